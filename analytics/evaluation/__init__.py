@@ -1,0 +1,1 @@
+"""Judging predictions against outcomes. No Django."""

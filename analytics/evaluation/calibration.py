@@ -1,0 +1,71 @@
+"""How well predicted recall came true."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scheduling.memory import metrics
+from scheduling.memory.history import Floats, History, Ints, Mask
+
+_MAX_BINS = 12
+_MIN_PER_BIN = 40
+_Z_95 = 1.959964
+
+
+@dataclass(frozen=True)
+class Bin:
+    n: int
+    predicted: float
+    actual: float
+    low: float  # The 95% interval of `actual`.
+    high: float
+
+
+@dataclass(frozen=True)
+class Calibration:
+    n: int
+    predicted: float | None = None
+    actual: float | None = None
+    log_loss: float | None = None
+    rmse_bins: float | None = None
+    auc: float | None = None
+    bins: tuple[Bin, ...] = ()
+
+
+def calibrate(history: History, rows: Ints, predicted: Floats) -> Calibration:
+    """Judge the predictions for some rows of a history."""
+    if not len(rows):
+        return Calibration(0)
+    recalled, is_target = history.recalled[rows], history.elapsed_days > 0
+    return Calibration(
+        n=len(rows),
+        predicted=float(predicted.mean()),
+        actual=float(recalled.mean()),
+        log_loss=metrics.log_loss(recalled, predicted),
+        rmse_bins=metrics.rmse_bins(
+            recalled,
+            predicted,
+            elapsed_days=history.elapsed_days[rows],
+            number=history.count_before(is_target)[rows] + 2,
+            lapses=history.count_before(is_target & ~history.recalled)[rows],
+        ),
+        auc=metrics.auc(recalled, predicted),
+        bins=reliability_bins(recalled, predicted),
+    )
+
+
+def reliability_bins(recalled: Mask, predicted: Floats) -> tuple[Bin, ...]:
+    """Bins of about equal size, since most predictions crowd near the target. Equal ones stay together."""
+    count = min(max(len(predicted) // _MIN_PER_BIN, 1), _MAX_BINS)
+    index = np.searchsorted(np.quantile(predicted, np.arange(1, count) / count), predicted, "right")
+    bins = []
+    for inside in (index == number for number in np.unique(index)):
+        n, passed = int(inside.sum()), int(recalled[inside].sum())
+        bins.append(Bin(n, float(predicted[inside].mean()), passed / n, *wilson_interval(passed, n)))
+    return tuple(bins)
+
+
+def wilson_interval(passed: int, n: int) -> tuple[float, float]:
+    centre = (passed + _Z_95**2 / 2) / (n + _Z_95**2)
+    reach = _Z_95 * (passed * (n - passed) / n + _Z_95**2 / 4) ** 0.5 / (n + _Z_95**2)
+    return max(0.0, centre - reach), min(1.0, centre + reach)

@@ -1,0 +1,74 @@
+"""The note types that everyone has. Each is stored when its owner first uses it."""
+
+from collections.abc import Collection
+
+from core.errors import InvalidInput
+from core.models import NoteType, User
+from core.text import fold
+from core.vocabulary import NoteKind
+
+CSS = """\
+.card { text-align: center; }
+.extra { font-size: 0.75em; opacity: 0.8; margin-top: 1em; }
+"""
+
+
+def _asking(name: str, asked: str, told: str) -> dict[str, str]:
+    answer = '{{FrontSide}}\n<hr id="answer">\n<div dir="auto">{{' + told + "}}</div>"
+    return {"name": name, "question": '<div dir="auto">{{' + asked + "}}</div>", "answer": answer}
+
+
+_CLOZE = '<div dir="auto">{{cloze:Text}}</div>'
+_TYPED = '<div dir="auto">{{Front}}</div>\n{{type:Back}}'
+_EXTRA = '\n{{#Extra}}<div class="extra" dir="auto">{{Extra}}</div>{{/Extra}}'
+_STOCK = (
+    ("Basic", NoteKind.NORMAL, ["Front", "Back"], [_asking("Forward", "Front", "Back")]),
+    (
+        "Basic and reversed",
+        NoteKind.NORMAL,
+        ["Front", "Back"],
+        [_asking("Forward", "Front", "Back"), _asking("Reverse", "Back", "Front")],
+    ),
+    (
+        "Typed",
+        NoteKind.NORMAL,
+        ["Front", "Back"],
+        [{"name": "Typed", "question": _TYPED, "answer": "{{FrontSide}}"}],
+    ),
+    (
+        "Cloze",
+        NoteKind.CLOZE,
+        ["Text", "Extra"],
+        [{"name": "Cloze", "question": _CLOZE, "answer": _CLOZE + _EXTRA}],
+    ),
+)
+
+
+def available_note_types(user: User) -> list[NoteType]:
+    """The user's own, then, unsaved, each stock type that none of those stands in for."""
+    own = list(NoteType.objects.owned_by(user).order_by("pk"))
+    present = {(fold(each.name), tuple(each.field_names)) for each in own}
+    stock = [
+        NoteType(
+            owner=user,
+            name=name,
+            kind=kind,
+            fields=[{"name": field} for field in fields],
+            templates=templates,
+            css=CSS,
+            modified_ms=0,
+        )
+        for name, kind, fields, templates in _STOCK
+        if (fold(name), tuple(fields)) not in present
+    ]
+    return own + stock
+
+
+def find_note_type(user: User, name: str, field_names: Collection[str] = ()) -> NoteType:
+    """Of several types with one name, the first that has the given fields. It may be unsaved."""
+    available = available_note_types(user)
+    named = [each for each in available if fold(each.name) == fold(name.strip())]
+    if not named:
+        choices = ", ".join(sorted({each.name for each in available}))
+        raise InvalidInput("note_type", f"There is no note type “{name}”. There are: {choices}.")
+    return next((each for each in named if set(field_names) <= set(each.field_names)), named[0])

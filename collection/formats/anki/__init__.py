@@ -1,0 +1,1 @@
+"""Anki's packages and collection files, schemas 11 to 18."""

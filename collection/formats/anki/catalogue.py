@@ -1,0 +1,93 @@
+"""A collection's settings, note types, decks and presets, all in the JSON shape of schema 11."""
+
+import json
+import sqlite3
+from dataclasses import dataclass
+from typing import Any
+
+from collection.formats.anki.note_types import field_from_wire, note_type_from_wire, template_from_wire
+from collection.formats.anki.presets import preset_from_wire
+from collection.formats.anki.wire import Message
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    created_s: int
+    config: Json
+    note_types: list[Json]
+    decks: list[Json]
+    presets: list[Json]
+
+
+def read_catalogue(db: sqlite3.Connection, tables: set[str]) -> Catalogue:
+    """Between schemas 11 and 18 these moved from JSON into tables, not all at once."""
+    created_s, *columns = db.execute("select crt, conf, models, decks, dconf from col").fetchone()
+    config, models, decks, presets = (json.loads(column or "{}") for column in columns)
+    if "config" in tables:
+        config |= {
+            key: json.loads(value) for key, value in db.execute("select key, val from config") if value
+        }
+    return Catalogue(
+        int(created_s),
+        config,
+        _listed(models) or (_note_types(db) if "notetypes" in tables else []),
+        _listed(decks) or (_decks(db) if "decks" in tables else []),
+        _listed(presets) or (_presets(db) if "deck_config" in tables else []),
+    )
+
+
+def _listed(by_id: dict[str, Json]) -> list[Json]:
+    return [entry | {"id": int(key)} for key, entry in by_id.items()]
+
+
+def _note_types(db: sqlite3.Connection) -> list[Json]:
+    models = {
+        pk: {
+            "id": pk,
+            "name": name,
+            "mod": mod,
+            "flds": [],
+            "tmpls": [],
+            **note_type_from_wire(Message(config)),
+        }
+        for pk, name, mod, config in db.execute("select id, name, mtime_secs, config from notetypes")
+    }
+    for table, key, from_wire in (
+        ("fields", "flds", field_from_wire),
+        ("templates", "tmpls", template_from_wire),
+    ):
+        for pk, name, config in db.execute(f"select ntid, name, config from {table} order by ntid, ord"):
+            if pk in models:
+                models[pk][key].append({"name": name, **from_wire(Message(config))})
+    return list(models.values())
+
+
+def _decks(db: sqlite3.Connection) -> list[Json]:
+    decks = []
+    for pk, name, encoded in db.execute("select id, name, kind from decks"):
+        kind = Message(encoded)
+        normal = kind.message(1)
+        decks.append(
+            {
+                "id": pk,
+                "name": name.replace("\x1f", "::"),
+                "dyn": kind.has(2),
+                "conf": normal.integer(1),
+                "desc": normal.text(4),
+                "reviewLimit": normal.integer(6) if normal.has(6) else None,
+                "newLimit": normal.integer(7) if normal.has(7) else None,
+                "desiredRetention": 100 * normal.real(10),
+            }
+        )
+    return decks
+
+
+def _presets(db: sqlite3.Connection) -> list[Json]:
+    return [
+        # Schema 14 had the table but still kept JSON in it.
+        (json.loads(config) if config[:2] in (b'{"', '{"') else preset_from_wire(Message(config)))
+        | {"id": pk, "name": name}
+        for pk, name, config in db.execute("select id, name, config from deck_config")
+    ]

@@ -1,0 +1,89 @@
+"""Note types in Anki's two schemas."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from collection.formats.anki import values
+from collection.formats.anki.wire import Message
+from collection.formats.records import NoteTypeRecord
+from core.vocabulary import NoteKind
+
+_OCCLUSION_STOCK_KIND = 6
+# Our key, then the key of schema 11, the protobuf number and the type. Empty values are not stored.
+_FIELD_OPTIONS = (
+    ("sticky", "sticky", 1, bool),
+    ("rtl", "rtl", 2, bool),
+    ("font", "font", 3, str),
+    ("size", "size", 4, int),
+    ("description", "description", 5, str),
+    ("plain_text", "plainText", 6, bool),
+    ("collapsed", "collapsed", 7, bool),
+    ("unsearched", "excludeFromSearch", 8, bool),
+)
+_TEMPLATE_TEXTS = (
+    ("question", "qfmt", 1),
+    ("answer", "afmt", 2),
+    ("list_question", "bqfmt", 3),
+    ("list_answer", "bafmt", 4),
+)
+
+
+def note_type_from_wire(config: Message) -> dict[str, Any]:
+    return {
+        "type": config.integer(1),
+        "sortf": config.integer(2),
+        "css": config.text(3),
+        "latexPre": config.text(5),
+        "latexPost": config.text(6),
+        "latexsvg": config.flag(7),
+        "originalStockKind": config.integer(9),
+    }
+
+
+def field_from_wire(config: Message) -> dict[str, Any]:
+    return {
+        key: config.text(number) if kind is str else config.integer(number)
+        for _, key, number, kind in _FIELD_OPTIONS
+    }
+
+
+def template_from_wire(config: Message) -> dict[str, Any]:
+    return {key: config.text(number) for _, key, number in _TEMPLATE_TEXTS} | {"did": config.integer(5)}
+
+
+def read_note_type(model: dict[str, Any], deck_names: Mapping[int, str]) -> NoteTypeRecord:
+    kind = NoteKind.CLOZE if model.get("type") else NoteKind.NORMAL
+    if kind == NoteKind.CLOZE and model.get("originalStockKind") == _OCCLUSION_STOCK_KIND:
+        kind = NoteKind.OCCLUSION
+    fields = [_read_field(field) for field in model["flds"]]
+    return NoteTypeRecord(
+        source_id=values.identity(model["id"]),
+        name=values.text(model["name"]),
+        kind=kind,
+        fields=fields,
+        templates=[_read_template(template, deck_names) for template in model["tmpls"]],
+        css=values.text(model.get("css")),
+        sort_field=values.whole(model.get("sortf"), min(max(0, len(fields) - 1), 32_767)),
+        latex={
+            "svg": bool(model.get("latexsvg")),
+            "preamble": values.text(model.get("latexPre")),
+            "postamble": values.text(model.get("latexPost")),
+        },
+        modified_ms=values.whole(1000 * int(model.get("mod") or 0), values.LAST_MS),
+    )
+
+
+def _read_field(field: dict[str, Any]) -> dict[str, Any]:
+    options = {
+        ours: values.text(field[key]) if kind is str else kind(field[key])
+        for ours, key, _, kind in _FIELD_OPTIONS
+        if field.get(key)
+    }
+    return {"name": values.text(field["name"]), **options}
+
+
+def _read_template(template: dict[str, Any], deck_names: Mapping[int, str]) -> dict[str, Any]:
+    texts = {ours: values.text(template.get(key)) for ours, key, _ in _TEMPLATE_TEXTS}
+    texts["deck"] = deck_names.get(int(template.get("did") or 0), "")
+    given = {key: text for key, text in texts.items() if text}
+    return {"name": values.text(template["name"]), "question": "", "answer": "", **given}

@@ -1,0 +1,136 @@
+"""The ZIP container of `.apkg` and `.colpkg` files, in its three layouts."""
+
+import io
+import json
+import shutil
+import unicodedata
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from zstandard import ZstdDecompressor
+
+from collection.formats import limits
+from collection.formats.anki.damage import DAMAGED, reading
+from collection.formats.anki.wire import Message
+from collection.formats.records import BadFile, MediaRecord
+from collection.formats.warnings import Warnings
+
+SQLITE_MAGIC = b"SQLite format 3\0"
+# The newer layouts also hold a `collection.anki2` whose one note asks the reader to upgrade.
+DATABASES = {1: "collection.anki2", 2: "collection.anki21", 3: "collection.anki21b"}
+
+
+class _BoundedIndex(io.BufferedReader):
+    """ZipFile takes in a package's whole index with one read, before we can count its entries."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        limits.check_size("The package’s list of entries", size or 0, limits.PACKAGE_INDEX_BYTES)
+        return super().read(size)
+
+
+class _Capped(io.RawIOBase):
+    """A stream that may not be longer than it was said to be. zstd frames state no size themselves."""
+
+    def __init__(self, stream: IO[bytes], size: int) -> None:
+        self._stream, self._left = stream, size
+
+    def readinto(self, buffer: Any) -> int:
+        with reading():
+            block = self._stream.read(min(len(buffer), self._left + 1))
+        self._left -= len(block)
+        if self._left < 0:
+            raise BadFile("Part of this package unpacks to more than it may. Export it again and retry.")
+        buffer[: len(block)] = block
+        return len(block)
+
+    def readable(self) -> bool:
+        return True
+
+
+@contextmanager
+def open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
+    with _BoundedIndex(io.FileIO(path)) as file:
+        with reading():
+            archive = zipfile.ZipFile(file)
+        if len(archive.filelist) > limits.PACKAGE_ENTRIES:
+            raise BadFile(f"The package has more than the limit of {limits.PACKAGE_ENTRIES:,} entries.")
+        if any(
+            entry.header_offset < 0 or entry.compress_type == zipfile.ZIP_BZIP2 for entry in archive.filelist
+        ):
+            raise BadFile(DAMAGED)  # Reading these would raise OSError, as if our disk had failed.
+        yield archive
+
+
+class Package:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive, self._members = archive, archive.NameToInfo
+        with reading():
+            version = max((v for v, name in DATABASES.items() if name in self._members), default=0)
+            if "meta" in self._members:
+                version = Message(archive.open("meta").read(1000)).integer(1) or version
+        if version not in DATABASES:
+            raise BadFile(f"This package has layout {version}, from an Anki newer than srsweb can read.")
+        self._database, self._zstd = DATABASES[version], version == 3
+
+    def extract_database(self, target: Path) -> None:
+        with self._open(self._database, limits.DATABASE_BYTES) as source, target.open("wb") as copy:
+            header = source.read(100)
+            if not header.startswith(SQLITE_MAGIC):
+                raise BadFile(DAMAGED)
+            page_size, pages = int.from_bytes(header[16:18]), int.from_bytes(header[28:32])
+            size = max(
+                pages * (65_536 if page_size == 1 else page_size), self._members[self._database].file_size
+            )
+            limits.check_size("The unpacked collection", size, limits.DATABASE_BYTES)
+            copy.write(header)
+            shutil.copyfileobj(source, copy, limits.MB)
+
+    def media(self, warnings: Warnings) -> list[MediaRecord]:
+        records = []
+        for member, name, size in self._media_map():
+            name = unicodedata.normalize("NFC", name)
+            if not is_plain_file_name(name):
+                warnings.count("Media left out because the name is not a plain file name", ascii(name))
+            elif member not in self._members:
+                warnings.count("Media that the package lists but does not hold", name)
+            else:
+                size = self._members[member].file_size if size is None else size
+                limits.check_size(f"The media file “{name}”", size, limits.MEDIA_FILE_BYTES)
+                records.append(MediaRecord(name, size, partial(self._open, member, size)))
+        packed = sum(entry.compress_size for entry in self._archive.filelist)
+        limits.check_size("The unpacked media", sum(r.size for r in records), limits.media_allowance(packed))
+        return records
+
+    def _media_map(self) -> list[tuple[str, str, int | None]]:
+        """Each file's member, name and, where it is stated, size."""
+        if "media" not in self._members:
+            return []
+        with self._open("media", 2 * limits.PACKAGE_INDEX_BYTES) as stream, reading():
+            if not self._zstd:
+                return [
+                    (member, str(name), None) for member, name in json.loads(stream.read() or "{}").items()
+                ]
+            entries = Message(stream.read()).messages(1)
+            return [
+                (str(index), entry.text(1), max(0, entry.integer(2))) for index, entry in enumerate(entries)
+            ]
+
+    @contextmanager
+    def _open(self, member: str, size: int) -> Iterator[IO[bytes]]:
+        with reading():
+            raw = self._archive.open(member)
+        with raw:
+            stream = ZstdDecompressor().stream_reader(raw, read_across_frames=True) if self._zstd else raw
+            yield io.BufferedReader(_Capped(stream, size))
+
+
+def is_plain_file_name(name: str) -> bool:
+    return (
+        0 < len(name) <= limits.MEDIA_NAME_LENGTH
+        and name not in (".", "..")
+        and not any(c in "/\\" or unicodedata.category(c) in ("Cc", "Cs") for c in name)
+    )

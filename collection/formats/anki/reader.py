@@ -1,0 +1,203 @@
+"""Reads an Anki collection database as a stream of records."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import datetime, timedelta, timezone
+from pathlib import Path
+from typing import Any
+
+from collection.formats import limits
+from collection.formats.anki import values
+from collection.formats.anki.cards import CardRow, read_card
+from collection.formats.anki.catalogue import read_catalogue
+from collection.formats.anki.damage import reading
+from collection.formats.anki.note_types import read_note_type
+from collection.formats.anki.presets import read_preset
+from collection.formats.anki.revlog import RevlogRow, read_history
+from collection.formats.records import BadFile, CardRecord, DeckRecord, NoteRecord, ReviewRecord, Source
+from collection.formats.warnings import Warnings
+from core.days import StudyCalendar, to_day
+from core.text import plain_line
+
+NEWEST_SCHEMA = 18
+_BATCH = 500
+
+
+def _integers(*columns: str) -> str:
+    """SQLite lets a column hold anything, and some clients did put fractions and text into these."""
+    return ", ".join(f'coalesce(cast("{column}" as integer), 0)' for column in columns)
+
+
+_CARD_COLUMNS = _integers(*CardRow._fields[:-1]) + ", coalesce(cast(data as text), '')"
+_REVLOG_COLUMNS = _integers("cid", "id", "ease", "ivl", "lastIvl", "factor", "time", "type")
+
+
+@contextmanager
+def open_collection(scratch_copy: Path, calendar: StudyCalendar) -> Iterator[Source]:
+    """The file must be ours to change, since it may lack the indexes that reading needs."""
+    with closing(sqlite3.connect(scratch_copy)) as db:
+        db.text_factory = lambda raw: raw.decode(errors="replace")
+        # Anki's own collation: without it, tables with names in them cannot be read.
+        db.create_collation(
+            "unicase", lambda a, b: (a.casefold() > b.casefold()) - (a.casefold() < b.casefold())
+        )
+        with reading():
+            source = _Reader(db, calendar).source()
+        yield source
+
+
+class _Reader:
+    def __init__(self, db: sqlite3.Connection, calendar: StudyCalendar) -> None:
+        self._db, self._calendar, self._warnings = db, calendar, Warnings()
+        self._catalogue = catalogue = read_catalogue(db, self._checked_tables())
+        self._three_button = catalogue.config.get("schedVer", 1) == 1
+        minutes_west = catalogue.config.get("creationOffset")
+        zone = calendar.zone if minutes_west is None else timezone(timedelta(minutes=-minutes_west))
+        self._day_zero = to_day(datetime.fromtimestamp(catalogue.created_s, zone))
+        self._deck_names = {d["id"]: values.text(d["name"]) for d in catalogue.decks if not d.get("dyn")}
+        note_types = (read_note_type(model, self._deck_names) for model in catalogue.note_types)
+        self._note_types = [each for each in note_types if each.fields and each.templates]
+        self._type_index = {each.source_id: index for index, each in enumerate(self._note_types)}
+        self._guids: set[str] = set()
+        self._cards_read: set[int] = set()
+
+    def _checked_tables(self) -> set[str]:
+        db = self._db
+        db.executescript("pragma trusted_schema = off; pragma synchronous = off; pragma journal_mode = off")
+        kinds = dict(db.execute("select name, type from sqlite_master where type in ('table', 'view')"))
+        if not {"col", "notes", "cards", "revlog"} <= kinds.keys() or "view" in kinds.values():
+            raise BadFile("This is a SQLite database, but not an Anki collection.")
+        if not 11 <= (schema := db.execute("select ver from col").fetchone()[0]) <= NEWEST_SCHEMA:
+            raise BadFile(f"This collection has schema {schema}; srsweb reads 11 to {NEWEST_SCHEMA}.")
+        longest = db.execute("select max(length(cast(flds as blob))) from notes").fetchone()[0]
+        limits.check_size("One note", longest or 0, limits.NOTE_BYTES)
+        db.execute("create index if not exists ix_cards_nid on cards (nid)")
+        db.execute("create index if not exists ix_revlog_cid on revlog (cid)")
+        return set(kinds)
+
+    def source(self) -> Source:
+        rollover = self._catalogue.config.get("rollover")
+        if isinstance(rollover, int) and rollover != self._calendar.rollover_hour:
+            self._warnings.say(
+                f"In Anki your day began at {rollover:02}:00, and here it begins at "
+                f"{self._calendar.rollover_hour:02}:00. You can change that in Settings."
+            )
+        counts = (self._db.execute(f"select count(*) from {table}") for table in ("notes", "cards", "revlog"))
+        return Source(
+            note_types=self._note_types,
+            presets=[read_preset(preset, self._warnings) for preset in self._catalogue.presets],
+            decks=list(self._decks()),
+            notes=self._notes(),
+            histories=self._histories(),
+            row_count=sum(count.fetchone()[0] for count in counts),
+            warnings=self._warnings,
+        )
+
+    def _decks(self) -> Iterator[DeckRecord]:
+        used = {
+            deck_id for row in self._db.execute("select distinct did, odid from cards") for deck_id in row
+        }
+        for deck in self._catalogue.decks:
+            if deck.get("dyn"):
+                self._warnings.count(
+                    "Filtered decks left out, their cards being back home", values.text(deck["name"])
+                )
+            elif deck["id"] != 1 or 1 in used:  # Every file has a Default deck, mostly empty.
+                new_limit, review_limit = deck.get("newLimit"), deck.get("reviewLimit")
+                yield DeckRecord(
+                    name=self._deck_names[deck["id"]],
+                    preset_id=int(deck.get("conf") or 1),
+                    description=values.text(deck.get("desc")),
+                    desired_retention=values.retention((deck.get("desiredRetention") or 0) / 100),
+                    new_per_day=None if new_limit is None else values.whole(new_limit),
+                    reviews_per_day=None if review_limit is None else values.whole(review_limit),
+                    mode="reading" if deck.get("srswebMode") == "reading" else "graded",
+                )
+
+    def _notes(self) -> Iterator[NoteRecord]:
+        with reading():
+            query = f"select {_integers('id', 'mid', 'mod')}, guid, tags, cast(flds as text) from notes order by id"
+            rows = self._db.execute(query)
+            while batch := rows.fetchmany(_BATCH):
+                known = [row for row in batch if row[1] in self._type_index]
+                if len(known) < len(batch):
+                    self._warnings.count(
+                        "Notes left out for lack of their note type", times=len(batch) - len(known)
+                    )
+                cards = self._cards_by_note([row[0] for row in known])
+                yield from (self._note(row, cards[row[0]]) for row in known)
+
+    def _note(self, row: Sequence[Any], cards: list[CardRecord]) -> NoteRecord:
+        note_id, type_id, modified_s, guid, tags, joined = row
+        index, fields = self._type_index[type_id], values.text(joined).split("\x1f")
+        wanted = len(self._note_types[index].fields)
+        if any(fields[wanted:]):
+            self._warnings.count(
+                "Notes with surplus fields, now joined to the last one", plain_line(fields[0])
+            )
+            fields[wanted - 1] = "; ".join(filter(None, fields[wanted - 1 :]))
+        guid = values.text(guid)[:200]
+        if not guid or guid in self._guids:
+            guid = f"{guid}#{note_id}"
+        self._guids.add(guid)
+        return NoteRecord(
+            guid=guid,
+            note_type=index,
+            fields=fields[:wanted] + [""] * (wanted - len(fields)),
+            tags=values.text(tags).split(),
+            cards=cards,
+            created_ms=values.whole(note_id, values.LAST_MS),
+            modified_ms=values.whole(modified_s * 1000, values.LAST_MS),
+        )
+
+    def _cards_by_note(self, note_ids: list[int]) -> dict[int, list[CardRecord]]:
+        query = (
+            f"select {_CARD_COLUMNS} from cards where nid in ({_list(note_ids)}) order by ord, reps desc, id"
+        )
+        rows = [CardRow(*row) for row in self._db.execute(query)]
+        reviews = self._reviews_by_card([row.id for row in rows])
+        by_note: dict[int, list[CardRecord]] = defaultdict(list)
+        for row in rows:
+            card, siblings = (
+                read_card(row, self._deck_names, self._day_zero, self._calendar),
+                by_note[row.nid],
+            )
+            if row.id not in self._cards_read and not (siblings and siblings[-1].ord == card.ord):
+                card.reviews = reviews.get(row.id, [])
+                siblings.append(card)
+                self._cards_read.add(row.id)
+        return by_note
+
+    def _histories(self) -> Iterator[CardRecord]:
+        with reading():
+            if strays := self._db.execute("select count(*) from cards").fetchone()[0] - len(self._cards_read):
+                self._warnings.count(
+                    "Cards left out for lack of a note, or as repeats; history kept", times=strays
+                )
+            logged = self._db.execute(
+                "select distinct cast(cid as integer) from revlog where cid is not null"
+            )
+            card_ids = [card_id for (card_id,) in logged if card_id not in self._cards_read]
+            for start in range(0, len(card_ids), _BATCH):
+                for card_id, reviews in self._reviews_by_card(card_ids[start : start + _BATCH]).items():
+                    self._warnings.count(
+                        "Log rows of deleted cards, kept as history only", times=len(reviews)
+                    )
+                    yield CardRecord(card_id, reviews)
+
+    def _reviews_by_card(self, card_ids: list[int]) -> dict[int, list[ReviewRecord]]:
+        rows: dict[int, dict[int, RevlogRow]] = defaultdict(dict)
+        query = f"select {_REVLOG_COLUMNS} from revlog where cid in ({_list(card_ids)}) order by cid, id"
+        for row in self._db.execute(query):
+            rows[row[0]][row[1]] = RevlogRow(*row[1:])
+        histories = {
+            card_id: read_history(own.values(), three_button=self._three_button, warnings=self._warnings)
+            for card_id, own in rows.items()
+        }
+        return {card_id: history for card_id, history in histories.items() if history}
+
+
+def _list(ids: list[int]) -> str:
+    return ", ".join(map(str, ids))

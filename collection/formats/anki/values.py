@@ -1,0 +1,26 @@
+"""Anki's files are loosely typed. These bring a value into the range that our columns hold."""
+
+import re
+from typing import Any
+
+from core.days import DAY_MS
+
+LAST_DAY = 2_900_000  # Just short of the year 10000.
+LAST_MS = LAST_DAY * DAY_MS
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def whole(value: Any, highest: int = 2**31 - 1, lowest: int = 0) -> int:
+    return min(max(int(value or 0), lowest), highest)
+
+
+def identity(value: Any) -> int:
+    return whole(value, 2**63 - 1, -(2**63))
+
+
+def text(value: Any) -> str:
+    return _UNSTORABLE.sub("", "" if value is None else str(value))
+
+
+def retention(value: Any) -> float | None:
+    return round(float(value), 4) if 0.5 <= float(value or 0) < 1 else None

@@ -1,0 +1,48 @@
+"""Protobuf messages read by field number, so that we need none of Anki's definitions."""
+
+import struct
+from collections import defaultdict
+from typing import Any
+
+from google.protobuf import empty_pb2, unknown_fields
+
+
+class Message:
+    """Zero, false and empty values are left out of a message, so those are what an absent field gives."""
+
+    def __init__(self, encoded: bytes) -> None:
+        self._values: dict[int, list[Any]] = defaultdict(list)
+        for field in unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(encoded)):  # type: ignore[no-untyped-call]
+            self._values[field.field_number].append(field.data)
+
+    def has(self, number: int) -> bool:
+        return number in self._values
+
+    def integer(self, number: int) -> int:
+        unsigned = int(self._last(number, 0))
+        return unsigned - 2**64 if unsigned >= 2**63 else unsigned
+
+    def flag(self, number: int) -> bool:
+        return bool(self.integer(number))
+
+    def real(self, number: int) -> float:
+        return _tidy(struct.unpack("<f", struct.pack("<I", self._last(number, 0)))[0])
+
+    def reals(self, number: int) -> list[float]:
+        return [_tidy(value) for (value,) in struct.iter_unpack("<f", self._last(number, b""))]
+
+    def text(self, number: int) -> str:
+        return str(self._last(number, b""), "utf-8", "replace")
+
+    def message(self, number: int) -> "Message":
+        return Message(self._last(number, b""))
+
+    def messages(self, number: int) -> list["Message"]:
+        return [Message(encoded) for encoded in self._values.get(number, [])]
+
+    def _last(self, number: int, default: Any) -> Any:
+        return self._values.get(number, [default])[-1]
+
+
+def _tidy(value: float) -> float:
+    return float(f"{value:.7g}")  # As 32 bits, 0.9 is 0.8999999762.

@@ -1,0 +1,24 @@
+"""Bounds on what a file may hold. They lie well above real use; docs/importing.md states them."""
+
+from collection.formats.records import BadFile
+
+MB, GB = 2**20, 2**30
+
+PACKAGE_ENTRIES = 500_000
+PACKAGE_INDEX_BYTES = 64 * MB
+DATABASE_BYTES = 4 * GB
+MEDIA_FILE_BYTES = 2 * GB
+MEDIA_BYTES = 50 * GB
+MEDIA_NAME_LENGTH = 255
+NOTE_BYTES = 10 * MB
+
+
+def media_allowance(package_bytes: int) -> int:
+    """Real media hardly compresses, so a package that swells fiftyfold is not a deck."""
+    return min(MEDIA_BYTES, 256 * MB + 50 * package_bytes)
+
+
+def check_size(what: str, size: int, limit: int) -> None:
+    if size > limit:
+        shown = f"{limit / GB:.3g} GB" if limit >= GB else f"{limit / MB:.0f} MB"
+        raise BadFile(f"{what} is larger than the limit of {shown}.")

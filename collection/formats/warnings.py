@@ -1,0 +1,30 @@
+from collections import Counter
+
+_EXAMPLES = 5
+_EXAMPLE_LENGTH = 60
+
+
+class Warnings:
+    """What did not come in as it was, and why. Many cases of one cause make one line."""
+
+    def __init__(self) -> None:
+        self._remarks: dict[str, None] = {}
+        self._counts: Counter[str] = Counter()
+        self._examples: dict[str, list[str]] = {}
+
+    def say(self, remark: str) -> None:
+        self._remarks[remark] = None
+
+    def count(self, cause: str, example: object = "", times: int = 1) -> None:
+        self._counts[cause] += times
+        examples, text = self._examples.setdefault(cause, []), str(example)
+        if text and len(examples) < _EXAMPLES:
+            examples.append(text if len(text) <= _EXAMPLE_LENGTH else f"{text[:_EXAMPLE_LENGTH]}…")
+
+    def lines(self) -> list[str]:
+        lines = list(self._remarks)
+        for cause, count in self._counts.items():
+            examples = self._examples[cause]
+            listed = f" ({', '.join(examples)}{', …' if count > len(examples) else ''})" if examples else ""
+            lines.append(f"{cause}: {count:,}{listed}.")
+        return lines

@@ -1,0 +1,157 @@
+"""Cards with their history. A card and its rows are always written in the same chunk."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from collection.formats.records import CardRecord, ReviewRecord
+from collection.importing.decks import Decks
+from collection.importing.ledger import Ledger, columns_of
+from collection.importing.starts import starting_trace
+from core.models import Card, Note, Review, User
+from core.notes import next_source_id
+from core.vocabulary import Phase
+from core.writing import insert_rows
+from scheduling.memory.fsrs6 import Fsrs6
+from scheduling.memory.trace import Event
+from scheduling.replaying import replay_cards, replayed
+from scheduling.traces import model_for, set_start, set_trace
+
+_PROGRESS = (
+    *Card.SCHEDULE_FIELDS,
+    "new_position",
+    "source_ease",
+    "suspended",
+    "burial",
+    "buried_until_day",
+    "flag",
+)
+_REVIEW_COLUMNS = ("card_id", "owner_id", "imported_by_id", "study_day", *ReviewRecord._fields)
+_PLAUSIBLE_CREATION_MS = range(10**12, 4 * 10**12)
+
+
+@dataclass(slots=True)
+class CardDraft:
+    """A card as it would be if it were new here, worked out before the lock is taken."""
+
+    record: CardRecord
+    card: Card
+    rows: list[tuple[Any, ...]]  # `_REVIEW_COLUMNS` without the card's id.
+
+
+class CardWriter:
+    def __init__(self, ledger: Ledger, decks: Decks) -> None:
+        self._ledger, self._decks, self._calendar = ledger, decks, ledger.user.calendar
+        self._models: dict[int, Fsrs6] = {}
+
+    def draft(self, record: CardRecord, *, with_note: bool) -> CardDraft:
+        ledger, day_of = self._ledger, self._calendar.day_of
+        rows = [(ledger.user.pk, ledger.entry.pk, day_of(review.at_ms), *review) for review in record.reviews]
+        source_id = record.source_id
+        card = Card(
+            **ledger.stamp,
+            **columns_of(record, ("ord", "new_position", "suspended", "burial", "flag", "source_ease")),
+            **columns_of(record, ("source_id", "source_note_id", "source_deck_id")),
+            created_ms=source_id if source_id and source_id in _PLAUSIBLE_CREATION_MS else ledger.now_ms,
+            buried_until_day=day_of(min(record.modified_ms, ledger.now_ms)) + 1 if record.burial else 0,
+        )
+        if with_note:
+            card.deck, card.schedule = self._decks.named(record.deck), record.schedule
+            preset = card.home.preset
+            if preset.pk not in self._models:
+                self._models[preset.pk] = model_for(ledger.user, preset)
+            model, retention = self._models[preset.pk], preset.historical_retention
+            set_start(
+                card,
+                starting_trace(
+                    record, model, retention=retention, calendar=self._calendar, now_ms=ledger.now_ms
+                ),
+            )
+            events = (
+                Event(review.at_ms, row[2], review.kind, review.rating, review.phase_before)
+                for review, row in zip(record.reviews, rows, strict=True)
+            )
+            set_trace(card, replayed(model, card, events))
+        return CardDraft(record, card, rows)
+
+    def write(self, user: User, drafts: list[tuple[Note | None, CardDraft]]) -> None:
+        """Needs the user's lock."""
+        mine = Card.objects.owned_by(user)
+        by_source = {
+            c.source_id: c for c in mine.filter(source_id__in=[d.record.source_id for _, d in drafts])
+        }
+        siblings = Card.objects.filter(note__in={note.pk for note, _ in drafts if note})
+        by_place = {(card.note_id, card.ord): card for card in siblings if card.owner_id == user.pk}
+        fresh, known = [], []
+        for note, draft in drafts:
+            draft.card.note = note
+            same_id = by_source.get(draft.card.source_id)
+            # Ids from different people can collide, so an id alone joins only history to a card.
+            joinable = same_id if same_id and not (note and same_id.note_id) else None
+            if card := (by_place.get((note.pk, draft.card.ord)) if note else None) or joinable:
+                known.append((card, draft))
+            else:
+                draft.record.source_id = None if same_id else draft.record.source_id
+                fresh.append(draft)
+        self._create(user, fresh)
+        self._merge(user, known)
+
+    def _create(self, user: User, drafts: list[CardDraft]) -> None:
+        named = [draft.card for draft in drafts if draft.record.source_id is not None]
+        Card.objects.bulk_create(named)
+        if unnamed := [draft.card for draft in drafts if draft.record.source_id is None]:
+            for source_id, card in enumerate(unnamed, next_source_id(user, self._ledger.now_ms)):
+                card.source_id = source_id
+            Card.objects.bulk_create(unnamed)
+        insert_rows(Review, _REVIEW_COLUMNS, ((d.card.pk, *row) for d in drafts for row in d.rows))
+
+    def _merge(self, user: User, pairs: list[tuple[Card, CardDraft]]) -> None:
+        """Histories are joined. The schedule is that of the side that was studied last."""
+        instants: dict[int, set[int]] = defaultdict(set)
+        latest_ms: dict[int, int] = defaultdict(int)
+        stored = Review.objects.filter(card__in=[card.pk for card, _ in pairs])
+        for card_id, at_ms, undone in stored.values_list("card", "at_ms", "undone"):
+            instants[card_id].add(at_ms)
+            latest_ms[card_id] = max(latest_ms[card_id], 0 if undone else at_ms)
+        rows, stale = [], []
+        for card, draft in pairs:
+            pairs_of_row = zip(draft.record.reviews, draft.rows, strict=True)
+            added = [(card.pk, *row) for review, row in pairs_of_row if review.at_ms not in instants[card.pk]]
+            rows += added
+            if self._ledger.overwrite(card, self._changes(card, draft, latest_ms[card.pk])) or added:
+                stale.append(card.pk)
+        insert_rows(Review, _REVIEW_COLUMNS, rows)
+        if stale:
+            replay_cards(user, stale)
+
+    def _changes(self, card: Card, draft: CardDraft, latest_ms: int) -> dict[str, Any]:
+        incoming, reviews = draft.card, draft.record.reviews
+        if incoming.note is None:
+            return {}
+        changes: dict[str, Any] = {}
+        if card.note_id is None or card.deleted_ms is not None:
+            changes = {
+                "note_id": incoming.note.pk,
+                "deck_id": incoming.deck_id,
+                "ord": incoming.ord,
+                "deleted_ms": None,
+            }
+        if card.note_id is None and card.phase == Phase.NEW:
+            is_ahead = True  # Bare history has no schedule to keep.
+        elif latest_ms or card.version:
+            is_ahead = bool(reviews) and reviews[-1].at_ms > latest_ms
+        else:
+            is_ahead = bool(
+                reviews
+                or incoming.phase != Phase.NEW
+                or incoming.suspended
+                or incoming.burial
+                or incoming.flag
+            )
+        if is_ahead:
+            progress = columns_of(incoming, _PROGRESS)
+            if progress != columns_of(card, _PROGRESS):
+                changes |= progress | {"version": card.version + 1}
+            if card.start_ms is None:
+                changes |= columns_of(incoming, Card.START_FIELDS)
+        return changes

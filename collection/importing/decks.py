@@ -1,0 +1,113 @@
+"""Decks and their presets. What the learner has set here is never overwritten."""
+
+from itertools import count
+
+from collection.formats.anki.presets import PRESET_COLUMNS
+from collection.formats.records import DeckRecord, PresetRecord
+from collection.importing.ledger import Ledger, columns_of
+from core.decks import DEFAULT, clean_deck_name, ensure_deck, find_deck
+from core.errors import InvalidInput
+from core.models import Deck, ParameterSet, Preset
+from core.text import percent
+from scheduling.memory.fsrs6 import Fsrs6
+
+_OVERRIDES = ("desired_retention", "new_per_day", "reviews_per_day")
+
+
+class Decks:
+    """Finds the deck for each name in a file."""
+
+    def __init__(self, ledger: Ledger, parent: str = "") -> None:
+        self._ledger, self._parent = ledger, parent
+        self._by_name: dict[str, Deck] = {}
+        self.changed_preset: list[int] = []  # Their cards may now have other weights.
+
+    def named(self, name: str) -> Deck:
+        if name not in self._by_name:
+            with self._ledger.writer.chunk() as user:
+                self._by_name[name] = ensure_deck(user, self._full_name(name), self._ledger.entry)
+        return self._by_name[name]
+
+    def bring(self, records: list[DeckRecord], preset_records: list[PresetRecord]) -> None:
+        used = {record.preset_id for record in records}
+        with self._ledger.writer.chunk():
+            presets = {
+                record.source_id: _import_preset(self._ledger, record)
+                for record in preset_records
+                if record.source_id != 1 or 1 in used  # Every file has a Default, used or not.
+            }
+        for record in sorted(records, key=lambda record: len(record.name)):  # Parents first.
+            with self._ledger.writer.chunk():
+                self._bring_deck(record, presets.get(record.preset_id or 1) or presets.get(1))
+
+    def _bring_deck(self, record: DeckRecord, preset: Preset | None) -> None:
+        ledger, name = self._ledger, self._full_name(record.name)
+        is_new = find_deck(ledger.user, name) is None
+        deck = self._by_name[record.name] = ensure_deck(ledger.user, name, ledger.entry, preset)
+        columns = {name: getattr(record, name) for name in _OVERRIDES if getattr(deck, name) is None}
+        columns |= {"description": deck.description or record.description} | (
+            {"mode": record.mode} if is_new else {}
+        )
+        # A deck that first came without its options gets them from a file that has them.
+        if (
+            preset
+            and preset != deck.preset
+            and deck.preset.name.startswith(DEFAULT)
+            and preset.source_id != 1
+        ):
+            columns["preset_id"] = preset.pk
+            self.changed_preset.append(deck.pk)
+        ledger.overwrite(deck, columns)
+        if record.desired_retention and record.desired_retention == deck.desired_retention:
+            ledger.warnings.count(
+                "Decks that keep a retention of their own", f"{percent(record.desired_retention)} {name}"
+            )
+
+    def _full_name(self, name: str) -> str:
+        try:
+            return clean_deck_name(
+                f"{self._parent}::{name}" if name.strip(": ") else f"{self._parent}::{DEFAULT}"
+            )
+        except InvalidInput as error:
+            raise InvalidInput("deck", f"The deck “{name[:60]}…” cannot be made. {error}") from None
+
+
+def _import_preset(ledger: Ledger, record: PresetRecord) -> Preset:
+    incoming = Preset(**ledger.stamp, name=record.name, source_id=record.source_id, **record.settings)
+    weights = _weights(ledger, record)
+    if retention := incoming.desired_retention:
+        ledger.warnings.count(
+            "Presets that keep a retention of their own", f"{percent(retention)} {record.name}"
+        )
+    existing = Preset.objects.owned_by(ledger.user).select_related("imported_parameters").order_by("pk")
+    for preset in existing:
+        own_weights = preset.imported_parameters.weights if preset.imported_parameters else None
+        same = (columns_of(preset, PRESET_COLUMNS), own_weights) == (
+            columns_of(incoming, PRESET_COLUMNS),
+            weights,
+        )
+        # Everyone's Default has id 1, so there the id proves nothing.
+        if preset.source_id == record.source_id != 1 or (same and preset.name.startswith(record.name)):
+            return preset
+    taken = {preset.name for preset in existing}
+    names = (record.name if number == 1 else f"{record.name} ({number})" for number in count(1))
+    incoming.name = next(name for name in names if name not in taken)
+    if weights:
+        incoming.imported_parameters = ParameterSet.objects.create(
+            **ledger.stamp,
+            weights=weights,
+            origin=ParameterSet.Origin.IMPORTED,
+            trained_through_ms=ledger.now_ms,
+        )
+    incoming.save()
+    return incoming
+
+
+def _weights(ledger: Ledger, record: PresetRecord) -> list[float] | None:
+    try:
+        return list(Fsrs6.from_any_version(record.weights).w) if record.weights else None
+    except ValueError:
+        ledger.warnings.count(
+            "Presets whose FSRS weights were left out, not being 17, 19 or 21 numbers", record.name
+        )
+        return None

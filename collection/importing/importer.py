@@ -1,0 +1,87 @@
+"""The order of an import, and its report."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from collection.formats.records import CardRecord, NoteRecord, Source
+from collection.importing.cards import CardWriter
+from collection.importing.decks import Decks
+from collection.importing.ledger import Ledger
+from collection.importing.media import import_media
+from collection.importing.note_types import import_note_types
+from collection.importing.notes import NoteWriter
+from core.models import Card, Deck, Import, MediaFile, Note, Review
+from scheduling.replaying import replay_collection
+
+_Record = TypeVar("_Record", NoteRecord, CardRecord)
+
+# A chunk should hold the lock for about 50 ms. A note or card costs about as much as eight reviews.
+_CHUNK_COST, _OBJECT_COST = 3000, 8
+_MEDIA_FILE_ROWS = 20  # For the progress bar.
+
+
+def import_source(
+    entry: Import, source: Source, *, parent_deck: str, now_ms: int, report: Callable[[float, str], None]
+) -> dict[str, Any]:
+    """Safe to run again from the top: whatever is there already is recognised."""
+    ledger, total, done = Ledger(entry, source.warnings, now_ms), source.row_count, 0
+    total += _MEDIA_FILE_ROWS * len(source.media)
+
+    def advance(rows: int, stage: str) -> None:
+        nonlocal done
+        report(min(1.0, done / max(1, total)), stage)
+        done += rows
+
+    renamed = import_media(ledger, source.media, lambda: advance(_MEDIA_FILE_ROWS, "Storing media"))
+    decks = Decks(ledger, parent_deck)
+    decks.bring(source.decks, source.presets)
+    cards = CardWriter(ledger, decks)
+    notes = NoteWriter(ledger, cards, import_note_types(ledger, source.note_types, renamed), renamed)
+    notes_read = 0
+    for note_records, rows in _chunks(source.notes):
+        advance(rows, "Adding notes, cards and history")
+        notes.write(note_records)
+        notes_read += len(note_records)
+    for histories, rows in _chunks(source.histories):
+        advance(rows, "Adding history")
+        drafts = [cards.draft(history, with_note=False) for history in histories]
+        with ledger.writer.chunk() as user:
+            cards.write(user, [(None, draft) for draft in drafts])
+    if decks.changed_preset:
+        replay_collection(entry.owner, lambda _: advance(0, "Updating cards"))
+    return _report(entry, notes_read) | {"warnings": source.warnings.lines()}
+
+
+def _chunks(records: Iterable[_Record]) -> Iterator[tuple[list[_Record], int]]:
+    """Records in chunks, each with how many rows it holds."""
+    chunk: list[_Record] = []
+    objects = reviews = 0
+    for record in records:
+        chunk.append(record)
+        cards = record.cards if isinstance(record, NoteRecord) else [record]
+        objects += len(cards) + isinstance(record, NoteRecord)
+        reviews += sum(len(card.reviews) for card in cards)
+        if objects * _OBJECT_COST + reviews >= _CHUNK_COST:
+            yield chunk, objects + reviews
+            chunk, objects, reviews = [], 0, 0
+    if chunk:
+        yield chunk, objects + reviews
+
+
+def _report(entry: Import, notes_read: int) -> dict[str, int]:
+    """Counted in the database, so that it is right after a resumed import too."""
+    made = {"owner": entry.owner, "imported_by": entry}
+    card_changes = entry.changes.filter(model=Card._meta.label_lower)
+    joined = card_changes.filter(after__has_key="note_id").count()  # History that now has its note.
+    notes = Note.objects.filter(**made).count()
+    updated = entry.changes.filter(model=Note._meta.label_lower).values("row_id").distinct().count()
+    return {
+        "notes": notes,
+        "cards": Card.objects.filter(**made).live().count() + joined,
+        "reviews": Review.objects.filter(**made).count(),
+        "media": MediaFile.objects.filter(**made).count(),
+        "decks": Deck.objects.filter(**made).count(),
+        "updated_notes": updated,
+        "updated_cards": card_changes.count() - joined,
+        "unchanged_notes": max(0, notes_read - notes - updated),
+    }

@@ -1,0 +1,112 @@
+"""Notes, matched by guid, with their cards."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from collection.formats.records import CardRecord, NoteRecord
+from collection.importing.cards import CardDraft, CardWriter
+from collection.importing.ledger import Ledger, columns_of
+from core.models import MediaFile, Note, NoteType
+from core.notes import CONTENT_FIELDS, next_new_position, set_content
+from core.rendering.cards import card_ordinals
+from core.rendering.latex import latex_files
+from core.rendering.references import loads_from_the_web, media_names, rename_media
+from core.text import fold
+from core.vocabulary import NoteKind
+
+_LEARNERS_TAGS = ("marked", "leech")  # Shared decks come without them.
+
+
+@dataclass(slots=True)
+class _Draft:
+    record: NoteRecord
+    note: Note
+    cards: list[CardDraft]
+
+
+class NoteWriter:
+    def __init__(
+        self, ledger: Ledger, cards: CardWriter, note_types: list[NoteType], renamed: Mapping[str, str]
+    ) -> None:
+        self._ledger, self._cards, self._note_types, self._renamed = ledger, cards, note_types, renamed
+        self._layouts = [note_type.layout for note_type in note_types]
+        self._media = set(MediaFile.objects.owned_by(ledger.user).values_list("name", flat=True))
+        self._position = next_new_position(ledger.user)
+
+    def write(self, records: list[NoteRecord]) -> None:
+        drafts = [self._draft(record) for record in records]
+        with self._ledger.writer.chunk() as user:
+            notes = Note.objects.owned_by(user).select_related("note_type")
+            existing = {note.guid: note for note in notes.filter(guid__in=[d.note.guid for d in drafts])}
+            fresh, kept = [], []
+            for draft in drafts:
+                if (note := existing.get(draft.note.guid)) is None:
+                    fresh.append(draft.note)
+                    kept.append((draft.note, draft))
+                elif self._update(note, draft):
+                    kept.append((note, draft))
+            Note.objects.bulk_create(fresh)
+            self._cards.write(user, [(note, card) for note, draft in kept for card in draft.cards])
+
+    def _draft(self, record: NoteRecord) -> _Draft:
+        note = Note(
+            **self._ledger.stamp,
+            **columns_of(record, ("guid", "created_ms", "modified_ms")),
+            note_type=self._note_types[record.note_type],
+        )
+        set_content(note, [rename_media(field, self._renamed) for field in record.fields], record.tags)
+        self._check_media(note)
+        cards = record.cards or self._generated_cards(record, note)
+        return _Draft(record, note, [self._cards.draft(card, with_note=True) for card in cards])
+
+    def _generated_cards(self, record: NoteRecord, note: Note) -> list[CardRecord]:
+        ordinals = card_ordinals(self._layouts[record.note_type], note.fields, note.tags) or [0]
+        self._position += 1
+        return [CardRecord(None, ord=ord, new_position=self._position - 1) for ord in ordinals]
+
+    def _check_media(self, note: Note) -> None:
+        markup, warnings = " ".join(note.fields), self._ledger.warnings
+        if "<" not in markup and "[" not in markup:
+            return
+        for name in sorted(media_names(markup) - self._media):
+            self._media.add(name)  # Once is enough.
+            warnings.count("Media that notes use but the file does not hold", name)
+        if set(latex_files(markup, svg=note.note_type.latex.get("svg", False))) - self._media:
+            warnings.count("Notes with LaTeX whose image the file does not hold", note)
+        if loads_from_the_web(markup):
+            warnings.count("Notes with media on the web, which cards may not load", note)
+
+    def _update(self, note: Note, draft: _Draft) -> bool:
+        """Bring a note that is here up to date, and say whether the file's cards fit it."""
+        incoming, ledger = draft.note, self._ledger
+        if not _same_cards(note.note_type, incoming.note_type):
+            ledger.warnings.count(
+                "Notes left as they are, since here their note type makes other cards", note
+            )
+            return False
+        columns = {"deleted_ms": None}
+        if incoming.modified_ms >= note.modified_ms:
+            own_tags = note.tags.split()
+            if incoming.modified_ms > note.modified_ms:
+                own_tags = [tag for tag in own_tags if fold(tag) in _LEARNERS_TAGS]
+            set_content(incoming, incoming.fields, [*own_tags, *incoming.tags.split()])
+            if (note.fields, set(note.tags.split())) != (incoming.fields, set(incoming.tags.split())):
+                columns |= columns_of(incoming, (*CONTENT_FIELDS, "modified_ms", "note_type_id"))
+            elif (
+                incoming.modified_ms > note.modified_ms
+                or incoming.note_type.modified_ms > note.note_type.modified_ms
+            ):
+                columns |= columns_of(incoming, ("note_type_id",))
+        elif note.fields != incoming.fields:
+            ledger.warnings.count("Notes left as they are, since your version is newer", note)
+        ledger.overwrite(note, columns)
+        return True
+
+
+def _same_cards(ours: NoteType, theirs: NoteType) -> bool:
+    """Whether a card number means the same in both. Templates may have been added or renamed, not moved."""
+    if NoteKind.NORMAL not in (ours.kind, theirs.kind):
+        return True
+    our_names, their_names = ([template["name"] for template in each.templates] for each in (ours, theirs))
+    moved = any(name in their_names and their_names.index(name) != ord for ord, name in enumerate(our_names))
+    return ours.kind == theirs.kind and not moved and len(their_names) >= len(our_names)

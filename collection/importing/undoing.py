@@ -1,0 +1,72 @@
+"""Takes an import back. Answers given since are never lost: their cards stay as history."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.apps import apps
+from django.db import models
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from core.media.store import delete_unused_blobs
+from core.models import Card, Deck, Import, MediaFile, Note, NoteType, ParameterSet, Preset, Review
+from core.writing import ChunkedWriter, batches
+from scheduling.replaying import replay_collection
+
+_ROWS_PER_CHUNK = 500
+
+
+def take_back(entry: Import, on_step: Callable[[float], None]) -> None:
+    """Safe to run again from the top."""
+    user, writer = entry.owner, ChunkedWriter(entry.owner)
+    made = {"owner": user, "imported_by": entry}
+
+    def in_chunks(rows: QuerySet[Any], progress: float, action: Callable[[QuerySet[Any]], object]) -> None:
+        for ids in batches(list(rows.values_list("pk", flat=True)), _ROWS_PER_CHUNK):
+            on_step(progress)
+            with writer.chunk():
+                action(rows.filter(pk__in=ids))
+
+    def delete(rows: QuerySet[Any]) -> None:
+        rows.delete()
+
+    in_chunks(entry.changes.order_by("-pk"), 0.1, _reverse)
+    in_chunks(Review.objects.filter(**made), 0.3, delete)
+    cards = Card.objects.filter(models.Q(imported_by=entry) | models.Q(note__imported_by=entry), owner=user)
+    studied = Exists(Review.objects.filter(card=OuterRef("pk")))
+    in_chunks(cards.filter(studied), 0.5, lambda rows: rows.update(note=None, deck=None, imported_by=None))
+    in_chunks(cards, 0.6, delete)
+    in_chunks(Note.objects.filter(**made), 0.7, delete)
+
+    digests = set(MediaFile.objects.filter(**made).values_list("digest", flat=True))
+    in_chunks(MediaFile.objects.filter(**made), 0.8, delete)
+    delete_unused_blobs(digests, besides=entry)
+    with writer.chunk():
+        _delete_what_is_unused(entry)
+    replay_collection(user, lambda _: on_step(0.9))
+    Import.objects.filter(pk=entry.pk).update(undone_at=timezone.now())
+
+
+def _reverse(changes: QuerySet[Any]) -> None:
+    for change in changes:
+        row = apps.get_model(change.model).objects.filter(pk=change.row_id).first()
+        # What the learner has changed since is theirs now.
+        if row and all(getattr(row, name) == value for name, value in change.after.items()):
+            type(row).objects.filter(pk=row.pk).update(**change.before)
+        elif row and change.before.get("note_id", 0) is None:
+            Card.objects.filter(pk=row.pk).update(note=None, deck=None)
+        change.delete()
+
+
+def _delete_what_is_unused(entry: Import) -> None:
+    """The learner may have put notes of their own into the import's decks and note types."""
+    made = {"owner": entry.owner, "imported_by": entry}
+    decks = Deck.objects.owned_by(entry.owner)
+    in_use = decks.filter(Exists(Card.objects.filter(deck=OuterRef("pk"))) | ~models.Q(imported_by=entry))
+    needed = {deck.folded_path[:depth] for deck in in_use for depth in range(1, len(deck.path) + 1)}
+    decks.filter(pk__in=[deck.pk for deck in decks.filter(**made) if deck.folded_path not in needed]).delete()
+    NoteType.objects.filter(**made, notes=None).delete()
+    Preset.objects.filter(**made, decks=None).delete()
+    kept = Preset.objects.filter(imported_parameters=OuterRef("pk"))
+    predicted = Review.objects.filter(owner=entry.owner, parameters=OuterRef("pk"))
+    ParameterSet.objects.filter(~Exists(kept), ~Exists(predicted), **made).delete()

@@ -1,0 +1,50 @@
+"""The ways in other than a password."""
+
+from django.contrib import auth
+from django.contrib.auth.decorators import login_not_required
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET
+
+from core.accounts import links, services
+from core.accounts.forms import SetupForm
+from core.models import User
+
+ARRIVED_BY_LINK = "arrived_by_link"
+
+
+@login_not_required
+def setup(request: HttpRequest, secret: str) -> HttpResponse:
+    if not links.setup_link(secret).exists():
+        return _dead_link(request)
+    form = SetupForm(request.POST or None)
+    if not form.is_valid():
+        return render(request, "accounts/setup.html", {"form": form})
+    data = form.cleaned_data
+    with transaction.atomic():
+        if not links.setup_link(secret).delete()[0]:
+            return _dead_link(request)
+        admin = services.create_user(
+            data["username"], password=data["password1"], is_admin=True, zone=data["timezone"]
+        )
+    return _log_in(request, admin)
+
+
+@login_not_required
+@require_GET
+def login_link(request: HttpRequest, secret: str) -> HttpResponse:
+    if (user := links.use_login_link(secret)) is None:
+        return _dead_link(request)
+    response = _log_in(request, user)
+    request.session[ARRIVED_BY_LINK] = True
+    return response
+
+
+def _log_in(request: HttpRequest, user: User) -> HttpResponse:
+    auth.login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+    return redirect("decks")
+
+
+def _dead_link(request: HttpRequest) -> HttpResponse:
+    return render(request, "accounts/dead_link.html", status=404)

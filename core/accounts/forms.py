@@ -1,0 +1,49 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import BaseUserCreationForm
+
+from core.models import User
+from core.models.users import zone_names
+
+
+def _zone_field(offer: str) -> forms.ChoiceField:
+    """The page offers the browser's own zone, or with "preselect" chooses it."""
+    return forms.ChoiceField(
+        label="Time zone",
+        choices=lambda: [(name, name.replace("_", " ")) for name in zone_names()],
+        initial="UTC",
+        widget=forms.Select(attrs={"data-browser-zone": offer}),
+    )
+
+
+class CalendarForm(forms.Form):
+    timezone = _zone_field("offer")
+    rollover_hour = forms.TypedChoiceField(
+        label="A new study day starts at",
+        coerce=int,
+        choices=[(hour, f"{hour:02}:00") for hour in range(24)],
+        initial=4,
+        help_text="Answers before this hour count for the day before. Anki’s default is 04:00.",
+    )
+
+    @staticmethod
+    def initial_for(user: User) -> dict[str, Any]:
+        return {"timezone": user.timezone, "rollover_hour": user.rollover_hour}
+
+
+class SetupForm(BaseUserCreationForm[User]):
+    timezone = _zone_field("preselect")
+
+    class Meta:
+        model = User
+        fields = ["username"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["password1"].help_text = "At least 8 characters."
+        self.fields["password2"].help_text = ""
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label="Name of a new token", max_length=100)

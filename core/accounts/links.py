@@ -1,0 +1,55 @@
+"""Links that work once: to create the first admin, and to log in without a password."""
+
+import secrets
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from core.accounts.services import digest
+from core.models import LoginLink, User
+
+LIFETIME = timedelta(days=7)
+_ADDRESS_FILE = "address"
+
+
+def remember_address(url: str) -> None:
+    """Lets other commands print links with the port that the server really uses."""
+    (settings.DATA_DIR / _ADDRESS_FILE).write_text(url)
+
+
+def base_url() -> str:
+    last_served = settings.DATA_DIR / _ADDRESS_FILE
+    return settings.BASE_URL or (last_served.read_text() if last_served.exists() else "http://127.0.0.1:8000")
+
+
+def setup_url() -> str:
+    return _new_link(None, "setup")
+
+
+def login_url(user: User) -> str:
+    return _new_link(user, "login-link")
+
+
+def setup_link(secret: str) -> QuerySet[LoginLink]:
+    """Empty once the site has an admin, however they were made."""
+    links = _unexpired(secret).filter(user=None)
+    return links.none() if User.objects.filter(is_admin=True).exists() else links
+
+
+def use_login_link(secret: str) -> User | None:
+    link = _unexpired(secret).filter(user__is_active=True).select_related("user").first()
+    # Of two requests at once, only the one that deletes the row gets in.
+    return link.user if link and link.delete()[0] else None
+
+
+def _unexpired(secret: str) -> QuerySet[LoginLink]:
+    return LoginLink.objects.filter(digest=digest(secret), expires_at__gt=timezone.now())
+
+
+def _new_link(user: User | None, route: str) -> str:
+    secret = secrets.token_urlsafe(24)
+    LoginLink.objects.create(user=user, digest=digest(secret), expires_at=timezone.now() + LIFETIME)
+    return base_url() + reverse(route, args=[secret])

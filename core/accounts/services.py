@@ -1,0 +1,55 @@
+import hashlib
+import secrets
+from collections.abc import Mapping
+
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest
+
+from core.errors import UserError
+from core.models import ApiToken, User
+
+
+def digest(secret: str) -> str:
+    """Our secrets are long and random, so a fast hash protects them as well as a slow one."""
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def create_user(
+    name: str, *, password: str | None, is_admin: bool = False, zone: str = "UTC", rollover_hour: int = 4
+) -> User:
+    if not 0 <= rollover_hour <= 23:
+        raise UserError("The rollover is an hour from 0 to 23.")
+    user = User(username=name, is_admin=is_admin, timezone=zone, rollover_hour=rollover_hour)
+    user.set_password(password)
+    try:
+        user.full_clean()
+        if password is not None:
+            validate_password(password, user)
+    except ValidationError as error:
+        raise UserError(error.messages[0]) from None
+    user.save()
+    return user
+
+
+def set_calendar(user: User, *, zone: str, rollover_hour: int) -> None:
+    user.timezone, user.rollover_hour = zone, rollover_hour
+    user.save(update_fields=["timezone", "rollover_hour"])
+
+
+def create_token(user: User, name: str) -> str:
+    """Returns the secret, which cannot be shown again."""
+    secret = f"srs_{secrets.token_urlsafe(32)}"
+    ApiToken.objects.create(owner=user, name=name, digest=digest(secret))
+    return secret
+
+
+def user_with_token(secret: str) -> User | None:
+    tokens = ApiToken.objects.select_related("owner__active_parameters").filter(owner__is_active=True)
+    token = tokens.filter(digest=digest(secret)).first()
+    return token.owner if token else None
+
+
+def attempted_username(request: HttpRequest, credentials: Mapping[str, str] | None) -> str:
+    """Names are matched without case, so failed logins must be counted that way too."""
+    return (credentials or request.POST).get("username", "").lower()

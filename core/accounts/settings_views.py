@@ -1,0 +1,82 @@
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from core.accounts import services
+from core.accounts.entry_views import ARRIVED_BY_LINK
+from core.accounts.forms import CalendarForm, TokenForm
+from core.jobs.queueing import start_job
+from core.models import ApiToken, Job, Review, User
+from core.requests import user_of
+
+
+def settings_page(request: HttpRequest, **overrides: Any) -> HttpResponse:
+    user = user_of(request)
+    context = {
+        "calendar_form": CalendarForm(initial=CalendarForm.initial_for(user)),
+        "password_form": _password_form(request),
+        "token_form": TokenForm(),
+        "tokens": ApiToken.objects.owned_by(user).order_by("created_at"),
+        "has_imported_history": Review.objects.owned_by(user).filter(key=None).exists(),
+        "redate_job": Job.objects.owned_by(user).unfinished().filter(kind="redate").first(),
+    }
+    return render(request, "accounts/settings.html", context | overrides)
+
+
+@require_POST
+def save_calendar(request: HttpRequest) -> HttpResponse:
+    form = CalendarForm(request.POST)
+    if not form.is_valid():
+        return settings_page(request, calendar_form=form)
+    user, data = user_of(request), form.cleaned_data
+    services.set_calendar(user, zone=data["timezone"], rollover_hour=data["rollover_hour"])
+    if "redate" in request.POST:
+        start_job(user, "redate")
+    messages.success(request, "Your study day is saved.")
+    return redirect("settings")
+
+
+@require_POST
+def save_password(request: HttpRequest) -> HttpResponse:
+    form = _password_form(request, request.POST)
+    if not form.is_valid():
+        return settings_page(request, password_form=form)
+    update_session_auth_hash(request, form.save())
+    request.session.pop(ARRIVED_BY_LINK, None)
+    messages.success(request, "Your password is saved.")
+    return redirect("settings")
+
+
+@require_POST
+def create_token(request: HttpRequest) -> HttpResponse:
+    form = TokenForm(request.POST)
+    if not form.is_valid():
+        return settings_page(request, token_form=form)
+    # Shown in this response only: in the session it would be stored unhashed.
+    return settings_page(
+        request, new_token=services.create_token(user_of(request), form.cleaned_data["name"])
+    )
+
+
+@require_POST
+def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
+    token = get_object_or_404(ApiToken.objects.owned_by(user_of(request)), pk=pk)
+    token.delete()
+    messages.success(request, f"The token “{token.name}” no longer works.")
+    return redirect("settings")
+
+
+def _password_form(request: HttpRequest, data: Any = None) -> "SetPasswordForm[User]":
+    user = user_of(request)
+    knows_password = user.has_usable_password() and not request.session.get(ARRIVED_BY_LINK)
+    form = PasswordChangeForm(user, data) if knows_password else SetPasswordForm(user, data)
+    form.fields["new_password1"].help_text = "At least 8 characters."
+    form.fields["new_password2"].help_text = ""
+    for field in form.fields.values():
+        field.widget.attrs.pop("autofocus", None)
+    return form

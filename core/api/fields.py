@@ -1,0 +1,42 @@
+"""The API speaks ISO dates and names where the database holds numbers."""
+
+from enum import IntEnum
+from typing import Any
+
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from core.days import Day, to_date, to_datetime, to_ms
+
+
+def iso_instant(at_ms: int) -> str:
+    return to_datetime(at_ms).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+@extend_schema_field(OpenApiTypes.DATETIME)
+class InstantField(serializers.Field[int, Any, str, Any]):
+    def to_representation(self, value: int) -> str:
+        return iso_instant(value)
+
+    def to_internal_value(self, data: Any) -> int:
+        at_ms = to_ms(serializers.DateTimeField().to_internal_value(data))
+        if at_ms < 0:
+            raise serializers.ValidationError("Give a time after 1970.")
+        return at_ms
+
+
+@extend_schema_field(OpenApiTypes.DATE)
+class DayField(serializers.ReadOnlyField):
+    def to_representation(self, value: Day) -> str:
+        return to_date(value).isoformat()
+
+
+@extend_schema_field(OpenApiTypes.STR)
+class NameField(serializers.ReadOnlyField):
+    def __init__(self, enum: type[IntEnum], **options: Any) -> None:
+        super().__init__(help_text=", ".join(member.name.lower() for member in enum), **options)
+        self._enum = enum
+
+    def to_representation(self, value: int) -> str:
+        return self._enum(value).name.lower()

@@ -1,0 +1,74 @@
+"""What all our commands share: a prepared database, `--json`, and errors without a traceback."""
+
+import json
+from argparse import ArgumentParser
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from core.errors import UserError
+from core.jobs.running import run_here
+from core.models import Job, User
+
+
+def prepare_database() -> None:
+    try:
+        with FileLock(settings.DATA_DIR / "migrate.lock"):
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    except OperationalError as error:
+        raise CommandError(f"Cannot open the database: {str(error).splitlines()[0]}") from None
+
+
+class Outcome(NamedTuple):
+    data: dict[str, Any]
+    lines: list[str]
+
+
+class SiteCommand(BaseCommand):
+    requires_system_checks = []
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.add_argument("--json", action="store_true", help="Print the result as one JSON object.")
+        return parser
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", help="The user's name.")
+
+    def run(self, options: dict[str, Any]) -> Outcome:
+        raise NotImplementedError
+
+    def handle(self, **options: Any) -> None:
+        prepare_database()
+        try:
+            outcome = self.run(options)
+        except UserError as error:
+            raise CommandError(str(error)) from None
+        self.stdout.write(json.dumps(outcome.data) if options["json"] else "\n".join(outcome.lines))
+
+    def find_user(self, name: str) -> User:
+        try:
+            return User.objects.get_by_natural_key(name)
+        except User.DoesNotExist:
+            raise UserError(f"There is no user “{name}”. `srsweb adduser` makes one.") from None
+
+    def run_job(self, job: Job) -> dict[str, Any]:
+        """Do a job in this process, with its progress on stderr, and return its result."""
+        last_line = ""
+
+        def show(progress: float, stage: str) -> None:
+            nonlocal last_line
+            if (line := f"{int(progress * 10) * 10:3}% {stage}") != last_line:
+                self.stderr.write(last_line := line, style_func=str)
+
+        job = run_here(job, show)
+        if job.status != Job.Status.DONE:
+            raise UserError(job.error or "Cancelled.")
+        return dict(job.result or {})

@@ -1,0 +1,37 @@
+import sys
+from argparse import ArgumentParser
+from getpass import getpass
+from typing import Any
+
+from core.accounts import links, services
+from core.errors import UserError
+from core.management.base import Outcome, SiteCommand
+
+
+class Command(SiteCommand):
+    help = "Make a user, with an API token and a link that logs them in once."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--admin", action="store_true")
+        parser.add_argument("--timezone", default="UTC", help="An IANA name such as Europe/Berlin.")
+        parser.add_argument("--rollover", type=int, default=4, help="The hour at which a study day begins.")
+
+    def run(self, options: dict[str, Any]) -> Outcome:
+        user = services.create_user(
+            options["name"],
+            password=_ask_password() if sys.stdin.isatty() else None,
+            is_admin=options["admin"],
+            zone=options["timezone"],
+            rollover_hour=options["rollover"],
+        )
+        token, url = services.create_token(user, "adduser"), links.login_url(user)
+        lines = [f"Made {user}.", f"Log in once with: {url}", f"API token: {token}"]
+        return Outcome({"name": user.username, "token": token, "login_url": url}, lines)
+
+
+def _ask_password() -> str | None:
+    password = getpass("Password (leave empty to choose it in the browser): ")
+    if password and password != getpass("Again: "):
+        raise UserError("The two passwords differ.")
+    return password or None

@@ -1,0 +1,22 @@
+"""No cookie reaches a sandboxed frame, so its URLs carry a signed token that names the user."""
+
+from django.core import signing
+
+from core.days import DAY_MS
+from core.models import User
+
+_VALID_DAYS = 7
+_SALT = "media"
+
+
+def media_token(user: User, now_ms: int) -> str:
+    """The same all day, so that browsers can cache what it names."""
+    return signing.Signer(salt=_SALT, sep=".").sign(f"{user.pk}-{now_ms // DAY_MS}")
+
+
+def token_owner_id(token: str, now_ms: int) -> int | None:
+    try:
+        user_id, issued = map(int, signing.Signer(salt=_SALT, sep=".").unsign(token).split("-"))
+    except signing.BadSignature:
+        return None
+    return user_id if now_ms // DAY_MS - issued <= _VALID_DAYS else None

@@ -1,0 +1,86 @@
+"""The card frame and the media that it loads. docs/architecture.md says why they are walled in as they are."""
+
+import mimetypes
+import re
+import unicodedata
+from urllib.parse import unquote
+
+from csp.decorators import csp_exempt
+from django.contrib.auth.decorators import login_not_required
+from django.core.files.storage import default_storage
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+from django.templatetags.static import static
+from django.urls import reverse
+from django.views.decorators.clickjacking import xframe_options_sameorigin
+from django.views.decorators.http import require_safe
+
+from core.days import now_ms
+from core.media.signing import media_token, token_owner_id
+from core.media.store import blob_path
+from core.models import MediaFile
+from core.requests import user_of
+
+_RANGE = re.compile(r"bytes=(\d{1,18})-(\d{0,18})")
+_MAX_RANGE_BYTES = 4 * 2**20
+
+
+@csp_exempt()  # type: ignore[untyped-decorator]
+@xframe_options_sameorigin
+def card_frame(request: HttpRequest) -> HttpResponse:
+    media_path = reverse("media", args=[media_token(user_of(request), now_ms()), "_"]).removesuffix("_")
+    # Without a scheme, these hold behind a proxy too. A policy cannot name an IPv6 address.
+    host = request.get_host()
+    allowed = "'self'" if host.startswith("[") else f"{host}{media_path} {host}{static('')}"
+    policy = [
+        "sandbox allow-scripts",
+        f"default-src {allowed} data: blob:",
+        f"script-src {allowed} 'unsafe-inline' 'unsafe-eval' data:",
+        f"style-src {allowed} 'unsafe-inline' data:",
+        "frame-src 'none'",
+        "object-src 'none'",
+        "form-action 'none'",
+        "frame-ancestors 'self'",
+    ]
+    response = render(request, "frame.html", {"media_path": media_path})
+    response["Content-Security-Policy"] = "; ".join(policy)
+    response["X-DNS-Prefetch-Control"] = "off"
+    return response
+
+
+@csp_exempt()  # type: ignore[untyped-decorator]
+@login_not_required
+@require_safe
+def media_file(request: HttpRequest, token: str, name: str) -> HttpResponseBase:
+    owner_id = token_owner_id(token, now_ms())
+    if owner_id is None or "\0" in name:
+        raise Http404
+    files = MediaFile.objects.filter(owner_id=owner_id, owner__is_active=True)
+    name = unicodedata.normalize("NFC", name)
+    # Some editors wrote "a%20b.png" into fields for the file "a b.png".
+    file = files.filter(name=name).first() or files.filter(name=unquote(name).replace("\0", "")).first()
+    if file is None:
+        raise Http404
+    response = _content(file, request.headers.get("Range", ""))
+    response["Content-Type"] = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
+    response["Accept-Ranges"] = "bytes"
+    response["Cache-Control"] = "private, max-age=86400"
+    response["Access-Control-Allow-Origin"] = "*"  # The frame has no origin, and fonts insist.
+    # Opened on its own, an HTML or SVG file must not act as this site.
+    response["Content-Security-Policy"] = "sandbox; default-src 'none'; style-src 'unsafe-inline'"
+    return response
+
+
+def _content(file: MediaFile, byte_range: str) -> HttpResponseBase:
+    """The whole file, or the part that a player asks for in order to seek."""
+    if (wanted := _RANGE.fullmatch(byte_range)) is None:
+        return FileResponse(default_storage.open(blob_path(file.digest)))
+    first = int(wanted[1])
+    last = min(int(wanted[2] or file.size), file.size - 1, first + _MAX_RANGE_BYTES - 1)
+    if first > last:
+        return HttpResponse(status=416, headers={"Content-Range": f"bytes */{file.size}"})
+    with default_storage.open(blob_path(file.digest)) as content:
+        content.seek(first)
+        headers = {"Content-Range": f"bytes {first}-{last}/{file.size}"}
+        return HttpResponse(content.read(last - first + 1), status=206, headers=headers)

@@ -1,0 +1,30 @@
+from core.models.cards import Card
+from core.models.credentials import ApiToken, LoginLink
+from core.models.decks import Deck
+from core.models.imports import Import, ImportChange
+from core.models.jobs import Job
+from core.models.media import MediaFile
+from core.models.notes import Note, NoteType
+from core.models.parameters import ParameterSet
+from core.models.presets import Preset
+from core.models.reviews import Review
+from core.models.users import Group, Membership, User
+
+__all__ = [
+    "ApiToken",
+    "Card",
+    "Deck",
+    "Group",
+    "Import",
+    "ImportChange",
+    "Job",
+    "LoginLink",
+    "MediaFile",
+    "Membership",
+    "Note",
+    "NoteType",
+    "ParameterSet",
+    "Preset",
+    "Review",
+    "User",
+]

@@ -1,0 +1,37 @@
+from enum import IntEnum
+from typing import Self, TypeVar
+
+from django.db import models
+
+from core.models.users import User
+
+_Row = TypeVar("_Row", bound=models.Model)
+
+
+class OwnedQuerySet(models.QuerySet[_Row]):
+    def owned_by(self, user: User) -> Self:
+        """The one ownership lookup: through it, another user's id simply does not exist."""
+        return self.filter(owner=user)
+
+
+class Owned(models.Model):
+    # Not indexed alone: each table's own indexes begin with the owner.
+    owner = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+
+    class Meta:
+        abstract = True
+
+
+class Importable(Owned):
+    """A row that an import may have made, and that undoing the import removes."""
+
+    imported_by = models.ForeignKey(
+        "core.Import", models.SET_NULL, null=True, blank=True, related_name="+", db_index=False
+    )
+
+    class Meta:
+        abstract = True
+
+
+def choices(enum: type[IntEnum]) -> list[tuple[int, str]]:
+    return [(member.value, member.name.lower()) for member in enum]

@@ -1,0 +1,108 @@
+from dataclasses import fields
+from typing import Self
+
+from django.db import models
+
+from core.models.base import Importable, OwnedQuerySet, choices
+from core.models.decks import Deck
+from core.models.notes import Note
+from core.vocabulary import Burial, Phase, Schedule
+
+
+class CardQuerySet(OwnedQuerySet["Card"]):
+    def live(self) -> Self:
+        """Cards that appear in lists, counts and queues, as opposed to mere history."""
+        return self.filter(deck__isnull=False, deleted_ms=None)
+
+    def with_content(self) -> Self:
+        return self.select_related(
+            "note__note_type", "deck__preset__pinned_parameters", "deck__preset__imported_parameters"
+        )
+
+
+class Card(Importable):
+    """One learner's progress on one side of a note. The owner is the learner, not the note's author.
+
+    A card without note and deck is history alone: from a review log, or of a card that was deleted.
+    """
+
+    SCHEDULE_FIELDS = tuple(field.name for field in fields(Schedule))
+    MEMORY_FIELDS = ("stability", "difficulty", "last_answer_ms", "last_answer_day")
+    START_FIELDS = ("start_stability", "start_difficulty", "start_ms", "start_day")
+
+    note = models.ForeignKey(Note, models.RESTRICT, null=True, related_name="cards", db_index=False)
+    deck = models.ForeignKey(Deck, models.RESTRICT, null=True, related_name="cards", db_index=False)
+    ord = models.PositiveSmallIntegerField(default=0, help_text="Template index, or cloze number less one.")
+    version = models.PositiveIntegerField(default=0, help_text="Rises with each change of schedule.")
+    created_ms = models.BigIntegerField()
+    deleted_ms = models.BigIntegerField(null=True)
+
+    source_id = models.BigIntegerField(help_text="Its id in Anki files and review logs, in and out.")
+    source_note_id = models.BigIntegerField(null=True)
+    source_deck_id = models.BigIntegerField(null=True)
+    source_ease = models.PositiveIntegerField(default=0, help_text="SM-2 ease × 1000, kept for export.")
+
+    phase = models.SmallIntegerField(choices=choices(Phase), default=Phase.NEW)
+    due_day = models.IntegerField(null=True)
+    due_ms = models.BigIntegerField(null=True)
+    new_position = models.BigIntegerField(null=True)
+    steps_left = models.PositiveSmallIntegerField(default=0)
+    interval_days = models.PositiveIntegerField(default=0)
+    reps = models.PositiveIntegerField(default=0)
+    lapses = models.PositiveIntegerField(default=0)
+
+    suspended = models.BooleanField(default=False)
+    buried_until_day = models.IntegerField(default=0, help_text="The first day on which it is back.")
+    burial = models.SmallIntegerField(choices=choices(Burial), null=True)
+    flag = models.PositiveSmallIntegerField(default=0)
+
+    # A cache: replaying the card's history rebuilds all of it.
+    stability = models.FloatField(null=True, help_text="Days until recall falls to 90%.")
+    difficulty = models.FloatField(null=True)
+    model_state = models.JSONField(null=True, help_text="What else a model needs, with a version.")
+    last_answer_ms = models.BigIntegerField(null=True)
+    last_answer_day = models.IntegerField(null=True)
+
+    # Where a replay begins if the card came without its full history.
+    start_stability = models.FloatField(null=True)
+    start_difficulty = models.FloatField(null=True)
+    start_ms = models.BigIntegerField(null=True)
+    start_day = models.IntegerField(null=True)
+
+    objects = CardQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["owner", "source_id"], name="card_source_id"),
+            models.UniqueConstraint(fields=["note", "ord", "owner"], name="card_of_note"),
+            models.CheckConstraint(
+                condition=models.Q(note=None, deck=None) | models.Q(note__isnull=False, deck__isnull=False),
+                name="card_with_note_has_deck",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["deck", "phase", "due_day"], name="card_due"),
+            models.Index(fields=["deck", "phase", "new_position"], name="card_position"),
+        ]
+
+    @property
+    def schedule(self) -> Schedule:
+        values = {name: getattr(self, name) for name in self.SCHEDULE_FIELDS}
+        return Schedule(**values | {"phase": Phase(self.phase)})
+
+    @schedule.setter
+    def schedule(self, schedule: Schedule) -> None:
+        for name in self.SCHEDULE_FIELDS:
+            setattr(self, name, getattr(schedule, name))
+
+    @property
+    def home(self) -> Deck:
+        """The deck of a live card."""
+        assert self.deck is not None
+        return self.deck
+
+    @property
+    def content(self) -> Note:
+        """The note of a live card."""
+        assert self.note is not None
+        return self.note

@@ -1,0 +1,28 @@
+"""Secrets that stand for a user. Only their SHA-256 digests are stored."""
+
+from django.db import models
+
+from core.models.base import Owned, OwnedQuerySet
+from core.models.users import User
+
+
+class ApiToken(Owned):
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = OwnedQuerySet["ApiToken"].as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["owner"], name="token_owner")]
+
+
+class LoginLink(models.Model):
+    """A link that works once. Without a user it creates the first admin."""
+
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Link for {self.user or 'the first admin'}"

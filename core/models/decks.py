@@ -1,0 +1,51 @@
+from typing import Self
+
+from django.db import models
+
+from core.models.base import Importable, OwnedQuerySet
+from core.models.presets import Preset
+
+
+class DeckQuerySet(OwnedQuerySet["Deck"]):
+    def live(self) -> Self:
+        return self.filter(deleted_ms=None)
+
+
+class Deck(Importable):
+    """Decks nest by name, `Parent::Child`, and every parent has a row of its own."""
+
+    class Mode(models.TextChoices):
+        GRADED = "graded"
+        READING = "reading"
+
+    name = models.TextField()
+    folded_name = models.TextField()
+    description = models.TextField(blank=True)
+    mode = models.CharField(max_length=16, choices=Mode, default=Mode.GRADED)
+    preset = models.ForeignKey(Preset, models.RESTRICT, related_name="decks")
+    deleted_ms = models.BigIntegerField(null=True, blank=True)
+
+    # Each of these overrides the preset where it is set.
+    desired_retention = models.FloatField(null=True, blank=True)
+    new_per_day = models.PositiveIntegerField(null=True, blank=True)
+    reviews_per_day = models.PositiveIntegerField(null=True, blank=True)
+
+    objects = DeckQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["owner", "folded_name"], condition=models.Q(deleted_ms=None), name="deck_name"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def path(self) -> list[str]:
+        return self.name.split("::")
+
+    @property
+    def folded_path(self) -> tuple[str, ...]:
+        return tuple(self.folded_name.split("::"))

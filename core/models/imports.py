@@ -1,0 +1,32 @@
+from django.db import models
+
+from core.models.base import Owned, OwnedQuerySet
+from core.models.jobs import Job
+
+
+class Import(Owned):
+    """One file brought in. The rows that it made point here; what it overwrote is in `changes`."""
+
+    file_name = models.TextField()
+    upload = models.TextField(blank=True, help_text="Where the file waits in storage until it is read.")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    undone_at = models.DateTimeField(null=True)
+
+    objects = OwnedQuerySet["Import"].as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["owner"], name="import_owner")]
+
+
+class ImportChange(models.Model):
+    """The columns of an existing row before and after an import overwrote them."""
+
+    made_by = models.ForeignKey(Import, models.CASCADE, related_name="changes")
+    model = models.CharField(max_length=32)
+    row_id = models.BigIntegerField()
+    before = models.JSONField()
+    after = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"{self.model} {self.row_id}"

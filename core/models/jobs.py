@@ -1,0 +1,54 @@
+from typing import Self
+
+from django.db import models
+
+from core.models.base import Owned, OwnedQuerySet
+
+
+class JobQuerySet(OwnedQuerySet["Job"]):
+    def unfinished(self) -> Self:
+        return self.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING])
+
+
+class Job(Owned):
+    """Long work. This row is the truth about it; the broker only carries its id."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    kind = models.CharField(max_length=32)
+    lane = models.CharField(max_length=32, help_text="A user's jobs in one lane run one after another.")
+    arguments = models.JSONField(default=dict)
+    status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
+    progress = models.FloatField(default=0)
+    stage = models.CharField(max_length=200, blank=True)
+    checkpoint = models.JSONField(default=dict)
+    result = models.JSONField(null=True)
+    error = models.TextField(blank=True)
+    cancel_requested = models.BooleanField(default=False)
+    attempt = models.PositiveIntegerField(default=0, help_text="Only the latest attempt may write.")
+    crashes = models.PositiveSmallIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+    heartbeat_at = models.DateTimeField(null=True, help_text="When it was last sent, or seen alive.")
+    finished_at = models.DateTimeField(null=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["owner", "lane"], condition=models.Q(status="running"), name="job_lane"
+            )
+        ]
+        indexes = [
+            models.Index(fields=["owner", "kind"], name="job_owner"),
+            models.Index(fields=["status"], name="job_status"),
+        ]
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status not in (self.Status.QUEUED, self.Status.RUNNING)

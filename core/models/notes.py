@@ -1,0 +1,73 @@
+from typing import Self
+
+from django.db import models
+
+from core.models.base import Importable, OwnedQuerySet, choices
+from core.rendering.layout import Layout, Template
+from core.vocabulary import NoteKind
+
+
+class NoteType(Importable):
+    """Fields, and the templates that make cards of them. Names need not be unique, so none is changed."""
+
+    name = models.TextField()
+    kind = models.SmallIntegerField(choices=choices(NoteKind), default=NoteKind.NORMAL)
+    fields = models.JSONField(help_text="[{name, and the editor's options}]")
+    templates = models.JSONField(help_text="[{name, question, answer}]")
+    css = models.TextField(blank=True)
+    sort_field = models.PositiveSmallIntegerField(default=0)
+    latex = models.JSONField(default=dict, help_text="{svg, preamble, postamble}")
+    source_id = models.BigIntegerField(null=True, blank=True)
+    modified_ms = models.BigIntegerField()
+
+    objects = OwnedQuerySet["NoteType"].as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["owner"], name="note_type_owner")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def field_names(self) -> list[str]:
+        return [field["name"] for field in self.fields]
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(
+            name=self.name,
+            kind=NoteKind(self.kind),
+            field_names=self.field_names,
+            templates=[Template(each["name"], each["question"], each["answer"]) for each in self.templates],
+            latex_svg=self.latex.get("svg", False),
+        )
+
+
+class NoteQuerySet(OwnedQuerySet["Note"]):
+    def live(self) -> Self:
+        return self.filter(deleted_ms=None)
+
+
+class Note(Importable):
+    note_type = models.ForeignKey(NoteType, models.RESTRICT, related_name="notes")
+    guid = models.TextField()
+    fields = models.JSONField(help_text="HTML, in the order of the note type's fields.")
+    tags = models.TextField(blank=True, help_text="Separated by spaces.")
+    created_ms = models.BigIntegerField()
+    modified_ms = models.BigIntegerField()
+    deleted_ms = models.BigIntegerField(null=True, blank=True)
+
+    # Derived from the fields and tags by `core.notes.set_content`, for search and sorting.
+    folded_text = models.TextField(blank=True)
+    folded_tags = models.TextField(blank=True)
+    sort_text = models.TextField(blank=True)
+    first_field_hash = models.BigIntegerField(default=0)
+
+    objects = NoteQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "guid"], name="note_guid")]
+        indexes = [models.Index(fields=["owner", "first_field_hash"], name="note_first_field")]
+
+    def __str__(self) -> str:
+        return self.sort_text

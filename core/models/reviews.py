@@ -1,0 +1,60 @@
+from typing import Self
+
+from django.db import models
+
+from core.models.base import Importable, OwnedQuerySet, choices
+from core.models.cards import Card
+from core.models.parameters import ParameterSet
+from core.vocabulary import Phase, Rating, ReviewKind
+
+
+class ReviewQuerySet(OwnedQuerySet["Review"]):
+    def standing(self) -> Self:
+        return self.filter(undone=False)
+
+    def answers(self) -> Self:
+        return self.standing().filter(kind=ReviewKind.ANSWER)
+
+
+class Review(Importable):
+    """One event in a card's history. These rows are the truth from which memory states are rebuilt."""
+
+    card = models.ForeignKey(Card, models.CASCADE, related_name="reviews", db_index=False)
+    kind = models.SmallIntegerField(choices=choices(ReviewKind))
+    at_ms = models.BigIntegerField()
+    study_day = models.IntegerField()
+    rating = models.SmallIntegerField(choices=choices(Rating), null=True)
+    duration_ms = models.PositiveIntegerField(default=0)
+    phase_before = models.SmallIntegerField(
+        choices=choices(Phase), null=True, help_text="An answer to a new card starts its memory afresh."
+    )
+    interval_before_s = models.BigIntegerField(null=True, help_text="As scheduled, not as elapsed.")
+    interval_after_s = models.BigIntegerField(null=True)
+    ahead = models.BooleanField(db_default=False, help_text="Answered before it was due, by choice.")
+    source_ease = models.PositiveIntegerField(null=True, help_text="Anki's `factor`, kept for export.")
+
+    # Set on rows made here, null on imported ones.
+    key = models.UUIDField(null=True, help_text="Chosen by the client, so that a retry counts once.")
+    before = models.JSONField(null=True, help_text="The card's columns as undo restores them.")
+    desired_retention = models.FloatField(null=True)
+    predicted = models.FloatField(null=True, help_text="Recall predicted before the answer.")
+    parameters = models.ForeignKey(
+        ParameterSet,
+        models.RESTRICT,
+        null=True,
+        related_name="+",
+        db_index=False,
+        help_text="The set that predicted; null means the FSRS-6 defaults.",
+    )
+    undone = models.BooleanField(db_default=False)
+
+    objects = ReviewQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["card", "at_ms"], name="review_instant"),
+            models.UniqueConstraint(
+                fields=["owner", "key"], condition=models.Q(key__isnull=False), name="review_key"
+            ),
+        ]
+        indexes = [models.Index(fields=["owner", "study_day"], name="review_day")]

@@ -1,0 +1,89 @@
+from functools import cache
+from typing import ClassVar
+from zoneinfo import ZoneInfo, available_timezones
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator
+from django.db import models
+from django.db.models.functions import Lower
+
+from core.days import StudyCalendar
+
+
+@cache
+def zone_names() -> list[str]:
+    return sorted(available_timezones() - {"localtime", "Factory"})
+
+
+def validate_zone(name: str) -> None:
+    if name not in zone_names():
+        raise ValidationError(f"“{name}” is not a time zone. Use a name such as Europe/Berlin.")
+
+
+class UserManager(BaseUserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(username__iexact=username)  # Phones capitalise the first letter.
+
+
+class User(AbstractBaseUser):
+    username = models.CharField(max_length=150, unique=True, validators=[UnicodeUsernameValidator()])
+    is_active = models.BooleanField("active", default=True, help_text="Inactive users cannot log in.")
+    is_admin = models.BooleanField("admin", default=False, help_text="Manages users and retention.")
+    joined_at = models.DateTimeField(auto_now_add=True)
+    timezone = models.CharField("time zone", max_length=64, default="UTC", validators=[validate_zone])
+    rollover_hour = models.PositiveSmallIntegerField(default=4, validators=[MaxValueValidator(23)])
+    active_parameters = models.ForeignKey(
+        "core.ParameterSet", models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+
+    objects: ClassVar[UserManager] = UserManager()
+    USERNAME_FIELD = "username"
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                Lower("username"), name="user_name", violation_error_message="That username is taken."
+            )
+        ]
+
+    @property
+    def calendar(self) -> StudyCalendar:
+        return StudyCalendar(ZoneInfo(self.timezone), self.rollover_hour)
+
+    # Django's admin asks these three. There is one kind of admin, so no permission tables are needed.
+    @property
+    def is_staff(self) -> bool:
+        return self.is_admin
+
+    def has_perm(self, perm: str, obj: object = None) -> bool:
+        return self.is_admin
+
+    def has_module_perms(self, app_label: str) -> bool:
+        return self.is_admin
+
+
+class Group(models.Model):
+    """A class or team of learners."""
+
+    name = models.CharField(max_length=150, unique=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Membership(models.Model):
+    class Role(models.TextChoices):
+        LEARNER = "learner"
+        MANAGER = "manager"
+
+    group = models.ForeignKey(Group, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=16, choices=Role, default=Role.LEARNER)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["group", "user"], name="membership_once")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.group}"

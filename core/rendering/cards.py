@@ -1,0 +1,153 @@
+"""Which cards a note makes, and what each of them shows."""
+
+import html
+import re
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+
+from core.rendering import cloze
+from core.rendering.filters import apply_filters
+from core.rendering.latex import add_latex_images
+from core.rendering.layout import Layout, Template
+from core.rendering.markup import is_blank
+from core.rendering.players import add_players
+from core.rendering.references import encode_media_urls
+from core.rendering.syntax import Node, Replacement, Section, TemplateError, parse, walk
+from core.rendering.typed_answers import add_typing
+from core.vocabulary import NoteKind
+
+MAX_SIDE_LENGTH = 20_000_000
+_CLOZE_CONDITION = re.compile(r"c\d+")
+
+
+@dataclass(frozen=True)
+class CardFacts:
+    """What the special fields show."""
+
+    ord: int = 0
+    tags: str = ""
+    deck: str = ""
+    flag: int = 0
+    card_id: int = 0
+
+
+@dataclass(frozen=True)
+class RenderedCard:
+    question: str
+    answer: str
+    problem: str | None = None
+
+
+def card_ordinals(layout: Layout, values: Sequence[str], tags: str = "") -> list[int]:
+    """The cards that have something to ask. May be empty."""
+    if layout.kind != NoteKind.NORMAL:
+        return sorted({number - 1 for value in values for number in cloze.numbers_in(value)})
+    fields = {"Tags": tags, "Type": "x", "Deck": "x", "Subdeck": "x", "Card": "x", "CardFlag": "x"}
+    filled = _filled(fields | dict(zip(layout.field_names, values, strict=False)))
+    ordinals = []
+    for ord, template in enumerate(layout.templates):
+        try:
+            if _shows_a_field(parse(template.question), filled):
+                ordinals.append(ord)
+        except TemplateError:
+            continue
+    return ordinals
+
+
+def render_card(layout: Layout, values: Sequence[str], facts: CardFacts) -> RenderedCard:
+    """Both sides as HTML. A card that cannot be shown says why in their place."""
+    try:
+        if (template := layout.template_for(facts.ord)) is None:
+            raise TemplateError("Its note type has no template for it.")
+        return _render(layout, template, values, facts)
+    except TemplateError as error:
+        message = f'<p class="card-problem">This card cannot be shown. {html.escape(str(error))}</p>'
+        return RenderedCard(message, message, problem=str(error))
+
+
+def _render(layout: Layout, template: Template, values: Sequence[str], facts: CardFacts) -> RenderedCard:
+    number = facts.ord + 1
+    fields = _special_fields(layout, template, facts) | dict(zip(layout.field_names, values, strict=False))
+    fields.setdefault(f"c{number}", "1")
+    filled = _filled(fields)
+
+    def side(source: str, front: str, *, question: bool) -> str:
+        nodes = parse(source)
+        _check_names(nodes, fields)
+        return _Filler(fields, filled, front, number, question).fill(nodes)
+
+    def finish(markup: str, *, question: bool) -> str:
+        markup = add_latex_images(add_players(markup, autoplay=True), svg=layout.latex_svg)
+        return encode_media_urls(add_typing(markup, fields, number=number, question=question))
+
+    front = side(template.question, "", question=True)
+    if layout.kind != NoteKind.NORMAL:
+        if facts.ord not in card_ordinals(layout, values):
+            raise TemplateError(f"Its note has no cloze deletion number {number}.")
+    elif not _shows_a_field(parse(template.question), filled):
+        raise TemplateError("The fields on its front are empty.")
+    back = side(template.answer, add_players(front, autoplay=False), question=False)
+    return RenderedCard(finish(front, question=True), finish(back, question=False))
+
+
+def _special_fields(layout: Layout, template: Template, facts: CardFacts) -> dict[str, str]:
+    texts = {
+        "Tags": facts.tags,
+        "Type": layout.name,
+        "Deck": facts.deck,
+        "Subdeck": facts.deck.rpartition("::")[2],
+        "Card": template.name,
+        "CardFlag": f"flag{facts.flag}",
+        "CardID": str(facts.card_id),
+    }
+    return {name: text.replace("<", "&lt;") for name, text in texts.items()}
+
+
+def _filled(fields: Mapping[str, str]) -> set[str]:
+    return {name for name, value in fields.items() if not is_blank(value)}
+
+
+def _check_names(nodes: list[Node], fields: Mapping[str, str]) -> None:
+    for node in walk(nodes):
+        if isinstance(node, Section):
+            exempt = _CLOZE_CONDITION.fullmatch(node.name) is not None
+        else:
+            exempt = node.name == "FrontSide" or (not node.name and bool(node.filters))
+        if not exempt and node.name not in fields:
+            raise TemplateError(f"Its template names a field “{node.name}” that the note does not have.")
+
+
+def _shows_a_field(nodes: list[Node], filled: Set[str]) -> bool:
+    return any(
+        node.name in filled
+        if isinstance(node, Replacement)
+        else (node.name in filled) != node.inverted and _shows_a_field(node.children, filled)
+        for node in nodes
+        if not isinstance(node, str)
+    )
+
+
+@dataclass
+class _Filler:
+    fields: Mapping[str, str]
+    filled: Set[str]
+    front: str
+    number: int
+    question: bool
+    length: int = 0
+
+    def fill(self, nodes: list[Node]) -> str:
+        return "".join(node if isinstance(node, str) else self._tag(node) for node in nodes)
+
+    def _tag(self, node: Replacement | Section) -> str:
+        if isinstance(node, Section):
+            return self.fill(node.children) if (node.name in self.filled) != node.inverted else ""
+        if node.name == "FrontSide" and node.name not in self.fields:
+            text = self.front
+        else:
+            value = self.fields.get(node.name, "")
+            text = apply_filters(node, value, number=self.number, question=self.question)
+        self.length += len(text)
+        if self.length > MAX_SIDE_LENGTH:
+            raise TemplateError(f"One side is longer than {MAX_SIDE_LENGTH:,} characters.")
+        return text

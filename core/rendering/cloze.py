@@ -1,0 +1,150 @@
+"""Cloze deletions: `{{c1::text::hint}}`, nested or shared between cards as `{{c1,2::text}}`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from core.rendering import occlusion
+from core.rendering.markup import attribute, strip_tags_in_maths
+
+MAX_NESTING = 10
+MAX_NUMBER = 500
+
+_OPEN = r"\{\{c(?P<numbers>\d{1,5}(?:,\d{0,5})*)::"
+_PLAIN_TOKEN = re.compile(_OPEN + r"|\}\}", re.ASCII)
+_MATHS_TOKEN = re.compile(
+    _OPEN + r"|(?P<begin>\\[(\[]|\[(?:\$\$?|latex)\])|(?P<end>\\[)\]]|\[/(?:\$\$?|latex)\])|\\[\\{]|[{}]",
+    re.ASCII,
+)
+
+
+@dataclass
+class Deletion:
+    numbers: list[int]
+    children: list["str | Deletion"] = field(default_factory=list)
+    hint: str | None = None
+
+    @property
+    def text(self) -> str:
+        return "".join(child if isinstance(child, str) else child.text for child in self.children)
+
+    @property
+    def prompt(self) -> str:
+        return "..." if self.hint is None else self.hint
+
+
+def numbers_in(text: str) -> set[int]:
+    """The cloze numbers that make cards."""
+    found = {number for deletion in _deletions(_parse(text)) for number in deletion.numbers}
+    return {number for number in found if 1 <= number <= MAX_NUMBER}
+
+
+def render(text: str, number: int, *, question: bool) -> str:
+    nodes = _parse(text)
+    if not any(number in deletion.numbers for deletion in _deletions(nodes)):
+        return ""
+    return strip_tags_in_maths(_render(nodes, number, question))
+
+
+def only_active(text: str, number: int, *, question: bool) -> str:
+    active = [deletion for deletion in _deletions(_parse(text)) if number in deletion.numbers]
+    return ", ".join(deletion.prompt if question else deletion.text for deletion in active)
+
+
+def text_to_type(text: str, number: int) -> str:
+    answers = [deletion.text for deletion in _deletions(_parse(text)) if number in deletion.numbers]
+    return answers[0] if len(set(answers)) == 1 else ", ".join(answers)
+
+
+def _render(nodes: list[str | Deletion], number: int, question: bool) -> str:
+    return "".join(
+        node if isinstance(node, str) else _render_deletion(node, number, question) for node in nodes
+    )
+
+
+def _render_deletion(deletion: Deletion, number: int, question: bool) -> str:
+    active = number in deletion.numbers
+    ordinal = ",".join(map(str, deletion.numbers))
+    if deletion.text.startswith(occlusion.PREFIX):
+        return occlusion.mask(deletion.text, ordinal, active=active, question=question)
+    inside = _render(deletion.children, number, question)
+    if active and question:
+        hidden = attribute(inside)
+        return (
+            f'<span class="cloze" data-cloze="{hidden}" data-ordinal="{ordinal}">[{deletion.prompt}]</span>'
+        )
+    return f'<span class="{"cloze" if active else "cloze-inactive"}" data-ordinal="{ordinal}">{inside}</span>'
+
+
+def _deletions(nodes: list[str | Deletion]) -> Iterator[Deletion]:
+    for node in nodes:
+        if isinstance(node, Deletion):
+            yield node
+            yield from _deletions(node.children)
+
+
+def _parse(text: str) -> list[str | Deletion]:
+    stack = [Deletion([])]
+    done = too_deep = 0
+    for start, end, numbers in _marks(text):
+        _add_text(stack[-1], text[done:start], may_hold_hint=len(stack) > 1)
+        done = end
+        if numbers and len(stack) <= MAX_NESTING:
+            stack.append(Deletion(sorted({int(number) for number in numbers.split(",") if number})))
+        elif numbers or too_deep or len(stack) == 1:
+            too_deep = max(0, too_deep + (1 if numbers else -1))
+            stack[-1].children.append(text[start:end])
+        else:
+            closed = stack.pop()
+            stack[-1].children.append(closed)
+    # An unclosed deletion stays visible as it was typed, so that its author sees what to mend.
+    for unclosed in stack[1:]:
+        hint = "" if unclosed.hint is None else f"::{unclosed.hint}"
+        stack[0].children += ["{{c" + ",".join(map(str, unclosed.numbers)) + "::", *unclosed.children, hint]
+    return [*stack[0].children, text[done:]]
+
+
+def _add_text(deletion: Deletion, text: str, *, may_hold_hint: bool) -> None:
+    if may_hold_hint and "::" in text and not text.startswith(occlusion.PREFIX):
+        text, deletion.hint = text.split("::", 1)
+    deletion.children.append(text)
+
+
+_Mark = tuple[int, int, str | None]  # Start, end, and the numbers if it opens a deletion.
+
+
+def _marks(text: str) -> list[_Mark]:
+    plain = [(*found.span(), found["numbers"]) for found in _PLAIN_TOKEN.finditer(text)]
+    if not plain or ("\\" not in text and "[/" not in text):
+        return plain
+    return _marks_minding_maths(text) or plain
+
+
+def _marks_minding_maths(text: str) -> list[_Mark] | None:
+    r"""In maths a brace first closes its own group, so `\sqrt{2}}` does not end the deletion.
+
+    Returns None if that reading leaves a deletion open.
+    """
+    marks: list[_Mark] = []
+    open_groups: list[int] = []  # One count of unclosed braces for each open deletion.
+    in_maths, done = False, 0
+    for found in _MATHS_TOKEN.finditer(text):
+        if found["numbers"]:
+            marks.append((*found.span(), found["numbers"]))
+            open_groups.append(0)
+        elif found["begin"] or found["end"]:
+            in_maths = bool(found["begin"])
+            open_groups[-1:] = [0] if open_groups else []
+        elif not open_groups or found.start() < done:
+            continue
+        elif found[0] == "{" and in_maths:
+            open_groups[-1] += 1
+        elif found[0] == "}" and open_groups[-1]:
+            open_groups[-1] -= 1
+        elif text.startswith("}}", found.start()):
+            escaped = in_maths and text[found.start() - 1] == "\\" and text.startswith("}}}", found.start())
+            if not escaped:
+                done = found.start() + 2
+                marks.append((found.start(), done, None))
+                open_groups.pop()
+    return None if open_groups else marks

@@ -1,0 +1,25 @@
+from dataclasses import dataclass
+
+from core.vocabulary import NoteKind
+
+
+@dataclass(frozen=True)
+class Template:
+    name: str
+    question: str
+    answer: str
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What rendering needs of a note type."""
+
+    name: str
+    kind: NoteKind
+    field_names: list[str]
+    templates: list[Template]
+    latex_svg: bool = False
+
+    def template_for(self, ord: int) -> Template | None:
+        index = ord if self.kind == NoteKind.NORMAL else 0
+        return self.templates[index] if index < len(self.templates) else None

@@ -1,0 +1,43 @@
+"""Turns `[sound:…]` and speech tags into elements that the card frame plays."""
+
+import html
+import re
+from urllib.parse import quote
+
+from core.rendering.markup import attribute
+from core.text import plain_line
+
+SOUND = re.compile(r"\[sound:((?:[^\[\]\n]|\[(?!sound:))++)\]")
+_SPEECH = r"\[anki:tts\b([^\[\]]*)\]((?:(?!\[/?anki:tts).)*+)\[/anki:tts\]"
+_PLAYABLE = re.compile(f"{SOUND.pattern}|{_SPEECH}", re.S)
+_VIDEO_ENDINGS = (".mp4", ".m4v", ".mov", ".webm", ".mkv", ".ogv", ".avi", ".mpg", ".mpeg", ".3gp")
+_ICON = (
+    '<svg class="playImage" viewBox="0 0 40 40" aria-hidden="true">'
+    '<circle cx="20" cy="20" r="19"/><path d="M16 12v16l13-8z"/></svg>'
+)
+
+
+def add_players(markup: str, *, autoplay: bool) -> str:
+    flag = " data-autoplay" if autoplay else ""
+
+    def player(found: re.Match[str]) -> str:
+        if found[1] is None:
+            return _button(_speech_data(found[2], found[3]) + flag)
+        name = html.unescape(found[1])
+        if name.lower().endswith(_VIDEO_ENDINGS):
+            return f'<video data-sound="{quote(name, safe="")}"{flag} controls playsinline></video>'
+        return _button(f'data-sound="{quote(name, safe="")}"{flag}')
+
+    return _PLAYABLE.sub(player, markup)
+
+
+def _speech_data(options: str, markup: str) -> str:
+    given = dict(option.split("=", 1) for option in html.unescape(options).split() if "=" in option)
+    data = {"speak": plain_line(SOUND.sub("", markup)).replace("[...]", "blank")}
+    data |= {name: given[name] for name in ("lang", "voices", "speed") if name in given}
+    return " ".join(f'data-{name}="{attribute(value)}"' for name, value in data.items())
+
+
+def _button(data: str) -> str:
+    # The class names are those that Anki decks style and script.
+    return f'<a class="replay-button soundLink" href="#" role="button" aria-label="Play" {data}>{_ICON}</a>'

@@ -1,0 +1,32 @@
+"""Names and plain text."""
+
+import html
+import re
+import unicodedata
+
+# Each branch stops at the end of the text or at the next "<", which keeps the scan linear.
+_MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|<(style|script)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.S | re.I)
+_LINE_BREAK = re.compile(r"<(?:br|/?div|/?p|/?li|hr|/?t[dr])\b[^<>]*>", re.I)
+
+
+def fold(text: str) -> str:
+    """The form in which text is compared without regard to case, the same on every database."""
+    return unicodedata.normalize("NFC", text.casefold())
+
+
+def strip_markup(markup: str) -> str:
+    return html.unescape(_MARKUP.sub("", markup)).replace("\xa0", " ")
+
+
+def plain_line(markup: str) -> str:
+    """The words of some HTML on one line."""
+    return " ".join(strip_markup(_LINE_BREAK.sub(" ", markup)).split())
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(fraction: float, decimals: int | None = None) -> str:
+    """0.9 as "90%". Without `decimals`, a tenth is shown only where there is one."""
+    return f"{round(fraction * 100, 1):g}%" if decimals is None else f"{fraction:.{decimals}%}"

@@ -1,0 +1,137 @@
+"""Recording an answer: the one write path for pages and the API."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from core.days import DAY_S
+from core.errors import Conflict, InvalidInput
+from core.models import Card, Deck, Review, User
+from core.vocabulary import Phase, Rating, ReviewKind
+from core.writing import locked
+from scheduling.memory.trace import Trace, after_answer, replay
+from scheduling.offers import Offer, make_offer, read_offer
+from scheduling.replaying import histories, replayed
+from scheduling.retention import site_retention
+from scheduling.traces import model_for, model_of, parameters_in_force, set_trace, start_of, trace_of
+from scheduling.transitions import schedule_after
+
+_CLOCK_SKEW_MS = 300_000
+
+
+@dataclass(frozen=True)
+class Answer:
+    rating: Rating
+    key: UUID
+    version: int
+    duration_ms: int = 0
+    answered_at_ms: int | None = None  # Given if it waited in an outbox.
+    offer: str = ""
+
+
+def answer_card(user: User, card_id: int, answer: Answer, *, now_ms: int) -> Review:
+    """Record one answer. Sending the same key again returns the review already stored."""
+    with locked(user) as user:
+        if stored := Review.objects.owned_by(user).filter(key=answer.key).first():
+            return stored
+        card = Card.objects.owned_by(user).live().with_content().get(pk=card_id)
+        if card.home.mode == Deck.Mode.READING:
+            raise InvalidInput("rating", "Cards in a reading deck are not graded.")
+        if answer.answered_at_ms is None and answer.version != card.version:
+            raise Conflict("This card has changed since it was shown, perhaps on another device.")
+
+        at_ms, later = _place_in_history(card, answer.answered_at_ms, now_ms)
+        review = Review(
+            owner=user,
+            card=card,
+            kind=ReviewKind.ANSWER,
+            key=answer.key,
+            rating=answer.rating,
+            at_ms=at_ms,
+            study_day=user.calendar.day_of(at_ms),
+            duration_ms=min(answer.duration_ms, card.home.preset.answer_cap_s * 1000),
+            ahead=False,
+            undone=False,
+        )
+        if later or at_ms <= (card.start_ms or -1):
+            _insert_late(user, card, review, later)
+        else:
+            _predict(user, card, review, trace_of(card))
+            _apply(user, card, review, read_offer(answer.offer, card))
+        card.version += 1
+        card.save(update_fields=[*Card.SCHEDULE_FIELDS, *Card.MEMORY_FIELDS, "version"])
+        return review
+
+
+def _place_in_history(card: Card, answered_at_ms: int | None, now_ms: int) -> tuple[int, list[Review]]:
+    """An instant that no other row of the card has, and the rows that come after it."""
+    if answered_at_ms is not None and answered_at_ms > now_ms + _CLOCK_SKEW_MS:
+        raise InvalidInput("answered_at", "This time is in the future.")
+    at_ms = now_ms if answered_at_ms is None else min(answered_at_ms, now_ms)
+    rows = list(card.reviews.filter(at_ms__gte=at_ms).order_by("at_ms"))
+    for row in rows:
+        if row.at_ms == at_ms or answered_at_ms is None:  # An answer given now is the latest.
+            at_ms = row.at_ms + 1
+    return at_ms, [row for row in rows if row.at_ms > at_ms and not row.undone]
+
+
+def _predict(user: User, card: Card, review: Review, trace: Trace | None) -> None:
+    if trace:
+        review.parameters = parameters_in_force(user, card.home.preset)
+        review.predicted = model_of(review.parameters).recall(
+            trace.memory, trace.days_before(review.study_day)
+        )
+
+
+def _apply(user: User, card: Card, review: Review, offer: Offer | None = None) -> None:
+    """Move the card on by one answer, and save the review with what it did."""
+    offer = offer or make_offer(user, card, site_retention(), review.study_day)
+    rating = Rating(review.rating or 0)
+    review.before = {"card": {name: getattr(card, name) for name in Card.SCHEDULE_FIELDS}}
+    review.phase_before, review.interval_before_s = card.phase, scheduled_wait_s(card)
+    review.desired_retention = offer.desired_retention
+
+    model = model_for(user, card.home.preset)
+    set_trace(card, after_answer(model, trace_of(card), rating, review.at_ms, review.study_day))
+    card.schedule = schedule_after(
+        card.schedule, rating, offer.outcomes[rating], at_ms=review.at_ms, calendar=user.calendar
+    )
+    review.interval_after_s = scheduled_wait_s(card)
+    review.save()
+
+
+def _insert_late(user: User, card: Card, review: Review, later: list[Review]) -> None:
+    """Put an answer where it belongs in time. The predictions that later answers logged stay as logged."""
+    model, start = model_for(user, card.home.preset), start_of(card)
+    earlier = [event for event in histories([card.pk])[card.pk] if event.at_ms < review.at_ms]
+    before_start = start is not None and review.at_ms <= start.at_ms
+    trace = None if before_start else replay(model, earlier, start)
+    _predict(user, card, review, trace)
+
+    if not before_start and all(row.kind == ReviewKind.ANSWER and row.before for row in later):
+        restore(card, later[0])
+        set_trace(card, None if card.phase == Phase.NEW else trace)
+        for row in (review, *later):
+            _apply(user, card, row)
+    else:  # The schedule comes from an import or was set by hand, and stands.
+        review.phase_before = Phase.REVIEW if trace or before_start else Phase.NEW
+        review.save()
+        set_trace(card, replayed(model, card, histories([card.pk])[card.pk]))
+
+
+def restore(card: Card, review: Review) -> list[str]:
+    """Give the card the columns that it had before the review, and name them."""
+    columns = (review.before or {}).get("card", {})
+    for name, value in columns.items():
+        setattr(card, name, value)
+    return list(columns)
+
+
+def scheduled_wait_s(card: Card) -> int:
+    """How long the card was meant to wait after its last answer."""
+    if card.phase == Phase.REVIEW:
+        return card.interval_days * DAY_S
+    if card.due_ms is not None and card.last_answer_ms is not None:
+        return max(0, card.due_ms - card.last_answer_ms) // 1000
+    if card.due_day is not None and card.last_answer_day is not None:
+        return max(0, card.due_day - card.last_answer_day) * DAY_S
+    return 0

@@ -1,0 +1,149 @@
+"""Cards and reviews as the API shows them."""
+
+import zlib
+from collections.abc import Container
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from core.api.fields import DayField, InstantField, NameField, iso_instant
+from core.days import Day, to_date
+from core.models import Card, Deck, Review, User
+from core.notes import render
+from core.vocabulary import Phase, ReviewKind
+from scheduling.models import SiteRetention
+from scheduling.offers import make_offer, sign_offer
+from scheduling.retention import site_retention
+from scheduling.traces import retrievability
+
+
+@dataclass
+class Viewer:
+    """Who looks at the cards, and when. Card serializers take it as their context."""
+
+    user: User
+    now_ms: int
+    has_content: Container[str] = ()  # By `content_stamp`: what need not be sent again.
+
+    @cached_property
+    def today(self) -> Day:
+        return self.user.calendar.day_of(self.now_ms)
+
+    @cached_property
+    def site(self) -> SiteRetention:
+        return site_retention()
+
+    @property
+    def context(self) -> dict[str, Any]:
+        return {"viewer": self}
+
+
+class CardSerializer(serializers.ModelSerializer[Card]):
+    guid = serializers.CharField(source="note.guid")
+    deck_name = serializers.CharField(source="deck.name")
+    state = serializers.SerializerMethodField(help_text="new, learning, review, relearning or reading")
+    due = serializers.SerializerMethodField(help_text="An ISO date or instant; null on a new card.")
+    buried = serializers.SerializerMethodField()
+    retrievability = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Card
+        fields = [
+            *("id", "guid", "ord", "note", "deck", "deck_name", "state", "due", "interval_days", "version"),
+            *("stability", "difficulty", "retrievability", "reps", "lapses", "suspended", "buried", "flag"),
+        ]
+
+    @property
+    def viewer(self) -> Viewer:
+        viewer: Viewer = self.context["viewer"]
+        return viewer
+
+    def get_state(self, card: Card) -> str:
+        return "reading" if card.home.mode == Deck.Mode.READING else Phase(card.phase).name.lower()
+
+    def get_due(self, card: Card) -> str | None:
+        if card.due_ms is not None:
+            return iso_instant(card.due_ms).replace(".000Z", "Z")
+        return None if card.due_day is None else to_date(card.due_day).isoformat()
+
+    def get_buried(self, card: Card) -> bool:
+        return card.buried_until_day > self.viewer.today
+
+    def get_retrievability(self, card: Card) -> float | None:
+        return retrievability(self.viewer.user, card, self.viewer.now_ms)
+
+
+class ShownCardSerializer(CardSerializer):
+    """A card with all that it takes to study it."""
+
+    question = serializers.CharField(read_only=True)
+    answer = serializers.CharField(read_only=True)
+    css = serializers.CharField(read_only=True)
+    content_stamp = serializers.CharField(read_only=True, help_text="Changes with question, answer or css.")
+    autoplay = serializers.BooleanField(source="deck.preset.autoplay")
+    intervals = serializers.ListField(
+        child=serializers.IntegerField(),
+        read_only=True,
+        help_text="Seconds after Again, Hard, Good and Easy.",
+    )
+    offer = serializers.CharField(read_only=True, help_text="Send it with the answer to get these intervals.")
+
+    class Meta(CardSerializer.Meta):
+        fields = [
+            *CardSerializer.Meta.fields,
+            "question",
+            "answer",
+            "css",
+            "content_stamp",
+            "autoplay",
+            "intervals",
+            "offer",
+        ]
+
+    def to_representation(self, card: Card) -> dict[str, Any]:
+        note, offer = card.content, make_offer(self.viewer.user, card, self.viewer.site, self.viewer.today)
+        sources = (
+            note.fields,
+            note.tags,
+            note.note_type_id,
+            note.note_type.modified_ms,
+            card.home.name,
+            card.flag,
+        )
+        shown = super().to_representation(card) | {
+            "intervals": [outcome.wait_s for outcome in offer.outcomes.values()],
+            "offer": sign_offer(offer, card),
+            "content_stamp": f"{card.pk}.{zlib.crc32(repr(sources).encode()):x}",
+        }
+        if shown["content_stamp"] not in self.viewer.has_content:
+            sides = render(card)
+            shown |= {"question": sides.question, "answer": sides.answer, "css": note.note_type.css}
+        return shown
+
+
+class ReviewSerializer(serializers.ModelSerializer[Review]):
+    kind = NameField(ReviewKind)
+    phase_before = NameField(Phase, allow_null=True)
+    at = InstantField(source="at_ms")
+    study_day = DayField()
+    imported = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Review
+        fields = [
+            *("id", "card", "kind", "rating", "at", "study_day", "duration_ms", "predicted", "phase_before"),
+            *("interval_before_s", "interval_after_s", "desired_retention", "imported", "undone"),
+        ]
+
+    @extend_schema_field(bool)
+    def get_imported(self, review: Review) -> bool:
+        return review.key is None
+
+
+class CountsSerializer(serializers.Serializer[Any]):
+    new = serializers.IntegerField()
+    learning = serializers.IntegerField()
+    review = serializers.IntegerField()

@@ -1,0 +1,13 @@
+from typing import Any
+
+from core.jobs.queueing import create_job
+from core.management.base import Outcome, SiteCommand
+
+
+class Command(SiteCommand):
+    help = "Fit a learner's model, test it on held-out reviews, and activate it if it is better."
+
+    def run(self, options: dict[str, Any]) -> Outcome:
+        result = self.run_job(create_job(self.find_user(options["name"]), "optimize"))
+        weights = ", ".join(f"{weight:g}" for weight in result["parameters"])
+        return Outcome(result, [result["reason"], f"{result['model']}: {weights}"])

@@ -1,0 +1,1 @@
+"""Memory models and the means to fit and score them. No Django."""

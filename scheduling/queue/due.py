@@ -1,0 +1,50 @@
+"""What it means for a card to be waiting."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from django.db.models import Q, QuerySet
+
+from core.days import Day
+from core.models import Card, User
+from core.vocabulary import Phase
+
+LEARN_AHEAD_MS = 20 * 60_000
+_IN_STEPS = (Phase.LEARNING, Phase.RELEARNING)
+
+
+class Counts(NamedTuple):
+    new: int = 0
+    learning: int = 0
+    review: int = 0
+
+
+@dataclass(frozen=True)
+class Moment:
+    now_ms: int
+    today: Day
+    learn_ahead_ms: int
+
+    @classmethod
+    def of(cls, user: User, now_ms: int) -> Self:
+        return cls(now_ms, user.calendar.day_of(now_ms), LEARN_AHEAD_MS)
+
+    def available(self) -> QuerySet[Card]:
+        """To be narrowed to the learner's decks."""
+        return Card.objects.filter(suspended=False, deleted_ms=None, buried_until_day__lte=self.today)
+
+    @property
+    def new(self) -> Q:
+        return Q(phase=Phase.NEW)
+
+    @property
+    def learning(self) -> Q:
+        return Q(phase__in=_IN_STEPS, due_ms__lte=self.now_ms + self.learn_ahead_ms)
+
+    @property
+    def day_learning(self) -> Q:
+        return Q(phase__in=_IN_STEPS, due_day__lte=self.today)
+
+    @property
+    def review(self) -> Q:
+        return Q(phase=Phase.REVIEW, due_day__lte=self.today)

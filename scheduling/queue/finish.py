@@ -1,0 +1,47 @@
+"""What to tell a learner whose queue is empty."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Min, Q, Sum
+from django.db.models.functions import Greatest
+
+from core.days import Day
+from core.models import Card, Review, User
+from core.vocabulary import Rating
+from scheduling.queue.due import Moment
+
+
+@dataclass(frozen=True)
+class Finish:
+    answers: int
+    passed: int
+    duration_ms: int
+    new_over_limit: int
+    reviews_over_limit: int
+    next_due_ms: int | None  # A learning step later today.
+    next_due_day: Day | None
+    today: Day
+
+
+def finish_of(user: User, deck_ids: list[int], now_ms: int) -> Finish:
+    moment = Moment.of(user, now_ms)
+    answers = Review.objects.owned_by(user).answers().filter(study_day=moment.today, card__deck__in=deck_ids)
+    done = answers.aggregate(
+        answers=Count("pk"),
+        passed=Count("pk", filter=Q(rating__gt=Rating.AGAIN)),
+        duration_ms=Sum("duration_ms", default=0),
+    )
+    left = (
+        moment.available()
+        .filter(deck__in=deck_ids)
+        .aggregate(
+            new_over_limit=Count("pk", filter=moment.new),
+            reviews_over_limit=Count("pk", filter=moment.review | moment.day_learning),
+            next_due_ms=Min("due_ms"),
+        )
+    )
+    scheduled = Card.objects.filter(
+        deck__in=deck_ids, suspended=False, deleted_ms=None, due_day__isnull=False
+    )
+    next_day = scheduled.aggregate(day=Min(Greatest("due_day", "buried_until_day", moment.today + 1)))["day"]
+    return Finish(**done, **left, next_due_day=next_day, today=moment.today)

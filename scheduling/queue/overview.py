@@ -1,0 +1,55 @@
+"""The deck list: what each deck would give if it were studied now."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from django.db.models import Count
+
+from core.models import Deck, User
+from scheduling.queue.due import Counts, Moment
+from scheduling.queue.tree import DeckNode, deck_tree
+from scheduling.retention import InForce, retention_in_force, site_retention
+
+_KINDS = ("new", "learning", "day_learning", "review")
+
+
+@dataclass(frozen=True)
+class DeckSummary:
+    deck: Deck
+    depth: int
+    has_children: bool
+    counts: Counts
+    retention: InForce
+
+
+def deck_summaries(user: User, now_ms: int) -> list[DeckSummary]:
+    moment = Moment.of(user, now_ms)
+    nodes, site = deck_tree(user, moment.today), site_retention()
+    graded = [pk for pk, node in nodes.items() if node.deck.mode == Deck.Mode.GRADED]
+    waiting: dict[int, Counter[str]] = {pk: Counter() for pk in nodes}
+    for kind in _KINDS:
+        cards = moment.available().filter(getattr(moment, kind), deck__in=graded)
+        for deck_id, count in cards.values_list("deck").annotate(Count("pk")):
+            waiting[deck_id][kind] = count
+    for pk, node in reversed(nodes.items()):  # Children come before their parents.
+        _apply_limits(waiting[pk], node)
+        if node.parent:
+            waiting[node.parent.deck.pk].update(waiting[pk])
+    return [
+        DeckSummary(
+            node.deck,
+            depth=len(node.deck.path) - 1,
+            has_children=bool(node.children),
+            counts=Counts(due["new"], due["learning"] + due["day_learning"], due["review"]),
+            retention=retention_in_force(node.deck, site),
+        )
+        for node, due in zip(nodes.values(), waiting.values(), strict=True)
+    ]
+
+
+def _apply_limits(due: Counter[str], node: DeckNode) -> None:
+    room = node.reviews_left
+    due["new"] = min(due["new"], node.new_left)
+    for kind in ("day_learning", "review", "new"):
+        due[kind] = min(due[kind], room)
+        room -= due[kind]

@@ -1,0 +1,69 @@
+"""A learner's decks as a tree, with what is left of each one's daily limits."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from django.db.models import Count, Q
+
+from core.days import DAY_S, Day
+from core.models import Deck, Review, User
+from core.vocabulary import Phase
+
+
+@dataclass(eq=False)
+class DeckNode:
+    deck: Deck
+    parent: "DeckNode | None"
+    children: list["DeckNode"] = field(default_factory=list)
+    new_today: int = 0  # Studied in this deck and below it.
+    reviews_today: int = 0
+
+    @property
+    def new_left(self) -> int:
+        deck = self.deck
+        limit = deck.preset.new_per_day if deck.new_per_day is None else deck.new_per_day
+        return max(0, limit - self.new_today)
+
+    @property
+    def reviews_left(self) -> int:
+        """New cards use this up too."""
+        deck = self.deck
+        limit = deck.preset.reviews_per_day if deck.reviews_per_day is None else deck.reviews_per_day
+        return max(0, limit - self.reviews_today - self.new_today)
+
+    def downwards(self) -> Iterator["DeckNode"]:
+        yield self
+        for child in self.children:
+            yield from child.downwards()
+
+    def upwards(self, top: "DeckNode | None" = None) -> Iterator["DeckNode"]:
+        node: DeckNode | None = self
+        while node:
+            yield node
+            node = None if node is top else node.parent
+
+
+def deck_tree(user: User, today: Day) -> dict[int, DeckNode]:
+    """Every deck by id, in the order of the deck list."""
+    decks = Deck.objects.owned_by(user).live().select_related("preset")
+    by_path: dict[tuple[str, ...], DeckNode] = {}
+    for deck in sorted(decks, key=lambda deck: deck.folded_path):
+        node = by_path[deck.folded_path] = DeckNode(deck, by_path.get(deck.folded_path[:-1]))
+        if node.parent:
+            node.parent.children.append(node)
+    nodes = {node.deck.pk: node for node in by_path.values()}
+
+    # A learning step of a day or more counts as a review; shorter ones are unlimited.
+    as_review = Q(phase_before=Phase.REVIEW) | Q(interval_before_s__gte=DAY_S, phase_before__gt=Phase.NEW)
+    studied = (
+        Review.objects.owned_by(user)
+        .answers()
+        .filter(study_day=today, ahead=False)
+        .values_list("card__deck")
+        .annotate(new=Count("pk", filter=Q(phase_before=Phase.NEW)), reviews=Count("pk", filter=as_review))
+    )
+    for deck_id, new, reviews in studied:
+        for node in nodes[deck_id].upwards() if deck_id in nodes else ():
+            node.new_today += new
+            node.reviews_today += reviews
+    return nodes

@@ -1,0 +1,27 @@
+from core.errors import Conflict
+from core.models import Card, Review, User
+from core.writing import locked
+from scheduling.answering import restore
+from scheduling.replaying import histories, replayed
+from scheduling.traces import model_for, set_trace
+
+
+def undo_review(user: User, review_id: int) -> Card:
+    """Take back a card's latest row. The row stays, marked, so that a retry cannot bring it back."""
+    with locked(user) as user:
+        review = Review.objects.owned_by(user).get(pk=review_id)
+        if review.key is None:
+            raise Conflict("Imported history cannot be undone row by row.")
+        card = Card.objects.live().with_content().get(pk=review.card_id)
+        if review.undone:
+            return card
+        if card.reviews.standing().filter(at_ms__gt=review.at_ms).exists():
+            raise Conflict("Only a card’s latest review can be undone.")
+        review.undone = True
+        review.save(update_fields=["undone"])
+        restored = restore(card, review)
+        # Replayed and not restored, since the learner's weights may have changed meanwhile.
+        set_trace(card, replayed(model_for(user, card.home.preset), card, histories([card.pk])[card.pk]))
+        card.version += 1
+        card.save(update_fields=[*restored, *Card.MEMORY_FIELDS, "version"])
+        return card

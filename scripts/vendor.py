@@ -1,0 +1,33 @@
+"""Refreshes static/vendor/ from npm. Files are copied unmodified, with their licences. Needs `npm`."""
+
+import shutil
+import subprocess
+import tarfile
+import tempfile
+from pathlib import Path
+
+VENDOR = Path(__file__).resolve().parent.parent / "static" / "vendor"
+PACKAGES = {
+    "plotly": ("plotly.js-cartesian-dist-min@4.1.1", ["plotly-cartesian.min.js", "LICENSE"]),
+    # Version 3 has one file with every extension and glyph, and the card frame can fetch nothing later.
+    "mathjax": ("mathjax@3.2.2", ["es5/tex-svg-full.js", "LICENSE"]),
+    # Anki gives card templates jQuery, and many rely on it.
+    "jquery": ("jquery@3.7.1", ["dist/jquery.min.js", "LICENSE.txt"]),
+}
+
+
+def fetch(package: str, members: list[str], target: Path) -> None:
+    shutil.rmtree(target, ignore_errors=True)
+    target.mkdir(parents=True)
+    with tempfile.TemporaryDirectory() as folder:
+        name = subprocess.check_output(["npm", "pack", "--silent", package], cwd=folder, text=True).strip()
+        with tarfile.open(Path(folder, name)) as archive:
+            for member in members:
+                content = archive.extractfile(f"package/{member}")
+                assert content is not None
+                (target / Path(member).name).write_bytes(content.read())
+
+
+if __name__ == "__main__":
+    for folder_name, (package, members) in PACKAGES.items():
+        fetch(package, members, VENDOR / folder_name)

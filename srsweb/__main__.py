@@ -1,0 +1,3 @@
+from srsweb.cli import main
+
+main()

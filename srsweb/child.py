@@ -1,0 +1,41 @@
+"""The worker or beat, as `serve` starts them. Each stops when its parent closes the pipe or dies."""
+
+import os
+import signal
+import sys
+import threading
+import time
+import warnings
+
+import django
+from celery.exceptions import SecurityWarning
+
+GRACE_S = 4
+_ARGUMENTS = {
+    "worker": ["worker", "--pool=threads", "--concurrency=4", "--without-gossip", "--without-mingle"],
+    "beat": ["beat"],
+}
+
+
+def main(role: str) -> None:
+    django.setup()
+    from core.jobs.running import shutting_down
+    from srsweb import broker
+    from srsweb.celery import app
+
+    def stop_with_parent() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        shutting_down.set()
+        signal.raise_signal(signal.SIGTERM)
+        time.sleep(GRACE_S)
+        os._exit(0)  # A job that has not paused by now is resumed by the sweeper.
+
+    threading.Thread(target=stop_with_parent, daemon=True).start()
+    # It advises a --uid option that `serve` does not have, to anyone in the sudo group.
+    warnings.simplefilter("ignore", SecurityWarning)
+    broker.poll_briskly()
+    app.start(["--quiet", *_ARGUMENTS[role]])
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,71 @@
+import ipaddress
+import os
+import signal
+import socket
+from argparse import ArgumentParser
+from typing import Any
+
+import waitress
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError
+from django.core.wsgi import get_wsgi_application
+
+from core.accounts import links
+from core.management.base import prepare_database
+from core.models import User
+from srsweb import broker
+from srsweb.supervisor import Supervisor
+
+
+class Command(BaseCommand):
+    help = "Run the web server, a worker and beat."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets other devices connect.")
+        parser.add_argument("--port", type=int, default=8000)
+
+    def handle(self, *, host: str, port: int, **options: Any) -> None:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with _listen(host, port) as listener:
+            prepare_database()
+            if settings.EMBEDDED_BROKER:
+                broker.declare_queues()
+            address, port = listener.getsockname()[:2]
+            bound_to = ipaddress.ip_address(address)
+            # Those who open the server to a network reach it by names that it cannot know.
+            settings.ALLOWED_HOSTS.append(host if bound_to.is_loopback else "*")
+            name = "localhost" if bound_to.is_unspecified else f"[{host}]" if ":" in host else host
+            links.remember_address(f"http://{name}:{port}")
+            server = waitress.create_server(
+                get_wsgi_application(),
+                sockets=[listener],
+                threads=6,
+                connection_limit=1000,
+                asyncore_use_poll=True,
+                max_request_body_size=settings.MAX_UPLOAD_BYTES,
+            )
+            with Supervisor("worker", "beat"):
+                self._announce()
+                server.run()  # Returns on Ctrl-C.
+                for stop in (signal.SIGINT, signal.SIGTERM):
+                    signal.signal(stop, signal.SIG_IGN)  # make and uv pass the same Ctrl-C on again.
+        self.stdout.write("Stopped.")
+
+    def _announce(self) -> None:
+        self.stdout.write(f"srsweb is running at {links.base_url()}/ (Ctrl-C stops it)")
+        self.stdout.write(f"Data folder: {settings.DATA_DIR}")
+        if not User.objects.filter(is_admin=True).exists():
+            self.stdout.write(f"\nOpen this link to create the admin. It works once:\n{links.setup_url()}\n")
+        self.stdout.flush()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        number = getattr(error, "errno", None) or 0
+        reason = os.strerror(number).lower() if number > 0 else "no such address"
+        raise CommandError(
+            f"Cannot listen on {host}:{port}: {reason}. Try another --port or --host."
+        ) from None

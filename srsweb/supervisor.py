@@ -1,0 +1,47 @@
+"""Keeps the worker and beat running beside the web server."""
+
+import logging
+import subprocess
+import sys
+import threading
+from typing import Self
+
+logger = logging.getLogger(__name__)
+
+_CHECK_EVERY_S = 2
+
+
+class Supervisor:
+    def __init__(self, *roles: str) -> None:
+        self._children = {role: _start(role) for role in roles}
+        self._stopping = threading.Event()
+        self._watcher = threading.Thread(target=self._restart_the_dead, daemon=True)
+
+    def __enter__(self) -> Self:
+        self._watcher.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._stopping.set()
+        self._watcher.join()
+        for child in self._children.values():
+            assert child.stdin is not None
+            child.stdin.close()
+        for child in self._children.values():
+            child.wait()
+
+    def _restart_the_dead(self) -> None:
+        while not self._stopping.wait(_CHECK_EVERY_S):
+            for role, child in self._children.items():
+                if child.poll() is not None:
+                    logger.warning("The %s ended with code %s; starting it again.", role, child.returncode)
+                    self._children[role] = _start(role)
+
+
+def _start(role: str) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "srsweb.child", role],  # -P: a folder called "core" here is not ours.
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        start_new_session=True,  # Ctrl-C reaches the parent alone, which stops them in order.
+    )

@@ -1,0 +1,43 @@
+from django.contrib import admin
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LoginView, LogoutView
+from django.urls import include, path
+from django.views.generic import RedirectView
+
+from analytics import views as analytics
+from collection.pages import adding, importing
+from core.accounts import entry_views, settings_views
+from core.jobs import views as jobs
+from core.media import views as media
+from scheduling.pages import retention, study
+from srsweb.health import healthz
+
+urlpatterns = [
+    path("", study.decks, name="decks"),
+    path("decks/new/", adding.new_deck, name="new-deck"),
+    path("study/", study.study, name="study"),
+    path("add/", adding.add_page, name="add"),
+    path("import/", importing.import_page, name="import"),
+    path("import/<int:pk>/", importing.import_report, name="import-report"),
+    path("dashboard/", analytics.dashboard, name="dashboard"),
+    path("dashboard/fit/", analytics.fit_now, name="fit"),
+    path("settings/", settings_views.settings_page, name="settings"),
+    path("settings/day/", settings_views.save_calendar, name="save-calendar"),
+    path("settings/password/", settings_views.save_password, name="save-password"),
+    path("settings/tokens/", settings_views.create_token, name="create-token"),
+    path("settings/tokens/<int:pk>/revoke/", settings_views.revoke_token, name="revoke-token"),
+    path("jobs/<int:pk>/", jobs.progress, name="job"),
+    path("jobs/<int:pk>/cancel/", jobs.cancel, name="cancel-job"),
+    path("manage/", RedirectView.as_view(pattern_name="manage-retention")),
+    path("manage/retention/", retention.manage_retention, name="manage-retention"),
+    path("login/", LoginView.as_view(template_name="accounts/login.html"), name="login"),
+    path("login/<str:secret>/", entry_views.login_link, name="login-link"),
+    path("logout/", LogoutView.as_view(), name="logout"),
+    path("setup/<str:secret>/", entry_views.setup, name="setup"),
+    path("frame/", media.card_frame, name="frame"),
+    path("media/<str:token>/<str:name>", media.media_file, name="media"),
+    path("favicon.ico", login_not_required(RedirectView.as_view(url="/static/icon.svg"))),
+    path("healthz", healthz, name="healthz"),
+    path("api/v1/", include("srsweb.api_urls")),
+    path("admin/", admin.site.urls),
+]

@@ -1,0 +1,119 @@
+// Runs inside a card's own document: puts a side in place and brings it to life.
+import { drawMasks } from "occlusion";
+import { control, playSide, playOne } from "players";
+import { showComparison } from "typed";
+import { runHooks, tell } from "environment";
+
+const LONG_TEXT = 280;
+const qa = document.getElementById("qa");
+const scriptsRun = new Set();
+let objectUrls = new Map();
+let typedText = "";
+
+function applyTheme(night) {
+  document.documentElement.classList.toggle("night-mode", night);
+  for (const name of ["nightMode", "night_mode"]) document.body.classList.toggle(name, night);
+}
+
+function addScript(source) {
+  document.head.append(Object.assign(document.createElement("script"), { textContent: source }));
+}
+
+/** Scripts that arrive through innerHTML are inert, so each is replaced by a live copy, in order. */
+async function runScripts() {
+  for (const inert of qa.querySelectorAll("script")) {
+    const script = document.createElement("script");
+    for (const { name, value } of inert.attributes) script.setAttribute(name, value);
+    // FrontSide repeats the question's scripts, and a top-level `const` may be declared only once.
+    const repeated = scriptsRun.has(inert.text) && /^(text\/javascript)?$/.test(inert.type);
+    script.text = repeated ? `{${inert.text}\n}` : inert.text;
+    scriptsRun.add(inert.text);
+    const loaded = script.src && new Promise((resolve) => (script.onload = script.onerror = resolve));
+    inert.replaceWith(script);
+    if (loaded) await loaded;
+  }
+}
+
+function usePreloaded(content, files) {
+  for (const [name, blob] of files) if (blob && !objectUrls.has(name)) objectUrls.set(name, URL.createObjectURL(blob));
+  for (const image of content.querySelectorAll("img[src]")) {
+    const url = objectUrls.get(image.getAttribute("src"));
+    if (url) image.srcset = url; // Scripts and CSS still find the file's name in `src`.
+  }
+  for (const player of content.querySelectorAll("[data-sound]")) {
+    player.dataset.url = objectUrls.get(player.dataset.sound) ?? player.dataset.sound;
+    if (player.matches("video")) player.src = player.dataset.url;
+  }
+}
+
+async function show({ html, side, ord, css, night, autoplay, interactive, libraries, files }) {
+  control("stop");
+  if (side === "question") {
+    objectUrls.forEach((url) => URL.revokeObjectURL(url));
+    objectUrls = new Map();
+    typedText = "";
+    document.body.className = `card card${ord + 1}`;
+    scrollTo(0, 0);
+  }
+  typedText = qa.querySelector("input#typeans")?.value ?? typedText;
+  const style = document.getElementById("note-type-css");
+  if (style.textContent !== css) style.textContent = css;
+  applyTheme(night);
+  libraries.forEach(addScript);
+
+  const template = Object.assign(document.createElement("template"), { innerHTML: html });
+  usePreloaded(template.content, files);
+  window.MathJax.typesetClear?.();
+  qa.replaceChildren(template.content);
+  if (side === "question") document.documentElement.classList.toggle("long", qa.innerText.length > LONG_TEXT);
+  for (const place of qa.querySelectorAll("code#typeans")) showComparison(place, typedText);
+  drawMasks();
+  await runScripts();
+  runHooks("onUpdateHook");
+  if (autoplay) playSide(qa);
+  if (interactive) qa.querySelector("input#typeans")?.focus();
+  await window.MathJax.startup.promise;
+  await window.MathJax.typesetPromise?.([qa]);
+  const answer = document.getElementById("answer");
+  if (answer?.getBoundingClientRect().top > innerHeight * 0.75) answer.scrollIntoView();
+  runHooks("onShownHook");
+}
+
+const isTyping = (target) => target.isContentEditable || target.matches("input, textarea, select");
+
+// Capturing, and on the window: a link that got through would take the card's document away.
+addEventListener("click", (event) => {
+  const link = event.target.closest("a[href]");
+  if (link && link.protocol !== "javascript:") {
+    event.preventDefault();
+    if (link.matches(".replay-button")) playOne(link);
+    else if (link.matches("[data-hint]")) {
+      link.style.display = "none";
+      link.nextElementSibling.style.display = "block";
+    } else tell("link", { url: link.href });
+  }
+  // Keys reach the page only while it has the focus. `detail` is 0 if the click came from the keyboard.
+  if (event.detail && !isTyping(event.target) && getSelection().isCollapsed) tell("release");
+}, true);
+
+addEventListener("keydown", (event) => {
+  if (event.isComposing || event.keyCode === 229) return; // This Enter belongs to the input method.
+  const onControl = event.target.matches("a, button, summary, video, audio");
+  if (event.key === "Enter" && event.target.matches("input#typeans")) {
+    tell("release");
+    tell("reveal");
+  } else if (event.key === "Escape" || (!isTyping(event.target) && /^\w$/.test(event.key) && !event.ctrlKey && !event.metaKey)) {
+    tell("release");
+  } else if ([" ", "Enter"].includes(event.key) && !isTyping(event.target) && !onControl) {
+    event.preventDefault();
+    tell("release");
+    tell("reveal");
+  }
+});
+
+addEventListener("message", ({ source, data }) => {
+  if (source !== parent) return;
+  if (data.type === "show") show(data);
+  else if (data.type === "theme") applyTheme(data.night);
+  else if (data.type === "player") data.action === "replay" ? playSide(qa, data) : control(data.action);
+});

@@ -1,0 +1,53 @@
+// The cards that come next, loaded ahead so that grading never waits for the network.
+import { api } from "../api.js";
+
+const PRELOADED = 30;
+const COUNTED_AS = { new: "new", learning: "learning", relearning: "learning", review: "review" };
+
+export const countedAs = (card) => COUNTED_AS[card.state];
+
+export class Queue {
+  #scope;
+  #changes = 0;
+  cards = []; // The first is on the screen.
+  counts = { new: 0, learning: 0, review: 0 };
+  finish = null;
+
+  constructor(scope) {
+    this.#scope = scope;
+  }
+
+  get current() {
+    return this.cards[0];
+  }
+
+  /** Takes the server's order for all but the card on the screen. */
+  async refresh({ keepCurrent }) {
+    const changes = ++this.#changes;
+    const held = new Map(this.cards.map((card) => [card.content_stamp, card]));
+    const query = new URLSearchParams({ ...this.#scope, limit: PRELOADED, have: [...held.keys()] });
+    const reply = await api("GET", `study/next/?${query}`);
+    if (changes !== this.#changes) return false; // Overtaken by an answer, which will refresh again.
+    const cards = (reply.card ? [reply.card, ...reply.upcoming] : []).map((card) => {
+      const { question, answer, css } = held.get(card.content_stamp) ?? card;
+      return { ...card, question, answer, css };
+    });
+    const kept = keepCurrent() ? this.cards.slice(0, 1) : [];
+    this.cards = [...kept, ...cards.filter((card) => card.id !== kept[0]?.id)];
+    Object.assign(this, { counts: reply.counts, finish: reply.finish });
+    return true;
+  }
+
+  remove(shouldGo) {
+    this.#changes += 1;
+    for (const card of this.cards.filter(shouldGo)) this.counts[countedAs(card)] = Math.max(0, this.counts[countedAs(card)] - 1);
+    this.cards = this.cards.filter((card) => !shouldGo(card));
+    this.finish = null;
+  }
+
+  putFirst(card) {
+    this.remove((other) => other.id === card.id);
+    this.cards.unshift(card);
+    this.counts[countedAs(card)] += 1;
+  }
+}

@@ -1,0 +1,49 @@
+import itertools
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.visitor import Visitor
+from tests.support.files import need
+from tests.support.site import fresh_site
+
+expect.set_options(timeout=20_000)
+_numbers = itertools.count()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = [os.environ.get("SRSWEB_TEST_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    path = next(filter(None, map(shutil.which, names)), None)
+    need(path, "needs Chromium on PATH, or named by SRSWEB_TEST_CHROMIUM")
+    # srsweb.test stands for a home network, where plain HTTP is not a secure context.
+    flags = ["--disable-quic", "--host-resolver-rules=MAP srsweb.test 127.0.0.1"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=flags)
+
+
+@pytest.fixture(scope="module")
+def running_site(browser, tmp_path_factory):
+    with fresh_site(tmp_path_factory.mktemp("site")) as site:
+        site.environment["SRSWEB_ALLOWED_HOSTS"] = "srsweb.test"
+        yield site.start()
+        assert "Traceback" not in site.output
+
+
+@pytest.fixture
+def visit(browser, running_site):
+    """Makes a visitor, by default logged in as a new user. Their console must stay free of errors."""
+    visitors = []
+
+    def make(*, logged_in=True, **options):
+        visitors.append(visitor := Visitor(browser, running_site, **options))
+        if logged_in:
+            visitor.log_in_as_new(f"learner{next(_numbers)}")
+        return visitor
+
+    yield make
+    for visitor in visitors:
+        visitor.page.context.close()
+    assert [error for visitor in visitors for error in visitor.errors] == []

@@ -1,0 +1,163 @@
+"""From the first start to a tuned retention, against `srsweb serve` with its real worker."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.visitor import PHONE
+from tests.support.files import shared
+from tests.support.site import wait_for
+
+PASSWORD = "correct horse staple"
+
+
+def test_a_real_collection_from_import_to_calibration(visit, running_site):
+    collection, visitor = shared("samples/kanji-collection.anki2"), visit(logged_in=False)
+    for step in (set_up_the_account, bring(collection), study, read_the_dashboard, add_notes, tune_retention):
+        step(visitor, visitor.page)
+
+
+def set_up_the_account(visitor, page):
+    page.goto(wait_for(lambda: re.search(r"\S+/setup/\S+", visitor.site.output))[0])
+    expect(page.get_by_label("Time zone")).to_have_value("Europe/Berlin")
+    visitor.look("setup")
+    page.get_by_label("Username").fill("ada")
+    for field in page.get_by_label("Password").all():
+        field.fill("the first password")
+    visitor.button("Create account").click()
+    expect(page.get_by_role("heading", name="No decks yet")).to_be_visible()
+    visitor.look("decks-empty")
+
+    page.get_by_role("link", name="Settings").click()
+    page.get_by_label("Old password").fill("the first password")
+    for field in page.get_by_label("New password").all():
+        field.fill(PASSWORD)
+    visitor.button("Save password").click()
+    page.get_by_label("Name of a new token").fill("script")
+    visitor.button("Make token").click()
+    visitor.token = page.locator(".secret").inner_text()
+    visitor.look("settings")
+
+    visitor.button("Log out").click()
+    page.get_by_label("Username").fill("ada")
+    page.get_by_label("Password").fill(PASSWORD)
+    visitor.look("login")
+    visitor.button("Log in").click()
+    page.get_by_role("link", name="Dashboard").click()
+    visitor.look("dashboard-empty")
+
+
+def bring(collection):
+    def step(visitor, page):
+        page.get_by_role("link", name="Import", exact=True).click()
+        visitor.look("import")
+        page.get_by_label("File").set_input_files(collection)
+        visitor.button("Import", exact=True).click()
+        expect(page.get_by_role("progressbar")).to_be_visible()
+        visitor.look("import-running")
+        expect(page.locator(".figures dd")).to_have_text(["530", "1,005", "6,158", "0"], timeout=60_000)
+        expect(page.get_by_text("Weights fitted to you beat the defaults")).to_be_visible(timeout=120_000)
+        visitor.look("import-report")
+
+    return step
+
+
+def study(visitor, page):
+    page.get_by_role("link", name="Go to your decks").click()
+    visitor.look("decks")
+    page.get_by_role("link", name="kanji", exact=True).click()
+    expect(visitor.card).to_contain_text(re.compile(r"\S"))
+    question = visitor.card.inner_text()
+    visitor.look("study-question")
+    page.keyboard.press("Space")
+    expect(visitor.card.locator("#answer")).to_be_attached()
+    expect(page.locator("[data-rating]")).to_have_text([re.compile(r"\w+ [\d.]+[mhdoy]+")] * 4)
+    visitor.look("study-answer")
+
+    def newest():
+        return visitor.api("reviews/?page_size=1&page=last")["results"][0]
+
+    page.keyboard.press("1")
+    wait_for(lambda: not newest()["imported"])
+    assert newest()["rating"] == 1
+    assert 0 < newest()["predicted"] < 1
+    page.keyboard.press("z")
+    expect(visitor.card).to_have_text(question, use_inner_text=True)
+    wait_for(lambda: newest()["imported"])
+    visitor.card.click()  # The keys must still work after a click on the card.
+    wait_for(lambda: page.evaluate("document.activeElement === document.body"))
+    page.keyboard.press("Space")
+    page.keyboard.press("3")
+    wait_for(lambda: not newest()["imported"])
+    assert newest()["rating"] == 3
+
+
+def read_the_dashboard(visitor, page):
+    page.goto("/dashboard/")
+    expect(
+        page.get_by_role("heading", name=re.compile(r"We predicted [\d.]+%, and you recalled"))
+    ).to_be_visible()
+    expect(page.get_by_text("1 predicted before you answered")).to_be_visible()
+    for chart in page.locator(".chart").all():
+        expect(chart.locator(".point").nth(4)).to_be_visible()
+    assert page.locator(".chart").count() == 2
+    visitor.look("dashboard")
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator(".point").first).to_have_css("fill", "rgb(79, 209, 192)")
+    visitor.look("dashboard-dark")
+    page.emulate_media(color_scheme="light")
+
+
+def add_notes(visitor, page):
+    page.get_by_role("link", name="Add", exact=True).click()
+    page.get_by_label("Deck").fill("Capitals")
+    page.get_by_role("textbox", name="Front").fill("Is 1 < 2?")
+    page.get_by_role("textbox", name="Back").fill("Yes")
+    visitor.look("add")
+    visitor.button("Add note").click()
+    expect(page.get_by_text("Added 1 card.")).to_be_visible()
+    page.get_by_label("Note type").select_option(label="Cloze")
+    page.get_by_role("textbox", name="Text").fill("{{c1::Lima}} is in {{c2::Peru}}.")
+    visitor.button("Add note").click()
+    expect(page.get_by_text("Added 2 cards.")).to_be_visible()
+
+
+def tune_retention(visitor, page):
+    deck = next(deck["id"] for deck in visitor.api("decks/")["results"] if deck["name"] == "Capitals")
+    before = visitor.api(f"study/next/?deck={deck}")["card"]
+    page.get_by_role("link", name="Manage").click()
+    page.get_by_label("Desired retention").fill("80")
+    visitor.button("Save").click()
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    visitor.look("retention")
+    page.get_by_role("link", name="Users and groups").click()
+    page.get_by_role("link", name="Users", exact=True).click()
+    expect(page.get_by_role("link", name="ada")).to_be_visible()
+    visitor.look("admin")
+
+    page.goto(f"/study/?deck={deck}")
+    expect(visitor.card).to_have_text("Is 1 < 2?")
+    visitor.button("Show answer").click()
+    visitor.button("Easy").click()
+    wait_for(lambda: visitor.api(f"cards/{before['id']}/")["state"] == "review")
+    assert visitor.api(f"cards/{before['id']}/")["interval_days"] * 86_400 > 2 * before["intervals"][3]
+
+
+def test_a_phone_on_plain_http_takes_a_card_through_its_steps_by_touch(visit):
+    visitor = visit(host="srsweb.test", color_scheme="dark", **PHONE)
+    deck = visitor.api("decks/", {"name": "Capitals"})["id"]
+    visitor.api("notes/", {"deck": deck, "fields": {"Front": "Capital of Peru?", "Back": "Lima"}})
+    visitor.page.goto("/study/")
+    assert not visitor.page.evaluate("isSecureContext")
+
+    for label in ("Again 1m", "Good 10m", "Good 1d"):
+        visitor.button("Show answer").tap()
+        expect(visitor.card).to_contain_text("Lima")
+        visitor.look("study-dark")
+        assert visitor.button(label).bounding_box()["height"] >= 48
+        visitor.button(label).tap()
+
+    expect(visitor.page.locator("#finish")).to_contain_text("3 answers")
+    expect(visitor.page.locator("#finish")).to_contain_text("The next card is due tomorrow.")
+    visitor.look("study-finish")
+    visitor.expect_errors("Cross-Origin-Opener-Policy")

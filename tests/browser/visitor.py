@@ -1,0 +1,43 @@
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+
+
+class Visitor:
+    def __init__(self, browser, site, host="127.0.0.1", **options):
+        self.site, self.errors, self.url = site, [], site.url.replace("127.0.0.1", host)
+        options = {"viewport": {"width": 1280, "height": 800}, "timezone_id": "Europe/Berlin"} | options
+        self.page = browser.new_context(base_url=self.url, locale="en-GB", **options).new_page()
+        self.page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+
+    def log_in_as_new(self, name):
+        made = self.site.json("adduser", name, "--timezone", "Europe/Berlin")
+        self.name, self.token = name, made["token"]
+        self.page.goto(urlsplit(made["login_url"]).path)
+
+    def api(self, path, data=None, method=None):
+        return self.site.api(self.token, path, data, method)
+
+    def button(self, name, **options):
+        return self.page.get_by_role("button", name=name, **options)
+
+    @property
+    def card(self):
+        return self.page.frame_locator(".card-frame").frame_locator("iframe").last.locator("body")
+
+    def expect_errors(self, *causes):
+        self.errors[:] = [error for error in self.errors if not any(cause in error for cause in causes)]
+
+    def look(self, name):
+        """No page may be wider than a phone. With SRSWEB_TEST_SCREENSHOTS set, pictures go to that folder."""
+        page, size = self.page, self.page.viewport_size
+        for width in (390, 1280):
+            page.set_viewport_size({"width": width, "height": 800})
+            page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth", timeout=5000)
+            if folder := os.environ.get("SRSWEB_TEST_SCREENSHOTS"):
+                page.wait_for_timeout(400)
+                page.screenshot(path=Path(folder, f"{name}-{width}.png"), full_page=True, caret="initial")
+        page.set_viewport_size(size)

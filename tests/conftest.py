@@ -1,0 +1,38 @@
+from datetime import datetime
+
+import pytest
+import time_machine
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.files import EXPECTED  # noqa: E402
+from tests.support.learner import Learner  # noqa: E402
+from tests.support.site import fresh_site  # noqa: E402
+
+
+@pytest.fixture
+def clock():
+    """Stopped at the moment that the Anki fixtures describe: 10:00 in Berlin on 2026-04-15."""
+    with time_machine.travel(datetime.fromisoformat(EXPECTED["as_of"]).timestamp(), tick=False) as traveller:
+        yield traveller
+
+
+@pytest.fixture
+def alice(db, clock):
+    return Learner("alice", zone="Europe/Berlin")
+
+
+@pytest.fixture
+def bob(db, clock):
+    return Learner("bob", zone="Europe/Berlin")
+
+
+@pytest.fixture
+def admin(db, clock):
+    return Learner("admin", is_admin=True)
+
+
+@pytest.fixture
+def site(tmp_path):
+    with fresh_site(tmp_path) as site:
+        yield site

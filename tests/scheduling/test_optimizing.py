@@ -1,0 +1,98 @@
+import pytest
+from pytest import approx
+
+from core.days import DAY_MS
+from core.models import Card, Review
+from core.vocabulary import Phase, ReviewKind
+from scheduling.memory.fsrs6 import DEFAULTS, Fsrs6
+from scheduling.replaying import histories, replayed
+from tests.support.files import ANKI, golden
+from tests.support.histories import simulated_rows
+from tests.support.learner import AGAIN, EASY
+
+FORGETFUL = Fsrs6(tuple(golden("fsrs6.json")["parameter_sets"]["custom_b"]))
+FIRST_DAY = 20_000
+
+
+def give_history(learner, rows):
+    numbers = sorted({card for card, _, _ in rows})
+    cards = Card.objects.bulk_create(Card(owner=learner.user, source_id=n, created_ms=0) for n in numbers)
+    Review.objects.bulk_create(
+        Review(
+            owner=learner.user,
+            card=cards[card],
+            kind=ReviewKind.ANSWER,
+            rating=rating,
+            at_ms=(FIRST_DAY + day) * DAY_MS + card,
+            study_day=FIRST_DAY + day,
+            phase_before=Phase.REVIEW if index and rows[index - 1][0] == card else Phase.NEW,
+        )
+        for index, (card, day, rating) in enumerate(rows)
+    )
+
+
+def test_better_weights_are_adopted_and_replayed_but_no_due_date_or_version_moves(alice):
+    give_history(alice, simulated_rows(FORGETFUL, cards=300, days=200, seed=1))
+    before = alice.answer(alice.new_card(), EASY)["card"]
+
+    result = alice.run("optimize")
+
+    after = alice.card(before["id"])
+    assert (result["adopted"], len(result["parameters"])) == (True, 21)
+    assert result["scores"]["log_loss"] < result["scores"]["default_log_loss"]
+    assert after["stability"] == result["parameters"][3] != before["stability"]
+    assert (after["due"], after["version"]) == (before["due"], before["version"])
+    review = Review.objects.get(pk=alice.answer(before["id"])["review"]["id"])
+    assert review.parameters == alice.user.active_parameters
+
+
+def test_weights_that_lose_on_unseen_reviews_are_not_adopted(alice):
+    early = simulated_rows(FORGETFUL, cards=15, days=60, seed=1)
+    flawless = [(15 + card, 100 + card + day, 3) for card in range(5 * len(early)) for day in (0, 1)]
+    give_history(alice, [(card, day, 1 if day else rating) for card, day, rating in early] + flawless)
+
+    result = alice.run("optimize")
+
+    assert (result["adopted"], result["parameters"]) == (False, list(DEFAULTS))
+    assert "did worse" in result["reason"]
+
+
+@pytest.mark.parametrize(
+    ("cards", "missing"), [(0, "120 reviews"), (119, "You have 119"), (200, "5 forgotten")]
+)
+def test_thin_or_one_sided_history_keeps_the_defaults_and_says_what_is_missing(alice, cards, missing):
+    give_history(alice, [(card, day, 3) for card in range(cards) for day in (0, 3)])
+    result = alice.run("optimize")
+    assert not result["adopted"]
+    assert missing in result["reason"]
+
+
+def test_ten_more_lapses_barely_move_the_predictions(alice):
+    rows = simulated_rows(FORGETFUL, cards=500, days=300, seed=4)
+    give_history(alice, rows)
+    before = Fsrs6(alice.run("optimize")["parameters"])
+    for _ in range(10):
+        card = alice.new_card()
+        alice.answer(card, answered_at="2026-04-12T10:00Z")
+        alice.answer(card, AGAIN)
+
+    after = Fsrs6(alice.run("optimize")["parameters"])
+
+    assert len(rows) > 5000
+    for rating, days in [(1, 1), (3, 3), (4, 10)]:
+        assert after.recall(after.first_memory(rating), days) == approx(
+            before.recall(before.first_memory(rating), days), abs=0.04
+        )
+
+
+def test_imported_history_can_be_dated_again(alice):
+    alice.import_file(ANKI / "current.apkg")
+    alice.user.timezone = "Asia/Dhaka"
+    alice.user.rollover_hour = 23
+    alice.user.save()
+
+    assert alice.run("redate")["moved"] > 0
+
+    assert all(review.study_day == alice.user.calendar.day_of(review.at_ms) for review in alice.reviews)
+    card = alice.cards.filter(deck__name="General").latest("reps")
+    assert card.stability == replayed(Fsrs6(), card, histories([card.pk])[card.pk]).memory.stability

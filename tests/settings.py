@@ -1,0 +1,20 @@
+"""The product's settings, with a throw-away data folder. Also used by mypy and the migrations check."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["SRSWEB_DATA_DIR"] = tempfile.mkdtemp(prefix="srsweb-test-")
+atexit.register(shutil.rmtree, os.environ["SRSWEB_DATA_DIR"], ignore_errors=True)
+# Only the TEST_ variables count, so that tests can never reach a real site's database or broker.
+for name in ("DATABASE_URL", "CELERY_BROKER_URL"):
+    os.environ[name] = os.environ.get(f"TEST_{name}", "")
+os.environ.pop("SRSWEB_BASE_URL", None)
+
+from srsweb.settings import *  # noqa: E402, F403
+from srsweb.settings import DATA_DIR, DATABASES  # noqa: E402
+
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}  # A file, so that threads share it.
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

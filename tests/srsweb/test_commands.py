@@ -1,0 +1,62 @@
+import socket
+import subprocess
+import urllib.request
+from pathlib import Path
+
+from tests.support.files import ANKI, need
+from tests.support.site import wait_for
+
+
+def children_of(process):
+    need(Path("/proc/self/task").exists(), "reads the process tree from /proc")
+    tasks = Path(f"/proc/{process.pid}/task").glob("*/children")
+    return [int(pid) for task in tasks for pid in task.read_text().split()]
+
+
+def is_gone(pid):
+    status = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+    return not status.strip() or status.startswith("Z")
+
+
+def test_commands_prepare_an_empty_folder_and_need_no_server(site):
+    assert site.json("adduser", "ada", "--timezone", "Europe/Berlin").keys() >= {"token", "login_url"}
+    report = site.json("importfile", "ada", ANKI / "current.apkg")
+    assert [report[key] for key in ("notes", "cards", "reviews", "media")] == [66, 82, 766, 8]
+    assert site.json("optimize", "ada").keys() >= {"model", "parameters", "adopted", "reason"}
+
+
+def test_bad_input_gets_one_plain_line(site):
+    site.json("adduser", "ada")
+    for arguments in (["adduser", "ada"], ["optimize", "nobody"], ["importfile", "ada", "missing.apkg"]):
+        done = site.run(*arguments)
+        assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
+
+
+def test_a_taken_port_gets_one_line(site):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = site.run("--port", taken.getsockname()[1])
+    [line] = done.stderr.splitlines()
+    assert done.returncode == 1
+    assert "already in use" in line
+
+
+def test_the_server_runs_jobs_restarts_a_dead_worker_and_stops_cleanly(site):
+    token = site.json("adduser", "ada")["token"]
+    site.start()
+    assert urllib.request.urlopen(f"{site.url}/healthz").status == 200
+    subprocess.run(["kill", "-9", *map(str, children_of(site.process))], check=True)
+
+    job = site.api(token, "jobs/", {"kind": "optimize"})["id"]
+    wait_for(lambda: site.api(token, f"jobs/{job}/")["status"] == "done")
+
+    children = children_of(site.process)
+    assert (len(children), site.stop()) == (2, 0)
+    assert all(map(is_gone, children))
+    assert "Traceback" not in site.output
+
+
+def test_killing_the_server_leaves_no_orphans(site):
+    children = children_of(site.start().process)
+    site.process.kill()
+    assert len(children) == 2
+    wait_for(lambda: all(map(is_gone, children)), seconds=30)

@@ -1,0 +1,26 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+DATA = ROOT / "tests" / "data"
+ANKI = DATA / "anki"
+EXPECTED = json.loads((ANKI / "expected.json").read_text(encoding="utf-8"))
+
+
+def need(available, reason):
+    """Skip on a machine that lacks something, but never in CI."""
+    if not available:
+        (pytest.fail if os.environ.get("SRSWEB_TEST_NO_SKIPS") else pytest.skip)(reason)
+
+
+def shared(name):
+    path = ROOT.parent / "shared" / name
+    need(path.exists(), "needs other people's real files, which are not part of the project")
+    return path
+
+
+def golden(name):
+    return json.loads((DATA / "golden" / name).read_text(encoding="utf-8"))

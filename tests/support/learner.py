@@ -1,0 +1,86 @@
+from datetime import datetime
+from uuid import uuid4
+
+from django.core.files import File
+from rest_framework.test import APIClient
+
+from collection.importing.jobs import create_import_job, receive_file
+from core.accounts.services import create_token, create_user
+from core.days import to_ms
+from core.jobs.queueing import create_job
+from core.jobs.running import run_here
+from core.models import Card, Review
+
+AGAIN, HARD, GOOD, EASY = 1, 2, 3, 4
+
+
+def ms(iso):
+    return to_ms(datetime.fromisoformat(iso))
+
+
+class Learner:
+    """A user who acts through the API, as any client would."""
+
+    def __init__(self, name, **options):
+        self.user = create_user(name, password=None, **options)
+        self.client = APIClient(headers={"Authorization": f"Bearer {create_token(self.user, 'tests')}"})
+
+    def request(self, method, path, data=None, *, status=200):
+        response = getattr(self.client, method)(f"/api/v1/{path}", data)
+        assert response.status_code == status, response.content
+        return response.json() if response.content else None
+
+    def get(self, path, *, status=200, **query):
+        return self.request("get", path, query, status=status)
+
+    def post(self, path, data=None, *, status=200):
+        return self.request("post", path, data, status=status)
+
+    def patch(self, path, data, *, status=200):
+        return self.request("patch", path, data, status=status)
+
+    def deck(self, name="Deck"):
+        known = {deck["name"]: deck["id"] for deck in self.get("decks/", page_size=1000)["results"]}
+        return known.get(name) or self.post("decks/", {"name": name}, status=201)["id"]
+
+    def note(self, deck="Deck", note_type="Basic", tags=(), **fields):
+        data = {"deck": self.deck(deck), "note_type": note_type, "tags": list(tags)}
+        return self.post(
+            "notes/", data | {"fields": fields or {"Front": "question", "Back": "answer"}}, status=201
+        )
+
+    def new_card(self, deck="Deck", **fields):
+        return self.note(deck, **fields)["cards"][0]
+
+    def card(self, card_id):
+        return self.get(f"cards/{card_id}/")
+
+    def answer(self, card_id, rating=GOOD, *, status=200, **extra):
+        data = {"rating": rating, "key": str(uuid4()), "duration_ms": 3000} | extra
+        data.setdefault("version", Card.objects.get(pk=card_id).version)
+        return self.post(f"cards/{card_id}/answer/", data, status=status)
+
+    def try_import(self, path, **options):
+        self.user.refresh_from_db()
+        with path.open("rb") as file:
+            entry = receive_file(self.user, File(file))
+        return run_here(create_import_job(entry, then_optimize=False, **options), lambda *_: None)
+
+    def import_file(self, path, **options):
+        job = self.try_import(path, **options)
+        assert job.status == "done", job.error
+        return job.result
+
+    def run(self, kind, **arguments):
+        job = run_here(create_job(self.user, kind, **arguments), lambda *_: None)
+        assert job.status == "done", job.error
+        self.user.refresh_from_db()
+        return job.result
+
+    @property
+    def cards(self):
+        return Card.objects.owned_by(self.user).live()
+
+    @property
+    def reviews(self):
+        return Review.objects.owned_by(self.user).standing()
