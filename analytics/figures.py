@@ -57,7 +57,7 @@ def retention_figure(series: RetentionSeries, periods: list[Period]) -> dict[str
         x=starts,
         name=f"Each {series.unit}, with 95% interval",
         mode="lines+markers",
-        hovertemplate=f"The {series.unit} of %{{x|%-d %b %Y}}<br>%{{y:.1%}} of %{{customdata:,}}<extra></extra>",
+        hovertemplate="From %{x|%-d %b %Y}<br>%{y:.1%} of %{customdata:,}<extra></extra>",
         **_observed(periods),
     )
     return dict(figure.to_plotly_json())

@@ -1,4 +1,4 @@
-"""Failures that are the user's to mend. Their text is shown as it is, on pages, in the API and by commands."""
+"""Failures that are the user's to mend. Pages, the API and commands show their text as it is."""
 
 
 class UserError(Exception):

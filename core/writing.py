@@ -25,7 +25,7 @@ def locked(user: User) -> Iterator[User]:
 
 
 class ChunkedWriter:
-    """Short transactions for bulk work. SQLite's lock is unfair, so it is left free as long as it was held."""
+    """Short transactions for bulk work. SQLite's lock is unfair, so it rests as long as it was held."""
 
     def __init__(self, user: User) -> None:
         self._user = user

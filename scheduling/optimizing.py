@@ -78,7 +78,7 @@ def _what_is_missing(history: History) -> str | None:
         )
     for count, outcome in ((int((~recalled).sum()), "forgotten"), (int(recalled.sum()), "remembered")):
         if count < MIN_OF_EACH_OUTCOME:
-            return f"A personal model needs {MIN_OF_EACH_OUTCOME} {outcome} cards to learn from. You have {count}."
+            return f"A personal model needs {MIN_OF_EACH_OUTCOME} {outcome} cards. You have {count}."
     return None
 
 

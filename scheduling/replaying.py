@@ -17,7 +17,7 @@ def histories(card_ids: Iterable[int]) -> dict[int, list[Event]]:
     rows = Review.objects.standing().filter(card__in=card_ids).order_by("card", "at_ms")
     events = defaultdict(list)
     for card_id, *event in rows.values_list("card", "at_ms", "study_day", "kind", "rating", "phase_before"):
-        events[card_id].append(Event(*event))
+        events[card_id].append(Event._make(event))
     return events
 
 

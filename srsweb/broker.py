@@ -1,5 +1,7 @@
 """Care of the embedded broker, which is kombu's SQLAlchemy transport on a SQLite file of its own."""
 
+from typing import Any, cast
+
 from kombu.transport import sqlalchemy
 
 from srsweb.celery import app
@@ -20,6 +22,6 @@ def poll_briskly() -> None:
 def drop_consumed_messages() -> None:
     """The transport only hides them, and polls slow down as they pile up."""
     with app.connection_for_write() as connection:
-        channel: sqlalchemy.Channel = connection.default_channel
+        channel = cast(Any, connection.default_channel)
         channel.session.query(channel.message_cls).filter_by(visible=False).delete()
         channel.session.commit()

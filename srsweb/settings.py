@@ -28,6 +28,7 @@ if BASE_URL:
     ALLOWED_HOSTS.append(urlsplit(BASE_URL).hostname)
     CSRF_TRUSTED_ORIGINS = [BASE_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BASE_URL.startswith("https:")
+SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if SESSION_COOKIE_SECURE else None  # Needs HTTPS.
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "srsweb_session", "srsweb_csrf"  # Cookies ignore the port.
 SESSION_COOKIE_AGE = 180 * 86_400
 
@@ -130,6 +131,8 @@ AXES_ENABLE_ADMIN = False
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
+        # The hash of nothing: Plotly adds an empty <style> and fills it by script.
+        "style-src": [SELF, "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"],
         "img-src": [SELF, "data:"],
         "object-src": [NONE],
         "base-uri": [NONE],

@@ -16,7 +16,7 @@ def import_note_types(
         existing = list(NoteType.objects.owned_by(ledger.user).order_by("pk"))
         result = []
         for record in records:
-            columns = asdict(record) | {"css": rename_media(record.css, renamed)}
+            columns: dict[str, Any] = asdict(record) | {"css": rename_media(record.css, renamed)}
             for template in columns["templates"]:
                 template |= {side: rename_media(template[side], renamed) for side in ("question", "answer")}
             result.append(

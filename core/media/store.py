@@ -43,9 +43,9 @@ def name_with_digest(name: str, digest: str) -> str:
     return f"{stem}-{digest[:12]}.{ending}" if dot else f"{name}-{digest[:12]}"
 
 
-def delete_unused_blobs(digests: Iterable[str], *, besides: Import | None = None) -> None:
+def delete_unused_blobs(digests: Iterable[str], *, besides: Import) -> None:
     # A running import may count on bytes for which it has not yet written a row.
-    if Import.objects.filter(job__status=Job.Status.RUNNING).exclude(pk=besides and besides.pk).exists():
+    if Import.objects.filter(job__status=Job.Status.RUNNING).exclude(pk=besides.pk).exists():
         return
     for digest in digests:
         if not MediaFile.objects.filter(digest=digest).exists():

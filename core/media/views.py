@@ -1,4 +1,4 @@
-"""The card frame and the media that it loads. docs/architecture.md says why they are walled in as they are."""
+"""The card frame and the media that it loads. docs/architecture.md explains the walls around them."""
 
 import mimetypes
 import re
@@ -26,7 +26,7 @@ _RANGE = re.compile(r"bytes=(\d{1,18})-(\d{0,18})")
 _MAX_RANGE_BYTES = 4 * 2**20
 
 
-@csp_exempt()  # type: ignore[untyped-decorator]
+@csp_exempt()
 @xframe_options_sameorigin
 def card_frame(request: HttpRequest) -> HttpResponse:
     media_path = reverse("media", args=[media_token(user_of(request), now_ms()), "_"]).removesuffix("_")
@@ -49,7 +49,7 @@ def card_frame(request: HttpRequest) -> HttpResponse:
     return response
 
 
-@csp_exempt()  # type: ignore[untyped-decorator]
+@csp_exempt()  # type: ignore[arg-type]
 @login_not_required
 @require_safe
 def media_file(request: HttpRequest, token: str, name: str) -> HttpResponseBase:

@@ -15,7 +15,7 @@ _N = 21
 _P_LIMIT = 1e-7
 
 
-@njit(cache=True, nogil=True, fastmath=True)  # type: ignore[untyped-decorator]
+@njit(cache=True, nogil=True, fastmath=True)
 def run(
     w: Floats, is_first: Mask, elapsed: Ints, rating: Ints, weight: Floats, derivatives: bool
 ) -> tuple[Floats, float, Floats, Floats]:

@@ -59,5 +59,5 @@ class History:
 
     def count_before(self, counted: Mask) -> Ints:
         """For each row, how many earlier rows of its card are `counted`."""
-        before = np.cumsum(counted) - counted
+        before: Ints = np.cumsum(counted) - counted
         return np.asarray(before - np.maximum.accumulate(np.where(self.is_first, before, 0)))

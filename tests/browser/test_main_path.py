@@ -95,11 +95,13 @@ def study(visitor, page):
 def read_the_dashboard(visitor, page):
     page.goto("/dashboard/")
     expect(
-        page.get_by_role("heading", name=re.compile(r"We predicted [\d.]+%, and you recalled"))
+        page.get_by_role("heading", name=re.compile(r"We predicted [\d.]+%; you recalled"))
     ).to_be_visible()
     expect(page.get_by_text("1 predicted before you answered")).to_be_visible()
     for chart in page.locator(".chart").all():
         expect(chart.locator(".point").nth(4)).to_be_visible()
+        legend, frame = chart.locator(".legend").bounding_box(), chart.bounding_box()
+        assert frame["y"] - 1 <= legend["y"] < frame["y"] + frame["height"]  # Plotly's own styles apply.
     assert page.locator(".chart").count() == 2
     visitor.look("dashboard")
     page.emulate_media(color_scheme="dark")
@@ -160,4 +162,3 @@ def test_a_phone_on_plain_http_takes_a_card_through_its_steps_by_touch(visit):
     expect(visitor.page.locator("#finish")).to_contain_text("3 answers")
     expect(visitor.page.locator("#finish")).to_contain_text("The next card is due tomorrow.")
     visitor.look("study-finish")
-    visitor.expect_errors("Cross-Origin-Opener-Policy")

@@ -1,13 +1,14 @@
+import numpy as np
 import pytest
-from pytest import approx
 
 from core.days import DAY_MS
 from core.models import Card, Review
 from core.vocabulary import Phase, ReviewKind
 from scheduling.memory.fsrs6 import DEFAULTS, Fsrs6
+from scheduling.memory.fsrs6_fitting import predict
 from scheduling.replaying import histories, replayed
 from tests.support.files import ANKI, golden
-from tests.support.histories import simulated_rows
+from tests.support.histories import history_of, simulated_rows
 from tests.support.learner import AGAIN, EASY
 
 FORGETFUL = Fsrs6(tuple(golden("fsrs6.json")["parameter_sets"]["custom_b"]))
@@ -47,9 +48,9 @@ def test_better_weights_are_adopted_and_replayed_but_no_due_date_or_version_move
 
 
 def test_weights_that_lose_on_unseen_reviews_are_not_adopted(alice):
-    early = simulated_rows(FORGETFUL, cards=15, days=60, seed=1)
-    flawless = [(15 + card, 100 + card + day, 3) for card in range(5 * len(early)) for day in (0, 1)]
-    give_history(alice, [(card, day, 1 if day else rating) for card, day, rating in early] + flawless)
+    # A bad first month, and from then on just what the defaults expect: nine in ten after two days.
+    outcomes = [1] * 30 + ([3] * 9 + [1]) * 15
+    give_history(alice, [row for n, last in enumerate(outcomes) for row in ((n, n, 3), (n, n + 2, last))])
 
     result = alice.run("optimize")
 
@@ -68,7 +69,7 @@ def test_thin_or_one_sided_history_keeps_the_defaults_and_says_what_is_missing(a
 
 
 def test_ten_more_lapses_barely_move_the_predictions(alice):
-    rows = simulated_rows(FORGETFUL, cards=500, days=300, seed=4)
+    rows = simulated_rows(FORGETFUL, cards=650, days=300, seed=4)
     give_history(alice, rows)
     before = Fsrs6(alice.run("optimize")["parameters"])
     for _ in range(10):
@@ -79,10 +80,8 @@ def test_ten_more_lapses_barely_move_the_predictions(alice):
     after = Fsrs6(alice.run("optimize")["parameters"])
 
     assert len(rows) > 5000
-    for rating, days in [(1, 1), (3, 3), (4, 10)]:
-        assert after.recall(after.first_memory(rating), days) == approx(
-            before.recall(before.first_memory(rating), days), abs=0.04
-        )
+    history = history_of(rows)
+    assert np.nanmean(np.abs(predict(after, history) - predict(before, history))) < 0.01
 
 
 def test_imported_history_can_be_dated_again(alice):

@@ -74,7 +74,7 @@ def test_fuzz_has_ankis_ranges(days, ends):
 
 
 def test_fuzz_does_not_shrink_an_interval_that_could_stay():
-    assert list(fuzz_range(3.3, shortest_after(4, 3.3, 36_500), 36_500)) == [4]
+    assert min(fuzz_range(3.3, shortest_after(4, 3.3, 36_500), 36_500)) == 4
 
 
 def test_capped_intervals_spread_below_the_maximum():

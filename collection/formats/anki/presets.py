@@ -101,7 +101,7 @@ def read_preset(preset: dict[str, Any], warnings: Warnings) -> PresetRecord:
         warnings.count(
             "Presets whose optimiser search or cut-off date is not used, as all history counts", name
         )
-    weights = next(filter(None, map(preset.get, _WEIGHTS)), [])
+    weights: list[float] = next(filter(None, map(preset.get, _WEIGHTS)), [])
     return PresetRecord(values.identity(preset["id"]), name, settings, [float(weight) for weight in weights])
 
 

@@ -30,6 +30,7 @@ def _integers(*columns: str) -> str:
     return ", ".join(f'coalesce(cast("{column}" as integer), 0)' for column in columns)
 
 
+_NOTE_COLUMNS = _integers("id", "mid", "mod") + ", guid, tags, cast(flds as text)"
 _CARD_COLUMNS = _integers(*CardRow._fields[:-1]) + ", coalesce(cast(data as text), '')"
 _REVLOG_COLUMNS = _integers("cid", "id", "ease", "ivl", "lastIvl", "factor", "time", "type")
 
@@ -118,8 +119,7 @@ class _Reader:
 
     def _notes(self) -> Iterator[NoteRecord]:
         with reading():
-            query = f"select {_integers('id', 'mid', 'mod')}, guid, tags, cast(flds as text) from notes order by id"
-            rows = self._db.execute(query)
+            rows = self._db.execute(f"select {_NOTE_COLUMNS} from notes order by id")
             while batch := rows.fetchmany(_BATCH):
                 known = [row for row in batch if row[1] in self._type_index]
                 if len(known) < len(batch):

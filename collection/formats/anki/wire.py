@@ -12,7 +12,8 @@ class Message:
 
     def __init__(self, encoded: bytes) -> None:
         self._values: dict[int, list[Any]] = defaultdict(list)
-        for field in unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(encoded)):  # type: ignore[no-untyped-call]
+        fields: Any = unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(encoded))
+        for field in fields:
             self._values[field.field_number].append(field.data)
 
     def has(self, number: int) -> bool:

@@ -5,10 +5,10 @@ import socket
 from argparse import ArgumentParser
 from typing import Any
 
-import waitress
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.core.wsgi import get_wsgi_application
+from waitress.server import create_server
 
 from core.accounts import links
 from core.management.base import prepare_database
@@ -37,7 +37,7 @@ class Command(BaseCommand):
             settings.ALLOWED_HOSTS.append(host if bound_to.is_loopback else "*")
             name = "localhost" if bound_to.is_unspecified else f"[{host}]" if ":" in host else host
             links.remember_address(f"http://{name}:{port}")
-            server = waitress.create_server(
+            server = create_server(
                 get_wsgi_application(),
                 sockets=[listener],
                 threads=6,

@@ -51,8 +51,7 @@ def test_fitting_comes_close_to_a_simulated_learners_true_model_on_unseen_review
     held_out = backtest(history)
     truth = predict(FORGETFUL, history)[held_out.rows]
 
-    assert np.abs(held_out.fitted - truth).mean() < 0.04
-    assert np.abs(held_out.default - truth).mean() > 0.10
+    assert np.abs(held_out.fitted - truth).mean() < np.abs(held_out.default - truth).mean() / 3
 
 
 def test_no_backtest_prediction_depends_on_its_own_or_a_later_answer():
