@@ -9,7 +9,14 @@ from analytics.evaluation.calibration import Bin, Calibration
 from analytics.retention import Period, RetentionSeries
 
 _ACCENT, _MUTED, _LINE = "var(--accent)", "var(--muted)", "var(--line)"
-_AXIS = {"gridcolor": _LINE, "linecolor": _LINE, "zeroline": False, "fixedrange": True, "automargin": True}
+_AXIS = {
+    "gridcolor": _LINE,
+    "linecolor": _LINE,
+    "zeroline": False,
+    "fixedrange": True,
+    "ticklabelstandoff": 6,
+    "automargin": True,
+}
 _TEMPLATE = go.layout.Template(
     layout={
         "paper_bgcolor": "rgba(0,0,0,0)",

@@ -2,6 +2,8 @@
 
 import unicodedata
 
+from django.db.models import Q, QuerySet
+
 from core.errors import InvalidInput
 from core.models import Deck, Import, Preset, User
 from core.text import fold
@@ -44,3 +46,8 @@ def ensure_deck(user: User, name: str, made_by: Import | None = None, preset: Pr
         )
     assert deck is not None
     return deck
+
+
+def with_subdecks(deck: Deck) -> QuerySet[Deck]:
+    below = Q(pk=deck.pk) | Q(folded_name__startswith=f"{deck.folded_name}::")
+    return Deck.objects.filter(below, owner_id=deck.owner_id).live()

@@ -46,7 +46,7 @@ def replay_cards(user: User, card_ids: Sequence[int]) -> None:
 
 
 def replay_collection(user: User, on_progress: Callable[[float], None]) -> None:
-    cards = Card.objects.owned_by(user).filter(deck__isnull=False).exclude(phase=Phase.NEW)
+    cards = Card.objects.owned_by(user).filter(deck__isnull=False).exclude(phase=Phase.NEW, stability=None)
     card_ids, writer = list(cards.order_by("pk").values_list("pk", flat=True)), ChunkedWriter(user)
     for number, batch in enumerate(batches(card_ids, _CARDS_PER_CHUNK)):
         on_progress(number * _CARDS_PER_CHUNK / len(card_ids))

@@ -177,6 +177,8 @@ CELERY_BEAT_SCHEDULE = {
 # Jobs are named here so that a lower layer can start a higher one's, and the web process imports none.
 JOB_KINDS = {
     "import": {"run": "collection.importing.jobs.import_file", "lane": "collection"},
+    "undo_import": {"run": "collection.importing.jobs.undo_import", "lane": "collection"},
+    "export": {"run": "collection.exporting.exports.export_job", "lane": "collection"},
     "optimize": {"run": "scheduling.optimizing.optimize", "lane": "collection"},
     "redate": {"run": "scheduling.redating.redate_imported_history", "lane": "collection"},
 }

@@ -1,12 +1,20 @@
+from datetime import timedelta
+
 from celery import shared_task
 from django.conf import settings
 from django.core.management import call_command
+from django.utils import timezone
 
+from collection.exporting.exports import discard_old_exports
+from collection.importing.uploads import discard_abandoned_uploads
 from srsweb import broker
 
 
 @shared_task
 def tidy() -> None:
     call_command("clearsessions")
+    yesterday = timezone.now() - timedelta(days=1)
+    discard_abandoned_uploads(yesterday)
+    discard_old_exports(yesterday)
     if settings.EMBEDDED_BROKER:
         broker.drop_consumed_messages()

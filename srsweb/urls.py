@@ -5,7 +5,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from analytics import views as analytics
-from collection.pages import adding, importing
+from collection.pages import adding, exporting, importing
 from core.accounts import entry_views, settings_views
 from core.jobs import views as jobs
 from core.media import views as media
@@ -19,6 +19,8 @@ urlpatterns = [
     path("add/", adding.add_page, name="add"),
     path("import/", importing.import_page, name="import"),
     path("import/<int:pk>/", importing.import_report, name="import-report"),
+    path("import/<int:pk>/undo/", importing.undo_import, name="undo-import"),
+    path("export/", exporting.export_page, name="export"),
     path("dashboard/", analytics.dashboard, name="dashboard"),
     path("dashboard/fit/", analytics.fit_now, name="fit"),
     path("settings/", settings_views.settings_page, name="settings"),

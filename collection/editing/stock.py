@@ -20,17 +20,26 @@ def _asking(name: str, asked: str, told: str) -> dict[str, str]:
 
 _CLOZE = '<div dir="auto">{{cloze:Text}}</div>'
 _TYPED = '<div dir="auto">{{Front}}</div>\n{{type:Back}}'
+_OPTIONAL = _asking("Reverse", "Back", "Front")
+_OPTIONAL["question"] = "{{#Add Reverse}}" + _OPTIONAL["question"] + "{{/Add Reverse}}"
+OCCLUSION_SIDE = '<div hidden>{{cloze:%s}}</div>\n<div id="image-occlusion-container">{{%s}}</div>'
 _EXTRA = '\n{{#Extra}}<div class="extra" dir="auto">{{Extra}}</div>{{/Extra}}'
 _STOCK = (
     ("Basic", NoteKind.NORMAL, ["Front", "Back"], [_asking("Forward", "Front", "Back")]),
     (
-        "Basic and reversed",
+        "Basic (and reversed card)",
         NoteKind.NORMAL,
         ["Front", "Back"],
         [_asking("Forward", "Front", "Back"), _asking("Reverse", "Back", "Front")],
     ),
     (
-        "Typed",
+        "Basic (optional reversed card)",
+        NoteKind.NORMAL,
+        ["Front", "Back", "Add Reverse"],
+        [_asking("Forward", "Front", "Back"), _OPTIONAL],
+    ),
+    (
+        "Basic (type in the answer)",
         NoteKind.NORMAL,
         ["Front", "Back"],
         [{"name": "Typed", "question": _TYPED, "answer": "{{FrontSide}}"}],

@@ -11,6 +11,10 @@ MEDIA_FILE_BYTES = 2 * GB
 MEDIA_BYTES = 50 * GB
 MEDIA_NAME_LENGTH = 255
 NOTE_BYTES = 10 * MB
+TEXT_BYTES = 256 * MB
+WORKBOOK_BYTES = 512 * MB
+TABLE_ROWS = 3_000_000
+TABLE_COLUMNS = 200
 
 
 def media_allowance(package_bytes: int) -> int:
@@ -22,3 +26,8 @@ def check_size(what: str, size: int, limit: int) -> None:
     if size > limit:
         shown = f"{limit / GB:.3g} GB" if limit >= GB else f"{limit / MB:.0f} MB"
         raise BadFile(f"{what} is larger than the limit of {shown}.")
+
+
+def check_count(what: str, count: int, limit: int) -> None:
+    if count > limit:
+        raise BadFile(f"The file has more {what} than the limit of {limit:,}.")

@@ -7,32 +7,51 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from collection.formats import limits
-from collection.formats.anki.package import DATABASES, SQLITE_MAGIC, Package, open_zip
+from collection.formats.anki.package import DATABASES, SQLITE_MAGIC, Package
 from collection.formats.anki.reader import open_collection
-from collection.formats.records import BadFile, Source
+from collection.formats.archives import ZIP_MAGIC, open_zip
+from collection.formats.options import ImportOptions
+from collection.formats.records import FOREIGN, BadFile, Source
+from collection.formats.tables.table import Table
+from collection.formats.tables.text import read_text_table
+from collection.formats.tables.xlsx import WORKBOOK, read_xlsx_table
 from core.days import StudyCalendar
 
-_FOREIGN = "This is not a file that srsweb can read. It takes Anki packages and collections."
+
+def is_anki_file(path: Path) -> bool:
+    """If not, it may be a table."""
+    if not _begins(path, ZIP_MAGIC):
+        return _begins(path, SQLITE_MAGIC)
+    with open_zip(path) as archive:
+        return any(name in archive.NameToInfo for name in ("meta", *DATABASES.values()))
 
 
 @contextmanager
-def open_source(path: Path, calendar: StudyCalendar) -> Iterator[Source]:
-    with path.open("rb") as file:
-        magic = file.read(len(SQLITE_MAGIC))
+def open_anki_file(path: Path, calendar: StudyCalendar) -> Iterator[Source]:
     with TemporaryDirectory() as folder:
         database = Path(folder, "collection")
-        if magic == SQLITE_MAGIC:
+        if _begins(path, SQLITE_MAGIC):
             limits.check_size("The collection", path.stat().st_size, limits.DATABASE_BYTES)
             with open_collection(shutil.copyfile(path, database), calendar) as source:
                 yield source
-        elif magic.startswith(b"PK\3\4"):
-            with open_zip(path) as archive:
-                if not {"meta", *DATABASES.values()} & archive.NameToInfo.keys():
-                    raise BadFile(_FOREIGN)
-                package = Package(archive)
-                package.extract_database(database)
-                with open_collection(database, calendar) as source:
-                    source.media = package.media(source.warnings)
-                    yield source
-        else:
-            raise BadFile(_FOREIGN)
+            return
+        with open_zip(path) as archive:
+            package = Package(archive)
+            package.extract_database(database)
+            with open_collection(database, calendar) as source:
+                source.media = package.media(source.warnings)
+                yield source
+
+
+def read_table(path: Path, options: ImportOptions) -> Table:
+    if not _begins(path, ZIP_MAGIC):
+        return read_text_table(path, options.separator)
+    with open_zip(path) as archive:
+        if WORKBOOK not in archive.NameToInfo:
+            raise BadFile(FOREIGN)
+        return read_xlsx_table(path, archive, options.sheet)
+
+
+def _begins(path: Path, magic: bytes) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(magic)) == magic

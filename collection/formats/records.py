@@ -9,6 +9,10 @@ from collection.formats.warnings import Warnings
 from core.errors import UserError
 from core.vocabulary import Burial, NoteKind, Phase, ReviewKind, Schedule
 
+FOREIGN = (
+    "srsweb reads Anki packages and collections, CSV and other text tables, and .xlsx. This is none of them."
+)
+
 
 class BadFile(UserError):
     pass
@@ -16,7 +20,7 @@ class BadFile(UserError):
 
 @dataclass
 class NoteTypeRecord:
-    source_id: int | None
+    source_id: int
     name: str
     kind: NoteKind
     fields: list[dict[str, Any]]
@@ -33,6 +37,7 @@ class PresetRecord:
     name: str
     settings: dict[str, Any]  # By the names of the Preset model's columns.
     weights: list[float]
+    site_retention: float = 0.9  # What it follows if it names no retention.
 
 
 @dataclass
@@ -80,7 +85,8 @@ class CardRecord:
     flag: int = 0
     source_ease: int = 0
     memory: StoredMemory | None = None
-    start: StoredMemory | None = None  # Only in our own exports.
+    start: StoredMemory | None = None
+    states_start: bool = False  # Our own exports say what the start is, or that there is none.
     source_note_id: int | None = None
     source_deck_id: int | None = None
 
@@ -94,6 +100,8 @@ class NoteRecord:
     cards: list[CardRecord]
     created_ms: int
     modified_ms: int
+    deck: str = ""  # For the cards that are made if it brings none.
+    only_if_missing: bool = False
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ class Warnings:
     def __init__(self) -> None:
         self._remarks: dict[str, None] = {}
         self._counts: Counter[str] = Counter()
+        self._cases: set[tuple[str, str]] = set()
         self._examples: dict[str, list[str]] = {}
 
     def say(self, remark: str) -> None:
@@ -20,6 +21,12 @@ class Warnings:
         examples, text = self._examples.setdefault(cause, []), str(example)
         if text and len(examples) < _EXAMPLES:
             examples.append(text if len(text) <= _EXAMPLE_LENGTH else f"{text[:_EXAMPLE_LENGTH]}…")
+
+    def once(self, cause: str, case: str) -> None:
+        """Count a case that may be met again, when a file is read twice."""
+        if (cause, case) not in self._cases:
+            self._cases.add((cause, case))
+            self.count(cause, case)
 
     def lines(self) -> list[str]:
         lines = list(self._remarks)

@@ -152,6 +152,8 @@ class CardWriter:
             progress = columns_of(incoming, _PROGRESS)
             if progress != columns_of(card, _PROGRESS):
                 changes |= progress | {"version": card.version + 1}
+            if not (latest_ms or card.version):  # Never touched here, so not moved either.
+                changes["deck_id"] = incoming.deck_id
             if card.start_ms is None:
                 changes |= columns_of(incoming, Card.START_FIELDS)
         return changes

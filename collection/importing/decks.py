@@ -53,7 +53,7 @@ class Decks:
             preset
             and preset != deck.preset
             and deck.preset.name.startswith(DEFAULT)
-            and preset.source_id != 1
+            and (record.preset_id or 1) != 1
         ):
             columns["preset_id"] = preset.pk
             self.changed_preset.append(deck.pk)
@@ -73,7 +73,9 @@ class Decks:
 
 
 def _import_preset(ledger: Ledger, record: PresetRecord) -> Preset:
-    incoming = Preset(**ledger.stamp, name=record.name, source_id=record.source_id, **record.settings)
+    incoming = Preset(**ledger.stamp, name=record.name, **record.settings)
+    if record.source_id != 1:  # Everyone's Default has id 1, so that one proves nothing.
+        incoming.source_id = record.source_id
     weights = _weights(ledger, record)
     if retention := incoming.desired_retention:
         ledger.warnings.count(
@@ -86,8 +88,7 @@ def _import_preset(ledger: Ledger, record: PresetRecord) -> Preset:
             columns_of(incoming, PRESET_COLUMNS),
             weights,
         )
-        # Everyone's Default has id 1, so there the id proves nothing.
-        if preset.source_id == record.source_id != 1 or (same and preset.name.startswith(record.name)):
+        if preset.source_id == incoming.source_id or (same and preset.name.startswith(record.name)):
             return preset
     taken = {preset.name for preset in existing}
     names = (record.name if number == 1 else f"{record.name} ({number})" for number in count(1))

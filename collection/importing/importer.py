@@ -10,6 +10,7 @@ from collection.importing.ledger import Ledger
 from collection.importing.media import import_media
 from collection.importing.note_types import import_note_types
 from collection.importing.notes import NoteWriter
+from collection.importing.undoing import delete_empty_decks
 from core.models import Card, Deck, Import, MediaFile, Note, Review
 from scheduling.replaying import replay_collection
 
@@ -47,6 +48,9 @@ def import_source(
         drafts = [cards.draft(history, with_note=False) for history in histories]
         with ledger.writer.chunk() as user:
             cards.write(user, [(None, draft) for draft in drafts])
+    if Note.objects.owned_by(entry.owner).filter(imported_by=entry).count() < notes_read:
+        with ledger.writer.chunk():
+            delete_empty_decks(entry)  # Their cards are here already, in decks that the learner chose.
     if decks.changed_preset:
         replay_collection(entry.owner, lambda _: advance(0, "Updating cards"))
     return _report(entry, notes_read) | {"warnings": source.warnings.lines()}

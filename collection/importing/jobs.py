@@ -1,66 +1,79 @@
-"""Starting an import, and the job that does it."""
+"""The jobs that import a file and take an import back."""
 
 import errno
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
-from uuid import uuid4
 
-from django.conf import settings
-from django.core.files import File
-from django.core.files.storage import default_storage
-from django.db import transaction
-
-from collection.formats import limits
-from collection.formats.opening import open_source
+from collection.formats.opening import is_anki_file, open_anki_file, read_table
+from collection.formats.options import ImportOptions
+from collection.formats.records import Source
+from collection.formats.tables.review_log import find_log_layout, read_log
 from collection.importing.importer import import_source
-from collection.importing.undoing import take_back
+from collection.importing.tables import notes_source
+from collection.importing.undoing import forget_fits_since, take_back
+from collection.importing.uploads import discard_upload, upload_path
 from core.days import now_ms
 from core.errors import UserError
-from core.jobs.queueing import create_job, start_job
+from core.jobs.queueing import start_job
 from core.jobs.running import JobRun
-from core.models import Import, Job, User
-
-
-def receive_file(user: User, file: "File[Any]") -> Import:
-    limits.check_size("The file", file.size, settings.MAX_UPLOAD_BYTES)
-    upload = default_storage.save(f"uploads/{uuid4().hex}", file)
-    return Import.objects.create(owner=user, file_name=Path(file.name or "").name, upload=upload)
-
-
-@transaction.atomic
-def create_import_job(entry: Import, *, then_optimize: bool, **options: Any) -> Job:
-    entry.job = create_job(
-        entry.owner, "import", import_id=entry.pk, then_optimize=then_optimize, options=options
-    )
-    entry.save(update_fields=["job"])
-    return entry.job
+from core.models import Import, Review
 
 
 def import_file(run: JobRun) -> dict[str, Any]:
-    entry = Import.objects.select_related("owner").get(pk=run.arguments["import_id"])
+    entry = _entry_of(run)
     if "result" not in run.job.checkpoint:
         try:
             run.save_checkpoint({"result": _read_and_write(run, entry)})
         except (Exception, KeyboardInterrupt):
+            discard_upload(entry)  # First, in case the disk is full.
             take_back(entry, lambda _: run.report(0, "Putting things back", firm=True))
-            default_storage.delete(entry.upload)
             raise
-    default_storage.delete(entry.upload)
+    discard_upload(entry)
     result: dict[str, Any] = run.job.checkpoint["result"]
     if result["reviews"] and run.arguments["then_optimize"]:
         start_job(run.user, "optimize")
     return result
 
 
+def undo_import(run: JobRun) -> dict[str, Any]:
+    entry = _entry_of(run)
+    if not run.job.checkpoint:
+        run.report(0, "Undoing the import")
+        run.save_checkpoint(
+            {"had_history": Review.objects.owned_by(run.user).filter(imported_by=entry).exists()}
+        )
+    if had_history := run.job.checkpoint["had_history"]:
+        forget_fits_since(entry)
+    take_back(entry, lambda done: run.report(done, "Undoing the import", firm=True), replay=had_history)
+    if had_history and Review.objects.owned_by(run.user).exists():
+        start_job(run.user, "optimize")
+    return {"import": entry.pk}
+
+
+def _entry_of(run: JobRun) -> Import:
+    return Import.objects.select_related("owner").get(pk=run.arguments["import_id"])
+
+
 def _read_and_write(run: JobRun, entry: Import) -> dict[str, Any]:
-    run.report(0, "Opening the file")
-    options = run.arguments["options"]
+    run.report(0, "Reading the file")
     try:
-        with open_source(Path(default_storage.path(entry.upload)), entry.owner.calendar) as source:
-            return import_source(
-                entry, source, parent_deck=options.get("deck", ""), now_ms=now_ms(), report=run.report
-            )
+        with _open(entry, ImportOptions(**run.arguments["options"])) as (source, parent_deck):
+            return import_source(entry, source, parent_deck=parent_deck, now_ms=now_ms(), report=run.report)
     except OSError as error:
         if error.errno == errno.ENOSPC:
             raise UserError("The server’s disk is full.") from error
         raise
+
+
+@contextmanager
+def _open(entry: Import, options: ImportOptions) -> Iterator[tuple[Source, str]]:
+    """The file's content, and the deck under which the decks that it names go."""
+    path, calendar = upload_path(entry), entry.owner.calendar
+    if is_anki_file(path):
+        with open_anki_file(path, calendar) as source:
+            yield source, options.deck
+    elif layout := find_log_layout(table := read_table(path, options)):
+        yield read_log(table, layout, calendar, options.three_button), ""
+    else:
+        yield notes_source(entry, table, options, now_ms()), ""

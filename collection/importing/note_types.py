@@ -29,7 +29,7 @@ def _match(ledger: Ledger, existing: list[NoteType], columns: dict[str, Any]) ->
     incoming = NoteType(**columns)
     alike = [each for each in existing if _outline(each) == _outline(incoming)]
     for note_type in alike:
-        if note_type.source_id is not None and note_type.source_id == incoming.source_id:
+        if note_type.source_id == incoming.source_id:
             if incoming.modified_ms > note_type.modified_ms:
                 ledger.overwrite(note_type, columns)
             return note_type

@@ -60,9 +60,13 @@ class NoteWriter:
         return _Draft(record, note, [self._cards.draft(card, with_note=True) for card in cards])
 
     def _generated_cards(self, record: NoteRecord, note: Note) -> list[CardRecord]:
-        ordinals = card_ordinals(self._layouts[record.note_type], note.fields, note.tags) or [0]
+        if not (ordinals := card_ordinals(self._layouts[record.note_type], note.fields, note.tags)):
+            self._ledger.warnings.count("Notes whose card has nothing to ask until you edit them", note)
         self._position += 1
-        return [CardRecord(None, ord=ord, new_position=self._position - 1) for ord in ordinals]
+        return [
+            CardRecord(None, ord=ord, deck=record.deck, new_position=self._position - 1)
+            for ord in ordinals or [0]
+        ]
 
     def _check_media(self, note: Note) -> None:
         markup, warnings = " ".join(note.fields), self._ledger.warnings
@@ -70,15 +74,19 @@ class NoteWriter:
             return
         for name in sorted(media_names(markup) - self._media):
             self._media.add(name)  # Once is enough.
-            warnings.count("Media that notes use but the file does not hold", name)
+            warnings.count("Media that notes use but that is missing", name)
         if set(latex_files(markup, svg=note.note_type.latex.get("svg", False))) - self._media:
-            warnings.count("Notes with LaTeX whose image the file does not hold", note)
+            warnings.count("Notes with LaTeX whose image is missing", note)
         if loads_from_the_web(markup):
             warnings.count("Notes with media on the web, which cards may not load", note)
 
     def _update(self, note: Note, draft: _Draft) -> bool:
         """Bring a note that is here up to date, and say whether the file's cards fit it."""
         incoming, ledger = draft.note, self._ledger
+        if draft.record.only_if_missing:
+            if note.note_type_id != incoming.note_type_id:
+                ledger.warnings.count("Notes left as they are, since here they have another note type", note)
+            return False
         if not _same_cards(note.note_type, incoming.note_type):
             ledger.warnings.count(
                 "Notes left as they are, since here their note type makes other cards", note

@@ -1,12 +1,12 @@
 """Where the memory of a card begins if its history does not reach back to when it was new."""
 
+from collection.formats.anki.revlog import STARTING_EASE
 from collection.formats.records import CardRecord, ReviewRecord, StoredMemory
 from core.days import DAY_S, StudyCalendar
 from core.vocabulary import Phase, ReviewKind
 from scheduling.memory.fsrs6 import Fsrs6, Memory
 from scheduling.memory.trace import Trace
 
-_STARTING_EASE = 2500
 _HIGHEST_CODED_DIFFICULTY = 1100  # FSRS logs difficulty where SM-2 logged ease, as 100 to 1100.
 
 
@@ -14,7 +14,7 @@ def starting_trace(
     card: CardRecord, model: Fsrs6, *, retention: float, calendar: StudyCalendar, now_ms: int
 ) -> Trace | None:
     def from_sm2(ease: int | None, interval_days: float) -> Memory:
-        memory = model.memory_from_sm2((ease or _STARTING_EASE) / 1000, interval_days, retention)
+        memory = model.memory_from_sm2((ease or STARTING_EASE) / 1000, interval_days, retention)
         if ease and ease <= _HIGHEST_CODED_DIFFICULTY:
             return memory._replace(difficulty=max(1.0, 1 + 9 * (ease - 100) / 1000))
         return memory
@@ -22,8 +22,8 @@ def starting_trace(
     def trace(memory: Memory | StoredMemory, at_ms: int) -> Trace:
         return Trace(Memory(memory.stability, memory.difficulty), at_ms, calendar.day_of(at_ms))
 
-    if card.start and card.start.at_ms:
-        return trace(card.start, card.start.at_ms)
+    if card.states_start:
+        return trace(card.start, card.start.at_ms or 0) if card.start else None
     reset_ms, answers = _since_last_reset(card.reviews)
     schedule = card.schedule
     if schedule.phase == Phase.NEW or any(answer.phase_before == Phase.NEW for answer in answers):

@@ -9,14 +9,15 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from core.media.store import delete_unused_blobs
-from core.models import Card, Deck, Import, MediaFile, Note, NoteType, ParameterSet, Preset, Review
-from core.writing import ChunkedWriter, batches
+from core.models import Card, Deck, Import, Job, MediaFile, Note, NoteType, ParameterSet, Preset, Review
+from core.writing import ChunkedWriter, batches, locked
+from scheduling.models import Backtest
 from scheduling.replaying import replay_collection
 
 _ROWS_PER_CHUNK = 500
 
 
-def take_back(entry: Import, on_step: Callable[[float], None]) -> None:
+def take_back(entry: Import, on_step: Callable[[float], None], *, replay: bool = False) -> None:
     """Safe to run again from the top."""
     user, writer = entry.owner, ChunkedWriter(entry.owner)
     made = {"owner": user, "imported_by": entry}
@@ -30,6 +31,9 @@ def take_back(entry: Import, on_step: Callable[[float], None]) -> None:
     def delete(rows: QuerySet[Any]) -> None:
         rows.delete()
 
+    if not replay:  # Only cards that were here before can be left with a stale memory state.
+        joined = Review.objects.filter(**made).exclude(card__imported_by=entry)
+        replay = entry.changes.exists() or joined.exists()
     in_chunks(entry.changes.order_by("-pk"), 0.1, _reverse)
     in_chunks(Review.objects.filter(**made), 0.3, delete)
     cards = Card.objects.filter(models.Q(imported_by=entry) | models.Q(note__imported_by=entry), owner=user)
@@ -43,8 +47,22 @@ def take_back(entry: Import, on_step: Callable[[float], None]) -> None:
     delete_unused_blobs(digests, besides=entry)
     with writer.chunk():
         _delete_what_is_unused(entry)
-    replay_collection(user, lambda _: on_step(0.9))
+    if replay:
+        replay_collection(user, lambda _: on_step(0.9))
     Import.objects.filter(pk=entry.pk).update(undone_at=timezone.now())
+
+
+def forget_fits_since(entry: Import) -> None:
+    """Weights and backtests made since the import rest on its history."""
+    with locked(entry.owner) as user:
+        if user.active_parameters and user.active_parameters.created_at >= entry.created_at:
+            fitted = ParameterSet.objects.owned_by(user).filter(origin=ParameterSet.Origin.FITTED)
+            user.active_parameters = fitted.filter(created_at__lt=entry.created_at).order_by("pk").last()
+            user.save(update_fields=["active_parameters"])
+        Backtest.objects.filter(learner=user).delete()
+        Job.objects.owned_by(user).filter(
+            kind="optimize", status=Job.Status.DONE, pk__gt=entry.job_id
+        ).delete()
 
 
 def _reverse(changes: QuerySet[Any]) -> None:
@@ -58,13 +76,20 @@ def _reverse(changes: QuerySet[Any]) -> None:
         change.delete()
 
 
-def _delete_what_is_unused(entry: Import) -> None:
-    """The learner may have put notes of their own into the import's decks and note types."""
-    made = {"owner": entry.owner, "imported_by": entry}
+def delete_empty_decks(entry: Import) -> None:
+    """Of those that the import made."""
     decks = Deck.objects.owned_by(entry.owner)
     in_use = decks.filter(Exists(Card.objects.filter(deck=OuterRef("pk"))) | ~models.Q(imported_by=entry))
     needed = {deck.folded_path[:depth] for deck in in_use for depth in range(1, len(deck.path) + 1)}
-    decks.filter(pk__in=[deck.pk for deck in decks.filter(**made) if deck.folded_path not in needed]).delete()
+    decks.filter(
+        pk__in=[deck.pk for deck in decks.filter(imported_by=entry) if deck.folded_path not in needed]
+    ).delete()
+
+
+def _delete_what_is_unused(entry: Import) -> None:
+    """The learner may have put notes of their own into the import's decks and note types."""
+    made = {"owner": entry.owner, "imported_by": entry}
+    delete_empty_decks(entry)
     NoteType.objects.filter(**made, notes=None).delete()
     Preset.objects.filter(**made, decks=None).delete()
     kept = Preset.objects.filter(imported_parameters=OuterRef("pk"))

@@ -33,6 +33,7 @@ class Outcome(NamedTuple):
 
 class SiteCommand(BaseCommand):
     requires_system_checks = []
+    _progress_line = "  0% Reading the file"  # Not shown, so that a refused file gets one line alone.
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(prog_name, subcommand, **kwargs)
@@ -59,16 +60,14 @@ class SiteCommand(BaseCommand):
         except User.DoesNotExist:
             raise UserError(f"There is no user “{name}”. `srsweb adduser` makes one.") from None
 
+    def show_progress(self, progress: float, stage: str) -> None:
+        if (line := f"{int(progress * 10) * 10:3}% {stage}") != self._progress_line:
+            self._progress_line = line
+            self.stderr.write(line, style_func=str)
+
     def run_job(self, job: Job) -> dict[str, Any]:
         """Do a job in this process, with its progress on stderr, and return its result."""
-        last_line = ""
-
-        def show(progress: float, stage: str) -> None:
-            nonlocal last_line
-            if (line := f"{int(progress * 10) * 10:3}% {stage}") != last_line:
-                self.stderr.write(last_line := line, style_func=str)
-
-        job = run_here(job, show)
+        job = run_here(job, self.show_progress)
         if job.status != Job.Status.DONE:
             raise UserError(job.error or "Cancelled.")
         return dict(job.result or {})

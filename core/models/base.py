@@ -1,3 +1,4 @@
+import secrets
 from enum import IntEnum
 from typing import Self, TypeVar
 
@@ -35,3 +36,8 @@ class Importable(Owned):
 
 def choices(enum: type[IntEnum]) -> list[tuple[int, str]]:
     return [(member.value, member.name.lower()) for member in enum]
+
+
+def new_source_id() -> int:
+    """An id by which Anki, and a later import here, know a note type or preset again."""
+    return 10**12 + secrets.randbelow(7 * 10**11)

@@ -2,7 +2,7 @@ from typing import Self
 
 from django.db import models
 
-from core.models.base import Importable, OwnedQuerySet, choices
+from core.models.base import Importable, OwnedQuerySet, choices, new_source_id
 from core.rendering.layout import Layout, Template
 from core.vocabulary import NoteKind
 
@@ -17,7 +17,7 @@ class NoteType(Importable):
     css = models.TextField(blank=True)
     sort_field = models.PositiveSmallIntegerField(default=0)
     latex = models.JSONField(default=dict, help_text="{svg, preamble, postamble}")
-    source_id = models.BigIntegerField(null=True, blank=True)
+    source_id = models.BigIntegerField(default=new_source_id)
     modified_ms = models.BigIntegerField()
 
     objects = OwnedQuerySet["NoteType"].as_manager()

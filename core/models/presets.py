@@ -1,6 +1,6 @@
 from django.db import models
 
-from core.models.base import Importable, OwnedQuerySet
+from core.models.base import Importable, OwnedQuerySet, new_source_id
 from core.models.parameters import ParameterSet
 
 
@@ -55,7 +55,7 @@ class Preset(Importable):
         BEFORE = 2, "Before reviews"
 
     name = models.TextField()
-    source_id = models.BigIntegerField(null=True, blank=True)
+    source_id = models.BigIntegerField(default=new_source_id)
 
     learn_steps_s = models.JSONField(default=default_learn_steps, blank=True)
     relearn_steps_s = models.JSONField(default=default_relearn_steps, blank=True)

@@ -37,7 +37,7 @@ def _apply(name: str, value: str, field_name: str, number: int, question: bool) 
             return _with_readings(value, _RUBY[name].format)
         case ("hint", "", "") if value.strip():
             link = f'<a class="hint" href="#" role="button" data-hint>{html.escape(field_name)}</a>'
-            return f'{link}<div class="hint" style="display: none">{value}</div>'
+            return f'\n{link}<div class="hint" style="display: none">{value}</div>\n'
         case ("cloze", "", ""):
             return cloze.render(value, number, question=question)
         case ("cloze-only", "", ""):

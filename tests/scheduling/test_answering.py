@@ -179,5 +179,5 @@ def test_an_answer_takes_the_same_queries_however_much_there_is(alice, clock):
     alice.new_card()
     few = queries()
     for number in range(15):
-        alice.answer(alice.note(f"Deck {number}", "Basic and reversed")["cards"][0])
+        alice.answer(alice.note(f"Deck {number}", "Basic (and reversed card)")["cards"][0])
     assert queries() == few

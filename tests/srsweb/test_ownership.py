@@ -7,7 +7,9 @@ import pytest
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
+from collection.exporting.exports import start_export
 from core.accounts import links
+from core.jobs.running import run_here
 from core.media.signing import media_token
 from core.models import ApiToken, Deck, Import, Job, Note
 from tests.support.files import ANKI
@@ -41,6 +43,8 @@ def alices(alice):
     card = alice.new_card()
     models = {"decks": Deck, "notes": Note, "jobs": Job, "import": Import, "tokens": ApiToken}
     ids = {word: model.objects.owned_by(alice.user).latest("pk").pk for word, model in models.items()}
+    ids["imports"] = ids["import"]
+    ids["exports"] = run_here(start_export(alice.user, "text", None), lambda *_: None).pk
     return ids | {"cards": card, "reviews": alice.answer(card)["review"]["id"]}
 
 
@@ -69,13 +73,14 @@ def test_another_users_id_is_not_found_in_a_query_or_body(alices, bob, client):
     bob.get("study/next/", deck=alices["decks"], status=404)
     bob.get("reviews/", card=alices["cards"], status=404)
     bob.post("notes/", {"deck": alices["decks"], "fields": {"Front": "a"}}, status=404)
+    bob.post("exports/", {"format": "text", "deck": alices["decks"]}, status=404)
     bob.answer(bob.new_card(), deck=alices["decks"], status=404)
     client.get(links.login_url(bob.user))
     assert client.get("/study/", {"deck": alices["decks"]}).status_code == 404
 
 
 def test_lists_hold_nothing_of_another_user(alices, bob):
-    for name in ("decks", "notes", "cards", "reviews", "jobs"):
+    for name in ("decks", "notes", "cards", "reviews", "jobs", "imports"):
         assert bob.get(f"{name}/")["count"] == 0
 
 

@@ -4,7 +4,7 @@ from uuid import uuid4
 from django.core.files import File
 from rest_framework.test import APIClient
 
-from collection.importing.jobs import create_import_job, receive_file
+from collection.importing.uploads import create_import_job, receive_file
 from core.accounts.services import create_token, create_user
 from core.days import to_ms
 from core.jobs.queueing import create_job

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from collection.formats.anki import values
+from collection.formats.anki.revlog import STARTING_EASE
 from collection.formats.records import CardRecord, StoredMemory
 from core.days import Day, StudyCalendar
 from core.vocabulary import Burial, Phase, Schedule
@@ -71,6 +72,7 @@ def read_card(
         source_ease=values.whole(row.factor),
         memory=_memory([data.get("s"), data.get("d"), data.get("lrt")], ms_per_unit=1000),
         start=_memory(data.get(START_KEY), ms_per_unit=1),
+        states_start=START_KEY in data,
     )
 
 
@@ -99,3 +101,47 @@ def _memory(numbers: Any, *, ms_per_unit: int) -> StoredMemory | None:
         ):
             return StoredMemory(s, d, values.whole(at * ms_per_unit, values.LAST_MS) if at else None)
     return None
+
+
+def write_card(card: CardRecord, note_id: int, deck_id: int, day_zero: Day) -> CardRow:
+    schedule = card.schedule
+    data: dict[str, Any] = {}
+    if schedule.due_ms is not None:
+        queue, due = LEARNING_QUEUE, schedule.due_ms // 1000
+    elif schedule.due_day is not None:
+        queue = REVIEW_QUEUE if schedule.phase == Phase.REVIEW else DAY_LEARNING_QUEUE
+        due = schedule.due_day - day_zero
+    else:
+        queue, due = NEW_QUEUE, card.new_position or 0
+    if card.suspended or card.burial:
+        queue = (
+            SUSPENDED
+            if card.suspended
+            else {how: code for code, how in _BURIALS.items()}[Burial(card.burial or 0)]
+        )
+    if card.memory:
+        stability, difficulty, at_ms = card.memory
+        data |= {"s": round(stability, 4), "d": round(difficulty, 3), "lrt": (at_ms or 0) // 1000}
+    if schedule.phase != Phase.NEW and (card.new_position or 0) > 0:
+        data["pos"] = card.new_position or 0
+    return CardRow(
+        *(
+            card.source_id or 0,
+            note_id,
+            deck_id,
+            card.ord,
+            card.modified_ms // 1000,
+            schedule.phase,
+            queue,
+            due,
+        ),
+        ivl=schedule.interval_days,
+        factor=card.source_ease or (STARTING_EASE if schedule.interval_days else 0),
+        reps=schedule.reps,
+        lapses=schedule.lapses,
+        left=schedule.steps_left,
+        odue=0,
+        odid=0,
+        flags=card.flag,
+        data=json.dumps(data | ({START_KEY: card.start} if card.memory else {})),
+    )

@@ -9,6 +9,8 @@ from collection.formats.records import NoteTypeRecord
 from core.vocabulary import NoteKind
 
 _OCCLUSION_STOCK_KIND = 6
+_OCCLUSION_FIELDS = 5  # Anki finds these by their `tag`, since their names are translated.
+_LATEX_PREAMBLE = r"\documentclass{article}\usepackage{amsmath,amssymb}\pagestyle{empty}\begin{document}"
 # Our key, then the key of schema 11, the protobuf number and the type. Empty values are not stored.
 _FIELD_OPTIONS = (
     ("sticky", "sticky", 1, bool),
@@ -87,3 +89,34 @@ def _read_template(template: dict[str, Any], deck_names: Mapping[int, str]) -> d
     texts["deck"] = deck_names.get(int(template.get("did") or 0), "")
     given = {key: text for key, text in texts.items() if text}
     return {"name": values.text(template["name"]), "question": "", "answer": "", **given}
+
+
+def write_note_type(record: NoteTypeRecord, type_id: int, deck_ids: Mapping[str, int]) -> dict[str, Any]:
+    required = {"sticky": False, "rtl": False, "font": "Arial", "size": 20}
+    fields = [
+        {"name": field["name"], "ord": ord, **required}
+        | {key: field[ours] for ours, key, _, _ in _FIELD_OPTIONS if ours in field}
+        | ({"tag": ord} if record.kind == NoteKind.OCCLUSION and ord < _OCCLUSION_FIELDS else {})
+        for ord, field in enumerate(record.fields)
+    ]
+    templates = [
+        {"name": template["name"], "ord": ord, "did": deck_ids.get(template.get("deck", ""))}
+        | {key: template.get(ours, "") for ours, key, _ in _TEMPLATE_TEXTS}
+        for ord, template in enumerate(record.templates)
+    ]
+    return {
+        "id": type_id,
+        "name": record.name,
+        "type": int(record.kind != NoteKind.NORMAL),
+        "originalStockKind": _OCCLUSION_STOCK_KIND if record.kind == NoteKind.OCCLUSION else 0,
+        "mod": record.modified_ms // 1000,
+        "usn": -1,
+        "did": None,
+        "sortf": record.sort_field,
+        "css": record.css,
+        "flds": fields,
+        "tmpls": templates,
+        "latexsvg": record.latex.get("svg", False),
+        "latexPre": record.latex.get("preamble", _LATEX_PREAMBLE),
+        "latexPost": record.latex.get("postamble", r"\end{document}"),
+    }

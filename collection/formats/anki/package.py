@@ -14,22 +14,14 @@ from typing import IO, Any
 from zstandard import ZstdDecompressor
 
 from collection.formats import limits
-from collection.formats.anki.damage import DAMAGED, reading
 from collection.formats.anki.wire import Message
+from collection.formats.damage import DAMAGED, reading
 from collection.formats.records import BadFile, MediaRecord
 from collection.formats.warnings import Warnings
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 # The newer layouts also hold a `collection.anki2` whose one note asks the reader to upgrade.
 DATABASES = {1: "collection.anki2", 2: "collection.anki21", 3: "collection.anki21b"}
-
-
-class _BoundedIndex(io.BufferedReader):
-    """ZipFile takes in a package's whole index with one read, before we can count its entries."""
-
-    def read(self, size: int | None = -1) -> bytes:
-        limits.check_size("The package’s list of entries", size or 0, limits.PACKAGE_INDEX_BYTES)
-        return super().read(size)
 
 
 class _Capped(io.RawIOBase):
@@ -49,20 +41,6 @@ class _Capped(io.RawIOBase):
 
     def readable(self) -> bool:
         return True
-
-
-@contextmanager
-def open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
-    with _BoundedIndex(io.FileIO(path)) as file:
-        with reading():
-            archive = zipfile.ZipFile(file)
-        if len(archive.filelist) > limits.PACKAGE_ENTRIES:
-            raise BadFile(f"The package has more than the limit of {limits.PACKAGE_ENTRIES:,} entries.")
-        if any(
-            entry.header_offset < 0 or entry.compress_type == zipfile.ZIP_BZIP2 for entry in archive.filelist
-        ):
-            raise BadFile(DAMAGED)  # Reading these would raise OSError, as if our disk had failed.
-        yield archive
 
 
 class Package:

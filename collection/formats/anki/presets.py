@@ -9,6 +9,7 @@ from collection.formats.records import PresetRecord
 from collection.formats.warnings import Warnings
 
 ANKI_DEFAULT_RETENTION = 0.9
+_SITE_RETENTION_KEY = "srswebSiteRetention"  # Ours: the preset only followed the site in having this.
 
 
 def _same(value: Any) -> Any:
@@ -75,7 +76,7 @@ _SETTINGS = (
     _Setting("new_sorting", "newSortOrder", 32, _integer, _one_of(5)),
     _Setting("review_order", "reviewOrder", 33, _integer, _one_of(13)),
     _Setting("new_gathering", "newGatherPriority", 34, _integer, _one_of(6)),
-    _Setting("desired_retention", "desiredRetention", 37, _real, _own_retention, lambda v: v or 0.9),
+    _Setting("desired_retention", "desiredRetention", 37, _real, _own_retention),
     _Setting("historical_retention", "sm2Retention", 40, _real, lambda v: values.retention(v) or 0.9),
 )
 PRESET_COLUMNS = tuple(setting.column for setting in _SETTINGS)
@@ -97,12 +98,37 @@ def read_preset(preset: dict[str, Any], warnings: Warnings) -> PresetRecord:
         group, _, key = setting.path.rpartition(".")
         if (value := (preset.get(group, {}) if group else preset).get(key)) is not None:
             settings[setting.column] = setting.read(value)
+    if settings.get("desired_retention") == preset.get(_SITE_RETENTION_KEY):
+        settings["desired_retention"] = None
     if any(preset.get(key) not in (None, "", "1970-01-01") for key in _TRAINING_FILTERS):
         warnings.count(
             "Presets whose optimiser search or cut-off date is not used, as all history counts", name
         )
     weights: list[float] = next(filter(None, map(preset.get, _WEIGHTS)), [])
     return PresetRecord(values.identity(preset["id"]), name, settings, [float(weight) for weight in weights])
+
+
+def write_preset(record: PresetRecord) -> dict[str, Any]:
+    # One key missing from a group makes Anki reset the whole group, so SM-2's are there too.
+    preset: dict[str, Any] = {
+        "id": record.source_id,
+        "name": record.name,
+        "mod": 0,
+        "usn": -1,
+        "maxTaken": 60,
+        "autoplay": True,
+        "timer": 0,
+        "new": {"ints": [1, 4, 0], "initialFactor": 2500},
+        "rev": {"ease4": 1.3, "ivlFct": 1.0, "hardFactor": 1.2},
+        "lapse": {"minInt": 1, "mult": 0.0},
+        "fsrsParams6": record.weights,
+    }
+    for setting in _SETTINGS:
+        if setting.column in record.settings:
+            _put(preset, setting.path, setting.write(record.settings[setting.column]))
+    if not preset.get("desiredRetention"):
+        preset["desiredRetention"] = preset[_SITE_RETENTION_KEY] = record.site_retention
+    return preset
 
 
 def _put(preset: dict[str, Any], path: str, value: Any) -> None:

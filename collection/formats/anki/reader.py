@@ -12,10 +12,10 @@ from collection.formats import limits
 from collection.formats.anki import values
 from collection.formats.anki.cards import CardRow, read_card
 from collection.formats.anki.catalogue import read_catalogue
-from collection.formats.anki.damage import reading
 from collection.formats.anki.note_types import read_note_type
 from collection.formats.anki.presets import read_preset
 from collection.formats.anki.revlog import RevlogRow, read_history
+from collection.formats.damage import reading
 from collection.formats.records import BadFile, CardRecord, DeckRecord, NoteRecord, ReviewRecord, Source
 from collection.formats.warnings import Warnings
 from core.days import StudyCalendar, to_day

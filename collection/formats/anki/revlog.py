@@ -11,6 +11,8 @@ from core.vocabulary import Phase, ReviewKind
 
 LEARNING, REVIEW, RELEARNING, FILTERED, MANUAL, RESCHEDULED = range(6)
 _PHASES = {LEARNING: Phase.LEARNING, RELEARNING: Phase.RELEARNING}
+_TYPES: dict[Phase | None, int] = {Phase.REVIEW: REVIEW, Phase.RELEARNING: RELEARNING}
+STARTING_EASE = 2500
 _MAX_INT = 2**31 - 1
 
 
@@ -71,3 +73,32 @@ def _kind(ease: int, factor: int, row_type: int) -> ReviewKind:
 def _seconds(interval: int) -> int:
     """Anki's sign picks the unit: days if positive, seconds if negative."""
     return min(interval, values.LAST_DAY) * DAY_S if interval > 0 else min(-interval, _MAX_INT)
+
+
+def write_review(review: ReviewRecord) -> RevlogRow | None:
+    """None for what Anki has no row for."""
+    ease = review.source_ease
+    match review.kind:
+        case ReviewKind.ANSWER if review.ahead and review.phase_before == Phase.REVIEW:
+            row_type, factor = FILTERED, ease or STARTING_EASE
+        case ReviewKind.ANSWER:
+            row_type = _TYPES.get(review.phase_before, LEARNING)
+            factor = STARTING_EASE if ease is None else ease
+        case ReviewKind.PRACTICE:
+            row_type, factor = FILTERED, 0
+        case ReviewKind.RESET:
+            row_type, factor = MANUAL, 0
+        case ReviewKind.SET_DUE:
+            row_type, factor = MANUAL, ease or STARTING_EASE
+        case ReviewKind.RESCHEDULE:
+            row_type, factor = RESCHEDULED, ease or 0
+        case _:
+            return None
+    intervals = map(_signed, (review.interval_after_s or 0, review.interval_before_s or 0))
+    return RevlogRow._make(
+        (review.at_ms, review.rating or 0, *intervals, factor, review.duration_ms, row_type)
+    )
+
+
+def _signed(seconds: int) -> int:
+    return -seconds if seconds % DAY_S else seconds // DAY_S

@@ -1,0 +1,95 @@
+"""Writing an export, and the job that leaves one in storage to be downloaded."""
+
+import io
+from collections.abc import Callable
+from datetime import datetime
+from tempfile import TemporaryFile
+from typing import IO, Any, NamedTuple
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.http import FileResponse, Http404
+from django.utils.text import slugify
+
+from collection.exporting.reading import CollectionReader
+from collection.formats.anki.writer import write_package
+from collection.formats.tables.writing import write_anki_text, write_notes_csv, write_review_log
+from core.days import now_ms
+from core.errors import UserError
+from core.jobs.queueing import start_job
+from core.jobs.running import JobRun
+from core.models import Deck, Job, User
+
+
+class Format(NamedTuple):
+    ending: str
+    label: str
+
+
+FORMATS = {
+    "package": Format(".apkg", "Anki package, with media, presets and history"),
+    "text": Format(".txt", "Notes as text, for Anki"),
+    "log": Format(".csv", "Review log, for FSRS tools"),
+    "spreadsheet": Format(".csv", "Notes as CSV, for a spreadsheet"),
+}
+
+
+def write_export(
+    user: User, deck: Deck | None, format: str, target: IO[bytes], report: Callable[[float, str], None]
+) -> None:
+    reader = CollectionReader(user, deck, now_ms(), lambda done: report(0.8 * done, "Writing notes"))
+    if format == "package":
+        source = reader.source(with_history=True)
+        return write_package(
+            source,
+            target,
+            calendar=user.calendar,
+            now_ms=now_ms(),
+            on_media=lambda: report(0.9, "Packing media"),
+        )
+    text = io.TextIOWrapper(target, "utf-8", newline="")
+    if format == "log":
+        write_review_log(reader.log_rows(), text)
+    else:
+        (write_anki_text if format == "text" else write_notes_csv)(reader.source(with_history=False), text)
+    text.detach()  # Flushes, and leaves the target open.
+    return None
+
+
+def start_export(user: User, format: str, deck_id: int | None) -> Job:
+    if deck_id is not None:
+        Deck.objects.owned_by(user).live().get(pk=deck_id)
+    return start_job(user, "export", format=format, deck=deck_id)
+
+
+def export_job(run: JobRun) -> dict[str, Any]:
+    format, deck_id = run.arguments["format"], run.arguments["deck"]
+    deck = Deck.objects.owned_by(run.user).live().filter(pk=deck_id).first()
+    if deck_id and not deck:
+        raise UserError("The deck was deleted before it could be exported.")
+    with TemporaryFile() as file:
+        write_export(run.user, deck, format, file, run.report)
+        default_storage.delete(_path(run.job))
+        default_storage.save(_path(run.job), File(file))
+    stem = slugify(deck.path[-1] if deck else "collection", allow_unicode=True) or "deck"
+    name = stem + ("-reviews" if format == "log" else "") + FORMATS[format].ending
+    return {"file_name": name, "size": default_storage.size(_path(run.job))}
+
+
+def download(user: User, job_id: int) -> FileResponse:
+    job = Job.objects.owned_by(user).filter(pk=job_id, kind="export", status=Job.Status.DONE).first()
+    if job is None or not default_storage.exists(_path(job)):
+        raise Http404
+    return FileResponse(
+        default_storage.open(_path(job)), as_attachment=True, filename=(job.result or {})["file_name"]
+    )
+
+
+def discard_old_exports(before: datetime) -> None:
+    for job in Job.objects.filter(kind="export", finished_at__lt=before):
+        default_storage.delete(_path(job))
+        job.delete()
+
+
+def _path(job: Job) -> str:
+    return f"exports/{job.pk}"

@@ -1,0 +1,149 @@
+"""A collection, or one deck of it, as the records that files are written from."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import fields, replace
+from functools import partial
+from typing import Any
+
+from django.core.files.storage import default_storage
+
+from collection.formats.anki.presets import PRESET_COLUMNS
+from collection.formats.records import (
+    CardRecord,
+    DeckRecord,
+    MediaRecord,
+    NoteRecord,
+    NoteTypeRecord,
+    PresetRecord,
+    ReviewRecord,
+    Source,
+    StoredMemory,
+)
+from collection.importing.ledger import columns_of
+from core.decks import with_subdecks
+from core.media.store import blob_path
+from core.models import Card, Deck, MediaFile, Note, NoteType, Preset, Review, User
+from core.rendering.latex import latex_files
+from core.rendering.references import media_names
+from core.vocabulary import Burial
+from core.writing import batches
+from scheduling.memory.trace import Trace
+from scheduling.retention import site_retention
+from scheduling.traces import parameters_in_force, start_of, trace_of
+
+_BATCH = 500
+
+
+class CollectionReader:
+    def __init__(
+        self, user: User, deck: Deck | None, now_ms: int, on_progress: Callable[[float], None]
+    ) -> None:
+        self._user, self._deck, self._now_ms, self._on_progress = user, deck, now_ms, on_progress
+        self._all_decks = {each.pk: each for each in Deck.objects.owned_by(user).live()}
+        self._decks = with_subdecks(deck) if deck else Deck.objects.owned_by(user).live()
+        self._cards = Card.objects.owned_by(user).live().filter(deck__in=self._decks)
+        note_types = NoteType.objects.owned_by(user).order_by("pk")
+        self._note_types = list(
+            note_types.filter(pk__in=self._cards.values("note__note_type")) if deck else note_types
+        )
+        self._files = {file.name: file for file in MediaFile.objects.owned_by(user).order_by("name")}
+
+    def source(self, *, with_history: bool) -> Source:
+        decks = self._decks_with_parents()
+        presets = Preset.objects.owned_by(self._user).order_by("pk")
+        presets = presets.filter(pk__in={deck.preset_id for deck in decks}) if self._deck else presets
+        preset_ids = {preset.pk: preset.source_id for preset in presets}
+        type_columns = tuple(field.name for field in fields(NoteTypeRecord))
+        deck_columns = tuple(field.name for field in fields(DeckRecord))
+        source = Source(
+            note_types=[NoteTypeRecord(**columns_of(each, type_columns)) for each in self._note_types],
+            presets=[self._preset(preset) for preset in presets],
+            decks=[
+                replace(DeckRecord(**columns_of(d, deck_columns)), preset_id=preset_ids[d.preset_id])
+                for d in decks
+            ],
+            histories=self._histories() if with_history and not self._deck else (),
+        )
+        source.notes = self._notes(source, with_history)
+        # Scripts may name their files in any way, so a mere mention in a template counts.
+        designs = "".join(f"{each.css}{each.templates}" for each in self._note_types)
+        self._add_media(source, [name for name in self._files if not self._deck or name in designs])
+        return source
+
+    def log_rows(self) -> Iterator[tuple[int | None, ...]]:
+        """Answers as `FSRS_COLUMNS`, oldest first."""
+        answers = Review.objects.owned_by(self._user).answers().order_by("at_ms", "pk")
+        answers = answers.filter(card__in=self._cards) if self._deck else answers
+        own = ("card__source_id", "at_ms", "rating", "phase_before", "duration_ms")
+        places = ("card__note", "card__source_note_id", "card__deck", "card__source_deck_id")
+        for *row, note, source_note, deck, source_deck in answers.values_list(*own, *places).iterator():
+            yield (*row, note or source_note, deck or source_deck)
+
+    def _decks_with_parents(self) -> list[Deck]:
+        paths = {deck.folded_path[:depth] for deck in self._decks for depth in range(1, len(deck.path) + 1)}
+        return [deck for deck in self._all_decks.values() if deck.folded_path in paths]
+
+    def _preset(self, preset: Preset) -> PresetRecord:
+        parameters = parameters_in_force(self._user, preset)
+        settings = columns_of(preset, PRESET_COLUMNS)
+        weights = parameters.weights if parameters else []
+        return PresetRecord(preset.source_id, preset.name, settings, weights, site_retention().default)
+
+    def _add_media(self, source: Source, names: list[str]) -> None:
+        for name in names:
+            if file := self._files.pop(name, None):
+                source.media.append(
+                    MediaRecord(name, file.size, partial(default_storage.open, blob_path(file.digest)))
+                )
+
+    def _notes(self, source: Source, with_history: bool) -> Iterator[NoteRecord]:
+        note_ids = list(self._cards.order_by("note").values_list("note", flat=True).distinct())
+        type_index = {each.pk: index for index, each in enumerate(self._note_types)}
+        for number, batch in enumerate(batches(note_ids, _BATCH)):
+            self._on_progress(number * _BATCH / len(note_ids))
+            cards = list(self._cards.filter(note__in=batch).order_by("ord"))
+            reviews = _reviews_by_card([card.pk for card in cards] if with_history else [])
+            by_note = defaultdict(list)
+            for card in cards:
+                by_note[card.note_id].append(self._card(card, reviews[card.pk]))
+            for note in Note.objects.filter(pk__in=list(by_note), note_type__in=list(type_index)).order_by(
+                "pk"
+            ):
+                index, markup = type_index[note.note_type_id], " ".join(note.fields)
+                svg = self._note_types[index].latex.get("svg", False)
+                self._add_media(source, sorted({*media_names(markup), *latex_files(markup, svg=svg)}))
+                times = (note.created_ms, note.modified_ms)
+                yield NoteRecord(note.guid, index, note.fields, note.tags.split(), by_note[note.pk], *times)
+
+    def _card(self, card: Card, reviews: list[ReviewRecord]) -> CardRecord:
+        is_buried = card.buried_until_day > self._user.calendar.day_of(self._now_ms)
+        return CardRecord(
+            **columns_of(
+                card, ("source_id", "ord", "schedule", "new_position", "suspended", "flag", "source_ease")
+            ),
+            reviews=reviews,
+            deck=self._all_decks[card.deck_id or 0].name,
+            burial=Burial(card.burial or Burial.BY_HAND) if is_buried else None,
+            modified_ms=self._now_ms,
+            memory=_stored(trace_of(card)),
+            start=_stored(start_of(card)),
+        )
+
+    def _histories(self) -> Iterator[CardRecord]:
+        gone = Card.objects.owned_by(self._user).exclude(deck__isnull=False, deleted_ms=None)
+        for batch in batches(list(gone.values_list("pk", "source_id")), _BATCH):
+            reviews = _reviews_by_card([pk for pk, _ in batch])
+            yield from (CardRecord(source_id, reviews[pk]) for pk, source_id in batch)
+
+
+def _stored(trace: Trace | None) -> StoredMemory | None:
+    return StoredMemory(*trace.memory, trace.at_ms) if trace else None
+
+
+def _reviews_by_card(card_ids: list[int]) -> dict[int, list[ReviewRecord]]:
+    rows: Any = Review.objects.standing().filter(card__in=card_ids).order_by("card", "at_ms")
+    reviews = defaultdict(list)
+    for card_id, *columns in rows.values_list("card", *ReviewRecord._fields):
+        reviews[card_id].append(ReviewRecord._make(columns))
+    return reviews

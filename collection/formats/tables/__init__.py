@@ -1,0 +1,1 @@
+"""Text files and spreadsheets, which hold either notes or a review log."""

@@ -1,0 +1,104 @@
+"""The cells of a review log. What cannot be read for certain stops the import, with its line."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal, InvalidOperation
+from enum import IntEnum
+from typing import NoReturn
+
+from collection.formats.records import BadFile
+from collection.formats.tables.table import Row
+from collection.formats.warnings import Warnings
+from core.days import StudyCalendar, to_ms
+
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}([,.\s'])\d{3}(?:\1\d{3})*")
+_PLAUSIBLE_MS = range(315_532_800_000, 4_102_444_800_000)  # 1980 to 2100.
+_LARGEST = 2**63 - 1
+
+
+@dataclass(slots=True)
+class LogRow:
+    row: Row
+    columns: dict[str, int]
+    calendar: StudyCalendar
+    warnings: Warnings
+
+    @property
+    def line(self) -> int:
+        return self.row.line
+
+    def text(self, column: str) -> str:
+        place, cells = self.columns.get(column), self.row.cells
+        return cells[place].strip() if place is not None and place < len(cells) else ""
+
+    def number(self, column: str, lowest: int = 0, highest: int = _LARGEST) -> int:
+        value = self._whole(column)
+        if value is None or not lowest <= value <= highest:
+            self._refuse(
+                column, "a whole number" + (f" from {lowest} to {highest}" if highest < _LARGEST else "")
+            )
+        return value
+
+    def optional_number(self, column: str) -> int:
+        value = self._whole(column, rounding=True)
+        if value is None and self.text(column):
+            self.warnings.count(f"Cells of {column} that are not numbers, read as 0", f"line {self.line}")
+        return value or 0
+
+    def choice(self, column: str, enum: type[IntEnum]) -> int:
+        named = enum.__members__.get(self.text(column).upper())
+        return self.number(column, 0, max(enum)) if named is None else named
+
+    def identity(self, column: str) -> int:
+        """Other apps may name their cards with any text."""
+        if not (text := self.text(column)):
+            self._refuse(column, "an id")
+        value = self._whole(column) if len(text) < 32 else None
+        return (
+            int.from_bytes(hashlib.blake2b(text.encode(), digest_size=7).digest()) if value is None else value
+        )
+
+    def instant(self, column: str) -> int:
+        if (at_ms := self._whole(column, rounding=True)) is None:
+            at_ms = self._iso_instant(column)
+        elif at_ms * 1000 in _PLAUSIBLE_MS:
+            at_ms *= 1000  # Seconds: as milliseconds this would be in 1970.
+        if at_ms not in _PLAUSIBLE_MS:
+            self._refuse(column, "a time between 1980 and 2100")
+        return at_ms
+
+    def _iso_instant(self, column: str) -> int:
+        try:
+            moment = datetime.fromisoformat(self.text(column).upper())
+        except ValueError:
+            self._refuse(column, "milliseconds since 1970, or a time such as 2024-03-29T20:32:00Z")
+        if moment.tzinfo is None:
+            self.warnings.say(f"Times without a zone were read as {self.calendar.zone.key}.")
+            is_date = len(self.text(column)) <= len("2024-03-29")
+            moment = moment.replace(
+                tzinfo=self.calendar.zone, hour=self.calendar.rollover_hour if is_date else moment.hour
+            )
+        return to_ms(moment)
+
+    def _whole(self, column: str, *, rounding: bool = False) -> int | None:
+        text = self.text(column)
+        if text.isdecimal() and len(text) < 19:
+            return int(text)
+        # These columns hold whole numbers, so a group of three digits can only be thousands.
+        if (grouped := _THOUSANDS.fullmatch(text)) and not re.fullmatch(r"\d\.000", text):
+            text = text.replace(grouped[1], "")
+        try:
+            value = Decimal(text)
+        except InvalidOperation:
+            return None
+        if not value.is_finite() or value.adjusted() > 18 or abs(value) > _LARGEST:
+            return None
+        if value.adjusted() >= 9 and len(value.as_tuple().digits) <= 6:
+            self._refuse(column, "all its digits; a spreadsheet has rounded it. Import the original file")
+        return round(value) if rounding or value == round(value) else None
+
+    def _refuse(self, column: str, wanted: str) -> NoReturn:
+        found = f"is “{self.text(column)[:60]}”" if self.text(column) else "is empty"
+        raise BadFile(f"Line {self.line}: {column} {found}, but needs {wanted}.")

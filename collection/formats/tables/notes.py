@@ -1,0 +1,159 @@
+"""A table of notes: which row is the header, and what each column is for."""
+
+import html
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from collection.formats.options import ImportOptions
+from collection.formats.records import BadFile
+from collection.formats.tables.table import HEADER_WITHIN_ROWS, Row, Table, column_key, describe
+
+# The roles of a column. A field column may also name its field, as "field:Back".
+FIELD, TAGS, GUID, DECK, NOTE_TYPE, SKIP = "field", "tags", "guid", "deck", "notetype", "skip"
+_ROLES_BY_NAME = {"tags": TAGS, "tag": TAGS, "guid": GUID, "deck": DECK, "notetype": NOTE_TYPE}
+_USUAL_NAMES = """
+    front back question answer q a term definition word phrase meaning translation expression reading text
+    extra backextra note notes comment comments example examples sentence hint source target image picture
+    audio sound pronunciation id time date category topic chapter lesson level country capital kanji kana
+    romaji hanzi pinyin english spanish french german italian portuguese russian japanese chinese korean
+    arabic dutch latin frage antwort vorderseite rückseite deutsch englisch pregunta respuesta español
+    réponse recto verso français
+"""
+_COLUMN_WORDS = {*_ROLES_BY_NAME, *_USUAL_NAMES.split()}
+_SURELY_HTML = re.compile(
+    r"</(?:a|b|i|u|s|p|em|strong|su[bp]|div|span|font|ruby|[ou]l|li|table|code|pre|h\d)>|<br ?/?>|<img\s"
+    r"|&(?:nbsp|amp|lt|gt|quot|#\d+);",
+    re.I,
+)
+_GUARDED_FORMULA = re.compile(r"'[=+\-@]")
+
+
+@dataclass
+class NoteTable:
+    names: list[str]  # Of the columns; empty strings without a header.
+    roles: list[str]
+    rows: list[Row]  # Each as wide as `names`.
+    has_header: bool
+    html: bool | None  # None: each cell is judged for itself.
+
+    def cell(self, row: Row, role: str) -> str:
+        return " ".join(
+            cell.strip() for cell, own in zip(row.cells, self.roles, strict=True) if own == role
+        ).strip()
+
+    def markup(self, cell: str) -> str:
+        if self.html or (self.html is None and _SURELY_HTML.search(cell)):
+            return cell
+        return html.escape(cell, quote=False).replace("\n", "<br>")
+
+
+def read_note_table(table: Table, options: ImportOptions, field_names: Collection[str]) -> NoteTable:
+    """`field_names` are those of the user's note types, which also mark a row as a header."""
+    directives, rows = table.directives, list(table.rows())
+    is_html = {"true": True, "false": False}.get(directives.get("html", "").lower())
+    names, body = _split_off_header(
+        table, rows, options.header, _COLUMN_WORDS | set(map(column_key, field_names))
+    )
+    if not (body := [row for row in body if row.cells]):
+        raise BadFile("The file has column names but no rows." if names else "The file is empty.")
+    body = _rejoin_stray_separators(table, body, names, named=bool(options.separator))
+    width = max(len(names), *(len(row.cells) for row in body))
+    if width == 1 and not any("{{c" in row.cells[0] for row in body):
+        cause = (
+            "The separator that was named is in no line" if table.separator else "There is only one column"
+        )
+        raise BadFile(f"{cause}, so the cards would have no answers.")
+    body = [
+        Row(row.line, [_tidy(c, is_html) for c in row.cells] + [""] * (width - len(row.cells)))
+        for row in body
+    ]
+    padded_names = [name.strip() for name in names] + [""] * (width - len(names))
+    roles = _roles(padded_names, directives)
+    if options.columns:
+        roles = (options.columns + roles[len(options.columns) :])[:width]
+    return NoteTable(
+        padded_names, roles, body, bool(names), is_html if options.html is None else options.html
+    )
+
+
+def _split_off_header(
+    table: Table, rows: list[Row], has_header: bool | None, known_words: set[str]
+) -> tuple[list[str], list[Row]]:
+    if "columns" in table.directives:
+        return [
+            name.strip('" ') for name in table.directives["columns"].rstrip("\t,;").split(table.separator)
+        ], rows
+    if table.directives.keys() - {"sep"} and not has_header:
+        return [], rows  # Anki's format has no header row.
+    top = rows[:HEADER_WITHIN_ROWS]
+    start = next(
+        (i for i in range(len(top)) if has_header is not False and _is_header(top, i, known_words)), None
+    )
+    found = start is not None
+    if start is None:  # Only a title can be above it.
+        start = next((index for index, row in enumerate(top) if row.filled > 1), 0)
+        start = 0 if any("{{c" in cell for row in top[:start] for cell in row.cells) else start
+    for row in rows[:start]:
+        if row.cells:
+            table.warnings.count("Lines above the table, left out", describe(row))
+    if not (found or has_header):
+        return [], rows[start:]
+    table.warnings.say(
+        f"The row “{', '.join(filter(None, rows[start].cells))[:200]}” was read as column names."
+    )
+    return rows[start].cells, rows[start + 1 :]
+
+
+def _is_header(top: list[Row], index: int, known_words: set[str]) -> bool:
+    row = top[index]
+    known = sum(column_key(cell) in known_words for cell in row.cells if cell.strip())
+    # What stands above a header is narrower, or set apart by a blank row. Otherwise it is notes.
+    set_apart = index > 0 and not top[index - 1].cells and index <= 6
+    return known >= max(2, row.filled / 2) and (
+        set_apart or all(above.filled < row.filled for above in top[:index])
+    )
+
+
+def _rejoin_stray_separators(table: Table, body: list[Row], names: list[str], *, named: bool) -> list[Row]:
+    """In `dog,a loyal, furry animal` the second comma is text. With more columns, nobody can tell."""
+    if table.separator in ("", "\t") or table.directives.keys() - {"sep"}:
+        return body
+    widths = Counter(len(row.cells) for row in body)
+    in_pairs = widths[2] > 0 if named else 2 * widths[2] >= len(body)
+    width = len(names) or (2 if in_pairs else max(widths))
+    rejoined = []
+    for row in body:
+        if len(row.cells) > width > 2:
+            raise BadFile(
+                f"Line {row.line} has {len(row.cells)} columns and the header {width}. "
+                f"Put text that holds “{table.separator}” in double quotes."
+            )
+        if len(row.cells) > width:
+            table.warnings.count(
+                f"Rows with a further “{table.separator}”, kept in the second column", describe(row)
+            )
+            row = Row(row.line, [row.cells[0], table.rest_of_line(row)])
+        rejoined.append(row)
+    return rejoined
+
+
+def _tidy(cell: str, is_html: bool | None) -> str:
+    cell = unicodedata.normalize("NFC", cell).replace("\x1f", "")
+    if is_html:
+        return cell  # Anki wrote it, just as it was.
+    cell = cell.strip()
+    return cell[1:] if _GUARDED_FORMULA.match(cell) else cell
+
+
+def _roles(names: list[str], directives: dict[str, str]) -> list[str]:
+    roles = [_ROLES_BY_NAME.get(column_key(name), FIELD) for name in names]
+    for role in (TAGS, GUID, DECK, NOTE_TYPE):
+        number = directives.get(f"{role} column", "0")
+        if not re.fullmatch("[0-9]{1,4}", number):
+            raise BadFile(f"“#{role} column:” must be followed by a number, not by “{number}”.")
+        if 1 <= int(number) <= len(roles):
+            roles[int(number) - 1] = role
+    return roles

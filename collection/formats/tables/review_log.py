@@ -1,0 +1,179 @@
+"""Review logs: the columns of FSRS tools, or a dump of Anki's `revlog` table."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from collection.formats.anki.revlog import LEARNING, RELEARNING, RevlogRow, read_history
+from collection.formats.records import BadFile, CardRecord, ReviewRecord, Source
+from collection.formats.tables.log_cells import LogRow
+from collection.formats.tables.table import HEADER_WITHIN_ROWS, Row, Table, column_key, describe
+from collection.formats.warnings import Warnings
+from core.days import StudyCalendar
+from core.vocabulary import Phase, Rating, ReviewKind
+
+FSRS_COLUMNS = (
+    "card_id",
+    "review_time",
+    "review_rating",
+    "review_state",
+    "review_duration",
+    "note_id",
+    "deck_id",
+)
+_REVLOG_COLUMNS = ("id", "cid", "usn", "ease", "ivl", "lastIvl", "factor", "time", "type")
+_REQUIRED = {False: FSRS_COLUMNS[:3], True: ("id", "cid", "ease", "factor", "type")}
+_OTHER_NAMES = {"rating": "review_rating", "reviewdatetime": "review_time", "state": "review_state"}
+
+
+@dataclass(frozen=True)
+class LogLayout:
+    is_revlog: bool
+    columns: dict[str, int]
+    first_row: int
+
+
+def find_log_layout(table: Table) -> LogLayout | None:
+    """None if the table is not a log."""
+    for index, row in enumerate(islice(table.rows(), HEADER_WITHIN_ROWS)):
+        cells = [cell.strip() for cell in row.cells]
+        if len(cells) == 9 and len(cells[0]) == 13 and all(cell.lstrip("-").isdecimal() for cell in cells):
+            return LogLayout(True, {name: place for place, name in enumerate(_REVLOG_COLUMNS)}, index)
+        for is_revlog, names in ((False, FSRS_COLUMNS), (True, _REVLOG_COLUMNS)):
+            by_key = {column_key(name): name for name in names} | ({} if is_revlog else _OTHER_NAMES)
+            columns = {
+                by_key[key]: place for place, key in enumerate(map(column_key, cells)) if key in by_key
+            }
+            missing = [name for name in _REQUIRED[is_revlog] if name not in columns]
+            if len(missing) == 1:
+                raise BadFile(f"This looks like a review log, but it has no column “{missing[0]}”.")
+            if not missing:
+                return LogLayout(is_revlog, columns, index + 1)
+    return None
+
+
+def log_rows(table: Table, layout: LogLayout, calendar: StudyCalendar) -> Iterator[LogRow]:
+    for index, row in enumerate(table.rows()):
+        if index < layout.first_row - 1 and row.cells:
+            table.warnings.count("Lines above the table, left out", describe(row))
+        elif index >= layout.first_row and row.cells:
+            if _is_not_a_review(row, is_first=index == layout.first_row):
+                table.warnings.count("Rows of units or totals, left out", describe(row))
+            else:
+                yield LogRow(row, layout.columns, calendar, table.warnings)
+
+
+def _is_not_a_review(row: Row, *, is_first: bool) -> bool:
+    no_digits = (
+        not any(character.isdigit() for cell in row.cells for character in cell) if is_first else False
+    )
+    return no_digits or row.cells[0].strip(" :").lower() in ("total", "totals", "sum")
+
+
+def read_log(table: Table, layout: LogLayout, calendar: StudyCalendar, three_button: bool | None) -> Source:
+    rows, warnings = log_rows(table, layout, calendar), table.warnings
+    cards = (
+        _revlog_cards(rows, three_button, warnings)
+        if layout.is_revlog
+        else _fsrs_cards(rows, calendar, warnings)
+    )
+    if not (cards := [card for card in cards if card.reviews]):
+        raise BadFile("The log has column names but no reviews.")
+    return Source(histories=cards, row_count=sum(1 + len(card.reviews) for card in cards), warnings=warnings)
+
+
+def looks_three_button(step_buttons: Counter[int]) -> bool:
+    """With four buttons, 3 is the usual pass in learning. With three it is 2, and there is no 4."""
+    return not step_buttons[4] and step_buttons[2] > step_buttons[3] and step_buttons.total() >= 10
+
+
+def step_buttons(rows: Iterable[RevlogRow]) -> Counter[int]:
+    return Counter(row.ease for row in rows if row.type in (LEARNING, RELEARNING))
+
+
+def revlog_row(row: LogRow) -> RevlogRow:
+    ivl, last_ivl, time = (row.optional_number(name) for name in ("ivl", "lastIvl", "time"))
+    return RevlogRow(
+        row.instant("id"),
+        row.number("ease", 0, 4),
+        ivl,
+        last_ivl,
+        row.number("factor"),
+        time,
+        row.number("type", 0, 5),
+    )
+
+
+def _revlog_cards(rows: Iterable[LogRow], three_button: bool | None, warnings: Warnings) -> list[CardRecord]:
+    by_card: dict[int, dict[int, RevlogRow]] = defaultdict(dict)
+    for row in rows:
+        entry, own = revlog_row(row), by_card[row.identity("cid")]
+        if own.setdefault(entry.id, entry) is not entry:
+            warnings.count("Rows that repeat an earlier one, left out", f"line {row.line}")
+    buttons = step_buttons(entry for own in by_card.values() for entry in own.values())
+    if three_button and buttons[4]:
+        raise BadFile(f"Learning cannot have had three buttons: {buttons[4]:,} of its rows have button 4.")
+    if not three_button and looks_three_button(buttons):
+        warnings.say(
+            "Learning seems to have had three buttons, but it was read as four, so each Good there "
+            "counts as Hard. To mend that, undo this import and repeat it as three (--three-button)."
+        )
+    return [
+        CardRecord(
+            card_id, read_history(sorted(own.values()), three_button=bool(three_button), warnings=warnings)
+        )
+        for card_id, own in by_card.items()
+    ]
+
+
+def _fsrs_cards(rows: Iterable[LogRow], calendar: StudyCalendar, warnings: Warnings) -> list[CardRecord]:
+    cards: dict[int, CardRecord] = {}
+    for row in rows:
+        if (card := cards.get(card_id := row.identity("card_id"))) is None:
+            note_id, deck_id = (
+                row.identity(name) if row.text(name) else None for name in ("note_id", "deck_id")
+            )
+            card = cards[card_id] = CardRecord(card_id, source_note_id=note_id, source_deck_id=deck_id)
+        rating = row.choice("review_rating", Rating)
+        card.reviews.append(
+            ReviewRecord(
+                row.instant("review_time"),
+                ReviewKind.ANSWER if rating else ReviewKind.SET_DUE,  # 0 is a change made by hand.
+                rating or None,
+                min(max(row.optional_number("review_duration"), 0), 2**31 - 1),
+                Phase(row.choice("review_state", Phase)) if row.text("review_state") else None,
+            )
+        )
+    for card in cards.values():
+        card.reviews = _with_phases(_at_distinct_instants(card.reviews, warnings), calendar)
+    return list(cards.values())
+
+
+def _at_distinct_instants(reviews: list[ReviewRecord], warnings: Warnings) -> list[ReviewRecord]:
+    unique = list(dict.fromkeys(reviews))
+    if len(unique) < len(reviews):
+        warnings.count("Rows that repeat an earlier one, left out", times=len(reviews) - len(unique))
+    ordered: list[ReviewRecord] = []
+    for review in sorted(unique, key=lambda review: review.at_ms):
+        collides = ordered and review.at_ms <= ordered[-1].at_ms
+        ordered.append(review._replace(at_ms=ordered[-1].at_ms + 1) if collides else review)
+    return ordered
+
+
+def _with_phases(reviews: list[ReviewRecord], calendar: StudyCalendar) -> list[ReviewRecord]:
+    """Some logs have no state, and some have none for new cards."""
+    result, last = [], None
+    for review in reviews:
+        phase = review.phase_before
+        if review.kind != ReviewKind.ANSWER:
+            result.append(review._replace(phase_before=None))
+            continue
+        if last is None:
+            phase = phase if phase in (Phase.REVIEW, Phase.RELEARNING) else Phase.NEW
+        elif phase is None and calendar.day_of(review.at_ms) > calendar.day_of(last.at_ms):
+            phase = Phase.REVIEW
+        elif phase is None:
+            phase = Phase.LEARNING if last.phase_before in (Phase.NEW, Phase.LEARNING) else Phase.RELEARNING
+        result.append(last := review if phase == review.phase_before else review._replace(phase_before=phase))
+    return result

@@ -1,0 +1,160 @@
+"""Delimited text: CSV, TSV, Anki's text format and pairs with any separator."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from collection.formats import limits
+from collection.formats.records import FOREIGN, BadFile
+from collection.formats.tables.table import HEADER_WITHIN_ROWS, Row, Table, row_of
+from collection.formats.warnings import Warnings
+
+SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "colon": ":", "space": " "}
+_GUESSED = ("tab", "comma", "semicolon", "pipe")  # Colons and spaces are far more often content.
+_SAMPLE_ROWS = 500
+_DIRECTIVE = re.compile(
+    r'"?#(separator|html|tags|columns|notetype|deck|if matches|match scope'
+    r"|(?:notetype|deck|tags|guid) column):(.*)",
+    re.I,
+)
+_EXCEL_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*', re.I)
+_CODE_FENCE = re.compile(r"```\w*\s*")
+_OTHER_FORMAT = re.compile(r'\s*(?:\{\s*"|\[\s*[{\["]|<\?xml|<!doctype|<html|%PDF|\{\\rtf)', re.I)
+
+csv.field_size_limit(limits.NOTE_BYTES)
+
+
+def read_text_table(path: Path, named_separator: str) -> Table:
+    lines, warnings = _read_lines(path), Warnings()
+    directives, first = _read_directives(lines, warnings)
+    for index in (first, len(lines) - 1):  # Text copied from a chat comes in a code fence.
+        if index < len(lines) and _CODE_FENCE.fullmatch(lines[index]):
+            lines[index] = "\n"
+    is_anki_text = bool(directives.keys() - {"sep"})
+    named = named_separator or directives.get("separator") or directives.get("sep")
+    separator = _named(named) if named else _guess_separator(lines, first, is_anki_text)
+    as_pairs = bool(named_separator) and separator not in [SEPARATORS[name] for name in _GUESSED]
+
+    def rows() -> Iterator[Row]:
+        if as_pairs:
+            return (
+                row_of(n + 1, lines[n].rstrip("\n").split(separator, 1)) for n in range(first, len(lines))
+            )
+        return _parse(lines, first, separator, comments=is_anki_text, warnings=warnings)
+
+    if not as_pairs and len(separator) != 1:
+        raise BadFile(
+            f"“{named}” cannot be the separator. Use one character, or one of: {', '.join(SEPARATORS)}."
+        )
+    return Table(rows, warnings, separator, directives, lines=lines)
+
+
+def _read_lines(path: Path) -> list[str]:
+    limits.check_size("The text file", path.stat().st_size, limits.TEXT_BYTES)
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise BadFile(f"{FOREIGN} If this is text, it is not UTF-8: save it as “CSV UTF-8”.") from None
+    if _OTHER_FORMAT.match(text):
+        raise BadFile(FOREIGN)
+    if (place := text.find("\0")) >= 0:
+        line = text.count("\n", 0, place) + 1
+        raise BadFile(
+            f"Line {line} holds a NUL character, so this is not plain text. Save it as “CSV UTF-8”."
+        )
+    if not text.strip():
+        raise BadFile("The file is empty.")
+    limits.check_count("lines", text.count("\n"), limits.TABLE_ROWS)
+    return io.StringIO(text.rstrip("\n")).readlines()
+
+
+def _read_directives(lines: list[str], warnings: Warnings) -> tuple[dict[str, str], int]:
+    """Anki's and Excel's lines at the top, and the index of the first line after them."""
+    directives, first = {}, 0
+    for index, line in enumerate(line.rstrip("\n") for line in lines[:HEADER_WITHIN_ROWS]):
+        if found := _DIRECTIVE.fullmatch(line):
+            # A spreadsheet pads these lines with separators, and may quote them.
+            value = found[2].rstrip('\t,;"') if found[1].lower() != "columns" else found[2]
+            directives[found[1].lower()] = value.strip() or found[2][:1]
+        elif found := _EXCEL_SEPARATOR.fullmatch(line):
+            directives["sep"] = found[1]
+        else:
+            continue
+        for skipped in range(first, index):
+            if lines[skipped].strip('\t,;" \n'):
+                warnings.count(
+                    "Lines above the table, left out", f"line {skipped + 1}: {lines[skipped].strip()}"
+                )
+        first = index + 1
+    return directives, first
+
+
+def _named(name: str) -> str:
+    return SEPARATORS.get(name.lower(), "\t" if name == r"\t" else name)
+
+
+def _guess_separator(lines: list[str], first: int, comments: bool) -> str:
+    """The one that gives most rows the same number of columns."""
+    scores, hints = {}, Warnings()
+    for name in _GUESSED:
+        rows = list(
+            islice(_parse(lines, first, SEPARATORS[name], comments=comments, warnings=hints), _SAMPLE_ROWS)
+        )
+        # Counted in the raw line, since a row may end in empty cells.
+        widths = [
+            len(row.cells)
+            for row in rows
+            if row.cells[1:] or (row.cells and SEPARATORS[name] in lines[row.line - 1])
+        ]
+        if not any(width > 1 for width in widths):
+            continue
+        body = [row for row in rows if row.cells]
+        body = body[next(index for index, row in enumerate(body) if len(row.cells) > 1) :]
+        misquoted = sum(cell.count('"') % 2 for row in body for cell in row.cells)
+        if len(widths) >= 0.75 * len(body) and len(widths) >= (sum(1 for row in rows if row.cells) + 1) // 3:
+            scores[name] = (len(widths) - misquoted / 2, Counter(widths).most_common(1)[0][1])
+    if not scores:
+        if any("{{c" in line for line in lines[first : first + _SAMPLE_ROWS]):
+            return "\t"  # A cloze note needs only one column.
+        raise BadFile(
+            "No tab, comma, semicolon or pipe divides these lines into columns. Name the separator."
+        )
+    best = [name for name, score in scores.items() if score == max(scores.values())]
+    if "tab" in scores:
+        return "\t"  # Tabs are hardly ever content.
+    if len(best) > 1:
+        raise BadFile(f"Both {best[0]} and {best[1]} divide these lines evenly. Name the separator.")
+    return SEPARATORS[best[0]]
+
+
+def _parse(
+    lines: list[str], index: int, separator: str, *, comments: bool, warnings: Warnings
+) -> Iterator[Row]:
+    def remaining() -> Iterator[str]:
+        nonlocal index
+        while index < len(lines):
+            index += 1
+            yield lines[index - 1]
+
+    reader = csv.reader(remaining(), delimiter=separator, strict=True, skipinitialspace=separator != " ")
+    while (start := index) < len(lines):
+        if comments and lines[start].startswith("#"):
+            warnings.once(
+                "Lines that begin with #, left out as comments", f"line {start + 1}: {lines[start].strip()}"
+            )
+            index += 1
+            continue
+        try:
+            cells = next(reader)
+        except csv.Error:  # Such as: "To be" is from<tab>Hamlet
+            limits.check_size(f"Line {start + 1}", len(lines[start]), limits.NOTE_BYTES)
+            warnings.once("Lines with unpaired quotation marks, kept as text", f"line {start + 1}")
+            cells, index = lines[start].rstrip("\n").split(separator), start + 1
+            reader = csv.reader(remaining(), reader.dialect)
+        row = row_of(start + 1, cells)
+        limits.check_count(f"columns in line {row.line}", len(row.cells), limits.TABLE_COLUMNS)
+        yield row

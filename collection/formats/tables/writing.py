@@ -1,0 +1,51 @@
+"""Notes and review logs as text."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from typing import TextIO
+
+from collection.formats.records import NoteRecord, Source
+from collection.formats.tables.review_log import FSRS_COLUMNS
+
+
+def spreadsheet_safe(text: str) -> str:
+    """A spreadsheet runs a cell that begins like a formula. Our import takes the apostrophe off again."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def write_anki_text(source: Source, file: TextIO) -> None:
+    """Exact, for Anki and for srsweb. Everything is quoted, since a bare # would begin a comment."""
+    columns = {"guid": 1, "notetype": 2, "deck": 3, "tags": 4 + _most_fields(source)}
+    file.write(
+        "#separator:tab\n#html:true\n" + "".join(f"#{name} column:{n}\n" for name, n in columns.items())
+    )
+    csv.writer(file, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(_note_rows(source))
+
+
+def write_notes_csv(source: Source, file: TextIO) -> None:
+    file.write("\ufeff")  # Without it, Excel does not read UTF-8.
+    writer = csv.writer(file, quoting=csv.QUOTE_ALL)
+    fields = (f"Field {number + 1}" for number in range(_most_fields(source)))
+    writer.writerow(["guid", "note type", "deck", *fields, "tags"])
+    writer.writerows(map(spreadsheet_safe, row) for row in _note_rows(source))
+
+
+def write_review_log(rows: Iterable[Iterable[int | None]], file: TextIO) -> None:
+    """Rows of `FSRS_COLUMNS`. They are all numbers, so none can be a formula."""
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(FSRS_COLUMNS)
+    writer.writerows(rows)
+
+
+def _most_fields(source: Source) -> int:
+    return max((len(note_type.fields) for note_type in source.note_types), default=2)
+
+
+def _note_rows(source: Source) -> Iterator[list[str]]:
+    width = _most_fields(source)
+
+    def row(note: NoteRecord) -> list[str]:
+        type_name, padding = source.note_types[note.note_type].name, [""] * (width - len(note.fields))
+        return [note.guid, type_name, note.cards[0].deck, *note.fields, *padding, " ".join(note.tags)]
+
+    return map(row, source.notes)

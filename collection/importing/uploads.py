@@ -1,0 +1,77 @@
+"""An import before and after its job: the file that waits, starting, and asking for an undo."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from collection.formats import limits
+from core.errors import Conflict
+from core.jobs.queueing import create_job, start_job
+from core.models import Import, Job, User
+
+
+def receive_file(user: User, file: "File[Any]") -> Import:
+    limits.check_size("The file", file.size, settings.MAX_UPLOAD_BYTES)
+    upload = default_storage.save(f"uploads/{uuid4().hex}", file)
+    name = Path(file.name or "").name.encode(errors="replace").decode()
+    return Import.objects.create(owner=user, file_name=name, upload=upload)
+
+
+def upload_path(entry: Import) -> Path:
+    return Path(default_storage.path(entry.upload))
+
+
+def discard_upload(entry: Import) -> None:
+    default_storage.delete(entry.upload)
+
+
+def discard_abandoned_uploads(before: datetime) -> None:
+    """Those whose preview was left open, or whose job was cancelled before it began."""
+    old = (
+        Import.objects.filter(created_at__lt=before)
+        .exclude(job__in=Job.objects.unfinished())
+        .exclude(upload="")
+    )
+    for entry in old:
+        discard_upload(entry)
+    old.filter(job=None).delete()
+    old.update(upload="")
+
+
+@transaction.atomic
+def create_import_job(entry: Import, *, then_optimize: bool, **options: Any) -> Job:
+    """`options` are those of `ImportOptions`. A form sent twice still makes one job."""
+    if job := Import.objects.select_for_update().get(pk=entry.pk).job:
+        return job
+    entry.job = create_job(
+        entry.owner, "import", import_id=entry.pk, then_optimize=then_optimize, options=options
+    )
+    entry.save(update_fields=["job"])
+    return entry.job
+
+
+def undoable_import(user: User) -> Import | None:
+    """The latest that changed anything. Later imports may build on earlier ones, so they go first."""
+    standing = Import.objects.owned_by(user).filter(undone_at=None).select_related("job").order_by("-job")
+    for entry in standing.exclude(job=None):
+        assert entry.job is not None
+        if not entry.job.is_finished:
+            return None
+        result = entry.job.result or {}
+        made_something = any(result.get(key) for key in ("notes", "cards", "reviews", "media", "decks"))
+        was_cut_short = entry.job.attempt and entry.job.status != Job.Status.DONE
+        if made_something or was_cut_short or entry.changes.exists():
+            return entry
+    return None
+
+
+def start_undo(entry: Import) -> Job:
+    if entry != undoable_import(entry.owner):
+        raise Conflict("Only the latest import that changed something can be undone.")
+    return start_job(entry.owner, "undo_import", import_id=entry.pk)

@@ -1,0 +1,38 @@
+import shutil
+from argparse import ArgumentParser
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
+
+from collection.exporting.exports import FORMATS, write_export
+from core.decks import find_deck
+from core.errors import UserError
+from core.management.base import Outcome, SiteCommand
+
+
+class Command(SiteCommand):
+    help = "Export a user's collection: .apkg (everything), .txt (notes) or .csv (review log)."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--deck", help="Only this deck and those below it.")
+        parser.add_argument("--format", choices=FORMATS, help="By default the file's ending decides.")
+
+    def run(self, options: dict[str, Any]) -> Outcome:
+        user, path = self.find_user(options["name"]), options["file"]
+        by_ending = (name for name, each in FORMATS.items() if each.ending == path.suffix.lower())
+        if (format := options["format"] or next(by_ending, None)) is None:
+            raise UserError("End the file’s name in .apkg (everything), .txt (notes) or .csv (review log).")
+        deck = find_deck(user, options["deck"]) if options["deck"] else None
+        if options["deck"] and not deck:
+            raise UserError(f"There is no deck “{options['deck']}”.")
+        try:
+            with TemporaryFile(dir=path.parent) as whole:  # An earlier export stays until this one is whole.
+                write_export(user, deck, format, whole, self.show_progress)
+                whole.seek(0)
+                with path.open("wb") as file:
+                    shutil.copyfileobj(whole, file)
+        except OSError as error:
+            raise UserError(f"Cannot write {path}: {error.strerror}.") from None
+        return Outcome({"file": str(path), "size": path.stat().st_size}, [f"Wrote {path}."])

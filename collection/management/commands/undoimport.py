@@ -1,0 +1,17 @@
+from typing import Any
+
+from collection.importing.uploads import undoable_import
+from core.errors import UserError
+from core.jobs.queueing import create_job
+from core.management.base import Outcome, SiteCommand
+
+
+class Command(SiteCommand):
+    help = "Undo a user's latest import."
+
+    def run(self, options: dict[str, Any]) -> Outcome:
+        user = self.find_user(options["name"])
+        if (entry := undoable_import(user)) is None:
+            raise UserError("There is no finished import to undo.")
+        self.run_job(create_job(user, "undo_import", import_id=entry.pk))
+        return Outcome({"file_name": entry.file_name}, [f"Undid the import of {entry.file_name}."])

@@ -1,0 +1,72 @@
+import zipfile
+
+from playwright.sync_api import expect
+
+from tests.support.files import ANKI
+
+
+def start_import(visitor, file=None, text=""):
+    visitor.page.goto("/import/")
+    if file:
+        visitor.page.get_by_label("File", exact=True).set_input_files(file)
+    visitor.page.get_by_label("Or paste rows").fill(text)
+    visitor.button("Import", exact=True).click()
+
+
+def test_pasted_rows_are_previewed_mapped_imported_and_undone(visit):
+    visitor = visit()
+    page = visitor.page
+    start_import(visitor, text="dog - perro\ncat - <i>gato</i>")
+    expect(page.get_by_role("alert")).to_contain_text("Name the separator")
+    visitor.look("preview-problem")
+
+    page.get_by_label("Separator").fill(" - ")
+    page.get_by_label("Separator").blur()
+    expect(page.locator("tbody td")).to_have_text(["dog", "perro", "cat", "<i>gato</i>"])
+    with page.expect_response(page.url):
+        page.get_by_label("Column 1").select_option(label="Back")
+    expect(page.get_by_label("Column 2")).to_have_value("field:Front")
+    page.get_by_label("Deck").fill("Spanish")
+    visitor.look("preview")
+    visitor.button("Import", exact=True).click()
+
+    expect(page.get_by_role("heading", name="Imported")).to_be_visible()
+    assert visitor.api("notes/")["results"][0]["fields"] == {"Front": "perro", "Back": "dog"}
+    assert visitor.api("cards/")["results"][0]["deck_name"] == "Spanish"
+    page.get_by_text("Undo this import").click()
+    visitor.look("import-undo")
+    visitor.button("Undo the import").click()
+    expect(page.get_by_role("heading", name="Import undone")).to_be_visible()
+    assert visitor.api("cards/")["count"] == 0
+
+
+def test_a_table_dump_asks_about_its_buttons(visit):
+    visitor = visit()
+    rows = [f"{1611478568029 + n},{n},0,2,-600,-60,0,5000,0" for n in range(12)]
+    start_import(visitor, text="\n".join(["id,cid,usn,ease,ivl,lastIvl,factor,time,type", *rows]))
+
+    expect(visitor.page.get_by_text("Here it looks like three.")).to_be_visible()
+    visitor.look("preview-log")
+    visitor.page.get_by_label("Three").check()
+    visitor.button("Import", exact=True).click()
+
+    expect(visitor.page.get_by_role("heading", name="Imported")).to_be_visible()
+    assert {row["rating"] for row in visitor.api("reviews/")["results"]} == {3}
+
+
+def test_a_package_goes_in_and_comes_out_and_a_damaged_one_is_refused(visit, tmp_path):
+    visitor = visit()
+    (damaged := tmp_path / "cut.apkg").write_bytes((ANKI / "current.apkg").read_bytes()[:9000])
+    start_import(visitor, damaged)
+    expect(visitor.page.get_by_text("damaged or cut off")).to_be_visible()
+    visitor.look("import-refused")
+
+    start_import(visitor, ANKI / "current.apkg")
+    expect(visitor.page.get_by_text("absent.png")).to_be_visible()
+    visitor.page.goto("/export/")
+    visitor.button("Export").click()
+    with visitor.page.expect_download(timeout=90_000) as download:
+        visitor.page.get_by_role("link", name="collection.apkg").click(timeout=90_000)
+    visitor.look("export")
+
+    assert "collection.anki21" in zipfile.ZipFile(download.value.path()).namelist()

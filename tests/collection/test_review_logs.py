@@ -1,0 +1,109 @@
+import sqlite3
+import zipfile
+from contextlib import closing
+
+import pytest
+
+from core.vocabulary import Phase
+from tests.support.files import ANKI, shared
+from tests.support.packages import everything
+
+HEADER = "card_id,review_time,review_rating,review_duration\n"
+CLEAN = HEADER + "7,1711744352250,1,25060\n7,1711744452250,3,900\n7,1711917152250,3,1200\n"
+ROWS = [
+    (1711744352250, 1, 25060, Phase.NEW),
+    (1711744452250, 3, 900, Phase.LEARNING),
+    (1711917152250, 3, 1200, Phase.REVIEW),
+]
+
+
+@pytest.fixture
+def log(tmp_path):
+    def write(text):
+        (path := tmp_path / "log.csv").write_text(text)
+        return path
+
+    return write
+
+
+def revlog_dump(folder, header=True):
+    with zipfile.ZipFile(ANKI / "legacy.apkg") as package:
+        database = package.extract("collection.anki21", folder)
+    with closing(sqlite3.connect(database)) as db:
+        rows = [",".join(map(str, row)) for row in db.execute("select * from revlog")]
+    return "\n".join(["id,cid,usn,ease,ivl,lastIvl,factor,time,type"] * header + rows)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "My reviews\n\n" + CLEAN.upper().replace("_", " ").replace(",", ";") + "Total;;;27160\n",
+        HEADER + '7.0,1.71191715225e12,3.0,1.200\n7,1711744352250,again,"25,060"\n7,1711744452250,3,900\n',
+        HEADER
+        + "7,2024-03-29T20:32:32.250Z,1,25060\n7,2024-03-30 02:04:12.25+0530,3,900\n"
+        + "7,2024-03-31 22:32:32.250,3,1200\n",
+        CLEAN + "7,1711744452250,3,900\n",
+    ],
+)
+def test_a_log_as_people_save_it_gives_the_same_history_and_no_cards(alice, log, text):
+    report = alice.import_file(log(text))
+
+    assert (
+        list(alice.reviews.order_by("at_ms").values_list("at_ms", "rating", "duration_ms", "phase_before"))
+        == ROWS
+    )
+    assert (report["cards"], alice.get("cards/")["count"], alice.get("decks/")["count"]) == (0, 0, 0)
+    assert alice.import_file(log(CLEAN))["reviews"] == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (CLEAN + "7,1711917152251,5,1\n", "Line 5: review_rating is “5”"),
+        (CLEAN + "7,01/02/2024,3,1\n", "Line 5: review_time"),
+        (CLEAN + "7,1.71174E+12,3,1\n", "spreadsheet has rounded"),
+        (CLEAN + ",1711917152251,3,1\n", "card_id is empty"),
+        ("card_id,review_time\n1,1711917152251\n", "no column “review_rating”"),
+        (HEADER, "no reviews"),
+    ],
+)
+def test_a_bad_cell_stops_the_import_with_its_line(alice, log, text, cause):
+    assert cause in alice.try_import(log(text)).error
+    assert not alice.reviews.exists()
+
+
+@pytest.mark.parametrize("header", [True, False])
+def test_a_table_dump_is_the_packages_history_and_the_package_later_takes_it_up(
+    alice, bob, log, tmp_path, header
+):
+    assert alice.import_file(log(revlog_dump(tmp_path, header)))["warnings"] == []
+    bob.import_file(ANKI / "legacy.apkg")
+    assert everything(alice)["Review"] == everything(bob)["Review"]
+
+    report = alice.import_file(ANKI / "legacy.apkg")
+
+    assert (report["cards"], report["reviews"]) == (82, 0)
+    assert everything(alice) == everything(bob)
+
+
+def test_four_buttons_cannot_be_read_as_three(alice, log, tmp_path):
+    assert "cannot have had three" in alice.try_import(log(revlog_dump(tmp_path)), three_button=True).error
+
+
+def test_a_three_button_dump_is_warned_of_or_converted(alice, bob):
+    path = shared("samples/revlog-table-dump.csv")
+
+    assert "three buttons" in alice.import_file(path)["warnings"][0]
+    assert bob.import_file(path, three_button=True)["warnings"] == []
+
+    hard_in_steps = {"rating": 2, "phase_before__in": [Phase.NEW, Phase.LEARNING, Phase.RELEARNING]}
+    assert alice.reviews.filter(**hard_in_steps).count() > 500
+    assert (bob.reviews.count(), bob.reviews.filter(**hard_in_steps).count()) == (3000, 0)
+
+
+def test_a_log_alone_gives_a_model_and_a_dashboard(alice):
+    assert alice.import_file(shared("samples/revlog-iso-times.csv"))["reviews"] == 3000
+    scored = alice.run("optimize")["scores"]["n"]
+    assert alice.get("stats/calibration/")["n"] == scored > 0
+    assert alice.get("stats/retention/")["n"] > 1000

@@ -1,0 +1,199 @@
+from datetime import date
+
+import pytest
+from openpyxl import Workbook
+
+from core.models import Note, NoteType
+from tests.support.anki_oracle import visible_text
+from tests.support.files import ANKI, EXPECTED, shared
+from tests.support.learner import EASY
+
+CLEAN = 'front,back,tags\nperro,"dog, hound",animal\ngato,cat,animal pet\nuno,1,\n'
+NOTES = [(["perro", "dog, hound"], "animal"), (["gato", "cat"], "animal pet"), (["uno", "1"], "")]
+
+
+@pytest.fixture
+def bring(alice, tmp_path):
+    def run(text, *, fails=False, **options):
+        (path := tmp_path / "words.csv").write_bytes(text.encode())
+        return alice.try_import(path, **options).error if fails else alice.import_file(path, **options)
+
+    return run
+
+
+def notes():
+    return list(Note.objects.order_by("pk").values_list("fields", "tags"))
+
+
+def fields():
+    return [values for values, _ in notes()]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        "Spanish words\n\n" + CLEAN + "\n,,\n  \n",
+        "Exported,2026-01-01,\n\n" + CLEAN,
+        "```csv\n" + CLEAN + "```\n",
+        "sep=;\nFRONT ;Back;Tags\nperro;dog, hound;animal\n\ngato;cat;animal pet\nuno;1;\n",
+        "front;back;tags\nperro;dog, hound;animal\ngato;cat;animal pet\nuno;1;\n",
+        "Tags\tAnswer\tQuestion\nanimal\tdog, hound\tperro\nanimal pet\tcat\tgato\n\t1\tuno",
+        'front, back, tags,\nperro, "dog, hound", animal,\ngato, cat, animal pet,\nuno, 1, ,\n',
+        "#Separator:Pipe,,\n#tags column:3,,\nperro|dog, hound|animal\n"
+        "# a comment\ngato|cat|animal pet\nuno|1|\n",
+        "#separator:;\n#columns:Back;Front;Tags\ndog, hound;perro;animal\ncat;gato;animal pet\n1;uno;\n",
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_clean_files_notes(bring, alice, text):
+    bring(text)
+    assert notes() == NOTES
+    assert set(alice.cards.values_list("deck__name", "note__note_type__name")) == {("words", "Basic")}
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        ("time,note\n9:00,wake\n10:30,run", {}, [["9:00", "wake"], ["10:30", "run"]]),
+        ("a - b - c\nx-ray - d", {"separator": " - "}, [["a", "b - c"], ["x-ray", "d"]]),
+        (
+            "dog,a loyal, furry animal\ncat,pet\ncow,farm",
+            {},
+            [["dog", "a loyal, furry animal"], ["cat", "pet"], ["cow", "farm"]],
+        ),
+        (
+            '"To be" is from\tHamlet\n"open\tquote\nlast\tone',
+            {},
+            [['"To be" is from', "Hamlet"], ['"open', "quote"], ["last", "one"]],
+        ),
+        ('#include,a directive\n"two\nlines",x', {}, [["#include", "a directive"], ["two<br>lines", "x"]]),
+        (
+            "List<T>,a < b & c\nbold,<b>yes</b>",
+            {},
+            [["List&lt;T&gt;", "a &lt; b &amp; c"], ["bold", "<b>yes</b>"]],
+        ),
+        ("bold,<b>yes</b>", {"html": False}, [["bold", "&lt;b&gt;yes&lt;/b&gt;"]]),
+        ("perro,dog\nquestion,answer", {}, [["perro", "dog"], ["question", "answer"]]),
+        ("question,answer", {"header": False}, [["question", "answer"]]),
+        ("Hund,Katze\na,b", {"header": True}, [["a", "b"]]),
+        ("a,b,c", {"note_type": "basic", "columns": ["skip", "field:Back", "field:Front"]}, [["c", "b"]]),
+        (
+            "{{c1::One}} column, only\n{{c1::a}} {{c2::b}}",
+            {},
+            [["{{c1::One}} column, only", ""], ["{{c1::a}} {{c2::b}}", ""]],
+        ),
+    ],
+)
+def test_text_stays_whole(bring, text, options, expected):
+    bring(text, **options)
+    assert fields() == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        ("a;b,c\nd;e,f", {}, "Both comma and semicolon"),
+        ("word,meaning,example\na,b,c\nd,e,f,g", {}, "Line 3 has 4 columns"),
+        ("front,back\n", {}, "no rows"),
+        ("a,b", {"separator": "tab"}, "separator"),
+        ("a,b", {"note_type": "Unknown"}, "no note type"),
+        ("#tags column:last\na,b", {}, "must be followed by a number"),
+        ("a,b\nc\0,d", {}, "Line 2"),
+    ],
+)
+def test_what_is_ambiguous_or_wrong_is_named(bring, text, options, cause):
+    assert cause in bring(text, fails=True, **options)
+    assert notes() == []
+
+
+def test_nothing_is_left_out_silently(bring):
+    warnings = " ".join(
+        bring("My title\nfront,back,source\na,b,c\n,no front,\n", note_type="Basic")["warnings"]
+    )
+    assert all(part in warnings for part in ("My title", "column names", "(source)", "line 4: no front"))
+
+
+def test_a_note_type_is_made_to_fit_and_used_again(bring, alice):
+    bring("word,reading,meaning\n猫,ねこ,cat")
+    bring("Word,Reading,Meaning\n犬,いぬ,dog")
+
+    card = alice.card(alice.cards.first().pk)
+    assert NoteType.objects.get().field_names == ["word", "reading", "meaning"]
+    assert (visible_text(card["question"]), visible_text(card["answer"])) == ("猫", "猫 ねこ cat")
+
+
+def test_a_changed_file_updates_notes_and_keeps_progress_even_where_fronts_repeat(bring, alice):
+    bring("bank,river\nbank,money\ncat,pet")
+    studied = alice.answer(alice.cards.last().pk, EASY)["card"]
+
+    assert bring("bank,river\nbank,money\ncat,pet")["unchanged_notes"] == 3
+    report = bring("bank,tilt\nbank,money\nbank,river\ncat,feline")
+
+    assert (report["notes"], report["updated_notes"]) == (1, 1)
+    assert fields() == [["bank", "river"], ["bank", "money"], ["cat", "feline"], ["bank", "tilt"]]
+    assert alice.card(studied["id"])["due"] == studied["due"]
+
+
+@pytest.mark.parametrize(
+    ("header", "backs"),
+    [
+        ("#if matches:keep current", ["old"]),
+        ("#if matches:keep both", ["old", "new"]),
+        ("#match scope:notetype + deck\n#deck:Other", ["old", "new"]),
+    ],
+)
+def test_the_file_can_say_what_to_do_with_matches(bring, header, backs):
+    bring("a,old")
+    bring(f"{header}\na,new")
+    assert [back for _, back in fields()] == backs
+
+
+def test_ankis_text_export_comes_in_whole_without_its_note_types(alice):
+    report = alice.import_file(ANKI / "notes.txt")
+
+    assert report["notes"] == 66
+    for expected in EXPECTED["notes"]:
+        note = Note.objects.get(guid=expected["guid"])
+        assert (list(filter(None, note.fields)), note.tags.split()) == (
+            list(filter(None, expected["fields"])),
+            expected["tags"],
+        )
+
+
+def test_ankis_text_export_changes_nothing_in_its_own_collection(alice):
+    alice.import_file(ANKI / "current.apkg")
+    report = alice.import_file(ANKI / "notes.txt")
+    assert [report[key] for key in ("notes", "cards", "updated_notes", "unchanged_notes")] == [0, 0, 0, 66]
+
+
+def test_a_workbook_is_read_as_its_cells_show(alice, tmp_path):
+    book = Workbook()
+    rows = [
+        ["Title"],
+        [],
+        ["Front", "Back"],
+        ["year", 1789],
+        ["day", date(1789, 7, 14)],
+        ["half", 0.5],
+        ["sum", "=1+1"],
+    ]
+    for row in rows:
+        book.active.append(row)
+    book.active["B6"].number_format = "0%"
+    book.create_sheet("More").append(["x", "y"])
+    book.save(path := tmp_path / "book.xlsx")
+
+    assert any("(More)" in line for line in alice.import_file(path)["warnings"])
+    alice.import_file(path, sheet="More")
+
+    assert fields() == [["year", "1789"], ["day", "1789-07-14"], ["half", "50%"], ["sum", "=1+1"], ["x", "y"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "width"), [("text-csv-japanese.csv", 2140, 3), ("text-anki-guid-tags.txt", 395, 8)]
+)
+def test_real_files_need_no_options(alice, name, count, width):
+    assert [alice.import_file(shared(f"samples/{name}"))["notes"] for _ in range(2)] == [count, 0]
+    assert len(NoteType.objects.get().fields) == width
