@@ -38,6 +38,8 @@ def _three_way(label: str, unknown: str, yes: str, no: str) -> forms.NullBoolean
 
 
 class OptionsForm(forms.Form):
+    use_required_attribute = False
+
     separator = forms.CharField(required=False, strip=False, widget=forms.TextInput({"list": "separators"}))
     sheet = forms.CharField(required=False, widget=forms.Select)
     header = _three_way("First row", "Work it out", "Column names", "A note like the others")

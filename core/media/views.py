@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from csp.decorators import csp_exempt
 from django.contrib.auth.decorators import login_not_required
 from django.core.files.storage import default_storage
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from django.templatetags.static import static
@@ -45,6 +45,8 @@ def card_frame(request: HttpRequest) -> HttpResponse:
     ]
     response = render(request, "frame.html", {"media_path": media_path})
     response["Content-Security-Policy"] = "; ".join(policy)
+    # For what the policy misses: WebRTC, preconnects and the start of a refused navigation.
+    response["Connection-Allowlist"] = "(response-origin)"
     response["X-DNS-Prefetch-Control"] = "off"
     return response
 
@@ -54,19 +56,17 @@ def card_frame(request: HttpRequest) -> HttpResponse:
 @require_safe
 def media_file(request: HttpRequest, token: str, name: str) -> HttpResponseBase:
     owner_id = token_owner_id(token, now_ms())
-    if owner_id is None or "\0" in name:
-        raise Http404
-    files = MediaFile.objects.filter(owner_id=owner_id, owner__is_active=True)
-    name = unicodedata.normalize("NFC", name)
+    files = MediaFile.objects.filter(owner_id=owner_id or 0, owner__is_active=True)
+    name = unicodedata.normalize("NFC", name.replace("\0", ""))
     # Some editors wrote "a%20b.png" into fields for the file "a b.png".
     file = files.filter(name=name).first() or files.filter(name=unquote(name).replace("\0", "")).first()
+    response = _content(file, request.headers.get("Range", "")) if file else HttpResponse(status=404)
+    response["Access-Control-Allow-Origin"] = "*"  # The frame has no origin, and fonts insist.
     if file is None:
-        raise Http404
-    response = _content(file, request.headers.get("Range", ""))
+        return response
     response["Content-Type"] = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
     response["Accept-Ranges"] = "bytes"
     response["Cache-Control"] = "private, max-age=86400"
-    response["Access-Control-Allow-Origin"] = "*"  # The frame has no origin, and fonts insist.
     # Opened on its own, an HTML or SVG file must not act as this site.
     response["Content-Security-Policy"] = "sandbox; default-src 'none'; style-src 'unsafe-inline'"
     return response

@@ -46,4 +46,5 @@ def visit(browser, running_site):
     yield make
     for visitor in visitors:
         visitor.page.context.close()
-    assert [error for visitor in visitors for error in visitor.errors] == []
+    errors = [error for visitor in visitors for error in visitor.errors]
+    assert not errors, "\n".join(errors)

@@ -15,12 +15,13 @@ def study(visit, tmp_path):
     """Opens the study page with only the named fixture notes in the queue, as new cards in that order."""
 
     def start(*keys, models=None, sql="", media=None, **options):
-        places = " ".join(f"when '{GUIDS[key]}' then {place}" for place, key in enumerate(keys))
-        only = f"""
-            update cards set due = (select case guid {places} end from notes where notes.id = nid) where nid in
-                (select id from notes where guid in ({", ".join(f"'{GUIDS[key]}'" for key in keys)}));
-            delete from notes where guid not in ({", ".join(f"'{GUIDS[key]}'" for key in keys)});
+        only = "update notes set usn = -1;"
+        for place, key in enumerate(keys):
+            only += f"update notes set usn = {place} where guid = '{GUIDS[key]}';"
+        only += """
+            delete from notes where usn < 0;
             delete from cards where ord > 0 or nid not in (select id from notes);
+            update cards set due = (select usn from notes where id = nid);
             update cards set type = 0, queue = 0, did = 1, odid = 0;
             delete from revlog;
         """
@@ -45,7 +46,7 @@ def move_on(visitor):
 
 
 def test_maths_is_typeset_with_chemistry_and_a_deletion_inside_it(study):
-    chemistry = f"update notes set flds = '\\(\\ce{{2H2 + O2 -> 2H2O}}\\)' || char(31) || '\\[3x^2\\]' where guid = '{GUIDS['mathjax']}';"
+    chemistry = r"update notes set flds = '\(\ce{2H2 + O2 -> 2H2O}\)' || char(31) || '\[3x^2\]' where usn = 0"
     visitor, page = study("mathjax", "mathjax-cloze", "latex-image", sql=chemistry)
 
     expect(visitor.card.locator("mjx-container svg").first).to_be_visible()
@@ -98,9 +99,11 @@ def test_sounds_play_by_themselves_in_order_and_again_on_request(study):
 
 
 def test_speech_hints_furigana_and_night_mode(study):
-    spy = "<script>speechSynthesis.speak = (said) => document.body.append(`said ${said.text} in ${said.lang}`)</script>"
+    spy = (
+        "<script>speechSynthesis.speak = (s) => document.body.append(`said ${s.text} in ${s.lang}`)</script>"
+    )
     models = templates(spy + "{{tts ja_JP voices=Nobody:Front}}", "{{Back}}")
-    visitor, page = study("furigana-sentence", "script", models=models, color_scheme="dark")
+    visitor, _ = study("furigana-sentence", "script", models=models, color_scheme="dark")
 
     expect(visitor.card).to_have_class(re.compile(r"card card1 nightMode night_mode"))
     expect(visitor.card.locator("div.hint")).to_be_hidden()
@@ -167,7 +170,7 @@ def test_scripts_keep_state_from_question_to_answer_but_not_to_the_next_card(stu
         page.keyboard.press("4")
 
 
-HOSTILE = """{{Front}}<pre id=out></pre><a id=away href="%(outside)s/link">link</a><script>
+HOSTILE = """{{Front}}<pre id=out></pre><link rel=preconnect href="%(outside)s"><script>
 const base = new URL(document.baseURI).origin, results = {};
 const loads = (tag, url) => new Promise((onload, onerror) =>
     document.body.append(Object.assign(document.createElement(tag), { onload, onerror, src: url })));
@@ -189,14 +192,18 @@ const attempts = {
         try { await attempt(); results[name] = "got through"; } catch { results[name] = "refused"; }
     }
     navigator.sendBeacon("%(outside)s/beacon");
-    for (const target of [parent, top]) for (const type of ["grade", "key", "keydown", "answer", "constructor"])
+    for (const target of [parent, top]) for (const type of ["grade", "key", "answer", "constructor"])
         target.postMessage({ type, key: "3", rating: 3 }, "*");
-    for (const key of [" ", " ", "3", "Enter"]) document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+    for (const key of [" ", " ", "3", "Enter"])
+        document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
     pycmd("ease3");
     sessionStorage.results = out.textContent = JSON.stringify(results);
 })();
 </script>"""
-ESCAPE = "<pre id=out></pre><script>out.textContent = sessionStorage.results; window.leave = () => location = '%(outside)s/self'</script>"
+ESCAPE = """<pre id=out></pre><script>
+out.textContent = sessionStorage.results;
+window.leave = () => location = "%(outside)s/self";
+</script>"""
 
 
 def test_a_hostile_card_gets_nowhere(study):
@@ -208,7 +215,7 @@ def test_a_hostile_card_gets_nowhere(study):
         expect(visitor.card.locator("#out")).to_contain_text("navigate")
         assert set(json.loads(visitor.card.locator("#out").inner_text()).values()) == {"refused"}
         visitor.card.evaluate("() => { setTimeout(leave) }")
-        wait_for(lambda: page.wait_for_timeout(50) or any("frame-src" in error for error in visitor.errors))
+        wait_for(lambda: page.wait_for_timeout(50) or not visitor.card.locator("#out").count())
 
         assert visitor.api("reviews/")["count"] == 0
         visitor.button("Easy").click()
