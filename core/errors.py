@@ -6,9 +6,9 @@ class UserError(Exception):
 
 
 class InvalidInput(UserError):
-    def __init__(self, field: str, message: str) -> None:
+    def __init__(self, field: str, message: str, **details: int) -> None:
         super().__init__(message)
-        self.field = field
+        self.field, self.details = field, details
 
 
 class Conflict(UserError):

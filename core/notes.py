@@ -12,7 +12,8 @@ from core.rendering.cards import CardFacts, RenderedCard, render_card
 from core.rendering.references import media_names
 from core.text import fold, plain_line
 
-CONTENT_FIELDS = ("fields", "tags", "folded_text", "folded_tags", "sort_text", "first_field_hash")
+TAG_FIELDS = ("tags", "folded_tags")
+CONTENT_FIELDS = ("fields", "folded_text", "sort_text", "first_field_hash", *TAG_FIELDS)
 _SORT_TEXT_LENGTH = 200
 
 
@@ -43,12 +44,17 @@ def first_field_hash(text: str) -> int:
 def set_content(note: Note, fields: Sequence[str], tags: Iterable[str]) -> None:
     """Set the note's `CONTENT_FIELDS`, without saving."""
     texts = [searchable(field) for field in fields]
-    note.fields, note.tags = list(fields), " ".join(clean_tags(tags))
+    note.fields = list(fields)
     # A separator at each end lets a search ask for a whole field or a whole tag.
     note.folded_text = fold("\x1f".join(["", *texts, ""]))
-    note.folded_tags = fold(f" {note.tags} ") if note.tags else ""
     note.sort_text = texts[min(note.note_type.sort_field, len(texts) - 1)][:_SORT_TEXT_LENGTH]
     note.first_field_hash = first_field_hash(texts[0])
+    set_tags(note, tags)
+
+
+def set_tags(note: Note, tags: Iterable[str]) -> None:
+    note.tags = " ".join(clean_tags(tags))
+    note.folded_tags = fold(f" {note.tags} ") if note.tags else ""
 
 
 def next_new_position(user: User) -> int:

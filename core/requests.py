@@ -2,6 +2,8 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec
 
+from csp.constants import UNSAFE_INLINE
+from csp.decorators import csp_update
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from rest_framework.request import Request
@@ -26,3 +28,8 @@ def admin_only(view: _View[_P]) -> _View[_P]:
         return view(request, *args, **kwargs)
 
     return checked
+
+
+def with_note_editor(view: _View[_P]) -> _View[_P]:
+    """The editor shows a field's own `style` attributes, such as coloured text."""
+    return csp_update({"style-src-attr": [UNSAFE_INLINE]})(view)  # type: ignore[return-value]

@@ -7,6 +7,7 @@ import unicodedata
 # Each branch stops at the end of the text or at the next "<", which keeps the scan linear.
 _MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|<(style|script)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.S | re.I)
 _LINE_BREAK = re.compile(r"<(?:br|/?div|/?p|/?li|hr|/?t[dr])\b[^<>]*>", re.I)
+_UNITS = (("y", 365 * 86_400), ("mo", 30.4 * 86_400), ("d", 86_400), ("h", 3600), ("m", 60), ("s", 1))
 
 
 def fold(text: str) -> str:
@@ -30,3 +31,9 @@ def counted(number: int, noun: str) -> str:
 def percent(fraction: float, decimals: int | None = None) -> str:
     """0.9 as "90%". Without `decimals`, a tenth is shown only where there is one."""
     return f"{round(fraction * 100, 1):g}%" if decimals is None else f"{fraction:.{decimals}%}"
+
+
+def duration(seconds: float) -> str:
+    """As the answer buttons show it: "10m", "4d" or "1.5y"."""
+    unit, size = next((each for each in _UNITS if seconds >= each[1]), _UNITS[-1])
+    return f"{round(seconds / size, 1):g}{unit}"

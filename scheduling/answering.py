@@ -8,10 +8,11 @@ from core.errors import Conflict, InvalidInput
 from core.models import Card, Deck, Review, User
 from core.vocabulary import Phase, Rating, ReviewKind
 from core.writing import locked
+from scheduling.consequences import apply_consequences
 from scheduling.memory.trace import Trace, after_answer, replay
-from scheduling.offers import Offer, make_offer, read_offer
+from scheduling.models import Practice
+from scheduling.offers import Offer, OfferMaker, read_offer
 from scheduling.replaying import histories, replayed
-from scheduling.retention import site_retention
 from scheduling.traces import model_for, model_of, parameters_in_force, set_trace, start_of, trace_of
 from scheduling.transitions import schedule_after
 
@@ -26,6 +27,7 @@ class Answer:
     duration_ms: int = 0
     answered_at_ms: int | None = None  # Given if it waited in an outbox.
     offer: str = ""
+    practice: Practice | None = None
 
 
 def answer_card(user: User, card_id: int, answer: Answer, *, now_ms: int) -> Review:
@@ -33,17 +35,20 @@ def answer_card(user: User, card_id: int, answer: Answer, *, now_ms: int) -> Rev
     with locked(user) as user:
         if stored := Review.objects.owned_by(user).filter(key=answer.key).first():
             return stored
-        card = Card.objects.owned_by(user).live().with_content().get(pk=card_id)
+        waited, cards = answer.answered_at_ms is not None, Card.objects.owned_by(user).with_content()
+        # An answer that waited was given before the card was deleted, and comes back with it.
+        card = (cards.filter(deck__isnull=False) if waited else cards.live()).get(pk=card_id)
+        counts = answer.practice is None or answer.practice.reschedules
         if card.home.mode == Deck.Mode.READING:
             raise InvalidInput("rating", "Cards in a reading deck are not graded.")
-        if answer.answered_at_ms is None and answer.version != card.version:
+        if counts and not waited and answer.version != card.version:
             raise Conflict("This card has changed since it was shown, perhaps on another device.")
 
         at_ms, later = _place_in_history(card, answer.answered_at_ms, now_ms)
         review = Review(
             owner=user,
             card=card,
-            kind=ReviewKind.ANSWER,
+            kind=ReviewKind.ANSWER if counts else ReviewKind.PRACTICE,
             key=answer.key,
             rating=answer.rating,
             at_ms=at_ms,
@@ -52,18 +57,28 @@ def answer_card(user: User, card_id: int, answer: Answer, *, now_ms: int) -> Rev
             ahead=False,
             undone=False,
         )
+        if not counts:
+            review.phase_before = card.phase
+            review.save()
+            return review
+        if answer.practice:
+            review.ahead = card.phase == Phase.REVIEW and (card.due_day or 0) > review.study_day
+        lapses = card.lapses
         if later or at_ms <= (card.start_ms or -1):
             _insert_late(user, card, review, later)
         else:
             _predict(user, card, review, trace_of(card))
             _apply(user, card, review, read_offer(answer.offer, card))
+        if consequences := apply_consequences(card, review, lapsed=card.lapses > lapses):
+            review.before = (review.before or {}) | consequences
+            review.save(update_fields=["before"])
         card.version += 1
-        card.save(update_fields=[*Card.SCHEDULE_FIELDS, *Card.MEMORY_FIELDS, "version"])
+        card.save(update_fields=[*Card.SCHEDULE_FIELDS, *Card.MEMORY_FIELDS, "suspended", "version"])
         return review
 
 
 def _place_in_history(card: Card, answered_at_ms: int | None, now_ms: int) -> tuple[int, list[Review]]:
-    """An instant that no other row of the card has, and the rows that come after it."""
+    """An instant that no other row of the card has, and the later rows that changed the card."""
     if answered_at_ms is not None and answered_at_ms > now_ms + _CLOCK_SKEW_MS:
         raise InvalidInput("answered_at", "This time is in the future.")
     at_ms = now_ms if answered_at_ms is None else min(answered_at_ms, now_ms)
@@ -71,7 +86,9 @@ def _place_in_history(card: Card, answered_at_ms: int | None, now_ms: int) -> tu
     for row in rows:
         if row.at_ms == at_ms or answered_at_ms is None:  # An answer given now is the latest.
             at_ms = row.at_ms + 1
-    return at_ms, [row for row in rows if row.at_ms > at_ms and not row.undone]
+    return at_ms, [
+        row for row in rows if row.at_ms > at_ms and not row.undone and row.kind != ReviewKind.PRACTICE
+    ]
 
 
 def _predict(user: User, card: Card, review: Review, trace: Trace | None) -> None:
@@ -84,9 +101,11 @@ def _predict(user: User, card: Card, review: Review, trace: Trace | None) -> Non
 
 def _apply(user: User, card: Card, review: Review, offer: Offer | None = None) -> None:
     """Move the card on by one answer, and save the review with what it did."""
-    offer = offer or make_offer(user, card, site_retention(), review.study_day)
+    offer = offer or OfferMaker(user, [card], review.study_day).offer(card)
     rating = Rating(review.rating or 0)
-    review.before = {"card": {name: getattr(card, name) for name in Card.SCHEDULE_FIELDS}}
+    review.before = (review.before or {}) | {
+        "card": {name: getattr(card, name) for name in Card.SCHEDULE_FIELDS}
+    }
     review.phase_before, review.interval_before_s = card.phase, scheduled_wait_s(card)
     review.desired_retention = offer.desired_retention
 
@@ -107,7 +126,9 @@ def _insert_late(user: User, card: Card, review: Review, later: list[Review]) ->
     trace = None if before_start else replay(model, earlier, start)
     _predict(user, card, review, trace)
 
-    if not before_start and all(row.kind == ReviewKind.ANSWER and row.before for row in later):
+    if not before_start and all(
+        row.kind == ReviewKind.ANSWER and "card" in (row.before or {}) for row in later
+    ):
         restore(card, later[0])
         set_trace(card, None if card.phase == Phase.NEW else trace)
         for row in (review, *later):

@@ -1,6 +1,7 @@
 from django.db import models
 
 from core.models import User
+from core.models.base import Owned, OwnedQuerySet
 
 LOWEST_RETENTION, HIGHEST_RETENTION = 0.70, 0.99
 
@@ -28,3 +29,17 @@ class Backtest(models.Model):
 
     def __str__(self) -> str:
         return f"Backtest of {self.learner}"
+
+
+class Practice(Owned):
+    """Cards picked for study outside the queue. How far it has come is read from their history."""
+
+    search = models.TextField(blank=True)
+    card_ids = models.JSONField(help_text="In the order in which they are shown.")
+    reschedules = models.BooleanField(help_text="Whether its answers count as ordinary ones.")
+    started_ms = models.BigIntegerField()
+
+    objects = OwnedQuerySet["Practice"].as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["owner"], name="practice_owner")]

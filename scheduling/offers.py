@@ -1,15 +1,19 @@
 """The four outcomes that a card is shown with. They travel signed, so that a button's label holds."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 
 from django.core import signing
+from django.db.models import Count
 
 from core.days import Day
 from core.models import Card, User
 from core.vocabulary import Phase, Rating
-from scheduling.models import SiteRetention
-from scheduling.retention import retention_in_force
+from scheduling.balancing import BALANCED_DAYS, Outlook
+from scheduling.retention import retention_in_force, site_retention
 from scheduling.traces import model_for, trace_of
 from scheduling.transitions import Outcome, Rules, outcomes
 
@@ -20,23 +24,45 @@ class Offer:
     outcomes: dict[Rating, Outcome]
 
 
-def make_offer(user: User, card: Card, site: SiteRetention, today: Day) -> Offer:
-    preset = card.home.preset
-    rules = Rules(
-        model=model_for(user, preset),
-        desired_retention=retention_in_force(card.home, site).value,
-        learn_steps_s=preset.learn_steps_s,
-        relearn_steps_s=preset.relearn_steps_s,
-        max_interval_days=preset.max_interval_days,
-    )
-    draw = Random(f"{card.pk}:{card.reps}").random()  # The same again after an undo.
+class OfferMaker:
+    """Makes offers for some cards, with the same few queries however many they are."""
 
-    def choose(days: range) -> int:
-        return days[int(draw * len(days))]
+    def __init__(self, user: User, cards: Sequence[Card], today: Day) -> None:
+        self._user, self._today, self._site = user, today, site_retention()
+        scheduled = Card.objects.filter(suspended=False, deleted_ms=None, due_day__gt=today)
+        self._loads: dict[int, dict[Day, int]] = defaultdict(dict)
+        if user.balances_load:
+            presets = {card.home.preset_id for card in cards}
+            soon = scheduled.filter(
+                deck__preset__in=presets, phase=Phase.REVIEW, due_day__lte=today + BALANCED_DAYS
+            )
+            for preset_id, day, count in soon.values_list("deck__preset", "due_day").annotate(Count("pk")):
+                self._loads[preset_id][day or 0] = count
+        self._siblings: dict[int | None, list[Card]] = defaultdict(list)
+        for sibling in scheduled.filter(note__in={card.note_id for card in cards}).only("note", "due_day"):
+            self._siblings[sibling.note_id].append(sibling)
 
-    return Offer(
-        rules.desired_retention, outcomes(card.schedule, trace_of(card), rules, today=today, choose=choose)
-    )
+    def offer(self, card: Card) -> Offer:
+        preset = card.home.preset
+        rules = Rules(
+            model=model_for(self._user, preset),
+            desired_retention=retention_in_force(card.home, self._site).value,
+            learn_steps_s=preset.learn_steps_s,
+            relearn_steps_s=preset.relearn_steps_s,
+            max_interval_days=preset.max_interval_days,
+        )
+        outlook = Outlook(
+            self._today,
+            preset.easy_days,
+            load=self._loads[preset.pk] if self._user.balances_load else None,
+            sibling_days=[each.due_day or 0 for each in self._siblings[card.note_id] if each.pk != card.pk],
+        )
+        draw = Random(f"{card.pk}:{card.reps}").random()  # The same again after an undo.
+        choose = partial(outlook.choose, draw=draw)
+        return Offer(
+            rules.desired_retention,
+            outcomes(card.schedule, trace_of(card), rules, today=self._today, choose=choose),
+        )
 
 
 def sign_offer(offer: Offer, card: Card) -> str:

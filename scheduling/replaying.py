@@ -33,6 +33,8 @@ def models_by_preset(user: User) -> dict[int, Fsrs6]:
 
 def replay_cards(user: User, card_ids: Sequence[int]) -> None:
     """Needs the user's lock."""
+    if not card_ids:
+        return
     models, events = models_by_preset(user), histories(card_ids)
     cards = Card.objects.filter(pk__in=card_ids, deck__isnull=False).select_related("deck")
     update_rows(
@@ -45,8 +47,11 @@ def replay_cards(user: User, card_ids: Sequence[int]) -> None:
     )
 
 
-def replay_collection(user: User, on_progress: Callable[[float], None]) -> None:
+def replay_collection(
+    user: User, on_progress: Callable[[float], None], *, deck_ids: Sequence[int] | None = None
+) -> None:
     cards = Card.objects.owned_by(user).filter(deck__isnull=False).exclude(phase=Phase.NEW, stability=None)
+    cards = cards if deck_ids is None else cards.filter(deck__in=deck_ids)
     card_ids, writer = list(cards.order_by("pk").values_list("pk", flat=True)), ChunkedWriter(user)
     for number, batch in enumerate(batches(card_ids, _CARDS_PER_CHUNK)):
         on_progress(number * _CARDS_PER_CHUNK / len(card_ids))

@@ -31,6 +31,11 @@ def retention_in_force(deck: Deck, site: SiteRetention) -> InForce:
     return InForce(site.default, "the site’s default")
 
 
+def check_retention(field: str, value: float) -> None:
+    if not LOWEST_RETENTION <= value <= HIGHEST_RETENTION:
+        raise InvalidInput(field, "A retention lies between 0.70 and 0.99, that is 70% and 99%.")
+
+
 @transaction.atomic
 def change_site_retention(**changes: Any) -> SiteRetention:
     """Applies to future answers. No due date moves."""
@@ -38,8 +43,7 @@ def change_site_retention(**changes: Any) -> SiteRetention:
     for name, value in changes.items():
         setattr(site, name, value)
     for name in ("default", "minimum", "maximum"):
-        if not LOWEST_RETENTION <= getattr(site, name) <= HIGHEST_RETENTION:
-            raise InvalidInput(name, "A retention lies between 0.70 and 0.99, that is 70% and 99%.")
+        check_retention(name, getattr(site, name))
     if site.minimum > site.maximum:
         raise InvalidInput(
             "minimum" if "minimum" in changes else "maximum", "The minimum is above the maximum."

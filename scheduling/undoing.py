@@ -1,7 +1,9 @@
 from core.errors import Conflict
 from core.models import Card, Review, User
+from core.vocabulary import ReviewKind
 from core.writing import locked
 from scheduling.answering import restore
+from scheduling.consequences import undo_consequences
 from scheduling.replaying import histories, replayed
 from scheduling.traces import model_for, set_trace
 
@@ -19,9 +21,12 @@ def undo_review(user: User, review_id: int) -> Card:
             raise Conflict("Only a card’s latest review can be undone.")
         review.undone = True
         review.save(update_fields=["undone"])
+        if review.kind == ReviewKind.PRACTICE:
+            return card
         restored = restore(card, review)
+        undo_consequences(card, review)
         # Replayed and not restored, since the learner's weights may have changed meanwhile.
         set_trace(card, replayed(model_for(user, card.home.preset), card, histories([card.pk])[card.pk]))
         card.version += 1
-        card.save(update_fields=[*restored, *Card.MEMORY_FIELDS, "version"])
+        card.save(update_fields={*restored, *Card.MEMORY_FIELDS, "suspended", "version"})
         return card

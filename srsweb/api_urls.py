@@ -1,18 +1,28 @@
-from django.urls import path
+from django.urls import path, re_path
 from drf_spectacular.views import SpectacularAPIView
 from rest_framework.routers import SimpleRouter
 
 from analytics import api as stats
-from collection.api import files
+from collection.api import changes, files, media, previews
 from collection.api.cards import CardViewSet
 from collection.api.decks import DeckViewSet
+from collection.api.note_types import NoteTypeViewSet
 from collection.api.notes import NoteViewSet
+from collection.api.presets import PresetViewSet
+from collection.api.tags import TagViewSet
+from core.accounts.api import SettingsView
+from core.api import reference
+from core.api.errors import unknown_route
 from core.jobs.api import JobViewSet
-from scheduling.api import study
+from scheduling.api import practice, study
 from scheduling.api.retention import SiteRetentionView
 
 router = SimpleRouter()
 router.register("decks", DeckViewSet)
+router.register("presets", PresetViewSet)
+router.register("note-types", NoteTypeViewSet)
+router.register("tags", TagViewSet, basename="tag")
+router.register("changes", changes.ChangeViewSet)
 router.register("notes", NoteViewSet)
 router.register("cards", CardViewSet)
 router.register("reviews", study.ReviewViewSet)
@@ -23,6 +33,12 @@ app_name = "api"
 urlpatterns = [
     path("study/next/", study.next_cards, name="next"),
     path("cards/<int:pk>/answer/", study.answer, name="answer"),
+    path("study/more/", practice.study_more, name="more"),
+    path("study/practice/", practice.new_practice, name="practice"),
+    path("cards/bulk/", changes.act_on_cards, name="bulk"),
+    path("notes/preview/", previews.preview_note, name="preview"),
+    path("media/", media.upload_media, name="media"),
+    path("settings/", SettingsView.as_view(), name="settings"),
     path("exports/", files.new_export, name="exports"),
     path("exports/<int:pk>/", files.exported_file, name="exported-file"),
     path("stats/calibration/", stats.calibration, name="calibration"),
@@ -30,4 +46,6 @@ urlpatterns = [
     path("admin/retention/", SiteRetentionView.as_view(), name="site-retention"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     *router.urls,
+    path("", reference.reference_page, name="reference"),
+    re_path("", unknown_route),
 ]

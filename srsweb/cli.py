@@ -2,22 +2,42 @@
 
 import sys
 from importlib import import_module
+from importlib.metadata import version
 
+import django
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
+from django.core.management import execute_from_command_line, get_commands, load_command_class
 
-_HELP = ("-h", "--help", "--version")
+_COMMANDS = ("serve", "adduser", "loginlink", "importfile", "undoimport", "exportfile", "optimize")
 
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if not arguments or (arguments[0].startswith("-") and arguments[0] not in _HELP):
+    if arguments == ["--version"]:
+        return print(version("srsweb"))
+    wants_help = arguments in (["-h"], ["--help"])
+    if not arguments or arguments[0].startswith("-"):
         arguments = ["serve", *arguments]
     try:
         if "--settings" not in arguments:
             import_module("srsweb.settings")  # Django would hide the error and say "Unknown command".
+        if wants_help:
+            return print(_usage())
         execute_from_command_line(["srsweb", *arguments])
     except ImproperlyConfigured as error:
         sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _usage() -> str:
+    django.setup()
+    lines = (f"  {name:<12}{load_command_class(get_commands()[name], name).help}" for name in _COMMANDS)
+    return "\n".join(
+        [
+            "usage: srsweb [COMMAND] [OPTIONS]\n",
+            *lines,
+            "\nWithout a command it serves, and takes --host and --port.",
+            "`srsweb COMMAND --help` lists a command’s options, and `srsweb help` Django’s commands too.",
+        ]
+    )

@@ -158,6 +158,7 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {"MixEnum": "core.models.Preset.Mix"},
 }
 
 EMBEDDED_BROKER = not env.str("CELERY_BROKER_URL", "")

@@ -5,8 +5,10 @@ from django.conf import settings
 from django.core.management import call_command
 from django.utils import timezone
 
+from collection.editing.purging import purge
 from collection.exporting.exports import discard_old_exports
 from collection.importing.uploads import discard_abandoned_uploads
+from core.days import now_ms
 from srsweb import broker
 
 
@@ -16,5 +18,6 @@ def tidy() -> None:
     yesterday = timezone.now() - timedelta(days=1)
     discard_abandoned_uploads(yesterday)
     discard_old_exports(yesterday)
+    purge(now_ms())
     if settings.EMBEDDED_BROKER:
         broker.drop_consumed_messages()

@@ -2,21 +2,30 @@ from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
-from django.views.generic import RedirectView
+from django.views.generic import RedirectView, TemplateView
 
 from analytics import views as analytics
-from collection.pages import adding, exporting, importing
+from collection.pages import changes, decks, editing, exporting, importing, options
 from core.accounts import entry_views, settings_views
 from core.jobs import views as jobs
 from core.media import views as media
-from scheduling.pages import retention, study
+from scheduling.pages import card_info, practice, retention, study
 from srsweb.health import healthz
 
 urlpatterns = [
     path("", study.decks, name="decks"),
-    path("decks/new/", adding.new_deck, name="new-deck"),
+    path("decks/new/", decks.new_deck, name="new-deck"),
+    path("decks/sample/", decks.sample_deck, name="sample-deck"),
+    path("decks/<int:pk>/", options.options_page, name="deck-options"),
+    path("decks/<int:pk>/delete/", decks.delete, name="delete-deck"),
+    path("changes/", changes.changes_page, name="changes"),
+    path("changes/<int:pk>/undo/", changes.undo, name="undo-change"),
     path("study/", study.study, name="study"),
-    path("add/", adding.add_page, name="add"),
+    path("practice/", practice.practice_page, name="practice"),
+    path("cards/<int:pk>/info/", card_info.card_info, name="card-info"),
+    path("add/", editing.add_page, name="add"),
+    path("browse/", editing.browse_page, name="browse"),
+    path("note-types/", editing.note_types_page, name="note-types"),
     path("import/", importing.import_page, name="import"),
     path("import/<int:pk>/", importing.import_report, name="import-report"),
     path("import/<int:pk>/undo/", importing.undo_import, name="undo-import"),
@@ -24,9 +33,6 @@ urlpatterns = [
     path("dashboard/", analytics.dashboard, name="dashboard"),
     path("dashboard/fit/", analytics.fit_now, name="fit"),
     path("settings/", settings_views.settings_page, name="settings"),
-    path("settings/day/", settings_views.save_calendar, name="save-calendar"),
-    path("settings/password/", settings_views.save_password, name="save-password"),
-    path("settings/tokens/", settings_views.create_token, name="create-token"),
     path("settings/tokens/<int:pk>/revoke/", settings_views.revoke_token, name="revoke-token"),
     path("jobs/<int:pk>/", jobs.progress, name="job"),
     path("jobs/<int:pk>/cancel/", jobs.cancel, name="cancel-job"),
@@ -39,6 +45,11 @@ urlpatterns = [
     path("frame/", media.card_frame, name="frame"),
     path("media/<str:token>/<str:name>", media.media_file, name="media"),
     path("favicon.ico", login_not_required(RedirectView.as_view(url="/static/icon.svg"))),
+    path("offline/", login_not_required(TemplateView.as_view(template_name="offline.html")), name="offline"),
+    path(
+        "sw.js",
+        login_not_required(TemplateView.as_view(template_name="sw.js", content_type="text/javascript")),
+    ),
     path("healthz", healthz, name="healthz"),
     path("api/v1/", include("srsweb.api_urls")),
     path("admin/", admin.site.urls),

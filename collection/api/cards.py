@@ -1,23 +1,65 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from rest_framework import viewsets
-from rest_framework.serializers import BaseSerializer
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
 
+from collection.browsing.ordering import ORDERS, sort_keys
+from core.api.fields import InstantField, SearchField
+from core.api.parsing import validated
 from core.days import now_ms
 from core.models import Card
 from core.requests import user_of
 from scheduling.api.serializers import CardSerializer, ShownCardSerializer, Viewer
+from scheduling.curve import forgetting_curve
+from scheduling.finding import find_cards
 
 
-class CardViewSet(viewsets.ReadOnlyModelViewSet[Card]):
+class CardQuerySerializer(serializers.Serializer[Any]):
+    q = SearchField(default="")
+    order = serializers.ChoiceField(ORDERS, required=False, help_text="With a leading `-`, descending.")
+
+
+class PointSerializer(serializers.Serializer[Any]):
+    at = InstantField(source="at_ms")
+    recall = serializers.FloatField()
+
+
+class CardViewSet(viewsets.GenericViewSet[Card]):
     queryset = Card.objects.none()
+    lookup_value_regex = r"\d+"
 
     def get_queryset(self) -> QuerySet[Card]:
-        return Card.objects.owned_by(user_of(self.request)).live().with_content().order_by("pk")
+        return Card.objects.owned_by(user_of(self.request)).live().with_content()
 
-    def get_serializer_class(self) -> type[BaseSerializer[Card]]:
-        return CardSerializer if self.action == "list" else ShownCardSerializer
+    @extend_schema(parameters=[CardQuerySerializer], responses=CardSerializer(many=True))
+    def list(self, request: Request) -> Response:
+        """Search cards. A mistake in `q` gives 400, with `start` and `end` marking its place."""
+        query, viewer = (
+            validated(CardQuerySerializer, request.query_params),
+            Viewer(user_of(request), now_ms()),
+        )
+        keys = sort_keys(query["order"], viewer.user, viewer.now_ms) if "order" in query else ["pk"]
+        # Ids first: sorting whole rows with their notes would be several times slower.
+        matches = find_cards(viewer.user, query["q"], viewer.now_ms).order_by(*keys)
+        ids = self.paginate_queryset(matches.values_list("pk", flat=True)) or []
+        found = self.get_queryset().in_bulk(ids)
+        cards = [found[pk] for pk in ids if pk in found]
+        return self.get_paginated_response(CardSerializer(cards, many=True, context=viewer.context).data)
 
-    def get_serializer_context(self) -> dict[str, Any]:
-        return Viewer(user_of(self.request), now_ms()).context
+    @extend_schema(responses=ShownCardSerializer)
+    def retrieve(self, request: Request, pk: str) -> Response:
+        """A card with both of its sides."""
+        viewer = Viewer(user_of(request), now_ms(), shown=[card := self.get_object()])
+        return Response(ShownCardSerializer(card, context=viewer.context).data)
+
+    @extend_schema(responses=PointSerializer(many=True))
+    @action(detail=True, pagination_class=None)
+    def curve(self, request: Request, pk: str) -> Response:
+        """The card's forgetting curve, from its first answer until after it is due."""
+        return Response(
+            PointSerializer(forgetting_curve(user_of(request), self.get_object(), now_ms()), many=True).data
+        )

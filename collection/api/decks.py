@@ -2,13 +2,16 @@ from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status, viewsets
+from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from collection.editing.decks import create_deck
+from collection.api.changes import ChangeSerializer
+from collection.editing.decks import change_deck, create_deck, delete_deck
+from collection.editing.sample import add_sample_deck
 from core.api.parsing import validated
 from core.days import now_ms
-from core.models import Deck
+from core.models import Deck, Preset
 from core.requests import user_of
 from scheduling.api.serializers import CountsSerializer
 from scheduling.queue.overview import deck_summaries
@@ -22,6 +25,9 @@ class DeckSerializer(serializers.Serializer[Any]):
     preset = serializers.IntegerField(source="deck.preset_id")
     desired_retention = serializers.FloatField(source="retention.value", help_text="The one in force.")
     retention_source = serializers.CharField(source="retention.source")
+    own_retention = serializers.FloatField(source="deck.desired_retention", allow_null=True)
+    new_per_day = serializers.IntegerField(source="deck.new_per_day", allow_null=True)
+    reviews_per_day = serializers.IntegerField(source="deck.reviews_per_day", allow_null=True)
     counts = CountsSerializer()
 
 
@@ -30,7 +36,21 @@ class NewDeckSerializer(serializers.Serializer[Any]):
     mode = serializers.ChoiceField(Deck.Mode.choices, default=Deck.Mode.GRADED)
 
 
+class DeckChangeSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(help_text="The full name, so this also moves the deck.")
+    description = serializers.CharField(allow_blank=True)
+    preset = serializers.IntegerField()
+    preset_below = serializers.BooleanField(help_text="Give the subdecks this deck’s preset too.")
+    desired_retention = serializers.FloatField(
+        allow_null=True, help_text="Null follows the preset, as below."
+    )
+    new_per_day = serializers.IntegerField(allow_null=True, min_value=0, max_value=10**9)
+    reviews_per_day = serializers.IntegerField(allow_null=True, min_value=0, max_value=10**9)
+
+
 class DeckViewSet(viewsets.GenericViewSet[Any]):
+    """Decks, with what each would give to study now."""
+
     queryset = Deck.objects.none()
     serializer_class = DeckSerializer
     lookup_value_regex = r"\d+"
@@ -46,6 +66,27 @@ class DeckViewSet(viewsets.GenericViewSet[Any]):
     def create(self, request: Request) -> Response:
         deck = create_deck(user_of(request), **validated(NewDeckSerializer, request.data))
         return Response(self._shown(deck.pk), status.HTTP_201_CREATED)
+
+    @extend_schema(request=DeckChangeSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Rename, move or configure a deck."""
+        user, data = user_of(request), validated(DeckChangeSerializer, request.data, partial=True)
+        if "preset" in data:
+            data["preset"] = Preset.objects.owned_by(user).get(pk=data["preset"])
+        return Response(self._shown(change_deck(user, int(pk), **data).pk))
+
+    @extend_schema(responses={200: ChangeSerializer})
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Delete a deck with its subdecks and cards. Undoing the change restores them."""
+        return Response(ChangeSerializer(delete_deck(user_of(request), int(pk), now_ms=now_ms())).data)
+
+    @extend_schema(request=None, responses={201: DeckSerializer})
+    @action(detail=False, methods=["post"])
+    def sample(self, request: Request) -> Response:
+        """Add the sample deck."""
+        return Response(
+            self._shown(add_sample_deck(user_of(request), now_ms=now_ms()).pk), status.HTTP_201_CREATED
+        )
 
     def _shown(self, deck_id: int) -> Any:
         for summary in deck_summaries(user_of(self.request), now_ms()):

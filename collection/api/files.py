@@ -34,6 +34,7 @@ class NewImportSerializer(serializers.Serializer[Any]):
     deck = serializers.CharField(required=False)
     note_type = serializers.CharField(required=False)
     separator = serializers.CharField(required=False, trim_whitespace=False)
+    row_separator = serializers.CharField(required=False, trim_whitespace=False)
     sheet = serializers.CharField(required=False)
     if_match = serializers.ChoiceField([each.value for each in IfMatch], required=False)
     header = serializers.BooleanField(required=False, allow_null=True)

@@ -6,18 +6,26 @@ from rest_framework import serializers, status, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from collection.editing.notes import add_note
+from collection.api.changes import ChangeSerializer
+from collection.editing.bulk import delete_notes
+from collection.editing.notes import Edit, add_note, edit_note
 from collection.editing.stock import find_note_type
+from core.api.fields import NameOrIdField
 from core.api.parsing import validated
+from core.changes import Recorder
 from core.days import now_ms
 from core.models import Deck, Note
 from core.requests import user_of
 
 
-def _fields(**options: Any) -> serializers.DictField:
+def html_by_name(**options: Any) -> serializers.DictField:
     return serializers.DictField(
         child=serializers.CharField(allow_blank=True, trim_whitespace=False), **options
     )
+
+
+def tag_list(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(allow_blank=True), **options)
 
 
 class NoteSerializer(serializers.Serializer[Note]):
@@ -27,7 +35,8 @@ class NoteSerializer(serializers.Serializer[Note]):
             "id": serializers.IntegerField(),
             "guid": serializers.CharField(),
             "note_type": serializers.CharField(),
-            "fields": _fields(),
+            "note_type_id": serializers.IntegerField(),
+            "fields": html_by_name(),
             "tags": serializers.ListField(child=serializers.CharField()),
             "cards": serializers.ListField(child=serializers.IntegerField()),
         }
@@ -37,9 +46,14 @@ class NoteSerializer(serializers.Serializer[Note]):
             "id": note.pk,
             "guid": note.guid,
             "note_type": note.note_type.name,
+            "note_type_id": note.note_type_id,
             "fields": dict(zip(note.note_type.field_names, note.fields, strict=False)),
             "tags": note.tags.split(),
-            "cards": [card.pk for card in sorted(note.cards.all(), key=lambda card: card.ord)],
+            "cards": [
+                card.pk
+                for card in sorted(note.cards.all(), key=lambda card: card.ord)
+                if card.deleted_ms is None
+            ],
         }
 
 
@@ -47,13 +61,35 @@ class NewNoteSerializer(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         return {
             "deck": serializers.IntegerField(),
-            "note_type": serializers.CharField(default="Basic"),
-            "fields": _fields(help_text="HTML by field name."),
-            "tags": serializers.ListField(child=serializers.CharField(allow_blank=True), default=list),
+            "note_type": NameOrIdField(default="Basic"),
+            "fields": html_by_name(help_text="HTML by field name."),
+            "tags": tag_list(default=list),
+        }
+
+
+class EditSerializer(serializers.Serializer[Any]):
+    def get_fields(self) -> dict[str, Any]:
+        return {
+            "fields": html_by_name(required=False, help_text="Those left out stay as they are."),
+            "tags": tag_list(required=False),
+            "fields_were": html_by_name(
+                required=False, help_text="As you read them. If one differs now: 409."
+            ),
+            "tags_were": tag_list(required=False, help_text="Likewise."),
+        }
+
+
+class EditedSerializer(NoteSerializer):
+    def get_fields(self) -> dict[str, Any]:
+        return super().get_fields() | {
+            "change": serializers.IntegerField(help_text="Undo it to take the edit back.")
         }
 
 
 class NoteViewSet(viewsets.ReadOnlyModelViewSet[Note]):
+    """Notes: the fields and tags from which cards are made."""
+
+    lookup_value_regex = r"\d+"
     queryset = Note.objects.none()
     serializer_class = NoteSerializer
 
@@ -68,3 +104,16 @@ class NoteViewSet(viewsets.ReadOnlyModelViewSet[Note]):
         note_type = find_note_type(user, data["note_type"], data["fields"])
         note = add_note(user, deck, note_type, data["fields"], data["tags"], now_ms=now_ms())
         return Response(NoteSerializer(note).data, status.HTTP_201_CREATED)
+
+    @extend_schema(request=EditSerializer, responses=EditedSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Edit a note. Its cards keep their progress."""
+        edit = Edit(**validated(EditSerializer, request.data))
+        change = edit_note(user_of(request), int(pk), edit, now_ms=now_ms())
+        return Response({**NoteSerializer(self.get_object()).data, "change": change.pk})
+
+    @extend_schema(responses={200: ChangeSerializer})
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Delete a note with its cards. Undoing the change restores them."""
+        card_ids = [card.pk for card in self.get_object().cards.all()]
+        return Response(ChangeSerializer(delete_notes(Recorder(user_of(request), now_ms()), card_ids)).data)

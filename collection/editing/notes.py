@@ -1,15 +1,32 @@
-"""Adding notes by hand."""
+"""Adding and editing notes by hand."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from core.decks import ensure_deck
-from core.errors import InvalidInput
-from core.models import Card, Deck, Note, NoteType, User
-from core.notes import new_guid, next_new_position, next_source_id, set_content
-from core.rendering.cards import card_ordinals
+from django.db.models import F
+
+from collection.editing.cards_of_note import CardPlan, ordinals_of
+from core.changes import Recorder
+from core.errors import Conflict, InvalidInput
+from core.models import Card, Change, Deck, Note, NoteType, User
+from core.notes import CONTENT_FIELDS, first_field_hash, new_guid, searchable, set_content
+from core.rendering.cloze import numbers_in
 from core.vocabulary import NoteKind
 from core.writing import locked
+
+MAX_FIELD_LENGTH = 5_000_000
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Fields that it does not name keep their HTML to the byte."""
+
+    fields: Mapping[str, str] = field(default_factory=dict)
+    tags: Sequence[str] | None = None
+    # What the editor was opened on. If that has changed since, the edit is refused.
+    fields_were: Mapping[str, str] = field(default_factory=dict)
+    tags_were: Sequence[str] | None = None
 
 
 def add_note(
@@ -21,46 +38,104 @@ def add_note(
     *,
     now_ms: int,
 ) -> Note:
-    values = _field_values(note_type, fields)
     with locked(user):
         if note_type.pk is None:
             note_type.save()
+        note_type.refresh_from_db()
         note = Note(owner=user, note_type=note_type, guid=new_guid(), created_ms=now_ms, modified_ms=now_ms)
-        set_content(note, values, tags)
-        if not (ordinals := card_ordinals(note_type.layout, note.fields, note.tags)):
-            raise InvalidInput("fields", _why_no_card(note_type))
+        set_content(note, field_values(note_type, fields), tags)
+        if not ordinals_of(note):
+            raise InvalidInput("fields", why_no_card(note_type))
         note.save()
-        position = next_new_position(user)
-        Card.objects.bulk_create(
-            Card(
-                owner=user,
-                note=note,
-                deck=_deck_for(user, note_type, ord) or deck,
-                ord=ord,
-                new_position=position,
-                source_id=source_id,
-                created_ms=now_ms,
-            )
-            for source_id, ord in enumerate(ordinals, next_source_id(user, now_ms))
-        )
+        plan = CardPlan(user, now_ms)
+        plan.add(note, Deck.objects.live().get(pk=deck.pk))
+        plan.create_cards()
     return note
 
 
-def _field_values(note_type: NoteType, fields: Mapping[str, str]) -> list[str]:
+def edit_note(user: User, note_id: int, edit: Edit, *, now_ms: int) -> Change:
+    with locked(user):
+        note = Note.objects.owned_by(user).live().select_related("note_type").get(pk=note_id)
+        values, ordinals_before = field_values(note.note_type, edit.fields, note.fields), ordinals_of(note)
+        _check_nobody_was_first(note, edit)
+
+        def rule(note: Note) -> None:
+            content_before = note.fields, note.tags
+            set_content(note, values, [note.tags] if edit.tags is None else edit.tags)
+            if (note.fields, note.tags) != content_before:
+                note.modified_ms = max(now_ms, note.modified_ms + 1)
+
+        recorder = Recorder(user, now_ms)
+        count = recorder.rewrite([note], (*CONTENT_FIELDS, "modified_ms"), rule)
+        if ordinals_before and not ordinals_of(note):
+            raise InvalidInput("fields", why_no_card(note.note_type))
+        plan = CardPlan(user, now_ms)
+        cards = list(note.cards.order_by(F("deleted_ms").asc(nulls_first=True), "ord"))
+        if cards:
+            plan.follow(note, cards, ordinals_before, sibling=cards[0])
+        _carry_out(plan, recorder)
+        return recorder.finish("Edited %s", count, "note")
+
+
+def _carry_out(plan: CardPlan, recorder: Recorder) -> None:
+    def hide(card: Card) -> None:
+        card.deleted_ms = plan.now_ms
+
+    def show(card: Card) -> None:
+        card.deleted_ms, card.deck_id = None, plan.home_of(card)
+
+    made = plan.create_cards()
+    for card in made:
+        hide(card)  # So that undoing the edit hides it.
+    recorder.rewrite(plan.hidden, ["deleted_ms"], hide)
+    recorder.rewrite([*made, *plan.returned], ["deleted_ms", "deck_id"], show)
+
+
+def _check_nobody_was_first(note: Note, edit: Edit) -> None:
+    current = dict(zip(note.note_type.field_names, note.fields, strict=False))
+    changed = [
+        f"“{name}”"
+        for name, was in edit.fields_were.items()
+        if current.get(name, "") not in (was, edit.fields.get(name))
+    ]
+    if edit.tags_were is not None and set(edit.tags_were) != set(note.tags.split()):
+        changed.append("the tags")
+    if changed:
+        raise Conflict(
+            f"Another tab or device has changed {' and '.join(changed)} since you opened this note."
+        )
+
+
+def field_values(note_type: NoteType, fields: Mapping[str, str], others: Sequence[str] = ()) -> list[str]:
+    """All of a note's fields in order: those named, and for the rest `others` or nothing."""
     names = note_type.field_names
     if unknown := [name for name in fields if name not in names]:
         raise InvalidInput("fields", f"{note_type} has no field “{unknown[0]}”. It has: {', '.join(names)}.")
+    if any(len(value) > MAX_FIELD_LENGTH for value in fields.values()):
+        raise InvalidInput("fields", f"A field may have {MAX_FIELD_LENGTH:,} characters at most.")
     # 0x1F separates the fields in Anki's files.
-    return [unicodedata.normalize("NFC", fields.get(name, "")).replace("\x1f", "") for name in names]
+    given = {name: unicodedata.normalize("NFC", value).replace("\x1f", "") for name, value in fields.items()}
+    values = dict(zip(names, others, strict=False)) | given
+    return [values.get(name, "") for name in names]
 
 
-def _deck_for(user: User, note_type: NoteType, ord: int) -> Deck | None:
-    """A template may send its cards to a deck of its own."""
-    name = note_type.templates[ord if note_type.kind == NoteKind.NORMAL else 0].get("deck")
-    return ensure_deck(user, name) if name else None
+def duplicates_of(note: Note) -> list[int]:
+    """Other notes of its type with the same first field."""
+    if note.note_type.pk is None or not (text := searchable(note.fields[0])):
+        return []
+    notes = Note.objects.owned_by(note.owner).live().filter(note_type=note.note_type).exclude(pk=note.pk)
+    return list(notes.filter(first_field_hash=first_field_hash(text)).values_list("pk", flat=True)[:20])
 
 
-def _why_no_card(note_type: NoteType) -> str:
+def warning_about(note: Note) -> str | None:
+    if not ordinals_of(note):
+        return why_no_card(note.note_type)
+    if note.note_type.kind == NoteKind.NORMAL and any(map(numbers_in, note.fields)):
+        return f"{note.note_type} does not hide cloze deletions. Use a cloze note type for that."
+    return None
+
+
+def why_no_card(note_type: NoteType) -> str:
     if note_type.kind == NoteKind.NORMAL:
         return f"The front of the card would be empty. Fill in {note_type.field_names[0]}."
     return "A cloze note needs something to hide. Mark it like this: {{c1::Paris}}."

@@ -73,8 +73,10 @@ def available_note_types(user: User) -> list[NoteType]:
     return own + stock
 
 
-def find_note_type(user: User, name: str, field_names: Collection[str] = ()) -> NoteType:
-    """Of several types with one name, the first that has the given fields. It may be unsaved."""
+def find_note_type(user: User, name: str | int, field_names: Collection[str] = ()) -> NoteType:
+    """By id; or of several types with one name, the first that has the given fields. It may be unsaved."""
+    if isinstance(name, int):
+        return NoteType.objects.owned_by(user).get(pk=name)
     available = available_note_types(user)
     named = [each for each in available if fold(each.name) == fold(name.strip())]
     if not named:

@@ -45,7 +45,7 @@ def open_anki_file(path: Path, calendar: StudyCalendar) -> Iterator[Source]:
 
 def read_table(path: Path, options: ImportOptions) -> Table:
     if not _begins(path, ZIP_MAGIC):
-        return read_text_table(path, options.separator)
+        return read_text_table(path, options.separator, options.row_separator)
     with open_zip(path) as archive:
         if WORKBOOK not in archive.NameToInfo:
             raise BadFile(FOREIGN)

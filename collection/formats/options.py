@@ -17,6 +17,7 @@ class ImportOptions:
     deck: str = ""
     note_type: str = ""
     separator: str = ""
+    row_separator: str = ""
     sheet: str = ""
     header: bool | None = None
     html: bool | None = None

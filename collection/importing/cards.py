@@ -4,6 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import QuerySet
+
 from collection.formats.records import CardRecord, ReviewRecord
 from collection.importing.decks import Decks
 from collection.importing.ledger import Ledger, columns_of
@@ -11,7 +13,7 @@ from collection.importing.starts import starting_trace
 from core.models import Card, Note, Review, User
 from core.notes import next_source_id
 from core.vocabulary import Phase
-from core.writing import insert_rows
+from core.writing import insert_rows, update_rows
 from scheduling.memory.fsrs6 import Fsrs6
 from scheduling.memory.trace import Event
 from scheduling.replaying import replay_cards, replayed
@@ -27,6 +29,7 @@ _PROGRESS = (
     "flag",
 )
 _REVIEW_COLUMNS = ("card_id", "owner_id", "imported_by_id", "study_day", *ReviewRecord._fields)
+_DETAILS = ("interval_before_s", "interval_after_s", "source_ease", "ahead")
 _PLAUSIBLE_CREATION_MS = range(10**12, 4 * 10**12)
 
 
@@ -110,6 +113,7 @@ class CardWriter:
         instants: dict[int, set[int]] = defaultdict(set)
         latest_ms: dict[int, int] = defaultdict(int)
         stored = Review.objects.filter(card__in=[card.pk for card, _ in pairs])
+        _complete_rows(stored, pairs)
         for card_id, at_ms, undone in stored.values_list("card", "at_ms", "undone"):
             instants[card_id].add(at_ms)
             latest_ms[card_id] = max(latest_ms[card_id], 0 if undone else at_ms)
@@ -156,4 +160,27 @@ class CardWriter:
                 changes["deck_id"] = incoming.deck_id
             if card.start_ms is None:
                 changes |= columns_of(incoming, Card.START_FIELDS)
+        elif (reviews or incoming.suspended or incoming.flag) and _holds(incoming) != _holds(card):
+            cause = "Cards that keep your suspension, flag and deck, though the file’s differ"
+            self._ledger.warnings.count(cause, incoming.note)
         return changes
+
+
+def _holds(card: Card) -> tuple[object, ...]:
+    return card.suspended, card.flag, card.deck_id
+
+
+def _complete_rows(stored: QuerySet[Review], pairs: list[tuple[Card, CardDraft]]) -> None:
+    """Rows from a review log lack the intervals that a package has for them."""
+    bare = stored.filter(key=None, interval_after_s=None).values_list("card", "at_ms", "pk")
+    ids = {(card_id, at_ms): pk for card_id, at_ms, pk in bare}
+    update_rows(
+        Review,
+        _DETAILS,
+        (
+            (*columns_of(review, _DETAILS).values(), ids[card.pk, review.at_ms])
+            for card, draft in pairs
+            for review in draft.record.reviews
+            if review.interval_after_s is not None and (card.pk, review.at_ms) in ids
+        ),
+    )

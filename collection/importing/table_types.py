@@ -11,6 +11,22 @@ from core.text import fold
 from core.vocabulary import NoteKind
 
 _SYNONYMS = {"question": "front", "term": "front", "answer": "back", "definition": "back"}
+_ASKING = {"front", "question", "term", "q", "frage", "vorderseite", "pregunta", "recto"}
+_LABELS = {
+    "",
+    "id",
+    "no",
+    "nr",
+    "number",
+    "index",
+    "rank",
+    "category",
+    "topic",
+    "chapter",
+    "lesson",
+    "level",
+    "unit",
+}
 
 
 @dataclass(frozen=True)
@@ -72,10 +88,18 @@ def _place(table: NoteTable, rows: list[Row], columns: list[int], note_type: Not
     return Target(note_type, field_of, unplaced)
 
 
+def _fitness_to_ask(table: NoteTable, row: Row, column: int) -> tuple[bool, ...]:
+    key = column_key(table.names[column])
+    return bool(cloze.numbers_in(row.cells[column])), key in _ASKING, key not in _LABELS
+
+
 def _made_to_fit(
     table: NoteTable, rows: list[Row], columns: list[int], kind: NoteKind, name: str
 ) -> NoteType:
-    """The first column asks, or the one with the deletions; all the others answer."""
+    """One column asks, and all the others answer."""
+    if table.has_header:  # Notes are matched by their first field, so that must not be a row number.
+        first = max(columns, key=lambda column: _fitness_to_ask(table, rows[0], column))
+        columns = [first, *(column for column in columns if column != first)]
     fields: list[str] = []
     for number, column in enumerate(columns, 1):
         # These characters mean something in a template.

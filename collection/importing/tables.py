@@ -35,7 +35,7 @@ def plan_notes(user: User, table: Table, options: ImportOptions, file_name: str)
     chosen = find_note_type(user, options.note_type) if options.note_type else None
     notes = read_note_table(table, options, chosen.field_names if chosen else [])
     if not any(role.startswith(FIELD) for role in notes.roles):
-        raise BadFile("No column is left for the notes’ text.")
+        raise BadFile("No column is left for the notes’ text. Check the separator and the columns’ roles.")
     groups: dict[tuple[str, bool], list[Row]] = defaultdict(list)
     for row in notes.rows:
         name = options.note_type or notes.cell(row, NOTE_TYPE) or table.directives.get("notetype", "")
@@ -79,7 +79,9 @@ def notes_source(entry: Import, table: Table, options: ImportOptions, now_ms: in
             NoteRecord(guid, index, values, [tag.strip(",") for tag in tags], [], now_ms, now_ms, deck)
         )
     if not records:
-        raise BadFile("The first field is empty in every row.")
+        target = plan.targets[0]
+        cause = "is empty in every row" if 0 in target.field_of.values() else "has no column"
+        raise BadFile(f"The first field, {target.note_type.field_names[0]}, {cause}.")
     by_deck = "deck" in table.directives.get("match scope", "").lower()
     _Matcher(entry, plan, by_deck=by_deck).match(records)
     note_types = [NoteTypeRecord(**columns_of(target.note_type, _TYPE_COLUMNS)) for target in plan.targets]

@@ -41,6 +41,9 @@ class OptionsForm(forms.Form):
     use_required_attribute = False
 
     separator = forms.CharField(required=False, strip=False, widget=forms.TextInput({"list": "separators"}))
+    row_separator = forms.CharField(
+        required=False, strip=False, widget=forms.TextInput({"placeholder": "A new line"})
+    )
     sheet = forms.CharField(required=False, widget=forms.Select)
     header = _three_way("First row", "Work it out", "Column names", "A note like the others")
     html = _three_way("Cells hold", "Work it out", "HTML", "Plain text")
@@ -58,7 +61,7 @@ def preview(request: HttpRequest, entry: Import) -> HttpResponse:
     given = OptionsForm(request.POST)
     given.is_valid()
     # Another separator, sheet or note type makes other columns, so their roles start afresh.
-    stale = request.POST.get("changed") in ("separator", "sheet", "note_type", "header")
+    stale = request.POST.get("changed") in ("separator", "row_separator", "sheet", "note_type", "header")
     options = ImportOptions(**given.cleaned_data, columns=None if stale else request.POST.getlist("columns"))
     context: dict[str, Any] = {"entry": entry, "separators": SEPARATORS}
     try:

@@ -12,7 +12,7 @@ from collection.formats.opening import is_anki_file
 from collection.importing import uploads
 from collection.pages.import_preview import preview
 from core.accounts.forms import CalendarForm
-from core.accounts.services import set_calendar
+from core.accounts.services import change_settings
 from core.errors import Conflict, UserError
 from core.jobs.queueing import send
 from core.models import Import, Job
@@ -37,7 +37,7 @@ def import_page(request: HttpRequest) -> HttpResponse:
     form = UploadForm(request.POST or None, request.FILES or None, initial=CalendarForm.initial_for(user))
     if form.is_valid():
         data = form.cleaned_data
-        set_calendar(user, zone=data["timezone"], rollover_hour=data["rollover_hour"])
+        change_settings(user, timezone=data["timezone"], rollover_hour=data["rollover_hour"])
         try:
             entry = uploads.receive_file(user, data["file"] or ContentFile(data["text"].encode(), "Pasted"))
             if is_anki_file(uploads.upload_path(entry)):  # A table gets a preview first.

@@ -32,6 +32,12 @@ class CalendarForm(forms.Form):
         return {"timezone": user.timezone, "rollover_hour": user.rollover_hour}
 
 
+class StudyOptionsForm(forms.ModelForm[User]):
+    class Meta:
+        model = User
+        fields = User.STUDY_OPTIONS
+
+
 class SetupForm(BaseUserCreationForm[User]):
     timezone = _zone_field("preselect")
 

@@ -1,6 +1,7 @@
 import hashlib
 import secrets
 from collections.abc import Mapping
+from typing import Any
 
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
@@ -32,9 +33,9 @@ def create_user(
     return user
 
 
-def set_calendar(user: User, *, zone: str, rollover_hour: int) -> None:
-    user.timezone, user.rollover_hour = zone, rollover_hour
-    user.save(update_fields=["timezone", "rollover_hour"])
+def change_settings(user: User, **columns: Any) -> None:
+    vars(user).update(columns)
+    user.save(update_fields=list(columns))
 
 
 def create_token(user: User, name: str) -> str:

@@ -9,16 +9,28 @@ from django.views.decorators.http import require_POST
 
 from core.accounts import services
 from core.accounts.entry_views import ARRIVED_BY_LINK
-from core.accounts.forms import CalendarForm, TokenForm
+from core.accounts.forms import CalendarForm, StudyOptionsForm, TokenForm
 from core.jobs.queueing import start_job
 from core.models import ApiToken, Job, Review, User
 from core.requests import user_of
 
 
-def settings_page(request: HttpRequest, **overrides: Any) -> HttpResponse:
+def settings_page(request: HttpRequest) -> HttpResponse:
+    """Each form names itself in `save`, and posts to this one address, which can therefore be reloaded."""
+    savers = {
+        "day": _save_calendar,
+        "study": _save_study_options,
+        "password": _save_password,
+        "token": _create_token,
+    }
+    return savers.get(request.POST.get("save", ""), _page)(request)
+
+
+def _page(request: HttpRequest, **overrides: Any) -> HttpResponse:
     user = user_of(request)
     context = {
         "calendar_form": CalendarForm(initial=CalendarForm.initial_for(user)),
+        "study_form": StudyOptionsForm(instance=user),
         "password_form": _password_form(request),
         "token_form": TokenForm(),
         "tokens": ApiToken.objects.owned_by(user).order_by("created_at"),
@@ -28,39 +40,42 @@ def settings_page(request: HttpRequest, **overrides: Any) -> HttpResponse:
     return render(request, "accounts/settings.html", context | overrides)
 
 
-@require_POST
-def save_calendar(request: HttpRequest) -> HttpResponse:
+def _save_calendar(request: HttpRequest) -> HttpResponse:
     form = CalendarForm(request.POST)
     if not form.is_valid():
-        return settings_page(request, calendar_form=form)
-    user, data = user_of(request), form.cleaned_data
-    services.set_calendar(user, zone=data["timezone"], rollover_hour=data["rollover_hour"])
+        return _page(request, calendar_form=form)
+    services.change_settings(user_of(request), **form.cleaned_data)
     if "redate" in request.POST:
-        start_job(user, "redate")
+        start_job(user_of(request), "redate")
     messages.success(request, "Your study day is saved.")
     return redirect("settings")
 
 
-@require_POST
-def save_password(request: HttpRequest) -> HttpResponse:
+def _save_study_options(request: HttpRequest) -> HttpResponse:
+    form = StudyOptionsForm(request.POST, instance=user_of(request))
+    if not form.is_valid():
+        return _page(request, study_form=form)
+    services.change_settings(user_of(request), **form.cleaned_data)
+    messages.success(request, "Your study options are saved.")
+    return redirect("settings")
+
+
+def _save_password(request: HttpRequest) -> HttpResponse:
     form = _password_form(request, request.POST)
     if not form.is_valid():
-        return settings_page(request, password_form=form)
+        return _page(request, password_form=form)
     update_session_auth_hash(request, form.save())
     request.session.pop(ARRIVED_BY_LINK, None)
     messages.success(request, "Your password is saved.")
     return redirect("settings")
 
 
-@require_POST
-def create_token(request: HttpRequest) -> HttpResponse:
+def _create_token(request: HttpRequest) -> HttpResponse:
     form = TokenForm(request.POST)
     if not form.is_valid():
-        return settings_page(request, token_form=form)
+        return _page(request, token_form=form)
     # Shown in this response only: in the session it would be stored unhashed.
-    return settings_page(
-        request, new_token=services.create_token(user_of(request), form.cleaned_data["name"])
-    )
+    return _page(request, new_token=services.create_token(user_of(request), form.cleaned_data["name"]))
 
 
 @require_POST

@@ -1,7 +1,10 @@
 from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist
+from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, status
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
@@ -11,9 +14,24 @@ from core.errors import Conflict, InvalidInput, UserError
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Conflict):
         return Response({"detail": str(error)}, status.HTTP_409_CONFLICT)
+    if isinstance(error, InvalidInput):
+        return Response({error.field: [str(error)], **error.details}, status.HTTP_400_BAD_REQUEST)
     if isinstance(error, UserError):
-        field = error.field if isinstance(error, InvalidInput) else "non_field_errors"
-        error = exceptions.ValidationError({field: [str(error)]})
+        error = exceptions.ValidationError({"non_field_errors": [str(error)]})
     elif isinstance(error, ObjectDoesNotExist):
         error = exceptions.NotFound()
     return exception_handler(error, context)
+
+
+@extend_schema(exclude=True)
+@api_view(["GET", "POST", "PUT", "PATCH", "DELETE"])
+def unknown_route(request: Request) -> Response:
+    if request.path.endswith("/"):
+        raise exceptions.NotFound("There is no such route. /api/v1/ lists them.")
+    # Django would send 301, which makes clients turn a POST into a GET that seems to succeed.
+    location = request.get_full_path(force_append_slash=True)
+    return Response(
+        {"detail": "Routes end with a slash."},
+        status.HTTP_308_PERMANENT_REDIRECT,
+        headers={"Location": location},
+    )

@@ -40,3 +40,18 @@ class NameField(serializers.ReadOnlyField):
 
     def to_representation(self, value: int) -> str:
         return self._enum(value).name.lower()
+
+
+class SearchField(serializers.CharField):
+    def __init__(self, **options: Any) -> None:
+        options.setdefault("help_text", "In Anki’s search syntax.")
+        super().__init__(allow_blank=True, trim_whitespace=False, **options)  # Errors count characters.
+
+
+@extend_schema_field({"oneOf": [{"type": "string"}, {"type": "integer"}]})
+class NameOrIdField(serializers.Field[str | int, Any, str | int, Any]):
+    def to_internal_value(self, data: Any) -> str | int:
+        return data if type(data) is int else str(serializers.CharField().run_validation(data))
+
+    def to_representation(self, value: str | int) -> str | int:
+        return value

@@ -1,6 +1,7 @@
 """No cookie reaches a sandboxed frame, so its URLs carry a signed token that names the user."""
 
 from django.core import signing
+from django.urls import reverse
 
 from core.days import DAY_MS
 from core.models import User
@@ -20,3 +21,8 @@ def token_owner_id(token: str, now_ms: int) -> int | None:
     except signing.BadSignature:
         return None
     return user_id if now_ms // DAY_MS - issued <= _VALID_DAYS else None
+
+
+def media_path(user: User, now_ms: int) -> str:
+    """With a file's name added, its URL."""
+    return reverse("media", args=[media_token(user, now_ms), "_"]).removesuffix("_")

@@ -12,12 +12,11 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from django.templatetags.static import static
-from django.urls import reverse
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_safe
 
 from core.days import now_ms
-from core.media.signing import media_token, token_owner_id
+from core.media.signing import media_path, token_owner_id
 from core.media.store import blob_path
 from core.models import MediaFile
 from core.requests import user_of
@@ -29,10 +28,10 @@ _MAX_RANGE_BYTES = 4 * 2**20
 @csp_exempt()
 @xframe_options_sameorigin
 def card_frame(request: HttpRequest) -> HttpResponse:
-    media_path = reverse("media", args=[media_token(user_of(request), now_ms()), "_"]).removesuffix("_")
+    media = media_path(user_of(request), now_ms())
     # Without a scheme, these hold behind a proxy too. A policy cannot name an IPv6 address.
     host = request.get_host()
-    allowed = "'self'" if host.startswith("[") else f"{host}{media_path} {host}{static('')}"
+    allowed = "'self'" if host.startswith("[") else f"{host}{media} {host}{static('')}"
     policy = [
         "sandbox allow-scripts",
         f"default-src {allowed} data: blob:",
@@ -43,7 +42,7 @@ def card_frame(request: HttpRequest) -> HttpResponse:
         "form-action 'none'",
         "frame-ancestors 'self'",
     ]
-    response = render(request, "frame.html", {"media_path": media_path})
+    response = render(request, "frame.html", {"media_path": media})
     response["Content-Security-Policy"] = "; ".join(policy)
     # For what the policy misses: WebRTC, preconnects and the start of a refused navigation.
     response["Connection-Allowlist"] = "(response-origin)"

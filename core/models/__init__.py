@@ -1,4 +1,5 @@
 from core.models.cards import Card
+from core.models.changes import Change, ChangePart
 from core.models.credentials import ApiToken, LoginLink
 from core.models.decks import Deck
 from core.models.imports import Import, ImportChange
@@ -13,6 +14,8 @@ from core.models.users import Group, Membership, User
 __all__ = [
     "ApiToken",
     "Card",
+    "Change",
+    "ChangePart",
     "Deck",
     "Group",
     "Import",

@@ -2,6 +2,7 @@ from typing import Self
 
 from django.db import models
 
+from core.days import Day
 from core.models.base import Importable, OwnedQuerySet
 from core.models.presets import Preset
 
@@ -30,6 +31,11 @@ class Deck(Importable):
     new_per_day = models.PositiveIntegerField(null=True, blank=True)
     reviews_per_day = models.PositiveIntegerField(null=True, blank=True)
 
+    # And these override both, on one day.
+    override_day = models.IntegerField(null=True, blank=True)
+    new_that_day = models.PositiveIntegerField(null=True, blank=True)
+    reviews_that_day = models.PositiveIntegerField(null=True, blank=True)
+
     objects = DeckQuerySet.as_manager()
 
     class Meta:
@@ -49,3 +55,14 @@ class Deck(Importable):
     @property
     def folded_path(self) -> tuple[str, ...]:
         return tuple(self.folded_name.split("::"))
+
+    def limits_on(self, day: Day) -> tuple[int, int]:
+        """For new cards, and for reviews."""
+        overridden, preset = self.override_day == day, self.preset
+        new = (self.new_that_day if overridden else None, self.new_per_day, preset.new_per_day)
+        reviews = (
+            self.reviews_that_day if overridden else None,
+            self.reviews_per_day,
+            preset.reviews_per_day,
+        )
+        return next(n for n in new if n is not None), next(n for n in reviews if n is not None)

@@ -38,8 +38,27 @@ class User(AbstractBaseUser):
         "core.ParameterSet", models.SET_NULL, null=True, blank=True, related_name="+"
     )
 
+    two_buttons = models.BooleanField("two buttons: Again and Good", default=False)
+    learn_ahead_minutes = models.PositiveSmallIntegerField(
+        default=20,
+        validators=[MaxValueValidator(1440)],
+        help_text="When nothing else is left, learning cards due this soon are shown early.",
+    )
+    new_ignores_review_limit = models.BooleanField("new cards ignore the review limit", default=False)
+    parent_limits_apply = models.BooleanField(
+        "a deck’s parents limit it when it is studied alone", default=False
+    )
+    balances_load = models.BooleanField("even out the number of reviews from day to day", default=True)
+
     objects: ClassVar[UserManager] = UserManager()
     USERNAME_FIELD = "username"
+    STUDY_OPTIONS = (
+        "two_buttons",
+        "balances_load",
+        "new_ignores_review_limit",
+        "parent_limits_apply",
+        "learn_ahead_minutes",
+    )
 
     class Meta:
         constraints = [

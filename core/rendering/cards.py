@@ -65,6 +65,19 @@ def render_card(layout: Layout, values: Sequence[str], facts: CardFacts) -> Rend
         return RenderedCard(message, message, problem=str(error))
 
 
+def template_problem(layout: Layout, template: Template) -> str | None:
+    """Why no note could make a card of it, if that is so."""
+    fields = _special_fields(layout, template, CardFacts()) | dict.fromkeys(layout.field_names, "")
+    try:
+        question, answer = parse(template.question), parse(template.answer)
+        _check_names([*question, *answer], fields)
+    except TemplateError as error:
+        return str(error)
+    if not any(isinstance(node, Replacement) and node.name in fields for node in walk(question)):
+        return "Its front must show a field, such as {{" + layout.field_names[0] + "}}."
+    return None
+
+
 def _render(layout: Layout, template: Template, values: Sequence[str], facts: CardFacts) -> RenderedCard:
     number = facts.ord + 1
     fields = _special_fields(layout, template, facts) | dict(zip(layout.field_names, values, strict=False))

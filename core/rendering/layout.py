@@ -23,3 +23,8 @@ class Layout:
     def template_for(self, ord: int) -> Template | None:
         index = ord if self.kind == NoteKind.NORMAL else 0
         return self.templates[index] if index < len(self.templates) else None
+
+    def card_name(self, ord: int) -> str:
+        if self.kind != NoteKind.NORMAL:
+            return f"Cloze {ord + 1}"
+        return self.templates[ord].name if ord < len(self.templates) else f"Card {ord + 1}"

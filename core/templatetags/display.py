@@ -1,13 +1,37 @@
+import re
+
 from django import template
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.dateformat import format as date_format
+from django.utils.html import escape, format_html
 from django.utils.safestring import mark_safe
 
-from core.text import counted, percent
+from core.days import now_ms, to_date, to_datetime
+from core.media.signing import media_path
+from core.models import User
+from core.text import counted, duration, percent, plain_line
 
 register = template.Library()
 register.filter(counted)
 register.filter(percent)
+register.filter(duration)
+register.filter(to_date)
+register.filter(plain_line)
+
+
+@register.filter
+def local_time(at_ms: int, user: User) -> str:
+    return date_format(to_datetime(at_ms).astimezone(user.calendar.zone), "j M Y, H:i")
+
+
+@register.filter
+def with_code(text: str) -> str:
+    return mark_safe(re.sub("`([^`]*)`", r"<code>\1</code>", escape(text)))
+
+
+@register.filter
+def media_base(user: User) -> str:
+    return media_path(user, now_ms())
 
 
 @register.simple_tag(takes_context=True)

@@ -1,7 +1,7 @@
 """Cards and reviews as the API shows them."""
 
 import zlib
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,9 +14,7 @@ from core.days import Day, to_date
 from core.models import Card, Deck, Review, User
 from core.notes import render
 from core.vocabulary import Phase, ReviewKind
-from scheduling.models import SiteRetention
-from scheduling.offers import make_offer, sign_offer
-from scheduling.retention import site_retention
+from scheduling.offers import OfferMaker, sign_offer
 from scheduling.traces import retrievability
 
 
@@ -26,6 +24,7 @@ class Viewer:
 
     user: User
     now_ms: int
+    shown: Sequence[Card] = ()  # The cards that need offers.
     has_content: Container[str] = ()  # By `content_stamp`: what need not be sent again.
 
     @cached_property
@@ -33,8 +32,8 @@ class Viewer:
         return self.user.calendar.day_of(self.now_ms)
 
     @cached_property
-    def site(self) -> SiteRetention:
-        return site_retention()
+    def offers(self) -> OfferMaker:
+        return OfferMaker(self.user, self.shown, self.today)
 
     @property
     def context(self) -> dict[str, Any]:
@@ -44,6 +43,10 @@ class Viewer:
 class CardSerializer(serializers.ModelSerializer[Card]):
     guid = serializers.CharField(source="note.guid")
     deck_name = serializers.CharField(source="deck.name")
+    text = serializers.CharField(source="note.sort_text", help_text="The note’s sort field, as plain text.")
+    template = serializers.SerializerMethodField()
+    tags = serializers.SerializerMethodField()
+    created = InstantField(source="created_ms")
     state = serializers.SerializerMethodField(help_text="new, learning, review, relearning or reading")
     due = serializers.SerializerMethodField(help_text="An ISO date or instant; null on a new card.")
     buried = serializers.SerializerMethodField()
@@ -54,12 +57,19 @@ class CardSerializer(serializers.ModelSerializer[Card]):
         fields = [
             *("id", "guid", "ord", "note", "deck", "deck_name", "state", "due", "interval_days", "version"),
             *("stability", "difficulty", "retrievability", "reps", "lapses", "suspended", "buried", "flag"),
+            *("text", "template", "tags", "new_position", "created"),
         ]
 
     @property
     def viewer(self) -> Viewer:
         viewer: Viewer = self.context["viewer"]
         return viewer
+
+    def get_template(self, card: Card) -> str:
+        return card.content.note_type.layout.card_name(card.ord)
+
+    def get_tags(self, card: Card) -> list[str]:
+        return card.content.tags.split()
 
     def get_state(self, card: Card) -> str:
         return "reading" if card.home.mode == Deck.Mode.READING else Phase(card.phase).name.lower()
@@ -84,6 +94,8 @@ class ShownCardSerializer(CardSerializer):
     css = serializers.CharField(read_only=True)
     content_stamp = serializers.CharField(read_only=True, help_text="Changes with question, answer or css.")
     autoplay = serializers.BooleanField(source="deck.preset.autoplay")
+    replay_question = serializers.BooleanField(source="deck.preset.replay_question")
+    show_timer = serializers.BooleanField(source="deck.preset.show_timer")
     intervals = serializers.ListField(
         child=serializers.IntegerField(),
         read_only=True,
@@ -99,12 +111,14 @@ class ShownCardSerializer(CardSerializer):
             "css",
             "content_stamp",
             "autoplay",
+            "replay_question",
+            "show_timer",
             "intervals",
             "offer",
         ]
 
     def to_representation(self, card: Card) -> dict[str, Any]:
-        note, offer = card.content, make_offer(self.viewer.user, card, self.viewer.site, self.viewer.today)
+        note, offer = card.content, self.viewer.offers.offer(card)
         sources = (
             note.fields,
             note.tags,
@@ -112,6 +126,7 @@ class ShownCardSerializer(CardSerializer):
             note.note_type.modified_ms,
             card.home.name,
             card.flag,
+            card.ord,
         )
         shown = super().to_representation(card) | {
             "intervals": [outcome.wait_s for outcome in offer.outcomes.values()],

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.views.decorators.gzip import gzip_page
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action, api_view
@@ -12,18 +13,21 @@ from rest_framework.response import Response
 from core.api.fields import DayField, InstantField
 from core.api.parsing import validated
 from core.days import now_ms
-from core.models import Card, Deck, Review
+from core.models import Card, Deck, Review, User
 from core.requests import user_of
 from core.vocabulary import Rating
 from scheduling.answering import Answer, answer_card
 from scheduling.api.serializers import CountsSerializer, ReviewSerializer, ShownCardSerializer, Viewer
+from scheduling.models import Practice
 from scheduling.queue.finish import finish_of
-from scheduling.queue.gathering import todays_queue
+from scheduling.queue.gathering import Queue, todays_queue
+from scheduling.queue.practice import practice_queue
 from scheduling.undoing import undo_review
 
 
 class NextQuerySerializer(serializers.Serializer[Any]):
     deck = serializers.IntegerField(default=None, help_text="With its subdecks. Left out: all decks.")
+    practice = serializers.IntegerField(default=None, help_text="In place of the daily queue.")
     limit = serializers.IntegerField(default=1, min_value=1, max_value=1000, help_text="Cards in all.")
     have = serializers.CharField(
         default="",
@@ -38,6 +42,7 @@ class FinishSerializer(serializers.Serializer[Any]):
     duration_ms = serializers.IntegerField()
     new_over_limit = serializers.IntegerField()
     reviews_over_limit = serializers.IntegerField()
+    buried = serializers.IntegerField()
     next_due_at = InstantField(source="next_due_ms", allow_null=True)
     next_due_day = DayField(allow_null=True)
     today = DayField()
@@ -58,12 +63,16 @@ class AnswerSerializer(serializers.Serializer[Any]):
     answered_at = InstantField(source="answered_at_ms", required=False, allow_null=True)
     offer = serializers.CharField(required=False, allow_blank=True)
     deck = serializers.IntegerField(default=None, allow_null=True, help_text="Where `next` comes from.")
+    practice = serializers.IntegerField(
+        default=None, allow_null=True, help_text="The practice that it is part of."
+    )
 
 
 class AnsweredSerializer(serializers.Serializer[Any]):
     review = ReviewSerializer()
     card = ShownCardSerializer(allow_null=True)
     next = ShownCardSerializer(allow_null=True)
+    leech = serializers.BooleanField(help_text="Whether this answer marked the card as a leech.")
     counts = CountsSerializer()
 
 
@@ -75,12 +84,13 @@ class ReviewQuerySerializer(serializers.Serializer[Any]):
     card = serializers.IntegerField(required=False)
 
 
+@gzip_page
 @extend_schema(parameters=[NextQuerySerializer], responses=NextSerializer)
 @api_view(["GET"])
 def next_cards(request: Request) -> Response:
-    query = validated(NextQuerySerializer, request.query_params)
-    viewer = Viewer(user_of(request), now_ms(), has_content=query["have"].split(","))
-    queue = todays_queue(viewer.user, query["deck"], viewer.now_ms)
+    """The cards to study next, in order."""
+    user, query, now = user_of(request), validated(NextQuerySerializer, request.query_params), now_ms()
+    queue = _queue(user, query["deck"], _practice(user, query["practice"]), now)
     wanted = queue.card_ids[: query["limit"]]
     found = Card.objects.live().with_content().in_bulk(wanted)
     cards = [found[pk] for pk in wanted if pk in found]
@@ -88,28 +98,41 @@ def next_cards(request: Request) -> Response:
         "card": cards[0] if cards else None,
         "upcoming": cards[1:],
         "counts": queue.counts,
-        "finish": None if cards else finish_of(viewer.user, queue.deck_ids, viewer.now_ms),
+        "finish": None if cards else finish_of(user, queue.deck_ids, now),
     }
+    viewer = Viewer(user, now, shown=cards, has_content=query["have"].split(","))
     return Response(NextSerializer(reply, context=viewer.context).data)
 
 
 @extend_schema(request=AnswerSerializer, responses=AnsweredSerializer)
 @api_view(["POST"])
 def answer(request: Request, pk: int) -> Response:
-    data, viewer = validated(AnswerSerializer, request.data), Viewer(user_of(request), now_ms())
+    """Grade a card."""
+    user, data, now = user_of(request), validated(AnswerSerializer, request.data), now_ms()
     if (deck_id := data.pop("deck")) is not None:
-        Deck.objects.owned_by(viewer.user).live().get(pk=deck_id)  # A 404 must come before the write.
-    given = Answer(rating=Rating(data.pop("rating")), **data)
-    review = answer_card(viewer.user, pk, given, now_ms=viewer.now_ms)
-    queue = todays_queue(viewer.user, deck_id, viewer.now_ms)
+        Deck.objects.owned_by(user).live().get(pk=deck_id)  # A 404 must come before the write.
+    given = Answer(rating=Rating(data.pop("rating")), practice=_practice(user, data.pop("practice")), **data)
+    review = answer_card(user, pk, given, now_ms=now)
+    queue = _queue(user, deck_id, given.practice, now)
     cards = Card.objects.live().with_content().in_bulk([review.card_id, *queue.card_ids[:1]])
     reply = {
         "review": review,
         "card": cards.get(review.card_id),
         "next": cards.get(queue.card_ids[0]) if queue.card_ids else None,
+        "leech": "leech" in (review.before or {}),
         "counts": queue.counts,
     }
-    return Response(AnsweredSerializer(reply, context=viewer.context).data)
+    return Response(
+        AnsweredSerializer(reply, context=Viewer(user, now, shown=list(cards.values())).context).data
+    )
+
+
+def _practice(user: User, pk: int | None) -> Practice | None:
+    return None if pk is None else Practice.objects.owned_by(user).get(pk=pk)
+
+
+def _queue(user: User, deck_id: int | None, practice: Practice | None, now: int) -> Queue:
+    return practice_queue(user, practice, now) if practice else todays_queue(user, deck_id, now)
 
 
 @extend_schema(methods=["GET"], parameters=[ReviewQuerySerializer])
@@ -130,6 +153,7 @@ class ReviewViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Review]):
     @extend_schema(request=None, responses=UndoneSerializer)
     @action(detail=True, methods=["post"])
     def undo(self, request: Request, pk: str) -> Response:
-        viewer = Viewer(user_of(request), now_ms())
-        card = undo_review(viewer.user, int(pk))
+        """Take back a card’s latest review, with the burying and leech marks that it caused."""
+        card = undo_review(user_of(request), int(pk))
+        viewer = Viewer(user_of(request), now_ms(), shown=[card])
         return Response(UndoneSerializer({"card": card}, context=viewer.context).data)

@@ -60,10 +60,10 @@ class Fsrs6:
         return cls(tuple(map(_clip, w, LOWEST, HIGHEST)))
 
     def recall(self, memory: Memory, elapsed_days: float) -> float:
-        return float((1 + self._factor * elapsed_days / memory.stability) ** -self.w[20])
+        return float((1 + self.factor * elapsed_days / memory.stability) ** -self.w[20])
 
     def days_until(self, memory: Memory, recall: float) -> float:
-        return float(memory.stability / self._factor * (recall ** (-1 / self.w[20]) - 1))
+        return float(memory.stability / self.factor * (recall ** (-1 / self.w[20]) - 1))
 
     def first_memory(self, rating: int) -> Memory:
         return _bounded(self.w[rating - 1], self._first_difficulty(rating))
@@ -80,12 +80,16 @@ class Fsrs6:
     def memory_from_sm2(self, ease: float, interval_days: float, retention: float) -> Memory:
         """The state under which SM-2's interval and ease would have been right."""
         w = self.w
-        stability = max(interval_days, MIN_STABILITY) * self._factor / (retention ** (-1 / w[20]) - 1)
+        stability = max(interval_days, MIN_STABILITY) * self.factor / (retention ** (-1 / w[20]) - 1)
         growth = exp(w[8]) * stability ** -w[9] * (exp(w[10] * (1 - retention)) - 1)
         return _bounded(stability, 11 - (ease - 1) / growth)
 
     @property
-    def _factor(self) -> float:
+    def decay(self) -> float:
+        return self.w[20]
+
+    @property
+    def factor(self) -> float:
         return float(0.9 ** (-1 / self.w[20]) - 1)
 
     def _first_difficulty(self, rating: int) -> float:

@@ -1,28 +1,13 @@
-from typing import Any
-
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from core.errors import InvalidInput
+from core.forms import PercentField
 from core.requests import admin_only
 from scheduling.memory.fsrs6 import Fsrs6, Memory
 from scheduling.retention import change_site_retention, site_retention
-
-
-class PercentField(forms.FloatField):
-    """Typed as 90, held as 0.9."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(widget=forms.NumberInput(attrs={"min": 70, "max": 99, "step": 0.1}), **options)
-
-    def prepare_value(self, value: Any) -> Any:
-        return f"{value * 100:g}" if isinstance(value, float) else value
-
-    def clean(self, value: Any) -> float | None:
-        percent = super().clean(value)
-        return None if percent is None else round(float(percent) / 100, 4)
 
 
 class SiteRetentionForm(forms.Form):

@@ -1,15 +1,23 @@
+from typing import TypeVar
+
+from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 
 from core.days import now_ms
-from core.models import Deck, Job
-from core.requests import user_of
+from core.models import Change, Deck, Job
+from core.requests import user_of, with_note_editor
+from core.search.query import literal_term
+from scheduling.models import Practice
 from scheduling.queue.due import Counts
 from scheduling.queue.overview import deck_summaries
 
+_Row = TypeVar("_Row", bound=Model)
 
+
+@ensure_csrf_cookie
 def decks(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     summaries = deck_summaries(user, now_ms())
@@ -18,6 +26,7 @@ def decks(request: HttpRequest) -> HttpResponse:
         "summaries": summaries,
         "total": Counts(*map(sum, zip(*top_level, strict=True))),
         "waiting": sum(map(sum, top_level)),
+        "has_changes": Change.objects.owned_by(user).exists(),
         "job": Job.objects.owned_by(user).unfinished().filter(kind="import").first(),
     }
     return render(request, "decks.html", context)
@@ -25,11 +34,25 @@ def decks(request: HttpRequest) -> HttpResponse:
 
 @never_cache  # The page carries the server's clock.
 @ensure_csrf_cookie
+@with_note_editor
 def study(request: HttpRequest) -> HttpResponse:
-    user, deck = user_of(request), None
-    if deck_id := request.GET.get("deck"):
-        if not deck_id.isdecimal():
-            raise Http404
-        deck = get_object_or_404(Deck.objects.owned_by(user).live(), pk=deck_id)
-    data = {"user": user.pk, "now_ms": now_ms(), "scope": {"deck": deck.pk} if deck else {}}
-    return render(request, "study.html", {"deck": deck, "data": data})
+    user = user_of(request)
+    deck = _chosen(request, "deck", Deck.objects.owned_by(user).live())
+    practice = _chosen(request, "practice", Practice.objects.owned_by(user))
+    data = {
+        "user": user.pk,
+        "now_ms": now_ms(),
+        "scope": {name: row.pk for name, row in (("deck", deck), ("practice", practice)) if row},
+        "search": practice.search if practice else literal_term("deck", deck.name) if deck else "",
+        "two_buttons": user.two_buttons,
+        "schedules": practice is None or practice.reschedules,
+    }
+    return render(request, "study.html", {"deck": deck, "practice": practice, "data": data})
+
+
+def _chosen(request: HttpRequest, name: str, rows: QuerySet[_Row]) -> _Row | None:
+    if not (pk := request.GET.get(name)):
+        return None
+    if not pk.isdecimal():
+        raise Http404
+    return get_object_or_404(rows, pk=pk)

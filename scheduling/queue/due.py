@@ -9,7 +9,6 @@ from core.days import Day
 from core.models import Card, User
 from core.vocabulary import Phase
 
-LEARN_AHEAD_MS = 20 * 60_000
 _IN_STEPS = (Phase.LEARNING, Phase.RELEARNING)
 
 
@@ -27,7 +26,7 @@ class Moment:
 
     @classmethod
     def of(cls, user: User, now_ms: int) -> Self:
-        return cls(now_ms, user.calendar.day_of(now_ms), LEARN_AHEAD_MS)
+        return cls(now_ms, user.calendar.day_of(now_ms), user.learn_ahead_minutes * 60_000)
 
     def available(self) -> QuerySet[Card]:
         """To be narrowed to the learner's decks."""

@@ -18,6 +18,7 @@ class Finish:
     duration_ms: int
     new_over_limit: int
     reviews_over_limit: int
+    buried: int
     next_due_ms: int | None  # A learning step later today.
     next_due_day: Day | None
     today: Day
@@ -44,4 +45,5 @@ def finish_of(user: User, deck_ids: list[int], now_ms: int) -> Finish:
         deck__in=deck_ids, suspended=False, deleted_ms=None, due_day__isnull=False
     )
     next_day = scheduled.aggregate(day=Min(Greatest("due_day", "buried_until_day", moment.today + 1)))["day"]
-    return Finish(**done, **left, next_due_day=next_day, today=moment.today)
+    buried = Card.objects.live().filter(deck__in=deck_ids, suspended=False, buried_until_day__gt=moment.today)
+    return Finish(**done, **left, buried=buried.count(), next_due_day=next_day, today=moment.today)

@@ -1,24 +1,20 @@
 """Today's queue, worked out afresh for each request, so that all tabs and devices agree."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any
 
-from django.db.models import F, Q
-
-from core.models import Deck, User
+from core.models import Deck, Preset, User
+from scheduling.queue import orders
 from scheduling.queue.due import Counts, Moment
-from scheduling.queue.tree import DeckNode, deck_tree
+from scheduling.queue.orders import Entry
+from scheduling.queue.tree import DeckNode, chosen_node, deck_tree
+from scheduling.recall import recall_in_sql
+from scheduling.siblings import buried_groups
 
 _PAGE = 1000
-
-
-class Entry(NamedTuple):
-    pk: int
-    deck_id: int
-    note_id: int
-    ord: int
 
 
 @dataclass(frozen=True)
@@ -32,70 +28,72 @@ def todays_queue(user: User, deck_id: int | None, now_ms: int) -> Queue:
     """For one deck with those below it, or for all decks."""
     moment = Moment.of(user, now_ms)
     nodes = deck_tree(user, moment.today)
-    if deck_id is not None and deck_id not in nodes:
-        raise Deck.DoesNotExist
-    top = None if deck_id is None else nodes[deck_id]
-    gatherer = _Gatherer(moment, list(top.downwards() if top else nodes.values()), top)
+    top = chosen_node(nodes, deck_id)
     roots = [top] if top else [node for node in nodes.values() if not node.parent]
-    new_done, reviews_done = sum(n.new_today for n in roots), sum(n.reviews_today for n in roots)
+    done = sum(node.reviews_today for node in roots), sum(node.new_today for node in roots)
+    chosen = [node for root in roots for node in root.downwards()]
+    gatherer = _Gatherer(moment, chosen, None if user.parent_limits_apply else top)
+    preset = top.deck.preset if top else _commonest_preset(chosen)
 
     due_now, due_soon = gatherer.learning()
-    shuffled = (F("pk") + moment.today) * 48_271 % 65_521
-    day_learning = gatherer.take(moment.day_learning, ["due_day", shuffled], new=False)
-    reviews = gatherer.take(moment.review, ["due_day", shuffled], new=False)
-    new = gatherer.take(moment.new, ["deck__folded_name", "new_position", "ord"], new=True)
-    new.sort(key=lambda entry: entry.ord)  # Keeps siblings apart.
+    review_order = orders.review_order(preset, moment.today, cache(lambda: recall_in_sql(user, now_ms)))
+    day_learning, reviews = gatherer.take("day_learning", review_order), gatherer.take("review", review_order)
+    new = gatherer.take("new", orders.new_gathering_order(preset, moment.today))
 
-    main = _spread(_spread(reviews, day_learning, 0, 0), new, reviews_done, new_done)
+    main = orders.mixed(preset.day_learning_mix, reviews, day_learning)
+    main = orders.mixed(preset.new_mix, main, orders.sorted_new(new, preset, moment.today), done)
     counts = Counts(len(new), len(due_now) + len(due_soon) + len(day_learning), len(reviews))
     return Queue([*due_now, *(entry.pk for entry in main), *due_soon], counts, list(gatherer.paths))
 
 
-def _spread(first: list[Entry], second: list[Entry], first_done: int, second_done: int) -> list[Entry]:
-    """Interleave evenly. Counting what is done keeps the order the same from one request to the next."""
-    placed = [
-        ((done + index + 1) / (done + len(entries) + 1), entry)
-        for entries, done in ((first, first_done), (second, second_done))
-        for index, entry in enumerate(entries)
-    ]
-    return [entry for _, entry in sorted(placed, key=lambda pair: pair[0])]
+def _commonest_preset(nodes: list[DeckNode]) -> Preset:
+    return Counter(node.deck.preset for node in nodes).most_common(1)[0][0] if nodes else Preset()
 
 
 class _Gatherer:
-    """Takes cards while they fit every limit from their own deck up to the selected one."""
+    """Takes cards while they fit every limit from their own deck up to `top`, and no sibling buries them."""
 
     def __init__(self, moment: Moment, nodes: list[DeckNode], top: DeckNode | None) -> None:
         self._moment = moment
         self.paths = {n.deck.pk: list(n.upwards(top)) for n in nodes if n.deck.mode == Deck.Mode.GRADED}
+        self._buries = {node.deck.pk: buried_groups(node.deck.preset) for node in nodes}
+        self._buried_of_note: dict[int, set[str]] = defaultdict(set)
 
     def learning(self) -> tuple[list[int], list[int]]:
         """Cards in today's steps: those due now, and those to show early if nothing else is left."""
         cards = self._moment.available().filter(self._moment.learning, deck__in=list(self.paths))
-        rows = list(cards.order_by("due_ms").values_list("pk", "due_ms", "last_answer_ms"))
-        due_now = [pk for pk, due_ms, _ in rows if (due_ms or 0) <= self._moment.now_ms]
+        columns = ("pk", "due_ms", "last_answer_ms", "note_id", "deck_id")
+        rows = list(cards.order_by("due_ms", "pk").values_list(*columns, named=True))
+        for row in rows:
+            self._buried_of_note[row.note_id] |= self._buries[row.deck_id]
+        due_now = [row.pk for row in rows if row.due_ms <= self._moment.now_ms]
         soon = rows[len(due_now) :]
-        if len(soon) > 1 and soon[0] == max(soon, key=lambda row: row[2] or 0):
+        if len(soon) > 1 and soon[0] == max(soon, key=lambda row: row.last_answer_ms or 0):
             soon[0], soon[1] = soon[1], soon[0]  # Not the same card twice running.
-        return due_now, [pk for pk, _, _ in soon]
+        return due_now, [row.pk for row in soon]
 
-    def take(self, condition: Q, order: Sequence[Any], *, new: bool) -> list[Entry]:
-        rows = self._moment.available().filter(condition).order_by(*order, "pk").values_list(*Entry._fields)
+    def take(self, group: str, order: Sequence[Any]) -> list[Entry]:
+        cards, new = self._moment.available().filter(getattr(self._moment, group)), group == "new"
+        rows = cards.order_by(*order, "pk").values_list(*Entry._fields)
         taken: list[Entry] = []
         seen: Counter[int] = Counter()
+        size = _PAGE
         # Each page leaves out the decks that are full, so a huge deck with a small limit is not read whole.
         while open_decks := [deck_id for deck_id in self.paths if self._has_room(deck_id, new)]:
             offset = sum(seen[deck_id] for deck_id in open_decks)
-            page = [Entry(*row) for row in rows.filter(deck__in=open_decks)[offset : offset + _PAGE]]
+            page = [Entry(*row) for row in rows.filter(deck__in=open_decks)[offset : offset + size]]
             for entry in page:
                 seen[entry.deck_id] += 1
-                if self._has_room(entry.deck_id, new):
+                if self._has_room(entry.deck_id, new) and group not in self._buried_of_note[entry.note_id]:
                     taken.append(entry)
+                    self._buried_of_note[entry.note_id] |= self._buries[entry.deck_id]
                     for node in self.paths[entry.deck_id]:
                         node.new_today += new
                         node.reviews_today += not new
-            if len(page) < _PAGE:
+            if len(page) < size:
                 break
+            size *= 10  # Many huge decks cost a few queries, not one each.
         return taken
 
     def _has_room(self, deck_id: int, new: bool) -> bool:
-        return all(node.reviews_left and (node.new_left or not new) for node in self.paths[deck_id])
+        return all(node.new_left if new else node.reviews_left for node in self.paths[deck_id])

@@ -35,6 +35,10 @@ def deck_summaries(user: User, now_ms: int) -> list[DeckSummary]:
         _apply_limits(waiting[pk], node)
         if node.parent:
             waiting[node.parent.deck.pk].update(waiting[pk])
+    if user.parent_limits_apply:
+        for pk, node in nodes.items():
+            for above in node.upwards():
+                _apply_limits(waiting[pk], above)
     return [
         DeckSummary(
             node.deck,
@@ -49,7 +53,7 @@ def deck_summaries(user: User, now_ms: int) -> list[DeckSummary]:
 
 def _apply_limits(due: Counter[str], node: DeckNode) -> None:
     room = node.reviews_left
-    due["new"] = min(due["new"], node.new_left)
-    for kind in ("day_learning", "review", "new"):
+    for kind in ("day_learning", "review"):
         due[kind] = min(due[kind], room)
         room -= due[kind]
+    due["new"] = min(due["new"], node.new_left, room if node.new_counts_as_review else due["new"])

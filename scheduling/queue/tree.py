@@ -14,22 +14,25 @@ from core.vocabulary import Phase
 class DeckNode:
     deck: Deck
     parent: "DeckNode | None"
+    new_limit: int
+    review_limit: int
+    new_counts_as_review: bool
     children: list["DeckNode"] = field(default_factory=list)
     new_today: int = 0  # Studied in this deck and below it.
     reviews_today: int = 0
 
     @property
     def new_left(self) -> int:
-        deck = self.deck
-        limit = deck.preset.new_per_day if deck.new_per_day is None else deck.new_per_day
-        return max(0, limit - self.new_today)
+        left = max(0, self.new_limit - self.new_today)
+        return min(left, self.reviews_left) if self.new_counts_as_review else left
+
+    @property
+    def review_limit_used(self) -> int:
+        return self.reviews_today + self.new_today * self.new_counts_as_review
 
     @property
     def reviews_left(self) -> int:
-        """New cards use this up too."""
-        deck = self.deck
-        limit = deck.preset.reviews_per_day if deck.reviews_per_day is None else deck.reviews_per_day
-        return max(0, limit - self.reviews_today - self.new_today)
+        return max(0, self.review_limit - self.review_limit_used)
 
     def downwards(self) -> Iterator["DeckNode"]:
         yield self
@@ -48,7 +51,9 @@ def deck_tree(user: User, today: Day) -> dict[int, DeckNode]:
     decks = Deck.objects.owned_by(user).live().select_related("preset")
     by_path: dict[tuple[str, ...], DeckNode] = {}
     for deck in sorted(decks, key=lambda deck: deck.folded_path):
-        node = by_path[deck.folded_path] = DeckNode(deck, by_path.get(deck.folded_path[:-1]))
+        parent = by_path.get(deck.folded_path[:-1])
+        node = DeckNode(deck, parent, *deck.limits_on(today), not user.new_ignores_review_limit)
+        by_path[deck.folded_path] = node
         if node.parent:
             node.parent.children.append(node)
     nodes = {node.deck.pk: node for node in by_path.values()}
@@ -67,3 +72,10 @@ def deck_tree(user: User, today: Day) -> dict[int, DeckNode]:
             node.new_today += new
             node.reviews_today += reviews
     return nodes
+
+
+def chosen_node(nodes: dict[int, DeckNode], deck_id: int | None) -> DeckNode | None:
+    """None stands for all decks."""
+    if deck_id is not None and deck_id not in nodes:
+        raise Deck.DoesNotExist
+    return None if deck_id is None else nodes[deck_id]

@@ -4,18 +4,19 @@ const TIMEOUT_MS = 15000;
 export class ApiError extends Error {
   constructor(status, reply) {
     super(firstText(reply) ?? (status ? `The server failed (${status}).` : "The server cannot be reached."));
-    this.status = status;
+    Object.assign(this, { status, reply });
   }
 }
 
 function firstText(reply) {
-  return reply && typeof reply === "object" ? firstText(Object.values(reply)[0]) : reply;
+  return reply && typeof reply === "object" ? Object.values(reply).map(firstText).find(Boolean) : reply;
 }
 
 // Read each time, since logging in again in another tab changes it.
 const csrfToken = () => document.cookie.match(/(?:^|; )srsweb_csrf=([^;]*)/)?.[1] ?? "";
 
-export async function api(method, path, body) {
+/** A `patient` request waits for as long as the server takes. */
+export async function api(method, path, body, { patient = body instanceof FormData } = {}) {
   const isUpload = body instanceof FormData;
   let response, text;
   try {
@@ -23,7 +24,7 @@ export async function api(method, path, body) {
       method,
       body: isUpload ? body : JSON.stringify(body),
       headers: { "X-CSRFToken": csrfToken(), ...(isUpload ? {} : { "Content-Type": "application/json" }) },
-      signal: isUpload ? null : AbortSignal.timeout(TIMEOUT_MS),
+      signal: patient ? null : AbortSignal.timeout(TIMEOUT_MS),
     });
     text = await response.text();
   } catch {

@@ -4,12 +4,12 @@ import { element, toast } from "./dom.js";
 
 export class CardFrame {
   #frame;
-  #last = null;
+  #sides = []; // Of the present card, for a frame that is not ready yet.
 
   constructor(frame, { onReveal = () => {}, onRelease = () => {} } = {}) {
     this.#frame = frame;
     const requests = {
-      ready: () => this.#last && this.#send(this.#last),
+      ready: () => this.#sides.forEach((message) => this.#send(message)),
       reveal: onReveal,
       release: () => document.activeElement === frame && (frame.blur(), window.focus(), onRelease()),
       link: ({ url }) => offerLink(String(url)),
@@ -24,8 +24,9 @@ export class CardFrame {
   /** `side` is "question" or "answer". An answer continues in its question's document. */
   show(card, side, { interactive = true } = {}) {
     const { ord, css, autoplay } = card;
-    this.#last = { type: "show", html: card[side], side, ord, css, interactive, autoplay: autoplay && interactive };
-    this.#send(this.#last);
+    const message = { type: "show", html: card[side], side, ord, css, interactive, autoplay: autoplay && interactive };
+    this.#sides = side === "question" ? [message] : [...this.#sides, message];
+    this.#send(message);
   }
 
   preload(cards) {

@@ -18,3 +18,17 @@ export function toast(...content) {
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => box.replaceChildren(), content.length > 1 ? 10000 : 4000);
 }
+
+export const showProblem = (box, error) => Object.assign(box, { hidden: !error, textContent: error?.message ?? "" });
+
+export const stored = (name, otherwise) => JSON.parse(localStorage.getItem(`srsweb:${name}`)) ?? otherwise;
+export const store = (name, value) => localStorage.setItem(`srsweb:${name}`, JSON.stringify(value));
+
+/** Calls `load` once the calls pause, and `use` with its result unless a later call has overtaken it. */
+export function latest(load, use, delayMs = 200) {
+  let timer;
+  return (...given) => {
+    clearTimeout(timer);
+    const mine = (timer = setTimeout(() => load(...given).then((result) => mine === timer && use(result), (error) => toast(error.message)), delayMs));
+  };
+}

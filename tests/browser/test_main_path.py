@@ -33,6 +33,8 @@ def set_up_the_account(visitor, page):
     for field in page.get_by_label("New password").all():
         field.fill(PASSWORD)
     visitor.button("Save password").click()
+    expect(page.get_by_text("Your password is saved.")).to_be_visible()
+    page.wait_for_load_state()
     page.get_by_label("Name of a new token").fill("script")
     visitor.button("Make token").click()
     visitor.token = page.locator(".secret").inner_text()
@@ -75,7 +77,8 @@ def study(visitor, page):
     visitor.look("study-answer")
 
     def newest():
-        return visitor.api("reviews/?page_size=1&page=last")["results"][0]
+        # An undo between the count and the page leaves the page empty.
+        return wait_for(lambda: visitor.api("reviews/?page_size=1&page=last")["results"])[0]
 
     page.keyboard.press("1")
     wait_for(lambda: not newest()["imported"])

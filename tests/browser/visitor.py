@@ -2,6 +2,8 @@ import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from axe_playwright_python.sync_playwright import Axe
+
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 
 
@@ -26,13 +28,16 @@ class Visitor:
 
     @property
     def card(self):
-        return self.page.frame_locator(".card-frame").frame_locator("iframe").last.locator("body")
+        return self.page.frame_locator("#card").frame_locator("iframe").last.locator("body")
 
     def expect_errors(self, *causes):
         self.errors[:] = [error for error in self.errors if not any(cause in error for cause in causes)]
 
     def look(self, name):
-        """No page may be wider than a phone. With SRSWEB_TEST_SCREENSHOTS set, pictures go to that folder."""
+        """No page may be wider than a phone, or have what axe-core calls a serious fault.
+
+        With SRSWEB_TEST_SCREENSHOTS set, pictures go to that folder.
+        """
         page, size = self.page, self.page.viewport_size
         for width in (390, 1280):
             page.set_viewport_size({"width": width, "height": 800})
@@ -41,3 +46,11 @@ class Visitor:
                 page.wait_for_timeout(400)
                 page.screenshot(path=Path(folder, f"{name}-{width}.png"), full_page=True, caret="initial")
         page.set_viewport_size(size)
+        # Cards are someone else's HTML, and are not judged.
+        found = (
+            Axe().run(page, options={"iframes": False, "resultTypes": ["violations"]}).response["violations"]
+        )
+        serious = [each for each in found if each["impact"] in ("serious", "critical")]
+        assert not serious, [
+            (each["id"], [node["html"][:200] for node in each["nodes"][:3]]) for each in serious
+        ]

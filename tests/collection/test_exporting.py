@@ -144,3 +144,18 @@ def test_in_csv_for_spreadsheets_no_text_is_a_formula_and_it_reads_back(alice, b
     assert row[2:] == ["'=deck", "'=HYPERLINK(1)", "'-1+2", "'@tag"]
     bob.import_file(path)
     assert everything(bob)["Note"] == everything(alice)["Note"]
+
+
+def test_the_spreadsheet_export_read_back_changes_no_note(alice, export):
+    for front in ("<kbd>x</kbd>", "a &hellip; b", "\\[a\nb\\]", "'=quoted", " -1", "1 &lt; 2"):
+        alice.note(Front=front, Back="<video src=v.mp4>")
+    assert alice.import_file(export(alice, "spreadsheet"))["updated_notes"] == 0
+
+
+def test_a_package_completes_the_rows_that_a_log_brought_first(alice, bob, export):
+    alice.import_file(ANKI / "current.apkg")
+    bob.import_file(export(alice, "log"))
+    bob.import_file(ANKI / "current.apkg")
+
+    columns = ("card__source_id", "at_ms", "interval_before_s", "interval_after_s", "source_ease")
+    assert set(bob.reviews.values_list(*columns)) == set(alice.reviews.values_list(*columns))

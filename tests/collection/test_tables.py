@@ -2,7 +2,10 @@ from datetime import date
 
 import pytest
 from openpyxl import Workbook
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 
+from collection.formats.tables.cells import shown
 from core.models import Note, NoteType
 from tests.support.anki_oracle import visible_text
 from tests.support.files import ANKI, EXPECTED, shared
@@ -197,3 +200,66 @@ def test_a_workbook_is_read_as_its_cells_show(alice, tmp_path):
 def test_real_files_need_no_options(alice, name, count, width):
     assert [alice.import_file(shared(f"samples/{name}"))["notes"] for _ in range(2)] == [count, 0]
     assert len(NoteType.objects.get().fields) == width
+
+
+def fronts_and_backs(learner):
+    return [note["fields"] for note in learner.get("notes/")["results"]]
+
+
+@pytest.mark.parametrize("header", ["id,front,back", "Category,Question,Answer", ",word,meaning"])
+def test_a_row_number_or_category_is_not_the_question_nor_what_notes_are_matched_by(alice, tmp_path, header):
+    for name, rows in (("one", "1,Peru,Lima\n2,Chile,Santiago"), ("two", "1,Mali,Bamako\n2,Togo,Lomé")):
+        (path := tmp_path / f"{name}.csv").write_text(f"{header}\n{rows}")
+        assert alice.import_file(path)["notes"] == 2
+    assert "Peru" in alice.card(alice.search("Peru")[0])["question"]
+
+
+def test_a_table_may_begin_in_the_second_column(alice, tmp_path):
+    (path := tmp_path / "t.csv").write_text(",Front,Back\n,perro,dog")
+    alice.import_file(path)
+    assert fronts_and_backs(alice) == [{"Front": "perro", "Back": "dog"}]
+
+
+def test_two_stray_quotation_marks_do_not_swallow_the_rows_between(alice, tmp_path):
+    (path := tmp_path / "t.tsv").write_text("\"To be\tHamlet\nfoo\tbar\ninch\t5\"\n'-ing'\tan ending")
+    alice.import_file(path)
+    assert [note["Front"] for note in fronts_and_backs(alice)] == ['"To be', "foo", "inch", "'-ing'"]
+
+
+def test_pairs_may_have_their_own_separator_between_rows(alice, tmp_path):
+    (path := tmp_path / "t.txt").write_text("cell\tbasic unit\nof life;DNA\tgenes;oops")
+    report = alice.import_file(path, separator="tab", row_separator=";")
+    assert [note["Back"] for note in fronts_and_backs(alice)] == ["basic unit<br>of life", "genes", ""]
+    assert "without the separator" in report["warnings"][0]
+
+
+def test_a_workbook_gives_what_its_first_visible_sheet_shows(alice, tmp_path):
+    cells = [
+        (5, '0 "kg"', "5 kg"),
+        (1234.5, '"$"#,##0.00', "$1,234.50"),
+        (-1234.5, "#,##0.00\\ [$€-407]", "-1,234.50 €"),
+        (1.5, "# ?/?", "1 1/2"),
+        (1 / 3, "0.00", "0.33"),
+        (1 / 3, "0%", "33%"),
+        (7, "000", "007"),
+        (1711917152251, "0.00E+00", "1711917152251"),
+        ("a_x000D_\nb", "General", "a<br>b"),
+    ]
+    book = Workbook()
+    book.active.append(["hidden", "sheet"])
+    sheet = book.create_sheet()
+    book.active.sheet_state, book.active = "hidden", sheet
+    for row, (value, pattern, _) in enumerate(cells, 1):
+        sheet.append([f"row {row}", value])
+        sheet.cell(row, 2).number_format = pattern
+    book.save(tmp_path / "t.xlsx")
+
+    alice.import_file(tmp_path / "t.xlsx")
+
+    assert [note["Back"] for note in fronts_and_backs(alice)] == [text for _, _, text in cells]
+
+
+def test_raised_text_in_a_cell_stays_raised():
+    cell = Workbook().active["A1"]
+    cell.value = CellRichText("1 < 10", TextBlock(InlineFont(vertAlign="superscript"), "3"))
+    assert shown(cell) == "1 &lt; 10<sup>3</sup>"

@@ -54,15 +54,15 @@ def test_changing_a_password_takes_the_old_one(client):
     client.force_login(user, "django.contrib.auth.backends.ModelBackend")
     new = {"new_password1": "another long one", "new_password2": "another long one"}
 
-    assert client.post("/settings/password/", new | {"old_password": "wrong"}).status_code == 200
-    assert client.post("/settings/password/", new | {"old_password": PASSWORD}).status_code == 302
+    assert client.post("/settings/", new | {"save": "password", "old_password": "wrong"}).status_code == 200
+    assert client.post("/settings/", new | {"save": "password", "old_password": PASSWORD}).status_code == 302
 
     assert User.objects.get().check_password("another long one")
 
 
 def test_a_token_is_stored_hashed_and_stops_working_when_revoked(alice, client):
     client.get(links.login_url(alice.user))
-    secret = re.search(r"srs_[\w-]+", client.post("/settings/tokens/", {"name": "script"}).text)[0]
+    secret = re.search(r"srs_[\w-]+", client.post("/settings/", {"save": "token", "name": "script"}).text)[0]
     script = Client(headers={"Authorization": f"Bearer {secret}"})
 
     assert secret not in str(list(ApiToken.objects.values()))

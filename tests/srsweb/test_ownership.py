@@ -11,7 +11,7 @@ from collection.exporting.exports import start_export
 from core.accounts import links
 from core.jobs.running import run_here
 from core.media.signing import media_token
-from core.models import ApiToken, Deck, Import, Job, Note
+from core.models import ApiToken, Deck, Import, Job, Note, NoteType, Preset
 from tests.support.files import ANKI
 
 OPEN_TO_STRANGERS = {
@@ -20,6 +20,8 @@ OPEN_TO_STRANGERS = {
     "setup/<str:secret>/",
     "healthz",
     "favicon.ico",
+    "offline/",
+    "sw.js",
     "api/v1/schema/",
 }
 SIGNED = "media/<str:token>/<str:name>"
@@ -43,6 +45,9 @@ def alices(alice):
     card = alice.new_card()
     models = {"decks": Deck, "notes": Note, "jobs": Job, "import": Import, "tokens": ApiToken}
     ids = {word: model.objects.owned_by(alice.user).latest("pk").pk for word, model in models.items()}
+    ids["changes"] = alice.act("flag", [card], flag=1)["id"]
+    ids["presets"], ids["note-types"] = (model.objects.latest("pk").pk for model in (Preset, NoteType))
+    ids["practice"] = alice.post("study/practice/", {}, status=201)["id"]
     ids["imports"] = ids["import"]
     ids["exports"] = run_here(start_export(alice.user, "text", None), lambda *_: None).pk
     return ids | {"cards": card, "reviews": alice.answer(card)["review"]["id"]}
@@ -75,12 +80,23 @@ def test_another_users_id_is_not_found_in_a_query_or_body(alices, bob, client):
     bob.post("notes/", {"deck": alices["decks"], "fields": {"Front": "a"}}, status=404)
     bob.post("exports/", {"format": "text", "deck": alices["decks"]}, status=404)
     bob.answer(bob.new_card(), deck=alices["decks"], status=404)
+    bob.answer(bob.new_card(), practice=alices["practice"], status=404)
+    bob.get("study/next/", practice=alices["practice"], status=404)
+    bob.post("study/more/", {"deck": alices["decks"]}, status=404)
+    bob.act("suspend", [alices["cards"]], status=404)
+    bob.act("move", "", deck=alices["decks"], status=404)
+    bob.patch(f"decks/{bob.deck()}/", {"preset": alices["presets"]}, status=404)
+    bob.post("notes/", {"deck": bob.deck(), "note_type": alices["note-types"], "fields": {}}, status=404)
+    bob.post("note-types/", {"like": alices["note-types"]}, status=404)
+    bob.post("notes/preview/", {"note": alices["notes"]}, status=404)
+    assert bob.search(f"cid:{alices['cards']} or nid:{alices['notes']}") == []
     client.get(links.login_url(bob.user))
+    assert client.get("/study/", {"practice": alices["practice"]}).status_code == 404
     assert client.get("/study/", {"deck": alices["decks"]}).status_code == 404
 
 
 def test_lists_hold_nothing_of_another_user(alices, bob):
-    for name in ("decks", "notes", "cards", "reviews", "jobs", "imports"):
+    for name in ("decks", "notes", "cards", "reviews", "jobs", "imports", "presets", "tags", "changes"):
         assert bob.get(f"{name}/")["count"] == 0
 
 

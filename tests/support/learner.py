@@ -60,6 +60,27 @@ class Learner:
         data.setdefault("version", Card.objects.get(pk=card_id).version)
         return self.post(f"cards/{card_id}/answer/", data, status=status)
 
+    def delete(self, path, *, status=200):
+        return self.request("delete", path, status=status)
+
+    def act(self, action, cards, *, status=200, **extra):
+        """On a list of card ids, or on a search."""
+        chosen = {"q" if isinstance(cards, str) else "cards": cards}
+        return self.post("cards/bulk/", {"action": action} | chosen | extra, status=status)
+
+    def undo(self, change, *, status=200):
+        return self.post(f"changes/{change['id']}/undo/", status=status)
+
+    def search(self, q, **query):
+        return [card["id"] for card in self.get("cards/", q=q, page_size=1000, **query)["results"]]
+
+    def queue(self, deck=None, **query):
+        reply = self.get("study/next/", limit=1000, **query, **({"deck": self.deck(deck)} if deck else {}))
+        return [reply["card"], *reply["upcoming"]] if reply["card"] else []
+
+    def set_options(self, deck="Deck", **options):
+        return self.patch(f"presets/{self.get(f'decks/{self.deck(deck)}/')['preset']}/", options)
+
     def try_import(self, path, **options):
         self.user.refresh_from_db()
         with path.open("rb") as file:

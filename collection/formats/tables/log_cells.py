@@ -45,6 +45,11 @@ class LogRow:
         value = self._whole(column, rounding=True)
         if value is None and self.text(column):
             self.warnings.count(f"Cells of {column} that are not numbers, read as 0", f"line {self.line}")
+        elif value is not None and self._whole(column) is None:
+            self.warnings.count(
+                f"Cells of {column} with a fraction, rounded (durations are milliseconds)",
+                f"line {self.line}",
+            )
         return value or 0
 
     def choice(self, column: str, enum: type[IntEnum]) -> int:

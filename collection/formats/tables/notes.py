@@ -24,11 +24,13 @@ _USUAL_NAMES = """
 """
 _COLUMN_WORDS = {*_ROLES_BY_NAME, *_USUAL_NAMES.split()}
 _SURELY_HTML = re.compile(
-    r"</(?:a|b|i|u|s|p|em|strong|su[bp]|div|span|font|ruby|[ou]l|li|table|code|pre|h\d)>|<br ?/?>|<img\s"
-    r"|&(?:nbsp|amp|lt|gt|quot|#\d+);",
+    r"</(?:a|b|i|u|s|p|em|strong|su[bp]|div|span|font|ruby|[ou]l|li|table|code|pre|h\d"
+    r"|mark|kbd|small|audio|video|blockquote)>|<[bh]r ?/?>|<img\s"
+    r"|&(?:nbsp|amp|lt|gt|quot|#\d+|[a-z](?:acute|grave|uml|circ|tilde|cedil));",
     re.I,
 )
-_GUARDED_FORMULA = re.compile(r"'[=+\-@]")
+HTML_MARK = " (HTML)"  # Ends the field names in our export for spreadsheets.
+_GUARDED = re.compile(r"'(?:'|\s*[=+\-@])")
 
 
 @dataclass
@@ -57,6 +59,9 @@ def read_note_table(table: Table, options: ImportOptions, field_names: Collectio
     names, body = _split_off_header(
         table, rows, options.header, _COLUMN_WORDS | set(map(column_key, field_names))
     )
+    if any(name.endswith(HTML_MARK) for name in names):
+        names, is_html = [name.removesuffix(HTML_MARK) for name in names], True
+        body = [Row(row.line, [c[1:] if _GUARDED.match(c) else c for c in row.cells]) for row in body]
     if not (body := [row for row in body if row.cells]):
         raise BadFile("The file has column names but no rows." if names else "The file is empty.")
     body = _rejoin_stray_separators(table, body, names, named=bool(options.separator))
@@ -66,17 +71,28 @@ def read_note_table(table: Table, options: ImportOptions, field_names: Collectio
             "The separator that was named is in no line" if table.separator else "There is only one column"
         )
         raise BadFile(f"{cause}, so the cards would have no answers.")
+    for row in body if table.separator else ():
+        undivided = len(row.cells) == 1 and table.separator not in table.lines[row.line - 1]
+        if undivided and "{{c" not in row.cells[0]:
+            table.warnings.count("Lines without the separator, added with an empty back", describe(row))
     body = [
         Row(row.line, [_tidy(c, is_html) for c in row.cells] + [""] * (width - len(row.cells)))
         for row in body
     ]
     padded_names = [name.strip() for name in names] + [""] * (width - len(names))
     roles = _roles(padded_names, directives)
+    if not directives and (indent := _empty_columns_at_left(padded_names, body)) <= width - 2:
+        roles[:indent] = [SKIP] * indent
     if options.columns:
         roles = (options.columns + roles[len(options.columns) :])[:width]
     return NoteTable(
         padded_names, roles, body, bool(names), is_html if options.html is None else options.html
     )
+
+
+def _empty_columns_at_left(names: list[str], body: list[Row]) -> int:
+    used = (column for column, name in enumerate(names) if name or any(row.cells[column] for row in body))
+    return next(used, 0)
 
 
 def _split_off_header(
@@ -142,10 +158,7 @@ def _rejoin_stray_separators(table: Table, body: list[Row], names: list[str], *,
 
 def _tidy(cell: str, is_html: bool | None) -> str:
     cell = unicodedata.normalize("NFC", cell).replace("\x1f", "")
-    if is_html:
-        return cell  # Anki wrote it, just as it was.
-    cell = cell.strip()
-    return cell[1:] if _GUARDED_FORMULA.match(cell) else cell
+    return cell if is_html else cell.strip()  # Declared HTML is just as Anki or srsweb wrote it.
 
 
 def _roles(names: list[str], directives: dict[str, str]) -> list[str]:

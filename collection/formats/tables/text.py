@@ -28,8 +28,13 @@ _OTHER_FORMAT = re.compile(r'\s*(?:\{\s*"|\[\s*[{\["]|<\?xml|<!doctype|<html|%PD
 csv.field_size_limit(limits.NOTE_BYTES)
 
 
-def read_text_table(path: Path, named_separator: str) -> Table:
+def read_text_table(path: Path, named_separator: str, row_separator: str = "") -> Table:
     lines, warnings = _read_lines(path), Warnings()
+    if row_separator:
+        lines = [
+            line.strip("\n") for line in "".join(lines).split(_named(row_separator).replace(r"\n", "\n"))
+        ]
+        limits.check_count("rows", len(lines), limits.TABLE_ROWS)
     directives, first = _read_directives(lines, warnings)
     for index in (first, len(lines) - 1):  # Text copied from a chat comes in a code fence.
         if index < len(lines) and _CODE_FENCE.fullmatch(lines[index]):
@@ -37,7 +42,9 @@ def read_text_table(path: Path, named_separator: str) -> Table:
     is_anki_text = bool(directives.keys() - {"sep"})
     named = named_separator or directives.get("separator") or directives.get("sep")
     separator = _named(named) if named else _guess_separator(lines, first, is_anki_text)
-    as_pairs = bool(named_separator) and separator not in [SEPARATORS[name] for name in _GUESSED]
+    as_pairs = bool(
+        row_separator or (named_separator and separator not in [SEPARATORS[name] for name in _GUESSED])
+    )
 
     def rows() -> Iterator[Row]:
         if as_pairs:
@@ -150,6 +157,7 @@ def _parse(
             continue
         try:
             cells = next(reader)
+            _check_quoted_lines(lines[start:index], cells, separator, start, warnings)
         except csv.Error:  # Such as: "To be" is from<tab>Hamlet
             limits.check_size(f"Line {start + 1}", len(lines[start]), limits.NOTE_BYTES)
             warnings.once("Lines with unpaired quotation marks, kept as text", f"line {start + 1}")
@@ -158,3 +166,18 @@ def _parse(
         row = row_of(start + 1, cells)
         limits.check_count(f"columns in line {row.line}", len(row.cells), limits.TABLE_COLUMNS)
         yield row
+
+
+def _check_quoted_lines(
+    lines: list[str], cells: list[str], separator: str, start: int, warnings: Warnings
+) -> None:
+    """Two stray quotation marks, lines apart, would make one cell of all the rows between them."""
+    if len(lines) == 1 or len(widths := {line.count(separator) + 1 for line in lines}) > 1:
+        return
+    if len(cells) < min(widths):
+        raise csv.Error
+    if len(cells) == min(widths) > 1:
+        warnings.once(
+            "Lines read as one row, since quotation marks enclose them",
+            f"lines {start + 1} to {start + len(lines)}",
+        )

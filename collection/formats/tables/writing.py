@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from collection.formats.records import NoteRecord, Source
+from collection.formats.tables.notes import HTML_MARK
 from collection.formats.tables.review_log import FSRS_COLUMNS
 
 
 def spreadsheet_safe(text: str) -> str:
     """A spreadsheet runs a cell that begins like a formula. Our import takes the apostrophe off again."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith("'") else text
 
 
 def write_anki_text(source: Source, file: TextIO) -> None:
@@ -25,7 +26,7 @@ def write_anki_text(source: Source, file: TextIO) -> None:
 def write_notes_csv(source: Source, file: TextIO) -> None:
     file.write("\ufeff")  # Without it, Excel does not read UTF-8.
     writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-    fields = (f"Field {number + 1}" for number in range(_most_fields(source)))
+    fields = (f"Field {number + 1}{HTML_MARK}" for number in range(_most_fields(source)))
     writer.writerow(["guid", "note type", "deck", *fields, "tags"])
     writer.writerows(map(spreadsheet_safe, row) for row in _note_rows(source))
 

@@ -10,7 +10,17 @@ from core.errors import UserError
 from core.management.base import Outcome, SiteCommand
 from core.text import counted
 
-_OPTIONS = ("deck", "note_type", "separator", "sheet", "header", "html", "if_match", "three_button")
+_OPTIONS = (
+    "deck",
+    "note_type",
+    "separator",
+    "row_separator",
+    "sheet",
+    "header",
+    "html",
+    "if_match",
+    "three_button",
+)
 
 
 class Command(SiteCommand):
@@ -24,6 +34,7 @@ class Command(SiteCommand):
             "--note-type", help="For a table's notes. By default one is fitted to the columns."
         )
         parser.add_argument("--separator", help="Such as tab, comma, semicolon or ' - '.")
+        parser.add_argument("--row-separator", help="Between pairs, if it is not a new line: semicolon, say.")
         parser.add_argument("--sheet", help="Of a workbook. By default the first.")
         parser.add_argument(
             "--header", action=BooleanOptionalAction, help="Whether the first row names the columns."

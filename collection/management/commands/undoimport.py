@@ -7,7 +7,7 @@ from core.management.base import Outcome, SiteCommand
 
 
 class Command(SiteCommand):
-    help = "Undo a user's latest import."
+    help = "Undo a user's latest import that changed anything."
 
     def run(self, options: dict[str, Any]) -> Outcome:
         user = self.find_user(options["name"])

@@ -65,7 +65,7 @@ def _listen(host: str, port: int) -> socket.socket:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
         number = getattr(error, "errno", None) or 0
-        reason = os.strerror(number).lower() if number > 0 else "no such address"
+        reason = os.strerror(number).lower() if number > 0 else "no such address or port"
         raise CommandError(
             f"Cannot listen on {host}:{port}: {reason}. Try another --port or --host."
         ) from None

@@ -49,7 +49,7 @@ function usePreloaded(content, files) {
 async function show({ html, side, ord, css, night, autoplay, interactive, libraries, files }) {
   control("stop");
   if (side === "question") {
-    objectUrls.forEach((url) => URL.revokeObjectURL(url));
+    for (const url of objectUrls.values()) setTimeout(URL.revokeObjectURL, 5000, url); // It may still be loading.
     objectUrls = new Map();
     typedText = "";
     document.body.className = `card card${ord + 1}`;

@@ -33,7 +33,7 @@ async function innerDocument() {
   return `<!doctype html><html lang="en"><meta charset="utf-8"><title>Card</title><base href="${mediaBase}">
     <style>${await asset("css/card.css")}</style><style id="note-type-css"></style>
     <script type="importmap">${JSON.stringify({ imports })}</script><script type="module">import "card";</script>
-    <body class="card"><div id="qa"></div>`;
+    <body class="card"><div id="qa" aria-live="polite"></div>`;
 }
 
 async function openDocument() {

@@ -1,7 +1,31 @@
 // What the screen says when no card is left.
+import { api } from "../api.js";
+import { $, element, toast } from "../dom.js";
 import { counted, day } from "../format.js";
 
-export function finishLines(finish) {
+const MORE = { new: 10, reviews: 50 };
+
+export function drawFinish({ queue: { finish }, scope, problem }) {
+  const waiting = problem ? ["No connection", "Your answers are kept on this device. More cards come when the server is back."] : ["Fetching cards…"];
+  const done = scope.practice ? ["Practice finished"] : finish && [finish.answers ? "Done for now" : "Nothing to study now", ...finishLines(finish)];
+  const [heading, ...lines] = finish ? done : waiting;
+  $("#finish h2").textContent = heading;
+  $("#finish-lines").replaceChildren(...lines.map((line) => element("p", {}, line)));
+  $("#finish .row").hidden = !finish;
+  const offer = (id, count, label) => Object.assign($(id), { hidden: !count, textContent: count ? label(count) : "" });
+  offer("#more-new", Math.min(finish?.new_over_limit, MORE.new), (count) => `Learn ${counted(count, "more card")}`);
+  offer("#more-reviews", Math.min(finish?.reviews_over_limit, MORE.reviews), (count) => `Review ${counted(count, "more card")}`);
+  offer("#unbury", finish?.buried, (count) => `Unbury ${counted(count, "card")}`);
+}
+
+export function offerMore(session) {
+  const send = (path, body) => () => api("POST", path, body).then(() => session.refresh(), (error) => toast(error.message));
+  $("#more-new").onclick = send("study/more/", { ...session.scope, new: MORE.new });
+  $("#more-reviews").onclick = send("study/more/", { ...session.scope, reviews: MORE.reviews });
+  $("#unbury").onclick = send("cards/bulk/", { action: "unbury", q: `${session.search} is:buried` });
+}
+
+function finishLines(finish) {
   const lines = [];
   if (finish.answers) {
     const minutes = counted(Math.max(1, Math.round(finish.duration_ms / 60000)), "minute");

@@ -1,23 +1,27 @@
 import { $, $$, pageData } from "../dom.js";
+import { keyName } from "../keys.js";
+import { commandsFor } from "./commands.js";
+import { offerMore } from "./finish.js";
 import { Session } from "./session.js";
 
 const session = new Session(pageData("study-data"));
-const revealOrPass = () => (session.revealed ? session.grade(3) : session.reveal());
-const KEYS = {
-  " ": revealOrPass,
-  Enter: revealOrPass,
-  ...Object.fromEntries([1, 2, 3, 4].map((rating) => [rating, () => session.grade(rating)])),
-  z: () => session.undo(),
-  u: () => session.undo(),
-  r: () => session.frame.player("replay", { withQuestion: true }),
-};
+const commands = commandsFor(session);
+const commandFor = (key) => commands.find((command) => command.keys.includes(key));
 
 addEventListener("keydown", (event) => {
-  const onControl = event.target.matches("a, button") && [" ", "Enter"].includes(event.key);
-  if (!KEYS[event.key] || onControl || event.altKey || ((event.ctrlKey || event.metaKey) && event.key !== "z")) return;
+  const key = keyName(event);
+  const command = commandFor(key);
+  const onControl = event.target.matches("a, button") && ["Space", "Enter"].includes(key);
+  if (onControl && event.repeat) event.preventDefault(); // A held key must not run through the deck.
+  if (!command || onControl || event.defaultPrevented || $("dialog[open]") || !(session.card || command.always)) return;
   event.preventDefault();
-  if (!event.repeat) KEYS[event.key]();
+  if (!event.repeat) command.run();
 });
-$("#reveal").addEventListener("click", () => session.reveal());
-$("#undo").addEventListener("click", (event) => (session.undo(), event.target.blur()));
-for (const button of $$("[data-rating]")) button.addEventListener("click", () => session.grade(Number(button.dataset.rating)));
+
+// After a click, Space must go on showing answers and not press that button again.
+const onClick = (button, run) => button.addEventListener("click", (event) => (event.detail && button.blur(), run()));
+onClick($("#reveal"), () => session.reveal());
+onClick($("#undo"), () => session.undo());
+onClick($("#more"), commandFor("m").run);
+for (const button of $$("[data-rating]")) onClick(button, () => session.grade(Number(button.dataset.rating)));
+offerMore(session);

@@ -1,7 +1,7 @@
 // The cards that come next, loaded ahead so that grading never waits for the network.
 import { api } from "../api.js";
 
-const PRELOADED = 30;
+const PRELOADED = 60;
 const COUNTED_AS = { new: "new", learning: "learning", relearning: "learning", review: "review" };
 
 export const countedAs = (card) => COUNTED_AS[card.state];
@@ -21,8 +21,8 @@ export class Queue {
     return this.cards[0];
   }
 
-  /** Takes the server's order for all but the card on the screen. */
-  async refresh({ keepCurrent }) {
+  /** Takes the server's order for all but the card on the screen. If that is doubted, the server must still have it. */
+  async refresh({ doubtCurrent }) {
     const changes = ++this.#changes;
     const held = new Map(this.cards.map((card) => [card.content_stamp, card]));
     const query = new URLSearchParams({ ...this.#scope, limit: PRELOADED, have: [...held.keys()] });
@@ -32,7 +32,8 @@ export class Queue {
       const { question, answer, css } = held.get(card.content_stamp) ?? card;
       return { ...card, question, answer, css };
     });
-    const kept = keepCurrent() ? this.cards.slice(0, 1) : [];
+    const stands = (own) => cards.some((card) => card.id === own.id && card.version === own.version);
+    const kept = this.cards.slice(0, 1).filter((own) => !doubtCurrent || stands(own));
     this.cards = [...kept, ...cards.filter((card) => card.id !== kept[0]?.id)];
     Object.assign(this, { counts: reply.counts, finish: reply.finish });
     return true;

@@ -1,19 +1,27 @@
 // Everything that the study page shows, drawn from the session's state.
+import { FLAGS, isMarked } from "../cards/marks.js";
 import { $, $$, element } from "../dom.js";
 import { counted, interval } from "../format.js";
-import { finishLines } from "./finish.js";
+import { isAnswer } from "../outbox.js";
+import { drawFinish } from "./finish.js";
 import { countedAs } from "./queue.js";
 
-export function drawScreen({ queue, revealed, answered, canUndo }) {
-  const card = queue.current;
+export function drawScreen(session) {
+  const { card, queue, revealed, answered } = session;
+  const pressed = document.activeElement?.closest(".answers");
   $("#card").hidden = !card;
   $("#finish").hidden = Boolean(card);
   $("#reveal").hidden = !card || revealed;
-  $("#undo").disabled = !canUndo;
+  $("#undo").disabled = !session.undos.length;
+  $("#more").disabled = !card;
   for (const button of $$("[data-rating]")) {
-    button.hidden = !card || !revealed;
-    if (card) $("span", button).textContent = interval(card.intervals[button.dataset.rating - 1]);
+    const rating = Number(button.dataset.rating);
+    button.hidden = !card || !revealed || (session.twoButtons && rating % 2 === 0);
+    $("span", button).textContent = card && session.schedules ? interval(card.intervals[rating - 1]) : "";
   }
+  // The pressed button has just been hidden, and a screen reader would lose its place.
+  if (pressed && card && document.activeElement.hidden) $(revealed ? '[data-rating="3"]' : "#reveal").focus();
+
   let left = 0;
   for (const count of $$("[data-count]")) {
     left += queue.counts[count.dataset.count];
@@ -22,23 +30,27 @@ export function drawScreen({ queue, revealed, answered, canUndo }) {
     count.hidden = !card;
   }
   $("#progress").value = answered / (answered + left || 1);
-  if (!card) drawFinish(queue.finish);
+  $("#marks").replaceChildren(
+    card?.flag ? element("span", { className: `flag flag${card.flag}` }, FLAGS[card.flag]) : "",
+    card && isMarked(card) ? " ★ Marked" : "",
+  );
+  if (!card) drawFinish(session);
 }
 
-function drawFinish(finish) {
-  $("#finish h2").textContent = !finish ? "Fetching cards…" : finish.answers ? "Done for now" : "Nothing to study now";
-  $("#finish-lines").replaceChildren(...(finish ? finishLines(finish) : []).map((line) => element("p", {}, line)));
-  $("#finish .row").hidden = !finish;
+export function drawTimer(card, elapsedMs) {
+  const seconds = Math.round(elapsedMs / 1000);
+  $("#timer").textContent = card?.show_timer ? `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}` : "";
 }
 
 /** Silent while answers go through at once. */
-export function drawConnection(waiting, problem) {
+export function drawConnection(entries, problem) {
   const status = $("#waiting");
-  const what = waiting ? `${counted(waiting, "answer")} waiting` : "No connection";
+  const answers = entries.filter(isAnswer).length;
+  const what = entries.length ? `${answers ? counted(answers, "answer") : counted(entries.length, "change")} waiting` : "No connection";
   if ([401, 403].includes(problem?.status)) {
     status.replaceChildren(element("a", { href: `/login/?next=${encodeURIComponent(location.pathname + location.search)}` }, "Log in again"));
-    if (waiting) status.prepend(`${what}: `);
+    if (entries.length) status.prepend(`${what}: `);
   } else {
-    status.textContent = problem || waiting > 1 ? what : "";
+    status.textContent = problem || answers > 1 ? what : "";
   }
 }

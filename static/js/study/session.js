@@ -1,93 +1,106 @@
 // One sitting: which card is up, whether it is revealed, and what can be undone.
+import { api } from "../api.js";
 import { CardFrame } from "../card-frame.js";
 import { $, toast } from "../dom.js";
-import { Outbox, uuid } from "./outbox.js";
+import { Outbox, isAnswer } from "../outbox.js";
 import { Queue } from "./queue.js";
-import { drawConnection, drawScreen } from "./screen.js";
+import { drawConnection, drawScreen, drawTimer } from "./screen.js";
+import { Undos } from "./undos.js";
 
 const IDLE_REFRESH_MS = 15000;
 
 export class Session {
   revealed = false;
   answered = 0;
-  #undos = [];
   #onScreen = null;
   #shownAt = 0;
   #refreshTimer;
   #refreshProblem = null;
 
-  constructor({ user, now_ms: nowMs, scope }) {
-    this.scope = scope;
+  constructor({ user, now_ms: nowMs, scope, search, schedules, two_buttons: twoButtons }) {
+    Object.assign(this, { scope, search, schedules, twoButtons });
     this.queue = new Queue(scope);
+    this.undos = new Undos(`${user}:${location.search}`);
     this.frame = new CardFrame($("#card"), { onReveal: () => this.reveal() });
-    this.outbox = new Outbox(user, nowMs, {
+    const listener = {
       changed: () => this.#drawConnection(),
       drained: () => this.refresh(),
-      delivered: (entry, reply) => entry.undo && this.update(reply.card),
+      delivered: (entry, reply) => this.#delivered(entry, reply),
       refused: (entry, error) => {
-        this.#undos = this.#undos.filter((undo) => undo.key !== entry.body.key);
-        toast(`${entry.undo ? "Not undone" : "That answer was not counted"}. ${error.message}`);
+        this.undos.forget(entry.body?.key);
+        toast(`${isAnswer(entry) ? "That answer was not counted" : "That did not work"}. ${error.message}`);
       },
-    });
+    };
+    this.outbox = new Outbox(user, listener, nowMs);
     this.outbox.flush();
+    setInterval(() => drawTimer(this.card, performance.now() - this.#shownAt), 1000);
+    // Meanwhile the card may have been answered elsewhere, or a new day begun.
+    document.addEventListener("visibilitychange", () => document.hidden || this.refresh({ doubtCurrent: true }));
   }
 
-  get canUndo() {
-    return this.#undos.length > 0;
+  get card() {
+    return this.queue.current;
+  }
+
+  get problem() {
+    return this.outbox.problem ?? this.#refreshProblem;
   }
 
   reveal() {
-    if (!this.queue.current || this.revealed) return;
+    if (!this.card || this.revealed) return;
     this.revealed = true;
-    this.frame.show(this.queue.current, "answer");
+    this.frame.show(this.card, "answer");
     drawScreen(this);
   }
 
   grade(rating) {
-    const card = this.queue.current;
+    const { card } = this;
     if (!card || !this.revealed) return;
-    const { version, offer, unverified } = card;
-    const body = { rating, version, offer, key: uuid(), duration_ms: Math.round(performance.now() - this.#shownAt) };
-    const answer = this.outbox.addAnswer({ card: card.id, body, unverified });
+    const entry = this.outbox.addAnswer(card, {
+      rating: this.twoButtons && rating > 1 ? 3 : rating,
+      version: card.version,
+      offer: card.offer,
+      practice: this.scope.practice,
+      duration_ms: Math.round(performance.now() - this.#shownAt),
+    });
     this.answered += 1;
+    this.undos.push({ ...entry, undo: true }, card);
     this.queue.remove((other) => other === card);
-    this.remember(card, () => {
-      this.answered -= 1;
-      this.outbox.addUndo(answer);
-    }, body.key);
+    this.#draw();
   }
 
-  /** Notes how to take back what was just done to a card, and moves on if the card is gone. */
-  remember(card, takeBack, key) {
-    this.#undos.push({ card, takeBack, key });
+  /** A bulk action on the card. It leaves the queue, unless `becomes` says how it changes. */
+  act(body, becomes) {
+    const { card } = this;
+    this.undos.push({ ...this.outbox.addAction(card, body), undo: true }, { ...card });
+    if (becomes) Object.assign(card, becomes);
+    else this.queue.remove((other) => other === card || (body.siblings && other.note === card.note));
     this.#draw();
+  }
+
+  async edited(changeId) {
+    const { card } = this;
+    if (!card) return;
+    this.undos.push({ card: card.id, path: `changes/${changeId}/undo/`, undoesEdit: true }, { ...card });
+    await this.#reload(card.id);
+    this.refresh();
   }
 
   undo() {
-    const last = this.#undos.pop();
+    const last = this.undos.pop();
     if (!last) return;
-    this.queue.putFirst({ ...last.card, unverified: true });
-    this.#onScreen = null;
-    last.takeBack();
+    if (last.entry.answeredAt) this.answered = Math.max(0, this.answered - 1);
+    if (last.card) this.queue.putFirst({ ...last.card, unverified: true });
+    this.outbox.add({ ...last.entry, fetchCard: !last.card });
+    toast("Undone.");
     this.#draw();
   }
 
-  /** Takes the server's newer view of the card on the screen. */
-  update(card) {
-    const current = this.queue.current;
-    if (current?.id !== card.id) return;
-    const changed = current.content_stamp !== card.content_stamp;
-    Object.assign(current, card, { unverified: false });
-    if (changed) this.frame.show(current, "question", { interactive: !this.revealed });
-    if (changed && this.revealed) this.frame.show(current, "answer", { interactive: false });
-    drawScreen(this);
-  }
-
-  async refresh() {
+  async refresh({ doubtCurrent = false } = {}) {
     clearTimeout(this.#refreshTimer);
     if (this.outbox.entries.length) return; // The server's queue would still hold those cards.
     try {
-      await this.queue.refresh({ keepCurrent: () => this.#onScreen !== null });
+      await this.queue.refresh({ doubtCurrent: doubtCurrent && !$("dialog[open]") });
       this.#refreshProblem = null;
       this.frame.preload(this.queue.cards);
     } catch (error) {
@@ -95,22 +108,43 @@ export class Session {
     }
     this.#draw();
     this.#drawConnection();
-    if (!this.queue.current || this.#refreshProblem) this.#refreshTimer = setTimeout(() => this.refresh(), IDLE_REFRESH_MS);
+    if (!this.card || this.#refreshProblem) this.#refreshTimer = setTimeout(() => this.refresh(), IDLE_REFRESH_MS);
+  }
+
+  #delivered(entry, reply) {
+    if (reply.leech) toast(`That card is a leech${reply.card?.suspended ? ", and was suspended" : ""}. Rewriting it may help.`);
+    if (entry.undo || entry.undoesEdit) this.#reload(entry.card, entry.fetchCard);
+  }
+
+  /** Takes the server's newer view of a card, if it is on the screen or is to be `putFirst`. */
+  async #reload(id, putFirst = false) {
+    const fresh = await api("GET", `cards/${id}/`).catch((error) => (error.status === 404 ? null : undefined));
+    const { card } = this;
+    if (fresh === null) this.queue.remove((other) => other.id === id);
+    else if (fresh && putFirst) this.queue.putFirst(fresh), this.refresh();
+    else if (fresh && card?.id === id) {
+      const changed = ["question", "answer", "css"].some((part) => card[part] !== fresh[part]);
+      Object.assign(card, fresh, { unverified: false });
+      if (changed) this.frame.show(card, "question", { interactive: !this.revealed });
+      if (changed && this.revealed) this.frame.show(card, "answer", { interactive: false });
+    }
+    this.#draw();
   }
 
   #draw() {
-    const card = this.queue.current ?? null;
+    const card = this.card ?? null;
     if (card !== this.#onScreen) {
       this.#onScreen = card;
       this.revealed = false;
       this.#shownAt = performance.now();
       card ? this.frame.show(card, "question") : this.frame.player("stop");
+      drawTimer(card, 0);
     }
     drawScreen(this);
   }
 
   #drawConnection() {
-    const waiting = this.outbox.entries.filter((entry) => !entry.undo).length;
-    drawConnection(waiting, this.outbox.problem ?? this.#refreshProblem);
+    drawConnection(this.outbox.entries, this.problem);
+    if (!this.card) drawScreen(this);
   }
 }

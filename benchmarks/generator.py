@@ -1,0 +1,53 @@
+"""A seeded, simulated collection of cloze notes, made with the `anki` library."""
+
+import random
+import time
+from pathlib import Path
+
+from anki.collection import AddNoteRequest, Collection, ExportAnkiPackageOptions
+
+CARDS_PER_NOTE, REVIEWS_PER_CARD, DECKS, LECTURES = 2, 10, 20, 200
+_DAY_MS = 86_400_000
+
+
+def write_package(path: Path, cards: int, seed: int = 1) -> Path:
+    chance = random.Random(seed)
+    words = ["".join(chance.choices("abcdefghilmnoprstu", k=chance.randint(4, 10))) for _ in range(20_000)]
+    collection = Collection(str(path.with_suffix(".anki2")))
+    cloze = collection.models.by_name("Cloze")
+    decks = [collection.decks.id(f"Medicine::Subject {number}") for number in range(DECKS)]
+    requests = []
+    for number in range(cards // CARDS_PER_NOTE):
+        note, text = collection.new_note(cloze), chance.choices(words, k=16)
+        for gap in range(CARDS_PER_NOTE):
+            text[3 * gap + 2] = f"{{{{c{gap + 1}::{text[3 * gap + 2]}}}}}"
+        note.fields = [" ".join(text) + " heart" * (number % 50 == 0), " ".join(chance.choices(words, k=20))]
+        note.tags = [f"course::lecture{number % LECTURES}", f"source::book{number % 7}"]
+        requests.append(AddNoteRequest(note, decks[number % DECKS]))
+    collection.add_notes(requests)
+    _study(collection, chance)
+    options = ExportAnkiPackageOptions(with_scheduling=True, with_deck_configs=True, with_media=True)
+    collection.export_anki_package(out_path=str(path), options=options, limit=None)
+    collection.close()
+    return path
+
+
+def _study(collection: Collection, chance: random.Random) -> None:
+    now_ms, rows, schedules, taken = int(time.time() * 1000), [], [], set()
+    for card_id in collection.db.list("select id from cards"):
+        intervals = [max(1, round(chance.uniform(0.7, 1.3) * 1.6**step)) for step in range(REVIEWS_PER_CARD)]
+        since_last = chance.randint(1, intervals[-1] + 1)
+        at_ms, previous = now_ms - (sum(intervals[:-1]) + since_last) * _DAY_MS, 0
+        for interval in intervals:
+            while (row_id := at_ms - chance.randrange(8 * 3_600_000)) in taken:
+                pass
+            taken.add(row_id)
+            rating = chance.choices([1, 2, 3, 4], [10, 8, 75, 7])[0]
+            rows.append((row_id, card_id, rating, interval, previous, int(previous > 0)))
+            at_ms, previous = at_ms + interval * _DAY_MS, interval
+        schedules.append((previous - since_last, previous, REVIEWS_PER_CARD, card_id))
+    collection.db.executemany("insert into revlog values (?, ?, -1, ?, ?, ?, 2500, 6000, ?)", rows)
+    collection.db.executemany(
+        "update cards set type = 2, queue = 2, factor = 2500, due = ?, ivl = ?, reps = ? where id = ?",
+        schedules,
+    )

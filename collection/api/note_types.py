@@ -1,0 +1,129 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status, viewsets
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from collection.editing.designs import Design
+from collection.editing.note_types import change_note_type, create_note_type, delete_note_type
+from collection.editing.stock import available_note_types, find_note_type
+from core.api.fields import NameField, NameOrIdField
+from core.api.parsing import validated
+from core.days import now_ms
+from core.models import NoteType
+from core.requests import user_of
+from core.vocabulary import NoteKind
+
+
+def _source() -> serializers.CharField:
+    return serializers.CharField(
+        required=False, allow_blank=True, trim_whitespace=False, max_length=2_000_000
+    )
+
+
+class PartSerializer(serializers.Serializer[Any]):
+    ord = serializers.IntegerField(
+        required=False, allow_null=True, min_value=0, help_text="Where it stood. Leave it out for a new one."
+    )
+    name = serializers.CharField(max_length=200)
+
+
+class NoteFieldSerializer(PartSerializer):
+    sticky = serializers.BooleanField(required=False, help_text="Keeps its text after a note is added.")
+    rtl = serializers.BooleanField(required=False)
+
+
+class CardTemplateSerializer(PartSerializer):
+    question = _source()
+    answer = _source()
+
+
+class DesignSerializer(serializers.Serializer[Any]):
+    def get_fields(self) -> dict[str, Any]:
+        return {
+            "name": serializers.CharField(required=False, max_length=200),
+            "fields": NoteFieldSerializer(
+                many=True, required=False, help_text="One that is left out is deleted."
+            ),
+            "templates": CardTemplateSerializer(
+                many=True, required=False, help_text="Likewise, with its cards."
+            ),
+            "css": _source(),
+            "sort_field": serializers.IntegerField(required=False, min_value=0),
+        }
+
+
+class NewNoteTypeSerializer(DesignSerializer):
+    def get_fields(self) -> dict[str, Any]:
+        return super().get_fields() | {
+            "like": NameOrIdField(default="Basic", help_text="The one to start from.")
+        }
+
+
+class NoteTypeChangeSerializer(DesignSerializer):
+    def get_fields(self) -> dict[str, Any]:
+        return super().get_fields() | {
+            "version": serializers.IntegerField(default=None, help_text="A stale one gives 409.")
+        }
+
+
+class NoteTypeSerializer(DesignSerializer):
+    def get_fields(self) -> dict[str, Any]:
+        return {
+            "id": serializers.IntegerField(
+                allow_null=True, help_text="Null for a stock type that is not yet used."
+            ),
+            "kind": NameField(NoteKind),
+            "version": serializers.IntegerField(source="modified_ms"),
+        } | super().get_fields()
+
+    def to_representation(self, note_type: NoteType) -> dict[str, Any]:
+        shown: dict[str, Any] = super().to_representation(note_type)
+        return shown | {
+            key: [part | {"ord": ord} for ord, part in enumerate(shown[key])]
+            for key in ("fields", "templates")
+        }
+
+
+class NoteTypeViewSet(viewsets.GenericViewSet[NoteType]):
+    """Fields, and the templates that make cards of them."""
+
+    queryset = NoteType.objects.none()
+    serializer_class = NoteTypeSerializer
+    lookup_value_regex = r"\d+"
+
+    def get_queryset(self) -> QuerySet[NoteType]:
+        return NoteType.objects.owned_by(user_of(self.request))
+
+    def list(self, request: Request) -> Response:
+        page = self.paginate_queryset(available_note_types(user_of(request)))
+        return self.get_paginated_response(NoteTypeSerializer(page, many=True).data)
+
+    def retrieve(self, request: Request, pk: str) -> Response:
+        return Response(NoteTypeSerializer(self.get_object()).data)
+
+    @extend_schema(request=NewNoteTypeSerializer)
+    def create(self, request: Request) -> Response:
+        """Make a note type as a changed copy of another."""
+        user, data = user_of(request), validated(NewNoteTypeSerializer, request.data)
+        note_type = create_note_type(
+            user, find_note_type(user, data.pop("like")), Design(**data), now_ms=now_ms()
+        )
+        return Response(NoteTypeSerializer(note_type).data, status.HTTP_201_CREATED)
+
+    @extend_schema(request=NoteTypeChangeSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Change a note type. Its notes and cards follow, and keep their progress."""
+        data = validated(NoteTypeChangeSerializer, request.data)
+        version = data.pop("version")
+        changed = change_note_type(
+            user_of(request), int(pk), Design(**data), version=version, now_ms=now_ms()
+        )
+        return Response(NoteTypeSerializer(changed).data)
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Delete a note type that has no notes."""
+        delete_note_type(user_of(request), int(pk))
+        return Response(status=status.HTTP_204_NO_CONTENT)

@@ -1,0 +1,43 @@
+"""A learner's tags. They nest by `::`, and a parent exists even if no note has it."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from django.db.models import Count
+
+from core.models import Note, User
+from core.text import fold
+
+
+class Tag(NamedTuple):
+    name: str
+    notes: int  # With it, or with a tag below it.
+    has_children: bool
+
+
+def tags_of(user: User, *, containing: str = "", parent: str | None = None) -> list[Tag]:
+    """With `parent`, only the tags directly below it; "" is the top."""
+    prefix, containing = f"{fold(parent)}::" if parent else "", fold(containing)
+    notes = Note.objects.owned_by(user).live().exclude(tags="")
+    notes = notes.filter(folded_tags__contains=prefix or containing)
+    lineages: dict[str, list[str]] = {}
+    names: dict[str, str] = {}
+    counts: Counter[str] = Counter()
+    for tags, count in notes.values_list("tags").annotate(Count("pk")).order_by("tags"):
+        found = set()
+        for tag in tags.split():
+            if tag not in lineages:
+                parts = tag.split("::")
+                above = ["::".join(parts[: depth + 1]) for depth in range(len(parts))]
+                lineages[tag] = [fold(name) for name in above]
+                for folded, name in zip(lineages[tag], above, strict=True):
+                    names.setdefault(folded, name)
+            found.update(lineages[tag])
+        counts.update(dict.fromkeys(found, count))
+    parents = {folded for lineage in lineages.values() for folded in lineage[:-1]}
+    return [
+        Tag(names[folded], counts[folded], folded in parents)
+        for folded in sorted(names)
+        if folded and containing in folded and folded.startswith(prefix)
+        if parent is None or "::" not in folded.removeprefix(prefix)
+    ]

@@ -1,0 +1,87 @@
+"""Flagging, moving, tagging and deleting any number of cards. Each is one change, and can be undone."""
+
+from collections.abc import Callable, Sequence
+
+from django.db.models import Exists, OuterRef
+
+from core.changes import Recorder
+from core.models import Card, Change, Deck, Note
+from core.notes import TAG_FIELDS, set_tags
+from core.search.sql import among
+from core.text import fold
+from scheduling.replaying import models_by_preset, replay_cards
+
+
+def flag(recorder: Recorder, card_ids: Sequence[int], flag: int) -> Change:
+    count = recorder.assign(Card.objects.live(), card_ids, flag=flag)
+    return recorder.finish("Flagged %s" if flag else "Took the flag off %s", count)
+
+
+def move(recorder: Recorder, card_ids: Sequence[int], deck: Deck) -> Change:
+    def work(cards: list[Card]) -> int:
+        preset_id = Deck.objects.live().get(pk=deck.pk).preset_id
+        models = models_by_preset(recorder.user)
+        other_model = [card.pk for card in cards if models[card.home.preset_id] != models[preset_id]]
+        count = recorder.rewrite(cards, ["deck_id"], lambda card: setattr(card, "deck_id", deck.pk))
+        replay_cards(recorder.user, other_model)
+        return count
+
+    cards = Card.objects.live().select_related("deck").only("deck__preset")
+    return recorder.finish(f"Moved %s to “{deck}”", recorder.in_chunks(cards, card_ids, work))
+
+
+def add_tags(recorder: Recorder, card_ids: Sequence[int], tags: Sequence[str]) -> Change:
+    return recorder.finish("Tagged %s", _retag(recorder, card_ids, lambda own: [*own, *tags]), "note")
+
+
+def remove_tags(recorder: Recorder, card_ids: Sequence[int], tags: Sequence[str]) -> Change:
+    """With the tags below them."""
+    unwanted = tuple(f"{fold(tag)}::" for tag in " ".join(tags).split())
+    count = _retag(
+        recorder, card_ids, lambda own: [t for t in own if not f"{fold(t)}::".startswith(unwanted)]
+    )
+    return recorder.finish("Untagged %s", count, "note")
+
+
+def _retag(recorder: Recorder, card_ids: Sequence[int], change: Callable[[list[str]], list[str]]) -> int:
+    # `modified_ms` stays, so that a newer edition of a shared deck still updates the note's fields.
+    def work(notes: list[Note]) -> int:
+        return recorder.rewrite(notes, TAG_FIELDS, lambda note: set_tags(note, change(note.tags.split())))
+
+    return recorder.in_chunks(Note.objects.live().only(*TAG_FIELDS), notes_of(card_ids), work)
+
+
+def delete_notes(recorder: Recorder, card_ids: Sequence[int]) -> Change:
+    """The notes of these cards, with all of their cards."""
+    note_ids = notes_of(card_ids)
+    first = Note.objects.filter(pk__in=note_ids[:1]).values_list("sort_text", flat=True).first()
+    delete_cards(recorder, with_siblings(card_ids))
+    example = f" (“{first[:60]}”{' and others' * (len(note_ids) > 1)})" if first else ""
+    return recorder.finish(f"Deleted %s{example}", len(note_ids), "note", is_deletion=True)
+
+
+def delete_cards(recorder: Recorder, card_ids: Sequence[int]) -> int:
+    """A note goes with its last card."""
+
+    def mark(row: Card | Note) -> None:
+        row.deleted_ms = recorder.now_ms
+
+    def work(cards: list[Card]) -> int:
+        count = recorder.rewrite(cards, ["deleted_ms"], mark)
+        notes = Note.objects.live().filter(pk__in={card.note_id for card in cards}).only("deleted_ms")
+        recorder.rewrite(
+            notes.exclude(Exists(Card.objects.live().filter(note=OuterRef("pk")))), ["deleted_ms"], mark
+        )
+        return count
+
+    return recorder.in_chunks(Card.objects.live().only("deleted_ms", "note"), card_ids, work)
+
+
+def notes_of(card_ids: Sequence[int]) -> list[int]:
+    cards = Card.objects.live().filter(among("pk", list(card_ids)))
+    return list(cards.order_by("note").values_list("note", flat=True).distinct())
+
+
+def with_siblings(card_ids: Sequence[int]) -> list[int]:
+    cards = Card.objects.live().filter(among("note", notes_of(card_ids)))
+    return list(cards.order_by("pk").values_list("pk", flat=True))

@@ -1,0 +1,26 @@
+import re
+import unicodedata
+from typing import IO
+
+from core.errors import InvalidInput
+from core.media.store import name_with_digest, store_blob
+from core.models import MediaFile, User
+from core.writing import locked
+
+MAX_MEGABYTES = 100
+_UNSAFE = re.compile(r"[^\w.-]+")
+
+
+def add_media(user: User, name: str, size: int, content: IO[bytes]) -> MediaFile:
+    """The name gets a digest, since every pasted picture is called image.png."""
+    if size > MAX_MEGABYTES * 2**20:
+        raise InvalidInput("file", f"A picture or sound may have {MAX_MEGABYTES} MB at most.")
+    blob = store_blob(content)
+    plain = _UNSAFE.sub("-", unicodedata.normalize("NFC", name))[-50:].strip("._-") or "file"
+    with locked(user):
+        file, _ = MediaFile.objects.update_or_create(
+            owner=user,
+            name=name_with_digest(plain, blob.digest),
+            defaults={"digest": blob.digest, "size": blob.size, "imported_by": None},
+        )
+    return file

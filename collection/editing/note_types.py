@@ -1,0 +1,107 @@
+"""Creating, changing and deleting note types. Notes and cards follow in the same transaction."""
+
+from collections import defaultdict
+from copy import deepcopy
+
+from django.db.models import F, QuerySet
+
+from collection.editing.cards_of_note import CardPlan
+from collection.editing.designs import Design, Origins, apply_design
+from core.changes import save_columns
+from core.errors import Conflict, InvalidInput
+from core.models import Card, NoteType, User
+from core.models.base import new_source_id
+from core.notes import CONTENT_FIELDS, set_content
+from core.rendering.cards import card_ordinals
+from core.rendering.layout import Layout
+from core.text import counted
+from core.vocabulary import NoteKind
+from core.writing import locked
+
+_PARKED = 10_000  # Added to `ord` while templates change places, since no two cards of a note may share one.
+
+
+def create_note_type(user: User, like: NoteType, design: Design, *, now_ms: int) -> NoteType:
+    note_type = deepcopy(like)
+    note_type.pk, note_type.source_id, note_type.imported_by, note_type.modified_ms = (
+        None,
+        new_source_id(),
+        None,
+        now_ms,
+    )
+    apply_design(note_type, design)
+    with locked(user):
+        note_type.save()
+    return note_type
+
+
+def change_note_type(user: User, pk: int, design: Design, *, version: int | None, now_ms: int) -> NoteType:
+    with locked(user):
+        note_type = NoteType.objects.owned_by(user).get(pk=pk)
+        if version not in (None, note_type.modified_ms):
+            raise Conflict("Another tab or device has changed this note type since you opened it.")
+        before, sort_field = note_type.layout, note_type.sort_field
+        origins = apply_design(note_type, design)
+        note_type.modified_ms = max(now_ms, note_type.modified_ms + 1)
+        note_type.save()
+        fields_moved = (
+            origins.fields != list(range(len(before.field_names))) or sort_field != note_type.sort_field
+        )
+        templates_moved = origins.templates != list(range(len(before.templates)))
+        if fields_moved or templates_moved or _questions(before) != _questions(note_type.layout):
+            _update_notes(CardPlan(user, now_ms), note_type, before, origins, fields_moved=fields_moved)
+        return note_type
+
+
+def delete_note_type(user: User, pk: int) -> None:
+    with locked(user):
+        note_type = NoteType.objects.owned_by(user).get(pk=pk)
+        if count := note_type.notes.count():
+            raise Conflict(f"This note type has {counted(count, 'note')}, counting any recently deleted.")
+        note_type.delete()
+
+
+def _questions(layout: Layout) -> list[str]:
+    return [template.question for template in layout.templates]
+
+
+def _update_notes(
+    plan: CardPlan, note_type: NoteType, before: Layout, origins: Origins, *, fields_moved: bool
+) -> None:
+    cards, is_cloze = Card.objects.filter(note__note_type=note_type), note_type.kind != NoteKind.NORMAL
+    siblings = {
+        card.note_id: card for card in cards.live().only("note", "deck", "new_position").order_by("-ord")
+    }
+    new_ords = {old: new for new, old in enumerate(origins.templates) if old is not None}
+    if not is_cloze and origins.templates != list(range(len(before.templates))):
+        _move_cards(cards, new_ords)
+    cards_of: dict[int | None, list[Card]] = defaultdict(list)
+    for card in cards.select_related("deck"):
+        cards_of[card.note_id].append(card)
+    notes = list(note_type.notes.all())
+    for note in notes:
+        ordinals = card_ordinals(before, note.fields, note.tags)
+        if fields_moved:
+            old_values = dict[int | None, str](enumerate(note.fields))
+            set_content(note, [old_values.get(old, "") for old in origins.fields], [note.tags])
+            note.modified_ms = note_type.modified_ms
+        if note.pk in siblings:
+            ordinals = ordinals if is_cloze else [new_ords[ord] for ord in ordinals if ord in new_ords]
+            plan.follow(note, cards_of[note.pk], ordinals, siblings[note.pk])
+    if fields_moved:
+        save_columns(notes, (*CONTENT_FIELDS, "modified_ms"))
+    for card in plan.hidden:
+        card.deleted_ms = plan.now_ms
+    for card in plan.returned:
+        card.deleted_ms, card.deck_id = None, plan.home_of(card)
+    save_columns([*plan.hidden, *plan.returned], ["deleted_ms", "deck_id"])
+    plan.create_cards()
+    if stranded := siblings.keys() - set(cards.live().values_list("note", flat=True)):
+        raise InvalidInput("templates", f"That would leave {counted(len(stranded), 'note')} without a card.")
+
+
+def _move_cards(cards: QuerySet[Card], new_ords: dict[int, int]) -> None:
+    cards.exclude(ord__in=new_ords).update(note=None, deck=None)  # Their history stays.
+    cards.update(ord=F("ord") + _PARKED)
+    for old, new in new_ords.items():
+        cards.filter(ord=old + _PARKED).update(ord=new)

@@ -1,0 +1,76 @@
+"""Presets: the study options that decks share."""
+
+from typing import Any
+
+from core.errors import Conflict, InvalidInput
+from core.models import Preset, User
+from core.models.base import new_source_id
+from core.writing import locked
+from scheduling.retention import check_retention
+
+OPTIONS = (
+    *("name", "new_per_day", "reviews_per_day", "learn_steps_s", "relearn_steps_s", "desired_retention"),
+    *("max_interval_days", "easy_days", "leech_threshold", "leech_suspends"),
+    *(
+        "new_gathering",
+        "new_sorting",
+        "new_mix",
+        "day_learning_mix",
+        "review_order",
+        "new_in_random_position",
+    ),
+    *(
+        "bury_new",
+        "bury_reviews",
+        "bury_day_learning",
+        "autoplay",
+        "replay_question",
+        "show_timer",
+        "answer_cap_s",
+    ),
+)
+MAX_STEPS, MAX_STEP_S = 20, 365 * 86_400
+
+
+def create_preset(user: User, like: Preset | None = None, **options: Any) -> Preset:
+    with locked(user):
+        preset = Preset.objects.get(pk=like.pk) if like else Preset(owner=user)
+        preset.pk, preset.source_id, preset.imported_by = None, new_source_id(), None
+        return _save(preset, options)
+
+
+def change_preset(user: User, preset_id: int, **options: Any) -> Preset:
+    """Applies from each card's next answer. No due date moves."""
+    with locked(user):
+        return _save(Preset.objects.owned_by(user).get(pk=preset_id), options)
+
+
+def delete_preset(user: User, preset_id: int) -> None:
+    with locked(user):
+        preset = Preset.objects.owned_by(user).get(pk=preset_id)
+        if deck := preset.decks.first():
+            where = "" if deck.deleted_ms is None else ", which was deleted and can still be restored"
+            raise Conflict(f"This preset is used by the deck “{deck}”{where}.")
+        preset.delete()
+
+
+def _save(preset: Preset, options: dict[str, Any]) -> Preset:
+    """Only what changes is checked, since an import may have brought values that we would not take."""
+    changes = {name: value for name, value in options.items() if value != getattr(preset, name)}
+    for name in ("learn_steps_s", "relearn_steps_s"):
+        steps = changes.get(name, [])
+        if len(steps) > MAX_STEPS or not all(1 <= step <= MAX_STEP_S for step in steps):
+            raise InvalidInput(name, f"Give up to {MAX_STEPS} steps, each from one second to a year.")
+    if "easy_days" in changes and (
+        len(week := changes["easy_days"]) != 7 or not all(0 <= day <= 1 for day in week)
+    ):
+        raise InvalidInput("easy_days", "Give seven numbers from 0 to 1, Monday first.")
+    if not 1 <= changes.get("max_interval_days", 1) <= 36_500:
+        raise InvalidInput("max_interval_days", "The longest interval is from 1 to 36,500 days.")
+    if not 1 <= changes.get("answer_cap_s", 1) <= 7200:
+        raise InvalidInput("answer_cap_s", "An answer can count for 1 to 7,200 seconds.")
+    if changes.get("desired_retention") is not None:
+        check_retention("desired_retention", changes["desired_retention"])
+    vars(preset).update(changes)
+    preset.save()
+    return preset

@@ -1,0 +1,55 @@
+"""What a note would look like, without saving anything."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from collection.editing.cards_of_note import ordinals_of
+from collection.editing.designs import Design, apply_design
+from collection.editing.notes import duplicates_of, field_values, warning_about
+from collection.editing.rich_text import rich_text
+from core.models import Note
+from core.notes import set_content
+from core.rendering.cards import CardFacts, render_card
+from core.vocabulary import NoteKind
+
+_MAX_CARDS = 50
+
+
+class PreviewCard(NamedTuple):
+    ord: int
+    name: str
+    question: str
+    answer: str
+
+
+@dataclass(frozen=True)
+class Preview:
+    cards: list[PreviewCard]
+    css: str
+    warning: str | None
+    duplicates: list[int]
+    rich: dict[str, str | None]
+
+
+def preview(
+    note: Note, fields: Mapping[str, str], tags: Sequence[str] | None, design: Design | None
+) -> Preview:
+    """`note` may be unsaved. With a `design`, every template is shown, and empty fields say their name."""
+    note_type = note.note_type
+    values = field_values(note_type, fields, note.fields or ())
+    is_cloze = note_type.kind != NoteKind.NORMAL
+    if design:
+        origins = apply_design(note_type, design).fields
+        stand_in = "{{c1::%s}}" if is_cloze and not any(values) else "(%s)"
+        values = [
+            ("" if old is None else values[old]) or stand_in % name
+            for old, name in zip(origins, note_type.field_names, strict=True)
+        ]
+    set_content(note, values, [note.tags] if tags is None else tags)
+    layout, cards = note_type.layout, []
+    for ord in range(len(layout.templates)) if design and not is_cloze else ordinals_of(note)[:_MAX_CARDS]:
+        sides = render_card(layout, values, CardFacts(ord, note.tags))
+        cards.append(PreviewCard(ord, layout.card_name(ord), sides.question, sides.answer))
+    rich = dict(zip(layout.field_names, map(rich_text, values), strict=True))
+    return Preview(cards, note_type.css, warning_about(note), duplicates_of(note), rich)

@@ -1,0 +1,32 @@
+"""After `KEPT_DAYS`, a change can no longer be undone and what was deleted goes. Its history stays."""
+
+from django.db.models import Exists, OuterRef, Q
+
+from core.days import DAY_MS
+from core.models import Card, Change, Deck, Note, Review, User
+from core.models.changes import KEPT_DAYS
+from core.writing import ChunkedWriter, batches
+from scheduling.models import Practice
+
+_ROWS_PER_CHUNK = 500
+
+
+def purge(now_ms: int) -> None:
+    cutoff_ms = now_ms - KEPT_DAYS * DAY_MS
+    Change.objects.filter(created_ms__lt=cutoff_ms).delete()
+    Practice.objects.filter(started_ms__lt=cutoff_ms).delete()
+    notes, decks = (model.objects.filter(deleted_ms__lt=cutoff_ms) for model in (Note, Deck))
+    for user in User.objects.filter(Q(pk__in=notes.values("owner")) | Q(pk__in=decks.values("owner"))):
+        writer = ChunkedWriter(user)
+        cards = Card.objects.owned_by(user).filter(
+            Q(note__in=notes) | Q(deck__in=decks), deleted_ms__isnull=False
+        )
+        for ids in batches(list(cards.values_list("pk", flat=True)), _ROWS_PER_CHUNK):
+            with writer.chunk():
+                chunk = cards.filter(pk__in=ids)
+                chunk.filter(Exists(Review.objects.filter(card=OuterRef("pk")))).update(note=None, deck=None)
+                chunk.delete()
+        for rows in (notes.filter(owner=user, cards=None), decks.filter(owner=user, cards=None)):
+            for ids in batches(list(rows.values_list("pk", flat=True)), _ROWS_PER_CHUNK):
+                with writer.chunk():
+                    rows.filter(pk__in=ids).delete()

@@ -1,0 +1,56 @@
+"""A small deck that teaches a newcomer how studying works."""
+
+from collection.editing.notes import add_note
+from collection.editing.stock import find_note_type
+from core.decks import ensure_deck
+from core.models import Deck, User
+from core.writing import locked
+
+NAME = "Sample deck"
+_NOTES = (
+    (
+        "Basic",
+        "Think of the answer, then show it.<br>What is the capital of Australia?",
+        "Canberra.<br><small>If you knew, press <b>Good</b>. If not, press <b>Again</b>.</small>",
+    ),
+    (
+        "Basic",
+        "You got there, but it was a struggle. Which button?",
+        "<b>Hard</b>. It counts as remembered, so never use it for a card that you forgot.",
+    ),
+    (
+        "Basic",
+        "What does the time on each button mean?",
+        "How long it will be until you see this card again.",
+    ),
+    (
+        "Cloze",
+        "Water boils at {{c1::100}} °C and freezes at {{c2::0}} °C.",
+        "A cloze note makes one card for each gap.",
+    ),
+    ("Basic (and reversed card)", "la mariposa", "the butterfly"),
+    ("Basic (type in the answer)", "Type the chemical symbol of gold.", "Au"),
+    ("Basic", r"What is \(\frac{d}{dx} \sin x\)?", r"\(\cos x\)"),
+    (
+        "Basic",
+        "You pressed the wrong button. What now?",
+        "<b>Undo</b>, or the Z key. The ? key lists the others.",
+    ),
+    (
+        "Cloze",
+        "A card comes due when your chance of recalling it falls to your {{c1::desired retention}}.",
+        "It starts at 90%. The dashboard shows whether you reach it.",
+    ),
+)
+
+
+def add_sample_deck(user: User, *, now_ms: int) -> Deck:
+    with locked(user):
+        deck = ensure_deck(user, NAME)
+        for type_name, *values in () if deck.cards.live().exists() else _NOTES:
+            fields = dict(
+                zip(("Text", "Extra") if type_name == "Cloze" else ("Front", "Back"), values, strict=True)
+            )
+            note_type = find_note_type(user, type_name, fields)
+            add_note(user, deck, note_type, fields, ["sample"], now_ms=now_ms)
+        return deck

@@ -1,0 +1,1 @@
+"""Anki’s search syntax, from text to a query. docs/browsing.md lists the terms."""

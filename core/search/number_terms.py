@@ -1,0 +1,93 @@
+"""Terms that compare a number: `prop:`, and those that look back some days."""
+
+import operator
+import re
+from typing import Any
+
+from django.db.models import Exists, F, OuterRef, Q, lookups
+
+from core.days import Day
+from core.models import Review
+from core.search.card_terms import in_queue
+from core.search.scope import Scope
+from core.search.syntax import Term
+from core.vocabulary import Phase, ReviewKind
+
+_COMPARISON = re.compile(r"([a-z]+)(<=|>=|!=|=|<|>)(-?(?:[0-9]{1,15}(?:\.[0-9]*)?|\.[0-9]+))(?::([1-4]))?")
+_LOOKUPS: dict[str, Any] = {
+    "<": (lookups.LessThan, operator.lt),
+    "<=": (lookups.LessThanOrEqual, operator.le),
+    "=": (lookups.Exact, operator.eq),
+    "!=": (lambda left, right: ~Q(lookups.Exact(left, right)), operator.ne),
+    ">=": (lookups.GreaterThanOrEqual, operator.ge),
+    ">": (lookups.GreaterThan, operator.gt),
+}
+_COUNTS = {"ivl": "interval_days", "reps": "reps", "lapses": "lapses"}
+_WHOLE = (*_COUNTS, "due", "pos", "rated", "resched")
+_NAMES = (*_WHOLE, "ease", "s", "d", "r")
+_KINDS = {
+    "rated": (ReviewKind.ANSWER, ReviewKind.PRACTICE),
+    "resched": (ReviewKind.RESET, ReviewKind.SET_DUE, ReviewKind.RESCHEDULE),
+}
+
+
+def prop(term: Term, scope: Scope) -> Q:
+    found = _COMPARISON.fullmatch(term.value.lower())
+    if not found or found[1] not in _NAMES or (found[4] and found[1] != "rated"):
+        raise term.error(f"Compare one of {', '.join(_NAMES)} with a number, as in prop:ivl>=21")
+    name, (lookup, holds) = found[1], _LOOKUPS[found[2]]
+    if name in _WHOLE and "." in found[3]:
+        raise term.error(f"prop:{name} takes a whole number")
+    number = int(found[3]) if name in _WHOLE else float(found[3])
+
+    def compare(value: Any) -> Q:
+        return Q(lookup(value, number))
+
+    if name in _COUNTS:
+        return compare(F(_COUNTS[name]))
+    if name in _KINDS:
+        return _has_row(name, compare(F("study_day") - scope.today), found[4])
+    if name == "due":
+        on_a_day = Q(due_day__isnull=False) & compare(F("due_day") - scope.today)
+        return in_queue(scope) & (on_a_day | Q(due_ms__isnull=False) if holds(0, number) else on_a_day)
+    if name == "pos":
+        return Q(phase=Phase.NEW, new_position__isnull=False) & compare(F("new_position"))
+    if name == "ease":
+        return compare(F("source_ease") / 1000.0)
+    value = scope.recall() if name == "r" else F("stability") if name == "s" else (F("difficulty") - 1) / 9
+    return Q(stability__isnull=False) & compare(value)
+
+
+def added(term: Term, scope: Scope) -> Q:
+    return Q(created_ms__gte=scope.user.calendar.start_ms(_first_day(term, scope, term.value)))
+
+
+def edited(term: Term, scope: Scope) -> Q:
+    return Q(note__modified_ms__gte=scope.user.calendar.start_ms(_first_day(term, scope, term.value)))
+
+
+def rated(term: Term, scope: Scope) -> Q:
+    days, colon, rating = term.value.partition(":")
+    if colon and rating not in tuple("1234"):
+        raise term.error("A button is a number from 1 for Again to 4 for Easy")
+    return _has_row("rated", Q(study_day__gte=_first_day(term, scope, days)), rating)
+
+
+def rescheduled(term: Term, scope: Scope) -> Q:
+    return _has_row("resched", Q(study_day__gte=_first_day(term, scope, term.value)))
+
+
+def introduced(term: Term, scope: Scope) -> Q:
+    day = _first_day(term, scope, term.value)
+    return _has_row("rated", Q(study_day__gte=day)) & ~_has_row("rated", Q(study_day__lt=day))
+
+
+def _first_day(term: Term, scope: Scope, days: str) -> Day:
+    if not re.fullmatch(r"[0-9]{1,9}", days):
+        raise term.error(f"After {term.key}: comes a number of days, 1 for today")
+    return max(0, scope.today + 1 - max(1, int(days)))
+
+
+def _has_row(kind: str, condition: Q, rating: str | None = None) -> Q:
+    rows = Review.objects.standing().filter(condition, card=OuterRef("pk"), kind__in=_KINDS[kind])
+    return Q(Exists(rows.filter(rating=int(rating)) if rating else rows))

@@ -1,0 +1,55 @@
+from collections.abc import Callable
+
+from django.db.models import Q
+
+from core.models import Card
+from core.models.cards import CardQuerySet
+from core.search import card_terms, note_terms, number_terms
+from core.search.scope import Scope
+from core.search.syntax import AllOf, Node, Not, Term, parse
+
+# Any other key names a field.
+_TERMS: dict[str | None, Callable[[Term, Scope], Q]] = {
+    None: note_terms.text,
+    "w": note_terms.whole_word,
+    "nc": note_terms.without_accents,
+    "sc": note_terms.without_cloze_marks,
+    "re": note_terms.regex,
+    "tag": note_terms.tag,
+    "deck": card_terms.deck,
+    "preset": card_terms.preset,
+    "note": card_terms.note_type,
+    "card": card_terms.template,
+    "flag": card_terms.flag,
+    "cid": card_terms.card_ids,
+    "nid": card_terms.note_ids,
+    "is": card_terms.state,
+    "prop": number_terms.prop,
+    "added": number_terms.added,
+    "edited": number_terms.edited,
+    "rated": number_terms.rated,
+    "resched": number_terms.rescheduled,
+    "introduced": number_terms.introduced,
+}
+
+
+def search_cards(search: str, scope: Scope) -> CardQuerySet:
+    cards, node = Card.objects.owned_by(scope.user).live(), parse(search)
+    return cards.filter(_condition(node, scope)) if node else cards
+
+
+def _condition(node: Node, scope: Scope) -> Q:
+    if isinstance(node, Term):
+        return _TERMS.get(node.key and node.key.lower(), note_terms.field)(node, scope)
+    if isinstance(node, Not):
+        return ~_condition(node.operand, scope)
+    return Q(
+        *(_condition(each, scope) for each in node.operands),
+        _connector=Q.AND if isinstance(node, AllOf) else Q.OR,
+    )
+
+
+def literal_term(key: str, value: str) -> str:
+    """The term that finds exactly this deck or tag, whatever characters its name has."""
+    escaped = "".join(f"\\{character}" if character in '"“”*_\\' else character for character in value)
+    return f'"{key}:{escaped}"' if any(c.isspace() or c in "()" for c in value) else f"{key}:{escaped}"

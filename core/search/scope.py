@@ -1,0 +1,32 @@
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from core.days import Day
+from core.models import Deck, NoteType, User
+
+MAX_SECONDS = 10
+
+
+@dataclass
+class Scope:
+    """Whose cards are searched, and when."""
+
+    user: User
+    now_ms: int
+    recall: Callable[[], Any]  # Gives a card's recall as a database expression.
+    deadline: float = field(default_factory=lambda: time.monotonic() + MAX_SECONDS)
+
+    @cached_property
+    def today(self) -> Day:
+        return self.user.calendar.day_of(self.now_ms)
+
+    @cached_property
+    def decks(self) -> list[Deck]:
+        return list(Deck.objects.owned_by(self.user).live().select_related("preset"))
+
+    @cached_property
+    def note_types(self) -> list[NoteType]:
+        return list(NoteType.objects.owned_by(self.user))

@@ -1,0 +1,58 @@
+"""Study beyond the daily queue."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api.fields import SearchField
+from core.api.parsing import validated
+from core.days import now_ms
+from core.requests import user_of
+from scheduling.queue.extending import extend_today
+from scheduling.queue.practice import MAX_CARDS, ORDERS, start_practice
+
+
+class NewPracticeSerializer(serializers.Serializer[Any]):
+    q = SearchField(default="")
+    order = serializers.ChoiceField(
+        list(ORDERS), default="weakest", help_text="`weakest` is lowest recall first."
+    )
+    limit = serializers.IntegerField(default=50, min_value=1, max_value=MAX_CARDS)
+    reschedule = serializers.BooleanField(
+        default=False, help_text="Whether the answers count as ordinary ones."
+    )
+
+
+class PracticeSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField(help_text="Give it as `practice` to `study/next/` and with each answer.")
+    cards = serializers.ListField(child=serializers.IntegerField(), source="card_ids")
+    reschedule = serializers.BooleanField(source="reschedules")
+
+
+class MoreSerializer(serializers.Serializer[Any]):
+    deck = serializers.IntegerField(default=None, allow_null=True, help_text="Left out: each deck.")
+    new = serializers.IntegerField(default=0, min_value=0, max_value=100_000)
+    reviews = serializers.IntegerField(default=0, min_value=0, max_value=100_000)
+
+
+@extend_schema(request=NewPracticeSerializer, responses={201: PracticeSerializer})
+@api_view(["POST"])
+def new_practice(request: Request) -> Response:
+    """Pick cards to practise, whether or not they are due."""
+    practice = start_practice(
+        user_of(request), **validated(NewPracticeSerializer, request.data), now_ms=now_ms()
+    )
+    return Response(PracticeSerializer(practice).data, status.HTTP_201_CREATED)
+
+
+@extend_schema(request=MoreSerializer, responses={204: None})
+@api_view(["POST"])
+def study_more(request: Request) -> Response:
+    """Raise the daily limits for today only."""
+    data = validated(MoreSerializer, request.data)
+    extend_today(user_of(request), data.pop("deck"), **data, now_ms=now_ms())
+    return Response(status=status.HTTP_204_NO_CONTENT)

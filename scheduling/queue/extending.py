@@ -1,0 +1,19 @@
+from core.changes import save_columns
+from core.models import User
+from core.writing import locked
+from scheduling.queue.tree import chosen_node, deck_tree
+
+
+def extend_today(user: User, deck_id: int | None, *, new: int, reviews: int, now_ms: int) -> None:
+    """Make room for that many more cards in every limit that stands in their way, until the rollover."""
+    with locked(user) as user:
+        today = user.calendar.day_of(now_ms)
+        nodes = deck_tree(user, today)
+        top = chosen_node(nodes, deck_id)
+        affected = list({*top.downwards(), *top.upwards()} if top else nodes.values())
+        for node in affected:
+            deck, more_reviews = node.deck, reviews + new * node.new_counts_as_review
+            deck.override_day = today
+            deck.new_that_day = max(node.new_limit, node.new_today) + new
+            deck.reviews_that_day = max(node.review_limit, node.review_limit_used) + more_reviews
+        save_columns([node.deck for node in affected], ["override_day", "new_that_day", "reviews_that_day"])

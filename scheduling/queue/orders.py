@@ -1,0 +1,84 @@
+"""The orders that a preset can ask for. Chance is seeded by the day, so every device sees the same queue."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from django.db.models import F, FloatField
+from django.db.models.functions import Cast, Greatest
+
+from core.days import Day
+from core.models import Preset
+
+_PRIME = 1_000_003
+
+
+class Entry(NamedTuple):
+    pk: int
+    deck_id: int
+    note_id: int
+    ord: int
+
+
+def shuffled(number: Any, day: Day) -> Any:
+    """A sort key that looks random. `number` is an id, or a column of ids."""
+    mixed = (number * 48_271 + day * 7919) % _PRIME
+    return mixed * mixed % _PRIME
+
+
+def review_order(preset: Preset, today: Day, recall: Callable[[], Any]) -> list[Any]:
+    order, deck = Preset.ReviewOrder, "deck__folded_name"
+    if preset.review_order in (order.LOWEST_RECALL, order.HIGHEST_RECALL):
+        lowest_first = preset.review_order == order.LOWEST_RECALL
+        keys = [recall().asc(nulls_first=True) if lowest_first else recall().desc(nulls_last=True)]
+    else:
+        lateness = Cast(today - F("due_day"), FloatField()) / Greatest("interval_days", 1)
+        choices: dict[int, list[Any]] = {
+            order.DUE: ["due_day"],
+            order.DUE_THEN_DECK: ["due_day", deck],
+            order.DECK_THEN_DUE: [deck, "due_day"],
+            order.SHORTEST_INTERVAL: ["interval_days"],
+            order.LONGEST_INTERVAL: ["-interval_days"],
+            order.HARDEST: [F("difficulty").desc(nulls_last=True)],
+            order.EASIEST: [F("difficulty").asc(nulls_last=True)],
+            order.OLDEST: ["created_ms", "pk"],
+            order.NEWEST: ["-created_ms", "-pk"],
+            order.MOST_OVERDUE: [lateness.desc()],
+        }
+        keys = choices.get(preset.review_order, [])
+    return [*keys, shuffled(F("pk"), today)]
+
+
+def new_gathering_order(preset: Preset, today: Day) -> list[Any]:
+    order, deck, random_notes = Preset.NewGathering, "deck__folded_name", shuffled(F("note_id"), today)
+    position = F("new_position").asc(nulls_last=True)
+    choices: dict[int, list[Any]] = {
+        order.POSITION: [position],
+        order.POSITION_DESCENDING: [F("new_position").desc(nulls_last=True)],
+        order.RANDOM_NOTES: [random_notes],
+        order.RANDOM_CARDS: [shuffled(F("pk"), today)],
+        order.DECK_THEN_RANDOM_NOTES: [deck, random_notes],
+    }
+    return [*choices.get(preset.new_gathering, [deck, position]), "ord"]
+
+
+def sorted_new(entries: list[Entry], preset: Preset, today: Day) -> list[Entry]:
+    order = Preset.NewSorting
+    keys: dict[int, Callable[[Entry], Any]] = {
+        order.TEMPLATE: lambda entry: entry.ord,
+        order.TEMPLATE_THEN_RANDOM: lambda entry: (entry.ord, shuffled(entry.pk, today)),
+        order.RANDOM_NOTES: lambda entry: (shuffled(entry.note_id, today), entry.ord),
+        order.RANDOM_CARDS: lambda entry: shuffled(entry.pk, today),
+    }
+    return sorted(entries, key=keys[preset.new_sorting]) if preset.new_sorting in keys else entries
+
+
+def mixed(mix: int, reviews: list[Entry], others: list[Entry], done: tuple[int, int] = (0, 0)) -> list[Entry]:
+    """Counting what is `done` of each keeps an even mix the same from one request to the next."""
+    if mix != Preset.Mix.MIXED:
+        return reviews + others if mix == Preset.Mix.AFTER else others + reviews
+    placed = [
+        ((before + index + 1) / (before + len(entries) + 1), entry)
+        for entries, before in zip((reviews, others), done, strict=True)
+        for index, entry in enumerate(entries)
+    ]
+    return [entry for _, entry in sorted(placed, key=lambda pair: pair[0])]

@@ -1,0 +1,32 @@
+// The card that was clicked, beside the table or, on a phone, over it.
+import { api } from "../api.js";
+import { showInfo } from "../cards/dialogs.js";
+import { Preview } from "../cards/preview.js";
+import { $, latest } from "../dom.js";
+import { editNote } from "../editor/dialog.js";
+
+export class Detail {
+  card = null;
+  #preview;
+  #onChoice;
+
+  constructor({ onEdited, onChoice }) {
+    this.#onChoice = onChoice;
+    $("#edit").onclick = () => editNote(this.card, onEdited);
+    $("#show-info").onclick = () => showInfo(this.card.id);
+    $("#close-detail").onclick = () => this.show(null);
+  }
+
+  show(card) {
+    this.card = card;
+    $("#detail").hidden = !card;
+    this.#onChoice(card);
+    if (card) this.#load(card.id);
+  }
+
+  #load = latest(
+    (id) => api("GET", `cards/${id}/`),
+    (card) => (this.#preview ??= new Preview($("#chosen"))).show([{ ...card, name: `${card.template} in ${card.deck_name}` }], card.css),
+    0,
+  );
+}

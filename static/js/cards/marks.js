@@ -1,0 +1,3 @@
+export const FLAGS = ["No flag", "Red", "Orange", "Green", "Blue", "Pink", "Turquoise", "Purple"];
+
+export const isMarked = (card) => card.tags.some((tag) => tag.toLowerCase() === "marked");

@@ -1,0 +1,148 @@
+// The note editor: fields, toolbar, tags and a live preview. Its page decides what saving means.
+import { api } from "../api.js";
+import { Preview } from "../cards/preview.js";
+import { $, $$, element, latest, showProblem, toast } from "../dom.js";
+import { keyName } from "../keys.js";
+import { Field } from "./field.js";
+import { completeTags } from "./tags.js";
+
+const tagsIn = (text) => text.split(/\s+/).filter(Boolean);
+
+export class Editor {
+  fields = [];
+  #root = $("#editor");
+  #preview = new Preview($("#draft"));
+  #subject; // Names the note or the note type to the API.
+  #originalTags = [];
+  #active;
+  #uploads = Promise.resolve();
+
+  /** If `save` throws, the draft stays and the editor says why. */
+  constructor(save) {
+    const root = this.#root;
+    const form = root.closest("form");
+    completeTags($("#tags"));
+    root.addEventListener("input", () => this.#refresh());
+    root.addEventListener("focusin", ({ target }) => (this.#active = this.#fieldAt(target) ?? this.#active));
+    for (const type of ["paste", "drop"]) $("#fields").addEventListener(type, (event) => this.#receive(event));
+    $("#fields").addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+    $(".toolbar", root).addEventListener("mousedown", (event) => event.preventDefault()); // Keeps the selection.
+    for (const button of $$("[data-format]", root)) button.onclick = () => this.#active.format(button.dataset.format, button.dataset.value);
+    $("#maths").onclick = () => this.#active.wrap("\\(", "\\)");
+    $("#cloze").onclick = (event) => this.#cloze({ sameCard: event.altKey });
+    $("#attach").onclick = () => $("#attachment").click();
+    $("#attachment").onchange = ({ target }) => (this.#upload([...target.files], this.#active), (target.value = ""));
+
+    const keys = {
+      "Ctrl+Enter": () => form.requestSubmit(),
+      "Ctrl+Shift+C": () => this.#cloze({ sameCard: false }),
+      "Ctrl+Alt+Shift+C": () => this.#cloze({ sameCard: true }),
+      "Ctrl+Shift+X": () => this.#toggleSource(this.#active),
+    };
+    form.addEventListener("keydown", (event) => keys[keyName(event)] && (event.preventDefault(), keys[keyName(event)]()));
+    form.addEventListener("submit", async (event) => {
+      event.preventDefault();
+      if (form.ariaBusy) return;
+      form.ariaBusy = "true";
+      toast();
+      await this.#uploads;
+      showProblem($("#problem"), await save().then(() => null, (error) => error));
+      form.ariaBusy = null;
+    });
+    addEventListener("beforeunload", (event) => root.checkVisibility?.() && this.isChanged && event.preventDefault());
+  }
+
+  /** `values` is HTML by field name, and `rich` what the API's preview makes of it. */
+  open({ noteType, note = null, values = {}, rich = {}, tags = this.tags, ord = 0 }) {
+    const mediaBase = this.#root.dataset.media;
+    this.#subject = note ? { note } : { note_type: noteType.id ?? noteType.name };
+    this.fields = noteType.fields.map((options) => {
+      const html = values[options.name] ?? "";
+      const field = new Field(options, { html, rich: html ? (rich[options.name] ?? null) : "", mediaBase });
+      field.toggle.onclick = () => this.#toggleSource(field);
+      return field;
+    });
+    [this.#active] = this.fields;
+    $("#fields").replaceChildren(...this.fields.map((field) => field.element));
+    $("#tags").value = (this.#originalTags = tags).join(" ");
+    $("#advice").replaceChildren();
+    showProblem($("#problem"), null);
+    this.#preview.show([], "");
+    this.#refresh(ord);
+  }
+
+  get values() {
+    return Object.fromEntries(this.fields.map((field) => [field.name, field.html]));
+  }
+
+  get tags() {
+    return tagsIn($("#tags").value);
+  }
+
+  get changedFields() {
+    return this.fields.filter((field) => field.html !== field.original);
+  }
+
+  get tagsChanged() {
+    return this.tags.join(" ") !== this.#originalTags.join(" ");
+  }
+
+  get isChanged() {
+    return this.changedFields.length > 0 || this.tagsChanged;
+  }
+
+  draft() {
+    return api("POST", "notes/preview/", { ...this.#subject, fields: this.values, tags: this.tags });
+  }
+
+  #refresh = latest(
+    async (ord) => ({ ...(await this.draft()), ord }),
+    ({ cards, css, warning, duplicates, ord }) => {
+      this.#preview.show(cards, css, ord);
+      const link = element("a", { href: `/browse/?q=nid:${duplicates}`, target: "_blank" }, "Show it");
+      const isBlank = this.fields.every((field) => !field.html);
+      $("#advice").className = duplicates.length ? "notice" : "help";
+      $("#advice").replaceChildren(...(duplicates.length ? [`You have a note with the same ${this.fields[0].name} already. `, link] : [isBlank ? "" : (warning ?? "")]));
+    },
+  );
+
+  #fieldAt(target) {
+    return this.fields.find((field) => field.element.contains(target));
+  }
+
+  #cloze({ sameCard }) {
+    const numbers = [...Object.values(this.values).join().matchAll(/\{\{c([\d,]+)::/g)].flatMap((found) => found[1].split(",").map(Number));
+    this.#active.wrap(`{{c${Math.max(1, Math.max(0, ...numbers) + !sameCard)}::`, "}}");
+  }
+
+  async #toggleSource(field) {
+    try {
+      const rich = field.isSource ? (await this.draft()).rich[field.name] : null;
+      if (field.isSource && rich === null) toast("This field holds HTML that rich text would lose.");
+      field.showAs(rich);
+      field.focus();
+    } catch (error) {
+      toast(error.message);
+    }
+  }
+
+  #receive(event) {
+    const [field, data] = [this.#fieldAt(event.target), event.clipboardData ?? event.dataTransfer];
+    // Word and Excel put a picture of the text on the clipboard too.
+    const files = event.type === "paste" && data.getData("text/plain").trim() && data.getData("text/html") ? [] : [...data.files];
+    if (!field || (event.type === "drop" && !files.length)) return;
+    event.preventDefault();
+    files.length ? this.#upload(files, field) : field.paste(data);
+  }
+
+  #upload(files, field) {
+    const send = async (file) => {
+      if (!/^(image|audio|video)\//.test(file.type)) throw new Error(`${file.name} is not a picture, sound or video.`);
+      const body = new FormData();
+      body.append("file", file);
+      const { name } = await api("POST", "media/", body);
+      field.insert(file.type.startsWith("image/") ? `<img src="${name}" alt="">` : `[sound:${name}]`);
+    };
+    for (const file of files) this.#uploads = this.#uploads.then(() => send(file)).catch((error) => showProblem($("#problem"), error));
+  }
+}

@@ -1,0 +1,1 @@
+navigator.serviceWorker?.register("/sw.js").catch(() => {}); // There is none over plain HTTP.

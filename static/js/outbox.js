@@ -1,0 +1,93 @@
+// Answers, actions and undos wait here until the server has them. Each has its own place in localStorage,
+// so they outlive a reload and tabs cannot overwrite each other's. Sending one twice does no harm.
+import { api } from "./api.js";
+
+const FRESH_MS = 5000;
+const RETRY_MS = [1000, 2000, 5000, 15000];
+
+/** `crypto.randomUUID` is missing over plain HTTP. */
+export function uuid() {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+export const isAnswer = (entry) => Boolean(entry.answeredAt) && !entry.undo;
+
+export class Outbox {
+  #prefix;
+  #listener;
+  #clockOffset;
+  #sending = false;
+  #failures = 0;
+  #timer;
+  problem = null; // The ApiError that holds things up, if any.
+
+  /** The listener may have delivered(entry, reply), refused(entry, error), changed() and drained(). */
+  constructor(userId, listener, serverNowMs = Date.now()) {
+    this.#prefix = `srsweb:outbox:${userId}:`;
+    this.#clockOffset = serverNowMs - Date.now();
+    this.#listener = listener;
+    addEventListener("online", () => this.flush());
+  }
+
+  get entries() {
+    const places = Object.keys(localStorage).filter((key) => key.startsWith(this.#prefix)).sort();
+    return places.map((place) => ({ ...JSON.parse(localStorage.getItem(place)), place })).filter((entry) => entry.path);
+  }
+
+  /** `unverified` says that the card's version is known to be behind. */
+  addAnswer({ id, unverified }, body) {
+    const times = { givenAt: Date.now(), answeredAt: new Date(Date.now() + this.#clockOffset) };
+    return this.add({ card: id, path: `cards/${id}/answer/`, body: { ...body, key: uuid() }, unverified, ...times });
+  }
+
+  addAction({ id }, body) {
+    return this.add({ card: id, path: "cards/bulk/", body: { ...body, cards: [id], key: uuid() } });
+  }
+
+  /** With `undo`, the request is sent again under its key, which gives the id of what to take back. */
+  add(entry) {
+    const last = this.entries.at(-1)?.place.slice(this.#prefix.length) ?? "0";
+    const order = Math.max(parseInt(last) + 1, Date.now());
+    localStorage.setItem(`${this.#prefix}${order}:${uuid()}`, JSON.stringify(entry));
+    this.flush();
+    return entry;
+  }
+
+  async flush() {
+    this.#listener.changed?.();
+    if (this.#sending) return;
+    this.#sending = true;
+    clearTimeout(this.#timer);
+    let entry;
+    while (([entry] = this.entries) && entry && (await this.#deliver(entry))) {
+      localStorage.removeItem(entry.place);
+      this.#listener.changed?.();
+    }
+    this.#sending = false;
+    if (!entry) [this.problem, this.#failures] = [null, 0];
+    this.#listener.changed?.();
+    if (!entry) return this.#listener.drained?.();
+    this.#timer = setTimeout(() => this.flush(), RETRY_MS[this.#failures - 1] ?? RETRY_MS.at(-1));
+  }
+
+  /** Whether the entry is done with, one way or the other. */
+  async #deliver(entry) {
+    // A fresh answer goes without its time, so that the server refuses it if another device was first.
+    const waited = this.#failures || entry.unverified || Date.now() - entry.givenAt > FRESH_MS;
+    try {
+      let reply = await api("POST", entry.path, waited ? { ...entry.body, answered_at: entry.answeredAt } : entry.body);
+      if (entry.undo) reply = await api("POST", reply.review ? `reviews/${reply.review.id}/undo/` : `changes/${reply.id}/undo/`);
+      this.#listener.delivered?.(entry, reply);
+    } catch (error) {
+      if (![400, 404, 409].includes(error.status)) {
+        this.problem = error;
+        this.#failures += 1;
+        return false;
+      }
+      this.#listener.refused?.(entry, error);
+    }
+    this.problem = null;
+    return true;
+  }
+}

@@ -1,0 +1,61 @@
+// All that can be done on the study screen, with Anki's keys. The menu and the list of keys are made from this.
+import { askDueDays, showInfo, showMenu } from "../cards/dialogs.js";
+import { FLAGS, isMarked } from "../cards/marks.js";
+import { $, element, toast } from "../dom.js";
+import { editNote } from "../editor/dialog.js";
+
+export function commandsFor(session) {
+  const act = (body, done) => () => (session.act(body), toast(done));
+  const go = (path) => () => location.assign(path);
+  const player = (action) => () => session.frame.player(action, { withQuestion: !session.revealed || session.card.replay_question });
+  const flag = (number) => session.act({ action: "flag", flag: number }, { flag: number });
+  const flagCommands = FLAGS.map((name, number) => ({ label: name, className: `flag flag${number}`, keys: [`${number}`], run: () => flag(number) }));
+
+  function mark() {
+    const { tags } = session.card;
+    if (isMarked(session.card)) session.act({ action: "remove_tags", tags: ["marked"] }, { tags: tags.filter((tag) => !isMarked({ tags: [tag] })) });
+    else session.act({ action: "add_tags", tags: ["marked"] }, { tags: [...tags, "marked"] });
+  }
+
+  const inMenu = [
+    { label: "Edit note", keys: ["e"], run: () => editNote(session.card, (note) => session.edited(note.change)) },
+    { label: "Card info", keys: ["i"], run: () => showInfo(session.card.id) },
+    { label: "Flag", keys: ["f"], run: () => showMenu("Flag", flagCommands) },
+    { label: "Mark or unmark note", keys: ["*"], run: mark },
+    { label: "Bury card", keys: ["-"], run: act({ action: "bury" }, "Card buried until tomorrow.") },
+    { label: "Bury note", keys: ["="], run: act({ action: "bury", siblings: true }, "Note buried until tomorrow.") },
+    { label: "Suspend card", keys: ["@"], run: act({ action: "suspend" }, "Card suspended.") },
+    { label: "Suspend note", keys: ["!"], run: act({ action: "suspend", siblings: true }, "Note suspended.") },
+    { label: "Set due date", keys: ["Ctrl+Shift+D"], run: () => askDueDays((days) => act({ action: "set_due", days }, "Due date set.")()) },
+    { label: "Reset card", keys: ["Ctrl+Alt+N"], run: act({ action: "reset" }, "The card is new again.") },
+    { label: "Delete note", keys: ["Ctrl+Delete", "Ctrl+Backspace"], run: act({ action: "delete", siblings: true }, "Note deleted.") },
+    { label: "Replay sound", keys: ["r"], run: player("replay") },
+    { label: "Deck options", keys: ["o"], run: () => go(`/decks/${session.card.deck}/`)() },
+  ];
+  const showKeys = { label: "Keys", keys: ["?"], always: true, run: () => listKeys(commands) };
+  const ratings = session.twoButtons ? [["Again", 1], ["Good", 2, 3, 4]] : [["Again", 1], ["Hard", 2], ["Good", 3], ["Easy", 4]];
+  const commands = [
+    { label: "Show the answer; then Good", keys: ["Space", "Enter"], run: () => (session.revealed ? session.grade(3) : session.reveal()) },
+    ...ratings.map(([label, ...keys]) => ({ label, keys: keys.map(String), run: () => session.grade(keys[0]) })),
+    { label: "Undo", keys: ["z", "u", "Ctrl+Z"], always: true, run: () => session.undo() },
+    { label: "More", keys: ["m"], run: () => showMenu("This card", [...inMenu, showKeys]) },
+    ...inMenu,
+    { label: "Pause sound", keys: ["5"], run: player("pause") },
+    { label: "Sound back 5 seconds", keys: ["6"], run: player("back") },
+    { label: "Sound forward 5 seconds", keys: ["7"], run: player("forward") },
+    // Most browsers keep these for their tabs, except in an installed app.
+    ...[1, 2, 3, 4, 5, 6, 7].map((number) => ({ keys: [`Ctrl+${number}`], run: () => flag(session.card.flag === number ? 0 : number) })),
+    { label: "Decks", keys: ["d"], always: true, run: go("/") },
+    { label: "Add", keys: ["a"], always: true, run: go(session.scope.deck ? `/add/?deck=${session.scope.deck}` : "/add/") },
+    { label: "Browse", keys: ["b"], always: true, run: go(`/browse/?${new URLSearchParams({ q: session.search })}`) },
+    { label: "Dashboard", keys: ["t"], always: true, run: go("/dashboard/") },
+    showKeys,
+  ];
+  return commands;
+}
+
+function listKeys(commands) {
+  const row = ({ label, keys }) => element("div", {}, element("dt", {}, label), element("dd", {}, ...keys.map((key) => element("kbd", {}, key))));
+  $("#keys dl").replaceChildren(...commands.filter((command) => command.label).map(row));
+  $("#keys").showModal();
+}

@@ -1,0 +1,11 @@
+// All that the service worker does: an installed app shows a page of its own when the server is out of reach.
+const PAGE = "{% url 'offline' %}";
+const KEPT = [PAGE, "{% static 'css/app.css' %}", "{% static 'js/theme.js' %}", "{% static 'js/install.js' %}"];
+
+addEventListener("install", (event) => event.waitUntil(caches.open("offline").then((cache) => cache.addAll(KEPT))));
+
+addEventListener("fetch", (event) => {
+  const { method, destination, url } = event.request;
+  const standIn = destination === "document" ? PAGE : KEPT.find((path) => path === new URL(url).pathname);
+  if (method === "GET" && standIn) event.respondWith(fetch(event.request).catch(() => caches.match(standIn)));
+});

@@ -1,0 +1,200 @@
+import re
+from datetime import UTC, datetime
+
+from playwright.sync_api import expect
+
+from tests.browser.visitor import PHONE
+from tests.support.site import wait_for
+
+
+def with_cards(visitor, count):
+    deck = visitor.api("decks/", {"name": "Numbers"})["id"]
+    fields = ({"Front": f"question {n}", "Back": f"answer {n}"} for n in range(count))
+    return [visitor.api("notes/", {"deck": deck, "fields": each})["cards"][0] for each in fields]
+
+
+def reviews(visitor):
+    return visitor.api("reviews/")["results"]
+
+
+def found(visitor, search):
+    return [card["id"] for card in visitor.api(f"cards/?q={search}")["results"]]
+
+
+def test_everything_by_keyboard_alone(visit):
+    visitor = visit()
+    page, cards = visitor.page, with_cards(visitor, 8)
+
+    def press(*keys, then):
+        for key in keys:
+            page.keyboard.press(key)
+        expect(visitor.card).to_have_text(then)
+
+    page.goto("/")
+    for _ in range(20):
+        page.keyboard.press("Tab")
+        if page.evaluate("document.activeElement.textContent") == "Study all":
+            break
+    press("Enter", then="question 0")
+    press("3", "Space", "4", then="question 1")  # No grade counts before the answer shows.
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog", name="Keys")).to_contain_text("Bury note")
+    visitor.look("keys")
+    press("Escape", "f", "2", "*", then="question 1")
+    expect(page.locator("#marks")).to_have_text("Orange ★ Marked")
+    press("Enter", "Enter", then="question 2")
+    wait_for(lambda: len(reviews(visitor)) == 2)
+    press("-", then="question 3")
+    press("@", then="question 4")
+    press("Control+Delete", then="question 5")
+    page.keyboard.press("Control+Shift+D")
+    page.keyboard.type("3")
+    press("Enter", then="question 6")
+
+    page.keyboard.press("e")
+    expect(page.get_by_role("textbox", name="Front", exact=True)).to_be_focused()
+    page.keyboard.type(" - edited 1")
+    visitor.look("study-edit")
+    press("Control+Enter", then="question 6 - edited 1")
+    page.keyboard.press("m")
+    visitor.look("study-menu")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog", name="Card info")).to_contain_text("not been studied")
+    page.keyboard.press("Escape")
+    searches = ("flag:2", "tag:marked", "is:buried", "is:suspended", "prop:due=3", "edited")
+    assert [found(visitor, search) for search in searches] == [[cards[n]] for n in (1, 1, 2, 3, 5, 6)]
+
+    press("z", then="question 6")
+    press("u", "Control+z", "z", then="question 3")
+    wait_for(lambda: not found(visitor, "is:suspended"))
+    page.reload()  # What can be undone outlives it.
+    expect(visitor.card).to_contain_text("question")
+    for number in (2, 1):
+        press("z", then=f"question {number}")
+    press("z", "z", "z", then="question 0")
+    wait_for(lambda: not reviews(visitor))
+    assert found(visitor, "is:new%20flag:0%20tag:none%20-is:buried%20-edited") == cards
+    page.keyboard.press("b")
+    expect(page.locator("#summary")).to_have_text("8 cards")
+
+
+def test_answers_given_in_a_tunnel_arrive_once_with_their_real_times(visit):
+    visitor = visit(host="srsweb.test", **PHONE)
+    page, cards = visitor.page, with_cards(visitor, 7)
+
+    def answer(number):
+        expect(visitor.card).to_have_text(f"question {number}")
+        visitor.button("Show answer").tap()
+        visitor.button("Easy").tap()
+
+    page.goto("/study/")
+    expect(visitor.card).to_have_text("question 0")
+    # First the worst case: the server gets the answer, and its reply is lost.
+    page.route(
+        "**/answer/",
+        lambda route: (
+            route.fetch(
+                url=route.request.url.replace("srsweb.test", "127.0.0.1"),
+                headers=route.request.all_headers() | {"host": visitor.url[7:]},
+            ),
+            route.abort(),
+        ),
+        times=1,
+    )
+    answer(0)
+    expect(page.get_by_text("1 answer waiting")).to_be_visible()
+    page.context.set_offline(True)
+    for number in (1, 2, 3):
+        answer(number)
+    visitor.button("Undo").tap()
+    answer(3)
+    visitor.button("More").tap()
+    visitor.button("Suspend card").tap()
+    expect(visitor.card).to_have_text("question 5")
+    expect(page.get_by_text(re.compile("[45] answers waiting"))).to_be_visible()
+    visitor.look("study-offline")
+    assert len(reviews(visitor)) == 1
+
+    page.route("**/api/**", lambda route: route.abort())  # The page itself loads again, but no more.
+    page.context.set_offline(False)
+    page.reload()
+    expect(page.get_by_role("heading", name="No connection")).to_be_visible()
+    back_at = datetime.now(UTC)
+    page.unroute("**/api/**")
+
+    expect(visitor.card).to_have_text("question 5")
+    expect(page.locator("#waiting")).to_be_empty()
+    assert [review["card"] for review in reviews(visitor)] == cards[:4]
+    assert all(datetime.fromisoformat(review["at"]) < back_at for review in reviews(visitor))
+    assert found(visitor, "is:suspended") == [cards[4]]
+    visitor.expect_errors("ERR_INTERNET_DISCONNECTED", "ERR_FAILED")
+
+
+def test_a_second_tab_cannot_overwrite_the_first_ones_answer(visit):
+    visitor = visit()
+    with_cards(visitor, 2)
+    tabs = [visitor.page, visitor.page.context.new_page()]
+    for tab in tabs:
+        tab.goto("/study/")
+        tab.get_by_role("button", name="Show answer").click()
+    tabs[0].keyboard.press("4")
+    wait_for(lambda: reviews(visitor))
+
+    tabs[1].keyboard.press("1")
+
+    expect(tabs[1].get_by_text("That answer was not counted")).to_be_visible()
+    assert [review["rating"] for review in reviews(visitor)] == [4]
+
+
+def test_a_newcomer_on_a_phone_tries_the_sample_with_two_buttons_and_practises(visit):
+    visitor = visit(**PHONE)
+    page = visitor.page
+    page.get_by_role("link", name="Settings").tap()
+    page.get_by_label("Two buttons").check()
+    visitor.button("Save study options").tap()
+    page.get_by_role("link", name="Decks").tap()
+    visitor.button("Try a sample deck").tap()
+    expect(visitor.card).to_contain_text("capital of Australia")
+    visitor.button("More").tap()
+    visitor.button("Deck options").tap()
+    page.get_by_label("New cards a day").last.fill("1")
+    page.get_by_label("Learning steps", exact=True).fill("")
+    visitor.button("Save preset").tap()
+    expect(page.get_by_text("The preset is saved")).to_be_visible()
+    visitor.look("options")
+
+    page.get_by_role("link", name="Study", exact=True).tap()
+    visitor.button("Show answer").tap()
+    expect(page.locator(".answers").get_by_role("button")).to_have_text(
+        [re.compile("Again"), re.compile("Good")]
+    )
+    visitor.button("Good").tap()
+    expect(page.locator("#finish")).to_contain_text("holds back 10 new cards")
+    visitor.look("study-limit")
+    visitor.button("Learn 10 more cards").tap()
+    expect(page.locator(".counts")).to_contain_text("10 new")
+
+    page.goto("/practice/?q=Canberra")
+    visitor.look("practice")
+    visitor.button("Start").tap()
+    for button in ("Again", "Good"):
+        visitor.button("Show answer").tap()
+        visitor.button(button, exact=True).tap()
+    expect(page.get_by_role("heading", name="Practice finished")).to_be_visible()
+    assert [review["kind"] for review in reviews(visitor)] == ["answer", "practice", "practice"]
+
+
+def test_in_a_secure_context_the_site_is_an_installable_app_with_a_page_for_no_connection(visit):
+    visitor = visit()
+    page = visitor.page
+    page.evaluate("navigator.serviceWorker.ready")
+    problems = page.context.new_cdp_session(page).send("Page.getInstallabilityErrors")["installabilityErrors"]
+    assert {problem["errorId"] for problem in problems} <= {"in-incognito"}
+
+    page.context.set_offline(True)
+    page.goto("/study/")
+
+    expect(page.get_by_role("heading", name="No connection")).to_be_visible()
+    visitor.look("offline")
+    visitor.expect_errors("ERR_INTERNET_DISCONNECTED")

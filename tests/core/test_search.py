@@ -1,0 +1,186 @@
+import random
+from datetime import timedelta
+
+import pytest
+
+from core.models import NoteType
+from core.search import scope
+from core.search.query import literal_term
+from tests.support.anki_oracle import anki_collection
+from tests.support.files import ANKI, EXPECTED
+
+# There are no filtered decks here: their cards are at home, where one of them is not due.
+DIFFERENT = {"deck:filtered": 0, "is:due": 4}
+
+
+def test_the_fixture_searches_find_as_many_cards_as_in_anki(alice):
+    alice.import_file(ANKI / "current.apkg")
+    expected = EXPECTED["search_card_counts"] | DIFFERENT
+    assert {q: alice.get("cards/", q=q)["count"] for q in expected} == expected
+
+
+def test_random_searches_find_the_same_cards_as_anki(alice, tmp_path):
+    terms = """
+        veloria zor_ c*t w:cat w:c* nc:eleve 猫 front:*ori* back: back:_* text:re:c2 re:^[A-C] "chief~town"
+        tag:geo tag:geo::* tag:*m tag:none tag:re:^ex deck:Languages deck:*Maths "deck:Med*::Invented~drugs"
+        note:Basic* card:1 card:3 card:Card* is:new is:learn is:review is:suspended flag:0 flag:1
+        prop:ivl<21 prop:reps>=9 prop:lapses!=0 preset:Lang* nowhere:x
+    """
+    terms = [term.replace("~", " ") for term in terms.split()]
+    chance = random.Random(4)
+
+    def search(depth):
+        if depth == 0 or chance.random() < 0.3:
+            return chance.choice(["", "", "-"]) + chance.choice(terms)
+        joined = search(depth - 1) + chance.choice([" ", " or ", " AND ", " OR "]) + search(depth - 1)
+        return chance.choice(["%s", "(%s)", "-(%s)"]) % joined
+
+    alice.import_file(ANKI / "current.apkg")
+    source_ids = dict(alice.cards.values_list("pk", "source_id"))
+    with anki_collection(tmp_path, ANKI / "current.apkg") as anki:
+        for q in [*terms, *(search(3) for _ in range(100))]:
+            assert {source_ids[pk] for pk in alice.search(q)} == set(anki.find_cards(q)), q
+
+
+@pytest.mark.parametrize(
+    ("front", "finds", "misses"),
+    [
+        (
+            "Über Straße",
+            ["über", "ÜBER", "STRASSE", "nc:uber", "w:über", "re:^ü\\w+ ", "front:ü*"],
+            ["uber", "w:übe"],
+        ),
+        ("ΟΔΟΣ Привет", ["οδος", "οδοσ", "привет", "re:[\\w]{6}"], ["odos"]),
+        ("吾輩は猫である", ["猫", "は猫で", "吾*る", "は_で"], ["犬", "は__で"]),
+        ("cafe\u0301", ["café", "cafe\u0301", "nc:CAFE", "front:nc:cafe"], ["w:caf"]),
+        ("<b class=x>exa</b>mple &amp; co", ["example", '"& co"', "“& co”", "re:<b"], ["class", "amp;"]),
+        (
+            "100% a_b c*d e:f \\ (g)",
+            ["100%", "a\\_b", "c\\*d", "e\\:f", "\\\\", '"(g)"', "\\(g"],
+            ["1%a", "a\\_c", "%%"],
+        ),
+        ("<img src='heart.png'>", ["heart.png"], ["src"]),
+        ("pre{{c1::fix::hint}}ed", ["sc:prefixed", "hint"], ["prefixed", "sc:hint"]),
+        ("it's '; drop table", ["it's", '"\'; drop"'], ["'--"]),
+    ],
+)
+def test_text_is_found_whatever_its_case_script_or_markup(alice, front, finds, misses):
+    alice.new_card(Front=front)
+    assert [q for q in finds + misses if alice.search(q)] == finds
+
+
+def test_a_field_can_be_left_out_of_plain_searches(alice):
+    card = alice.new_card(Front="seen", Back="hidden")
+    NoteType.objects.update(fields=[{"name": "Front"}, {"name": "Back", "unsearched": True}])
+    assert [alice.search(q) for q in ("seen", "hidden", "back:hidden")] == [[card], [], [card]]
+
+
+@pytest.mark.parametrize("name", ["a b", 'say "hi"', "a_b*", "(x)", "back\\slash", "-x", "a:b", "“c”", "or"])
+def test_any_deck_name_can_be_searched_for_exactly(alice, name):
+    card = alice.new_card(name)
+    alice.new_card("aXbY")
+    assert alice.search(literal_term("deck", name)) == [card]
+
+
+def test_days_are_counted_in_study_days(alice, clock):
+    old = alice.new_card()
+    alice.answer(old, 1)
+    clock.shift(timedelta(days=2))
+    new = alice.new_card()
+    alice.act("set_due", [new], days="3")
+    found = {
+        "added:2": [new],
+        "added:3": [old, new],
+        "edited:1": [new],
+        "rated:2": [],
+        "rated:3:1": [old],
+        "rated:3:3": [],
+        "introduced:3": [old],
+        "resched:1": [new],
+        "prop:rated=-2": [old],
+        "prop:due=3": [new],
+        "prop:due<=0": [old],
+        "-prop:r<1": [new],
+        "-prop:due=3": [old],
+        "prop:d>0.5": [old],
+        "prop:s!=1": [old],
+        "is:due": [old],
+        "-is:due": [new],
+    }
+    assert {q: alice.search(q) for q in found} == found
+
+
+@pytest.mark.parametrize(
+    ("q", "place", "cause"),
+    [
+        ("dog (cat", "(", "not closed"),
+        ("dog) cat", ")", "closes nothing"),
+        ('a "b c', '"', "quote is not closed"),
+        ("a or", "or", "must follow"),
+        ("and a", "and", "each side"),
+        ("a () b", "(", "must follow"),
+        ("x is:old y", "is:old", "one of new"),
+        ("x flag:9", "flag:9", "from 1 to 7"),
+        ("prop:ivl~3", "prop:ivl~3", "Compare"),
+        ("prop:ivl>1.5", "prop:ivl>1.5", "whole number"),
+        ("😀 rated:x", "rated:x", "number of days"),
+        ("nid:1,", "nid:1,", "commas"),
+        ('a "re:(b"', '"re:(b"', "missing )"),
+        ('"re:(?=a)"', '"re:(?=a)"', "cannot be used"),
+        ("a\\d", "a\\d", "twice"),
+        (":a", ":a", "before the colon"),
+        ("(" * 50 + "a" + ")" * 50, "(", "nested"),
+        ("a " * 400, "a", "300 terms"),
+    ],
+)
+def test_a_mistake_is_named_and_pointed_at(alice, q, place, cause):
+    reply = alice.get("cards/", q=q, status=400)
+    assert cause in reply["q"][0]
+    assert q[reply["start"] : reply["end"]] == place
+
+
+def test_patterns_that_hang_a_backtracking_engine_finish(alice):
+    alice.new_card(Front="a" * 20_000 + "!", tags=["a" * 200])
+    for q in (
+        '"re:^(a+)+$"',
+        '"re:(a|aa)*b"',
+        "*a" * 30 + "b",
+        "w:" + "*a" * 30 + "b",
+        "tag:" + "*a" * 30 + "b",
+    ):
+        assert alice.search(q) == []
+    assert "cannot be used" in alice.get("cards/", q='"re:((a{999}){999}){999}"', status=400)["q"][0]
+
+
+def test_a_search_that_takes_too_long_is_stopped(alice, monkeypatch):
+    alice.new_card()
+    monkeypatch.setattr(scope, "MAX_SECONDS", -1)
+    assert "stopped" in alice.get("cards/", q="re:a", status=400)["q"][0]
+
+
+def test_no_string_breaks_the_search(alice):
+    alice.new_card(tags=["a"])
+    pieces = [
+        *'()"\\-:*_%, \n',
+        "or",
+        "a",
+        "é",
+        "9" * 12,
+        "re:",
+        "tag:",
+        "prop:",
+        "due>",
+        "r<",
+        "nid:",
+        "added:",
+        "card:",
+        "[",
+        "{",
+    ]
+    chance = random.Random(1)
+    searches = ["".join(chance.choices(pieces, k=chance.randint(1, 6))) for _ in range(400)]
+    statuses = {
+        alice.client.get("/api/v1/cards/", {"q": q}).status_code
+        for q in [*searches, "a " * 300, "-a or " * 299 + "b"]
+    }
+    assert statuses == {200, 400}

@@ -1,0 +1,47 @@
+"""The work of a request must not grow with the number of cards, decks or reviews."""
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from core.accounts import links
+from tests.support.files import ANKI
+from tests.support.learner import EASY
+
+REQUESTS = {
+    "answer": lambda learner, client, card: learner.answer(card),
+    "next": lambda learner, client, card: learner.get("study/next/", limit=50),
+    "decks": lambda learner, client, card: learner.get("decks/"),
+    "deck list": lambda learner, client, card: client.get("/"),
+    "browser": lambda learner, client, card: client.get("/browse/"),
+    "search": lambda learner, client, card: learner.search(
+        "e or tag:x or deck:D* or re:. or prop:r<1", order="retrievability"
+    ),
+    "tags": lambda learner, client, card: learner.get("tags/", parent=""),
+    "card info": lambda learner, client, card: client.get(f"/cards/{card}/info/"),
+    "bulk": lambda learner, client, card: learner.act("set_due", "", days="1-5"),
+}
+
+
+@pytest.mark.parametrize("name", REQUESTS)
+def test_a_larger_collection_costs_no_more_queries(alice, client, name):
+    client.get(links.login_url(alice.user))
+    card, _ = alice.new_card(), alice.new_card()
+    alice.answer(card, EASY)
+
+    def count():
+        with CaptureQueriesContext(connection) as queries:
+            REQUESTS[name](alice, client, card)
+        return (
+            len([query for query in queries if not query["sql"].startswith("INSERT")])
+            if name == "bulk"
+            else len(queries)
+        )
+
+    small = count()
+    alice.import_file(ANKI / "current.apkg")
+    for number in range(15):
+        alice.answer(card)
+        alice.new_card(f"Deck::{number}::Below")
+
+    assert 0 < count() <= small
