@@ -81,7 +81,11 @@ class Card(Importable):
             ),
         ]
         indexes = [
-            models.Index(fields=["deck", "phase", "due_day"], name="card_due"),
+            # Holds all that counting a day's cards needs, so that the table is not read.
+            models.Index(
+                fields=["deck", "phase", "due_day", "suspended", "deleted_ms", "buried_until_day"],
+                name="card_due",
+            ),
             models.Index(fields=["deck", "phase", "new_position"], name="card_position"),
         ]
 

@@ -11,9 +11,11 @@ export function element(tag, properties = {}, ...children) {
 export const pageData = (id) => JSON.parse(document.getElementById(id).textContent);
 
 let toastTimer;
+addEventListener("close", () => document.body.append($("#toast")), true);
 
 export function toast(...content) {
   const box = $("#toast");
+  ($$("dialog[open]").at(-1) ?? document.body).append(box); // A modal dialog covers all that is outside it.
   box.replaceChildren(...content);
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => box.replaceChildren(), content.length > 1 ? 10000 : 4000);

@@ -20,8 +20,8 @@ def test_pasted_rows_are_previewed_mapped_imported_and_undone(visit):
     expect(page.get_by_role("alert")).to_contain_text("Name the separator")
     visitor.look("preview-problem")
 
-    page.get_by_label("Separator").fill(" - ")
-    page.get_by_label("Separator").blur()
+    page.get_by_label("Separator", exact=True).fill(" - ")
+    page.get_by_label("Separator", exact=True).blur()
     expect(page.locator("tbody td")).to_have_text(["dog", "perro", "cat", "<i>gato</i>"])
     with page.expect_response(page.url):
         page.get_by_label("Column 1").select_option(label="Back")

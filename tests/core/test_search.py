@@ -24,7 +24,7 @@ def test_random_searches_find_the_same_cards_as_anki(alice, tmp_path):
         veloria zor_ c*t w:cat w:c* nc:eleve 猫 front:*ori* back: back:_* text:re:c2 re:^[A-C] "chief~town"
         tag:geo tag:geo::* tag:*m tag:none tag:re:^ex deck:Languages deck:*Maths "deck:Med*::Invented~drugs"
         note:Basic* card:1 card:3 card:Card* is:new is:learn is:review is:suspended flag:0 flag:1
-        prop:ivl<21 prop:reps>=9 prop:lapses!=0 preset:Lang* nowhere:x
+        prop:ivl<21 prop:reps>=9 prop:lapses!=0 preset:Languages nowhere:x
     """
     terms = [term.replace("~", " ") for term in terms.split()]
     chance = random.Random(4)

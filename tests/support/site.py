@@ -18,7 +18,9 @@ import psycopg
 
 # CI points this at a wheel installed in a clean environment.
 COMMAND = os.environ.get("SRSWEB_TEST_COMMAND") or str(Path(sys.executable).with_name("srsweb"))
-_redis_databases = itertools.cycle(range(2, 16))  # Sites that run at once must not share a queue.
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
+# Sites that run at once must not share a queue.
+_redis_databases = itertools.cycle(range(2 + _WORKER % 2, 16, 2))
 
 
 def wait_for(condition, seconds=90):

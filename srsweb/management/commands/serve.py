@@ -26,7 +26,8 @@ class Command(BaseCommand):
         parser.add_argument("--port", type=int, default=8000)
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        for stop in (signal.SIGINT, signal.SIGTERM):  # A shell's background job starts with SIGINT ignored.
+            signal.signal(stop, signal.default_int_handler)
         with _listen(host, port) as listener:
             prepare_database()
             if settings.EMBEDDED_BROKER:
