@@ -6,6 +6,7 @@ import numpy as np
 
 from analytics.evaluation.calibration import Calibration, calibrate
 from core.models import Card, Review, User
+from core.vocabulary import Phase, Rating
 from scheduling.histories import load_history, unpack_backtest
 from scheduling.memory.history import Floats, History, Ints
 from scheduling.models import Backtest
@@ -46,7 +47,7 @@ def _with_starts(user: User, history: History) -> History:
     starts = Card.objects.owned_by(user).exclude(start_ms=None).values_list("pk", "start_ms", "start_day")
     card, at_ms, day = np.array(starts, dtype=np.int64).reshape(-1, 3).T
     # Where the start is an answer of the history, this repeats it on the same day and changes nothing.
-    extra = History(np.zeros_like(card), card, at_ms, day, np.full_like(card, 3), np.zeros(len(card), bool))
+    extra = History.of(card=card, at_ms=at_ms, day=day, rating=Rating.GOOD, phase=Phase.REVIEW)
     both = History(
         *(np.concatenate([getattr(history, f.name), getattr(extra, f.name)]) for f in fields(History))
     )

@@ -1,19 +1,47 @@
 """Reads a learner's answers, and stores and reads their backtest, as arrays."""
 
-import numpy as np
+from typing import Any
 
-from core.models import Review, User
-from core.vocabulary import Phase
-from scheduling.memory.history import Floats, History, Ints
+import numpy as np
+from django.db.models import BigIntegerField, F, QuerySet
+from django.db.models.functions import Coalesce
+
+from core.models import Card, Review, User
+from scheduling.memory.history import UNKNOWN, Floats, History, Ints
 from scheduling.models import Backtest
 
 
 def load_history(user: User) -> History:
-    columns = ("pk", "card", "at_ms", "study_day", "rating", "phase_before")
-    rows = Review.objects.owned_by(user).answers().values_list(*columns)
-    table = np.fromiter(rows.iterator(chunk_size=20_000), dtype=np.dtype((np.int64, len(columns))))
-    review_id, card, at_ms, day, rating, phase = table[np.lexsort((table[:, 2], table[:, 1]))].T.copy()
-    return History(review_id, card, at_ms, day, rating, was_new=phase == Phase.NEW)
+    answers = Review.objects.owned_by(user).answers()
+    review_id, card, at_ms, day, rating, phase, duration_ms = integer_columns(
+        answers.values_list("pk", "card", "at_ms", "study_day", "rating", "phase_before", "duration_ms")
+    )
+    # The ids of a source file must not meet our own, so they count downwards.
+    note, deck = (
+        Coalesce(name, UNKNOWN - 1 - F(f"source_{name}"), UNKNOWN, output_field=BigIntegerField())
+        for name in ("note_id", "deck_id")
+    )
+    cards, notes, decks = integer_columns(
+        Card.objects.owned_by(user).order_by("pk").values_list("pk", note, deck)
+    )
+    place = np.searchsorted(cards, card)
+    return History.of(
+        review_id=review_id,
+        card=card,
+        at_ms=at_ms,
+        day=day,
+        rating=rating,
+        phase=phase,
+        duration_ms=duration_ms,
+        note=notes[place],
+        deck=decks[place],
+    )
+
+
+def integer_columns(rows: QuerySet[Any, Any]) -> Ints:
+    width = len(rows.query.selected or ())
+    table: Any = np.fromiter(rows.iterator(chunk_size=20_000), np.dtype((np.int64, width)))
+    return np.asarray(table.T)
 
 
 def save_backtest(user: User, review_ids: Ints, predicted: Floats, *, fitted: bool) -> None:

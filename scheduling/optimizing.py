@@ -7,16 +7,15 @@ from core.models import ParameterSet, User
 from core.text import counted
 from core.writing import locked
 from scheduling.histories import load_history, save_backtest
-from scheduling.memory import fsrs6
-from scheduling.memory.backtest import backtest
-from scheduling.memory.fsrs6_fitting import fit, predict
+from scheduling.memory.backtest import Backtester
 from scheduling.memory.history import History
 from scheduling.memory.metrics import log_loss
-from scheduling.memory.split import FOLDS
+from scheduling.memory.model import Training
+from scheduling.memory.models.fsrs6 import Fsrs6, Fsrs6Default
+from scheduling.memory.split import MIN_TARGETS
 from scheduling.replaying import replay_collection
 from scheduling.traces import model_of
 
-MIN_TARGETS = 120  # Twenty for each block of the time split.
 MIN_OF_EACH_OUTCOME = 5
 
 
@@ -34,37 +33,37 @@ def _fit_and_judge(run: JobRun) -> None:
     user, history = run.user, load_history(run.user).complete()
     if lack := _what_is_missing(history):
         rows = history.targets
-        save_backtest(user, history.review_id[rows], predict(fsrs6.Fsrs6(), history)[rows], fitted=False)
+        save_backtest(user, history.review_id[rows], Fsrs6().predict(history)[rows], fitted=False)
         return run.save_checkpoint(_result(user, adopted=False, reason=lack))
 
-    held_out = backtest(
-        history, lambda fold: run.report(0.1 + 0.6 * fold / FOLDS, "Testing on unseen reviews")
-    )
+    held_out = Backtester(history)
+    fitted = held_out.predict(Fsrs6, lambda done: run.report(0.1 + 0.6 * done, "Testing on unseen reviews"))
+    default = held_out.predict(Fsrs6Default)
     recalled, review_ids = history.recalled[held_out.rows], history.review_id[held_out.rows]
-    fitted_loss, default_loss = log_loss(recalled, held_out.fitted), log_loss(recalled, held_out.default)
+    fitted_loss, default_loss = log_loss(recalled, fitted), log_loss(recalled, default)
     scores = {"n": len(recalled), "log_loss": fitted_loss, "default_log_loss": default_loss}
     evidence = (
         f"on {counted(len(recalled), 'review')} that they had not seen "
         f"(log loss {fitted_loss:.4f} against {default_loss:.4f})."
     )
     if fitted_loss > default_loss:
-        save_backtest(user, review_ids, held_out.default, fitted=False)
+        save_backtest(user, review_ids, default, fitted=False)
         reason = f"Weights fitted to you did worse than the defaults {evidence} Nothing was changed."
         return run.save_checkpoint(_result(user, adopted=False, reason=reason, scores=scores))
 
     run.report(0.7, "Fitting all of your history")
-    model = fit(history, history.targets)
+    model = Training(history, held_out.trainings[-1]).fit(Fsrs6)
     with locked(user) as user:
         user.active_parameters = ParameterSet.objects.create(
             owner=user,
-            model=fsrs6.NAME,
+            model="fsrs-6",
             weights=list(model.w),
             origin=ParameterSet.Origin.FITTED,
             scores=scores,
             trained_through_ms=int(history.at_ms[history.targets[-1]]),
         )
         user.save(update_fields=["active_parameters"])
-        save_backtest(user, review_ids, held_out.fitted, fitted=True)
+        save_backtest(user, review_ids, fitted, fitted=True)
         reason = f"Weights fitted to you beat the defaults {evidence}"
         return run.save_checkpoint(_result(user, adopted=True, reason=reason, scores=scores))
 
@@ -83,4 +82,4 @@ def _what_is_missing(history: History) -> str | None:
 
 
 def _result(user: User, **verdict: Any) -> dict[str, Any]:
-    return {"model": fsrs6.NAME, "parameters": list(model_of(user.active_parameters).w), **verdict}
+    return {"model": "fsrs-6", "parameters": list(model_of(user.active_parameters).w), **verdict}

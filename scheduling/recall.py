@@ -8,7 +8,7 @@ from django.db.models.functions import Greatest, Power
 
 from core.days import DAY_MS
 from core.models import User
-from scheduling.memory.fsrs6 import Fsrs6
+from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.replaying import models_by_preset
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from core.models import Card, Preset, Review, User
 from core.vocabulary import Phase
 from core.writing import ChunkedWriter, batches, update_rows
-from scheduling.memory.fsrs6 import Fsrs6
+from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.trace import Event, Trace, replay
 from scheduling.traces import model_for, start_of, to_columns
 

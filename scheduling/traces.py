@@ -2,7 +2,8 @@
 
 from core.days import DAY_MS
 from core.models import Card, ParameterSet, Preset, User
-from scheduling.memory.fsrs6 import Fsrs6, Memory
+from scheduling.memory.models.fsrs import Memory
+from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.trace import Trace
 
 MemoryColumns = tuple[float | None, float | None, int | None, int | None]
@@ -52,4 +53,6 @@ def retrievability(user: User, card: Card, now_ms: int) -> float | None:
     """Recall at this very moment, for display. Scheduling counts whole study days."""
     if (trace := trace_of(card)) is None:
         return None
-    return model_for(user, card.home.preset).recall(trace.memory, max(0, now_ms - trace.at_ms) / DAY_MS)
+    return float(
+        model_for(user, card.home.preset).recall(trace.memory, max(0, now_ms - trace.at_ms) / DAY_MS)
+    )

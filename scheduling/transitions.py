@@ -7,7 +7,7 @@ from typing import NamedTuple
 from core.days import DAY_MS, DAY_S, Day, StudyCalendar
 from core.vocabulary import Phase, Rating, Schedule
 from scheduling.fuzz import fuzz_range, shortest_after, whole_days
-from scheduling.memory.fsrs6 import Fsrs6
+from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.trace import Trace, after_answer
 
 ChooseInterval = Callable[[range], int]

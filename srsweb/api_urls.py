@@ -3,6 +3,7 @@ from drf_spectacular.views import SpectacularAPIView
 from rest_framework.routers import SimpleRouter
 
 from analytics import api as stats
+from analytics.comparison import api as comparison
 from collection.api import changes, files, media, previews
 from collection.api.cards import CardViewSet
 from collection.api.decks import DeckViewSet
@@ -43,6 +44,8 @@ urlpatterns = [
     path("exports/<int:pk>/", files.exported_file, name="exported-file"),
     path("stats/calibration/", stats.calibration, name="calibration"),
     path("stats/retention/", stats.retention, name="retention"),
+    path("stats/models/", comparison.my_comparison, name="comparison"),
+    path("admin/models/", comparison.SiteComparisonView.as_view(), name="site-comparison"),
     path("admin/retention/", SiteRetentionView.as_view(), name="site-retention"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     *router.urls,

@@ -8,7 +8,16 @@ import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 
-_COMMANDS = ("serve", "adduser", "loginlink", "importfile", "undoimport", "exportfile", "optimize")
+_COMMANDS = (
+    "serve",
+    "adduser",
+    "loginlink",
+    "importfile",
+    "undoimport",
+    "exportfile",
+    "optimize",
+    "benchmark",
+)
 
 
 def main() -> None:

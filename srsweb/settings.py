@@ -181,6 +181,7 @@ JOB_KINDS = {
     "undo_import": {"run": "collection.importing.jobs.undo_import", "lane": "collection"},
     "export": {"run": "collection.exporting.exports.export_job", "lane": "collection"},
     "optimize": {"run": "scheduling.optimizing.optimize", "lane": "collection"},
+    "compare": {"run": "analytics.comparison.jobs.compare_models", "lane": "comparison"},
     "redate": {"run": "scheduling.redating.redate_imported_history", "lane": "collection"},
 }
 

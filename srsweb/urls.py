@@ -5,6 +5,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView, TemplateView
 
 from analytics import views as analytics
+from analytics.comparison import views as comparison
 from collection.pages import changes, decks, editing, exporting, importing, options
 from core.accounts import entry_views, settings_views
 from core.jobs import views as jobs
@@ -32,12 +33,14 @@ urlpatterns = [
     path("export/", exporting.export_page, name="export"),
     path("dashboard/", analytics.dashboard, name="dashboard"),
     path("dashboard/fit/", analytics.fit_now, name="fit"),
+    path("dashboard/models/", comparison.my_comparison, name="comparison"),
     path("settings/", settings_views.settings_page, name="settings"),
     path("settings/tokens/<int:pk>/revoke/", settings_views.revoke_token, name="revoke-token"),
     path("jobs/<int:pk>/", jobs.progress, name="job"),
     path("jobs/<int:pk>/cancel/", jobs.cancel, name="cancel-job"),
-    path("manage/", RedirectView.as_view(pattern_name="manage-retention")),
+    path("manage/", RedirectView.as_view(pattern_name="manage-retention"), name="manage"),
     path("manage/retention/", retention.manage_retention, name="manage-retention"),
+    path("manage/models/", comparison.site_comparison, name="manage-models"),
     path("login/", LoginView.as_view(template_name="accounts/login.html"), name="login"),
     path("login/<str:secret>/", entry_views.login_link, name="login-link"),
     path("logout/", LogoutView.as_view(), name="logout"),

@@ -36,21 +36,26 @@ def calibrate(history: History, rows: Ints, predicted: Floats) -> Calibration:
     """Judge the predictions for some rows of a history."""
     if not len(rows):
         return Calibration(0)
-    recalled, is_target = history.recalled[rows], history.elapsed_days > 0
+    recalled = history.recalled[rows]
     return Calibration(
         n=len(rows),
         predicted=float(predicted.mean()),
         actual=float(recalled.mean()),
         log_loss=metrics.log_loss(recalled, predicted),
-        rmse_bins=metrics.rmse_bins(
-            recalled,
-            predicted,
-            elapsed_days=history.elapsed_days[rows],
-            number=history.count_before(is_target)[rows] + 2,
-            lapses=history.count_before(is_target & ~history.recalled)[rows],
-        ),
+        rmse_bins=rmse_bins_of(history, rows, predicted),
         auc=metrics.auc(recalled, predicted),
         bins=reliability_bins(recalled, predicted),
+    )
+
+
+def rmse_bins_of(history: History, rows: Ints, predicted: Floats) -> float:
+    waited = history.elapsed_days > 0
+    return metrics.rmse_bins(
+        history.recalled[rows],
+        predicted,
+        elapsed_days=history.elapsed_days[rows],
+        number=history.count_before(waited)[rows] + 2,
+        lapses=history.count_before(waited & ~history.recalled)[rows],
     )
 
 

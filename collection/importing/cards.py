@@ -14,7 +14,7 @@ from core.models import Card, Note, Review, User
 from core.notes import next_source_id
 from core.vocabulary import Phase
 from core.writing import insert_rows, update_rows
-from scheduling.memory.fsrs6 import Fsrs6
+from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.trace import Event
 from scheduling.replaying import replay_cards, replayed
 from scheduling.traces import model_for, set_start, set_trace

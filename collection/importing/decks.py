@@ -9,7 +9,7 @@ from core.decks import DEFAULT, clean_deck_name, ensure_deck, find_deck
 from core.errors import InvalidInput
 from core.models import Deck, ParameterSet, Preset
 from core.text import percent
-from scheduling.memory.fsrs6 import Fsrs6
+from scheduling.memory.models.fsrs6 import Fsrs6
 
 _OVERRIDES = ("desired_retention", "new_per_day", "reviews_per_day")
 

@@ -4,7 +4,8 @@ from collection.formats.anki.revlog import STARTING_EASE
 from collection.formats.records import CardRecord, ReviewRecord, StoredMemory
 from core.days import DAY_S, StudyCalendar
 from core.vocabulary import Phase, ReviewKind
-from scheduling.memory.fsrs6 import Fsrs6, Memory
+from scheduling.memory.models.fsrs import Memory
+from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.trace import Trace
 
 _HIGHEST_CODED_DIFFICULTY = 1100  # FSRS logs difficulty where SM-2 logged ease, as 100 to 1100.

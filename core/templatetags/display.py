@@ -38,4 +38,14 @@ def media_base(user: User) -> str:
 def nav_link(context: template.Context, route: str, label: str) -> str:
     url, path = reverse(route), context["request"].path
     is_current = path == url or (url != "/" and path.startswith(url))
+    return _link(url, label, is_current)
+
+
+@register.simple_tag(takes_context=True)
+def tab_link(context: template.Context, route: str, label: str) -> str:
+    url, request = reverse(route), context["request"]
+    return _link(url, label, request.path == url)
+
+
+def _link(url: str, label: str, is_current: bool) -> str:
     return format_html('<a href="{}"{}>{}</a>', url, mark_safe(' aria-current="page"' * is_current), label)

@@ -1,28 +1,31 @@
 """Out-of-sample predictions for a history that is already there."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
-from scheduling.memory.fsrs6 import Fsrs6
-from scheduling.memory.fsrs6_fitting import fit, predict
-from scheduling.memory.history import Floats, History, Ints
+from scheduling.memory.history import Floats, History
+from scheduling.memory.model import Model, Training
 from scheduling.memory.split import time_split
 
 
-@dataclass(frozen=True)
-class HeldOut:
-    rows: Ints
-    fitted: Floats  # Each from weights fitted on earlier reviews only.
-    default: Floats
+class Backtester:
+    """Predicts the same `rows` with any model, each from weights fitted before its block began."""
 
+    def __init__(self, history: History) -> None:
+        self.history, self._folds = history, time_split(history.targets)
+        self.rows = np.concatenate([fold.test for fold in self._folds])
+        self.trainings: list[Training] = []
+        for fold in self._folds:
+            earlier = self.trainings[-1] if self.trainings else None
+            self.trainings.append(Training(history.through(fold.train[-1]), earlier))
 
-def backtest(history: History, on_fold: Callable[[int], None] = lambda number: None) -> HeldOut:
-    folds = time_split(history.targets)
-    predictions = []
-    for number, fold in enumerate(folds):
-        on_fold(number)
-        predictions.append(predict(fit(history, fold.train), history)[fold.test])
-    rows = np.concatenate([fold.test for fold in folds])
-    return HeldOut(rows, np.concatenate(predictions), predict(Fsrs6(), history)[rows])
+    def predict(self, kind: type[Model], on_progress: Callable[[float], None] = lambda done: None) -> Floats:
+        parts: list[Floats] = []
+        previous = None
+        for fold, training in zip(self._folds, self.trainings, strict=True):
+            on_progress(len(parts) / len(self._folds))
+            if (model := training.fit(kind)) != previous:
+                previous, predicted = model, model.predict(self.history)
+            parts.append(predicted[fold.test])
+        return np.concatenate(parts)

@@ -8,11 +8,17 @@ from math import exp, log
 import numpy as np
 from numba import njit
 
-from scheduling.memory.fsrs6 import MAX_STABILITY, MIN_STABILITY
-from scheduling.memory.history import Floats, Ints, Mask
+from scheduling.memory.fitting import Objective
+from scheduling.memory.history import Floats, History, Ints, Mask
+from scheduling.memory.models.fsrs import MAX_STABILITY
+from scheduling.memory.models.fsrs6 import MIN_STABILITY
 
 _N = 21
 _P_LIMIT = 1e-7
+
+
+def objective(history: History, emphasis: Floats) -> Objective:
+    return lambda w: run(w, history.is_first, history.elapsed_days, history.rating, emphasis, True)[1:]
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -7,9 +7,13 @@ from scheduling.memory.history import Floats, Ints, Mask
 _EPSILON = float(np.finfo(np.float64).eps)
 
 
-def log_loss(recalled: Mask, predicted: Floats) -> float:
+def losses(recalled: Mask, predicted: Floats) -> Floats:
     p = np.clip(predicted, _EPSILON, 1 - _EPSILON)
-    return float(-np.log(np.where(recalled, p, 1 - p)).mean())
+    return np.asarray(-np.log(np.where(recalled, p, 1 - p)))
+
+
+def log_loss(recalled: Mask, predicted: Floats) -> float:
+    return float(losses(recalled, predicted).mean())
 
 
 def auc(recalled: Mask, predicted: Floats) -> float | None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from scheduling.memory.history import Ints
 
 FOLDS = 5
+MIN_TARGETS = 120  # For a verdict on one learner: twenty in each block.
 
 
 class Fold(NamedTuple):

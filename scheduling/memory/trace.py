@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from core.days import Day
 from core.vocabulary import Phase, ReviewKind
-from scheduling.memory.fsrs6 import Fsrs6, Memory
+from scheduling.memory.models.fsrs import Memory
+from scheduling.memory.models.fsrs6 import Fsrs6
 
 
 class Trace(NamedTuple):

@@ -6,7 +6,8 @@ from django.shortcuts import redirect, render
 from core.errors import InvalidInput
 from core.forms import PercentField
 from core.requests import admin_only
-from scheduling.memory.fsrs6 import Fsrs6, Memory
+from scheduling.memory.models.fsrs import Memory
+from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.retention import change_site_retention, site_retention
 
 

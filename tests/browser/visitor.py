@@ -15,8 +15,8 @@ class Visitor:
         self.page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
 
-    def log_in_as_new(self, name):
-        made = self.site.json("adduser", name, "--timezone", "Europe/Berlin")
+    def log_in_as_new(self, name, *options):
+        made = self.site.json("adduser", name, "--timezone", "Europe/Berlin", *options)
         self.name, self.token = name, made["token"]
         self.page.goto(urlsplit(made["login_url"]).path)
 

@@ -13,7 +13,7 @@ from core.errors import Conflict
 from core.models import Card, Review
 from core.vocabulary import Rating
 from scheduling.answering import Answer, answer_card
-from scheduling.memory.fsrs6 import Fsrs6
+from scheduling.memory.models.fsrs6 import Fsrs6
 from tests.support.learner import AGAIN, EASY, GOOD
 
 MODEL = Fsrs6()

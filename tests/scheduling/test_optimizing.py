@@ -1,35 +1,12 @@
 import numpy as np
 import pytest
 
-from core.days import DAY_MS
-from core.models import Card, Review
-from core.vocabulary import Phase, ReviewKind
-from scheduling.memory.fsrs6 import DEFAULTS, Fsrs6
-from scheduling.memory.fsrs6_fitting import predict
+from core.models import Review
+from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.replaying import histories, replayed
-from tests.support.files import ANKI, golden
-from tests.support.histories import history_of, simulated_rows
+from tests.support.files import ANKI
+from tests.support.histories import FORGETFUL, give_history, history_of, simulated_rows
 from tests.support.learner import AGAIN, EASY
-
-FORGETFUL = Fsrs6(tuple(golden("fsrs6.json")["parameter_sets"]["custom_b"]))
-FIRST_DAY = 20_000
-
-
-def give_history(learner, rows):
-    numbers = sorted({card for card, _, _ in rows})
-    cards = Card.objects.bulk_create(Card(owner=learner.user, source_id=n, created_ms=0) for n in numbers)
-    Review.objects.bulk_create(
-        Review(
-            owner=learner.user,
-            card=cards[card],
-            kind=ReviewKind.ANSWER,
-            rating=rating,
-            at_ms=(FIRST_DAY + day) * DAY_MS + card,
-            study_day=FIRST_DAY + day,
-            phase_before=Phase.REVIEW if index and rows[index - 1][0] == card else Phase.NEW,
-        )
-        for index, (card, day, rating) in enumerate(rows)
-    )
 
 
 def test_better_weights_are_adopted_and_replayed_but_no_due_date_or_version_moves(alice):
@@ -54,7 +31,7 @@ def test_weights_that_lose_on_unseen_reviews_are_not_adopted(alice):
 
     result = alice.run("optimize")
 
-    assert (result["adopted"], result["parameters"]) == (False, list(DEFAULTS))
+    assert (result["adopted"], result["parameters"]) == (False, list(Fsrs6().w))
     assert "did worse" in result["reason"]
 
 
@@ -81,7 +58,7 @@ def test_ten_more_lapses_barely_move_the_predictions(alice):
 
     assert len(rows) > 5000
     history = history_of(rows)
-    assert np.nanmean(np.abs(predict(after, history) - predict(before, history))) < 0.01
+    assert np.nanmean(np.abs(after.predict(history) - before.predict(history))) < 0.01
 
 
 def test_imported_history_can_be_dated_again(alice):

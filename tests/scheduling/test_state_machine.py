@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from core.models import Card, Deck, Note, ParameterSet, Preset
-from scheduling.memory.fsrs6 import DEFAULTS, Fsrs6
+from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.traces import model_for
 
 ZONES = ["Pacific/Kiritimati", "America/Los_Angeles", "Europe/Berlin", "Asia/Kolkata"]
@@ -50,7 +50,7 @@ class Machine:
             "A", bury_new=True, bury_reviews=True, leech_threshold=2, leech_suspends=seed % 2 == 0
         )
         weights = ParameterSet.objects.create(
-            trained_through_ms=0, owner=learner.user, weights=[1.1 * w for w in DEFAULTS[:20]] + [0.3]
+            trained_through_ms=0, owner=learner.user, weights=[1.1 * w for w in Fsrs6().w[:20]] + [0.3]
         )
         other = Preset.objects.create(
             owner=learner.user, learn_steps_s=[600, 86_400], imported_parameters=weights

@@ -8,7 +8,8 @@ import pytest
 from core.days import StudyCalendar
 from core.vocabulary import Phase, Rating, Schedule
 from scheduling.fuzz import fuzz_range, shortest_after
-from scheduling.memory.fsrs6 import Fsrs6, Memory
+from scheduling.memory.models.fsrs import Memory
+from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.trace import Trace
 from scheduling.transitions import Rules, outcomes, schedule_after
 from tests.support.learner import ms

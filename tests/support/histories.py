@@ -1,16 +1,74 @@
 import csv
+from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from scheduling.memory.fsrs6 import Fsrs6
+from analytics.evaluation.sources import read_history
+from core.days import DAY_MS, StudyCalendar
+from core.models import Card, Review
+from core.vocabulary import Phase, ReviewKind
 from scheduling.memory.history import History
+from scheduling.memory.models.fsrs6 import Fsrs6
+from tests.support.files import golden, shared
+
+FIRST_DAY = 20_000
+UTC_4 = StudyCalendar(ZoneInfo("UTC"), 4)
+FORGETFUL = Fsrs6(tuple(golden("fsrs6.json")["parameter_sets"]["custom_b"]))
 
 
 def history_of(rows):
-    """From rows of (card, day, rating), in time order for each card."""
-    card, day, rating = np.array(sorted(rows, key=lambda row: row[0]), dtype=np.int64).T.copy()
-    order = np.arange(len(card))
-    return History(order, card, day * 86_400_000 + order, day, rating, np.diff(card, prepend=-1) != 0)
+    """From rows of (card, day, rating), in time order for each card. Cards 2n and 2n + 1 are siblings."""
+    card, day, rating = np.array(sorted(rows, key=lambda row: row[0]), dtype=np.int64).reshape(-1, 3).T
+    order, day = np.arange(len(card)), FIRST_DAY + day
+    return History.of(
+        review_id=order,
+        card=card,
+        note=card // 2,
+        at_ms=day * DAY_MS + 9 * 3_600_000 + 1000 * order,
+        day=day,
+        rating=rating,
+        phase=np.where(np.diff(card, prepend=-1) != 0, Phase.NEW, Phase.REVIEW),
+        duration_ms=2000 + order * 7919 % 9000,
+    )
+
+
+def simulated_history(*, cards=150, days=120, seed=1):
+    """With a second answer on the day of each lapse."""
+    rows = simulated_rows(FORGETFUL, cards=cards, days=days, seed=seed)
+    return history_of([each for row in rows for each in [row, (*row[:2], 3)][: 1 + (row[2] == 1)]])
+
+
+def give_history(learner, history):
+    """As if it had come from a review log."""
+    history = history if isinstance(history, History) else history_of(history)
+    notes = dict(zip(history.card.tolist(), history.note.tolist(), strict=True))
+    made = (
+        Card(owner=learner.user, source_id=n, source_note_id=note, created_ms=0) for n, note in notes.items()
+    )
+    cards = {card.source_id: card for card in Card.objects.bulk_create(made)}
+    names = ("at_ms", "study_day", "rating", "phase_before", "duration_ms")
+    columns = (history.card, history.at_ms, history.day, history.rating, history.phase, history.duration_ms)
+    Review.objects.bulk_create(
+        Review(
+            owner=learner.user, card=cards[card], kind=ReviewKind.ANSWER, **dict(zip(names, row, strict=True))
+        )
+        for card, *row in np.array(columns).T.tolist()
+    )
+
+
+def write_log(path, history):
+    columns = (history.card, history.at_ms, history.rating, history.phase, history.duration_ms, history.note)
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(
+            ["card_id", "review_time", "review_rating", "review_state", "review_duration", "note_id"]
+        )
+        writer.writerows(np.array(columns).T[history.in_time_order].tolist())
+    return path
+
+
+def real_history(letter):
+    return read_history(shared(f"logs/learner-{letter}.csv"), UTC_4, three_button=False)[0]
 
 
 def simulated_rows(truth, *, cards, days, seed):
@@ -33,12 +91,3 @@ def simulated_rows(truth, *, cards, days, seed):
             )
             day += wait
     return rows
-
-
-def read_log(path):
-    columns = ("card_id", "review_time", "review_rating", "review_state")
-    with path.open() as file:
-        rows = sorted([int(row[name]) for name in columns] for row in csv.DictReader(file))
-    card, at_ms, rating, state = np.array(rows).T.copy()
-    day = (at_ms - 4 * 3_600_000) // 86_400_000
-    return History(np.arange(len(card)), card, at_ms, day, rating, state == 0).complete()

@@ -6,16 +6,15 @@ from pytest import approx
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import TimeSeriesSplit
 
-from scheduling.memory import fsrs6_kernel, metrics
-from scheduling.memory.backtest import backtest
-from scheduling.memory.fsrs6 import Fsrs6
-from scheduling.memory.fsrs6_fitting import predict
+from scheduling.memory import metrics
+from scheduling.memory.backtest import Backtester
+from scheduling.memory.model import Model
+from scheduling.memory.models.fsrs6 import Fsrs6, Fsrs6Default
 from scheduling.memory.split import time_split
 from tests.support.files import golden
-from tests.support.histories import history_of, simulated_rows
+from tests.support.histories import FORGETFUL, history_of, simulated_rows
 
 OTHER = Fsrs6(tuple(golden("fsrs6.json")["parameter_sets"]["custom_a"]))
-FORGETFUL = Fsrs6(tuple(golden("fsrs6.json")["parameter_sets"]["custom_b"]))
 
 
 @pytest.fixture
@@ -26,49 +25,27 @@ def erratic():
 
 
 @pytest.mark.parametrize("model", [Fsrs6(), OTHER, FORGETFUL])
-def test_the_kernel_predicts_as_the_plain_formulas_do(erratic, model):
-    expected, memory = [], None
-    for first, rating, elapsed in zip(erratic.is_first, erratic.rating, erratic.elapsed_days, strict=True):
-        expected.append(np.nan if first else model.recall(memory, elapsed))
-        memory = model.first_memory(rating) if first else model.next_memory(memory, rating, elapsed)
-    assert predict(model, erratic) == approx(np.array(expected), rel=1e-9, nan_ok=True)
+def test_the_kernel_has_the_loss_and_the_slopes_of_the_plain_formulas(erratic, model):
+    w, emphasis = np.array(model.w), (erratic.elapsed_days > 0) * np.linspace(0.5, 2, len(erratic))
+    loss, gradient, information = Fsrs6.objective(erratic, emphasis)(w)
+    plain = Model.objective.__func__(Fsrs6, erratic, emphasis)(w)
 
-
-@pytest.mark.parametrize("model", [Fsrs6(), OTHER])
-def test_the_kernels_gradient_is_the_slope_of_its_loss(erratic, model):
-    def run(w):
-        return fsrs6_kernel.run(
-            w, erratic.is_first, erratic.elapsed_days, erratic.rating, np.ones(len(erratic)), True
-        )
-
-    w = np.array(model.w)
-    slopes = [(run(w + step)[1] - run(w - step)[1]) / 2e-7 for step in 1e-7 * np.eye(21)]
-    assert run(w)[2] == approx(np.array(slopes), rel=1e-4, abs=1e-4)
+    assert loss == approx(plain[0], rel=1e-9)
+    assert gradient == approx(plain[1], rel=1e-3, abs=1e-3)
+    assert information == approx(plain[2], rel=1e-3, abs=1e-2)
 
 
 def test_fitting_comes_close_to_a_simulated_learners_true_model_on_unseen_reviews():
     history = history_of(simulated_rows(FORGETFUL, cards=900, days=300, seed=2))
-    held_out = backtest(history)
-    truth = predict(FORGETFUL, history)[held_out.rows]
-
-    assert np.abs(held_out.fitted - truth).mean() < np.abs(held_out.default - truth).mean() / 3
-
-
-def test_no_backtest_prediction_depends_on_its_own_or_a_later_answer():
-    history = history_of(simulated_rows(OTHER, cards=200, days=200, seed=3))
-    original = backtest(history)
-    cut = len(original.rows) // 2
-    later = history.at_ms >= history.at_ms[original.rows[cut]]
-
-    changed = backtest(replace(history, rating=np.where(later, 1, history.rating)))
-
-    assert list(changed.fitted[: cut + 1]) == list(original.fitted[: cut + 1])
-    assert list(changed.fitted[cut + 1 :]) != list(original.fitted[cut + 1 :])
+    held_out = Backtester(history)
+    truth = FORGETFUL.predict(history)[held_out.rows]
+    fitted, default = (np.abs(held_out.predict(kind) - truth).mean() for kind in (Fsrs6, Fsrs6Default))
+    assert fitted < default / 3
 
 
 def test_only_the_answers_since_a_card_was_last_new_are_complete():
     history = history_of([(card, day, 3) for card in (1, 2, 3) for day in range(3)])
-    history = replace(history, was_new=np.array([1, 0, 0, 0, 0, 0, 1, 1, 0], bool))
+    history = replace(history, phase=np.array([0, 2, 2, 2, 2, 2, 0, 0, 2]))
     assert list(history.complete().review_id) == [0, 1, 2, 7, 8]
 
 

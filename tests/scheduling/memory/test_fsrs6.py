@@ -4,8 +4,7 @@ import fsrs_rs_python as peer
 import pytest
 from pytest import approx
 
-from scheduling.memory import fsrs6
-from scheduling.memory.fsrs6 import Fsrs6
+from scheduling.memory.models.fsrs6 import Fsrs6
 from tests.support.files import golden
 
 GOLDEN = golden("fsrs6.json")
@@ -25,7 +24,7 @@ def test_matches_the_golden_sequences(sequence):
 
 
 def test_defaults_and_bounds_are_the_published_ones():
-    ours = [list(column) for column in (fsrs6.DEFAULTS, fsrs6.LOWEST, fsrs6.HIGHEST)]
+    ours = [list(column) for column in zip(*Fsrs6.weights, strict=True)][:3]
     assert ours == [SETS["default"], SETS["lower_bounds"], SETS["upper_bounds"]]
 
 
@@ -42,7 +41,7 @@ def test_an_sm2_card_is_converted(row):
 @pytest.mark.parametrize("seed", range(10))
 def test_matches_fsrs_rs_on_random_histories_and_weights(seed):
     random = Random(seed)
-    model = Fsrs6.from_any_version([weight * random.uniform(0.6, 1.5) for weight in fsrs6.DEFAULTS])
+    model = Fsrs6.from_any_version([weight * random.uniform(0.6, 1.5) for weight in Fsrs6().w])
     for _ in range(30):
         delays = [0] + [random.choice([0, 1, 2, 5, 30, 400]) for _ in range(random.randrange(25))]
         reviews = [(random.randint(1, 4), delay) for delay in delays]

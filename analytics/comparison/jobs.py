@@ -1,0 +1,37 @@
+from typing import Any
+
+from analytics.evaluation.protocol import TooLittleHistory, prepared, with_outliers_marked
+from analytics.evaluation.scoring import Score, score
+from analytics.models import Comparison
+from core.days import now_ms
+from core.jobs.running import JobRun
+from scheduling.histories import load_history
+from scheduling.memory.backtest import Backtester
+from scheduling.memory.catalogue import MODELS
+from scheduling.memory.split import MIN_TARGETS
+
+_KEPT_BY_FILTER = 0.5  # With less, the filter would erase the collection rather than clean it.
+
+
+def compare_models(run: JobRun) -> dict[str, Any]:
+    run.report(0, "Reading the history")
+    try:
+        history = prepared(load_history(run.user), outlier_filter=False, min_targets=MIN_TARGETS)
+    except TooLittleHistory as reason:
+        return _save(run, scores={}, skipped=str(reason))
+    filtered = with_outliers_marked(history)
+    use_filter = len(filtered.targets) >= max(MIN_TARGETS, _KEPT_BY_FILTER * len(history.targets))
+    backtester = Backtester(filtered if use_filter else history)
+    scores: dict[str, Score] = {}
+    for name, kind in MODELS.items():
+
+        def report(done: float, stage: str = f"Testing {kind.title}") -> None:
+            run.report((len(scores) + done) / len(MODELS), stage)
+
+        scores[name] = score(backtester, kind, backtester.predict(kind, report))
+    return _save(run, scores=scores, skipped="", outlier_filter=use_filter)
+
+
+def _save(run: JobRun, **columns: Any) -> dict[str, Any]:
+    Comparison.objects.update_or_create(learner=run.user, defaults=columns | {"made_ms": now_ms()})
+    return {"models": len(columns["scores"]), "skipped": columns["skipped"] or None}

@@ -1,0 +1,43 @@
+"""The report on a summary: inside the app's pages, or as one file that needs nothing else."""
+
+from pathlib import Path
+from typing import Any
+
+from django.contrib.staticfiles import finders
+from django.template.loader import render_to_string
+
+from analytics.comparison import figures
+from analytics.evaluation.runner import Options, Results
+from analytics.evaluation.summary import Summary
+
+_INLINED = {
+    "css": "css/app.css",
+    "theme_js": "js/theme.js",
+    "plotly_js": "vendor/plotly/plotly-cartesian.min.js",
+    "charts_js": "js/charts.js",
+}
+
+
+def report_context(summary: Summary) -> dict[str, Any]:
+    groups = {
+        "Models that can set a due date": summary.of_kind(at_review_time=False),
+        "Models that predict at review time": summary.of_kind(at_review_time=True),
+    }
+    best, *others = summary.of_kind(at_review_time=False) or summary.standings
+    return {
+        "summary": summary,
+        "groups": {title: standings for title, standings in groups.items() if standings},
+        "best": best,
+        "as_good": [each.model.title for each in others if (each.behind.low or 0) <= 0],
+        "unit": "learners" if summary.learners > 1 else "stretches of time",
+        "losses_figure": figures.losses(summary),
+        "superiority_figure": len(summary.standings) > 1 and figures.superiority(summary),
+        "calibration_figure": figures.calibration(summary),
+        "curves_figure": any(each.curve for each in summary.standings) and figures.curves(summary),
+    }
+
+
+def report_html(summary: Summary, results: Results, options: Options) -> str:
+    files = {key: Path(str(finders.find(name))).read_text(encoding="utf-8") for key, name in _INLINED.items()}
+    context = {"skipped": list(results.skipped.items()), "outlier_filter": options.outlier_filter}
+    return render_to_string("comparison/file.html", report_context(summary) | files | context)

@@ -1,0 +1,48 @@
+"""The comparison over all learners: a job for each, and the sum of what they found."""
+
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from analytics.evaluation.summary import Summary, summarise
+from analytics.models import Comparison
+from core.jobs.queueing import cancel_job, start_job
+from core.models import Job, User
+
+
+@dataclass(frozen=True)
+class SiteComparison:
+    summary: Summary | None
+    skipped: dict[str, str]
+    unfiltered: int  # Learners whose collection the outlier filter would have erased.
+    oldest_ms: int | None
+
+
+def unfinished_jobs() -> QuerySet[Job]:
+    return Job.objects.unfinished().filter(kind="compare")
+
+
+def compare_everyone() -> None:
+    busy = unfinished_jobs().filter(owner=OuterRef("pk"))
+    for learner in User.objects.filter(~Exists(busy), is_active=True):
+        start_job(learner, "compare")
+
+
+def stop_comparing() -> None:
+    for job in unfinished_jobs():
+        cancel_job(job)
+
+
+def site_comparison() -> SiteComparison:
+    rows = (
+        Comparison.objects.filter(learner__is_active=True)
+        .select_related("learner")
+        .order_by("learner__username")
+    )
+    scored = [row for row in rows if row.scores]
+    return SiteComparison(
+        summarise([row.scores for row in scored]) if scored else None,
+        skipped={row.learner.username: row.skipped for row in rows if not row.scores},
+        unfiltered=sum(not row.outlier_filter for row in scored),
+        oldest_ms=min((row.made_ms for row in scored), default=None),
+    )

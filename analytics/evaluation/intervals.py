@@ -1,0 +1,33 @@
+"""Bias-corrected and accelerated bootstrap intervals of weighted means."""
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from scheduling.memory.history import Floats
+
+CONFIDENCE = 0.99
+_RESAMPLES, _AT_A_TIME, _SEED = 9999, 1111, 42
+
+
+def mean_intervals(values: Floats, weights: Floats) -> Floats:
+    """The lower and upper limit for each column of `values`, whose rows are resampled with their weights.
+
+    SciPy's `bootstrap` agrees, but takes minutes for a thousand learners; here one product does all columns.
+    """
+    count, weighted = len(values), values * weights[:, None]
+    random, mean = np.random.default_rng(_SEED), weighted.sum(axis=0) / weights.sum()
+    resampled = np.empty((_RESAMPLES, values.shape[1]))
+    for part in np.split(resampled, _RESAMPLES // _AT_A_TIME):
+        draws = random.integers(count, size=(_AT_A_TIME, count)) + count * np.arange(_AT_A_TIME)[:, None]
+        times = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape).astype(float)
+        part[:] = times @ weighted / (times @ weights)[:, None]
+    below = ((resampled < mean - 1e-12).mean(axis=0) + (resampled <= mean + 1e-12).mean(axis=0)) / 2
+    bias = ndtri(below.clip(1e-4, 1 - 1e-4))
+
+    left_out = (weighted.sum(axis=0) - weighted) / (weights.sum() - weights)[:, None]
+    influence = left_out.mean(axis=0) - left_out
+    acceleration = (influence**3).sum(axis=0) / (6 * (influence**2).sum(axis=0) ** 1.5 + 1e-300)
+
+    z = bias + ndtri(np.array([[1 - CONFIDENCE], [1 + CONFIDENCE]]) / 2)
+    shares = ndtr(bias + z / (1 - acceleration * z))
+    return np.array([np.quantile(*pair) for pair in zip(resampled.T, shares.T, strict=True)])

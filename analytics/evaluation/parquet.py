@@ -1,0 +1,86 @@
+"""The layout of the public anki-revlogs-10k set: `revlogs/user_id=N/*.parquet`, with `cards/` beside it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from collection.formats.records import BadFile
+from core.days import DAY_MS
+from core.errors import UserError
+from core.vocabulary import Phase
+from scheduling.memory.history import UNKNOWN, History, Ints
+
+_COLUMNS = ("card_id", "day_offset", "rating", "state", "duration", "elapsed_days", "elapsed_seconds")
+
+
+def is_user_folder(folder: Path) -> bool:
+    return folder.name.startswith("user_id=")
+
+
+def is_parquet(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == b"PAR1"
+
+
+def files_of(user_folder: Path) -> list[Path]:
+    return _parts(user_folder) + _card_parts(user_folder)
+
+
+def read_history(path: Path) -> History:
+    """The set has no clock times: rows are in time order, and each tells its delay."""
+    if not (parts := _parts(path) if path.is_dir() else [path]):
+        raise BadFile("The folder holds no Parquet file.")
+    card, day, rating, state, duration, elapsed_days, elapsed_s = _read(parts, _COLUMNS)
+    if (np.diff(day) < 0).any():
+        raise BadFile("The rows are not in time order: day_offset falls.")
+    is_review = (state == Phase.REVIEW) | (state == Phase.RELEARNING)
+    history = History.of(
+        card=card,
+        at_ms=day * DAY_MS + np.arange(len(day)) - np.searchsorted(day, day),
+        day=day,
+        rating=rating,
+        phase=np.where(elapsed_days < 0, Phase.NEW, np.where(is_review, state, Phase.LEARNING)),
+        duration_ms=np.maximum(duration, 0),
+        clock_ms=np.maximum(elapsed_s, 0) * 1000,
+        **_notes_and_decks(path, card),
+    )
+    history = replace(history, clock_ms=np.cumsum(history.clock_ms))
+    return history.select((history.rating >= 1) & (history.rating <= 4))
+
+
+def _notes_and_decks(path: Path, card: Ints) -> dict[str, Ints]:
+    if not (parts := _card_parts(path)):
+        return {}
+    ids, notes, decks = (column.tolist() for column in _read(parts, ("card_id", "note_id", "deck_id")))
+    known = dict(zip(ids, zip(notes, decks, strict=True), strict=True))
+    note, deck = np.array([known.get(each, (UNKNOWN, UNKNOWN)) for each in card.tolist()]).reshape(-1, 2).T
+    return {"note": note, "deck": deck}
+
+
+def _parts(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.parquet"), key=lambda path: (len(path.name), path.name))  # 2 before 10.
+
+
+def _card_parts(user_folder: Path) -> list[Path]:
+    return _parts(user_folder.resolve().parent.parent / "cards" / user_folder.name)
+
+
+def _read(parts: Sequence[Path], columns: Sequence[str]) -> list[Ints]:
+    if not find_spec("pyarrow"):
+        raise UserError("Reading Parquet needs the `parquet` extra: pip install '.[parquet]' in a checkout.")
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        table = pyarrow.concat_tables([pyarrow.parquet.ParquetFile(part).read() for part in parts])
+        for name in columns:
+            if name not in table.column_names:
+                raise BadFile(f"The Parquet file has no column “{name}”.")
+            if table[name].null_count:
+                raise BadFile(f"The column “{name}” has empty cells.")
+        return [table[name].cast(pyarrow.int64()).to_numpy() for name in columns]
+    except pyarrow.ArrowException as error:
+        raise BadFile(f"The Parquet file cannot be read: {str(error).splitlines()[0]}") from None

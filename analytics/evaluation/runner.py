@@ -1,0 +1,162 @@
+"""Scores models on files, on all cores. Each score is kept on disk, so a run that was cut off resumes."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from joblib import Parallel, delayed
+
+import analytics.evaluation
+import collection.formats
+import scheduling.memory
+from analytics.evaluation.protocol import TooLittleHistory, prepared
+from analytics.evaluation.scoring import Score, score
+from analytics.evaluation.sources import LearnerFiles, read_history
+from collection.formats.records import BadFile
+from core.days import StudyCalendar
+from core.errors import UserError
+from scheduling.memory.backtest import Backtester
+from scheduling.memory.catalogue import MODELS
+from scheduling.memory.history import Floats
+
+
+@dataclass(frozen=True)
+class Options:
+    calendar: StudyCalendar
+    outlier_filter: bool = True
+    three_button: bool = False
+
+
+@dataclass
+class Results:
+    scores: dict[str, dict[str, Score]] = field(default_factory=dict)  # By learner, then by model.
+    skipped: dict[str, str] = field(default_factory=dict)
+    warnings: dict[str, list[str]] = field(default_factory=dict)
+    resumed: int = 0
+
+
+@dataclass(frozen=True)
+class _Task:
+    learner: LearnerFiles
+    content: str  # A digest of the learner's files.
+    model: str
+    options: Options
+    kept_in: Path
+    predictions: Path | None
+
+    @property
+    def record_path(self) -> Path:
+        key = hashlib.sha256(repr((self.content, self.options)).encode()).hexdigest()[:32]
+        return self.kept_in / key / f"{self.model}.json"
+
+    @property
+    def predictions_path(self) -> Path | None:
+        return self.predictions and self.predictions / f"{self.learner.name}.{self.model}.csv"
+
+
+def run_benchmark(
+    learners: Sequence[LearnerFiles],
+    models: Sequence[str],
+    options: Options,
+    *,
+    cache: Path,
+    predictions: Path | None = None,
+    processes: int = -1,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Results:
+    kept_in, results = cache / _code_digest(), Results()
+    contents = {learner: _digest(learner.files) for learner in learners}
+    tasks = [
+        _Task(each, contents[each], model, options, kept_in, predictions)
+        for each in learners
+        for model in models
+    ]
+    records = {task: record for task in tasks if (record := _kept(task))}
+    results.resumed = len(records)
+    waiting = (delayed(_run)(task) for task in tasks if task not in records)
+    for task, record in Parallel(processes, return_as="generator_unordered", batch_size=1)(waiting):
+        records[task] = record
+        on_progress(len(records), len(tasks))
+    for task in tasks:
+        name, record = task.learner.name, records[task]
+        if "skipped" in record:
+            results.skipped[name] = record["skipped"]
+            continue
+        results.scores.setdefault(name, {})[task.model] = record["score"]
+        if record["warnings"]:
+            results.warnings[name] = record["warnings"]
+    return results
+
+
+def _kept(task: _Task) -> dict[str, Any] | None:
+    if not task.record_path.exists():
+        return None
+    record: dict[str, Any] = json.loads(task.record_path.read_bytes())
+    if (path := task.predictions_path) and not (path.exists() and _digest([path]) == record["predictions"]):
+        return None
+    return record
+
+
+def _run(task: _Task) -> tuple[_Task, dict[str, Any]]:
+    loaded = _load(task.learner, task.content, task.options)
+    if isinstance(loaded, str):
+        return task, {"skipped": loaded}
+    (backtester, warnings), kind = loaded, MODELS[task.model]
+    predicted = backtester.predict(kind)
+    if path := task.predictions_path:
+        _write_predictions(path, backtester, predicted)
+    record = {
+        "score": score(backtester, kind, predicted),
+        "warnings": warnings,
+        "predictions": path and _digest([path]),
+    }
+    task.record_path.parent.mkdir(parents=True, exist_ok=True)
+    (unfinished := task.record_path.with_suffix(".part")).write_text(json.dumps(record))
+    unfinished.replace(task.record_path)
+    return task, record
+
+
+@lru_cache(maxsize=1)  # A learner's tasks follow each other.
+def _load(learner: LearnerFiles, content: str, options: Options) -> tuple[Backtester, list[str]] | str:
+    """Or the reason to skip the learner."""
+    try:
+        history, warnings = read_history(learner.path, options.calendar, three_button=options.three_button)
+        return Backtester(prepared(history, outlier_filter=options.outlier_filter)), warnings
+    except TooLittleHistory as reason:
+        return str(reason)
+    except BadFile as error:
+        if learner.was_named:
+            raise UserError(f"{learner.path}: {error}") from None
+        return str(error)
+
+
+def _write_predictions(path: Path, backtester: Backtester, predicted: Floats) -> None:
+    history, rows = backtester.history, backtester.rows
+    columns = (history.card[rows], history.at_ms[rows], history.recalled[rows].astype(int), predicted)
+    with path.open("w") as file:
+        file.write("card_id,review_time,y,p\n")
+        file.writelines(
+            f"{c},{t},{y},{p!r}\n" for c, t, y, p in zip(*(each.tolist() for each in columns), strict=True)
+        )
+
+
+def _code_digest() -> str:
+    """Scores are kept for one state of the code, so that an edited model is never judged by its old self."""
+    folders = [
+        Path(package.__path__[0]) for package in (scheduling.memory, analytics.evaluation, collection.formats)
+    ]
+    return _digest(
+        sorted(path for folder in folders for path in folder.rglob("*") if path.suffix in (".py", ".npz"))
+    )
+
+
+def _digest(paths: Iterable[Path]) -> str:
+    whole = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            whole.update(hashlib.file_digest(file, "sha256").digest())
+    return whole.hexdigest()[:32]

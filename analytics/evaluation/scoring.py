@@ -1,0 +1,63 @@
+"""What is kept of one model's predictions for one learner. It is plain JSON, and can be pooled."""
+
+from typing import TypedDict
+
+import numpy as np
+
+from analytics.evaluation.calibration import rmse_bins_of
+from core.days import DAY_MS
+from core.vocabulary import Phase, Rating
+from scheduling.memory import metrics
+from scheduling.memory.backtest import Backtester
+from scheduling.memory.history import Floats, History, Ints
+from scheduling.memory.model import Model
+
+BIN_EDGES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.875, 0.9, 0.925, 0.95, 0.97, 0.99)
+CURVE_DAYS = (1, 2, 3, 5, 7, 10, 14, 21, 30, 45, 60, 90, 120, 180, 270, 365)
+_STRETCHES = 30
+
+
+class Score(TypedDict):
+    n: int
+    log_loss: float
+    rmse_bins: float
+    auc: float | None
+    bins: list[list[float]]  # By predicted recall: the counts, the sums of predictions, the passes.
+    stretches: list[list[float]]  # By runs of whole days: the counts, and the sums of log loss.
+    curve: list[float] | None
+
+
+def score(backtester: Backtester, kind: type[Model], predicted: Floats) -> Score:
+    history, rows = backtester.history, backtester.rows
+    recalled, ones = history.recalled[rows], np.ones(len(rows))
+    bins, stretches = np.searchsorted(BIN_EDGES, predicted, "right"), _stretches(history.day[rows])
+    return {
+        "n": len(rows),
+        "log_loss": metrics.log_loss(recalled, predicted),
+        "rmse_bins": rmse_bins_of(history, rows, predicted),
+        "auc": metrics.auc(recalled, predicted),
+        "bins": [
+            np.bincount(bins, each, len(BIN_EDGES) + 1).tolist() for each in (ones, predicted, recalled)
+        ],
+        "stretches": [
+            np.bincount(stretches, each).tolist() for each in (ones, metrics.losses(recalled, predicted))
+        ],
+        "curve": None if kind.at_review_time else _curve(backtester.trainings[-1].fit(kind)),
+    }
+
+
+def _stretches(days: Ints) -> Ints:
+    """Of about equal size. A day stays whole, since its reviews go well or badly together."""
+    days = np.maximum.accumulate(days)
+    return np.unique(np.searchsorted(days, days) * _STRETCHES // len(days), return_inverse=True)[1]
+
+
+def _curve(model: Model) -> list[float]:
+    """Of a new card that was rated Good, and Good again three days later."""
+
+    def recall_after(days: int) -> float:
+        day, phase = np.array([0, 3, 3 + days]), [Phase.NEW, Phase.REVIEW, Phase.REVIEW]
+        card = History.of(card=[1, 1, 1], at_ms=day * DAY_MS, day=day, rating=Rating.GOOD, phase=phase)
+        return round(float(model.predict(card)[-1]), 5)
+
+    return [recall_after(days) for days in CURVE_DAYS]

@@ -1,0 +1,113 @@
+"""Finds learners among files and folders, and reads their histories."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from analytics.evaluation import parquet
+from collection.formats.opening import is_anki_file, open_anki_file, read_table
+from collection.formats.options import ImportOptions
+from collection.formats.records import BadFile, CardRecord, Source
+from collection.formats.tables.review_log import find_log_layout, read_log
+from core.days import StudyCalendar
+from core.errors import UserError
+from core.vocabulary import Phase, ReviewKind
+from scheduling.memory.history import UNKNOWN, History
+
+_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".anki2", ".anki21", ".apkg", ".colpkg", ".parquet")
+
+
+@dataclass(frozen=True)
+class LearnerFiles:
+    name: str
+    path: Path  # A file, or a user's folder in the Parquet layout.
+    was_named: bool  # As opposed to found in a folder, where other files may lie about.
+
+    @property
+    def files(self) -> list[Path]:
+        return parquet.files_of(self.path) if self.path.is_dir() else [self.path]
+
+
+def find_learners(paths: Sequence[Path]) -> list[LearnerFiles]:
+    found: dict[Path, LearnerFiles] = {}
+    for path in paths:
+        if not path.exists():
+            raise UserError(f"There is no file or folder {path}.")
+        if not (inside := list(_walk(path)) if path.is_dir() else [path]):
+            raise UserError(f"{path} holds no review log, Anki file or Parquet file.")
+        for each in inside:
+            found.setdefault(each.resolve(), LearnerFiles(each.stem, each, was_named=each == path))
+    return _named_apart(list(found.values()))
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    if parquet.is_user_folder(folder):
+        yield folder
+        return
+    for path in [folder / "revlogs"] if (folder / "revlogs").is_dir() else sorted(folder.iterdir()):
+        if path.name.startswith((".", "__MACOSX")):
+            continue
+        if path.is_dir():
+            yield from _walk(path)
+        elif path.suffix.lower() in _ENDINGS:
+            yield path
+
+
+def _named_apart(learners: list[LearnerFiles]) -> list[LearnerFiles]:
+    """Every Anki profile calls its file `collection`, so a name that repeats gets its folder's."""
+    stems, taken, named = Counter(each.name for each in learners), Counter[str](), []
+    for each in learners:
+        name = each.name if stems[each.name] == 1 else f"{each.path.resolve().parent.name}-{each.name}"
+        taken[name] += 1
+        named.append(replace(each, name=name if taken[name] == 1 else f"{name}-{taken[name]}"))
+    return named
+
+
+def read_history(path: Path, calendar: StudyCalendar, *, three_button: bool) -> tuple[History, list[str]]:
+    """With what the reader had to remark."""
+    if path.is_dir() or parquet.is_parquet(path):
+        return parquet.read_history(path), []
+    if is_anki_file(path):
+        with open_anki_file(path, calendar) as source:
+            # An import's remarks are about decks, presets and media, none of which matters here.
+            return _history_of(_cards_of(source), calendar), []
+    if not (layout := find_log_layout(table := read_table(path, ImportOptions()))):
+        raise BadFile(
+            "This is not a review log, which has the columns card_id, review_time and review_rating."
+        )
+    source = read_log(table, layout, calendar, three_button)
+    return _history_of(source.histories, calendar), source.warnings.lines()
+
+
+def _cards_of(source: Source) -> Iterator[CardRecord]:
+    deck_ids: dict[str, int] = {}
+    for note_id, note in enumerate(source.notes):
+        for card in note.cards:
+            card.source_note_id, card.source_deck_id = note_id, deck_ids.setdefault(card.deck, len(deck_ids))
+            yield card
+    yield from source.histories
+
+
+def _history_of(cards: Iterable[CardRecord], calendar: StudyCalendar) -> History:
+    names = ("card", "note", "deck", "at_ms", "day", "rating", "phase", "duration_ms")
+    rows = (
+        (
+            *(
+                UNKNOWN if pk is None else pk
+                for pk in (card.source_id, card.source_note_id, card.source_deck_id)
+            ),
+            review.at_ms,
+            calendar.day_of(review.at_ms),
+            review.rating,
+            Phase.REVIEW if review.phase_before is None else review.phase_before,
+            review.duration_ms,
+        )
+        for card in cards
+        for review in card.reviews
+        if review.kind == ReviewKind.ANSWER
+    )
+    table = np.fromiter(rows, np.dtype((np.int64, len(names))))
+    return History.of(**dict(zip(names, table.T, strict=True)))

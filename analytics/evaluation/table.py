@@ -1,0 +1,36 @@
+"""A summary as lines of text."""
+
+from analytics.evaluation.summary import METRICS, Mean, Standing, Summary
+from core.text import counted
+
+
+def table_lines(summary: Summary) -> list[str]:
+    several = summary.learners > 1
+    lines = [f"{counted(summary.learners, 'learner')}, {counted(summary.reviews, 'scored review')}."]
+    for at_review_time, heading in ((False, "Can set a due date"), (True, "At review time")):
+        if standings := summary.of_kind(at_review_time=at_review_time):
+            header = [heading, "Log loss", "RMSE (bins)", "AUC", *["Weighted log loss"] * several]
+            lines += ["", _line(header), *(_line(_cells(each, weighted=several)) for each in standings)]
+    among = "learners" if several else f"{summary.units} stretches of time"
+    return [
+        *lines,
+        "",
+        f"± is half the 99% bootstrap interval among {among}. Rank by log loss: lower is better.",
+    ]
+
+
+def _cells(standing: Standing, *, weighted: bool) -> list[str]:
+    means = [
+        *(standing.unweighted[metric] for metric in METRICS),
+        *[standing.weighted["log_loss"]] * weighted,
+    ]
+    return [standing.model.name, *map(_with_margin, means)]
+
+
+def _with_margin(mean: Mean) -> str:
+    value = "–" if mean.value is None else f"{mean.value:.4f}"
+    return value if mean.low is None or mean.high is None else f"{value} ±{(mean.high - mean.low) / 2:.3f}"
+
+
+def _line(cells: list[str]) -> str:
+    return (f"{cells[0]:<20}" + "".join(f"{cell:<15}" for cell in cells[1:])).rstrip()

@@ -1,0 +1,95 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+
+from analytics.comparison.report import report_html
+from analytics.evaluation.runner import Options, Results, run_benchmark
+from analytics.evaluation.sources import find_learners
+from analytics.evaluation.summary import METRICS, summarise
+from analytics.evaluation.table import table_lines
+from core.days import StudyCalendar
+from core.errors import UserError
+from core.management.base import Outcome, SiteCommand
+from core.models.users import validate_zone
+from scheduling.memory.catalogue import chosen_models
+
+
+class Command(SiteCommand):
+    help = "Score memory models on review logs, Anki files or folders of them."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="One learner a file.")
+        parser.add_argument("--models", default="all", help="Names, with commas between them, or `all`.")
+        parser.add_argument("--predictions", type=Path, metavar="DIR", help="Write every prediction there.")
+        parser.add_argument("--report", type=Path, metavar="F.html", help="Write a page with charts.")
+        parser.add_argument(
+            "--no-outlier-filter", action="store_true", help="Keep cards of rare first delay."
+        )
+        parser.add_argument("--timezone", default="UTC", help="The learners' zone, such as Europe/Berlin.")
+        parser.add_argument("--rollover", type=int, default=4, help="The hour at which their day begins.")
+        parser.add_argument("--three-button", action="store_true", help="Revlog dumps of the old scheduler.")
+        parser.add_argument("--processes", type=int, default=0, metavar="N", help="By default one a core.")
+
+    def run(self, options: dict[str, Any]) -> Outcome:
+        report, predictions = options["report"], options["predictions"]
+        protocol = Options(_calendar(options), not options["no_outlier_filter"], options["three_button"])
+        models = chosen_models(options["models"].split(","))
+        try:
+            learners = find_learners(options["paths"])
+            if report and (report.is_dir() or not report.parent.is_dir()):
+                raise UserError(f"Cannot write {report}: name a file in a folder that exists.")
+            if predictions:
+                predictions.mkdir(parents=True, exist_ok=True)
+            results = run_benchmark(
+                learners,
+                models,
+                protocol,
+                cache=settings.DATA_DIR / "benchmark",
+                predictions=predictions,
+                processes=options["processes"] or -1,
+                on_progress=self._progress,
+            )
+            if not results.scores:
+                name, reason = next(iter(results.skipped.items()))
+                raise UserError(f"No learner can be scored. {name}: {reason}")
+            summary = summarise(list(results.scores.values()))
+            if report:
+                report.write_text(report_html(summary, results, protocol), encoding="utf-8")
+        except OSError as error:
+            raise UserError(f"Cannot use {error.filename}: {error.strerror}.") from None
+        data = {"models": summary.as_json(), "outlier_filter": protocol.outlier_filter} | _by_learner(results)
+        return Outcome(data, table_lines(summary) + _remarks(results))
+
+    def _progress(self, done: int, total: int) -> None:
+        if 50 * done // total > 50 * (done - 1) // total or done % 100 == 0:
+            self.stderr.write(f"{done / total:4.0%} {done:,} of {total:,} scores", style_func=str)
+
+
+def _calendar(options: dict[str, Any]) -> StudyCalendar:
+    try:
+        validate_zone(options["timezone"])
+    except ValidationError as error:
+        raise UserError(error.messages[0]) from None
+    if not 0 <= options["rollover"] <= 23:
+        raise UserError("The rollover is an hour from 0 to 23.")
+    return StudyCalendar(ZoneInfo(options["timezone"]), options["rollover"])
+
+
+def _by_learner(results: Results) -> dict[str, Any]:
+    learners = {
+        name: {model: {key: dict(score)[key] for key in ("n", *METRICS)} for model, score in scores.items()}
+        for name, scores in results.scores.items()
+    }
+    return {"learners": learners, "skipped": results.skipped, "warnings": results.warnings}
+
+
+def _remarks(results: Results) -> list[str]:
+    return [
+        *(f"Skipped {name}. {reason}" for name, reason in results.skipped.items()),
+        *(f"{name}: {line}" for name, lines in results.warnings.items() for line in lines),
+        *[f"{results.resumed:,} of the scores were kept from an earlier run."] * bool(results.resumed),
+    ]

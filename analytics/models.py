@@ -1,0 +1,16 @@
+from django.db import models
+
+from core.models import User
+
+
+class Comparison(models.Model):
+    """How each memory model did on one learner's history. Can be made again."""
+
+    learner = models.OneToOneField(User, models.CASCADE, related_name="+")
+    made_ms = models.BigIntegerField()
+    scores = models.JSONField(default=dict, help_text="By model; see `analytics.evaluation.scoring`.")
+    outlier_filter = models.BooleanField(default=False)
+    skipped = models.TextField(blank=True, help_text="Why there are no scores.")
+
+    def __str__(self) -> str:
+        return f"Comparison for {self.learner}"

@@ -1,0 +1,43 @@
+"""Every model that the benchmark knows, by name."""
+
+from collections.abc import Iterable
+
+from core.errors import UserError
+from scheduling.memory.model import Model
+from scheduling.memory.models.act_r import ActR
+from scheduling.memory.models.anki_sm2 import AnkiSm2
+from scheduling.memory.models.avg import Avg
+from scheduling.memory.models.dash import Dash
+from scheduling.memory.models.dash_act_r import DashActR
+from scheduling.memory.models.dash_mcm import DashMcm
+from scheduling.memory.models.ebisu import Ebisu
+from scheduling.memory.models.fsrs5 import Fsrs5
+from scheduling.memory.models.fsrs6 import Fsrs6, Fsrs6Default, Fsrs6Even
+from scheduling.memory.models.fsrs7 import Fsrs7
+from scheduling.memory.models.fsrs45 import Fsrs45
+from scheduling.memory.models.fsrs_v3 import FsrsV3
+from scheduling.memory.models.fsrs_v4 import FsrsV4
+from scheduling.memory.models.hlr import Hlr
+from scheduling.memory.models.implicit import Implicit
+from scheduling.memory.models.logistic import Logistic
+from scheduling.memory.models.moving_avg import MovingAvg
+from scheduling.memory.models.sbd import Sbd
+from scheduling.memory.models.sm2 import Sm2
+
+_KINDS: tuple[type[Model], ...] = (
+    *(Avg, MovingAvg, Sm2, AnkiSm2, Hlr, Ebisu, Dash, DashMcm, DashActR, ActR, Logistic, Sbd, Implicit),
+    *(FsrsV3, FsrsV4, Fsrs45, Fsrs5, Fsrs6Default, Fsrs6Even, Fsrs6, Fsrs7),
+)
+MODELS = {kind.name: kind for kind in _KINDS}
+
+
+def chosen_models(names: Iterable[str]) -> list[str]:
+    """Names as someone typed them, each once. `all` stands for every model."""
+    chosen: list[str] = []
+    for name in filter(None, (name.strip().lower() for name in names)):
+        if name != "all" and name not in MODELS:
+            raise UserError(f"There is no model “{name}”. There are: {', '.join(MODELS)}.")
+        chosen += MODELS if name == "all" else [name]
+    if not chosen:
+        raise UserError("Name at least one model, or `all`.")
+    return list(dict.fromkeys(chosen))

@@ -1,0 +1,54 @@
+"""What formulas are written in. Each function takes floats or arrays, so that one piece of code
+schedules a single card and scores a whole history."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+Number = Any  # A float, or an array of them.
+
+
+def exp(x: Number) -> Number:
+    return np.exp(x) if type(x) is np.ndarray else math.exp(x)
+
+
+def log(x: Number) -> Number:
+    return np.log(x) if type(x) is np.ndarray else math.log(x)
+
+
+def minimum(a: Number, b: Number) -> Number:
+    return np.minimum(a, b) if type(a) is np.ndarray or type(b) is np.ndarray else min(a, b)
+
+
+def maximum(a: Number, b: Number) -> Number:
+    return np.maximum(a, b) if type(a) is np.ndarray or type(b) is np.ndarray else max(a, b)
+
+
+def clip(x: Number, lowest: float, highest: float) -> Number:
+    return x.clip(lowest, highest) if type(x) is np.ndarray else min(max(x, lowest), highest)
+
+
+def where(condition: Number, then: Number, otherwise: Number) -> Number:
+    if type(condition) is np.ndarray:
+        return np.where(condition, then, otherwise)
+    return then if condition else otherwise
+
+
+def by_rating(rating: Number, again: Number, hard: Number, good: Number, easy: Number) -> Number:
+    if type(rating) is np.ndarray:
+        return np.where(rating < 3, np.where(rating == 1, again, hard), np.where(rating == 3, good, easy))
+    return (again, hard, good, easy)[rating - 1]
+
+
+def sigmoid(x: Number) -> Number:
+    return 1 / (1 + exp(-clip(x, -700, 700)))
+
+
+def logit(p: Number) -> Number:
+    return log(p / (1 - p))
+
+
+def weighted_sum(weights: Iterable[Number], features: Iterable[Number]) -> Number:
+    return sum(weight * feature for weight, feature in zip(weights, features, strict=True))

@@ -1,0 +1,1 @@
+"""One file for each memory model. `catalogue` lists them."""

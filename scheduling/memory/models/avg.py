@@ -1,0 +1,19 @@
+from typing import Self
+
+import numpy as np
+
+from scheduling.memory.history import Floats, History
+from scheduling.memory.model import Model, Training
+
+
+class Avg(Model):
+    name, title = "avg", "AVG"
+    idea = "Always predicts the average recall so far. The baseline to beat."
+
+    @classmethod
+    def fit(cls, training: Training) -> Self:
+        history = training.history
+        return cls((float(history.recalled[history.targets].mean()),))
+
+    def formula(self, history: History) -> Floats:
+        return np.full(len(history), self.w[0])

@@ -1,0 +1,28 @@
+from scheduling.memory.fitting import Weight, first_stabilities
+from scheduling.memory.maths import Number, minimum
+from scheduling.memory.models.fsrs import Fsrs, Memory
+
+
+class Fsrs45(Fsrs):
+    name, title = "fsrs-4.5", "FSRS-4.5"
+    idea = "FSRS v4 with a flatter curve."
+    # No spreads were published for this version, so these are FSRS-5's.
+    weights = (
+        *first_stabilities(0.4872, 1.4003, 3.7145, 13.8206, lowest=0.01),
+        Weight(5.1618, 0, 10, 0.55),  # w4-w7: difficulty
+        Weight(1.2298, 0.01, 5, 0.28),
+        Weight(0.8975, 0.01, 5, 0.67),
+        Weight(0.031, 0, 0.8, 0.12),
+        Weight(1.6474, 0, 6, 0.4),  # w8-w10: growth after a pass
+        Weight(0.1367, 0, 0.8, 0.18),
+        Weight(1.0461, 0.01, 5, 0.34),
+        Weight(2.1072, 0.2, 6, 0.27),  # w11-w14: what is left after a lapse
+        Weight(0.0793, 0.01, 0.4, 0.08),
+        Weight(0.3246, 0.01, 0.9, 0.14),
+        Weight(1.587, 0.01, 4, 0.57),
+        Weight(0.2272, 0, 1, 0.25),  # w15, w16: Hard and Easy against Good
+        Weight(2.8755, 1, 10, 1.03),
+    )
+
+    def after_lapse(self, memory: Memory, recall: Number) -> Number:
+        return minimum(super().after_lapse(memory, recall), memory.stability)

@@ -1,0 +1,90 @@
+"""FSRS-6, with which every learner starts. It is fitted through its compiled twin, `fsrs6_kernel`."""
+
+from collections.abc import Sequence
+from math import exp, isfinite, log
+from typing import Self
+
+from scheduling.memory.fitting import Objective, Recency, Weight, first_stabilities
+from scheduling.memory.history import Floats, History
+from scheduling.memory.maths import Number, clip, maximum, where
+from scheduling.memory.model import Training
+from scheduling.memory.models.fsrs import Memory, bounded
+from scheduling.memory.models.fsrs5 import Fsrs5
+
+MIN_STABILITY = 0.001
+
+
+class Fsrs6(Fsrs5):
+    name, title = "fsrs-6-recency", "FSRS-6 recency"
+    idea = "FSRS-6 fitted with more weight on recent reviews, as Anki does."
+    min_stability = MIN_STABILITY
+    recency = Recency(0.25, 1.0, 3)
+    weights = (
+        *first_stabilities(0.212, 1.2931, 2.3065, 8.2956, lowest=MIN_STABILITY),
+        Weight(6.4133, 1, 10, 0.57),  # w4-w7: difficulty
+        Weight(0.8334, 0.001, 4, 0.28),
+        Weight(3.0194, 0.001, 4, 0.6),
+        Weight(0.001, 0.001, 0.75, 0.12),
+        Weight(1.8722, 0, 4.5, 0.39),  # w8-w10: growth after a pass
+        Weight(0.1666, 0, 0.8, 0.18),
+        Weight(0.796, 0.001, 3.5, 0.33),
+        Weight(1.4835, 0.001, 5, 0.3),  # w11-w14: what is left after a lapse
+        Weight(0.0614, 0.001, 0.25, 0.09),
+        Weight(0.2629, 0.001, 0.9, 0.16),
+        Weight(1.6483, 0, 4, 0.57),
+        Weight(0.6014, 0, 1, 0.25),  # w15, w16: Hard and Easy against Good
+        Weight(1.8729, 1, 6, 1.03),
+        Weight(0.5425, 0, 2, 0.31),  # from w17: answers on the same day
+        Weight(0.0912, 0, 2, 0.32),
+        Weight(0.0658, 0, 0.8, 0.14),
+        Weight(0.1542, 0.1, 0.8, 0.27),  # w20: decay of the forgetting curve
+    )
+
+    @property
+    def decay(self) -> Number:
+        return self.w[20]
+
+    def same_day_change(self, memory: Memory, rating: Number) -> Number:
+        change = super().same_day_change(memory, rating) * memory.stability ** -self.w[19]
+        return where(rating > 1, maximum(change, 1), change)
+
+    @classmethod
+    def objective(cls, history: History, emphasis: Floats) -> Objective:
+        from scheduling.memory.fsrs6_kernel import objective  # Importing numba takes over a second.
+
+        return objective(history, emphasis)
+
+    @classmethod
+    def from_any_version(cls, weights: Sequence[float]) -> Self:
+        """From the 17 weights of FSRS-4.5, the 19 of FSRS-5 or the 21 of FSRS-6."""
+        if len(weights) not in (17, 19, 21) or not all(map(isfinite, weights)):
+            raise ValueError("FSRS weights are 17, 19 or 21 numbers.")
+        w = list(weights)
+        if len(w) == 17:
+            w[4:7] = w[4] + 2 * w[5], log(3 * max(w[5], 0) + 1) / 3, w[6] + 0.5
+            w += [0.0, 0.0]
+        if len(w) == 19:
+            w += [0.0, 0.5]
+        return cls(tuple(float(clip(x, at.lowest, at.highest)) for x, at in zip(w, cls.weights, strict=True)))
+
+    def memory_from_sm2(self, ease: float, interval_days: float, retention: float) -> Memory:
+        """The state under which SM-2's interval and ease would have been right."""
+        w = self.w
+        stability = max(interval_days, MIN_STABILITY) * self.factor / (retention ** (-1 / w[20]) - 1)
+        growth = exp(w[8]) * stability ** -w[9] * (exp(w[10] * (1 - retention)) - 1)
+        return bounded(stability, 11 - (ease - 1) / growth, MIN_STABILITY)
+
+
+class Fsrs6Even(Fsrs6):
+    name, title = "fsrs-6", "FSRS-6"
+    idea = "FSRS-5 with a fitted shape of the curve. Every review counts the same."
+    recency = Recency()
+
+
+class Fsrs6Default(Fsrs6):
+    name, title = "fsrs-6-default", "FSRS-6 default"
+    idea = "FSRS-6 with the published weights, fitted to nobody in particular."
+
+    @classmethod
+    def fit(cls, training: Training) -> Self:
+        return cls()

@@ -1,0 +1,25 @@
+from scheduling.memory.fitting import Weight, first_stabilities
+from scheduling.memory.models.fsrs import Fsrs
+
+
+class FsrsV4(Fsrs):
+    name, title = "fsrs-v4", "FSRS v4"
+    idea = "A first stability for each rating, and hyperbolic forgetting."
+    decay = 1.0
+    # No spreads were published for this version, so these are FSRS-5's.
+    weights = (
+        *first_stabilities(0.4, 0.9, 2.3, 10.9, lowest=0.01),
+        Weight(4.93, 1, 10, 0.55),  # w4-w7: difficulty
+        Weight(0.94, 0.1, 5, 0.28),
+        Weight(0.86, 0.1, 5, 0.67),
+        Weight(0.01, 0, 0.5, 0.12),
+        Weight(1.49, 0, 3, 0.4),  # w8-w10: growth after a pass
+        Weight(0.14, 0.1, 0.8, 0.18),
+        Weight(0.94, 0.01, 2.5, 0.34),
+        Weight(2.18, 0.5, 5, 0.27),  # w11-w14: what is left after a lapse
+        Weight(0.05, 0.01, 0.2, 0.08),
+        Weight(0.34, 0.01, 0.9, 0.14),
+        Weight(1.26, 0.01, 2, 0.57),
+        Weight(0.29, 0, 1, 0.25),  # w15, w16: Hard and Easy against Good
+        Weight(2.61, 1, 4, 1.03),
+    )

@@ -1,0 +1,55 @@
+from math import log
+from typing import NamedTuple
+
+from scheduling.memory.fitting import Recency, Weight
+from scheduling.memory.maths import Number, by_rating, clip, exp, maximum, minimum, where
+from scheduling.memory.model import CardModel, Clock
+
+_LOWEST, _HIGHEST = 0.001, 36_500.0
+
+
+class Memory(NamedTuple):
+    stability: Number
+    last_rating: Number
+    failures: Number
+
+
+class Sbd(CardModel[Memory]):
+    name, title = "sbd", "SBD"
+    idea = "Stability, brittleness and difficulty, in seven weights."
+    weights = (
+        Weight(-2.803101, log(_LOWEST), log(_HIGHEST), 1.754),  # Log stability after a first Again,
+        Weight(1.386926, log(_LOWEST), log(_HIGHEST), 1.2339),  # and after a first Easy.
+        Weight(1.739235, 0.5, 20, 0.5003),  # The root that is taken of time.
+        Weight(-1.819954, spread=0.546),  # Log decay.
+        Weight(0.529839, 0, spread=0.0989),  # What failures cost.
+        Weight(-0.886052, spread=1.1685),  # Brittleness.
+        Weight(-1.393709, spread=0.7778),  # Log of the failures that every card starts with.
+    )
+    clock = Clock.EXACT
+    recency = Recency(0.2333, 3.5, 11.25)
+
+    def first_memory(self, rating: Number) -> Memory:
+        return Memory(exp(self.w[0]) * self._rating_step ** (rating - 1), rating, _failure(rating))
+
+    def recall(self, memory: Memory, days: Number) -> Number:
+        root, brittleness = self.w[2], self.w[5]
+        head_start = exp(brittleness / root) * self._rating_step ** ((1 - memory.last_rating) / 2)
+        age = maximum(days, 1e-9) ** (1 / root) + head_start * memory.stability**0.5
+        return clip((1 + age / memory.stability) ** -self._decay(memory), 1e-6, 1 - 1e-6)
+
+    def updated(self, memory: Memory, rating: Number, days: Number, recall: Number) -> Memory:
+        change = where(rating > 1, recall ** (-1 / self._decay(memory)), (1 - recall) ** self.w[4])
+        stability = clip(memory.stability * change, _LOWEST, _HIGHEST)
+        return Memory(stability, rating, minimum(memory.failures + _failure(rating), 50))
+
+    @property
+    def _rating_step(self) -> Number:
+        return exp(maximum(self.w[1] - self.w[0], 0) / 3)
+
+    def _decay(self, memory: Memory) -> Number:
+        return exp(self.w[3]) * (exp(self.w[6]) + memory.failures) ** self.w[4]
+
+
+def _failure(rating: Number) -> Number:
+    return by_rating(rating, 1.0, 0.5, 0.0, 0.0)

@@ -1,0 +1,160 @@
+import csv
+import json
+from io import StringIO
+
+import numpy as np
+import pyarrow
+import pyarrow.parquet
+import pytest
+from django.core.management import CommandError, call_command
+from pytest import approx
+from sklearn.metrics import log_loss
+
+from tests.support.files import ANKI, shared
+from tests.support.histories import history_of, simulated_history, write_log
+
+
+@pytest.fixture
+def logs(db, settings, tmp_path):
+    settings.DATA_DIR = tmp_path
+    (folder := tmp_path / "logs").mkdir()
+    for seed, name in enumerate(["ada", "ben"]):
+        write_log(folder / f"{name}.csv", simulated_history(seed=seed))
+    return folder
+
+
+def run(*arguments, models="avg,fsrs-6-default,moving-avg"):
+    output = StringIO()
+    call_command(
+        "benchmark", *arguments, "--models", models, "--processes", 1, stdout=output, stderr=StringIO()
+    )
+    return output.getvalue()
+
+
+def result(*arguments, **options):
+    return json.loads(run(*arguments, "--json", "--no-outlier-filter", **options))
+
+
+def test_every_model_predicts_the_same_reviews_and_the_files_give_the_scores(logs, tmp_path):
+    found, keys = result(logs, "--predictions", tmp_path / "out"), set()
+    source = {(row["card_id"], row["review_time"]) for row in csv.DictReader((logs / "ada.csv").open())}
+    for model, means in found["models"].items():
+        rows = list(csv.DictReader((tmp_path / "out" / f"ada.{model}.csv").open()))
+        keys.add(frozenset((row["card_id"], row["review_time"]) for row in rows))
+        own = log_loss([int(row["y"]) for row in rows], [float(row["p"]) for row in rows])
+        assert means["log_loss"] == approx((own + found["learners"]["ben"][model]["log_loss"]) / 2)
+    [scored] = keys
+    assert scored < source
+
+
+def test_the_table_lists_review_time_models_apart(logs):
+    before, after = run(logs / "ada.csv", "--no-outlier-filter").split("At review time")
+    assert ("fsrs-6-default" in before, "moving-avg" in before, "moving-avg" in after) == (True, False, True)
+
+
+def test_a_run_resumes_but_not_across_other_files_options_or_predictions(logs, tmp_path):
+    arguments = (logs, "--predictions", tmp_path / "out")
+    first, file = result(*arguments, models="avg"), tmp_path / "out" / "ada.avg.csv"
+    written = file.read_bytes()
+    assert "2 of the scores were kept" in run(*arguments, "--no-outlier-filter")
+    assert "were kept" not in run(*arguments)
+    assert file.read_bytes() != written
+    assert (result(*arguments, models="avg"), file.read_bytes()) == (first, written)
+    write_log(logs / "ada.csv", simulated_history(seed=9))
+    assert result(*arguments, models="avg")["models"] != first["models"]
+
+
+def test_thin_and_foreign_files_in_a_folder_are_skipped_with_the_reason(logs):
+    write_log(logs / "new.csv", history_of([(1, 0, 3), (1, 4, 3)]))
+    (logs / "words.csv").write_text("dog,perro\ncat,gato\n")
+    (logs / "README.md").write_text("Not a log")
+    found = result(logs)
+    assert list(found["learners"]) == ["ada", "ben"]
+    assert found["skipped"].keys() == {"new", "words"}
+    assert "this history has 1." in found["skipped"]["new"]
+
+
+def test_files_of_one_name_are_kept_apart(logs):
+    (logs / "more").mkdir()
+    write_log(logs / "more" / "ada.csv", simulated_history(seed=5))
+    assert set(result(logs, logs / "ben.csv")["learners"]) == {"logs-ada", "more-ada", "ben"}
+
+
+def test_an_anki_collection_scores_as_its_review_log(logs):
+    collection, log = (
+        result(shared(name))["models"] for name in ("samples/kanji-collection.anki2", "logs/learner-a.csv")
+    )
+    assert collection["fsrs-6-default"]["log_loss"] == approx(log["fsrs-6-default"]["log_loss"], abs=0.002)
+
+
+def test_each_package_layout_gives_the_same_scores(logs):
+    found = result(
+        ANKI / "current.apkg", ANKI / "legacy.apkg", ANKI / "collection.colpkg", "--timezone", "Europe/Berlin"
+    )
+    assert found["learners"]["current"] == found["learners"]["legacy"]
+    assert found["learners"]["collection"]["avg"]["n"] > 300
+
+
+def write_parquet(root, user, history, **changes):
+    order, first = history.in_time_order, history.is_first
+    columns = {
+        "card_id": history.card,
+        "day_offset": history.day - history.day.min(),
+        "rating": history.rating,
+        "state": history.phase,
+        "duration": history.duration_ms,
+        "elapsed_days": np.where(first, -1, history.elapsed_days),
+        "elapsed_seconds": np.where(first, -1, np.diff(history.at_ms, prepend=0) // 1000),
+    } | changes
+    cards = {
+        "card_id": history.card[first],
+        "note_id": history.note[first],
+        "deck_id": history.note[first] % 3,
+    }
+    for kind, table in {
+        "revlogs": {k: v[order] for k, v in columns.items() if v is not None},
+        "cards": cards,
+    }.items():
+        (folder := root / kind / f"user_id={user}").mkdir(parents=True)
+        pyarrow.parquet.write_table(pyarrow.table(table), folder / "data.parquet")
+    return root
+
+
+def test_the_parquet_layout_scores_as_the_same_logs_in_csv(logs, tmp_path):
+    for user in (0, 1):
+        root = write_parquet(tmp_path / "set", user, simulated_history(seed=user))
+    models = "moving-avg,fsrs-6,sbd"
+    found, expected = (result(path, models=models)["learners"] for path in (root, logs))
+    assert list(found) == ["user_id=0", "user_id=1"]
+    assert found["user_id=1"] == {model: approx(scores) for model, scores in expected["ben"].items()}
+
+
+def test_bad_input_names_its_cause(logs, tmp_path):
+    (tmp_path / "cut.parquet").write_bytes(b"PAR1 and no more")
+    (tmp_path / "words.csv").write_text("dog,perro\ncat,gato\n")
+    (tmp_path / "empty").mkdir()
+    cases = {
+        "no file or folder": [tmp_path / "missing.csv"],
+        "holds no review log": [tmp_path / "empty"],
+        "words.csv: This is not a review log": [logs, tmp_path / "words.csv"],
+        "Parquet file cannot be read": [tmp_path / "cut.parquet"],
+        "no column “rating”": [write_parquet(tmp_path / "set", 1, simulated_history(), rating=None)],
+        "not a time zone": [logs, "--timezone", "Mars"],
+        "from 0 to 23": [logs, "--rollover", 24],
+        "Cannot write": [logs, "--report", tmp_path / "nowhere" / "r.html"],
+        "Cannot use": [logs, "--predictions", tmp_path / "words.csv"],
+        "no-outlier-filter": [write_log(tmp_path / "small.csv", simulated_history(cards=10))],
+    }
+    for message, arguments in cases.items():
+        with pytest.raises(CommandError, match=message):
+            run(*arguments)
+    with pytest.raises(CommandError, match="no model “fsrs-9”"):
+        run(logs, models="avg, FSRS-9")
+
+
+def test_the_real_command_uses_several_processes_and_gives_the_same_scores(site, logs):
+    done = site.run(
+        "benchmark", logs, "--models", "avg,hlr", "--no-outlier-filter", "--processes", 2, "--json"
+    )
+    assert json.loads(done.stdout) == result(logs, models="avg,hlr")
+    assert done.stderr.splitlines()[-1] == "100% 4 of 4 scores"

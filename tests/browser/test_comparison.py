@@ -1,0 +1,44 @@
+from playwright.sync_api import expect
+
+from tests.support.histories import simulated_history, write_log
+
+
+def test_a_learner_and_then_an_admin_compare_the_models(visit, running_site, tmp_path):
+    visitor = visit(logged_in=False)
+    page = visitor.page
+    visitor.log_in_as_new("head", "--admin")
+    page.goto("/dashboard/models/")
+    visitor.look("compare-empty")
+    visitor.button("Compare the models").click()
+    expect(page.get_by_text("too little history")).to_be_visible()
+
+    running_site.json("importfile", "head", write_log(tmp_path / "log.csv", simulated_history()))
+    visitor.button("Compare the models").click()
+    expect(page.get_by_role("heading", name="predicts best")).to_be_visible(timeout=240_000)
+    expect(page.locator(".chart .main-svg").first).to_be_visible()
+    page.get_by_label("Model", exact=True).select_option("HLR")
+    expect(page.locator(".chart .legend", has_text="HLR")).to_have_count(2)
+    visitor.look("compare")
+
+    running_site.json("adduser", "newcomer")
+    page.get_by_role("link", name="Manage").click()
+    page.get_by_role("link", name="Models").click()
+    visitor.button("Compare on 2 learners").click()
+    expect(page.get_by_text("1 learner skipped")).to_be_visible(timeout=240_000)
+    visitor.look("manage-models")
+
+
+def test_the_report_is_one_file_that_asks_for_nothing(visit, running_site, tmp_path):
+    logs = [write_log(tmp_path / f"{seed}.csv", simulated_history(seed=seed)) for seed in range(3)]
+    models = "avg,moving-avg,hlr,dash,fsrs-6-default"
+    running_site.json(
+        "benchmark", *logs, "--no-outlier-filter", "--models", models, "--report", tmp_path / "r.html"
+    )
+    visitor, requests = visit(logged_in=False, color_scheme="dark"), []
+    visitor.page.on("request", lambda request: requests.append(request.url))
+
+    visitor.page.goto(url := (tmp_path / "r.html").as_uri())
+
+    expect(visitor.page.locator(".chart.js-plotly-plot")).to_have_count(4)
+    assert [each for each in requests if not each.startswith("data:")] == [url]
+    visitor.look("report")
