@@ -5,11 +5,11 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db import connections, models
-from django.db.models import F, QuerySet
+from django.db.models import F, Max, QuerySet
 
 from core.models import Card, Change, Review, User
 from core.text import counted
-from core.writing import ChunkedWriter, batches, locked, update_rows
+from core.writing import ChunkedWriter, batches, insert_rows, locked, update_rows
 
 _Row = TypeVar("_Row", bound=models.Model)
 _ROWS_PER_CHUNK = 900
@@ -54,10 +54,19 @@ class Recorder:
 
         return self.in_chunks(rows.only(*values), ids, lambda chunk: self.rewrite(chunk, list(values), rule))
 
-    def add_reviews(self, reviews: list[Review]) -> None:
-        """Each carries in `before` what undoing it restores. Needs the lock."""
-        made = Review.objects.bulk_create(reviews)
-        self.change.parts.create(model=Review._meta.label_lower, columns=[], rows=[[r.pk] for r in made])
+    def add_reviews(self, reviews: list[dict[str, Any]]) -> None:
+        """By column. Each carries in `before` what undoing it restores. Needs the lock."""
+        if not reviews:
+            return
+        last_id = Review.objects.aggregate(last=Max("pk", default=0))["last"]
+        database, columns = connections["default"], list(reviews[0])
+        fields = [_fields_of(Review)[column] for column in columns]
+        rows = ([f.get_db_prep_save(review[f.attname], database) for f in fields] for review in reviews)
+        insert_rows(Review, columns, rows)
+        made = Review.objects.filter(pk__gt=last_id, card__in=[review["card_id"] for review in reviews])
+        self.change.parts.create(
+            model=Review._meta.label_lower, columns=[], rows=list(made.values_list("pk"))
+        )
 
     def finish(self, wording: str, count: int, noun: str = "card", *, is_deletion: bool = False) -> Change:
         """In `wording`, `%s` stands for "3 cards"."""
@@ -76,7 +85,7 @@ def save_columns(rows: Sequence[models.Model], columns: Sequence[str]) -> None:
     if not rows:
         return
     model, database = type(rows[0]), connections["default"]
-    by_name = {field.attname: field for field in model._meta.concrete_fields}
+    by_name = _fields_of(model)
     update_rows(
         model,
         columns,
@@ -87,3 +96,7 @@ def save_columns(rows: Sequence[models.Model], columns: Sequence[str]) -> None:
     )
     if model is Card and list(columns) != ["flag"]:  # A flag must not cost another tab its answer.
         Card.objects.filter(pk__in=[row.pk for row in rows]).update(version=F("version") + 1)
+
+
+def _fields_of(model: type[models.Model]) -> dict[str, Any]:
+    return {field.attname: field for field in model._meta.concrete_fields}

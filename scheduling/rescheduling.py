@@ -86,23 +86,21 @@ def _reschedule(
         latest_ms = dict(recent.values_list("card").annotate(Max("at_ms")))
         reviews = []
         for card in cards:
-            review = Review(
-                owner=recorder.user,
-                card=card,
-                kind=kind,
-                key=uuid4(),
-                at_ms=max(recorder.now_ms, latest_ms.get(card.pk, 0) + 1, (card.start_ms or 0) + 1),
-                study_day=recorder.today,
-                phase_before=card.phase,
-                interval_before_s=scheduled_wait_s(card),
-                before={"card": {name: getattr(card, name) for name in _COLUMNS}},
-                ahead=False,
-                undone=False,
-            )
+            review = {
+                "owner_id": recorder.user.pk,
+                "card_id": card.pk,
+                "kind": kind,
+                "key": uuid4(),
+                "at_ms": max(recorder.now_ms, latest_ms.get(card.pk, 0) + 1, (card.start_ms or 0) + 1),
+                "study_day": recorder.today,
+                "duration_ms": 0,
+                "phase_before": card.phase,
+                "interval_before_s": scheduled_wait_s(card),
+                "before": {"card": {name: getattr(card, name) for name in _COLUMNS}},
+            }
             rule(card)
             card.suspended, card.buried_until_day, card.burial = False, 0, None
-            review.interval_after_s = scheduled_wait_s(card)
-            reviews.append(review)
+            reviews.append(review | {"interval_after_s": scheduled_wait_s(card)})
         save_columns(cards, (*_COLUMNS, *Card.MEMORY_FIELDS))
         recorder.add_reviews(reviews)
         return len(cards)

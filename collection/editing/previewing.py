@@ -41,10 +41,11 @@ def preview(
     is_cloze = note_type.kind != NoteKind.NORMAL
     if design:
         origins = apply_design(note_type, design).fields
-        stand_in = "{{c1::%s}}" if is_cloze and not any(values) else "(%s)"
+        gaps = [f"{{{{c1::{note_type.field_names[0]}}}}}"] * (is_cloze and not any(values))
+        stand_ins = gaps + [f"({name})" for name in note_type.field_names[len(gaps) :]]
         values = [
-            ("" if old is None else values[old]) or stand_in % name
-            for old, name in zip(origins, note_type.field_names, strict=True)
+            ("" if old is None else values[old]) or stand_in
+            for old, stand_in in zip(origins, stand_ins, strict=True)
         ]
     set_content(note, values, [note.tags] if tags is None else tags)
     layout, cards = note_type.layout, []

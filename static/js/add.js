@@ -42,4 +42,5 @@ type.addEventListener("change", () => open(() => true).catch((error) => toast(er
 $("#deck-names").append(...decks.map((each) => new Option(each.name)));
 const asked = Number(new URLSearchParams(location.search).get("deck"));
 deck.value ||= (decks.find((each) => each.id === asked) ?? decks.find((each) => each.name === last.deck) ?? decks[0])?.name ?? "Default";
-open(() => false);
+await open(() => false);
+if (document.activeElement === document.body) editor.fields[0].focus();

@@ -5,11 +5,16 @@ import { element, toast } from "./dom.js";
 export class CardFrame {
   #frame;
   #sides = []; // Of the present card, for a frame that is not ready yet.
+  #preloaded = { type: "preload", html: [] };
+  isReady = false; // From then on it needs no network to show a card.
 
   constructor(frame, { onReveal = () => {}, onRelease = () => {} } = {}) {
     this.#frame = frame;
     const requests = {
-      ready: () => this.#sides.forEach((message) => this.#send(message)),
+      ready: () => {
+        this.isReady = true;
+        [...this.#sides, this.#preloaded].forEach((message) => this.#send(message));
+      },
       reveal: onReveal,
       release: () => document.activeElement === frame && (frame.blur(), window.focus(), onRelease()),
       link: ({ url }) => offerLink(String(url)),
@@ -18,7 +23,14 @@ export class CardFrame {
       if (source === frame.contentWindow && Object.hasOwn(requests, data?.type)) requests[data.type](data);
     });
     addEventListener("themechange", () => this.#send({ type: "theme" }));
-    frame.src = frame.dataset.src;
+    this.#load(4000);
+  }
+
+  /** A frame reports no failure, so it is loaded again, with ever more patience, until it answers. */
+  #load(patienceMs) {
+    if (this.isReady) return;
+    this.#frame.src = this.#frame.dataset.src;
+    setTimeout(() => this.#load(Math.min(2 * patienceMs, 30000)), patienceMs);
   }
 
   /** `side` is "question" or "answer". An answer continues in its question's document. */
@@ -26,11 +38,12 @@ export class CardFrame {
     const { ord, css, autoplay } = card;
     const message = { type: "show", html: card[side], side, ord, css, interactive, autoplay: autoplay && interactive };
     this.#sides = side === "question" ? [message] : [...this.#sides, message];
-    this.#send(message);
+    if (this.isReady) this.#send(message);
   }
 
   preload(cards) {
-    this.#send({ type: "preload", html: cards.map((card) => card.question + card.answer) });
+    this.#preloaded = { type: "preload", html: cards.map((card) => card.question + card.answer) };
+    if (this.isReady) this.#send(this.#preloaded);
   }
 
   /** "replay", "pause", "stop", "back" or "forward". */

@@ -210,3 +210,17 @@ def test_designing_a_note_type(visit):
     [note] = notes(visitor)
     assert (note["fields"], len(note["cards"])) == ({"Spanish": "perro", "Back": "dog"}, 2)
     visitor.expect_errors("400")
+
+
+def test_a_deletion_can_span_list_items(visit):
+    visitor = visit()
+    page = visitor.page
+    page.goto("/add/")
+    expect(page.get_by_role("textbox", name="Front", exact=True)).to_be_focused()
+    page.get_by_label("Note type").select_option("Cloze")
+    (text := page.get_by_role("textbox", name="Text", exact=True)).click()
+    visitor.button("List").click()
+    page.keyboard.type("one\ntwo\nsix")
+    for key in ["Shift+ArrowLeft"] * 7 + ["Control+Shift+C"]:
+        page.keyboard.press(key)
+    assert text.inner_html() == "<ul><li>one</li><li>{{c1::two</li><li>six}}</li></ul>"

@@ -1,5 +1,6 @@
 import re
 from datetime import UTC, datetime
+from uuid import uuid4
 
 from playwright.sync_api import expect
 
@@ -112,7 +113,7 @@ def test_answers_given_in_a_tunnel_arrive_once_with_their_real_times(visit):
     visitor.button("More").tap()
     visitor.button("Suspend card").tap()
     expect(visitor.card).to_have_text("question 5")
-    expect(page.get_by_text(re.compile("[45] answers waiting"))).to_be_visible()
+    expect(page.get_by_text("4 answers waiting")).to_be_visible()
     visitor.look("study-offline")
     assert len(reviews(visitor)) == 1
 
@@ -198,3 +199,45 @@ def test_in_a_secure_context_the_site_is_an_installable_app_with_a_page_for_no_c
     expect(page.get_by_role("heading", name="No connection")).to_be_visible()
     visitor.look("offline")
     visitor.expect_errors("ERR_INTERNET_DISCONNECTED")
+
+
+def test_a_card_that_could_not_be_drawn_is_not_graded_and_comes_once_it_can(visit):
+    visitor = visit()
+    page, _ = visitor.page, with_cards(visitor, 1)
+    page.route("**/frame/", lambda route: route.abort(), times=1)
+    page.goto("/study/")
+    visitor.button("Show answer").click()
+    expect(page.get_by_text("still loading")).to_be_visible()
+    page.keyboard.press("1")
+    expect(visitor.card).to_have_text("question 0")
+    assert not reviews(visitor)
+    visitor.expect_errors("ERR_FAILED")
+
+
+def test_a_double_tap_does_not_grade(visit):
+    visitor = visit(**PHONE)
+    page, _ = visitor.page, with_cards(visitor, 2)
+    page.goto("/study/")
+    expect(visitor.card).to_have_text("question 0")
+    page.clock.install()
+    page.clock.pause_at(datetime.now(UTC).timestamp() + 5)
+    box = visitor.button("Show answer").bounding_box()
+    for _ in range(2):
+        page.touchscreen.tap(box["x"] + 20, box["y"] + 20)
+    page.clock.resume()
+    visitor.button("Good").tap()
+    assert [review["rating"] for review in wait_for(lambda: reviews(visitor))] == [3]
+
+
+def test_a_card_leaves_the_screen_when_its_undo_is_refused(visit):
+    visitor = visit()
+    page, [card, _] = visitor.page, with_cards(visitor, 2)
+    page.goto("/study/")
+    expect(visitor.card).to_have_text("question 0")
+    page.keyboard.type(" 1")
+    wait_for(lambda: reviews(visitor))
+    visitor.api(f"cards/{card}/answer/", {"rating": 4, "version": 1, "key": str(uuid4())})
+    page.keyboard.press("z")
+    expect(page.get_by_text("latest review")).to_be_visible()
+    expect(visitor.card).to_have_text("question 1")
+    visitor.expect_errors("409")

@@ -18,7 +18,7 @@ class Fsrs6(Fsrs5):
     name, title = "fsrs-6-recency", "FSRS-6 recency"
     idea = "FSRS-6 fitted with more weight on recent reviews, as Anki does."
     min_stability = MIN_STABILITY
-    recency = Recency(0.25, 1.0, 3)
+    recency = Recency(1.0, 4.0, 3)
     weights = (
         *first_stabilities(0.212, 1.2931, 2.3065, 8.2956, lowest=MIN_STABILITY),
         Weight(6.4133, 1, 10, 0.57),  # w4-w7: difficulty

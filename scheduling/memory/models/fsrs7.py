@@ -38,7 +38,7 @@ class Fsrs7(CardModel[Memory]):
     name, title = "fsrs-7", "FSRS-7"
     idea = "A fast and a slow trace of each memory, timed to the second. Recent reviews count more."
     clock = Clock.EXACT
-    recency = Recency(0.2, 3.0, 11.25)
+    recency = Recency(0.5, 2.0, 3)
     weights = (
         *first_stabilities(0.1104, 2.2395, 3.9221, 11.7841, lowest=MIN_STABILITY),
         Weight(6.1686, 1, 10, 0.523),  # w4-w6: difficulty

@@ -44,7 +44,10 @@ export function ask({ title, label, control, help = "" }, apply) {
 export function askDueDays(apply) {
   const control = element("input", { pattern: "\\s*\\d{1,5}\\s*([\\-–]\\s*\\d{1,5})?\\s*!?\\s*", title: "Such as 0, 3-7 or 5!" });
   const help = "0 is today, and 3-7 a day in that range. 5! also makes the interval 5 days.";
-  ask({ title: "Set due date", label: "Days from now", control, help }, apply);
+  ask({ title: "Set due date", label: "Days from now", control, help }, (days) => {
+    if (days.match(/\d+/g).some((number) => number > 36500)) throw new Error("A card can be due in 36,500 days at most.");
+    return apply(days);
+  });
 }
 
 export async function showInfo(cardId) {

@@ -86,11 +86,21 @@ export class Field {
       return;
     }
     const selected = element("div", {}, this.#selection().cloneContents());
+    if (selected.querySelector("li, div, p, td")) return this.#wrapAcrossBlocks(before, after);
     const isEmpty = !selected.innerHTML;
     // A double click may take the space after a word along.
     const [, lead, inner, trail] = (selected.children.length ? selected.innerHTML : selected.textContent).match(/^(\s*)([^]*?)(\s*)$/);
     command(selected.children.length ? "insertHTML" : "insertText", lead + before + inner + after + trail);
     if (isEmpty) for (const _ of after) getSelection().modify("move", "backward", "character");
+  }
+
+  /** A copy of such a selection has whole blocks where it began and ended inside them. */
+  #wrapAcrossBlocks(before, after) {
+    const start = this.#selection().cloneRange();
+    getSelection().collapseToEnd();
+    command("insertText", after);
+    getSelection().collapse(start.startContainer, start.startOffset);
+    command("insertText", before);
   }
 
   #selection() {

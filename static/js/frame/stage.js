@@ -93,4 +93,4 @@ addEventListener("message", ({ source, data }) => {
     parent.postMessage({ type: data.type, url: String(data.url) }, "*");
   }
 });
-parent.postMessage({ type: "ready" }, "*");
+innerDocument().then(() => parent.postMessage({ type: "ready" }, "*"));

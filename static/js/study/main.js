@@ -20,7 +20,12 @@ addEventListener("keydown", (event) => {
 
 // After a click, Space must go on showing answers and not press that button again.
 const onClick = (button, run) => button.addEventListener("click", (event) => (event.detail && button.blur(), run()));
-onClick($("#reveal"), () => session.reveal());
+onClick($("#reveal"), () => {
+  session.reveal();
+  // The ratings appear under the finger, so a double tap would grade the card unseen.
+  $(".answers").classList.add("settling");
+  setTimeout(() => $(".answers").classList.remove("settling"), 250);
+});
 onClick($("#undo"), () => session.undo());
 onClick($("#more"), commandFor("m").run);
 for (const button of $$("[data-rating]")) onClick(button, () => session.grade(Number(button.dataset.rating)));

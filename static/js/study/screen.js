@@ -45,7 +45,8 @@ export function drawTimer(card, elapsedMs) {
 /** Silent while answers go through at once. */
 export function drawConnection(entries, problem) {
   const status = $("#waiting");
-  const answers = entries.filter(isAnswer).length;
+  const undone = new Set(entries.filter((entry) => entry.undo).map((entry) => entry.body.key));
+  const answers = entries.filter((entry) => isAnswer(entry) && !undone.has(entry.body.key)).length;
   const what = entries.length ? `${answers ? counted(answers, "answer") : counted(entries.length, "change")} waiting` : "No connection";
   if ([401, 403].includes(problem?.status)) {
     status.replaceChildren(element("a", { href: `/login/?next=${encodeURIComponent(location.pathname + location.search)}` }, "Log in again"));

@@ -28,6 +28,7 @@ export class Session {
       delivered: (entry, reply) => this.#delivered(entry, reply),
       refused: (entry, error) => {
         this.undos.forget(entry.body?.key);
+        if (entry.undo) this.queue.remove((card) => card.id === entry.card), this.#draw();
         toast(`${isAnswer(entry) ? "That answer was not counted" : "That did not work"}. ${error.message}`);
       },
     };
@@ -48,6 +49,7 @@ export class Session {
 
   reveal() {
     if (!this.card || this.revealed) return;
+    if (!this.frame.isReady) return toast("The card is still loading.");
     this.revealed = true;
     this.frame.show(this.card, "answer");
     drawScreen(this);
