@@ -44,7 +44,9 @@ def gather_evidence(user: User) -> Evidence:
 
 def _with_starts(user: User, history: History) -> History:
     """A card that came without history gets a row for its start, so that its first answer has a delay."""
-    starts = Card.objects.owned_by(user).exclude(start_ms=None).values_list("pk", "start_ms", "start_day")
+    starts = (
+        Card.objects.owned_by(user).exclude(start_ms=None).values_list("source_id", "start_ms", "start_day")
+    )
     card, at_ms, day = np.array(starts, dtype=np.int64).reshape(-1, 3).T
     # Where the start is an answer of the history, this repeats it on the same day and changes nothing.
     extra = History.of(card=card, at_ms=at_ms, day=day, rating=Rating.GOOD, phase=Phase.REVIEW)

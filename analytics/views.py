@@ -1,11 +1,9 @@
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
+from django.shortcuts import render
 
 from analytics import figures
 from analytics.evidence import gather_evidence
 from analytics.retention import retention_over_time
-from core.jobs.queueing import start_job
 from core.models import Job
 from core.requests import user_of
 
@@ -36,9 +34,3 @@ def dashboard(request: HttpRequest) -> HttpResponse:
         "fit": fits.unfinished().last() or fits.first(),
     }
     return render(request, "dashboard.html", context)
-
-
-@require_POST
-def fit_now(request: HttpRequest) -> HttpResponse:
-    start_job(user_of(request), "optimize")
-    return redirect("dashboard")

@@ -7,6 +7,7 @@ from django.contrib.auth import admin as auth_admin
 from django.contrib.auth import models as auth_models
 from django.http import HttpRequest
 
+from core.jobs.queueing import start_job
 from core.models import Group, Membership, User
 
 admin.site.site_header = admin.site.site_title = "srsweb"
@@ -28,8 +29,14 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     fieldsets = [
         (None, {"fields": ["username", "password", "is_active", "is_admin"]}),
         ("Study day", {"fields": ["timezone", "rollover_hour"]}),
+        ("Scheduling", {"fields": ["scheduler_by_admin"]}),
     ]
     inlines = [MembershipInline]
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if "scheduler_by_admin" in form.changed_data:
+            start_job(obj, "optimize")
 
     def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
         return False  # The confirmation page would list all their notes. Deactivate them instead.

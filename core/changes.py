@@ -16,7 +16,15 @@ _ROWS_PER_CHUNK = 900
 
 
 class Recorder:
-    def __init__(self, user: User, now_ms: int, *, key: UUID | None = None) -> None:
+    def __init__(
+        self,
+        user: User,
+        now_ms: int,
+        *,
+        key: UUID | None = None,
+        on_progress: Callable[[float], None] = lambda done: None,
+    ) -> None:
+        self._on_progress = on_progress
         self.user, self.now_ms, self.today = user, now_ms, user.calendar.day_of(now_ms)
         self.writer = ChunkedWriter(user)
         with locked(user):
@@ -26,7 +34,8 @@ class Recorder:
     def in_chunks(self, rows: QuerySet[_Row], ids: Sequence[int], work: Callable[[list[_Row]], int]) -> int:
         """Hand `work` the rows in the order of `ids`, read afresh under the lock. Sums what it returns."""
         total = 0
-        for batch in batches(ids, _ROWS_PER_CHUNK):
+        for number, batch in enumerate(batches(ids, _ROWS_PER_CHUNK)):
+            self._on_progress(number * _ROWS_PER_CHUNK / len(ids))
             with self.writer.chunk():
                 found = rows.in_bulk(batch)
                 total += work([found[pk] for pk in batch if pk in found])

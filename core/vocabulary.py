@@ -1,7 +1,7 @@
 """Terms that every layer shares, the pure ones included. The numbers are stored: never change them."""
 
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 
 from core.days import Day
 
@@ -38,6 +38,16 @@ class NoteKind(IntEnum):
 class Burial(IntEnum):
     BY_HAND = 1
     AS_SIBLING = 2
+
+
+class SchedulerName(StrEnum):
+    FSRS_6 = "fsrs-6"
+    FSRS_7 = "fsrs-7"
+    CONTEXT = "context"
+
+    @property
+    def title_text(self) -> str:
+        return "Context" if self == SchedulerName.CONTEXT else self.upper()
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,11 +9,13 @@ from core.models import Card, Deck, Review, User
 from core.vocabulary import Phase, Rating, ReviewKind
 from core.writing import locked
 from scheduling.consequences import apply_consequences
-from scheduling.memory.trace import Trace, after_answer, replay
+from scheduling.context.following import follow
+from scheduling.context.store import Store, mark_stale
+from scheduling.memory.trace import Trace
 from scheduling.models import Practice
 from scheduling.offers import Offer, OfferMaker, read_offer
-from scheduling.replaying import histories, replayed
-from scheduling.traces import model_for, model_of, parameters_in_force, set_trace, start_of, trace_of
+from scheduling.replaying import histories, replayed_now
+from scheduling.traces import parameters_in_force, scheduler_for, scheduler_of, set_trace, start_of, trace_of
 from scheduling.transitions import schedule_after
 
 _CLOCK_SKEW_MS = 300_000
@@ -68,7 +70,7 @@ def answer_card(user: User, card_id: int, answer: Answer, *, now_ms: int) -> Rev
             _insert_late(user, card, review, later)
         else:
             _predict(user, card, review, trace_of(card))
-            _apply(user, card, review, read_offer(answer.offer, card))
+            _apply(user, card, review, read_offer(answer.offer, card), Store.of(user))
         if consequences := apply_consequences(card, review, lapsed=card.lapses > lapses):
             review.before = (review.before or {}) | consequences
             review.save(update_fields=["before"])
@@ -94,14 +96,14 @@ def _place_in_history(card: Card, answered_at_ms: int | None, now_ms: int) -> tu
 def _predict(user: User, card: Card, review: Review, trace: Trace | None) -> None:
     if trace:
         review.parameters = parameters_in_force(user, card.home.preset)
-        review.predicted = model_of(review.parameters).recall(
-            trace.memory, trace.days_before(review.study_day)
-        )
+        review.predicted = scheduler_of(review.parameters).predicted(trace, review.at_ms, review.study_day)
 
 
-def _apply(user: User, card: Card, review: Review, offer: Offer | None = None) -> None:
+def _apply(
+    user: User, card: Card, review: Review, offer: Offer | None = None, store: Store | None = None
+) -> None:
     """Move the card on by one answer, and save the review with what it did."""
-    offer = offer or OfferMaker(user, [card], review.study_day).offer(card)
+    offer = offer or OfferMaker(user, [card], review.at_ms, review.study_day).offer(card)
     rating = Rating(review.rating or 0)
     review.before = (review.before or {}) | {
         "card": {name: getattr(card, name) for name in Card.SCHEDULE_FIELDS}
@@ -109,34 +111,37 @@ def _apply(user: User, card: Card, review: Review, offer: Offer | None = None) -
     review.phase_before, review.interval_before_s = card.phase, scheduled_wait_s(card)
     review.desired_retention = offer.desired_retention
 
-    model = model_for(user, card.home.preset)
-    set_trace(card, after_answer(model, trace_of(card), rating, review.at_ms, review.study_day))
+    scheduler, before = scheduler_for(user, card.home.preset), trace_of(card)
+    set_trace(card, scheduler, after := scheduler.after(before, rating, review.at_ms, review.study_day))
     card.schedule = schedule_after(
         card.schedule, rating, offer.outcomes[rating], at_ms=review.at_ms, calendar=user.calendar
     )
     review.interval_after_s = scheduled_wait_s(card)
     review.save()
+    if store:
+        set_trace(card, scheduler, after._replace(tilt=follow(store, card, review, scheduler, before)))
 
 
 def _insert_late(user: User, card: Card, review: Review, later: list[Review]) -> None:
     """Put an answer where it belongs in time. The predictions that later answers logged stay as logged."""
-    model, start = model_for(user, card.home.preset), start_of(card)
+    mark_stale(user)
+    scheduler, start = scheduler_for(user, card.home.preset), start_of(card)
     earlier = [event for event in histories([card.pk])[card.pk] if event.at_ms < review.at_ms]
     before_start = start is not None and review.at_ms <= start.at_ms
-    trace = None if before_start else replay(model, earlier, start)
+    trace = None if before_start else scheduler.replay(earlier, start)
     _predict(user, card, review, trace)
 
     if not before_start and all(
         row.kind == ReviewKind.ANSWER and "card" in (row.before or {}) for row in later
     ):
         restore(card, later[0])
-        set_trace(card, None if card.phase == Phase.NEW else trace)
+        set_trace(card, scheduler, None if card.phase == Phase.NEW else trace)
         for row in (review, *later):
             _apply(user, card, row)
     else:  # The schedule comes from an import or was set by hand, and stands.
         review.phase_before = Phase.REVIEW if trace or before_start else Phase.NEW
         review.save()
-        set_trace(card, replayed(model, card, histories([card.pk])[card.pk]))
+        set_trace(card, scheduler, replayed_now(user, card))
 
 
 def restore(card: Card, review: Review) -> list[str]:

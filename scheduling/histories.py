@@ -12,6 +12,7 @@ from scheduling.models import Backtest
 
 
 def load_history(user: User) -> History:
+    """Cards go by their source ids, which are in order of creation and the same in an exported log."""
     answers = Review.objects.owned_by(user).answers()
     review_id, card, at_ms, day, rating, phase, duration_ms = integer_columns(
         answers.values_list("pk", "card", "at_ms", "study_day", "rating", "phase_before", "duration_ms")
@@ -21,13 +22,13 @@ def load_history(user: User) -> History:
         Coalesce(name, UNKNOWN - 1 - F(f"source_{name}"), UNKNOWN, output_field=BigIntegerField())
         for name in ("note_id", "deck_id")
     )
-    cards, notes, decks = integer_columns(
-        Card.objects.owned_by(user).order_by("pk").values_list("pk", note, deck)
+    cards, source_ids, notes, decks = integer_columns(
+        Card.objects.owned_by(user).order_by("pk").values_list("pk", "source_id", note, deck)
     )
     place = np.searchsorted(cards, card)
     return History.of(
         review_id=review_id,
-        card=card,
+        card=source_ids[place],
         at_ms=at_ms,
         day=day,
         rating=rating,

@@ -2,6 +2,7 @@ from django.db import models
 
 from core.models import User
 from core.models.base import Owned, OwnedQuerySet
+from core.models.users import SCHEDULER_CHOICES
 
 LOWEST_RETENTION, HIGHEST_RETENTION = 0.70, 0.99
 
@@ -16,6 +17,48 @@ class SiteRetention(models.Model):
 
     def __str__(self) -> str:
         return f"{self.default:.0%}"
+
+
+class SiteScheduler(models.Model):
+    """The model that an admin has pinned for everyone. There is at most one row."""
+
+    model = models.CharField(max_length=16, choices=SCHEDULER_CHOICES, blank=True)
+
+    def __str__(self) -> str:
+        return self.get_model_display()
+
+
+class LearnerContext(models.Model):
+    """What the context models know of a learner as a whole. It and the `ContextRecord`s can be rebuilt."""
+
+    learner = models.OneToOneField(User, models.CASCADE, related_name="+")
+    version = models.PositiveSmallIntegerField(default=0, help_text="Of the layout of all their records.")
+    record = models.BinaryField()
+    last_ms = models.BigIntegerField(default=0, help_text="An answer before this one is late.")
+    answers = models.PositiveIntegerField(default=0, help_text="Taken in since it was built.")
+    is_stale = models.BooleanField(default=True)
+    upsets = models.PositiveIntegerField(default=0, help_text="Rises each time that it is made stale.")
+
+    def __str__(self) -> str:
+        return f"Context of {self.learner}"
+
+
+class ContextRecord(Owned):
+    class Kind(models.IntegerChoices):
+        CARD = 0  # By source id,
+        NOTE = 1
+        NEAR = 2  # and circles by that of their first card.
+        WIDE = 3
+        UNDO = 4
+
+    kind = models.SmallIntegerField(choices=Kind)
+    key = models.BigIntegerField()
+    value = models.BinaryField()
+
+    objects = OwnedQuerySet["ContextRecord"].as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "kind", "key"], name="context_place")]
 
 
 class Backtest(models.Model):

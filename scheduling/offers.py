@@ -11,10 +11,14 @@ from django.db.models import Count
 
 from core.days import Day
 from core.models import Card, User
-from core.vocabulary import Phase, Rating
+from core.vocabulary import Phase, Rating, SchedulerName
 from scheduling.balancing import BALANCED_DAYS, Outlook
+from scheduling.context.following import foreseen_tilt, is_followed, moment_of
+from scheduling.context.store import Store
+from scheduling.memory.trace import Scheduler, Trace
+from scheduling.optimizing.sets import model_in_use
 from scheduling.retention import retention_in_force, site_retention
-from scheduling.traces import model_for, trace_of
+from scheduling.traces import scheduler_for, trace_of
 from scheduling.transitions import Outcome, Rules, outcomes
 
 
@@ -27,8 +31,11 @@ class Offer:
 class OfferMaker:
     """Makes offers for some cards, with the same few queries however many they are."""
 
-    def __init__(self, user: User, cards: Sequence[Card], today: Day) -> None:
-        self._user, self._today, self._site = user, today, site_retention()
+    def __init__(self, user: User, cards: Sequence[Card], at_ms: int, today: Day) -> None:
+        self._user, self._at_ms, self._today, self._site = user, at_ms, today, site_retention()
+        self._store = Store.of(user) if model_in_use(user) == SchedulerName.CONTEXT else None
+        if self._store:
+            self._store.read(cards)
         scheduled = Card.objects.filter(suspended=False, deleted_ms=None, due_day__gt=today)
         self._loads: dict[int, dict[Day, int]] = defaultdict(dict)
         if user.balances_load:
@@ -43,13 +50,13 @@ class OfferMaker:
             self._siblings[sibling.note_id].append(sibling)
 
     def offer(self, card: Card) -> Offer:
-        preset = card.home.preset
+        preset, retention = card.home.preset, retention_in_force(card.home, self._site).value
+        scheduler = scheduler_for(self._user, preset)
         rules = Rules(
-            model=model_for(self._user, preset),
-            desired_retention=retention_in_force(card.home, self._site).value,
             learn_steps_s=preset.learn_steps_s,
             relearn_steps_s=preset.relearn_steps_s,
             max_interval_days=preset.max_interval_days,
+            counts_whole_days=scheduler.counts_whole_days,
         )
         outlook = Outlook(
             self._today,
@@ -59,10 +66,19 @@ class OfferMaker:
         )
         draw = Random(f"{card.pk}:{card.reps}").random()  # The same again after an undo.
         choose = partial(outlook.choose, draw=draw)
-        return Offer(
-            rules.desired_retention,
-            outcomes(card.schedule, trace_of(card), rules, today=self._today, choose=choose),
-        )
+        by_model = {
+            rating: scheduler.days_until(self._after(card, scheduler, rating), retention) for rating in Rating
+        }
+        return Offer(retention, outcomes(card.schedule, by_model, rules, choose=choose))
+
+    def _after(self, card: Card, scheduler: Scheduler, rating: Rating) -> Trace:
+        before, store, when = trace_of(card), self._store, (self._at_ms, self._today)
+        after = scheduler.after(before, rating, *when)
+        if store and is_followed(store, card, scheduler, before, card.phase):
+            return after._replace(
+                tilt=foreseen_tilt(store, card, moment_of(scheduler, before, *when), rating)
+            )
+        return after
 
 
 def sign_offer(offer: Offer, card: Card) -> str:

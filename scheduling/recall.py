@@ -3,30 +3,72 @@
 from collections import defaultdict
 from typing import Any
 
-from django.db.models import Case, ExpressionWrapper, F, FloatField, Value, When
-from django.db.models.functions import Greatest, Power
+from django.db.models import Case, ExpressionWrapper, F, FloatField, Func, Value, When
+from django.db.models.functions import Exp, Greatest, Least, Ln, Power
 
 from core.days import DAY_MS
 from core.models import User
-from scheduling.memory.models.fsrs6 import Fsrs6
-from scheduling.replaying import models_by_preset
+from scheduling.memory.curves import P_LIMIT
+from scheduling.memory.trace import Scheduler
+from scheduling.replaying import schedulers_by_preset
 
 
 def recall_in_sql(user: User, now_ms: int) -> Any:
     """Null for a card without a memory."""
-    presets_by_model = defaultdict(list)
-    for preset_id, model in models_by_preset(user).items():
-        presets_by_model[model].append(preset_id)
+    presets_by_scheduler = defaultdict(list)
+    for preset_id, scheduler in schedulers_by_preset(user).items():
+        presets_by_scheduler[scheduler].append(preset_id)
+    days = ExpressionWrapper(Greatest(now_ms - F("last_answer_ms"), 0) * Value(1 / DAY_MS), FloatField())
     return Case(
         *(
-            When(stability__isnull=False, deck__preset__in=preset_ids, then=_curve(model, now_ms))
-            for model, preset_ids in presets_by_model.items()
+            When(stability__isnull=False, deck__preset__in=preset_ids, then=_curve(scheduler, days))
+            for scheduler, preset_ids in presets_by_scheduler.items()
         ),
         output_field=FloatField(),
     )
 
 
-def _curve(model: Fsrs6, now_ms: int) -> Power:
-    elapsed_ms = Greatest(now_ms - F("last_answer_ms"), 0)
-    base = 1 + elapsed_ms * Value(model.factor / DAY_MS) / F("stability")
-    return Power(ExpressionWrapper(base, FloatField()), -model.decay)
+class _OfCurve(Func):
+    """One of the numbers that `traces.to_columns` stores. Django's key lookups parse it several times."""
+
+    output_field = FloatField()
+
+    def __init__(self, index: int) -> None:
+        super().__init__(F("model_state"), index=index)
+
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        return self.as_sql(
+            compiler, connection, template="json_extract(%(expressions)s, '$.curve[%(index)s]')"
+        )
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, template="(%(expressions)s #>> '{curve,%(index)s}')::float8")
+
+
+def _curve(scheduler: Scheduler, days: Any) -> Any:
+    six = _power_law(scheduler.six.factor / F("stability"), Value(scheduler.six.decay), days)
+    # A card has no stored curve until it has been replayed under the new model.
+    return (
+        six
+        if scheduler.counts_whole_days
+        else Case(When(model_state__has_key="curve", then=_blend(days)), default=six)
+    )
+
+
+def _blend(days: Any) -> Any:
+    rate, decay, share, fast_rate, fast_decay, slow_rate, slow_decay, offset, of_six, of_seven = map(
+        _OfCurve, range(10)
+    )
+    mixed = share * _power_law(fast_rate, fast_decay, days) + (1.0 - share) * _power_law(
+        slow_rate, slow_decay, days
+    )
+    six, seven = _power_law(rate, decay, days), 1e-5 + (1 - 2e-5) * mixed
+    return 1.0 / (1.0 + Exp(of_six * _log_odds_against(six) + of_seven * _log_odds_against(seven) - offset))
+
+
+def _power_law(rate: Any, decay: Any, days: Any) -> Any:
+    return Power(1.0 + rate * days, -decay, output_field=FloatField())
+
+
+def _log_odds_against(recall: Any) -> Any:
+    return Ln(1.0 / Least(Greatest(recall, P_LIMIT), 1 - P_LIMIT) - 1.0)

@@ -6,6 +6,7 @@ from core.jobs.queueing import start_job
 from core.jobs.running import JobRun
 from core.models import Card, Review
 from core.writing import ChunkedWriter, batches, update_rows
+from scheduling.context.store import mark_stale
 from scheduling.replaying import replay_collection
 
 _ROWS_PER_CHUNK = 2000
@@ -27,5 +28,6 @@ def redate_imported_history(run: JobRun) -> dict[str, Any]:
         with writer.chunk():
             update_rows(Card, ["start_day"], batch)
     replay_collection(user, lambda done: run.report(0.5 + 0.5 * done, "Updating cards", firm=True))
+    mark_stale(user, rebuild=False)
     start_job(user, "optimize")
     return {"moved": len(moved)}

@@ -1,16 +1,19 @@
 """Rebuilds cards' memory states from their history. No due date moves, and no version."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+
+from django.db.models import Q
 
 from core.models import Card, Preset, Review, User
 from core.vocabulary import Phase
 from core.writing import ChunkedWriter, batches, update_rows
-from scheduling.memory.models.fsrs6 import Fsrs6
-from scheduling.memory.trace import Event, Trace, replay
-from scheduling.traces import model_for, start_of, to_columns
+from scheduling.context.store import with_stored_tilts
+from scheduling.memory.trace import Event, Scheduler, Trace
+from scheduling.traces import scheduler_for, start_of, to_columns
 
-_CARDS_PER_CHUNK = 300
+_CARDS_PER_CHUNK = 200
 
 
 def histories(card_ids: Iterable[int]) -> dict[int, list[Event]]:
@@ -21,37 +24,45 @@ def histories(card_ids: Iterable[int]) -> dict[int, list[Event]]:
     return events
 
 
-def replayed(model: Fsrs6, card: Card, events: Iterable[Event]) -> Trace | None:
+def replayed(scheduler: Scheduler, card: Card, events: Iterable[Event]) -> Trace | None:
     # Old versions of Anki reset cards without writing a row.
-    return None if card.phase == Phase.NEW else replay(model, events, start_of(card))
+    return None if card.phase == Phase.NEW else scheduler.replay(events, start_of(card))
 
 
-def models_by_preset(user: User) -> dict[int, Fsrs6]:
+def replayed_now(user: User, card: Card) -> Trace | None:
+    """From all of its stored history."""
+    trace = replayed(scheduler_for(user, card.home.preset), card, histories([card.pk])[card.pk])
+    return with_stored_tilts(user, {card.source_id: trace})[card.source_id]
+
+
+def schedulers_by_preset(user: User) -> dict[int, Scheduler]:
     presets = Preset.objects.owned_by(user).select_related("pinned_parameters", "imported_parameters")
-    return {preset.pk: model_for(user, preset) for preset in presets}
+    return {preset.pk: scheduler_for(user, preset) for preset in presets}
 
 
 def replay_cards(user: User, card_ids: Sequence[int]) -> None:
     """Needs the user's lock."""
     if not card_ids:
         return
-    models, events = models_by_preset(user), histories(card_ids)
+    schedulers, events = schedulers_by_preset(user), histories(card_ids)
     cards = Card.objects.filter(pk__in=card_ids, deck__isnull=False).select_related("deck")
-    update_rows(
-        Card,
-        Card.MEMORY_FIELDS,
-        (
-            (*to_columns(replayed(models[card.home.preset_id], card, events[card.pk])), card.pk)
-            for card in cards.only("phase", "deck__preset", *Card.START_FIELDS)
-        ),
+    cards = cards.only("phase", "source_id", "deck__preset", *Card.START_FIELDS)
+    traces = {
+        card.source_id: replayed(schedulers[card.home.preset_id], card, events[card.pk]) for card in cards
+    }
+    traces, rows = with_stored_tilts(user, traces), []
+    for card in cards:
+        *numbers, state = to_columns(schedulers[card.home.preset_id], traces[card.source_id])
+        rows.append((*numbers, state and json.dumps(state), card.pk))
+    update_rows(Card, Card.MEMORY_FIELDS, rows)
+
+
+def replay_collection(user: User, on_progress: Callable[[float], None], *, only: Q | None = None) -> None:
+    cards = (
+        Card.objects.owned_by(user)
+        .filter(only or Q(), deck__isnull=False)
+        .exclude(phase=Phase.NEW, stability=None)
     )
-
-
-def replay_collection(
-    user: User, on_progress: Callable[[float], None], *, deck_ids: Sequence[int] | None = None
-) -> None:
-    cards = Card.objects.owned_by(user).filter(deck__isnull=False).exclude(phase=Phase.NEW, stability=None)
-    cards = cards if deck_ids is None else cards.filter(deck__in=deck_ids)
     card_ids, writer = list(cards.order_by("pk").values_list("pk", flat=True)), ChunkedWriter(user)
     for number, batch in enumerate(batches(card_ids, _CARDS_PER_CHUNK)):
         on_progress(number * _CARDS_PER_CHUNK / len(card_ids))

@@ -15,6 +15,7 @@ from core.models import Card, Change, Review
 from core.notes import next_new_position
 from core.vocabulary import Phase, ReviewKind, Schedule
 from scheduling.answering import scheduled_wait_s
+from scheduling.memory.trace import Scheduler
 from scheduling.traces import set_trace
 
 _COLUMNS = (*Card.SCHEDULE_FIELDS, "new_position", "suspended", "buried_until_day", "burial")
@@ -55,7 +56,7 @@ def set_due(recorder: Recorder, card_ids: Sequence[int], days: DueDays) -> Chang
         )
 
     return recorder.finish(
-        "Set the due date of %s", _reschedule(recorder, card_ids, ReviewKind.SET_DUE, rule)
+        "Set the due date of %s", reschedule_each(recorder, card_ids, ReviewKind.SET_DUE, rule)
     )
 
 
@@ -67,9 +68,9 @@ def reset(recorder: Recorder, card_ids: Sequence[int]) -> Change:
         card.schedule = Schedule(reps=card.reps, lapses=card.lapses)
         if card.new_position is None:
             card.new_position = next(positions)
-        set_trace(card, None)
+        set_trace(card, Scheduler(), None)
 
-    return recorder.finish("Reset %s to new", _reschedule(recorder, card_ids, ReviewKind.RESET, rule))
+    return recorder.finish("Reset %s to new", reschedule_each(recorder, card_ids, ReviewKind.RESET, rule))
 
 
 def put_first(recorder: Recorder, card_ids: Sequence[int]) -> Change:
@@ -78,10 +79,15 @@ def put_first(recorder: Recorder, card_ids: Sequence[int]) -> Change:
     return recorder.finish("Put %s first", moved, "new card")
 
 
-def _reschedule(
-    recorder: Recorder, card_ids: Sequence[int], kind: ReviewKind, rule: Callable[[Card], None]
+def reschedule_each(
+    recorder: Recorder,
+    card_ids: Sequence[int],
+    kind: ReviewKind,
+    rule: Callable[[Card], None],
+    only: Callable[[Card], bool] = lambda card: True,
 ) -> int:
     def work(cards: list[Card]) -> int:
+        cards = list(filter(only, cards))
         recent = Review.objects.filter(card__in=cards, at_ms__gte=recorder.now_ms)
         latest_ms = dict(recent.values_list("card").annotate(Max("at_ms")))
         reviews = []
@@ -99,9 +105,10 @@ def _reschedule(
                 "before": {"card": {name: getattr(card, name) for name in _COLUMNS}},
             }
             rule(card)
-            card.suspended, card.buried_until_day, card.burial = False, 0, None
+            if kind != ReviewKind.RESCHEDULE:
+                card.suspended, card.buried_until_day, card.burial = False, 0, None
             reviews.append(review | {"interval_after_s": scheduled_wait_s(card)})
-        save_columns(cards, (*_COLUMNS, *Card.MEMORY_FIELDS))
+        save_columns(cards, (*_COLUMNS, *Card.MEMORY_FIELDS * (kind == ReviewKind.RESET)))
         recorder.add_reviews(reviews)
         return len(cards)
 

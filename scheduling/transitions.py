@@ -1,25 +1,22 @@
 """What each button does to a card's schedule. Pure: no database, no clock, no global randomness."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from core.days import DAY_MS, DAY_S, Day, StudyCalendar
+from core.days import DAY_MS, DAY_S, StudyCalendar
 from core.vocabulary import Phase, Rating, Schedule
 from scheduling.fuzz import fuzz_range, shortest_after, whole_days
-from scheduling.memory.models.fsrs6 import Fsrs6
-from scheduling.memory.trace import Trace, after_answer
 
 ChooseInterval = Callable[[range], int]
 
 
 @dataclass(frozen=True)
 class Rules:
-    model: Fsrs6
-    desired_retention: float
     learn_steps_s: Sequence[int]
     relearn_steps_s: Sequence[int]
     max_interval_days: int
+    counts_whole_days: bool = True  # Of the model.
 
 
 class Outcome(NamedTuple):
@@ -36,7 +33,7 @@ class Outcome(NamedTuple):
 
 
 def outcomes(
-    before: Schedule, trace: Trace | None, rules: Rules, *, today: Day, choose: ChooseInterval
+    before: Schedule, by_model: Mapping[Rating, float], rules: Rules, *, choose: ChooseInterval
 ) -> dict[Rating, Outcome]:
     """All four at once, since each passing button must give more than the one before it."""
     reviewing = before.phase == Phase.REVIEW
@@ -46,11 +43,11 @@ def outcomes(
     )
     result = {}
     shortest = 1
-    for rating in Rating:
-        memory = after_answer(rules.model, trace, rating, 0, today).memory
-        ideal_days = rules.model.days_until(memory, rules.desired_retention)
+    for rating, ideal_days in by_model.items():
         passed_review = reviewing and rating != Rating.AGAIN
-        if not passed_review and (step := _next_step(before, rating, steps, ideal_days)):
+        if not passed_review and (
+            step := _next_step(before, rating, steps) if steps else _model_step(rating, ideal_days, rules)
+        ):
             kept_days = 0 if learning else min(max(1, whole_days(ideal_days)), rules.max_interval_days)
             result[rating] = Outcome(phase, kept_days, *step)
             continue
@@ -65,14 +62,10 @@ def outcomes(
     return result
 
 
-def _next_step(
-    before: Schedule, rating: Rating, steps: Sequence[int], ideal_days: float
-) -> tuple[int, int] | None:
+def _next_step(before: Schedule, rating: Rating, steps: Sequence[int]) -> tuple[int, int] | None:
     """The steps then left and the delay in seconds, or None if the card leaves its steps."""
     if rating == Rating.EASY:
         return None
-    if not steps:  # The model alone decides whether the card returns today.
-        return (0, max(60, round(ideal_days * DAY_S))) if ideal_days < 0.5 else None
     if rating == Rating.AGAIN:
         return len(steps), steps[0]
     left = len(steps) if before.phase == Phase.NEW else min(max(before.steps_left, 1), len(steps))
@@ -82,6 +75,17 @@ def _next_step(
         return left, steps[-left]
     delay_s = (steps[0] + steps[1]) // 2 if len(steps) > 1 else min(steps[0] * 3 // 2, steps[0] + DAY_S)
     return left, whole_days(delay_s / DAY_S) * DAY_S if delay_s > DAY_S else delay_s
+
+
+def _model_step(rating: Rating, ideal_days: float, rules: Rules) -> tuple[int, int] | None:
+    """Without steps, the model decides whether a card returns today.
+
+    FSRS-7 would have a card back within seconds, and one that often lapsed even after a pass.
+    """
+    last_step, shortest_s = (Rating.GOOD, 60) if rules.counts_whole_days else (Rating.HARD, 600)
+    return (
+        (0, max(shortest_s, round(ideal_days * DAY_S))) if ideal_days < 0.5 and rating <= last_step else None
+    )
 
 
 def schedule_after(

@@ -4,8 +4,9 @@ from core.vocabulary import ReviewKind
 from core.writing import locked
 from scheduling.answering import restore
 from scheduling.consequences import undo_consequences
-from scheduling.replaying import histories, replayed
-from scheduling.traces import model_for, set_trace
+from scheduling.context.following import unfollow
+from scheduling.replaying import replayed_now
+from scheduling.traces import scheduler_for, set_trace
 
 
 def undo_review(user: User, review_id: int) -> Card:
@@ -25,8 +26,10 @@ def undo_review(user: User, review_id: int) -> Card:
             return card
         restored = restore(card, review)
         undo_consequences(card, review)
+        if review.kind == ReviewKind.ANSWER:
+            unfollow(user, card, review)
         # Replayed and not restored, since the learner's weights may have changed meanwhile.
-        set_trace(card, replayed(model_for(user, card.home.preset), card, histories([card.pk])[card.pk]))
+        set_trace(card, scheduler_for(user, card.home.preset), replayed_now(user, card))
         card.version += 1
         card.save(update_fields={*restored, *Card.MEMORY_FIELDS, "suspended", "version"})
         return card

@@ -15,7 +15,7 @@ from core.accounts.api import SettingsView
 from core.api import reference
 from core.api.errors import unknown_route
 from core.jobs.api import JobViewSet
-from scheduling.api import practice, study
+from scheduling.api import memory_model, practice, study
 from scheduling.api.retention import SiteRetentionView
 
 router = SimpleRouter()
@@ -28,6 +28,7 @@ router.register("notes", NoteViewSet)
 router.register("cards", CardViewSet)
 router.register("reviews", study.ReviewViewSet)
 router.register("imports", files.ImportViewSet)
+router.register("parameter-sets", memory_model.ParameterSetViewSet)
 router.register("jobs", JobViewSet)
 
 app_name = "api"
@@ -40,6 +41,9 @@ urlpatterns = [
     path("notes/preview/", previews.preview_note, name="preview"),
     path("media/", media.upload_media, name="media"),
     path("settings/", SettingsView.as_view(), name="settings"),
+    path("model/", memory_model.ModelView.as_view(), name="model"),
+    path("model/reschedule/", memory_model.reschedule_preview, name="reschedule"),
+    path("admin/model/", memory_model.SitePinView.as_view(), name="site-model"),
     path("exports/", files.new_export, name="exports"),
     path("exports/<int:pk>/", files.exported_file, name="exported-file"),
     path("stats/calibration/", stats.calibration, name="calibration"),

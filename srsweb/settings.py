@@ -172,6 +172,7 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # Every entry reads what is due from the database.
 CELERY_BEAT_SCHEDULE = {
     "sweep-jobs": {"task": "core.tasks.sweep_jobs", "schedule": 10, "options": {"expires": 10}},
+    "queue-fits": {"task": "scheduling.tasks.queue_fits", "schedule": 900, "options": {"expires": 900}},
     "tidy": {"task": "srsweb.tasks.tidy", "schedule": 3600, "options": {"expires": 3600}},
 }
 
@@ -180,7 +181,10 @@ JOB_KINDS = {
     "import": {"run": "collection.importing.jobs.import_file", "lane": "collection"},
     "undo_import": {"run": "collection.importing.jobs.undo_import", "lane": "collection"},
     "export": {"run": "collection.exporting.exports.export_job", "lane": "collection"},
-    "optimize": {"run": "scheduling.optimizing.optimize", "lane": "collection"},
+    "optimize": {"run": "scheduling.optimizing.job.optimize", "lane": "collection"},
+    "replay": {"run": "scheduling.optimizing.job.replay", "lane": "collection"},
+    "rebuild_context": {"run": "scheduling.context.rebuilding.rebuild_context_job", "lane": "collection"},
+    "reschedule": {"run": "scheduling.moving.reschedule_job", "lane": "collection"},
     "compare": {"run": "analytics.comparison.jobs.compare_models", "lane": "comparison"},
     "redate": {"run": "scheduling.redating.redate_imported_history", "lane": "collection"},
 }

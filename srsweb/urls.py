@@ -10,7 +10,7 @@ from collection.pages import changes, decks, editing, exporting, importing, opti
 from core.accounts import entry_views, settings_views
 from core.jobs import views as jobs
 from core.media import views as media
-from scheduling.pages import card_info, practice, retention, study
+from scheduling.pages import card_info, memory_model, practice, retention, study
 from srsweb.health import healthz
 
 urlpatterns = [
@@ -32,7 +32,8 @@ urlpatterns = [
     path("import/<int:pk>/undo/", importing.undo_import, name="undo-import"),
     path("export/", exporting.export_page, name="export"),
     path("dashboard/", analytics.dashboard, name="dashboard"),
-    path("dashboard/fit/", analytics.fit_now, name="fit"),
+    path("dashboard/model/", memory_model.model_page, name="model"),
+    path("dashboard/model/reschedule/", memory_model.reschedule_page, name="reschedule"),
     path("dashboard/models/", comparison.my_comparison, name="comparison"),
     path("settings/", settings_views.settings_page, name="settings"),
     path("settings/tokens/<int:pk>/revoke/", settings_views.revoke_token, name="revoke-token"),
@@ -41,6 +42,7 @@ urlpatterns = [
     path("manage/", RedirectView.as_view(pattern_name="manage-retention"), name="manage"),
     path("manage/retention/", retention.manage_retention, name="manage-retention"),
     path("manage/models/", comparison.site_comparison, name="manage-models"),
+    path("manage/models/pin/", memory_model.pin_for_site, name="pin-model"),
     path("login/", LoginView.as_view(template_name="accounts/login.html"), name="login"),
     path("login/<str:secret>/", entry_views.login_link, name="login-link"),
     path("logout/", LogoutView.as_view(), name="logout"),

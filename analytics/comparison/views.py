@@ -8,7 +8,9 @@ from analytics.evaluation.summary import summarise
 from analytics.models import Comparison
 from core.jobs.queueing import start_job
 from core.models import Job, User
+from core.models.users import SCHEDULER_CHOICES
 from core.requests import admin_only, user_of
+from scheduling.optimizing.sets import site_pin
 
 
 def my_comparison(request: HttpRequest) -> HttpResponse:
@@ -36,6 +38,7 @@ def site_comparison(request: HttpRequest) -> HttpResponse:
         )
     found = site.site_comparison()
     context = report_context(found.summary) if found.summary else {}
+    context |= {"choices": SCHEDULER_CHOICES, "pin": site_pin()}
     return render(
         request,
         "comparison/site.html",

@@ -9,7 +9,7 @@ from core.models import Card, Change, Deck, Note
 from core.notes import TAG_FIELDS, set_tags
 from core.search.sql import among
 from core.text import fold
-from scheduling.replaying import models_by_preset, replay_cards
+from scheduling.replaying import replay_cards, schedulers_by_preset
 
 
 def flag(recorder: Recorder, card_ids: Sequence[int], flag: int) -> Change:
@@ -20,7 +20,7 @@ def flag(recorder: Recorder, card_ids: Sequence[int], flag: int) -> Change:
 def move(recorder: Recorder, card_ids: Sequence[int], deck: Deck) -> Change:
     def work(cards: list[Card]) -> int:
         preset_id = Deck.objects.live().get(pk=deck.pk).preset_id
-        models = models_by_preset(recorder.user)
+        models = schedulers_by_preset(recorder.user)
         other_model = [card.pk for card in cards if models[card.home.preset_id] != models[preset_id]]
         count = recorder.rewrite(cards, ["deck_id"], lambda card: setattr(card, "deck_id", deck.pk))
         replay_cards(recorder.user, other_model)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.db.models import Q
+
 from collection.editing.bulk import delete_cards
 from core.changes import Recorder
 from core.decks import clean_deck_name, ensure_deck, find_deck, with_subdecks
@@ -9,7 +11,7 @@ from core.errors import InvalidInput
 from core.models import Card, Change, Deck, NoteType, Preset, User
 from core.text import fold
 from core.writing import locked
-from scheduling.replaying import models_by_preset, replay_collection
+from scheduling.replaying import replay_collection, schedulers_by_preset
 from scheduling.retention import check_retention
 
 
@@ -42,10 +44,10 @@ def change_deck(
         vars(deck).update(columns)
         deck.save()
         decks = with_subdecks(deck) if preset_below else Deck.objects.filter(pk=deck.pk)
-        models, preset = models_by_preset(user), preset or deck.preset
+        models, preset = schedulers_by_preset(user), preset or deck.preset
         other_model = [each.pk for each in decks if models[each.preset_id] != models[preset.pk]]
         decks.update(preset=preset)
-    replay_collection(user, lambda _: None, deck_ids=other_model)
+    replay_collection(user, lambda _: None, only=Q(deck__in=other_model))
     return Deck.objects.get(pk=deck.pk)
 
 

@@ -14,10 +14,9 @@ from core.models import Card, Note, Review, User
 from core.notes import next_source_id
 from core.vocabulary import Phase
 from core.writing import insert_rows, update_rows
-from scheduling.memory.models.fsrs6 import Fsrs6
-from scheduling.memory.trace import Event
+from scheduling.memory.trace import Event, Scheduler
 from scheduling.replaying import replay_cards, replayed
-from scheduling.traces import model_for, set_start, set_trace
+from scheduling.traces import scheduler_for, set_start, set_trace
 
 _PROGRESS = (
     *Card.SCHEDULE_FIELDS,
@@ -45,7 +44,7 @@ class CardDraft:
 class CardWriter:
     def __init__(self, ledger: Ledger, decks: Decks) -> None:
         self._ledger, self._decks, self._calendar = ledger, decks, ledger.user.calendar
-        self._models: dict[int, Fsrs6] = {}
+        self._models: dict[int, Scheduler] = {}
 
     def draft(self, record: CardRecord, *, with_note: bool) -> CardDraft:
         ledger, day_of = self._ledger, self._calendar.day_of
@@ -62,19 +61,19 @@ class CardWriter:
             card.deck, card.schedule = self._decks.named(record.deck), record.schedule
             preset = card.home.preset
             if preset.pk not in self._models:
-                self._models[preset.pk] = model_for(ledger.user, preset)
+                self._models[preset.pk] = scheduler_for(ledger.user, preset)
             model, retention = self._models[preset.pk], preset.historical_retention
             set_start(
                 card,
                 starting_trace(
-                    record, model, retention=retention, calendar=self._calendar, now_ms=ledger.now_ms
+                    record, model.six, retention=retention, calendar=self._calendar, now_ms=ledger.now_ms
                 ),
             )
             events = (
                 Event(review.at_ms, row[2], review.kind, review.rating, review.phase_before)
                 for review, row in zip(record.reviews, rows, strict=True)
             )
-            set_trace(card, replayed(model, card, events))
+            set_trace(card, model, replayed(model, card, events))
         return CardDraft(record, card, rows)
 
     def write(self, user: User, drafts: list[tuple[Note | None, CardDraft]]) -> None:

@@ -18,6 +18,8 @@ from core.errors import UserError
 from core.jobs.queueing import start_job
 from core.jobs.running import JobRun
 from core.models import Import, Review
+from scheduling.context.rebuilding import rebuild_everything
+from scheduling.context.store import has_context, mark_stale
 
 
 def import_file(run: JobRun) -> dict[str, Any]:
@@ -31,9 +33,18 @@ def import_file(run: JobRun) -> dict[str, Any]:
             raise
     discard_upload(entry)
     result: dict[str, Any] = run.job.checkpoint["result"]
-    if result["reviews"] and run.arguments["then_optimize"]:
-        start_job(run.user, "optimize")
+    if result["reviews"]:
+        _follow_history(run)
     return result
+
+
+def _follow_history(run: JobRun) -> None:
+    mark_stale(run.user, rebuild=False)
+    run.user.refresh_from_db()
+    if run.arguments["then_optimize"] and run.user.fits_nightly:
+        start_job(run.user, "optimize")
+    elif has_context(run.user):
+        rebuild_everything(run.user, lambda done: run.report(done, "Updating cards", firm=True))
 
 
 def undo_import(run: JobRun) -> dict[str, Any]:
@@ -45,6 +56,7 @@ def undo_import(run: JobRun) -> dict[str, Any]:
         )
     if had_history := run.job.checkpoint["had_history"]:
         forget_fits_since(entry)
+        mark_stale(run.user, rebuild=False)
     take_back(entry, lambda done: run.report(done, "Undoing the import", firm=True), replay=had_history)
     if had_history and Review.objects.owned_by(run.user).exists():
         start_job(run.user, "optimize")

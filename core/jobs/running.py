@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
+from uuid import NAMESPACE_OID, UUID, uuid5
 
 from django.conf import settings
 from django.db import DatabaseError, IntegrityError, connection, transaction
@@ -43,6 +44,11 @@ class JobRun:
         self._listener = listener
         self._row = Job.objects.filter(pk=job.pk, attempt=job.attempt, status=Job.Status.RUNNING)
         self._reported_at, self._stage = 0.0, ""
+
+    @property
+    def key(self) -> UUID:
+        """The same in every attempt, for a change that must be recorded once."""
+        return uuid5(NAMESPACE_OID, f"job {self.job.pk} {self.job.created_at}")
 
     def report(self, progress: float, stage: str, *, firm: bool = False) -> None:
         """Say how far the job is. This is also where it is paused or, unless `firm`, cancelled."""

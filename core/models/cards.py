@@ -27,7 +27,7 @@ class Card(Importable):
     """
 
     SCHEDULE_FIELDS = tuple(field.name for field in fields(Schedule))
-    MEMORY_FIELDS = ("stability", "difficulty", "last_answer_ms", "last_answer_day")
+    MEMORY_FIELDS = ("stability", "difficulty", "last_answer_ms", "last_answer_day", "model_state")
     START_FIELDS = ("start_stability", "start_difficulty", "start_ms", "start_day")
 
     note = models.ForeignKey(Note, models.RESTRICT, null=True, related_name="cards", db_index=False)

@@ -1,6 +1,7 @@
 from django.db import models
 
 from core.models.base import Importable, OwnedQuerySet
+from core.models.users import SCHEDULER_CHOICES
 
 
 class ParameterSet(Importable):
@@ -9,9 +10,14 @@ class ParameterSet(Importable):
     class Origin(models.TextChoices):
         FITTED = "fitted"
         IMPORTED = "imported"
+        PASTED = "pasted"
+        DEFAULT = "default", "Default weights"
 
-    model = models.CharField(max_length=32, default="fsrs-6")
-    weights = models.JSONField()
+    model = models.CharField(
+        max_length=32, choices=SCHEDULER_CHOICES[1:], default="fsrs-6", help_text="The one that schedules."
+    )
+    weights = models.JSONField(help_text="FSRS-6’s, which every set has.")
+    fsrs7_weights = models.JSONField(null=True, help_text="With these, all three models follow the cards.")
     origin = models.CharField(max_length=16, choices=Origin)
     scores = models.JSONField(default=dict)
     trained_through_ms = models.BigIntegerField(help_text="Only later reviews are unseen by these weights.")

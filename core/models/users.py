@@ -10,6 +10,9 @@ from django.db import models
 from django.db.models.functions import Lower
 
 from core.days import StudyCalendar
+from core.vocabulary import SchedulerName
+
+SCHEDULER_CHOICES = [("", "Automatic"), *((name.value, name.title_text) for name in SchedulerName)]
 
 
 @cache
@@ -37,6 +40,15 @@ class User(AbstractBaseUser):
     active_parameters = models.ForeignKey(
         "core.ParameterSet", models.SET_NULL, null=True, blank=True, related_name="+"
     )
+    scheduler = models.CharField(max_length=16, choices=SCHEDULER_CHOICES, blank=True)
+    scheduler_by_admin = models.CharField(
+        "pinned model",
+        max_length=16,
+        choices=SCHEDULER_CHOICES,
+        blank=True,
+        help_text="Overrides the site’s choice, and the learner’s.",
+    )
+    fits_nightly = models.BooleanField(default=True)
 
     two_buttons = models.BooleanField("two buttons: Again and Good", default=False)
     learn_ahead_minutes = models.PositiveSmallIntegerField(

@@ -1,4 +1,5 @@
 import re
+from datetime import datetime
 
 from django import template
 from django.urls import reverse
@@ -20,8 +21,10 @@ register.filter(plain_line)
 
 
 @register.filter
-def local_time(at_ms: int, user: User) -> str:
-    return date_format(to_datetime(at_ms).astimezone(user.calendar.zone), "j M Y, H:i")
+def local_time(at: int | datetime, user: User) -> str:
+    return date_format(
+        (to_datetime(at) if isinstance(at, int) else at).astimezone(user.calendar.zone), "j M Y, H:i"
+    )
 
 
 @register.filter

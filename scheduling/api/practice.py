@@ -19,9 +19,13 @@ from scheduling.queue.practice import MAX_CARDS, ORDERS, start_practice
 class NewPracticeSerializer(serializers.Serializer[Any]):
     q = SearchField(default="")
     order = serializers.ChoiceField(
-        list(ORDERS), default="weakest", help_text="`weakest` is lowest recall first."
+        list(ORDERS),
+        default="weakest",
+        help_text="`weakest` is lowest recall first; `slipping` keeps those below the desired retention.",
     )
-    limit = serializers.IntegerField(default=50, min_value=1, max_value=MAX_CARDS)
+    limit = serializers.IntegerField(
+        default=None, min_value=1, max_value=MAX_CARDS, help_text="Left out: 50, or all that are slipping."
+    )
     reschedule = serializers.BooleanField(
         default=False, help_text="Whether the answers count as ordinary ones."
     )

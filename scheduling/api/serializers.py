@@ -33,7 +33,7 @@ class Viewer:
 
     @cached_property
     def offers(self) -> OfferMaker:
-        return OfferMaker(self.user, self.shown, self.today)
+        return OfferMaker(self.user, self.shown, self.now_ms, self.today)
 
     @property
     def context(self) -> dict[str, Any]:

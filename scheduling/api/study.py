@@ -18,6 +18,7 @@ from core.requests import user_of
 from core.vocabulary import Rating
 from scheduling.answering import Answer, answer_card
 from scheduling.api.serializers import CountsSerializer, ReviewSerializer, ShownCardSerializer, Viewer
+from scheduling.context.present import break_may_help
 from scheduling.models import Practice
 from scheduling.queue.finish import finish_of
 from scheduling.queue.gathering import Queue, todays_queue
@@ -73,6 +74,7 @@ class AnsweredSerializer(serializers.Serializer[Any]):
     card = ShownCardSerializer(allow_null=True)
     next = ShownCardSerializer(allow_null=True)
     leech = serializers.BooleanField(help_text="Whether this answer marked the card as a leech.")
+    break_may_help = serializers.BooleanField(help_text="Recall in the last hour was well below normal.")
     counts = CountsSerializer()
 
 
@@ -120,6 +122,7 @@ def answer(request: Request, pk: int) -> Response:
         "card": cards.get(review.card_id),
         "next": cards.get(queue.card_ids[0]) if queue.card_ids else None,
         "leech": "leech" in (review.before or {}),
+        "break_may_help": review.rating == Rating.AGAIN and break_may_help(user, now),
         "counts": queue.counts,
     }
     return Response(

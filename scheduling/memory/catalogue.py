@@ -7,6 +7,7 @@ from scheduling.memory.model import Model
 from scheduling.memory.models.act_r import ActR
 from scheduling.memory.models.anki_sm2 import AnkiSm2
 from scheduling.memory.models.avg import Avg
+from scheduling.memory.models.context import Context, ContextLive
 from scheduling.memory.models.dash import Dash
 from scheduling.memory.models.dash_act_r import DashActR
 from scheduling.memory.models.dash_mcm import DashMcm
@@ -27,6 +28,7 @@ from scheduling.memory.models.sm2 import Sm2
 _KINDS: tuple[type[Model], ...] = (
     *(Avg, MovingAvg, Sm2, AnkiSm2, Hlr, Ebisu, Dash, DashMcm, DashActR, ActR, Logistic, Sbd, Implicit),
     *(FsrsV3, FsrsV4, Fsrs45, Fsrs5, Fsrs6Default, Fsrs6Even, Fsrs6, Fsrs7),
+    *(Context, ContextLive),
 )
 MODELS = {kind.name: kind for kind in _KINDS}
 

@@ -11,7 +11,7 @@ from scheduling.memory.history import Floats, History, Mask
 Objective = Callable[[Floats], tuple[float, Floats, Floats]]  # Loss, gradient, Fisher information.
 
 _MAX_STEPS = 40
-_SETTLED = 0.02  # In units of summed log loss: far below what the data can tell apart.
+_SETTLED = 1e-4  # A step that promises less than this share of the loss is not worth taking.
 _NUDGE = 1e-7
 _P_LIMIT = 1e-7
 
@@ -100,16 +100,25 @@ def minimise(objective: Objective, weights: Sequence[Weight], start: Sequence[fl
     damping = 0.1
     loss, gradient, information = penalised(x)
     for _ in range(_MAX_STEPS):
-        free = ~(((x <= lowest) & (gradient > 0)) | ((x >= highest) & (gradient < 0)))
-        system = information[np.ix_(free, free)]
-        step = np.zeros_like(x)
-        step[free] = np.linalg.solve(system + damping * np.diag(np.diag(system)), -gradient[free])
-        if -gradient @ step < _SETTLED:
+        damped = information + damping * np.diag(np.diag(information))
+        step = _bounded_step(gradient, damped, lowest - x, highest - x)
+        promised = -gradient @ step - step @ information @ step / 2
+        if promised < _SETTLED * max(loss, 10):
             break
-        candidate = np.clip(x + step, lowest, highest)
-        trial = penalised(candidate)
-        if trial[0] < loss:
-            x, (loss, gradient, information), damping = candidate, trial, damping / 5
-        else:
-            damping *= 8
+        trial = penalised(x + step)
+        kept = (loss - trial[0]) / promised
+        if kept > 0:
+            x, (loss, gradient, information) = x + step, trial
+        damping *= 1 / 4 if kept > 0.6 else 1 if kept > 0.25 else 3 if kept > 0 else 8
     return weights_at(x)
+
+
+def _bounded_step(gradient: Floats, curvature: Floats, least: Floats, most: Floats) -> Floats:
+    """Newton's step. What would cross a bound stops there, and the rest is solved again without it."""
+    step, free = np.zeros_like(gradient), ~(((least >= 0) & (gradient > 0)) | ((most <= 0) & (gradient < 0)))
+    while True:
+        pull = gradient + curvature @ np.where(free, 0, step)
+        step[free] = np.linalg.solve(curvature[free][:, free], -pull[free])
+        if not (crossed := (step < least) | (step > most)).any():
+            return step
+        step, free = step.clip(least, most), free & ~crossed

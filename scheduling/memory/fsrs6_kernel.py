@@ -1,133 +1,182 @@
-"""FSRS-6 over a whole history, with derivatives, compiled for fitting. A test holds it equal to `fsrs6`.
+"""The loss of FSRS-6 with its derivatives, compiled for fitting. A test holds it equal to `models.fsrs6`.
 
-Importing numba takes over a second, so only jobs import this module.
+Cards lie end to end in lanes, and each step takes one answer from every lane. Every lane works out every
+case and then picks one, because code without branches is what the compiler turns into vector instructions.
 """
 
-from math import exp, log
+from math import log as exact_log
+from typing import Any
 
 import numpy as np
 from numba import njit
 
 from scheduling.memory.fitting import Objective
 from scheduling.memory.history import Floats, History, Ints, Mask
+from scheduling.memory.lane_maths import exp, f32, log
 from scheduling.memory.models.fsrs import MAX_STABILITY
 from scheduling.memory.models.fsrs6 import MIN_STABILITY
 
-_N = 21
-_P_LIMIT = 1e-7
+_LANES, _WEIGHTS = 64, 21
+_ZERO, _ONE, _P_LIMIT = f32(0), f32(1), f32(1e-6)
+_LOWEST, _HIGHEST = f32(exact_log(MIN_STABILITY)), f32(exact_log(MAX_STABILITY))
+_FIRST = -1.0  # In place of the delay.
+
+# Records of fixed size, so that the compiler knows that their parts do not overlap.
+_STEP = np.dtype([(name, f32, _LANES) for name in ("days", "rating", "emphasis")])
+_STATE = np.dtype(
+    [
+        *((name, f32, _LANES) for name in ("log_s", "d", "loss", "days", "rating", "emphasis")),
+        ("ds", f32, (_WEIGHTS, _LANES)),  # The slopes of log stability, by weight,
+        ("dd", f32, (4, _LANES)),  # and of difficulty, which depends on w4 to w7 alone.
+        # One step's chain rule: ds becomes by_s · ds + by_d · dd + direct.
+        *((name, f32, _LANES) for name in ("by_s", "by_d", "recall_by_s", "recall_by_decay")),
+        ("direct", f32, (_WEIGHTS, _LANES)),
+        ("slopes", f32, (_WEIGHTS + 1, _LANES)),  # Of recall, then its error; over its standard deviation.
+    ]
+)
+_compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 
 def objective(history: History, emphasis: Floats) -> Objective:
-    return lambda w: run(w, history.is_first, history.elapsed_days, history.rating, emphasis, True)[1:]
+    steps = _in_lanes(history.is_first, history.elapsed_days, history.rating, emphasis)
+    return lambda w: _run(tuple(w.astype(f32)), steps, np.zeros(1, _STATE)[0])
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def run(
-    w: Floats, is_first: Mask, elapsed: Ints, rating: Ints, weight: Floats, derivatives: bool
-) -> tuple[Floats, float, Floats, Floats]:
-    """Recall before each row, the weighted log loss, its gradient and its Fisher information.
+@_compiled
+def _in_lanes(is_first: Mask, days: Ints, rating: Ints, emphasis: Floats) -> Any:
+    ends = np.arange(_LANES + 1) * len(days) // _LANES
+    for lane in range(_LANES):
+        while ends[lane] < len(days) and not is_first[ends[lane]]:
+            ends[lane] += 1
+    steps = np.zeros((ends[1:] - ends[:-1]).max(), _STEP)
+    for number, step in enumerate(steps):
+        for lane in range(_LANES):
+            row, step.days[lane], step.rating[lane] = ends[lane] + number, _FIRST, 3
+            if row < ends[lane + 1]:
+                step.days[lane] = _FIRST if is_first[row] else days[row]
+                step.rating[lane], step.emphasis[lane] = rating[row], emphasis[row]
+    return steps
 
-    `ds` and `dd` carry the derivatives of log stability and of difficulty forwards through each card.
-    """
-    recall = np.full(len(rating), np.nan)
-    loss, gradient, information = 0.0, np.zeros(_N), np.zeros((_N, _N))
-    ds, dd, dr = np.zeros(_N), np.zeros(_N), np.zeros(_N)
-    factor = 0.9 ** (-1 / w[20]) - 1
-    dlog_factor = (factor + 1) / factor * log(0.9) / w[20] ** 2
-    easy_power = exp(3 * w[5])
-    easy_difficulty = w[4] - easy_power + 1
-    s = d = 1.0
 
-    for row in range(len(rating)):
-        g, t = rating[row], elapsed[row]
-        if is_first[row]:
-            ds[:] = 0
-            dd[:] = 0
-            s, power = w[g - 1], exp(w[5] * (g - 1))
-            ds[g - 1] = 1 / s
-            d = min(max(w[4] - power + 1, 1.0), 10.0)
-            if d == w[4] - power + 1:
-                dd[4], dd[5] = 1.0, -(g - 1) * power
-            continue
+@_compiled
+def _run(w: tuple[f32, ...], steps: Any, state: Any) -> tuple[float, Floats, Floats]:
+    state.d[:] = 1
+    loss, products = 0.0, np.zeros((_WEIGHTS + 1, _WEIGHTS + 1))
+    for step in steps:
+        for lane in range(_LANES):
+            state.days[lane], state.rating[lane] = step.days[lane], step.rating[lane]
+            state.emphasis[lane] = step.emphasis[lane]
+        _update_stability(w, state)
+        for i in range(_WEIGHTS):
+            for lane in range(_LANES):
+                state.slopes[i, lane] = state.recall_by_s[lane] * state.ds[i, lane]
+                state.ds[i, lane] = state.by_s[lane] * state.ds[i, lane] + state.direct[i, lane]
+        for lane in range(_LANES):
+            state.slopes[20, lane] += state.recall_by_decay[lane]
+            loss += state.loss[lane]
+        for i in range(4):
+            for lane in range(_LANES):
+                state.ds[4 + i, lane] += state.by_d[lane] * state.dd[i, lane]
+        _update_difficulty(w, state)
+        for i in range(0, _WEIGHTS + 1, 2):  # Two by two, so that each load serves two products.
+            for j in range(0, i + 1, 2):
+                a = b = c = d = _ZERO
+                for lane in range(_LANES):
+                    a += state.slopes[i, lane] * state.slopes[j, lane]
+                    b += state.slopes[i, lane] * state.slopes[j + 1, lane]
+                    c += state.slopes[i + 1, lane] * state.slopes[j, lane]
+                    d += state.slopes[i + 1, lane] * state.slopes[j + 1, lane]
+                products[i, j] += a
+                products[i, j + 1] += b
+                products[i + 1, j] += c
+                products[i + 1, j + 1] += d
+    lower = products[:_WEIGHTS, :_WEIGHTS]
+    return loss, products[_WEIGHTS, :_WEIGHTS], np.tril(lower) + np.tril(lower, -1).T
 
-        log_s = log(s)
-        if t == 0:
-            recall[row] = 1.0
-            log_change = w[17] * (g - 3 + w[18]) - w[19] * log_s
-            if g == 1 or log_change > 0:
-                s *= exp(log_change)
-                if derivatives:
-                    for i in range(_N):
-                        ds[i] *= 1 - w[19]
-                    ds[17] += g - 3 + w[18]
-                    ds[18] += w[17]
-                    ds[19] -= log_s
-        else:
-            x = factor * t / s
-            log_base = log(1 + x)
-            r = recall[row] = exp(-w[20] * log_base)
-            if derivatives:
-                slope = w[20] * r * x / (1 + x)
-                for i in range(_N):
-                    dr[i] = slope * ds[i]
-                dr[20] -= slope * dlog_factor + r * log_base
-            if weight[row] > 0:
-                p = min(max(r, _P_LIMIT), 1 - _P_LIMIT)
-                loss -= weight[row] * log(p if g > 1 else 1 - p)
-                if derivatives:
-                    precision = weight[row] / (p * (1 - p))
-                    for i in range(_N):
-                        gradient[i] += precision * (p - (g > 1)) * dr[i]
-                        for j in range(_N):
-                            information[i, j] += precision * dr[i] * dr[j]
 
-            if g > 1:
-                button = w[15] if g == 2 else w[16] if g == 4 else 1.0
-                scale, spacing = exp(w[8] - w[9] * log_s) * (11 - d), exp(w[10] * (1 - r))
-                growth = scale * (spacing - 1) * button
-                s *= 1 + growth
-                if derivatives:
-                    share, by_spacing = growth / (1 + growth), scale * button * spacing / (1 + growth)
-                    for i in range(_N):
-                        ds[i] -= share * (w[9] * ds[i] + dd[i] / (11 - d)) + by_spacing * w[10] * dr[i]
-                    ds[8] += share
-                    ds[9] -= share * log_s
-                    ds[10] += by_spacing * (1 - r)
-                    if g != 3:
-                        ds[15 if g == 2 else 16] += scale * (spacing - 1) / (1 + growth)
-            else:
-                log_d, log_s1 = log(d), log(s + 1)
-                power = exp(w[13] * log_s1)
-                left = w[11] * (power - 1) * exp(w[14] * (1 - r) - w[12] * log_d)
-                cap = s * exp(-w[17] * w[18])
-                if derivatives and left < cap:
-                    by_s = power / (power - 1) * w[13] * s / (s + 1)
-                    for i in range(_N):
-                        ds[i] = by_s * ds[i] - w[12] * dd[i] / d - w[14] * dr[i]
-                    ds[11] += 1 / w[11]
-                    ds[12] -= log_d
-                    ds[13] += power / (power - 1) * log_s1
-                    ds[14] += 1 - r
-                elif derivatives:
-                    ds[17] -= w[18]
-                    ds[18] -= w[17]
-                s = min(left, cap)
+@_compiled
+def _update_stability(w: tuple[f32, ...], state: Any) -> None:
+    factor = f32(0.9 ** (-1 / w[20]) - 1)
+    factor_by_decay = f32((factor + 1) / factor * exact_log(0.9) / w[20] ** 2)  # Of its logarithm.
+    log_w11, direct = log(w[11]), state.direct
+    for lane in range(_LANES):
+        t, g, log_s, d = state.days[lane], state.rating[lane], state.log_s[lane], state.d[lane]
+        again, hard, good, easy = f32(g == _ONE), f32(g == f32(2)), f32(g == f32(3)), f32(g == f32(4))
+        passed, s = g > _ONE, exp(log_s)
 
-        stepped = d - w[6] * (g - 3) * (10 - d) / 9
-        if derivatives:
-            for i in range(_N):
-                dd[i] *= (1 - w[7]) * (1 + w[6] * (g - 3) / 9)
-            dd[4] += w[7]
-            dd[5] -= w[7] * 3 * easy_power
-            dd[6] -= (1 - w[7]) * (g - 3) * (10 - d) / 9
-            dd[7] += easy_difficulty - stepped
-        d = w[7] * easy_difficulty + (1 - w[7]) * stepped
+        x = factor * max(t, _ZERO) / s
+        log_base = log(_ONE + x)
+        r = exp(-w[20] * log_base)
+        r_by_s = w[20] * r * x / (_ONE + x)
+        r_by_decay = -r_by_s * factor_by_decay - r * log_base
+        p = min(max(r, _P_LIMIT), _ONE - _P_LIMIT)
+        precision = np.sqrt(state.emphasis[lane] / (p * (_ONE - p)))
+        state.loss[lane] = -state.emphasis[lane] * log(p if passed else _ONE - p)
+        state.recall_by_s[lane], state.recall_by_decay[lane] = precision * r_by_s, precision * r_by_decay
+        state.slopes[_WEIGHTS, lane] = precision * (p - _ONE + again)
 
-        if not 1 <= d <= 10:
-            d = min(max(d, 1.0), 10.0)
-            dd[:] = 0
-        if not MIN_STABILITY <= s <= MAX_STABILITY:
-            s = min(max(s, MIN_STABILITY), MAX_STABILITY)
-            ds[:] = 0
+        # A pass and a lapse each need an exponential and then a logarithm, and share them.
+        log_d, log_s1, ease = log(d), log(s + _ONE), f32(11) - d
+        power = exp(w[10] * (_ONE - r) if passed else w[13] * log_s1)
+        button, scale = hard * w[15] + good + easy * w[16], exp(w[8] - w[9] * log_s) * ease
+        growth = scale * (power - _ONE) * button
+        grown = max(_ONE + growth if passed else power - _ONE, f32(1e-12))
+        log_grown, over_grown = log(grown), _ONE / grown
+        left, cap = log_w11 + log_grown + w[14] * (_ONE - r) - w[12] * log_d, log_s - w[17] * w[18]
+        shift = g - f32(3) + w[18]
+        change = w[17] * shift - w[19] * log_s
+        change = max(change, _ZERO) if passed else change
+        first_s = again * w[0] + hard * w[1] + good * w[2] + easy * w[3]
 
-    return recall, loss, gradient, information
+        after_day = log_s + log_grown if passed else min(left, cap)
+        new = log(first_s) if t < _ZERO else log_s + change if t == _ZERO else after_day
+        state.log_s[lane] = min(max(new, _LOWEST), _HIGHEST)
+
+        # Each case is 1 where it holds, and 0 elsewhere and at a bound.
+        first, free = f32(t < _ZERO), f32(new >= _LOWEST) * f32(new <= _HIGHEST)
+        same, later = free * f32(t == _ZERO), free * f32(t > _ZERO)
+        moved, grew, lapsed = (
+            same * f32(change != _ZERO),
+            later - later * again,
+            later * again * f32(left < cap),
+        )
+        capped = later * again - lapsed
+        share, spacing = grew * growth * over_grown, grew * scale * button * power * over_grown
+        by_r, by_power = -spacing * w[10] - lapsed * w[14], lapsed * power * over_grown
+        by_button, by_first = grew * scale * (power - _ONE) * over_grown, first / first_s
+
+        state.by_s[lane] = (
+            (same - moved * w[19] + grew - share * w[9] + capped)
+            + by_power * w[13] * s / (s + _ONE)
+            + by_r * r_by_s
+        )
+        state.by_d[lane] = -share / ease - lapsed * w[12] / d
+        direct[0, lane], direct[1, lane] = by_first * again, by_first * hard
+        direct[2, lane], direct[3, lane] = by_first * good, by_first * easy
+        direct[8, lane], direct[9, lane], direct[10, lane] = share, -share * log_s, spacing * (_ONE - r)
+        direct[11, lane], direct[12, lane] = lapsed / w[11], -lapsed * log_d
+        direct[13, lane], direct[14, lane] = by_power * log_s1, lapsed * (_ONE - r)
+        direct[15, lane], direct[16, lane] = by_button * hard, by_button * easy
+        direct[17, lane], direct[18, lane] = moved * shift - capped * w[18], (moved - capped) * w[17]
+        direct[19, lane], direct[20, lane] = -moved * log_s, by_r * r_by_decay
+
+
+@_compiled
+def _update_difficulty(w: tuple[f32, ...], state: Any) -> None:
+    easy_power, dd = exp(f32(3) * w[5]), state.dd
+    target = w[4] - easy_power + _ONE
+    for lane in range(_LANES):
+        g, d, is_first = state.rating[lane], state.d[lane], state.days[lane] < _ZERO
+        power, pull = exp(w[5] * (g - _ONE)), (g - f32(3)) * f32(1 / 9)
+        stepped = d - w[6] * pull * (f32(10) - d)
+        new = w[4] - power + _ONE if is_first else w[7] * target + (_ONE - w[7]) * stepped
+        state.d[lane] = min(max(new, _ONE), f32(10))
+
+        free = f32(new >= _ONE) * f32(new <= f32(10))
+        first = free * f32(is_first)
+        later = free - first
+        kept = later * (_ONE - w[7]) * (_ONE + w[6] * pull)
+        dd[0, lane] = kept * dd[0, lane] + first + later * w[7]
+        dd[1, lane] = kept * dd[1, lane] - first * (g - _ONE) * power - later * w[7] * f32(3) * easy_power
+        dd[2, lane] = kept * dd[2, lane] - later * (_ONE - w[7]) * pull * (f32(10) - d)
+        dd[3, lane] = kept * dd[3, lane] + later * (target - stepped)

@@ -79,7 +79,8 @@ class Model:
     def fit(cls, training: Training) -> Self:
         if not cls.weights:
             return cls()
-        history = training.history.select(cls._seen(training.history))
+        history = training.history
+        history = history.select(cls._seen(history)) if cls.clock == Clock.LONG else history
         targets = history.ordered(history.exact_days > 0) if cls.clock == Clock.EXACT else history.targets
         emphasis = np.zeros(len(history))
         emphasis[targets] = cls.recency.emphasis(len(targets))

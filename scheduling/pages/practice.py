@@ -16,7 +16,9 @@ class PracticeForm(forms.Form):
         help_text="Such as tag:exam, or rated:1:1 for what you forgot today. Empty is all cards.",
     )
     order = forms.ChoiceField(label="Take first", choices=ORDERS)
-    limit = forms.IntegerField(label="Cards at most", initial=50, min_value=1, max_value=MAX_CARDS)
+    limit = forms.IntegerField(
+        label="Cards at most", required=False, initial=50, min_value=1, max_value=MAX_CARDS
+    )
     reschedule = forms.BooleanField(
         label="Count my answers, and reschedule the cards",
         required=False,

@@ -2,20 +2,23 @@
 
 from collections import Counter
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from core.errors import InvalidInput
-from core.models import Deck, Review, User
+from core.models import Card, Deck, Review, User
 from core.vocabulary import Phase, Rating, ReviewKind
+from scheduling.context.present import live_recalls
 from scheduling.finding import find_cards
 from scheduling.models import Practice
 from scheduling.queue.due import Counts, Moment
 from scheduling.queue.gathering import Queue
 from scheduling.queue.orders import shuffled
 from scheduling.recall import recall_in_sql
+from scheduling.retention import retention_in_force, site_retention
 
 ORDERS = {
-    "weakest": "The weakest: lowest recall",
+    "weakest": "The weakest right now",
+    "slipping": "Only those below the desired retention",
     "random": "At random",
     "due": "Due soonest",
     "added": "Oldest",
@@ -24,20 +27,50 @@ MAX_CARDS = 10_000
 _COUNTED_AS = {Phase.NEW: "new", Phase.REVIEW: "review"}
 
 
-def start_practice(user: User, q: str, *, order: str, limit: int, reschedule: bool, now_ms: int) -> Practice:
+def start_practice(
+    user: User, q: str, *, order: str, limit: int | None, reschedule: bool, now_ms: int
+) -> Practice:
     moment = Moment.of(user, now_ms)
     cards = (find_cards(user, q, now_ms) & moment.available()).filter(deck__mode=Deck.Mode.GRADED)
-    key = {
-        "weakest": recall_in_sql(user, now_ms).asc(nulls_last=True),
-        "random": shuffled(F("pk"), now_ms % 100_000),
-        "due": F("due_day").asc(nulls_last=True),
-        "added": F("created_ms"),
-    }[order]
-    if not (card_ids := list(cards.order_by(key, "pk").values_list("pk", flat=True)[:limit])):
+    limit = limit or (MAX_CARDS if order == "slipping" else 50)
+    if order in ("weakest", "slipping"):
+        card_ids = _weakest(user, cards, limit, moment, only_slipping=order == "slipping")
+    else:
+        key = {
+            "random": shuffled(F("pk"), now_ms % 100_000),
+            "due": F("due_day").asc(nulls_last=True),
+            "added": F("created_ms"),
+        }[order]
+        card_ids = list(cards.order_by(key, "pk").values_list("pk", flat=True)[:limit])
+    if not card_ids and order == "slipping":
+        raise InvalidInput("q", "No card is below its desired retention right now.")
+    if not card_ids:
         raise InvalidInput("q", "No card to practise matches. Suspended and buried cards are left out.")
     return Practice.objects.create(
         owner=user, search=q, card_ids=card_ids, reschedules=reschedule, started_ms=now_ms
     )
+
+
+def _weakest(
+    user: User, cards: QuerySet[Card], limit: int, moment: Moment, *, only_slipping: bool
+) -> list[int]:
+    """The database finds candidates by the scheduler's recall, and `context-live` has the last word."""
+    cards = cards.filter(last_answer_day__lt=moment.today) if only_slipping else cards
+    by_recall = cards.order_by(recall_in_sql(user, moment.now_ms).asc(nulls_last=True), "pk")
+    candidates = list(
+        by_recall.prefetch_related("deck__preset")[
+            : MAX_CARDS if only_slipping else min(5 * limit + 500, MAX_CARDS)
+        ]
+    )
+    recalls, site = live_recalls(user, candidates, moment.now_ms), site_retention()
+    ranked = sorted(
+        zip((2 if r is None else r for r in recalls), candidates, strict=True), key=lambda pair: pair[0]
+    )
+    return [
+        card.pk
+        for recall, card in ranked
+        if not only_slipping or recall < retention_in_force(card.home, site).value
+    ][:limit]
 
 
 def practice_queue(user: User, practice: Practice, now_ms: int) -> Queue:

@@ -1,6 +1,8 @@
 from playwright.sync_api import expect
 
+from tests.support.files import ANKI
 from tests.support.histories import simulated_history, write_log
+from tests.support.site import wait_for
 
 
 def test_a_learner_and_then_an_admin_compare_the_models(visit, running_site, tmp_path):
@@ -42,3 +44,36 @@ def test_the_report_is_one_file_that_asks_for_nothing(visit, running_site, tmp_p
     expect(visitor.page.locator(".chart.js-plotly-plot")).to_have_count(4)
     assert [each for each in requests if not each.startswith("data:")] == [url]
     visitor.look("report")
+
+
+def test_a_learner_reads_a_fit_pins_a_model_reschedules_and_goes_back(visit, running_site):
+    visitor = visit()
+    page = visitor.page
+    page.goto("/dashboard/model/")
+    visitor.look("model-empty")
+    running_site.json("importfile", visitor.name, ANKI / "current.apkg")
+    page.get_by_label("Model").select_option("Context")
+    visitor.button("Save").click()
+    expect(page.get_by_role("heading", name="Context schedules your cards")).to_be_visible(timeout=240_000)
+    expect(page.get_by_text("than we assumed").or_(page.get_by_text("as we assumed"))).to_be_visible()
+    expect(page.get_by_label("Model")).to_have_value("context")
+    expect(page.get_by_label("Fit again at night")).to_be_checked()
+    visitor.look("model")
+
+    page.get_by_role("link", name="Preview rescheduling").click()
+    visitor.look("reschedule")
+    visitor.button("Move these cards").click()
+    expect(page.get_by_role("heading", name=" moved")).to_be_visible()
+    page.goto("/study/")
+    expect(visitor.card).not_to_be_empty()
+    page.keyboard.type(" 3")
+    wait_for(lambda: visitor.api("cards/?q=rated:1")["count"])
+    page.goto("/practice/")
+    visitor.look("practice")
+    visitor.button("Study them").click()
+    expect(visitor.card).not_to_be_empty()
+
+    page.goto("/dashboard/model/")
+    visitor.button("Use these").click()
+    expect(page.get_by_role("heading", name="FSRS-6 schedules your cards")).to_be_visible()
+    visitor.expect_errors("404")  # The fixture names a picture that it lacks.

@@ -8,7 +8,7 @@ from pytest import approx
 
 from core.models import Card, Deck, Note, ParameterSet, Preset
 from scheduling.memory.models.fsrs6 import Fsrs6
-from scheduling.traces import model_for
+from scheduling.traces import scheduler_for
 
 ZONES = ["Pacific/Kiritimati", "America/Los_Angeles", "Europe/Berlin", "Asia/Kolkata"]
 TEXTS = ["{{c1::a}} {{c2::b}}", "{{c1::a}} {{c2::b}} {{c3::c}}", "{{c2::other}}"]
@@ -110,7 +110,7 @@ class Machine:
             self.undos.append((path, before))
         for card in self.learner.cards.with_content():
             assert (card.stability, card.difficulty) == approx(
-                replayed(model_for(self.learner.user, card.deck.preset), card)
+                replayed(scheduler_for(self.learner.user, card.deck.preset).six, card)
             )
 
 

@@ -9,21 +9,32 @@ from core.days import StudyCalendar
 from core.vocabulary import Phase, Rating, Schedule
 from scheduling.fuzz import fuzz_range, shortest_after
 from scheduling.memory.models.fsrs import Memory
-from scheduling.memory.models.fsrs6 import Fsrs6
-from scheduling.memory.trace import Trace
+from scheduling.memory.models.fsrs7 import Fsrs7
+from scheduling.memory.trace import Scheduler, Trace
 from scheduling.transitions import Rules, outcomes, schedule_after
 from tests.support.learner import ms
 
-RULES = Rules(Fsrs6(), 0.9, [60, 600], [600], 36_500)
+RULES = Rules([60, 600], [600], 36_500)
 UTC = StudyCalendar(ZoneInfo("UTC"), 4)
 DAY = 86_400
+FSRS_6, FSRS_7 = Scheduler(), Scheduler(seven=Fsrs7(), name="fsrs-7")
 
 
-def waits(before, trace=None, choose=lambda days: days[len(days) // 2], **rules):
-    return [
-        each.wait_s
-        for each in outcomes(before, trace, replace(RULES, **rules), today=100, choose=choose).values()
-    ]
+def by_model(trace, retention=0.9, scheduler=FSRS_6):
+    return {each: scheduler.days_until(scheduler.after(trace, each, 0, 100), retention) for each in Rating}
+
+
+def waits(
+    before,
+    trace=None,
+    choose=lambda days: days[len(days) // 2],
+    desired_retention=0.9,
+    scheduler=FSRS_6,
+    **rules,
+):
+    rules = replace(RULES, counts_whole_days=scheduler.counts_whole_days, **rules)
+    found = outcomes(before, by_model(trace, desired_retention, scheduler), rules, choose=choose)
+    return [each.wait_s for each in found.values()]
 
 
 def reviewed(stability, interval_days):
@@ -51,7 +62,7 @@ def test_without_steps_the_model_may_bring_a_card_back_the_same_day():
 
 def test_only_a_failed_review_is_a_lapse():
     before, trace = reviewed(30, 30)
-    again = outcomes(before, trace, RULES, today=100, choose=min)[Rating.AGAIN]
+    again = outcomes(before, by_model(trace), RULES, choose=min)[Rating.AGAIN]
     lapsed = schedule_after(before, Rating.AGAIN, again, at_ms=ms("2026-01-01T12:00Z"), calendar=UTC)
     failed_again = schedule_after(lapsed, Rating.AGAIN, again, at_ms=ms("2026-01-01T12:10Z"), calendar=UTC)
 
@@ -60,7 +71,10 @@ def test_only_a_failed_review_is_a_lapse():
 
 
 def test_a_step_that_crosses_the_rollover_is_due_the_whole_next_day():
-    at_ms, good = ms("2026-01-01T03:55Z"), outcomes(Schedule(), None, RULES, today=0, choose=min)[Rating.GOOD]
+    at_ms, good = (
+        ms("2026-01-01T03:55Z"),
+        outcomes(Schedule(), by_model(None), RULES, choose=min)[Rating.GOOD],
+    )
     after = schedule_after(Schedule(), Rating.GOOD, good, at_ms=at_ms, calendar=UTC)
     assert (after.due_day, after.due_ms) == (UTC.day_of(at_ms) + 1, None)
 
@@ -92,3 +106,11 @@ def test_each_passing_button_gives_more_than_the_last_up_to_the_maximum():
         passing = waits(*state, choose=random.choice, max_interval_days=maximum)[1:]
         assert max(passing) <= maximum * DAY
         assert all(a < b or a == b == maximum * DAY for a, b in pairwise(passing))
+
+
+def test_without_steps_fsrs7_waits_ten_minutes_and_lets_a_pass_go_until_tomorrow():
+    leech = None
+    for _ in range(8):
+        leech = FSRS_7.after(leech, Rating.AGAIN, 0, 100)
+    assert by_model(leech, scheduler=FSRS_7)[Rating.GOOD] * DAY < 600
+    assert waits(Schedule(Phase.LEARNING), leech, scheduler=FSRS_7, learn_steps_s=[])[:3] == [600, 600, DAY]

@@ -11,7 +11,7 @@ from collection.exporting.exports import start_export
 from core.accounts import links
 from core.jobs.running import run_here
 from core.media.signing import media_token
-from core.models import ApiToken, Deck, Import, Job, Note, NoteType, Preset
+from core.models import ApiToken, Deck, Import, Job, Note, NoteType, ParameterSet, Preset
 from tests.support.files import ANKI
 
 OPEN_TO_STRANGERS = {
@@ -48,6 +48,7 @@ def alices(alice):
     ids["changes"] = alice.act("flag", [card], flag=1)["id"]
     ids["presets"], ids["note-types"] = (model.objects.latest("pk").pk for model in (Preset, NoteType))
     ids["practice"] = alice.post("study/practice/", {}, status=201)["id"]
+    ids["parameter-sets"] = ParameterSet.objects.latest("pk").pk
     ids["imports"] = ids["import"]
     ids["exports"] = run_here(start_export(alice.user, "text", None), lambda *_: None).pk
     return ids | {"cards": card, "reviews": alice.answer(card)["review"]["id"]}

@@ -1,12 +1,16 @@
 import json
 import os
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
+
+from core.days import StudyCalendar
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests" / "data"
 ANKI = DATA / "anki"
+UTC_4 = StudyCalendar(ZoneInfo("UTC"), 4)
 EXPECTED = json.loads((ANKI / "expected.json").read_text(encoding="utf-8"))
 
 

@@ -1,18 +1,16 @@
 import csv
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from analytics.evaluation.sources import read_history
-from core.days import DAY_MS, StudyCalendar
+from core.days import DAY_MS
 from core.models import Card, Review
 from core.vocabulary import Phase, ReviewKind
 from scheduling.memory.history import History
 from scheduling.memory.models.fsrs6 import Fsrs6
-from tests.support.files import golden, shared
+from tests.support.files import UTC_4, golden, shared
 
 FIRST_DAY = 20_000
-UTC_4 = StudyCalendar(ZoneInfo("UTC"), 4)
 FORGETFUL = Fsrs6(tuple(golden("fsrs6.json")["parameter_sets"]["custom_b"]))
 
 

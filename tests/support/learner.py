@@ -9,7 +9,7 @@ from core.accounts.services import create_token, create_user
 from core.days import to_ms
 from core.jobs.queueing import create_job
 from core.jobs.running import run_here
-from core.models import Card, Review
+from core.models import Card, Job, Review
 
 AGAIN, HARD, GOOD, EASY = 1, 2, 3, 4
 
@@ -97,6 +97,15 @@ class Learner:
         assert job.status == "done", job.error
         self.user.refresh_from_db()
         return job.result
+
+    def finish_jobs(self):
+        """Does what a worker would, and names the jobs."""
+        kinds = []
+        while job := Job.objects.owned_by(self.user).unfinished().order_by("pk").first():
+            assert run_here(job, lambda *_: None).status == "done", job.error
+            kinds.append(job.kind)
+        self.user.refresh_from_db()
+        return kinds
 
     @property
     def cards(self):

@@ -10,4 +10,12 @@ class Command(SiteCommand):
     def run(self, options: dict[str, Any]) -> Outcome:
         result = self.run_job(create_job(self.find_user(options["name"]), "optimize"))
         weights = ", ".join(f"{weight:g}" for weight in result["parameters"])
-        return Outcome(result, [result["reason"], f"{result['model']}: {weights}"])
+        return Outcome(
+            result,
+            [
+                result["reason"],
+                *filter(None, [result["changes"]]),
+                *result["warnings"],
+                f"{result['model']}: {weights}",
+            ],
+        )

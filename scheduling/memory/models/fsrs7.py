@@ -94,6 +94,14 @@ class Fsrs7(CardModel[Memory]):
         d = 0.01 * self._first_difficulty(4) + 0.99 * (d + step * (10 - d) / 9)
         return _bounded(slow, where(rating == 1, minimum(fast, 0.8 * slow), fast), d)
 
+    def memory_like(self, stability: float, difficulty: float) -> Memory:
+        """The state whose recall falls to 90% after `stability` days, for a card that has no history."""
+        low, high = log(MIN_STABILITY), log(MAX_STABILITY)
+        for _ in range(24):
+            memory = _bounded(slow := exp((low + high) / 2), 0.8 * slow, difficulty)
+            low, high = (log(slow), high) if self.recall(memory, stability) < 0.9 else (low, log(slow))
+        return memory
+
     @classmethod
     def tidied(cls, w: Floats, history: History) -> Floats:
         w = with_rising_first_stabilities(w, history)

@@ -8,12 +8,14 @@ import { drawConnection, drawScreen, drawTimer } from "./screen.js";
 import { Undos } from "./undos.js";
 
 const IDLE_REFRESH_MS = 15000;
+const ADVICE_EVERY_MS = 30 * 60000;
 
 export class Session {
   revealed = false;
   answered = 0;
   #onScreen = null;
   #shownAt = 0;
+  #advisedAt = 0;
   #refreshTimer;
   #refreshProblem = null;
 
@@ -115,6 +117,10 @@ export class Session {
 
   #delivered(entry, reply) {
     if (reply.leech) toast(`That card is a leech${reply.card?.suspended ? ", and was suspended" : ""}. Rewriting it may help.`);
+    else if (reply.break_may_help && Date.now() - this.#advisedAt > ADVICE_EVERY_MS) {
+      this.#advisedAt = Date.now();
+      toast("You are recalling less than you usually do. A break may help.");
+    }
     if (entry.undo || entry.undoesEdit) this.#reload(entry.card, entry.fetchCard);
   }
 

@@ -30,7 +30,7 @@ def test_the_kernel_has_the_loss_and_the_slopes_of_the_plain_formulas(erratic, m
     loss, gradient, information = Fsrs6.objective(erratic, emphasis)(w)
     plain = Model.objective.__func__(Fsrs6, erratic, emphasis)(w)
 
-    assert loss == approx(plain[0], rel=1e-9)
+    assert loss == approx(plain[0], rel=2e-6)  # It works in single precision.
     assert gradient == approx(plain[1], rel=1e-3, abs=1e-3)
     assert information == approx(plain[2], rel=1e-3, abs=1e-2)
 

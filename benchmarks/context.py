@@ -1,0 +1,119 @@
+"""What the context models and each group of their features earn, against fsrs-rs-python:
+
+    python -m benchmarks.context LOG… [--score-only LOG…]
+
+Each learner is scored under priors fitted on the others. Logs after --score-only are never fitted on.
+"""
+
+from argparse import ArgumentParser
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+
+from analytics.evaluation.protocol import prepared
+from analytics.evaluation.sources import read_history
+from scheduling.memory.backtest import Backtester
+from scheduling.memory.context import kernel, priors
+from scheduling.memory.context.scene import USUAL_LOG_ODDS
+from scheduling.memory.history import Floats
+from scheduling.memory.maths import sigmoid
+from scheduling.memory.metrics import log_loss
+from scheduling.memory.models.fsrs6 import Fsrs6
+from scheduling.memory.models.fsrs7 import Fsrs7
+from scheduling.memory.split import time_split
+from tests.support.files import UTC_4
+from tests.support.fsrs_peer import FsrsRs
+
+_RIDGE = 20
+_MOST_WEIGHT = 6000  # In reviews, so that one long log does not speak for everyone.
+
+
+class Learner:
+    def __init__(self, path: Path) -> None:
+        self.name, self.history = (
+            path.stem,
+            prepared(read_history(path, UTC_4, three_button=False)[0], outlier_filter=False),
+        )
+        split = Backtester(self.history)
+        self.recalled = self.history.recalled[split.rows]
+        self.losses = {
+            kind.name: log_loss(self.recalled, split.predict(kind)) for kind in (FsrsRs, Fsrs6, Fsrs7)
+        }
+        self.folds = [
+            (fold.test, kernel.fsrs_log_odds(self.history, past.fit(Fsrs6), past.fit(Fsrs7)))
+            for fold, past in zip(time_split(self.history.targets), split.trainings, strict=True)
+        ]
+        self.features = np.concatenate(
+            [kernel.run(self.history, odds, keep_features=True).features[rows] for rows, odds in self.folds]
+        )
+
+    def context_losses(self, prior: priors.Prior) -> list[float]:
+        runs = [(rows, kernel.run(self.history, odds, prior)) for rows, odds in self.folds]
+        return [
+            log_loss(self.recalled, np.concatenate([getattr(run, name)[rows] for rows, run in runs]))
+            for name in ("context", "live")
+        ]
+
+
+def fit_prior(learners: list[Learner], without: Collection[str] = ()) -> priors.Prior:
+    """Ridge regression on all their held-out reviews together."""
+    features, y = (
+        np.concatenate([getattr(each, name) for each in learners]) for name in ("features", "recalled")
+    )
+    weight = np.concatenate([np.full(n := len(each.recalled), min(1, _MOST_WEIGHT / n)) for each in learners])
+    base, used = (
+        features[:, 1] + USUAL_LOG_ODDS,
+        features * [each.group not in without for each in priors.LIVE],
+    )
+
+    def coefficients(x: Floats) -> list[float]:
+        found, ridge = np.zeros(x.shape[1]), _RIDGE * np.eye(x.shape[1])
+        for _ in range(6):
+            p = sigmoid(base + x @ found)
+            found += np.linalg.solve(
+                (x.T * (weight * p * (1 - p))) @ x + ridge, x.T @ (weight * (y - p)) - ridge @ found
+            )
+        return found.round(2).tolist()
+
+    return priors.Prior.of(coefficients(used[:, : len(priors.CONTEXT)]), coefficients(used), without)
+
+
+def main(teachers: list[Learner], scored_only: list[Learner]) -> None:
+    learners = teachers + scored_only
+    peer = np.array([each.losses[FsrsRs.name] for each in learners])
+
+    def left_out(without: Collection[str] = ()) -> Floats:
+        return np.array(
+            [
+                each.context_losses(fit_prior([t for t in teachers if t is not each], without))
+                for each in learners
+            ]
+        ).T
+
+    context, live = whole = left_out()
+    rows = {name: np.array([each.losses[name] for each in learners]) for name in learners[0].losses}
+    print("| Model |", " | ".join(each.name for each in learners), "| Mean | Ratio |")
+    for name, losses in (rows | {"context": context, "context-live": live}).items():
+        print(
+            f"| `{name}` |",
+            *(f"{loss:.4f} |" for loss in (*losses, losses.mean())),
+            f"{losses.mean() / peer.mean():.4f} |",
+        )
+    print("\n| Without | `context` | `context-live` |")
+    for group in dict.fromkeys(feature.group for feature in priors.LIVE):
+        rises = (left_out([group]) - whole).mean(axis=1) / peer.mean()
+        print(f"| {group} |", *(f"{rise:+.4f} |" if rise else "|" for rise in rises), flush=True)
+    print("\nThe priors, fitted on", ", ".join(each.name for each in teachers))
+    shipped = fit_prior(teachers)
+    for index, (group, name, *_) in enumerate(priors.LIVE):
+        means = [*shipped.live[0][index : index + 1], *shipped.context[0][index : index + 1]]
+        print(f'    Feature("{group}", "{name}", {", ".join(f"{mean + 0:g}" for mean in means)}),')
+
+
+if __name__ == "__main__":
+    parser = ArgumentParser()
+    parser.add_argument("logs", nargs="+", type=Path)
+    parser.add_argument("--score-only", nargs="*", type=Path, default=[])
+    given = parser.parse_args()
+    main([*map(Learner, given.logs)], [*map(Learner, given.score_only)])

@@ -1,0 +1,140 @@
+"""The learner's memory model: which one, its weights, and moving due dates to suit it."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import permissions, serializers, status, viewsets
+from rest_framework.decorators import action, api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from core.api.fields import InstantField
+from core.api.parsing import validated
+from core.days import now_ms
+from core.models import ParameterSet, Preset
+from core.models.users import SCHEDULER_CHOICES
+from core.requests import user_of
+from scheduling.moving import plan_by_model
+from scheduling.optimizing import sets
+
+
+class ParameterSetSerializer(serializers.ModelSerializer[ParameterSet]):
+    trained_through = InstantField(source="trained_through_ms")
+
+    class Meta:
+        model = ParameterSet
+        fields = [
+            "id",
+            "model",
+            "origin",
+            "weights",
+            "fsrs7_weights",
+            "scores",
+            "trained_through",
+            "created_at",
+        ]
+
+
+class PastedSerializer(serializers.Serializer[Any]):
+    weights = serializers.ListField(
+        child=serializers.FloatField(), max_length=100, help_text="17, 19 or 21, from Anki."
+    )
+    preset = serializers.IntegerField(default=None, allow_null=True, help_text="Left out: all decks.")
+
+
+class ParameterSetViewSet(viewsets.ReadOnlyModelViewSet[ParameterSet]):
+    """Weights, newest first. `model/` says which are in use."""
+
+    queryset = ParameterSet.objects.none()
+    serializer_class = ParameterSetSerializer
+    lookup_value_regex = r"\d+"
+
+    def get_queryset(self) -> QuerySet[ParameterSet]:
+        return ParameterSet.objects.owned_by(user_of(self.request)).order_by("-pk")
+
+    @extend_schema(request=PastedSerializer)
+    def create(self, request: Request) -> Response:
+        """Use FSRS weights from Anki."""
+        user, data = user_of(request), validated(PastedSerializer, request.data)
+        preset = None if data["preset"] is None else Preset.objects.owned_by(user).get(pk=data["preset"])
+        pasted = sets.paste_weights(user, str(data["weights"]), preset, now_ms())
+        return Response(ParameterSetSerializer(pasted).data, status.HTTP_201_CREATED)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def activate(self, request: Request, pk: str) -> Response:
+        """Go back to these weights. A job replays the cards; no due date moves."""
+        sets.go_back_to(user_of(request), chosen := self.get_object())
+        return Response(ParameterSetSerializer(chosen).data)
+
+
+class PinSerializer(serializers.Serializer[Any]):
+    pinned = serializers.ChoiceField(SCHEDULER_CHOICES, help_text="Empty for automatic.")
+
+
+class ModelSerializer(PinSerializer):
+    fits_nightly = serializers.BooleanField()
+    pinned_by_admin = serializers.BooleanField(read_only=True)
+    model = serializers.CharField(read_only=True, help_text="The one that schedules.")
+    parameters = serializers.ListField(child=serializers.FloatField(), read_only=True)
+    fsrs6_parameters = serializers.ListField(
+        child=serializers.FloatField(), read_only=True, help_text="For Anki."
+    )
+    parameter_set = serializers.IntegerField(read_only=True, allow_null=True)
+
+
+@extend_schema(request=ModelSerializer, responses=ModelSerializer)
+class ModelView(APIView):
+    def get(self, request: Request) -> Response:
+        """The memory model that schedules your cards."""
+        user = user_of(request)
+        pin, own = (
+            sets.pinned_model(user),
+            {"fits_nightly": user.fits_nightly, "parameter_set": user.active_parameters_id},
+        )
+        return Response(
+            ModelSerializer(
+                own | sets.own_weights(user) | {"pinned": pin.name, "pinned_by_admin": pin.by_admin}
+            ).data
+        )
+
+    def patch(self, request: Request) -> Response:
+        """A change of `pinned` starts a fit, and takes effect with it."""
+        user, data = user_of(request), validated(ModelSerializer, request.data, partial=True)
+        sets.choose_model(
+            user,
+            scheduler=data.get("pinned", user.scheduler),
+            fits_nightly=data.get("fits_nightly", user.fits_nightly),
+        )
+        return self.get(request)
+
+
+@extend_schema(request=PinSerializer, responses=PinSerializer)
+class SitePinView(APIView):
+    permission_classes = [permissions.IsAdminUser]
+
+    def get(self, request: Request) -> Response:
+        """The model that is pinned for everyone."""
+        return Response({"pinned": sets.site_pin()})
+
+    def patch(self, request: Request) -> Response:
+        sets.pin_for_site(validated(PinSerializer, request.data)["pinned"])
+        return self.get(request)
+
+
+class PlanSerializer(serializers.Serializer[Any]):
+    cards = serializers.IntegerField()
+    earlier = serializers.IntegerField()
+    later = serializers.IntegerField()
+    due_before = serializers.ListField(child=serializers.IntegerField(), help_text="By day, from today.")
+    due_after = serializers.ListField(child=serializers.IntegerField())
+
+
+@extend_schema(responses=PlanSerializer)
+@api_view(["GET"])
+def reschedule_preview(request: Request) -> Response:
+    """What a job of kind `reschedule` would do."""
+    user = user_of(request)
+    return Response(PlanSerializer(plan_by_model(user, user.calendar.day_of(now_ms())).summary()).data)

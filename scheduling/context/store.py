@@ -1,0 +1,141 @@
+"""A learner's context records in the database."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
+from operator import or_
+from typing import Any, Self
+
+import numpy as np
+from django.db.models import F, Q
+
+from core.days import DAY_MS
+from core.jobs.queueing import start_job
+from core.models import Card, User
+from core.search.sql import among
+from scheduling.memory.context import records
+from scheduling.memory.context.records import Scene
+from scheduling.memory.curves import Tilt
+from scheduling.memory.trace import Trace
+from scheduling.models import ContextRecord, LearnerContext
+
+Kind = ContextRecord.Kind
+Place = tuple[int, int]  # A record's kind and key.
+
+CIRCLES = (Kind.NEAR, Kind.WIDE)
+SNAPSHOT = np.dtype(
+    [
+        ("review", "<i8"),
+        ("last_ms", "<i8"),
+        *zip(
+            Scene._fields,
+            (records.LEARNER, records.CARD, records.NOTE, records.CIRCLE, records.CIRCLE),
+            strict=True,
+        ),
+    ]
+)
+_LAYOUTS: dict[int, np.dtype[Any]] = {
+    Kind.CARD: records.CARD,
+    Kind.NOTE: records.NOTE,
+    Kind.NEAR: records.CIRCLE,
+    Kind.WIDE: records.CIRCLE,
+    Kind.UNDO: SNAPSHOT,
+}
+
+
+def has_context(user: User) -> bool:
+    return bool(user.active_parameters and user.active_parameters.fsrs7_weights)
+
+
+def mark_stale(user: User, *, rebuild: bool = True) -> None:
+    """History has changed other than at its end. Until the records are rebuilt, answers only read them."""
+    if LearnerContext.objects.filter(learner=user).update(is_stale=True, upsets=F("upsets") + 1) and rebuild:
+        start_job(user, "rebuild_context")
+
+
+class Store:
+    """Holds the records that were read. Changing one changes nothing in the database until `save`."""
+
+    def __init__(self, user: User, state: LearnerContext) -> None:
+        self.state, self.learner = state, _unpacked(state.record, records.LEARNER)
+        self._user, self._rows = user, ContextRecord.objects.owned_by(user)
+        self._read: dict[Place, Any] = {}
+
+    @classmethod
+    def of(cls, user: User) -> Self | None:
+        states = LearnerContext.objects.filter(learner=user, version=records.VERSION)
+        return cls(user, state) if has_context(user) and (state := states.first()) else None
+
+    def read(self, cards: Sequence[Card]) -> None:
+        """All that bears on these cards, in two queries."""
+        self._fetch(place for card in cards for place in self.places(card)[:2])
+        self._fetch(place for card in cards if self.knows(card) for place in self.places(card)[2:])
+
+    def knows(self, card: Card) -> bool:
+        return bool(self[Kind.CARD, card.source_id]["answered"])
+
+    def places(self, card: Card) -> list[Place]:
+        own = self._read.get((Kind.CARD, card.source_id))
+        circles = [] if own is None else zip(CIRCLES, own["circles"].tolist(), strict=True)
+        return [(Kind.CARD, card.source_id), (Kind.NOTE, card.note_id or 0), *circles]
+
+    def scene(self, card: Card) -> Scene:
+        """A card that is not known yet is in no circle, and sees empty ones."""
+        own, note, *circles = self.places(card)
+        around = [self[place] for place in circles] if self.knows(card) else np.zeros(2, records.CIRCLE)
+        return Scene(self.learner, self[own], self[note], *around)
+
+    def neighbour(self, card: Card) -> Any:
+        """The record of the known card whose id is nearest, if there is any."""
+        keys = self._rows.filter(kind=Kind.CARD).values_list("key", flat=True)
+        before = keys.filter(key__lt=card.source_id).order_by("-key").first()
+        after = keys.filter(key__gt=card.source_id).order_by("key").first()
+        return (
+            None if (key := records.nearest(card.source_id, before, after)) is None else self[Kind.CARD, key]
+        )
+
+    def __getitem__(self, place: Place) -> Any:
+        self._fetch([place])
+        return self._read[place]
+
+    def save(self, changed: Mapping[Place, Any]) -> None:
+        self._read.update(changed)
+        write_records(self._user, {place: record.tobytes() for place, record in changed.items()})
+        self.state.record = self.learner.tobytes()
+        self.state.save(update_fields=["record", "answers", "last_ms"])
+
+    def _fetch(self, places: Iterable[Place]) -> None:
+        if not (missing := {place for place in places if place not in self._read}):
+            return
+        self._read |= {place: np.zeros(1, _LAYOUTS[place[0]])[0] for place in missing}
+        for kind, key, value in self._rows.filter(at_places(missing)).values_list("kind", "key", "value"):
+            self._read[kind, key] = _unpacked(value, _LAYOUTS[kind])
+
+
+def at_places(places: Iterable[Place]) -> Q:
+    keys: dict[int, list[int]] = {}
+    for kind, key in places:
+        keys.setdefault(kind, []).append(key)
+    return reduce(or_, (Q(kind=kind) & among("key", own) for kind, own in keys.items()))
+
+
+def write_records(user: User, values: Mapping[Place, bytes]) -> None:
+    ContextRecord.objects.bulk_create(
+        (ContextRecord(owner=user, kind=kind, key=key, value=value) for (kind, key), value in values.items()),
+        update_conflicts=True,
+        update_fields=["value"],
+        unique_fields=["owner", "kind", "key"],
+    )
+
+
+def with_stored_tilts(user: User, traces: dict[int, Trace | None]) -> dict[int, Trace | None]:
+    """By source id. A tilt cannot be replayed from one card's history, so it is looked up."""
+    if store := Store.of(user):
+        store._fetch((Kind.CARD, key) for key in traces)
+        for key, trace in traces.items():
+            if trace and (record := store[Kind.CARD, key])["answered"] == trace.at_ms / DAY_MS:
+                traces[key] = trace._replace(tilt=Tilt(*record["tilt"].tolist()))
+    return traces
+
+
+def _unpacked(value: bytes | memoryview, layout: np.dtype[Any]) -> Any:
+    return np.frombuffer(bytearray(value), layout)[0]

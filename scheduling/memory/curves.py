@@ -1,0 +1,51 @@
+"""The one form that the forgetting curve of every scheduler can take."""
+
+from math import log
+from typing import NamedTuple
+
+from scheduling.memory.maths import Number, clip, exp, logit, maximum, sigmoid, where
+from scheduling.memory.models import fsrs7
+
+P_LIMIT = 1e-4
+SHORTEST_DAYS, LONGEST_DAYS = 1e-5, 36_500.0
+
+
+class Tilt(NamedTuple):
+    """Log odds of recall are `offset`, plus those of FSRS-6 and of FSRS-7 in these parts."""
+
+    offset: Number = 0.0
+    of_six: Number = 0.5
+    of_seven: Number = 0.5
+
+
+def log_odds(recall: Number) -> Number:
+    return logit(clip(recall, P_LIMIT, 1 - P_LIMIT))
+
+
+class Blend(NamedTuple):
+    rate: Number  # With `decay`, FSRS-6's power law.
+    decay: Number
+    seven: fsrs7.Curve
+    tilt: Tilt
+
+    def parts(self, days: Number) -> tuple[Number, Number]:
+        return log_odds((1 + self.rate * days) ** -self.decay), log_odds(self.seven.recall(days))
+
+    def log_odds(self, days: Number) -> Number:
+        six, seven = self.parts(days)
+        return self.tilt.offset + self.tilt.of_six * six + self.tilt.of_seven * seven
+
+    def recall(self, days: Number) -> Number:
+        return sigmoid(self.log_odds(days))
+
+    def days_until(self, recall: Number) -> Number:
+        """Log odds are nearly straight in log time, so a few halvings and then a few chords find it."""
+        goal, early, late = logit(recall), log(SHORTEST_DAYS), log(LONGEST_DAYS)
+        above, below = self.log_odds(SHORTEST_DAYS) - goal, self.log_odds(LONGEST_DAYS) - goal
+        for step in range(10):
+            share = 0.5 if step < 6 else clip(above / maximum(above - below, 1e-12), 0, 1)
+            middle = early + share * (late - early)
+            gap = self.log_odds(exp(middle)) - goal
+            early, above = where(gap > 0, middle, early), where(gap > 0, gap, above)
+            late, below = where(gap > 0, late, middle), where(gap > 0, below, gap)
+        return exp(middle)

@@ -1,0 +1,147 @@
+"""The job that fits a learner's models, and adopts one only if it holds up on unseen reviews."""
+
+from typing import Any
+
+import numpy as np
+from django.db.models import F, Q
+
+from core.jobs.running import JobRun
+from core.models import ParameterSet, Review, User
+from core.text import counted
+from core.vocabulary import SchedulerName
+from core.writing import locked
+from scheduling.context.rebuilding import rebuild_everything
+from scheduling.histories import load_history, save_backtest
+from scheduling.memory.history import History
+from scheduling.memory.metrics import log_loss
+from scheduling.memory.model import Training
+from scheduling.memory.models.fsrs6 import Fsrs6
+from scheduling.memory.models.fsrs7 import Fsrs7
+from scheduling.optimizing import explanation
+from scheduling.optimizing.choice import DEFAULTS, Contest, hold_contest, what_is_missing
+from scheduling.optimizing.sets import activate, model_in_use, needs_rebuild, own_weights, pinned_model
+from scheduling.traces import scheduler_of
+
+
+def optimize(run: JobRun) -> dict[str, Any]:
+    if "result" not in run.job.checkpoint:
+        _fit_and_judge(run)
+    result, before = dict(run.job.checkpoint["result"]), explanation.Pace(*run.job.checkpoint["before"])
+    run.user.refresh_from_db()
+    if result["adopted"] or needs_rebuild(run.user):
+        # Not to be cancelled any more: the new weights are in force, and every card must follow.
+        rebuild_everything(run.user, lambda done: run.report(0.8 + 0.2 * done, "Updating cards", firm=True))
+    changes = explanation.what_changed(before, explanation.pace_of(run.user)) if result["adopted"] else None
+    return result | {"changes": changes}
+
+
+def replay(run: JobRun) -> dict[str, Any]:
+    """The job that follows a change of weights made by hand."""
+    rebuild_everything(run.user, lambda done: run.report(done, "Updating cards", firm=True))
+    return {}
+
+
+def _fit_and_judge(run: JobRun) -> None:
+    run.report(0, "Reading your history")
+    user, history = run.user, load_history(run.user).complete()
+    before, pin = explanation.pace_of(user), pinned_model(user).name
+    result: dict[str, Any] = {
+        "warnings": explanation.warnings_about(history),
+        "since": _since_last_fit(user, history),
+    }
+    chosen, rows, predicted = None, history.targets, Fsrs6().predict(history)[history.targets]
+    if not (reason := what_is_missing(history)):
+        contest = hold_contest(
+            history, lambda done: run.report(0.05 + 0.6 * done, "Testing on unseen reviews")
+        )
+        model = pin or contest.winner(model_in_use(user))
+        rows, result["scores"] = contest.backtester.rows, _scores(contest, model)
+        is_better = contest.log_loss(model) <= contest.log_loss(DEFAULTS)
+        reason, predicted = (
+            _reason(user, contest, model, is_better),
+            contest.predictions[model if is_better else DEFAULTS],
+        )
+        if is_better:
+            run.report(0.65, "Fitting all of your history")
+            chosen = _fitted(Training(history, contest.backtester.trainings[-1]), model, result["scores"])
+    is_fitted = chosen is not None
+    if not chosen and pin and pin != model_in_use(user):
+        chosen = _with_default_weights(user, pin)
+        reason += f" {SchedulerName(pin).title_text} is pinned, so it schedules without being fitted."
+
+    with locked(user) as current:
+        if chosen and current.active_parameters != user.active_parameters:
+            chosen, reason = None, "You chose other weights while this fit ran, and they stay."
+        if chosen:
+            activate(current, chosen)
+        save_backtest(user, history.review_id[rows], predicted, fitted=is_fitted)
+        result |= own_weights(current) | {"adopted": chosen is not None, "reason": reason}
+        run.save_checkpoint({"result": result, "before": before})
+
+
+def _fitted(training: Training, model: str, scores: Any) -> ParameterSet:
+    return ParameterSet(
+        model=model,
+        weights=list(training.fit(Fsrs6).w),
+        fsrs7_weights=list(training.fit(Fsrs7).w),
+        origin=ParameterSet.Origin.FITTED,
+        scores=scores,
+        trained_through_ms=int(training.history.at_ms.max()),
+    )
+
+
+def _with_default_weights(user: User, model: str) -> ParameterSet:
+    """Only where the set in use has none."""
+    current = user.active_parameters
+    scheduler = scheduler_of(current)
+    return ParameterSet(
+        model=model,
+        weights=list(scheduler.six.w),
+        fsrs7_weights=list((scheduler.seven or Fsrs7()).w),
+        origin=current.origin if current else ParameterSet.Origin.DEFAULT,
+        trained_through_ms=current.trained_through_ms if current else 0,
+    )
+
+
+def _scores(contest: Contest, model: str) -> dict[str, Any]:
+    return {
+        "n": len(contest.backtester.rows),
+        "log_loss": contest.log_loss(model),
+        "default_log_loss": contest.log_loss(DEFAULTS),
+        "models": {str(name): contest.log_loss(name) for name in SchedulerName},
+    }
+
+
+def _reason(user: User, contest: Contest, model: str, is_better: bool) -> str:
+    title, incumbent = SchedulerName(model).title_text, model_in_use(user)
+    evidence = (
+        f"on {counted(len(contest.backtester.rows), 'review')} that they had not seen "
+        f"(log loss {contest.log_loss(model):.4f} against {contest.log_loss(DEFAULTS):.4f})."
+    )
+    if not is_better:
+        return f"Weights fitted to you did worse than the defaults {evidence} They are not used."
+    best = min(SchedulerName, key=contest.log_loss)
+    if pinned_model(user).name:
+        why = f"{title} is pinned."
+    elif model != incumbent:
+        why = f"{title} clearly did better than {SchedulerName(incumbent).title_text}, and takes over."
+    elif best != model:
+        why = f"{best.title_text} did a little better than {title}, but that could be chance."
+    else:
+        why = f"{title} did best."
+    return f"Weights fitted to you beat the defaults {evidence} {why}"
+
+
+def _since_last_fit(user: User, history: History) -> dict[str, Any] | None:
+    """How the weights in use did, by the predictions that they logged for reviews which they had not seen."""
+    used = Q(parameters=user.active_parameters) if user.active_parameters else Q(parameters__isnull=False)
+    unseen = (
+        Review.objects.owned_by(user).answers().filter(used, at_ms__gt=F("parameters__trained_through_ms"))
+    )
+    logged = dict(unseen.values_list("pk", "predicted"))
+    rows = history.targets[np.isin(history.review_id[history.targets], list(logged))]
+    if not len(rows):
+        return None
+    own = np.array([logged[pk] for pk in history.review_id[rows].tolist()], float)
+    losses = (log_loss(history.recalled[rows], each) for each in (own, Fsrs6().predict(history)[rows]))
+    return {"n": len(rows)} | dict(zip(("log_loss", "default_log_loss"), losses, strict=True))

@@ -1,0 +1,88 @@
+from dataclasses import replace
+
+import numpy as np
+from pytest import approx
+
+from scheduling.memory.context import kernel, priors
+from scheduling.memory.context.scene import MAX_SHIFT
+from scheduling.memory.curves import Tilt
+from scheduling.memory.metrics import log_loss
+from scheduling.memory.models.context import Context, ContextLive
+from scheduling.memory.models.fsrs6 import Fsrs6
+from scheduling.memory.models.fsrs7 import Fsrs7
+from scheduling.memory.trace import MAX_DEPARTURE, Scheduler
+from tests.support.histories import simulated_history
+
+WEIGHTS = (*Fsrs6().w, *Fsrs7().w)
+SCHEDULER = Scheduler(seven=Fsrs7(), name="context")
+
+
+def test_nothing_after_a_cards_last_answer_changes_what_context_predicts_for_it():
+    history = simulated_history(cards=80)
+    before = [kind(WEIGHTS).predict(history) for kind in (Context, ContextLive)]
+    for row in history.targets[50::40]:
+        later = history.turn > history.turn[row - 1]
+        other = replace(
+            history,
+            rating=np.where(later, 1, history.rating),
+            duration_ms=np.where(later, 60_000, history.duration_ms),
+        )
+        alone = history.select(~later | (history.card == history.card[row]))
+
+        assert Context(WEIGHTS).predict(other)[row] == before[0][row]
+        assert Context(WEIGHTS).predict(alone)[alone.review_id == history.review_id[row]] == approx(
+            [before[0][row]]
+        )
+        assert ContextLive(WEIGHTS).predict(other)[row] < before[1][row]
+
+
+def test_the_time_that_an_answer_took_cannot_be_read_from_the_clock():
+    history = simulated_history(cards=80)
+    last = history.targets[-1]
+    history = history.through(last)
+    slower = replace(history, at_ms=history.at_ms + 30_000 * (history.turn == history.turn.max()))
+    row = history.targets[-1]
+    assert ContextLive(WEIGHTS).predict(slower)[row] == approx(
+        ContextLive(WEIGHTS).predict(history)[row], abs=1e-3
+    )
+
+
+def test_it_learns_what_answer_times_tell_about_a_simulated_learner():
+    history = simulated_history(cards=500)
+    will_fail = ~np.roll(history.recalled, -1) & (np.random.default_rng(1).random(len(history)) < 0.8)
+    telling, rows = replace(history, duration_ms=np.where(will_fail, 20_000, 5000)), history.targets[-1000:]
+    plain, told = (
+        log_loss(history.recalled[rows], Context(WEIGHTS).predict(each)[rows]) for each in (history, telling)
+    )
+    assert told < 0.85 * plain
+
+
+def test_however_wild_the_coefficients_the_curve_falls_and_intervals_stay_near_fsrs():
+    random, history, days = (
+        np.random.default_rng(2),
+        simulated_history(cards=30),
+        np.geomspace(1e-3, 36_500, 200),
+    )
+    odds, trace = kernel.fsrs_log_odds(history, Fsrs6(), Fsrs7()), SCHEDULER.after(None, 3, 0, 0)
+    plain = [replace(SCHEDULER, name=name).days_until(trace, 0.9) for name in ("fsrs-6", "fsrs-7")]
+    for _ in range(10):
+        wild = priors.Prior.of(*(random.normal(0, 5, len(each)) for each in (priors.CONTEXT, priors.LIVE)))
+        for tilt in kernel.run(history, odds, wild).cards.records["tilt"][:5].tolist():
+            tilted = trace._replace(tilt=Tilt(*tilt))
+            assert (np.diff(SCHEDULER.recall(tilted, days)) <= 0).all()
+            assert abs(tilt[0] + 2.3 * (tilt[1] + tilt[2] - 1)) <= MAX_SHIFT + 1e-9
+            assert (
+                min(plain) / MAX_DEPARTURE <= SCHEDULER.days_until(tilted, 0.9) <= max(plain) * MAX_DEPARTURE
+            )
+
+
+def test_intervals_invert_the_curve():
+    random, scheduler, trace, at_ms = np.random.default_rng(3), replace(SCHEDULER, name="fsrs-7"), None, 0
+    for _ in range(200):
+        at_ms += int(10 ** random.uniform(4, 10))
+        trace = scheduler.after(
+            None if random.random() < 0.15 else trace, int(random.integers(1, 5)), at_ms, 0
+        )
+        days = scheduler.days_until(trace, retention := random.uniform(0.7, 0.99))
+        if 2e-5 < days < 36_000:
+            assert scheduler.seven.recall(trace.seven, days) == approx(retention, abs=1e-5)
