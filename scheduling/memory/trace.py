@@ -13,6 +13,8 @@ from scheduling.memory.models.fsrs import Memory
 from scheduling.memory.models.fsrs6 import Fsrs6
 
 MAX_DEPARTURE = 2  # The factor by which an interval of `context` may lie outside FSRS-6's and FSRS-7's.
+# For a learner who seldom forgets, FSRS-7's curve may never reach 90%, though nothing was seen that far out.
+MAX_BEYOND_SIX = 3
 _SIX_ALONE, _SEVEN_ALONE = Tilt(0.0, 1.0, 0.0), Tilt(0.0, 0.0, 1.0)
 
 
@@ -96,14 +98,11 @@ class Scheduler:
         if self.counts_whole_days:
             return by_six
         blend = self.blend(trace)
-        by_seven = blend._replace(tilt=_SEVEN_ALONE).days_until(recall)
-        if self.name == SchedulerName.FSRS_7:
-            return by_seven
-        shortest, longest = (
-            minimum(by_six, by_seven) / MAX_DEPARTURE,
-            maximum(by_six, by_seven) * MAX_DEPARTURE,
-        )
-        return minimum(maximum(blend.days_until(recall), shortest), longest)
+        days = by_seven = blend._replace(tilt=_SEVEN_ALONE).days_until(recall)
+        if self.name == SchedulerName.CONTEXT:
+            days = maximum(blend.days_until(recall), minimum(by_six, by_seven) / MAX_DEPARTURE)
+            days = minimum(days, maximum(by_six, by_seven) * MAX_DEPARTURE)
+        return minimum(days, by_six * MAX_BEYOND_SIX)
 
     def blend(self, trace: Trace) -> Blend:
         """Needs FSRS-7's weights."""

@@ -46,7 +46,7 @@ def what_changed(before: Pace, after: Pace) -> str:
         return f"{memory} Over all your cards, the number of reviews stays about the same."
     if change > 1:
         return (
-            f"{memory} Holding your desired retention will take about {1 + change:.1f} times as many reviews. "
+            f"{memory} Your desired retention will take about {1 + change:.1f} times as many reviews. "
             "A lower one would ease that."
         )
     direction = "more" if change > 0 else "fewer"

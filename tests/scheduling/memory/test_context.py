@@ -83,6 +83,13 @@ def test_intervals_invert_the_curve():
         trace = scheduler.after(
             None if random.random() < 0.15 else trace, int(random.integers(1, 5)), at_ms, 0
         )
-        days = scheduler.days_until(trace, retention := random.uniform(0.7, 0.99))
+        days = scheduler.blend(trace).days_until(retention := random.uniform(0.7, 0.99))
         if 2e-5 < days < 36_000:
             assert scheduler.seven.recall(trace.seven, days) == approx(retention, abs=1e-5)
+
+
+def test_a_curve_that_never_falls_to_the_target_gives_no_endless_interval():
+    flat = Scheduler(seven=Fsrs7((*Fsrs7().w[:24], 0.01, 0.85, 0.99, *Fsrs7().w[27:])), name="fsrs-7")
+    trace = flat.after(None, 4, 0, 0)
+    assert flat.recall(trace, 1000) > 0.9
+    assert flat.days_until(trace, 0.9) == approx(3 * 8.2956)
