@@ -42,6 +42,7 @@ def ensure_deck(user: User, name: str, made_by: Import | None = None, preset: Pr
             name=full_name,
             folded_name=fold(full_name),
             preset=preset or (parent.preset if parent else default_preset(user, made_by)),
+            mode=parent.mode if parent else Deck.Mode.GRADED,
             imported_by=made_by,
         )
     assert deck is not None

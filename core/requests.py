@@ -1,15 +1,18 @@
 from collections.abc import Callable
 from functools import wraps
-from typing import Concatenate, ParamSpec
+from typing import Concatenate, ParamSpec, TypeVar
 
 from csp.constants import UNSAFE_INLINE
 from csp.decorators import csp_update
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.db.models import Model, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 
 from core.models import User
 
+_Row = TypeVar("_Row", bound=Model)
 _P = ParamSpec("_P")
 _View = Callable[Concatenate[HttpRequest, _P], HttpResponse]
 
@@ -18,6 +21,15 @@ def user_of(request: HttpRequest | Request) -> User:
     """The user of a view that needs a login, which every view does unless it says otherwise."""
     assert isinstance(request.user, User)
     return request.user
+
+
+def chosen(request: HttpRequest, name: str, rows: QuerySet[_Row]) -> _Row | None:
+    """The row whose id the query gives under that name, if it gives one."""
+    if not (pk := request.GET.get(name)):
+        return None
+    if not pk.isdecimal():
+        raise Http404
+    return get_object_or_404(rows, pk=pk)
 
 
 def admin_only(view: _View[_P]) -> _View[_P]:

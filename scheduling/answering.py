@@ -18,7 +18,7 @@ from scheduling.replaying import histories, replayed_now
 from scheduling.traces import parameters_in_force, scheduler_for, scheduler_of, set_trace, start_of, trace_of
 from scheduling.transitions import schedule_after
 
-_CLOCK_SKEW_MS = 300_000
+CLOCK_SKEW_MS = 300_000
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def answer_card(user: User, card_id: int, answer: Answer, *, now_ms: int) -> Rev
 
 def _place_in_history(card: Card, answered_at_ms: int | None, now_ms: int) -> tuple[int, list[Review]]:
     """An instant that no other row of the card has, and the later rows that changed the card."""
-    if answered_at_ms is not None and answered_at_ms > now_ms + _CLOCK_SKEW_MS:
+    if answered_at_ms is not None and answered_at_ms > now_ms + CLOCK_SKEW_MS:
         raise InvalidInput("answered_at", "This time is in the future.")
     at_ms = now_ms if answered_at_ms is None else min(answered_at_ms, now_ms)
     rows = list(card.reviews.filter(at_ms__gte=at_ms).order_by("at_ms"))
@@ -89,7 +89,9 @@ def _place_in_history(card: Card, answered_at_ms: int | None, now_ms: int) -> tu
         if row.at_ms == at_ms or answered_at_ms is None:  # An answer given now is the latest.
             at_ms = row.at_ms + 1
     return at_ms, [
-        row for row in rows if row.at_ms > at_ms and not row.undone and row.kind != ReviewKind.PRACTICE
+        row
+        for row in rows
+        if row.at_ms > at_ms and not row.undone and row.kind not in (ReviewKind.PRACTICE, ReviewKind.ACCESS)
     ]
 
 

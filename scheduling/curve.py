@@ -5,10 +5,13 @@ from typing import NamedTuple
 from core.days import DAY_MS
 from core.models import Card, User
 from core.vocabulary import Phase
+from scheduling.reading.storage import accesses_of, cycles_of
+from scheduling.reading.strength import timeline
 from scheduling.replaying import histories
 from scheduling.traces import scheduler_for, start_of, trace_of
 
 _POINTS_PER_STRETCH = 24
+_MOST_CHANGES = 200
 
 
 class Point(NamedTuple):
@@ -18,6 +21,8 @@ class Point(NamedTuple):
 
 def forgetting_curve(user: User, card: Card, now_ms: int) -> list[Point]:
     """From its first answer since it was last new, until a little after it is due."""
+    if card.home.is_reading:
+        return _reading_curve(user, card, now_ms)
     model, start = scheduler_for(user, card.home.preset), start_of(card)
     traces = [start] if start else []
     for event in histories([card.pk])[card.pk]:
@@ -42,3 +47,14 @@ def forgetting_curve(user: User, card: Card, now_ms: int) -> list[Point]:
             )  # Steepest early.
             points.append(Point(trace.at_ms + elapsed_ms, model.recall(trace, elapsed_ms / DAY_MS)))
     return points
+
+
+def _reading_curve(user: User, card: Card, now_ms: int) -> list[Point]:
+    """Until now. A cycle shows as a step down."""
+    changes = list(timeline(None, accesses_of([card.pk])[card.pk], cycles_of(user)))[-_MOST_CHANGES:]
+    ends = [*(at_ms for at_ms, _ in changes[1:]), max(now_ms, changes[-1][0] + DAY_MS)] if changes else []
+    return [
+        Point(at_ms, strength.recall(at_ms))
+        for (began_ms, strength), end_ms in zip(changes, ends, strict=True)
+        for at_ms in (began_ms + (end_ms - began_ms) * step // 8 for step in range(9))
+    ]

@@ -61,6 +61,35 @@ class ContextRecord(Owned):
         constraints = [models.UniqueConstraint(fields=["owner", "kind", "key"], name="context_place")]
 
 
+class SiteReading(models.Model):
+    """The site's `implicit.Rule`. There is at most one row; without it the defaults hold."""
+
+    initial_stability = models.FloatField()
+    factor = models.FloatField()
+    floor = models.FloatField()
+    cycle_days = models.FloatField()
+
+    def __str__(self) -> str:
+        return f"{self.factor} every {self.cycle_days} days"
+
+
+class DownscaleCycle(Owned):
+    """Part of the history of all of a learner's reading cards, from the moment that it is recorded."""
+
+    at_ms = models.BigIntegerField()
+    since_ms = models.BigIntegerField(help_text="A card that was accessed from then on is spared.")
+    factor = models.FloatField()
+    floor = models.FloatField()
+    cards = models.PositiveIntegerField(help_text="Reading cards that had a stability.")
+    downscaled = models.PositiveIntegerField(default=0)
+    is_done = models.BooleanField(default=False)
+
+    objects = OwnedQuerySet["DownscaleCycle"].as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "at_ms"], name="cycle_instant")]
+
+
 class Backtest(models.Model):
     """What a model would have predicted for past reviews without having seen them. Can be made again."""
 

@@ -9,6 +9,7 @@ from django.db.models.functions import Exp, Greatest, Least, Ln, Power
 from core.days import DAY_MS
 from core.models import User
 from scheduling.memory.curves import P_LIMIT
+from scheduling.memory.models import implicit
 from scheduling.memory.trace import Scheduler
 from scheduling.replaying import schedulers_by_preset
 
@@ -18,14 +19,23 @@ def recall_in_sql(user: User, now_ms: int) -> Any:
     presets_by_scheduler = defaultdict(list)
     for preset_id, scheduler in schedulers_by_preset(user).items():
         presets_by_scheduler[scheduler].append(preset_id)
-    days = ExpressionWrapper(Greatest(now_ms - F("last_answer_ms"), 0) * Value(1 / DAY_MS), FloatField())
+    days = _days_since(now_ms)
     return Case(
+        When(stability__isnull=False, difficulty=None, then=reading_recall_in_sql(now_ms)),
         *(
             When(stability__isnull=False, deck__preset__in=preset_ids, then=_curve(scheduler, days))
             for scheduler, preset_ids in presets_by_scheduler.items()
         ),
         output_field=FloatField(),
     )
+
+
+def reading_recall_in_sql(now_ms: int) -> Any:
+    return _power_law(implicit.FACTOR / F("stability"), Value(implicit.DECAY), _days_since(now_ms))
+
+
+def _days_since(now_ms: int) -> Any:
+    return ExpressionWrapper(Greatest(now_ms - F("last_answer_ms"), 0) * Value(1 / DAY_MS), FloatField())
 
 
 class _OfCurve(Func):

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 
 from django.db.models import Q
 
-from core.models import Card, Preset, Review, User
+from core.models import Card, Deck, Preset, Review, User
 from core.vocabulary import Phase
 from core.writing import ChunkedWriter, batches, update_rows
 from scheduling.context.store import with_stored_tilts
 from scheduling.memory.trace import Event, Scheduler, Trace
+from scheduling.reading.storage import replay_reading_cards
 from scheduling.traces import scheduler_for, start_of, to_columns
 
 _CARDS_PER_CHUNK = 200
@@ -46,23 +47,22 @@ def replay_cards(user: User, card_ids: Sequence[int]) -> None:
         return
     schedulers, events = schedulers_by_preset(user), histories(card_ids)
     cards = Card.objects.filter(pk__in=card_ids, deck__isnull=False).select_related("deck")
-    cards = cards.only("phase", "source_id", "deck__preset", *Card.START_FIELDS)
+    found = list(cards.only("phase", "source_id", "deck__preset", "deck__mode", *Card.START_FIELDS))
+    replay_reading_cards(user, [card.pk for card in found if card.home.is_reading])
+    graded = [card for card in found if not card.home.is_reading]
     traces = {
-        card.source_id: replayed(schedulers[card.home.preset_id], card, events[card.pk]) for card in cards
+        card.source_id: replayed(schedulers[card.home.preset_id], card, events[card.pk]) for card in graded
     }
     traces, rows = with_stored_tilts(user, traces), []
-    for card in cards:
+    for card in graded:
         *numbers, state = to_columns(schedulers[card.home.preset_id], traces[card.source_id])
         rows.append((*numbers, state and json.dumps(state), card.pk))
     update_rows(Card, Card.MEMORY_FIELDS, rows)
 
 
 def replay_collection(user: User, on_progress: Callable[[float], None], *, only: Q | None = None) -> None:
-    cards = (
-        Card.objects.owned_by(user)
-        .filter(only or Q(), deck__isnull=False)
-        .exclude(phase=Phase.NEW, stability=None)
-    )
+    cards = Card.objects.owned_by(user).filter(only or Q(), deck__isnull=False)
+    cards = cards.exclude(phase=Phase.NEW, stability=None, deck__mode=Deck.Mode.GRADED)
     card_ids, writer = list(cards.order_by("pk").values_list("pk", flat=True)), ChunkedWriter(user)
     for number, batch in enumerate(batches(card_ids, _CARDS_PER_CHUNK)):
         on_progress(number * _CARDS_PER_CHUNK / len(card_ids))

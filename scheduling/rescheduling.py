@@ -11,8 +11,9 @@ from django.db.models import Max
 
 from core.changes import Recorder, save_columns
 from core.errors import InvalidInput
-from core.models import Card, Change, Review
+from core.models import Card, Change, Deck, Review
 from core.notes import next_new_position
+from core.search.sql import among
 from core.vocabulary import Phase, ReviewKind, Schedule
 from scheduling.answering import scheduled_wait_s
 from scheduling.memory.trace import Scheduler
@@ -55,9 +56,9 @@ def set_due(recorder: Recorder, card_ids: Sequence[int], days: DueDays) -> Chang
             lapses=card.lapses,
         )
 
-    return recorder.finish(
-        "Set the due date of %s", reschedule_each(recorder, card_ids, ReviewKind.SET_DUE, rule)
-    )
+    graded = Card.objects.filter(among("pk", list(card_ids)), deck__mode=Deck.Mode.GRADED).order_by("pk")
+    moved = reschedule_each(recorder, list(graded.values_list("pk", flat=True)), ReviewKind.SET_DUE, rule)
+    return recorder.finish("Set the due date of %s", moved)
 
 
 def reset(recorder: Recorder, card_ids: Sequence[int]) -> Change:

@@ -9,6 +9,7 @@ from scheduling.memory.models import fsrs7
 from scheduling.memory.models.fsrs import Memory
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.trace import Scheduler, Trace
+from scheduling.reading.storage import strength_of
 
 MemoryColumns = tuple[float | None, float | None, int | None, int | None, dict[str, Any] | None]
 
@@ -76,6 +77,8 @@ def set_start(card: Card, trace: Trace | None) -> None:
 
 def retrievability(user: User, card: Card, now_ms: int) -> float | None:
     """Recall at this very moment, for display. FSRS-6 schedules by whole study days."""
+    if strength := strength_of(card):
+        return strength.recall(now_ms)
     if (trace := trace_of(card)) is None:
         return None
     return float(scheduler_for(user, card.home.preset).recall(trace, trace.exact_days_before(now_ms)))

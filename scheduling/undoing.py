@@ -5,8 +5,7 @@ from core.writing import locked
 from scheduling.answering import restore
 from scheduling.consequences import undo_consequences
 from scheduling.context.following import unfollow
-from scheduling.replaying import replayed_now
-from scheduling.traces import scheduler_for, set_trace
+from scheduling.replaying import replay_cards
 
 
 def undo_review(user: User, review_id: int) -> Card:
@@ -28,8 +27,8 @@ def undo_review(user: User, review_id: int) -> Card:
         undo_consequences(card, review)
         if review.kind == ReviewKind.ANSWER:
             unfollow(user, card, review)
-        # Replayed and not restored, since the learner's weights may have changed meanwhile.
-        set_trace(card, scheduler_for(user, card.home.preset), replayed_now(user, card))
         card.version += 1
-        card.save(update_fields={*restored, *Card.MEMORY_FIELDS, "suspended", "version"})
+        card.save(update_fields={*restored, "suspended", "version"})
+        replay_cards(user, [card.pk])  # Not restored, since the weights may have changed meanwhile.
+        card.refresh_from_db(fields=Card.MEMORY_FIELDS)
         return card

@@ -15,7 +15,7 @@ from core.accounts.api import SettingsView
 from core.api import reference
 from core.api.errors import unknown_route
 from core.jobs.api import JobViewSet
-from scheduling.api import memory_model, practice, study
+from scheduling.api import memory_model, practice, reading, study
 from scheduling.api.retention import SiteRetentionView
 
 router = SimpleRouter()
@@ -29,6 +29,7 @@ router.register("cards", CardViewSet)
 router.register("reviews", study.ReviewViewSet)
 router.register("imports", files.ImportViewSet)
 router.register("parameter-sets", memory_model.ParameterSetViewSet)
+router.register("cycles", reading.CycleViewSet)
 router.register("jobs", JobViewSet)
 
 app_name = "api"
@@ -41,6 +42,9 @@ urlpatterns = [
     path("notes/preview/", previews.preview_note, name="preview"),
     path("media/", media.upload_media, name="media"),
     path("settings/", SettingsView.as_view(), name="settings"),
+    path("accesses/", reading.report_accesses, name="accesses"),
+    path("fading/", reading.fading, name="fading"),
+    path("admin/reading/", reading.SiteReadingView.as_view(), name="site-reading"),
     path("model/", memory_model.ModelView.as_view(), name="model"),
     path("model/reschedule/", memory_model.reschedule_preview, name="reschedule"),
     path("admin/model/", memory_model.SitePinView.as_view(), name="site-model"),

@@ -16,6 +16,7 @@ _COMMANDS = (
     "undoimport",
     "exportfile",
     "optimize",
+    "downscale",
     "benchmark",
 )
 

@@ -173,6 +173,7 @@ CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # Every entry reads what is due
 CELERY_BEAT_SCHEDULE = {
     "sweep-jobs": {"task": "core.tasks.sweep_jobs", "schedule": 10, "options": {"expires": 10}},
     "queue-fits": {"task": "scheduling.tasks.queue_fits", "schedule": 900, "options": {"expires": 900}},
+    "queue-cycles": {"task": "scheduling.tasks.queue_cycles", "schedule": 600, "options": {"expires": 600}},
     "tidy": {"task": "srsweb.tasks.tidy", "schedule": 3600, "options": {"expires": 3600}},
 }
 
@@ -185,6 +186,7 @@ JOB_KINDS = {
     "replay": {"run": "scheduling.optimizing.job.replay", "lane": "collection"},
     "rebuild_context": {"run": "scheduling.context.rebuilding.rebuild_context_job", "lane": "collection"},
     "reschedule": {"run": "scheduling.moving.reschedule_job", "lane": "collection"},
+    "downscale": {"run": "scheduling.reading.cycles.downscale", "lane": "downscale"},
     "compare": {"run": "analytics.comparison.jobs.compare_models", "lane": "comparison"},
     "redate": {"run": "scheduling.redating.redate_imported_history", "lane": "collection"},
 }

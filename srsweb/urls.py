@@ -10,7 +10,7 @@ from collection.pages import changes, decks, editing, exporting, importing, opti
 from core.accounts import entry_views, settings_views
 from core.jobs import views as jobs
 from core.media import views as media
-from scheduling.pages import card_info, memory_model, practice, retention, study
+from scheduling.pages import card_info, memory_model, practice, reading, retention, study
 from srsweb.health import healthz
 
 urlpatterns = [
@@ -22,6 +22,7 @@ urlpatterns = [
     path("changes/", changes.changes_page, name="changes"),
     path("changes/<int:pk>/undo/", changes.undo, name="undo-change"),
     path("study/", study.study, name="study"),
+    path("fading/", reading.fading_page, name="fading"),
     path("practice/", practice.practice_page, name="practice"),
     path("cards/<int:pk>/info/", card_info.card_info, name="card-info"),
     path("add/", editing.add_page, name="add"),
@@ -43,6 +44,7 @@ urlpatterns = [
     path("manage/retention/", retention.manage_retention, name="manage-retention"),
     path("manage/models/", comparison.site_comparison, name="manage-models"),
     path("manage/models/pin/", memory_model.pin_for_site, name="pin-model"),
+    path("manage/reading/", reading.manage_reading, name="manage-reading"),
     path("login/", LoginView.as_view(template_name="accounts/login.html"), name="login"),
     path("login/<str:secret>/", entry_views.login_link, name="login-link"),
     path("logout/", LogoutView.as_view(), name="logout"),

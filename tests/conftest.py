@@ -5,6 +5,8 @@ import time_machine
 
 pytest.register_assert_rewrite("tests.support")
 
+from core.jobs.running import run_here  # noqa: E402
+from core.models import Job  # noqa: E402
 from tests.support.files import EXPECTED  # noqa: E402
 from tests.support.learner import Learner  # noqa: E402
 from tests.support.site import fresh_site  # noqa: E402
@@ -36,3 +38,16 @@ def admin(db, clock):
 def site(tmp_path):
     with fresh_site(tmp_path) as site:
         yield site
+
+
+@pytest.fixture
+def export(tmp_path):
+    def run(learner, format, deck=None):
+        job = learner.post("exports/", {"format": format, "deck": deck and learner.deck(deck)}, status=201)
+        name = run_here(Job.objects.get(pk=job["id"]), lambda *_: None).result["file_name"]
+        (path := tmp_path / name).write_bytes(
+            b"".join(learner.client.get(f"/api/v1/exports/{job['id']}/").streaming_content)
+        )
+        return path
+
+    return run

@@ -34,6 +34,7 @@ _ACTIONS: dict[str, tuple[Callable[..., Change], str | None]] = {
     "set_due": (rescheduling.set_due, "days"),
     "flag": (bulk.flag, "flag"),
     "move": (bulk.move, "deck"),
+    "make_graded": (bulk.make_graded, None),
     "add_tags": (bulk.add_tags, "tags"),
     "remove_tags": (bulk.remove_tags, "tags"),
     "delete": (bulk.delete_notes, None),

@@ -33,11 +33,14 @@ class DeckSerializer(serializers.Serializer[Any]):
 
 class NewDeckSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(help_text="Nest with `::`. Missing parents are made.")
-    mode = serializers.ChoiceField(Deck.Mode.choices, default=Deck.Mode.GRADED)
+    mode = serializers.ChoiceField(
+        Deck.Mode.choices, required=False, help_text="Left out: its parent’s, or graded."
+    )
 
 
 class DeckChangeSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(help_text="The full name, so this also moves the deck.")
+    mode = serializers.ChoiceField(Deck.Mode.choices)
     description = serializers.CharField(allow_blank=True)
     preset = serializers.IntegerField()
     preset_below = serializers.BooleanField(help_text="Give the subdecks this deck’s preset too.")

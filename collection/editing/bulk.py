@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from django.db.models import Exists, OuterRef
 
 from core.changes import Recorder
-from core.models import Card, Change, Deck, Note
+from core.decks import ensure_deck, find_deck
+from core.models import Card, Change, Deck, Note, User
 from core.notes import TAG_FIELDS, set_tags
 from core.search.sql import among
 from core.text import fold
@@ -19,15 +20,45 @@ def flag(recorder: Recorder, card_ids: Sequence[int], flag: int) -> Change:
 
 def move(recorder: Recorder, card_ids: Sequence[int], deck: Deck) -> Change:
     def work(cards: list[Card]) -> int:
-        preset_id = Deck.objects.live().get(pk=deck.pk).preset_id
-        models = schedulers_by_preset(recorder.user)
-        other_model = [card.pk for card in cards if models[card.home.preset_id] != models[preset_id]]
-        count = recorder.rewrite(cards, ["deck_id"], lambda card: setattr(card, "deck_id", deck.pk))
-        replay_cards(recorder.user, other_model)
-        return count
+        return _move(recorder, cards, Deck.objects.live().get(pk=deck.pk))
 
-    cards = Card.objects.live().select_related("deck").only("deck__preset")
+    cards = Card.objects.live().select_related("deck").only("deck__preset", "deck__mode")
     return recorder.finish(f"Moved %s to “{deck}”", recorder.in_chunks(cards, card_ids, work))
+
+
+def make_graded(recorder: Recorder, card_ids: Sequence[int]) -> Change:
+    """Reading cards go to a graded subdeck of their own deck. Their accesses are no evidence there."""
+
+    def work(cards: list[Card]) -> int:
+        return sum(
+            _move(recorder, [card for card in cards if card.home == home], _graded_below(recorder.user, home))
+            for home in {card.home for card in cards}
+        )
+
+    cards = Card.objects.live().filter(deck__mode=Deck.Mode.READING).select_related("deck")
+    return recorder.finish("Made %s graded", recorder.in_chunks(cards, card_ids, work))
+
+
+def _graded_below(user: User, home: Deck) -> Deck:
+    name = f"{home}::Graded"
+    if deck := find_deck(user, name):
+        return _graded_below(user, deck) if deck.is_reading else deck
+    deck = ensure_deck(user, name)
+    deck.mode = Deck.Mode.GRADED
+    deck.save(update_fields=["mode"])
+    return deck
+
+
+def _move(recorder: Recorder, cards: list[Card], deck: Deck) -> int:
+    models = schedulers_by_preset(recorder.user)
+    other_model = [
+        card.pk
+        for card in cards
+        if (card.home.mode, models[card.home.preset_id]) != (deck.mode, models[deck.preset_id])
+    ]
+    count = recorder.rewrite(cards, ["deck_id"], lambda card: setattr(card, "deck_id", deck.pk))
+    replay_cards(recorder.user, other_model)
+    return count
 
 
 def add_tags(recorder: Recorder, card_ids: Sequence[int], tags: Sequence[str]) -> Change:

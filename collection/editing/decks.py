@@ -15,12 +15,13 @@ from scheduling.replaying import replay_collection, schedulers_by_preset
 from scheduling.retention import check_retention
 
 
-def create_deck(user: User, name: str, mode: str = Deck.Mode.GRADED) -> Deck:
+def create_deck(user: User, name: str, mode: str | None = None) -> Deck:
+    """Without a mode it has its parent's."""
     with locked(user):
         if existing := find_deck(user, name):
             raise InvalidInput("name", f"There is a deck “{existing}” already.")
         deck = ensure_deck(user, name)
-        deck.mode = mode
+        deck.mode = mode or deck.mode
         deck.save(update_fields=["mode"])
         return deck
 
@@ -41,13 +42,14 @@ def change_deck(
         deck = Deck.objects.owned_by(user).live().get(pk=deck_id)
         if name is not None:
             _rename(user, deck, clean_deck_name(name))
+        other_mode = [deck.pk] * (columns.get("mode", deck.mode) != deck.mode)
         vars(deck).update(columns)
         deck.save()
         decks = with_subdecks(deck) if preset_below else Deck.objects.filter(pk=deck.pk)
         models, preset = schedulers_by_preset(user), preset or deck.preset
         other_model = [each.pk for each in decks if models[each.preset_id] != models[preset.pk]]
         decks.update(preset=preset)
-    replay_collection(user, lambda _: None, only=Q(deck__in=other_model))
+    replay_collection(user, lambda _: None, only=Q(deck__in=other_model + other_mode))
     return Deck.objects.get(pk=deck.pk)
 
 

@@ -106,6 +106,7 @@ class CardWriter:
                 card.source_id = source_id
             Card.objects.bulk_create(unnamed)
         insert_rows(Review, _REVIEW_COLUMNS, ((d.card.pk, *row) for d in drafts for row in d.rows))
+        replay_cards(user, [d.card.pk for d in drafts if d.card.deck and d.card.deck.is_reading])
 
     def _merge(self, user: User, pairs: list[tuple[Card, CardDraft]]) -> None:
         """Histories are joined. The schedule is that of the side that was studied last."""

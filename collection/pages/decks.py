@@ -16,7 +16,11 @@ from core.requests import user_of
 @require_POST
 def new_deck(request: HttpRequest) -> HttpResponse:
     try:
-        create_deck(user_of(request), request.POST.get("name", ""))
+        create_deck(
+            user_of(request),
+            request.POST.get("name", ""),
+            Deck.Mode.READING if "reading" in request.POST else None,
+        )
     except UserError as error:
         messages.error(request, str(error))
     return redirect("decks")

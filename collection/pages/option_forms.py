@@ -19,6 +19,11 @@ def _limit(label: str, **options: Any) -> forms.IntegerField:
 class DeckForm(forms.Form):
     name = forms.CharField()
     parent = forms.ChoiceField(label="Inside", required=False)
+    mode = forms.ChoiceField(
+        label="Kind",
+        choices=[("graded", "Graded"), ("reading", "Reading: opened, never graded")],
+        required=False,
+    )
     preset = forms.ModelChoiceField(Preset.objects.none(), empty_label=None)
     preset_below = forms.BooleanField(label="Give its subdecks this preset too", required=False)
     new_per_day = _limit("New cards a day", required=False)
@@ -41,7 +46,7 @@ class DeckForm(forms.Form):
     def changes(self) -> dict[str, Any]:
         data = dict(self.cleaned_data)
         data["name"] = f"{data.pop('parent')}::{data['name']}"
-        return data
+        return data | {"mode": data["mode"] or self.initial["mode"]}
 
 
 class PresetForm(forms.ModelForm[Preset]):

@@ -20,7 +20,7 @@ class JobSerializer(serializers.ModelSerializer[Job]):
 
 
 class NewJobSerializer(serializers.Serializer[Any]):
-    kind = serializers.ChoiceField(["optimize", "compare", "reschedule", "redate"])
+    kind = serializers.ChoiceField(["optimize", "compare", "reschedule", "downscale", "redate"])
 
 
 class JobViewSet(viewsets.ReadOnlyModelViewSet[Job]):

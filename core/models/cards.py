@@ -60,8 +60,9 @@ class Card(Importable):
     stability = models.FloatField(null=True, help_text="Days until recall falls to 90%.")
     difficulty = models.FloatField(null=True)
     model_state = models.JSONField(null=True, help_text="What else a model needs, with a version.")
-    last_answer_ms = models.BigIntegerField(null=True)
+    last_answer_ms = models.BigIntegerField(null=True, help_text="In a reading deck, the last access.")
     last_answer_day = models.IntegerField(null=True)
+    downscaled_ms = models.BigIntegerField(default=0, help_text="The last cycle that lowered a reading card.")
 
     # Where a replay begins if the card came without its full history.
     start_stability = models.FloatField(null=True)

@@ -56,6 +56,10 @@ class Deck(Importable):
     def folded_path(self) -> tuple[str, ...]:
         return tuple(self.folded_name.split("::"))
 
+    @property
+    def is_reading(self) -> bool:
+        return self.mode == Deck.Mode.READING
+
     def limits_on(self, day: Day) -> tuple[int, int]:
         """For new cards, and for reviews."""
         overridden, preset = self.override_day == day, self.preset

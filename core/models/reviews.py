@@ -35,7 +35,9 @@ class Review(Importable):
 
     # Set on rows made here, null on imported ones.
     key = models.UUIDField(null=True, help_text="Chosen by the client, so that a retry counts once.")
-    before = models.JSONField(null=True, help_text="The card's columns as undo restores them.")
+    before = models.JSONField(
+        null=True, help_text="The card's columns as undo restores them; an access's details."
+    )
     desired_retention = models.FloatField(null=True)
     predicted = models.FloatField(null=True, help_text="Recall predicted before the answer.")
     parameters = models.ForeignKey(
@@ -57,4 +59,9 @@ class Review(Importable):
                 fields=["owner", "key"], condition=models.Q(key__isnull=False), name="review_key"
             ),
         ]
-        indexes = [models.Index(fields=["owner", "study_day"], name="review_day")]
+        indexes = [
+            models.Index(fields=["owner", "study_day"], name="review_day"),
+            models.Index(
+                fields=["owner", "at_ms"], condition=models.Q(kind=ReviewKind.ACCESS), name="review_access"
+            ),
+        ]

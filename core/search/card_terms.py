@@ -63,11 +63,13 @@ def _ids(term: Term) -> list[int]:
 def state(term: Term, scope: Scope) -> Q:
     buried = Q(buried_until_day__gt=scope.today, suspended=False)
     soon_ms = scope.now_ms + scope.user.learn_ahead_minutes * 60_000
+    reading = Q(deck__in=[each.pk for each in scope.decks if each.is_reading])
     states = {
-        "new": Q(phase=Phase.NEW),
-        "learn": Q(phase__in=[Phase.LEARNING, Phase.RELEARNING]),
-        "review": Q(phase__in=[Phase.REVIEW, Phase.RELEARNING]),
-        "due": in_queue(scope) & (Q(due_day__lte=scope.today) | Q(due_ms__lte=soon_ms)),
+        "new": ~reading & Q(phase=Phase.NEW),
+        "learn": ~reading & Q(phase__in=[Phase.LEARNING, Phase.RELEARNING]),
+        "review": ~reading & Q(phase__in=[Phase.REVIEW, Phase.RELEARNING]),
+        "reading": reading,
+        "due": ~reading & in_queue(scope) & (Q(due_day__lte=scope.today) | Q(due_ms__lte=soon_ms)),
         "suspended": Q(suspended=True),
         "buried": buried,
         "buried-sibling": buried & Q(burial=Burial.AS_SIBLING),

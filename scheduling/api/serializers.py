@@ -48,7 +48,9 @@ class CardSerializer(serializers.ModelSerializer[Card]):
     tags = serializers.SerializerMethodField()
     created = InstantField(source="created_ms")
     state = serializers.SerializerMethodField(help_text="new, learning, review, relearning or reading")
-    due = serializers.SerializerMethodField(help_text="An ISO date or instant; null on a new card.")
+    due = serializers.SerializerMethodField(
+        help_text="An ISO date or instant; null on a new or reading card."
+    )
     buried = serializers.SerializerMethodField()
     retrievability = serializers.SerializerMethodField()
 
@@ -75,6 +77,8 @@ class CardSerializer(serializers.ModelSerializer[Card]):
         return "reading" if card.home.mode == Deck.Mode.READING else Phase(card.phase).name.lower()
 
     def get_due(self, card: Card) -> str | None:
+        if card.home.is_reading:
+            return None
         if card.due_ms is not None:
             return iso_instant(card.due_ms).replace(".000Z", "Z")
         return None if card.due_day is None else to_date(card.due_day).isoformat()

@@ -1,20 +1,15 @@
-from typing import TypeVar
-
-from django.db.models import Model, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 
 from core.days import now_ms
 from core.models import Change, Deck, Job
-from core.requests import user_of, with_note_editor
+from core.requests import chosen, user_of, with_note_editor
 from core.search.query import literal_term
 from scheduling.models import Practice
 from scheduling.queue.due import Counts
 from scheduling.queue.overview import deck_summaries
-
-_Row = TypeVar("_Row", bound=Model)
 
 
 @ensure_csrf_cookie
@@ -26,6 +21,7 @@ def decks(request: HttpRequest) -> HttpResponse:
         "summaries": summaries,
         "total": Counts(*map(sum, zip(*top_level, strict=True))),
         "waiting": sum(map(sum, top_level)),
+        "has_reading": any(summary.deck.is_reading for summary in summaries),
         "has_changes": Change.objects.owned_by(user).exists(),
         "job": Job.objects.owned_by(user).unfinished().filter(kind="import").first(),
     }
@@ -37,8 +33,8 @@ def decks(request: HttpRequest) -> HttpResponse:
 @with_note_editor
 def study(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
-    deck = _chosen(request, "deck", Deck.objects.owned_by(user).live())
-    practice = _chosen(request, "practice", Practice.objects.owned_by(user))
+    deck = chosen(request, "deck", Deck.objects.owned_by(user).live())
+    practice = chosen(request, "practice", Practice.objects.owned_by(user))
     data = {
         "user": user.pk,
         "now_ms": now_ms(),
@@ -48,11 +44,3 @@ def study(request: HttpRequest) -> HttpResponse:
         "schedules": practice is None or practice.reschedules,
     }
     return render(request, "study.html", {"deck": deck, "practice": practice, "data": data})
-
-
-def _chosen(request: HttpRequest, name: str, rows: QuerySet[_Row]) -> _Row | None:
-    if not (pk := request.GET.get(name)):
-        return None
-    if not pk.isdecimal():
-        raise Http404
-    return get_object_or_404(rows, pk=pk)

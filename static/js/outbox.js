@@ -1,4 +1,4 @@
-// Answers, actions and undos wait here until the server has them. Each has its own place in localStorage,
+// Answers, accesses, actions and undos wait here until the server has them. Each has its own place in localStorage,
 // so they outlive a reload and tabs cannot overwrite each other's. Sending one twice does no harm.
 import { api } from "./api.js";
 
@@ -41,6 +41,11 @@ export class Outbox {
     return this.add({ card: id, path: `cards/${id}/answer/`, body: { ...body, key: uuid() }, unverified, ...times });
   }
 
+  addAccess({ id }, details = {}) {
+    const access = { ...details, card: id, key: uuid() };
+    return this.add({ card: id, path: "accesses/", body: { accesses: [access] }, givenAt: Date.now() });
+  }
+
   addAction({ id }, body) {
     return this.add({ card: id, path: "cards/bulk/", body: { ...body, cards: [id], key: uuid() } });
   }
@@ -71,12 +76,17 @@ export class Outbox {
     this.#timer = setTimeout(() => this.flush(), RETRY_MS[this.#failures - 1] ?? RETRY_MS.at(-1));
   }
 
+  #withItsTime({ body, answeredAt, givenAt }) {
+    if (!body?.accesses) return { ...body, answered_at: answeredAt };
+    return { accesses: body.accesses.map((access) => ({ ...access, at: new Date(givenAt + this.#clockOffset) })) };
+  }
+
   /** Whether the entry is done with, one way or the other. */
   async #deliver(entry) {
     // A fresh answer goes without its time, so that the server refuses it if another device was first.
     const waited = this.#failures || entry.unverified || Date.now() - entry.givenAt > FRESH_MS;
     try {
-      let reply = await api("POST", entry.path, waited ? { ...entry.body, answered_at: entry.answeredAt } : entry.body);
+      let reply = await api("POST", entry.path, waited ? this.#withItsTime(entry) : entry.body);
       if (entry.undo) reply = await api("POST", reply.review ? `reviews/${reply.review.id}/undo/` : `changes/${reply.id}/undo/`);
       this.#listener.delivered?.(entry, reply);
     } catch (error) {

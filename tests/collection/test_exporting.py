@@ -6,25 +6,11 @@ import pytest
 from anki.collection import CsvMetadata, ImportCsvRequest
 
 from core.days import to_date
-from core.jobs.running import run_here
-from core.models import Job, Note
+from core.models import Note
 from tests.support.anki_oracle import anki_collection
 from tests.support.files import ANKI
 from tests.support.learner import AGAIN, EASY, Learner
 from tests.support.packages import card_of, everything
-
-
-@pytest.fixture
-def export(tmp_path):
-    def run(learner, format, deck=None):
-        job = learner.post("exports/", {"format": format, "deck": deck and learner.deck(deck)}, status=201)
-        name = run_here(Job.objects.get(pk=job["id"]), lambda *_: None).result["file_name"]
-        (path := tmp_path / name).write_bytes(
-            b"".join(learner.client.get(f"/api/v1/exports/{job['id']}/").streaming_content)
-        )
-        return path
-
-    return run
 
 
 def study_a_little(learner, shift=lambda: None):

@@ -1,16 +1,9 @@
 import socket
 import subprocess
 import urllib.request
-from pathlib import Path
 
-from tests.support.files import ANKI, need
-from tests.support.site import wait_for
-
-
-def children_of(process):
-    need(Path("/proc/self/task").exists(), "reads the process tree from /proc")
-    tasks = Path(f"/proc/{process.pid}/task").glob("*/children")
-    return [int(pid) for task in tasks for pid in task.read_text().split()]
+from tests.support.files import ANKI
+from tests.support.site import children_of, wait_for
 
 
 def is_gone(pid):

@@ -16,6 +16,8 @@ from uuid import uuid4
 
 import psycopg
 
+from tests.support.files import need
+
 # CI points this at a wheel installed in a clean environment.
 COMMAND = os.environ.get("SRSWEB_TEST_COMMAND") or str(Path(sys.executable).with_name("srsweb"))
 _WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
@@ -29,6 +31,12 @@ def wait_for(condition, seconds=90):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.05)
     return value
+
+
+def children_of(process):
+    need(Path("/proc/self/task").exists(), "reads the process tree from /proc")
+    tasks = Path(f"/proc/{process.pid}/task").glob("*/children")
+    return [int(pid) for task in tasks for pid in task.read_text().split()]
 
 
 class Site:

@@ -65,6 +65,8 @@ def read_history(rows: Iterable[RevlogRow], *, three_button: bool, warnings: War
 def _kind(ease: int, factor: int, row_type: int) -> ReviewKind:
     if row_type == RESCHEDULED:
         return ReviewKind.RESCHEDULE
+    if (row_type, ease, factor) == (FILTERED, 0, 0):  # A preview without a button, as we export an access.
+        return ReviewKind.ACCESS
     if row_type == MANUAL or ease == 0:
         return ReviewKind.RESET if row_type == MANUAL and factor == 0 else ReviewKind.SET_DUE
     return ReviewKind.PRACTICE if row_type == FILTERED and factor == 0 else ReviewKind.ANSWER
@@ -84,7 +86,7 @@ def write_review(review: ReviewRecord) -> RevlogRow | None:
         case ReviewKind.ANSWER:
             row_type = _TYPES.get(review.phase_before, LEARNING)
             factor = STARTING_EASE if ease is None else ease
-        case ReviewKind.PRACTICE:
+        case ReviewKind.PRACTICE | ReviewKind.ACCESS:
             row_type, factor = FILTERED, 0
         case ReviewKind.RESET:
             row_type, factor = MANUAL, 0

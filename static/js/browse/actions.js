@@ -25,6 +25,7 @@ export function showActions(what, decks, act) {
     { label: "Remove tags", run: askTags("Remove tags", "remove_tags") },
     { label: "Flag", run: () => showMenu("Flag", flags) },
     { label: "Move to a deck", run: askDeck },
+    { label: "Make reading cards graded", run: now({ action: "make_graded" }) },
     { label: "Set due date", run: () => askDueDays((days) => act({ action: "set_due", days })) },
     { label: "Put new cards first", run: now({ action: "put_first" }) },
     { label: "Reset to new", run: now({ action: "reset" }) },

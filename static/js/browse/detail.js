@@ -2,13 +2,17 @@
 import { api } from "../api.js";
 import { showInfo } from "../cards/dialogs.js";
 import { Preview } from "../cards/preview.js";
-import { $, latest } from "../dom.js";
+import { $, latest, toast } from "../dom.js";
 import { editNote } from "../editor/dialog.js";
+import { uuid } from "../outbox.js";
+
+const DWELL_MS = 2000;
 
 export class Detail {
   card = null;
   #preview;
   #onChoice;
+  #dwell;
 
   constructor({ onEdited, onChoice }) {
     this.#onChoice = onChoice;
@@ -22,6 +26,9 @@ export class Detail {
     $("#detail").hidden = !card;
     this.#onChoice(card);
     if (card) this.#load(card.id);
+    // A reading card counts as opened once it has stayed up; passing over it with the arrow keys is no access.
+    clearTimeout(this.#dwell);
+    if (card?.state === "reading") this.#dwell = setTimeout(() => api("POST", "accesses/", { accesses: [{ card: card.id, key: uuid() }] }).catch((error) => toast(error.message)), DWELL_MS);
   }
 
   #load = latest(

@@ -1,0 +1,28 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from core.days import now_ms
+from core.jobs.queueing import create_job
+from core.management.base import Outcome, SiteCommand
+from core.text import counted
+from scheduling.reading.cycles import is_due, readers
+from scheduling.reading.rule import site_rule
+
+
+class Command(SiteCommand):
+    help = "Run the downscale cycle of reading cards where one is due."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", nargs="?", help="The user's name. By default, everyone.")
+
+    def run(self, options: dict[str, Any]) -> Outcome:
+        users, rule = [self.find_user(options["name"])] if options["name"] else readers(), site_rule()
+        counts = [
+            self.run_job(create_job(user, "downscale"))["downscaled"]
+            for user in users
+            if is_due(user, rule, now_ms())
+        ]
+        line = f"Ran {counted(len(counts), 'cycle')}, and downscaled {counted(sum(counts), 'card')}."
+        return Outcome(
+            {"downscaled": sum(counts), "cycles": len(counts)}, [line if counts else "No cycle is due."]
+        )

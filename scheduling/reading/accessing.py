@@ -1,0 +1,92 @@
+"""Recording that reading cards were opened."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+from uuid import UUID
+
+from core.errors import InvalidInput
+from core.models import Card, Deck, Review, User
+from core.vocabulary import ReviewKind
+from core.writing import locked
+from scheduling.answering import CLOCK_SKEW_MS
+from scheduling.reading import storage
+from scheduling.reading.rule import site_rule
+from scheduling.reading.strength import Access, strength_after
+
+
+class Report(NamedTuple):
+    card: int
+    key: UUID
+    at_ms: int | None = None
+    from_fading: bool = False  # It then counts against the day's few.
+
+
+def record_accesses(user: User, reports: Sequence[Report], *, now_ms: int) -> None:
+    """All or none. A key that is known changes nothing."""
+    with locked(user) as user:
+        known = Review.objects.owned_by(user).filter(key__in=[each.key for each in reports])
+        known_keys = set(known.values_list("key", flat=True))
+        fresh = list({each.key: each for each in reversed(reports) if each.key not in known_keys}.values())
+        cards = (
+            Card.objects.owned_by(user).live().select_related("deck").in_bulk({each.card for each in fresh})
+        )
+        for report in fresh:
+            _check(report, cards.get(report.card), now_ms)
+        initial = site_rule().initial_stability
+        placed = _at_free_instants(
+            [each._replace(at_ms=now_ms if each.at_ms is None else min(each.at_ms, now_ms)) for each in fresh]
+        )
+        Review.objects.bulk_create(
+            Review(
+                owner=user,
+                card_id=report.card,
+                kind=ReviewKind.ACCESS,
+                key=report.key,
+                at_ms=at_ms,
+                study_day=user.calendar.day_of(at_ms),
+                before={"initial": initial, "fading": report.from_fading},
+                ahead=False,
+                undone=False,
+            )
+            for at_ms, report in placed
+        )
+        accesses = defaultdict(list)
+        for at_ms, report in placed:
+            accesses[report.card].append(Access(at_ms, initial))
+        _strengthen(user, cards, accesses)
+
+
+def _check(report: Report, card: Card | None, now_ms: int) -> None:
+    if card is None:
+        raise Card.DoesNotExist
+    if card.home.mode != Deck.Mode.READING:
+        raise InvalidInput("accesses", f"Card {card.pk} is not in a reading deck.")
+    if report.at_ms is not None and report.at_ms > now_ms + CLOCK_SKEW_MS:
+        raise InvalidInput("accesses", f"The time `at` of card {card.pk} is in the future.")
+
+
+def _at_free_instants(reports: list[Report]) -> list[tuple[int, Report]]:
+    """Oldest first. No two rows of a card share a millisecond."""
+    wanted = sorted((each.at_ms or 0, each) for each in reports)
+    rows = Review.objects.filter(
+        card__in={each.card for each in reports}, at_ms__gte=wanted[0][0] if wanted else 0
+    )
+    taken, placed = set(rows.values_list("card", "at_ms")), []
+    for at_ms, report in wanted:
+        while (report.card, at_ms) in taken:
+            at_ms += 1
+        taken.add((report.card, at_ms))
+        placed.append((at_ms, report))
+    return sorted(placed)
+
+
+def _strengthen(user: User, cards: dict[int, Card], accesses: dict[int, list[Access]]) -> None:
+    """Accesses that come after all that has changed a card carry it on. Any other card is replayed."""
+    cycles, carried_on = storage.cycles_of(user), {}
+    for pk, own in accesses.items():
+        before = storage.strength_of(cards[pk])
+        if before and own[0].at_ms > max(before.accessed_ms, before.downscaled_ms):
+            carried_on[pk] = strength_after(before, own, cycles)
+    storage.save_strengths(user, carried_on)
+    storage.replay_reading_cards(user, [pk for pk in accesses if pk not in carried_on])

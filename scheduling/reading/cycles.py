@@ -1,0 +1,92 @@
+"""The downscale: once a cycle, reading cards that were not opened lose some stability."""
+
+from typing import Any
+
+from django.db.models import F, Min, QuerySet
+from django.db.models.functions import Greatest
+
+from core.days import DAY_MS, now_ms
+from core.jobs.queueing import start_job
+from core.jobs.running import JobRun
+from core.models import Card, Deck, Job, Review, User
+from core.search.sql import among
+from core.vocabulary import ReviewKind
+from core.writing import ChunkedWriter, batches, locked
+from scheduling.memory.models.implicit import Rule
+from scheduling.models import DownscaleCycle
+from scheduling.reading.rule import site_rule
+
+_CARDS_PER_CHUNK = 2000
+
+
+def readers() -> QuerySet[User]:
+    reading_decks = Deck.objects.live().filter(mode=Deck.Mode.READING)
+    return User.objects.filter(is_active=True, pk__in=reading_decks.values("owner")).order_by("pk")
+
+
+def reading_cards(user: User) -> QuerySet[Card]:
+    return Card.objects.live().filter(
+        deck__in=Deck.objects.owned_by(user).live().filter(mode=Deck.Mode.READING)
+    )
+
+
+def next_cycle_ms(user: User, rule: Rule) -> int | None:
+    """None before the first access. A cycle that was cut off is due at once."""
+    last = DownscaleCycle.objects.owned_by(user).order_by("at_ms").last()
+    if last and not last.is_done:
+        return last.at_ms
+    accesses = Review.objects.owned_by(user).standing().filter(kind=ReviewKind.ACCESS)
+    began_ms = last.at_ms if last else accesses.aggregate(first=Min("at_ms"))["first"]
+    return None if began_ms is None else began_ms + round(rule.cycle_days * DAY_MS)
+
+
+def is_due(user: User, rule: Rule, now_ms: int) -> bool:
+    return (due_ms := next_cycle_ms(user, rule)) is not None and due_ms <= now_ms
+
+
+def queue_cycles(now_ms: int) -> None:
+    rule, busy = site_rule(), Job.objects.unfinished().filter(kind="downscale").values("owner")
+    for user in readers().exclude(pk__in=busy):
+        if is_due(user, rule, now_ms):
+            start_job(user, "downscale")
+
+
+def downscale(run: JobRun) -> dict[str, Any]:
+    """However often this runs, and wherever it was cut off, each card is lowered once."""
+    if (cycle := _due_cycle(run.user, now_ms())) is None:
+        return {"downscaled": 0, "cycle": None}
+    idle = {
+        "last_answer_ms__lt": cycle.since_ms,
+        "downscaled_ms__lt": cycle.at_ms,
+        "stability__gt": cycle.floor,
+    }
+    card_ids = list(reading_cards(run.user).filter(**idle).values_list("pk", flat=True))
+    row, writer = DownscaleCycle.objects.filter(pk=cycle.pk), ChunkedWriter(run.user)
+    for number, batch in enumerate(batches(card_ids, _CARDS_PER_CHUNK)):
+        run.report(number * _CARDS_PER_CHUNK / len(card_ids), "Downscaling", firm=True)
+        with writer.chunk():
+            # A card that was made a graded one meanwhile has a difficulty, or no stability.
+            lowered = Card.objects.filter(among("pk", batch), difficulty=None, **idle).update(
+                stability=Greatest(F("stability") * cycle.factor, cycle.floor), downscaled_ms=cycle.at_ms
+            )
+            row.update(downscaled=F("downscaled") + lowered)
+    row.update(is_done=True)
+    return {"downscaled": row.get().downscaled, "cycle": cycle.pk}
+
+
+def _due_cycle(user: User, now_ms: int) -> DownscaleCycle | None:
+    """After downtime there is still just one, which looks back to the last."""
+    with locked(user):
+        if not is_due(user, rule := site_rule(), now_ms):
+            return None
+        last = DownscaleCycle.objects.owned_by(user).order_by("at_ms").last()
+        if last and not last.is_done:
+            return last
+        return DownscaleCycle.objects.create(
+            owner=user,
+            at_ms=now_ms,
+            since_ms=last.at_ms if last else now_ms - round(rule.cycle_days * DAY_MS),
+            factor=rule.factor,
+            floor=rule.floor,
+            cards=reading_cards(user).exclude(stability=None).count(),
+        )

@@ -1,0 +1,46 @@
+"""The few reading cards that are offered each day. What is not read makes no backlog."""
+
+from dataclasses import dataclass
+
+from core.decks import with_subdecks
+from core.models import Card, Deck, Review, User
+from core.vocabulary import ReviewKind
+from scheduling.reading.cycles import reading_cards
+from scheduling.recall import reading_recall_in_sql
+
+A_DAY = 7
+_UNOPENED_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Fading:
+    cards: list[Card]  # Lowest recall first.
+    read_today: int
+    has_more: bool
+    unopened: list[Card]
+    unopened_count: int
+
+
+def fading_cards(user: User, deck: Deck | None, now_ms: int, *, more: bool = False) -> Fading:
+    """With `more`, as many again as a day has, whatever was read already."""
+    today = user.calendar.day_of(now_ms)
+    cards = reading_cards(user).filter(suspended=False, buried_until_day__lte=today)
+    cards = cards.filter(deck__in=with_subdecks(deck)) if deck else cards
+    read = (
+        Review.objects.owned_by(user)
+        .standing()
+        .filter(study_day=today, kind=ReviewKind.ACCESS, before__fading=True)
+    )
+    read_today = read.filter(card__in=cards).values("card").distinct().count()
+    left = A_DAY if more else max(0, A_DAY - read_today)
+    lowest = cards.filter(last_answer_day__lt=today).order_by(reading_recall_in_sql(now_ms), "pk")
+    ids, unopened = list(lowest.values_list("pk", flat=True)[: left + 1]), cards.filter(stability=None)
+    first_ids = list(unopened.order_by("new_position", "pk").values_list("pk", flat=True)[:_UNOPENED_SHOWN])
+    found = Card.objects.with_content().in_bulk(ids + first_ids)
+    return Fading(
+        [found[pk] for pk in ids[:left]],
+        read_today,
+        len(ids) > left,
+        [found[pk] for pk in first_ids],
+        unopened.count(),
+    )

@@ -1,0 +1,31 @@
+"""The site's settings of the rule."""
+
+from django.db import transaction
+
+from core.errors import InvalidInput
+from scheduling.memory.models.implicit import MAX_STABILITY, Rule
+from scheduling.models import SiteReading
+
+BOUNDS = {
+    "initial_stability": (0.1, MAX_STABILITY),
+    "factor": (0.5, 1.0),
+    "floor": (0.1, MAX_STABILITY),
+    "cycle_days": (1.0, 365.0),
+}
+
+
+def site_rule() -> Rule:
+    return Rule(*SiteReading.objects.values_list(*Rule._fields).first() or ())
+
+
+@transaction.atomic
+def change_site_rule(**changes: float) -> Rule:
+    """For first accesses and cycles from now on. Past ones keep the values that they had."""
+    rule = site_rule()._replace(**changes)
+    for name, (lowest, highest) in BOUNDS.items():
+        if not lowest <= getattr(rule, name) <= highest:
+            raise InvalidInput(name, f"Give a number from {lowest:g} to {highest:g}.")
+    if rule.floor > rule.initial_stability:
+        raise InvalidInput("floor", "The floor is above the initial stability.")
+    SiteReading.objects.update_or_create(pk=1, defaults=rule._asdict())
+    return rule

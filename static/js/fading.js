@@ -1,0 +1,47 @@
+// Opens the page's reading cards one after another. Each opening is reported as an access.
+import { api } from "./api.js";
+import { CardFrame } from "./card-frame.js";
+import { $, $$, element, toast } from "./dom.js";
+import { Outbox } from "./outbox.js";
+
+const dialog = $("#reader");
+const frame = new CardFrame($("#card"));
+const buttons = $$("[data-card]");
+const outbox = new Outbox($("#waiting").dataset.user, {
+  changed: () => Object.assign($("#waiting"), { hidden: !outbox.problem, textContent: "No connection. What you read is kept on this device, and sent later." }),
+  refused: (_, error) => toast(error.message),
+  drained: () => wasClosed && !dialog.open && location.reload(), // For the list as it is now.
+}, Number($("#waiting").dataset.now));
+let current, wasClosed;
+
+async function open(button) {
+  const card = await api("GET", `cards/${button.dataset.card}/`).catch((error) => void toast(error.message));
+  if (!card) return;
+  current = { card, following: buttons[buttons.indexOf(button) + 1] };
+  if (current.following?.closest("table") !== button.closest("table")) current.following = null;
+  $("#reader-title").textContent = card.deck_name.replaceAll("::", " › ");
+  $("#next").textContent = current.following ? "Next" : "Done";
+  frame.show(card, "question", { interactive: false });
+  frame.show(card, "answer");
+  if (!dialog.open) dialog.showModal();
+  outbox.addAccess(card, { from_fading: "fading" in button.dataset });
+}
+
+const moveOn = () => (current.following ? open(current.following) : dialog.close());
+
+for (const button of buttons) button.onclick = () => open(button);
+$("#next").onclick = moveOn;
+$("#close").onclick = () => dialog.close();
+$("#graded").onclick = async () => {
+  const entry = outbox.addAction(current.card, { action: "make_graded" });
+  const undo = element("button", { className: "link", onclick: () => (outbox.add({ ...entry, undo: true }), toast("Undone.")) }, "Undo");
+  $("#next").focus();
+  if (current.following) await moveOn();
+  toast("It is now a new card in the subdeck Graded.", undo);
+};
+dialog.addEventListener("close", () => {
+  wasClosed = true;
+  frame.player("stop");
+  outbox.flush();
+});
+outbox.flush();
