@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 Figure = dict[str, Any]
 
 ACCENT, FAINT, MUTED, LINE = "var(--accent)", "var(--accent-faint)", "var(--muted)", "var(--line)"
+WASH = "var(--accent-wash)"
 REFERENCE: dict[str, Any] = {
     "mode": "lines",
     "line": {"color": MUTED, "width": 1, "dash": "dot"},

@@ -2,8 +2,8 @@ from django.urls import path, re_path
 from drf_spectacular.views import SpectacularAPIView
 from rest_framework.routers import SimpleRouter
 
-from analytics import api as stats
 from analytics.comparison import api as comparison
+from analytics.dashboard import api as stats
 from collection.api import changes, files, media, previews
 from collection.api.cards import CardViewSet
 from collection.api.decks import DeckViewSet
@@ -46,12 +46,16 @@ urlpatterns = [
     path("fading/", reading.fading, name="fading"),
     path("admin/reading/", reading.SiteReadingView.as_view(), name="site-reading"),
     path("model/", memory_model.ModelView.as_view(), name="model"),
+    path("model/reset/", memory_model.reset_weights, name="reset-weights"),
     path("model/reschedule/", memory_model.reschedule_preview, name="reschedule"),
     path("admin/model/", memory_model.SitePinView.as_view(), name="site-model"),
     path("exports/", files.new_export, name="exports"),
     path("exports/<int:pk>/", files.exported_file, name="exported-file"),
     path("stats/calibration/", stats.calibration, name="calibration"),
     path("stats/retention/", stats.retention, name="retention"),
+    path("stats/charts/<slug:chart>/", stats.chart_numbers, name="chart"),
+    path("stats/charts/<slug:chart>/csv/", stats.chart_csv, name="chart-csv"),
+    path("stats/predictions/", stats.predictions_csv, name="predictions"),
     path("stats/models/", comparison.my_comparison, name="comparison"),
     path("admin/models/", comparison.SiteComparisonView.as_view(), name="site-comparison"),
     path("admin/retention/", SiteRetentionView.as_view(), name="site-retention"),

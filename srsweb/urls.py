@@ -4,8 +4,9 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
 from django.views.generic import RedirectView, TemplateView
 
-from analytics import views as analytics
 from analytics.comparison import views as comparison
+from analytics.dashboard.tabs import TABS
+from analytics.dashboard.views import dashboard
 from collection.pages import changes, decks, editing, exporting, importing, options
 from core.accounts import entry_views, settings_views
 from core.jobs import views as jobs
@@ -32,7 +33,8 @@ urlpatterns = [
     path("import/<int:pk>/", importing.import_report, name="import-report"),
     path("import/<int:pk>/undo/", importing.undo_import, name="undo-import"),
     path("export/", exporting.export_page, name="export"),
-    path("dashboard/", analytics.dashboard, name="dashboard"),
+    path("dashboard/", dashboard, name="dashboard"),
+    *(path(f"dashboard/{tab}/", dashboard, {"tab": tab}, f"dashboard-{tab}") for tab in list(TABS)[1:]),
     path("dashboard/model/", memory_model.model_page, name="model"),
     path("dashboard/model/reschedule/", memory_model.reschedule_page, name="reschedule"),
     path("dashboard/models/", comparison.my_comparison, name="comparison"),

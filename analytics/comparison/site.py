@@ -24,7 +24,7 @@ def unfinished_jobs() -> QuerySet[Job]:
 
 def compare_everyone() -> None:
     busy = unfinished_jobs().filter(owner=OuterRef("pk"))
-    for learner in User.objects.filter(~Exists(busy), is_active=True):
+    for learner in User.objects.filter(~Exists(busy), is_active=True, is_simulated=False):
         start_job(learner, "compare")
 
 
@@ -35,7 +35,7 @@ def stop_comparing() -> None:
 
 def site_comparison() -> SiteComparison:
     rows = (
-        Comparison.objects.filter(learner__is_active=True)
+        Comparison.objects.filter(learner__is_active=True, learner__is_simulated=False)
         .select_related("learner")
         .order_by("learner__username")
     )

@@ -30,7 +30,10 @@ def site_comparison(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         site.stop_comparing() if "stop" in request.POST else site.compare_everyone()
         return redirect("manage-models")
-    waiting, learners = site.unfinished_jobs().count(), User.objects.filter(is_active=True).count()
+    waiting, learners = (
+        site.unfinished_jobs().count(),
+        User.objects.filter(is_active=True, is_simulated=False).count(),
+    )
     progress = {"waiting": waiting, "learners": learners, "done": max(0, learners - waiting)}
     if "HX-Request" in request.headers:
         return (

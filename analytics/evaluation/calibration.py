@@ -8,7 +8,7 @@ from scheduling.memory import metrics
 from scheduling.memory.history import Floats, History, Ints, Mask
 
 _MAX_BINS = 12
-_MIN_PER_BIN = 40
+_MIN_PER_BIN = 100
 _Z_95 = 1.959964
 
 
@@ -63,11 +63,12 @@ def reliability_bins(recalled: Mask, predicted: Floats) -> tuple[Bin, ...]:
     """Bins of about equal size, since most predictions crowd near the target. Equal ones stay together."""
     count = min(max(len(predicted) // _MIN_PER_BIN, 1), _MAX_BINS)
     index = np.searchsorted(np.quantile(predicted, np.arange(1, count) / count), predicted, "right")
-    bins = []
-    for inside in (index == number for number in np.unique(index)):
-        n, passed = int(inside.sum()), int(recalled[inside].sum())
-        bins.append(Bin(n, float(predicted[inside].mean()), passed / n, *wilson_interval(passed, n)))
-    return tuple(bins)
+    return tuple(bin_of(recalled[index == each], predicted[index == each]) for each in np.unique(index))
+
+
+def bin_of(recalled: Mask, predicted: Floats) -> Bin:
+    n, passed = len(recalled), int(recalled.sum())
+    return Bin(n, float(predicted.mean()), passed / n, *wilson_interval(passed, n))
 
 
 def wilson_interval(passed: int, n: int) -> tuple[float, float]:

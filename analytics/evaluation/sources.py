@@ -68,7 +68,7 @@ def _named_apart(learners: list[LearnerFiles]) -> list[LearnerFiles]:
 
 def read_history(path: Path, calendar: StudyCalendar, *, three_button: bool) -> tuple[History, list[str]]:
     """With what the reader had to remark."""
-    if path.is_dir() or parquet.is_parquet(path):
+    if path.is_dir() or path.suffix.lower() == ".parquet" or parquet.is_parquet(path):
         return parquet.read_history(path), []
     if is_anki_file(path):
         with open_anki_file(path, calendar) as source:

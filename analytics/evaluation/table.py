@@ -11,11 +11,13 @@ def table_lines(summary: Summary) -> list[str]:
         if standings := summary.of_kind(at_review_time=at_review_time):
             header = [heading, "Log loss", "RMSE (bins)", "AUC", *["Weighted log loss"] * several]
             lines += ["", _line(header), *(_line(_cells(each, weighted=several)) for each in standings)]
-    among = "learners" if several else f"{summary.units} stretches of time"
+    among = counted(summary.units, "learner") if several else f"{summary.units} stretches of time"
+    doubt = ["With so few, the intervals are too narrow, and any lead could be chance."] * (summary.units < 8)
     return [
         *lines,
         "",
-        f"± is half the 99% bootstrap interval among {among}. Rank by log loss: lower is better.",
+        f"In brackets: 99% bootstrap intervals among {among}. Rank by log loss; lower is better.",
+        *doubt,
     ]
 
 
@@ -29,8 +31,8 @@ def _cells(standing: Standing, *, weighted: bool) -> list[str]:
 
 def _with_margin(mean: Mean) -> str:
     value = "–" if mean.value is None else f"{mean.value:.4f}"
-    return value if mean.low is None or mean.high is None else f"{value} ±{(mean.high - mean.low) / 2:.3f}"
+    return value if mean.low is None or mean.high is None else f"{value} [{mean.low:.3f}, {mean.high:.3f}]"
 
 
 def _line(cells: list[str]) -> str:
-    return (f"{cells[0]:<20}" + "".join(f"{cell:<15}" for cell in cells[1:])).rstrip()
+    return (f"{cells[0]:<20}" + "".join(f"{cell:<23}" for cell in cells[1:])).rstrip()

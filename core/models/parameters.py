@@ -11,7 +11,7 @@ class ParameterSet(Importable):
         FITTED = "fitted"
         IMPORTED = "imported"
         PASTED = "pasted"
-        DEFAULT = "default", "Default weights"
+        DEFAULT = "default", "Not fitted"
 
     model = models.CharField(
         max_length=32, choices=SCHEDULER_CHOICES[1:], default="fsrs-6", help_text="The one that schedules."

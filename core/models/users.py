@@ -34,6 +34,7 @@ class User(AbstractBaseUser):
     username = models.CharField(max_length=150, unique=True, validators=[UnicodeUsernameValidator()])
     is_active = models.BooleanField("active", default=True, help_text="Inactive users cannot log in.")
     is_admin = models.BooleanField("admin", default=False, help_text="Manages users and retention.")
+    is_simulated = models.BooleanField(default=False, help_text="Made by `srsweb demo`.")
     joined_at = models.DateTimeField(auto_now_add=True)
     timezone = models.CharField("time zone", max_length=64, default="UTC", validators=[validate_zone])
     rollover_hour = models.PositiveSmallIntegerField(default=4, validators=[MaxValueValidator(23)])

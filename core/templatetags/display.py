@@ -1,5 +1,6 @@
 import re
 from datetime import datetime
+from urllib.parse import urlencode
 
 from django import template
 from django.urls import reverse
@@ -9,7 +10,7 @@ from django.utils.safestring import mark_safe
 
 from core.days import now_ms, to_date, to_datetime
 from core.media.signing import media_path
-from core.models import User
+from core.models import Deck, User
 from core.text import counted, duration, percent, plain_line
 
 register = template.Library()
@@ -33,6 +34,11 @@ def with_code(text: str) -> str:
 
 
 @register.filter
+def has_reading_deck(user: User) -> bool:
+    return Deck.objects.owned_by(user).live().filter(mode=Deck.Mode.READING).exists()
+
+
+@register.filter
 def media_base(user: User) -> str:
     return media_path(user, now_ms())
 
@@ -46,8 +52,10 @@ def nav_link(context: template.Context, route: str, label: str) -> str:
 
 @register.simple_tag(takes_context=True)
 def tab_link(context: template.Context, route: str, label: str) -> str:
+    """It keeps the filters that the tabs share."""
     url, request = reverse(route), context["request"]
-    return _link(url, label, request.path == url)
+    kept = {name: request.GET[name] for name in ("deck", "days", "tag") if request.GET.get(name)}
+    return _link(f"{url}?{urlencode(kept)}" if kept else url, label, request.path == url)
 
 
 def _link(url: str, label: str, is_current: bool) -> str:

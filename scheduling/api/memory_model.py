@@ -82,6 +82,9 @@ class ModelSerializer(PinSerializer):
     fsrs6_parameters = serializers.ListField(
         child=serializers.FloatField(), read_only=True, help_text="For Anki."
     )
+    pinned_presets = serializers.ListField(
+        child=serializers.IntegerField(), read_only=True, help_text="They have weights of their own."
+    )
     parameter_set = serializers.IntegerField(read_only=True, allow_null=True)
 
 
@@ -90,15 +93,15 @@ class ModelView(APIView):
     def get(self, request: Request) -> Response:
         """The memory model that schedules your cards."""
         user = user_of(request)
-        pin, own = (
-            sets.pinned_model(user),
-            {"fits_nightly": user.fits_nightly, "parameter_set": user.active_parameters_id},
-        )
-        return Response(
-            ModelSerializer(
-                own | sets.own_weights(user) | {"pinned": pin.name, "pinned_by_admin": pin.by_admin}
-            ).data
-        )
+        pin, presets = sets.pinned_model(user), Preset.objects.owned_by(user).exclude(pinned_parameters=None)
+        reply = sets.own_weights(user) | {
+            "pinned": pin.name,
+            "pinned_by_admin": pin.by_admin,
+            "pinned_presets": list(presets.values_list("pk", flat=True)),
+            "fits_nightly": user.fits_nightly,
+            "parameter_set": user.active_parameters_id,
+        }
+        return Response(ModelSerializer(reply).data)
 
     def patch(self, request: Request) -> Response:
         """A change of `pinned` starts a fit, and takes effect with it."""
@@ -122,6 +125,24 @@ class SitePinView(APIView):
     def patch(self, request: Request) -> Response:
         sets.pin_for_site(validated(PinSerializer, request.data)["pinned"])
         return self.get(request)
+
+
+class ResetSerializer(serializers.Serializer[Any]):
+    preset = serializers.IntegerField(
+        default=None, allow_null=True, help_text="Only unpin this preset’s weights."
+    )
+
+
+@extend_schema(request=ResetSerializer, responses={204: None})
+@api_view(["POST"])
+def reset_weights(request: Request) -> Response:
+    """Go back to the weights that you began with: those that came with each preset, or the defaults."""
+    user, pk = user_of(request), validated(ResetSerializer, request.data)["preset"]
+    if pk is None:
+        sets.go_back_to(user, None)
+    else:
+        sets.pin_to_preset(user, Preset.objects.owned_by(user).get(pk=pk), None)
+    return Response(status=status.HTTP_204_NO_CONTENT)
 
 
 class PlanSerializer(serializers.Serializer[Any]):

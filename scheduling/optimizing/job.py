@@ -19,7 +19,15 @@ from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7
 from scheduling.optimizing import explanation
 from scheduling.optimizing.choice import DEFAULTS, Contest, hold_contest, what_is_missing
-from scheduling.optimizing.sets import activate, model_in_use, needs_rebuild, own_weights, pinned_model
+from scheduling.optimizing.sets import (
+    activate,
+    first_weights,
+    model_in_use,
+    needs_rebuild,
+    own_weights,
+    pinned_model,
+    unpin_presets,
+)
 from scheduling.traces import scheduler_of
 
 
@@ -44,7 +52,7 @@ def replay(run: JobRun) -> dict[str, Any]:
 def _fit_and_judge(run: JobRun) -> None:
     run.report(0, "Reading your history")
     user, history = run.user, load_history(run.user).complete()
-    before, pin = explanation.pace_of(user), pinned_model(user).name
+    before, pin = explanation.pace_of(user), pinned_model(user)
     result: dict[str, Any] = {
         "warnings": explanation.warnings_about(history),
         "since": _since_last_fit(user, history),
@@ -54,7 +62,7 @@ def _fit_and_judge(run: JobRun) -> None:
         contest = hold_contest(
             history, lambda done: run.report(0.05 + 0.6 * done, "Testing on unseen reviews")
         )
-        model = pin or contest.winner(model_in_use(user))
+        model = pin.name or contest.winner(model_in_use(user))
         rows, result["scores"] = contest.backtester.rows, _scores(contest, model)
         is_better = contest.log_loss(model) <= contest.log_loss(DEFAULTS)
         reason, predicted = (
@@ -64,18 +72,22 @@ def _fit_and_judge(run: JobRun) -> None:
         if is_better:
             run.report(0.65, "Fitting all of your history")
             chosen = _fitted(Training(history, contest.backtester.trainings[-1]), model, result["scores"])
-    is_fitted = chosen is not None
-    if not chosen and pin and pin != model_in_use(user):
-        chosen = _with_default_weights(user, pin)
-        reason += f" {SchedulerName(pin).title_text} is pinned, so it schedules without being fitted."
+    is_fitted, chosen = chosen is not None, chosen or _without_a_fit(user, pin.name)
+    if not is_fitted and pin.name and chosen and chosen.origin != ParameterSet.Origin.FITTED:
+        reason += f" {SchedulerName(pin.name).title_text} is pinned, so it schedules without being fitted."
 
     with locked(user) as current:
-        if chosen and current.active_parameters != user.active_parameters:
-            chosen, reason = None, "You chose other weights while this fit ran, and they stay."
-        if chosen:
+        if current.active_parameters != user.active_parameters:
+            is_fitted, reason = False, "You chose other weights while this fit ran, and they stay."
+        else:
             activate(current, chosen)
-        save_backtest(user, history.review_id[rows], predicted, fitted=is_fitted)
-        result |= own_weights(current) | {"adopted": chosen is not None, "reason": reason}
+            if pin.by_admin and pin.name != SchedulerName.FSRS_6 and unpin_presets(current):
+                reason += (
+                    " Since an admin pinned it, it also takes over from weights that were pinned to presets."
+                )
+            save_backtest(user, history.review_id[rows], predicted, fitted=is_fitted)
+        is_changed = current.active_parameters != user.active_parameters
+        result |= own_weights(current) | {"adopted": is_fitted or is_changed, "reason": reason}
         run.save_checkpoint({"result": result, "before": before})
 
 
@@ -90,14 +102,19 @@ def _fitted(training: Training, model: str, scores: Any) -> ParameterSet:
     )
 
 
-def _with_default_weights(user: User, model: str) -> ParameterSet:
-    """Only where the set in use has none."""
+def _without_a_fit(user: User, pin: str) -> ParameterSet | None:
+    """The weights in use, under the pinned model. Without a pin, only a model that was fitted may stay."""
     current = user.active_parameters
-    scheduler = scheduler_of(current)
+    if current and current.origin == ParameterSet.Origin.DEFAULT:
+        current = None  # It only stood in for the weights that the learner began with.
+    was_fitted = current is not None and current.origin == ParameterSet.Origin.FITTED
+    model = pin or (model_in_use(user) if was_fitted else SchedulerName.FSRS_6)
+    if model == scheduler_of(current).name:
+        return current
     return ParameterSet(
         model=model,
-        weights=list(scheduler.six.w),
-        fsrs7_weights=list((scheduler.seven or Fsrs7()).w),
+        weights=current.weights if current else first_weights(user),
+        fsrs7_weights=(current and current.fsrs7_weights) or list(Fsrs7().w),
         origin=current.origin if current else ParameterSet.Origin.DEFAULT,
         trained_through_ms=current.trained_through_ms if current else 0,
     )

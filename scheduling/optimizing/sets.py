@@ -3,13 +3,17 @@
 import re
 from typing import Any, NamedTuple
 
+from django.db.models import Count
+
 from core.errors import Conflict, InvalidInput
 from core.jobs.queueing import start_job
 from core.models import ParameterSet, Preset, User
 from core.vocabulary import SchedulerName
 from core.writing import locked
 from scheduling.context.store import Store, has_context, mark_stale
+from scheduling.memory.models.fsrs5 import Fsrs5
 from scheduling.memory.models.fsrs6 import Fsrs6
+from scheduling.memory.models.fsrs45 import Fsrs45
 from scheduling.models import SiteScheduler
 from scheduling.traces import scheduler_of
 
@@ -50,9 +54,20 @@ def model_in_use(user: User) -> str:
     return scheduler_of(user.active_parameters).name
 
 
+def first_weights(user: User) -> list[float]:
+    """Those that came with the preset that has the most cards, or the defaults."""
+    presets = (
+        Preset.objects.owned_by(user).exclude(imported_parameters=None).annotate(cards=Count("decks__cards"))
+    )
+    return list(
+        presets.order_by("-cards").values_list("imported_parameters__weights", flat=True).first() or Fsrs6().w
+    )
+
+
 def own_weights(user: User) -> dict[str, Any]:
     scheduler = scheduler_of(user.active_parameters)
     six, seven = list(scheduler.six.w), list(scheduler.seven.w if scheduler.seven else ())
+    six = six if user.active_parameters else first_weights(user)
     of_model = {SchedulerName.FSRS_6: six, SchedulerName.FSRS_7: seven, SchedulerName.CONTEXT: six + seven}
     return {
         "model": str(scheduler.name),
@@ -68,6 +83,8 @@ def needs_rebuild(user: User) -> bool:
 
 def activate(user: User, parameters: ParameterSet | None) -> None:
     """Move the pointer; the caller has the cards replayed. Needs the user's lock."""
+    if parameters == user.active_parameters:
+        return
     if parameters and parameters.pk is None:
         same = {name: getattr(parameters, name) for name in ("model", "weights", "fsrs7_weights")}
         if user.active_parameters and all(getattr(user.active_parameters, k) == v for k, v in same.items()):
@@ -111,6 +128,13 @@ def pin_to_preset(user: User, preset: Preset, parameters: ParameterSet | None) -
         start_job(user, "replay")
 
 
+def unpin_presets(user: User) -> int:
+    """The caller has the cards replayed."""
+    if count := Preset.objects.owned_by(user).exclude(pinned_parameters=None).update(pinned_parameters=None):
+        mark_stale(user, rebuild=False)
+    return count
+
+
 def parse_weights(text: str) -> list[float]:
     """As Anki shows them, or as a list in brackets."""
     words = re.findall(r"[^\s,;\[\]()]+", text[:2000].replace("−", "-"))
@@ -123,9 +147,9 @@ def parse_weights(text: str) -> list[float]:
         raise InvalidInput(
             "weights", f"Anki’s FSRS weights are 17, 19 or 21 numbers, and these are {len(numbers)}.{hint}"
         )
-    for index, (number, bounds) in enumerate(zip(numbers, Fsrs6.weights, strict=False)):
-        # Older versions had other bounds, and are brought within these.
-        if not (bounds.lowest <= number <= bounds.highest if len(numbers) == 21 else 0 <= number <= 100):
+    version = {17: Fsrs45, 19: Fsrs5, 21: Fsrs6}[len(numbers)]
+    for index, (number, bounds) in enumerate(zip(numbers, version.weights, strict=True)):
+        if not bounds.lowest <= number <= bounds.highest:
             raise InvalidInput(
                 "weights",
                 f"Number {index + 1} is {number:g}, "

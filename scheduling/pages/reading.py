@@ -25,7 +25,6 @@ def fading_page(request: HttpRequest) -> HttpResponse:
         "now": now,
         "fading": fading,
         "rows": [(card, retrievability(user, card, now)) for card in fading.cards],
-        "has_reading_deck": Deck.objects.owned_by(user).live().filter(mode=Deck.Mode.READING).exists(),
     }
     return render(request, "fading.html", context)
 

@@ -1,5 +1,6 @@
 """The downscale: once a cycle, reading cards that were not opened lose some stability."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.db.models import F, Min, QuerySet
@@ -52,18 +53,24 @@ def queue_cycles(now_ms: int) -> None:
 
 
 def downscale(run: JobRun) -> dict[str, Any]:
+    return run_due_cycle(run.user, now_ms(), lambda done: run.report(done, "Downscaling", firm=True))
+
+
+def run_due_cycle(
+    user: User, now_ms: int, on_progress: Callable[[float], None] = lambda done: None
+) -> dict[str, Any]:
     """However often this runs, and wherever it was cut off, each card is lowered once."""
-    if (cycle := _due_cycle(run.user, now_ms())) is None:
+    if (cycle := _due_cycle(user, now_ms)) is None:
         return {"downscaled": 0, "cycle": None}
     idle = {
         "last_answer_ms__lt": cycle.since_ms,
         "downscaled_ms__lt": cycle.at_ms,
         "stability__gt": cycle.floor,
     }
-    card_ids = list(reading_cards(run.user).filter(**idle).values_list("pk", flat=True))
-    row, writer = DownscaleCycle.objects.filter(pk=cycle.pk), ChunkedWriter(run.user)
+    card_ids = list(reading_cards(user).filter(**idle).values_list("pk", flat=True))
+    row, writer = DownscaleCycle.objects.filter(pk=cycle.pk), ChunkedWriter(user)
     for number, batch in enumerate(batches(card_ids, _CARDS_PER_CHUNK)):
-        run.report(number * _CARDS_PER_CHUNK / len(card_ids), "Downscaling", firm=True)
+        on_progress(number * _CARDS_PER_CHUNK / len(card_ids))
         with writer.chunk():
             # A card that was made a graded one meanwhile has a difficulty, or no stability.
             lowered = Card.objects.filter(among("pk", batch), difficulty=None, **idle).update(

@@ -97,9 +97,7 @@ def study(visitor, page):
 
 def read_the_dashboard(visitor, page):
     page.goto("/dashboard/")
-    expect(
-        page.get_by_role("heading", name=re.compile(r"We predicted [\d.]+%; you recalled"))
-    ).to_be_visible()
+    expect(page.get_by_role("heading", name=re.compile(r"when we say [\d.]+%, you recall"))).to_be_visible()
     expect(page.get_by_text("1 predicted before you answered")).to_be_visible()
     for chart in page.locator(".chart").all():
         expect(chart.locator(".point").nth(4)).to_be_visible()
@@ -108,7 +106,7 @@ def read_the_dashboard(visitor, page):
     assert page.locator(".chart").count() == 2
     visitor.look("dashboard")
     page.emulate_media(color_scheme="dark")
-    expect(page.locator(".point").first).to_have_css("fill", "rgb(79, 209, 192)")
+    expect(page.locator("#reliability .point").last).to_have_css("fill", "rgb(79, 209, 192)")
     visitor.look("dashboard-dark")
     page.emulate_media(color_scheme="light")
 

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from core.accounts import links
-from core.models import Job, ParameterSet, Review, User
+from core.models import Job, ParameterSet, Preset, Review, User
 from scheduling.memory.backtest import Backtester
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.trace import Scheduler
@@ -251,3 +251,29 @@ def test_imported_history_can_be_dated_again(alice):
     assert all(review.study_day == alice.user.calendar.day_of(review.at_ms) for review in alice.reviews)
     card = alice.cards.filter(deck__name="General").latest("reps")
     assert card.stability == replayed(Scheduler(), card, histories([card.pk])[card.pk]).memory.stability
+
+
+def test_a_pin_without_a_fit_keeps_imported_weights_and_ends_without_a_trace(alice, admin):
+    def pin(model):
+        admin.patch("admin/model/", {"pinned": model})
+        alice.finish_jobs()
+        return alice.get("model/")
+
+    card = alice.answer(alice.new_card(), EASY)["card"]["id"]
+    imported = ParameterSet.objects.create(
+        owner=alice.user, weights=SETS["custom_a"], origin="imported", trained_through_ms=0
+    )
+    Preset.objects.update(imported_parameters=imported)
+    preset = Preset.objects.get().pk
+    alice.post("parameter-sets/", {"weights": SETS["custom_b"], "preset": preset}, status=201)
+    assert alice.get("model/")["pinned_presets"] == [preset]
+
+    found = pin("context")
+    assert (found["model"], found["fsrs6_parameters"], found["pinned_presets"]) == (
+        "context",
+        SETS["custom_a"],
+        [],
+    )
+    found = pin("")
+    assert (found["model"], found["parameters"], found["parameter_set"]) == ("fsrs-6", SETS["custom_a"], None)
+    assert alice.card(card)["stability"] == SETS["custom_a"][3]

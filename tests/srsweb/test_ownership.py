@@ -31,7 +31,7 @@ BODY = {"rating": 3, "key": str(uuid4()), "version": 0}
 
 def routes(patterns=None, prefix=""):
     for each in get_resolver().url_patterns if patterns is None else patterns:
-        route = prefix + str(each.pattern).strip("^$")
+        route = prefix + str(each.pattern).strip("^$").replace("<slug:chart>", "reliability")
         if not isinstance(each, URLResolver):
             yield route
         elif route != "admin/":
@@ -77,6 +77,10 @@ def test_another_users_id_is_not_found_on_any_route_even_by_an_admin(alices, adm
 
 def test_another_users_id_is_not_found_in_a_query_or_body(alices, bob, client):
     bob.get("study/next/", deck=alices["decks"], status=404)
+    for path in ("stats/calibration/", "stats/charts/failing/csv/", "fading/"):
+        bob.get(path, deck=alices["decks"], status=404)
+    bob.post("model/reset/", {"preset": alices["presets"]}, status=404)
+    bob.post("parameter-sets/", {"weights": [], "preset": alices["presets"]}, status=404)
     bob.get("reviews/", card=alices["cards"], status=404)
     bob.post("notes/", {"deck": alices["decks"], "fields": {"Front": "a"}}, status=404)
     bob.post("exports/", {"format": "text", "deck": alices["decks"]}, status=404)

@@ -32,11 +32,13 @@ class Command(SiteCommand):
         parser.add_argument("--timezone", default="UTC", help="The learners' zone, such as Europe/Berlin.")
         parser.add_argument("--rollover", type=int, default=4, help="The hour at which their day begins.")
         parser.add_argument("--three-button", action="store_true", help="Revlog dumps of the old scheduler.")
-        parser.add_argument("--processes", type=int, default=0, metavar="N", help="By default one a core.")
+        parser.add_argument("--processes", type=int, metavar="N", help="By default one a core.")
 
     def run(self, options: dict[str, Any]) -> Outcome:
         report, predictions = options["report"], options["predictions"]
         protocol = Options(_calendar(options), not options["no_outlier_filter"], options["three_button"])
+        if options["processes"] is not None and options["processes"] < 1:
+            raise UserError("Give at least 1 process.")
         models = chosen_models(options["models"].split(","))
         try:
             learners = find_learners(options["paths"])

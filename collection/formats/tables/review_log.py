@@ -117,7 +117,7 @@ def _revlog_cards(rows: Iterable[LogRow], three_button: bool | None, warnings: W
     if not three_button and looks_three_button(buttons):
         warnings.say(
             "Learning seems to have had three buttons, but it was read as four, so each Good there "
-            "counts as Hard. To mend that, undo this import and repeat it as three (--three-button)."
+            "counts as Hard. Have it read as three (--three-button), after undoing any import of it."
         )
     return [
         CardRecord(

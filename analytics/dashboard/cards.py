@@ -1,0 +1,143 @@
+"""The state of the learner's cards now. The period does not apply, except to the cards that fail."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from analytics.dashboard import drawing
+from analytics.dashboard.calibration import lacking
+from analytics.dashboard.chart import COUNT, DECIMAL, TEXT, Chart
+from analytics.dashboard.facts import Facts
+from core.models import Card, Deck
+from core.search.sql import among
+from core.text import counted, percent
+from scheduling.recall import recall_in_sql
+
+_MIN_CARDS = 10
+_WORST_SHOWN = 10
+_STABILITY_EDGES: dict[float, str] = {
+    0: "<1d",
+    1: "1–3d",
+    3: "3–7d",
+    7: "1–3w",
+    21: "3w–2mo",
+    61: "2–6mo",
+    183: "6–12mo",
+    365: "1–3y",
+    1095: "3y+",
+}
+
+
+def span(days: float) -> str:
+    if days >= 730:
+        return counted(round(days / 365), "year")
+    return (
+        counted(round(days / 30.4), "month")
+        if days >= 90
+        else counted(round(days), "day")
+        if days >= 1
+        else "under a day"
+    )
+
+
+def histogram(
+    title: str, subtitle: str, what: str, values: Sequence[float], edges: dict[float, str]
+) -> Chart:
+    index = np.maximum(np.searchsorted(list(edges), values, "right") - 1, 0)
+    counts, names = np.bincount(index, minlength=len(edges)).tolist(), list(edges.values())
+    figure = drawing.bars(
+        [drawing.label(name) for name in names], counts, x_axis=drawing.categories(what), y_title="Cards"
+    )
+    return Chart(
+        title, subtitle, [(what, TEXT), ("Cards", COUNT)], list(zip(names, counts, strict=True)), figure
+    )
+
+
+def _studied(facts: Facts) -> QuerySet[Card]:
+    return facts.cards.filter(suspended=False, stability__isnull=False, deck__mode=Deck.Mode.GRADED)
+
+
+def _too_few_cards(question: str, values: Sequence[float]) -> Chart | None:
+    if len(values) >= _MIN_CARDS:
+        return None
+    missing = _MIN_CARDS - len(values)
+    return Chart(
+        question,
+        f"This needs {counted(missing, 'more studied card')}. A review log brings none.",
+        missing=missing,
+    )
+
+
+def stability(facts: Facts) -> Chart:
+    values = [each or 0 for each in _studied(facts).values_list("stability", flat=True)]
+    return _too_few_cards("How long will your cards last?", values) or histogram(
+        f"A typical card will last {span(float(np.median(values)))}",
+        "Stability is the time after a review in which recall falls to 90%.",
+        "Stability",
+        values,
+        _STABILITY_EDGES,
+    )
+
+
+def difficulty(facts: Facts) -> Chart:
+    values = [each or 0 for each in _studied(facts).values_list("difficulty", flat=True)]
+    return _too_few_cards("How hard are your cards?", values) or histogram(
+        f"{percent(float(np.mean(np.array(values) >= 8)), 0)} of your cards have a difficulty of 8 or more",
+        "The higher it is, the less each review strengthens the card.",
+        "Difficulty",
+        values,
+        {low: f"{low}–{low + 1}" for low in range(1, 10)},
+    )
+
+
+def recall(facts: Facts) -> Chart:
+    values = list(_studied(facts).values_list(recall_in_sql(facts.user, facts.now_ms), flat=True))
+    edges = {low / 100: f"{low}–{high}%" for low, high in pairwise((0, *range(50, 101, 5)))}
+    return _too_few_cards("How much could you recall now?", values) or histogram(
+        f"Right now you would recall about {percent(float(np.mean(values)), 0)} of your cards",
+        "For a card that is not due yet, it should be above your desired retention.",
+        "Chance of recall",
+        values,
+        edges | {0: "<50%"},
+    )
+
+
+def failing(facts: Facts) -> Chart:
+    if chart := lacking(facts, "Which cards fail more than they should?"):
+        return chart
+    cards, index = np.unique(facts.history.card[facts.judged], return_inverse=True)
+    lapses, expected = (
+        np.bincount(index, ~facts.history.recalled[facts.judged]),
+        np.bincount(index, 1 - facts.predicted[facts.judged]),
+    )
+    live = np.isin(cards, list(facts.cards.values_list("source_id", flat=True)))
+    order = np.argsort(expected - lapses, kind="stable")
+    worst = order[(live & (lapses >= 2) & (lapses - expected >= 1))[order]][:_WORST_SHOWN]
+    found = {
+        card.source_id: card
+        for card in facts.cards.filter(among("source_id", cards[worst].tolist())).select_related("note")
+    }
+    if not found:
+        return Chart(
+            "No card fails much more than expected",
+            "" if live.any() else "A review log brings no cards to list.",
+        )
+    shown = [(found[cards[place]], place) for place in worst]
+    return Chart(
+        f"{counted(len(shown), 'card')} that you forget most against expectation",
+        "Rewriting one often helps more than repeating it.",
+        [("Card", TEXT), ("Forgotten", COUNT), ("Expected", DECIMAL), ("Reviews", COUNT)],
+        [
+            (
+                card.content.sort_text[:80] or "A card without text",
+                int(lapses[n]),
+                expected[n],
+                int((index == n).sum()),
+            )
+            for card, n in shown
+        ],
+        links=[f"{reverse('browse')}?q=cid:{card.pk}" for card, _ in shown],
+    )

@@ -1,0 +1,183 @@
+"""Everything that a learner's charts are made from, read afresh for each request."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import QuerySet
+
+from core.days import DAY_S, Day
+from core.decks import with_subdecks
+from core.models import Card, Deck, Review, User
+from core.search.query import literal_term
+from core.vocabulary import Phase, Rating
+from scheduling.finding import find_cards
+from scheduling.histories import load_history, unpack_backtest
+from scheduling.memory.history import Floats, History, Ints, Mask
+from scheduling.memory.models.fsrs import Memory
+from scheduling.memory.models.fsrs6 import Fsrs6
+from scheduling.models import Backtest
+from scheduling.traces import scheduler_of
+
+MATURE_DAYS = 21
+
+
+class Filters(NamedTuple):
+    deck: Deck | None = None
+    tag: str = ""
+    days: int | None = None
+
+
+class Details(NamedTuple):
+    """By row of the history. NaN where it is not known."""
+
+    logged: Floats
+    interval_before_s: Floats
+    ahead: Floats
+    desired_retention: Floats
+
+
+class Replay(NamedTuple):
+    """By row: FSRS-6's recall before the answer, and its memory after."""
+
+    recall: Floats
+    stability: Floats
+    difficulty: Floats
+
+
+@dataclass(frozen=True)
+class Facts:
+    user: User
+    now_ms: int
+    filters: Filters
+
+    @cached_property
+    def today(self) -> Day:
+        return self.user.calendar.day_of(self.now_ms)
+
+    @cached_property
+    def first_day(self) -> Day:
+        return self.today + 1 - self.filters.days if self.filters.days else 0
+
+    @cached_property
+    def cards(self) -> QuerySet[Card]:
+        """The live cards of the deck and tag."""
+        deck, tag, _ = self.filters
+        cards = find_cards(self.user, literal_term("tag", tag) if tag else "", self.now_ms)
+        return cards.filter(deck__in=with_subdecks(deck)) if deck else cards
+
+    @cached_property
+    def history(self) -> History:
+        """A card that came without history has a row for its start, so that its first answer has a delay."""
+        answers, (card, at_ms, day, *_) = load_history(self.user), self._starts
+        starts = History.of(card=card, at_ms=at_ms, day=day, rating=Rating.GOOD, phase=Phase.REVIEW)
+        both = History(
+            *(np.concatenate([getattr(answers, f.name), getattr(starts, f.name)]) for f in fields(History))
+        )
+        return both.select(np.lexsort((both.at_ms, both.card)))
+
+    @cached_property
+    def is_answer(self) -> Mask:
+        return self.history.review_id > 0
+
+    @cached_property
+    def in_cards(self) -> Mask:
+        """The rows of the deck and tag. Without either, those of deleted cards and review logs count too."""
+        if not (self.filters.deck or self.filters.tag):
+            return np.ones(len(self.history), bool)
+        return np.isin(self.history.card, list(self.cards.values_list("source_id", flat=True)))
+
+    @cached_property
+    def answers(self) -> Mask:
+        """Of the deck, tag and period."""
+        return self.is_answer & self.in_cards & (self.history.day >= self.first_day)
+
+    @cached_property
+    def details(self) -> Details:
+        rows = Review.objects.owned_by(self.user).answers().order_by("pk")
+        columns = rows.values_list("pk", "predicted", "interval_before_s", "ahead", "desired_retention")
+        ids, *values = np.array(list(columns), float).reshape(-1, 5).T
+        return Details(*(look_up(self.history.review_id, ids.astype(np.int64), each) for each in values))
+
+    @cached_property
+    def backtest(self) -> Backtest | None:
+        return Backtest.objects.filter(learner=self.user).first()
+
+    @cached_property
+    def predicted(self) -> Floats:
+        """Only what was predicted without knowing the answer: logged before it, or else in the backtest."""
+        logged = self.details.logged
+        if not self.backtest:
+            return logged
+        return np.where(
+            np.isnan(logged), look_up(self.history.review_id, *unpack_backtest(self.backtest)), logged
+        )
+
+    @cached_property
+    def targets(self) -> Ints:
+        return self.history.ordered(self.answers & (self.history.elapsed_days > 0))
+
+    @cached_property
+    def judged(self) -> Ints:
+        return np.asarray(self.targets[~np.isnan(self.predicted[self.targets])])
+
+    @cached_property
+    def is_review(self) -> Mask:
+        """What Anki's true retention counts, of the deck and tag but of any time."""
+        was_due = (self.history.phase == Phase.REVIEW) & (self.details.ahead == 0)
+        return np.asarray(
+            self.is_answer & self.in_cards & (was_due | (self.details.interval_before_s >= DAY_S))
+        )
+
+    @cached_property
+    def is_mature(self) -> Mask:
+        """A review log tells no intervals, so there the time that passed stands in."""
+        scheduled = self.details.interval_before_s / DAY_S
+        return np.where(np.isnan(scheduled), self.history.elapsed_days, scheduled) >= MATURE_DAYS
+
+    @cached_property
+    def own_model(self) -> Fsrs6:
+        return scheduler_of(self.user.active_parameters).six
+
+    @cached_property
+    def own_replay(self) -> Replay:
+        return self.replay(self.own_model)
+
+    def replay(self, model: Fsrs6) -> Replay:
+        history, (card, _, _, *start) = self.history, self._starts
+        given = [np.where(self.is_answer, np.nan, look_up(history.card, card, each)) for each in start]
+        found, memory = Replay(*np.full((3, len(history)), np.nan)), None
+        for rows, rating, days in Fsrs6.features(history):
+            if memory is None:
+                memory = model.first_memory(rating)
+            else:
+                memory = Memory(*(part[: len(rows)] for part in memory))
+                found.recall[rows] = model.recall(memory, days)
+                memory = model.updated(memory, rating, days, found.recall[rows])
+            memory = Memory(
+                *(
+                    np.where(self.is_answer[rows], own, at[rows])
+                    for own, at in zip(memory, given, strict=True)
+                )
+            )
+            found.stability[rows], found.difficulty[rows] = memory
+        return found
+
+    @cached_property
+    def _starts(self) -> tuple[Ints, Ints, Ints, Floats, Floats]:
+        cards = Card.objects.owned_by(self.user).exclude(start_ms=None).order_by("source_id")
+        rows = list(
+            cards.values_list("source_id", "start_ms", "start_day", "start_stability", "start_difficulty")
+        )
+        card, at_ms, day = np.array([row[:3] for row in rows], np.int64).reshape(-1, 3).T
+        stability, difficulty = np.array([row[3:] for row in rows], float).reshape(-1, 2).T
+        return card, at_ms, day, stability, difficulty
+
+
+def look_up(wanted: Ints, ascending_ids: Ints, values: Floats) -> Floats:
+    """The value of each wanted id, or NaN."""
+    if not len(ascending_ids):
+        return np.full(len(wanted), np.nan)
+    places = np.minimum(np.searchsorted(ascending_ids, wanted), len(ascending_ids) - 1)
+    return np.where(ascending_ids[places] == wanted, values[places], np.nan)

@@ -1,0 +1,47 @@
+"""Which charts there are, and on which tab."""
+
+from collections.abc import Callable
+from functools import partial
+
+from analytics.dashboard import calibration, cards, groups, reading, retention, work
+from analytics.dashboard.chart import Chart
+from analytics.dashboard.facts import Facts
+
+CHARTS: dict[str, Callable[[Facts], Chart]] = {
+    "reliability": calibration.reliability,
+    "scores": calibration.scores,
+    "calibration-over-time": calibration.calibration_over_time,
+    "worst-group": groups.worst_group,
+    **{f"by-{name}": partial(groups.by_group, grouping) for name, grouping in groups.GROUPINGS.items()},
+    "retention": retention.retention_over_time,
+    "true-retention": retention.true_retention,
+    "forgetting-curve": retention.forgetting_curve,
+    "knowledge": retention.knowledge,
+    "today": work.today,
+    "calendar": work.calendar,
+    "forecast": work.forecast,
+    "time": work.time_spent,
+    "buttons": work.buttons,
+    "stability": cards.stability,
+    "difficulty": cards.difficulty,
+    "recall": cards.recall,
+    "failing": cards.failing,
+    "fading": reading.fading,
+    "reading-stability": reading.reading_stability,
+    "cycles": reading.cycles,
+}
+
+TABS = {
+    "overview": ("reliability", "retention"),
+    "calibration": (
+        "reliability",
+        "calibration-over-time",
+        "scores",
+        "worst-group",
+        *(f"by-{name}" for name in groups.GROUPINGS),
+    ),
+    "retention": ("retention", "true-retention", "forgetting-curve", "knowledge"),
+    "work": ("today", "calendar", "forecast", "time", "buttons"),
+    "cards": ("stability", "difficulty", "recall", "failing"),
+    "reading": ("fading", "reading-stability", "cycles"),
+}

@@ -1,0 +1,194 @@
+"""How much the learner has studied, and how much is to come."""
+
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import Count
+
+from analytics.dashboard import drawing
+from analytics.dashboard.chart import COUNT, DATE, DECIMAL, PERCENT, TEXT, Chart, too_few
+from analytics.dashboard.facts import Facts
+from analytics.dashboard.periods import periods_of
+from analytics.plotting import ACCENT, FAINT, MUTED, figure
+from core.days import to_date
+from core.models import Deck
+from core.text import counted, percent
+from core.vocabulary import Phase, Rating
+
+_FORECAST_DAYS = 30
+_WEEKS_SHOWN = 53
+_MINUTE_MS = 60_000
+
+
+class Streak(NamedTuple):
+    current: int  # It stands until the end of a day without study.
+    longest: int
+
+
+def streak_of(facts: Facts) -> Streak:
+    days = np.unique(facts.history.day[facts.is_answer & facts.in_cards])
+    runs = np.diff(np.flatnonzero(np.diff(days, prepend=-9) != 1), append=len(days))
+    return Streak(int(runs[-1]) if len(days) and days[-1] >= facts.today - 1 else 0, int(runs.max(initial=0)))
+
+
+def today(facts: Facts) -> Chart:
+    history = facts.history
+    rows = facts.answers & (history.day == facts.today)
+    if not (count := int(rows.sum())):
+        return Chart("You have not studied today")
+    minutes = history.duration_ms[rows].sum() / _MINUTE_MS
+    kinds = {
+        "New": Phase.NEW,
+        "Learning": Phase.LEARNING,
+        "Review": Phase.REVIEW,
+        "Relearning": Phase.RELEARNING,
+    }
+    groups = {name: own for name, phase in kinds.items() if (own := rows & (history.phase == phase)).any()}
+    return Chart(
+        f"Today you gave {counted(count, 'answer')} in {counted(max(1, round(minutes)), 'minute')}",
+        columns=[("Cards", TEXT), ("Answers", COUNT), ("Passed", PERCENT), ("Minutes", DECIMAL)],
+        rows=[
+            (name, int(own.sum()), history.recalled[own].mean(), history.duration_ms[own].sum() / _MINUTE_MS)
+            for name, own in groups.items()
+        ],
+    )
+
+
+def calendar(facts: Facts) -> Chart:
+    days, counts = np.unique(facts.history.day[facts.answers], return_counts=True)
+    if not len(days):
+        return Chart("When do you study?", "This fills in from your first answer.", missing=1)
+    # A history that ended long ago is shown as it ended.
+    last = facts.today if days[-1] > facts.today - 180 else int(days[-1])
+    first = last - to_date(last).weekday() - 7 * (_WEEKS_SHOWN - 1)
+    by_day = {
+        day: count for day, count in zip(days.tolist(), counts.tolist(), strict=True) if first <= day <= last
+    }
+    grid = np.arange(first, first + 7 * _WEEKS_SHOWN).reshape(-1, 7).T.tolist()
+    busy = max(2, np.quantile(list(by_day.values()) or [1], 0.9))
+    trace = {
+        "type": "heatmap",
+        "x": [to_date(day).isoformat() for day in grid[0]],
+        "z": [
+            [by_day.get(day, 0) if facts.first_day <= day <= last else None for day in row] for row in grid
+        ],
+        "text": [[f"{to_date(day):%d %b %Y}" for day in row] for row in grid],
+        "hovertemplate": "%{text}: %{z:,} answers<extra></extra>",
+        "hoverongaps": False,
+        "colorscale": [[0, "var(--hover)"], [0.5 / busy, FAINT], [1, ACCENT]],
+        "zmin": 0,
+        "zmax": busy,
+        "showscale": False,
+        "xgap": 1.5,
+        "ygap": 1.5,
+    }
+    plain, (current, longest) = {"showgrid": False, "showline": False}, streak_of(facts)
+    return Chart(
+        f"A streak of {counted(current, 'day')}; your longest is {longest:,}"
+        if current
+        else f"Your longest streak was {counted(longest, 'day')}",
+        f"The year to {to_date(last):%B %Y}: {counted(len(by_day), 'day')} of study. "
+        f"A stronger colour is more answers.",
+        [("Day", DATE), ("Answers", COUNT)],
+        [(to_date(day), count) for day, count in by_day.items()],
+        figure(
+            [trace],
+            height=130,
+            xaxis=plain | {"type": "date", "tickformat": "%b", "dtick": "M2"},
+            yaxis=plain
+            | {"tickvals": [0, 2, 4, 6], "ticktext": ["Mon", "Wed", "Fri", "Sun"], "autorange": "reversed"},
+        ),
+    )
+
+
+def forecast(facts: Facts) -> Chart:
+    cards = facts.cards.filter(suspended=False, deck__mode=Deck.Mode.GRADED).exclude(phase=Phase.NEW)
+    due = (
+        cards.exclude(due_day__gte=facts.today + _FORECAST_DAYS).values_list("due_day").annotate(Count("pk"))
+    )
+    counts, overdue = [0] * _FORECAST_DAYS, 0
+    for day, count in due:
+        if day is not None and day < facts.today:
+            overdue += count
+        else:
+            counts[0 if day is None else day - facts.today] += count
+    late = f"{counted(overdue, 'card')} {'is' if overdue == 1 else 'are'} overdue"
+    if not any(counts):
+        return Chart(
+            f"{late}, and no other comes due in 30 days"
+            if overdue
+            else "No card comes due in the next 30 days"
+        )
+    dates = [to_date(facts.today + ahead) for ahead in range(_FORECAST_DAYS)]
+    return Chart(
+        f"{counted(sum(counts[:7]), 'review')} due in the next 7 days",
+        f"Besides these, {late}." if overdue else "Nothing is overdue.",
+        [("Day", DATE), ("Due", COUNT)],
+        list(zip(dates, counts, strict=True)),
+        drawing.bars(
+            dates, counts, x_axis={"type": "date", "tickformat": "%-d %b", "nticks": 6}, y_title="Cards"
+        ),
+        "Each card counts once, on its next due day. New cards and repeats will add to the later days.",
+    )
+
+
+def time_spent(facts: Facts) -> Chart:
+    history, answers = facts.history, np.flatnonzero(facts.answers)
+    if not (total_ms := history.duration_ms[answers].sum()):
+        return Chart("How long do you study?", "This fills in from your first timed answer.", missing=1)
+    periods = periods_of(history.day[answers])
+    rows = [
+        (start, history.duration_ms[own].sum() / _MINUTE_MS, len(own))
+        for start, own in periods.split(answers)
+    ]
+    a_day = total_ms / _MINUTE_MS / len(np.unique(history.day[answers]))
+    return Chart(
+        f"You spend about {counted(max(1, round(a_day)), 'minute')} on a day of study",
+        f"{total_ms / 3_600_000:,.1f} hours in all, "
+        f"and {total_ms / 1000 / len(answers):.0f} seconds an answer.",
+        [("From", DATE), ("Minutes", DECIMAL), ("Answers", COUNT)],
+        rows,
+        drawing.bars(
+            periods.starts, [row[1] for row in rows], x_axis=periods.axis, y_title=f"Minutes a {periods.unit}"
+        ),
+    )
+
+
+def buttons(facts: Facts) -> Chart:
+    history, answers = facts.history, facts.answers
+    if chart := too_few("Which buttons do you press?", int(answers.sum())):
+        return chart
+    kinds = {
+        "Learning": ~facts.is_review,
+        "Young": facts.is_review & ~facts.is_mature,
+        "Mature": facts.is_review & facts.is_mature,
+    }
+    counts = {
+        name: np.bincount(history.rating[answers & own], minlength=5)[1:]
+        for name, own in kinds.items()
+        if (answers & own).any()
+    }
+    looks = ("var(--danger)", MUTED, FAINT, ACCENT)
+    traces = [
+        {
+            "type": "bar",
+            "name": rating.name.title(),
+            "x": list(counts),
+            "y": [own[rating - 1] / own.sum() for own in counts.values()],
+            "marker": {"color": colour},
+            "texttemplate": "%{y:.0%}",
+            "textposition": "outside",
+            "cliponaxis": False,
+            "hovertemplate": "%{fullData.name}: %{y:.1%}<extra></extra>",
+        }
+        for rating, colour in zip(Rating, looks, strict=True)
+    ]
+    whole = np.sum(list(counts.values()), axis=0)
+    usual = Rating(int(whole.argmax()) + 1).name.title()
+    return Chart(
+        f"You press {usual} on {percent(whole.max() / whole.sum(), 0)} of answers",
+        "By how far along the card was.",
+        [("Cards", TEXT), *((rating.name.title(), COUNT) for rating in Rating)],
+        [(name, *own.tolist()) for name, own in counts.items()],
+        figure(traces, yaxis={"range": [0, 1.08]}),
+    )
