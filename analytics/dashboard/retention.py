@@ -255,5 +255,5 @@ def knowledge(facts: Facts) -> Chart:
             xaxis={"type": "date", "showgrid": False, "nticks": 6},
             yaxis={"tickformat": ",~r", "rangemode": "tozero"},
         ),
-        "Cards that you have since suspended or deleted count too.",
+        "Cards that you have since suspended, reset or deleted count too.",
     )

@@ -117,7 +117,7 @@ def test_good_and_bad_days_are_not_mistaken_for_a_verdict():
 def test_the_metrics_are_scikit_learns_on_the_exported_predictions(alice):
     alice.import_file(ANKI / "current.apkg")
     alice.run("optimize")
-    alice.answer(alice.cards.filter(phase=2).earliest("last_answer_ms").pk)
+    alice.answer(alice.cards.filter(phase=2, stability__gt=0).earliest("last_answer_ms").pk)
     rows, stats = csv_of(alice, "predictions/"), alice.get("stats/calibration/")
     y, p = [int(row["y"]) for row in rows], [float(row["p"]) for row in rows]
     assert (stats["n"], stats["log_loss"], stats["auc"]) == approx(
@@ -127,7 +127,7 @@ def test_the_metrics_are_scikit_learns_on_the_exported_predictions(alice):
 
 
 def test_the_worst_fitting_group_is_named_only_if_there_is_one(alice):
-    give_history(alice, history := simulated_history(cards=900, days=200))
+    give_history(alice, history := history_of(simulated_rows(FORGETFUL, cards=900, days=200, seed=1)))
     truth, ids = FORGETFUL.predict(history), Review.objects.order_by("pk").values_list("pk", flat=True)
 
     def finding(predicted):
@@ -190,8 +190,10 @@ def test_work_counts_days_streaks_and_due_cards(alice, clock):
 
 def test_knowledge_is_the_sum_of_the_cards_recall(alice):
     alice.import_file(ANKI / "current.apkg")
-    cards = alice.get("cards/", q="deck:General -is:new", page_size=1000)["results"]
+    alice.act("move", "is:new", deck=alice.deck("Elsewhere"))  # One was reset: it has a past but no recall.
+    cards = alice.get("cards/", q="deck:General prop:s>0", page_size=1000)["results"]
     last = alice.get("stats/charts/knowledge/", deck=alice.deck("General"))["rows"][-1]
+    assert last["cards_met"] == len(cards)
     assert last["known"] == approx(sum(card["retrievability"] for card in cards), rel=0.005)
 
 

@@ -31,7 +31,8 @@ def test_better_weights_are_adopted_and_replayed_but_no_due_date_or_version_move
     assert result["scores"]["log_loss"] < result["scores"]["default_log_loss"]
     assert after["stability"] == result["parameters"][3] != before["stability"]
     assert (after["due"], after["version"]) == (before["due"], before["version"])
-    assert f"{'fewer' if after['stability'] > before['stability'] else 'more'} reviews" in result["changes"]
+    assert after["stability"] < before["stability"]
+    assert "times as many reviews" in result["changes"]
     review = Review.objects.get(pk=alice.answer(before["id"])["review"]["id"])
     assert review.parameters == alice.user.active_parameters
 
