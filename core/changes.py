@@ -22,6 +22,7 @@ class Recorder:
         now_ms: int,
         *,
         key: UUID | None = None,
+        is_kept: bool = False,
         on_progress: Callable[[float], None] = lambda done: None,
     ) -> None:
         self._on_progress = on_progress
@@ -29,7 +30,9 @@ class Recorder:
         self.writer = ChunkedWriter(user)
         with locked(user):
             known = Change.objects.owned_by(user).filter(key=key).first() if key else None
-            self.change = known or Change.objects.create(owner=user, key=key, created_ms=now_ms)
+            self.change = known or Change.objects.create(
+                owner=user, key=key, created_ms=now_ms, is_kept=is_kept
+            )
 
     def in_chunks(self, rows: QuerySet[_Row], ids: Sequence[int], work: Callable[[list[_Row]], int]) -> int:
         """Hand `work` the rows in the order of `ids`, read afresh under the lock. Sums what it returns."""

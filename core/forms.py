@@ -5,6 +5,8 @@ from typing import Any
 
 from django import forms
 
+from core.days import Day, to_day
+
 _STEP = re.compile(r"(\d{1,9}(?:\.\d+)?)\s*(s|m|min|h|d|)(?:[\s,;]+|$)", re.I)
 _UNIT_S = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 
@@ -21,6 +23,13 @@ class PercentField(forms.FloatField):
     def clean(self, value: Any) -> float | None:
         percent = super().clean(value)
         return None if percent is None else round(float(percent) / 100, 4)
+
+
+class DayField(forms.DateField):
+    widget = forms.DateInput(attrs={"type": "date"})
+
+    def clean(self, value: Any) -> Day:
+        return to_day(super().clean(value))
 
 
 class StepsField(forms.Field):

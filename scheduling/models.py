@@ -1,22 +1,100 @@
 from django.db import models
+from django.db.models.functions import Coalesce
 
-from core.models import User
+from core.models import Change, Deck, Group, User
 from core.models.base import Owned, OwnedQuerySet
 from core.models.users import SCHEDULER_CHOICES
 
 LOWEST_RETENTION, HIGHEST_RETENTION = 0.70, 0.99
 
 
-class SiteRetention(models.Model):
-    """The site's retention policy. There is at most one row; without it the defaults hold."""
+class Scoped(models.Model):
+    """Of a group, of a learner, or with neither of the site."""
 
-    default = models.FloatField(default=0.9)
-    minimum = models.FloatField(default=LOWEST_RETENTION)
-    maximum = models.FloatField(default=HIGHEST_RETENTION)
+    group = models.ForeignKey(Group, models.CASCADE, null=True, related_name="+")
+    learner = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+
+    class Meta:
+        abstract = True
+
+
+class RetentionRule(Scoped):
+    """What an admin has set. Without a row for the site, these defaults hold."""
+
+    value = models.FloatField(default=0.9)
     locked = models.BooleanField(default=False)
+    minimum = models.FloatField(default=LOWEST_RETENTION, help_text="Only the site’s bounds count.")
+    maximum = models.FloatField(default=HIGHEST_RETENTION)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(Coalesce("group", 0), Coalesce("learner", 0), name="retention_scope")
+        ]
 
     def __str__(self) -> str:
-        return f"{self.default:.0%}"
+        return f"{self.value:.0%}"
+
+
+class RetentionChange(Scoped):
+    """The log of the rules. Names are kept as text, so that they outlive an account."""
+
+    before = models.JSONField(help_text="A `Setting`, or null where there was no rule.", null=True)
+    after = models.JSONField(null=True)
+    reason = models.TextField(blank=True)
+    spread_days = models.PositiveSmallIntegerField(null=True, help_text="Null if no card was rescheduled.")
+    made_by = models.CharField(max_length=150)
+    made_ms = models.BigIntegerField()
+    reverted_by = models.CharField(max_length=150, blank=True)
+    reverted_ms = models.BigIntegerField(null=True)
+    moves = models.ManyToManyField(Change, related_name="+", help_text="Each learner’s rescheduling.")
+
+    def __str__(self) -> str:
+        return f"Change {self.pk} of desired retention"
+
+    @property
+    def changes_bounds(self) -> bool:
+        is_of_site = self.group_id is self.learner_id is None
+        return is_of_site and any(self.before[name] != self.after[name] for name in ("minimum", "maximum"))
+
+
+class Forecast(models.Model):
+    """What each retention would cost a learner. Can be made again."""
+
+    learner = models.OneToOneField(User, models.CASCADE, related_name="+")
+    made_ms = models.BigIntegerField()
+    basis = models.CharField(max_length=64, help_text="A digest of the day and options that it was made for.")
+    model = models.CharField(max_length=16, choices=SCHEDULER_CHOICES[1:])
+    curves = models.JSONField(
+        help_text="A `Curve` for each pair of own choices, the deck’s and the preset’s."
+    )
+
+    def __str__(self) -> str:
+        return f"Forecast for {self.learner}"
+
+
+class StudyPlan(Owned):
+    """It moves cards once, and until its last day steers daily limits and new intervals."""
+
+    class Kind(models.TextChoices):
+        EXAM = "exam"
+        HOLIDAY = "holiday"
+        BACKLOG = "backlog"
+
+    kind = models.CharField(max_length=16, choices=Kind)
+    first_day = models.IntegerField(help_text="Of the holiday; otherwise the day on which it was made.")
+    last_day = models.IntegerField(help_text="Of the holiday or the catching up; or the exam’s.")
+    deck = models.ForeignKey(Deck, models.CASCADE, null=True, related_name="+")
+    recall = models.FloatField(null=True, help_text="For each card, on the day of the exam.")
+    new_per_day = models.PositiveIntegerField(default=0, help_text="To meet all cards before the exam.")
+    minutes = models.PositiveIntegerField(null=True, help_text="A day, while catching up.")
+    change = models.OneToOneField(
+        Change, models.CASCADE, related_name="+", help_text="Undoing it ends the plan."
+    )
+
+    objects = OwnedQuerySet["StudyPlan"].as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["owner", "last_day"], name="plan_owner")]
 
 
 class SiteScheduler(models.Model):

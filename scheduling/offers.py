@@ -17,7 +17,8 @@ from scheduling.context.following import foreseen_tilt, is_followed, moment_of
 from scheduling.context.store import Store
 from scheduling.memory.trace import Scheduler, Trace
 from scheduling.optimizing.sets import model_in_use
-from scheduling.retention import retention_in_force, site_retention
+from scheduling.planning.steering import Steering, plans_in_force
+from scheduling.retention.policy import policy_of
 from scheduling.traces import scheduler_for, trace_of
 from scheduling.transitions import Outcome, Rules, outcomes
 
@@ -32,7 +33,8 @@ class OfferMaker:
     """Makes offers for some cards, with the same few queries however many they are."""
 
     def __init__(self, user: User, cards: Sequence[Card], at_ms: int, today: Day) -> None:
-        self._user, self._at_ms, self._today, self._site = user, at_ms, today, site_retention()
+        self._user, self._at_ms, self._today, self._policy = user, at_ms, today, policy_of(user)
+        self._plans = plans_in_force(user, today)
         self._store = Store.of(user) if model_in_use(user) == SchedulerName.CONTEXT else None
         if self._store:
             self._store.read(cards)
@@ -50,7 +52,7 @@ class OfferMaker:
             self._siblings[sibling.note_id].append(sibling)
 
     def offer(self, card: Card) -> Offer:
-        preset, retention = card.home.preset, retention_in_force(card.home, self._site).value
+        preset, retention = card.home.preset, self._policy.of_deck(card.home).value
         scheduler = scheduler_for(self._user, preset)
         rules = Rules(
             learn_steps_s=preset.learn_steps_s,
@@ -66,10 +68,12 @@ class OfferMaker:
         )
         draw = Random(f"{card.pk}:{card.reps}").random()  # The same again after an undo.
         choose = partial(outlook.choose, draw=draw)
-        by_model = {
-            rating: scheduler.days_until(self._after(card, scheduler, rating), retention) for rating in Rating
-        }
-        return Offer(retention, outcomes(card.schedule, by_model, rules, choose=choose))
+        traces = {rating: self._after(card, scheduler, rating) for rating in Rating}
+        by_model = {rating: scheduler.days_until(trace, retention) for rating, trace in traces.items()}
+        found = outcomes(card.schedule, by_model, rules, choose=choose)
+        if self._plans:
+            found = Steering(self._plans, card.home, scheduler, self._today, choose).steered(found, traces)
+        return Offer(retention, found)
 
     def _after(self, card: Card, scheduler: Scheduler, rating: Rating) -> Trace:
         before, store, when = trace_of(card), self._store, (self._at_ms, self._today)

@@ -1,6 +1,7 @@
 """Many cards' memories as arrays, to which the formulas apply as they do to one card's."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +15,7 @@ from scheduling.memory.models import fsrs7
 from scheduling.memory.models.fsrs import Memory
 from scheduling.memory.trace import Scheduler, Trace
 from scheduling.replaying import schedulers_by_preset
-from scheduling.retention import retention_in_force, site_retention
+from scheduling.retention.policy import policy_of
 from scheduling.traces import from_columns
 
 
@@ -38,22 +39,27 @@ class CardGroup:
         )
 
 
+def joined(columns: Iterable[Any]) -> Any:
+    """One column of several groups, or of none, end to end."""
+    return np.concatenate([np.empty(0, np.int64), *columns])
+
+
 def groups_of(user: User, cards: QuerySet[Card]) -> list[CardGroup]:
     """Of those that are the learner's, graded, and have a memory."""
-    schedulers, site = schedulers_by_preset(user), site_retention()
-    graded = Deck.objects.owned_by(user).live().filter(mode=Deck.Mode.GRADED).select_related("preset")
+    schedulers, policy = schedulers_by_preset(user), policy_of(user)
+    graded = Deck.objects.owned_by(user).live().graded().select_related("preset")
     distinct = list(dict.fromkeys(schedulers.values()))
     decks = {
         deck.pk: (
             distinct.index(schedulers[deck.preset_id]),
-            retention_in_force(deck, site).value,
+            policy.of_deck(deck).value,
             deck.preset.max_interval_days,
         )
         for deck in graded
     }
     rows: Any = cards.filter(deck__in=list(decks), deleted_ms=None, stability__isnull=False)
     tables = defaultdict(list)
-    for pk, version, deck_id, due_day, interval, *columns in rows.values_list(
+    for pk, version, deck_id, due_day, interval, *columns in rows.order_by("pk").values_list(
         "pk", "version", "deck", "due_day", "interval_days", *Card.MEMORY_FIELDS
     ):
         (index, *options), trace = decks[deck_id], from_columns(tuple(columns))

@@ -15,7 +15,7 @@ from scheduling.replaying import replay_cards
 
 
 def undo_change(user: User, change_id: int) -> Change:
-    """Safe to call again, also after it was cut off."""
+    """Safe to call again, also after it was cut off. A plan ends even if all its cards have moved on."""
     change, writer = Change.objects.owned_by(user).get(pk=change_id), ChunkedWriter(user)
     if change.undone:
         return change
@@ -25,7 +25,7 @@ def undo_change(user: User, change_id: int) -> Change:
             part = ChangePart.objects.get(pk=part_id)
             is_history = part.model == Review._meta.label_lower
             restored += _undo_reviews(current, part) if is_history else _restore_rows(current, part)
-    if part_ids and not restored and not Change.objects.get(pk=change.pk).undone:
+    if part_ids and not restored and not change.is_kept and not Change.objects.get(pk=change.pk).undone:
         raise Conflict("This cannot be undone, since all that it touched has changed again.")
     change.undone = True
     change.save(update_fields=["undone"])

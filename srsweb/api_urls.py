@@ -15,8 +15,7 @@ from core.accounts.api import SettingsView
 from core.api import reference
 from core.api.errors import unknown_route
 from core.jobs.api import JobViewSet
-from scheduling.api import memory_model, practice, reading, study
-from scheduling.api.retention import SiteRetentionView
+from scheduling.api import memory_model, planning, practice, reading, retention, study
 
 router = SimpleRouter()
 router.register("decks", DeckViewSet)
@@ -30,6 +29,8 @@ router.register("reviews", study.ReviewViewSet)
 router.register("imports", files.ImportViewSet)
 router.register("parameter-sets", memory_model.ParameterSetViewSet)
 router.register("cycles", reading.CycleViewSet)
+router.register("plans", planning.PlanViewSet)
+router.register("admin/retention-changes", retention.RetentionChangeViewSet)
 router.register("jobs", JobViewSet)
 
 app_name = "api"
@@ -58,7 +59,10 @@ urlpatterns = [
     path("stats/predictions/", stats.predictions_csv, name="predictions"),
     path("stats/models/", comparison.my_comparison, name="comparison"),
     path("admin/models/", comparison.SiteComparisonView.as_view(), name="site-comparison"),
-    path("admin/retention/", SiteRetentionView.as_view(), name="site-retention"),
+    path("admin/retention/", retention.SiteRetentionView.as_view(), name="site-retention"),
+    path("admin/groups/<int:group>/retention/", retention.RetentionRuleView.as_view()),
+    path("admin/learners/<int:learner>/retention/", retention.RetentionRuleView.as_view()),
+    path("forecast/", planning.forecast, name="forecast"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     *router.urls,
     path("", reference.reference_page, name="reference"),

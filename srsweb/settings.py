@@ -158,7 +158,11 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
-    "ENUM_NAME_OVERRIDES": {"MixEnum": "core.models.Preset.Mix"},
+    "ENUM_NAME_OVERRIDES": {
+        "MixEnum": "core.models.Preset.Mix",
+        "PlanKindEnum": "scheduling.models.StudyPlan.Kind",
+        "ModelEnum": "core.models.users.MODEL_CHOICES",
+    },
 }
 
 EMBEDDED_BROKER = not env.str("CELERY_BROKER_URL", "")
@@ -178,14 +182,18 @@ CELERY_BEAT_SCHEDULE = {
 }
 
 # Jobs are named here so that a lower layer can start a higher one's, and the web process imports none.
-JOB_KINDS = {
-    "import": {"run": "collection.importing.jobs.import_file", "lane": "collection"},
+JOB_KINDS: dict[str, dict[str, Any]] = {
+    # An import that stops discards its upload.
+    "import": {"run": "collection.importing.jobs.import_file", "lane": "collection", "can_retry": False},
     "undo_import": {"run": "collection.importing.jobs.undo_import", "lane": "collection"},
     "export": {"run": "collection.exporting.exports.export_job", "lane": "collection"},
     "optimize": {"run": "scheduling.optimizing.job.optimize", "lane": "collection"},
     "replay": {"run": "scheduling.optimizing.job.replay", "lane": "collection"},
     "rebuild_context": {"run": "scheduling.context.rebuilding.rebuild_context_job", "lane": "collection"},
     "reschedule": {"run": "scheduling.moving.reschedule_job", "lane": "collection"},
+    "apply_retention": {"run": "scheduling.retention.jobs.apply_retention", "lane": "collection"},
+    "revert_retention": {"run": "scheduling.retention.jobs.revert_retention", "lane": "collection"},
+    "forecast": {"run": "scheduling.planning.simulating.forecast_job", "lane": "forecast"},
     "downscale": {"run": "scheduling.reading.cycles.downscale", "lane": "downscale"},
     "compare": {"run": "analytics.comparison.jobs.compare_models", "lane": "comparison"},
     "redate": {"run": "scheduling.redating.redate_imported_history", "lane": "collection"},

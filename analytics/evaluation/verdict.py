@@ -42,14 +42,19 @@ class Gap(NamedTuple):
 
 
 def gap_of(recalled: Mask, predicted: Floats, days: Ints, confidence: float = 0.95) -> Gap:
-    errors = recalled - predicted
-    value, by_day = (
-        float(errors.mean()),
-        np.bincount(np.unique(days, return_inverse=True)[1], errors - errors.mean()),
-    )
+    day = np.unique(days, return_inverse=True)[1]
+    chance_variance = float((predicted * (1 - predicted)).sum())
+    errors = np.bincount(day, recalled - predicted).astype(float)
+    return gap_of_days(np.bincount(day), errors, chance_variance, confidence)
+
+
+def gap_of_days(reviews: Ints, errors: Floats, chance_variance: float, confidence: float = 0.95) -> Gap:
+    """From each day's number of reviews and sum of errors, and the sum of p(1 - p) over all."""
+    value = float(errors.sum() / reviews.sum())
+    by_day = errors - value * reviews
     if (count := len(by_day)) < _MIN_DAYS:
         return Gap(value)
     # A few days without a lapse agree by luck, so the variance is at least that of independent reviews.
-    variance = max((by_day**2).sum() * count / (count - 1), (predicted * (1 - predicted)).sum())
-    reach = float(stdtrit(count - 1, (1 + confidence) / 2) * np.sqrt(variance) / len(errors))
+    variance = max((by_day**2).sum() * count / (count - 1), chance_variance)
+    reach = float(stdtrit(count - 1, (1 + confidence) / 2) * np.sqrt(variance) / reviews.sum())
     return Gap(value, value - reach, value + reach)

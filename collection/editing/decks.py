@@ -12,7 +12,7 @@ from core.models import Card, Change, Deck, NoteType, Preset, User
 from core.text import fold
 from core.writing import locked
 from scheduling.replaying import replay_collection, schedulers_by_preset
-from scheduling.retention import check_retention
+from scheduling.retention.policy import check_retention
 
 
 def create_deck(user: User, name: str, mode: str | None = None) -> Deck:

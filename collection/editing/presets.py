@@ -6,7 +6,7 @@ from core.errors import Conflict, InvalidInput
 from core.models import Preset, User
 from core.models.base import new_source_id
 from core.writing import locked
-from scheduling.retention import check_retention
+from scheduling.retention.policy import check_retention
 
 OPTIONS = (
     *("name", "new_per_day", "reviews_per_day", "learn_steps_s", "relearn_steps_s", "desired_retention"),
@@ -43,6 +43,12 @@ def change_preset(user: User, preset_id: int, **options: Any) -> Preset:
     """Applies from each card's next answer. No due date moves."""
     with locked(user):
         return _save(Preset.objects.owned_by(user).get(pk=preset_id), options)
+
+
+def set_retention_of_presets(user: User, retention: float | None) -> None:
+    with locked(user):
+        for preset in Preset.objects.owned_by(user):
+            _save(preset, {"desired_retention": retention})
 
 
 def delete_preset(user: User, preset_id: int) -> None:

@@ -13,7 +13,7 @@ _ROWS_PER_CHUNK = 500
 
 def purge(now_ms: int) -> None:
     cutoff_ms = now_ms - KEPT_DAYS * DAY_MS
-    Change.objects.filter(created_ms__lt=cutoff_ms).delete()
+    Change.objects.filter(created_ms__lt=cutoff_ms, is_kept=False).delete()
     Practice.objects.filter(started_ms__lt=cutoff_ms).delete()
     notes, decks = (model.objects.filter(deleted_ms__lt=cutoff_ms) for model in (Note, Deck))
     for user in User.objects.filter(Q(pk__in=notes.values("owner")) | Q(pk__in=decks.values("owner"))):

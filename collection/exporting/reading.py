@@ -29,7 +29,7 @@ from core.rendering.references import media_names
 from core.vocabulary import Burial
 from core.writing import batches
 from scheduling.memory.trace import Trace
-from scheduling.retention import site_retention
+from scheduling.retention.policy import Choice, policy_of
 from scheduling.traces import parameters_in_force, start_of, trace_of
 
 _BATCH = 500
@@ -88,7 +88,8 @@ class CollectionReader:
         parameters = parameters_in_force(self._user, preset)
         settings = columns_of(preset, PRESET_COLUMNS)
         weights = parameters.weights if parameters else []
-        return PresetRecord(preset.source_id, preset.name, settings, weights, site_retention().default)
+        by_admins = policy_of(preset.owner).in_force(Choice()).value
+        return PresetRecord(preset.source_id, preset.name, settings, weights, by_admins)
 
     def _add_media(self, source: Source, names: list[str]) -> None:
         for name in names:

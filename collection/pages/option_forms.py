@@ -68,7 +68,7 @@ class PresetForm(forms.ModelForm[Preset]):
     )
     relearn_steps_s = StepsField(label="Relearning steps", required=False)
     desired_retention = PercentField(
-        label="Desired retention (%)", required=False, help_text="Empty follows the site’s."
+        label="Desired retention (%)", required=False, help_text="Empty follows the admin’s."
     )
 
     class Meta:

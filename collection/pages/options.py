@@ -11,7 +11,7 @@ from core.errors import InvalidInput
 from core.models import Deck, Preset, User
 from core.requests import user_of
 from core.search.query import literal_term
-from scheduling.retention import retention_in_force, site_retention
+from scheduling.retention.policy import policy_of
 
 
 def options_page(request: HttpRequest, pk: int) -> HttpResponse:
@@ -33,7 +33,7 @@ def options_page(request: HttpRequest, pk: int) -> HttpResponse:
         "deck_form": deck_form,
         "preset_form": preset_form,
         "sharing": deck.preset.decks.live().count(),
-        "retention": retention_in_force(deck, site_retention()),
+        "retention": policy_of(user).of_deck(deck),
         "search": literal_term("deck", deck.name),
     }
     return render(request, "deck_options.html", context)

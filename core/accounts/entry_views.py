@@ -2,13 +2,14 @@
 
 from django.contrib import auth
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import SetPasswordForm
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET
 
-from core.accounts import links, services
-from core.accounts.forms import SetupForm
+from core.accounts import joining, links, services
+from core.accounts.forms import NewAccountForm, with_short_help
 from core.models import User
 
 ARRIVED_BY_LINK = "arrived_by_link"
@@ -18,7 +19,7 @@ ARRIVED_BY_LINK = "arrived_by_link"
 def setup(request: HttpRequest, secret: str) -> HttpResponse:
     if not links.setup_link(secret).exists():
         return _dead_link(request)
-    form = SetupForm(request.POST or None)
+    form = NewAccountForm(request.POST or None)
     if not form.is_valid():
         return render(request, "accounts/setup.html", {"form": form})
     data = form.cleaned_data
@@ -39,6 +40,37 @@ def login_link(request: HttpRequest, secret: str) -> HttpResponse:
     response = _log_in(request, user)
     request.session[ARRIVED_BY_LINK] = True
     return response
+
+
+@login_not_required
+def join(request: HttpRequest, secret: str = "") -> HttpResponse:
+    invitation = joining.invitation_with(secret)
+    if secret and not invitation:
+        return _dead_link(request)
+    if not secret and not joining.sign_up_is_open():
+        return redirect("login")
+    form = NewAccountForm(request.POST or None)
+    if not form.is_valid():
+        return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
+    data = form.cleaned_data
+    with transaction.atomic():
+        if invitation and not joining.take_place(invitation):
+            return _dead_link(request)
+        user = services.create_user(data["username"], password=data["password1"], zone=data["timezone"])
+        joining.enrol(user, invitation)
+    return _log_in(request, user)
+
+
+@login_not_required
+def reset_password(request: HttpRequest, secret: str) -> HttpResponse:
+    if not (link := links.personal_link(secret)) or not link.user:
+        return _dead_link(request)
+    form = with_short_help(SetPasswordForm(link.user, request.POST or None))
+    if not form.is_valid():
+        return render(request, "accounts/reset.html", {"form": form})
+    if not links.use_login_link(secret):
+        return _dead_link(request)
+    return _log_in(request, form.save())
 
 
 def _log_in(request: HttpRequest, user: User) -> HttpResponse:

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import BaseUserCreationForm
+from django.contrib.auth.forms import BaseUserCreationForm, SetPasswordForm
 
 from core.models import User
 from core.models.users import zone_names
@@ -38,7 +38,7 @@ class StudyOptionsForm(forms.ModelForm[User]):
         fields = User.STUDY_OPTIONS
 
 
-class SetupForm(BaseUserCreationForm[User]):
+class NewAccountForm(BaseUserCreationForm[User]):
     timezone = _zone_field("preselect")
 
     class Meta:
@@ -53,3 +53,9 @@ class SetupForm(BaseUserCreationForm[User]):
 
 class TokenForm(forms.Form):
     name = forms.CharField(label="Name of a new token", max_length=100)
+
+
+def with_short_help(form: "SetPasswordForm[User]") -> "SetPasswordForm[User]":
+    form.fields["new_password1"].help_text = "At least 8 characters."
+    form.fields["new_password2"].help_text = ""
+    return form

@@ -1,4 +1,4 @@
-"""Links that work once: to create the first admin, and to log in without a password."""
+"""Links that work once: to create the first admin, to log in without a password, and to set a new one."""
 
 import secrets
 from datetime import timedelta
@@ -33,6 +33,16 @@ def login_url(user: User) -> str:
     return _new_link(user, "login-link")
 
 
+def reset_url(user: User) -> str:
+    """It is used up by its form, not by a visit, which a chat program's preview would be."""
+    LoginLink.objects.filter(user=user).delete()
+    return _new_link(user, "reset-password")
+
+
+def personal_link(secret: str) -> LoginLink | None:
+    return _unexpired(secret).filter(user__is_active=True).select_related("user").first()
+
+
 def setup_link(secret: str) -> QuerySet[LoginLink]:
     """Empty once the site has an admin, however they were made."""
     links = _unexpired(secret).filter(user=None)
@@ -40,7 +50,7 @@ def setup_link(secret: str) -> QuerySet[LoginLink]:
 
 
 def use_login_link(secret: str) -> User | None:
-    link = _unexpired(secret).filter(user__is_active=True).select_related("user").first()
+    link = personal_link(secret)
     # Of two requests at once, only the one that deletes the row gets in.
     return link.user if link and link.delete()[0] else None
 

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from core.accounts import services
 from core.accounts.entry_views import ARRIVED_BY_LINK
-from core.accounts.forms import CalendarForm, StudyOptionsForm, TokenForm
+from core.accounts.forms import CalendarForm, StudyOptionsForm, TokenForm, with_short_help
 from core.jobs.queueing import start_job
 from core.models import ApiToken, Job, Review, User
 from core.requests import user_of
@@ -90,8 +90,6 @@ def _password_form(request: HttpRequest, data: Any = None) -> "SetPasswordForm[U
     user = user_of(request)
     knows_password = user.has_usable_password() and not request.session.get(ARRIVED_BY_LINK)
     form = PasswordChangeForm(user, data) if knows_password else SetPasswordForm(user, data)
-    form.fields["new_password1"].help_text = "At least 8 characters."
-    form.fields["new_password2"].help_text = ""
     for field in form.fields.values():
         field.widget.attrs.pop("autofocus", None)
-    return form
+    return with_short_help(form)

@@ -7,7 +7,7 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from core.days import Day, to_date, to_datetime, to_ms
+from core.days import Day, to_date, to_datetime, to_day, to_ms
 
 
 def iso_instant(at_ms: int) -> str:
@@ -30,6 +30,11 @@ class InstantField(serializers.Field[int, Any, str, Any]):
 class DayField(serializers.ReadOnlyField):
     def to_representation(self, value: Day) -> str:
         return to_date(value).isoformat()
+
+
+class GivenDayField(serializers.DateField):
+    def run_validation(self, data: Any = serializers.empty) -> Day:
+        return to_day(super().run_validation(data))
 
 
 @extend_schema_field(OpenApiTypes.STR)

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from core.errors import Conflict
 from core.models import Job, User
 
 logger = logging.getLogger(__name__)
@@ -47,6 +48,26 @@ def cancel_job(job: Job) -> None:
     jobs.update(cancel_requested=True)
     jobs.filter(attempt=0).update(status=Job.Status.CANCELLED, finished_at=timezone.now())
     job.refresh_from_db()
+
+
+def can_retry(job: Job) -> bool:
+    has_stopped = job.status in (Job.Status.FAILED, Job.Status.CANCELLED)
+    return has_stopped and settings.JOB_KINDS.get(job.kind, {}).get("can_retry", True)
+
+
+def retry_job(job: Job) -> None:
+    """The same row again, so that it goes on from its checkpoint and does nothing twice."""
+    if not can_retry(job):
+        raise Conflict("This job cannot be run again.")
+    Job.objects.filter(pk=job.pk, status=job.status).update(
+        status=Job.Status.QUEUED,
+        error="",
+        cancel_requested=False,
+        crashes=0,
+        finished_at=None,
+        heartbeat_at=timezone.now(),
+    )
+    transaction.on_commit(lambda: send(job.pk))
 
 
 def requeue_dead(now: datetime) -> None:

@@ -1,11 +1,15 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from core.jobs.queueing import cancel_job
+from core.errors import Conflict
+from core.jobs.queueing import can_retry, cancel_job, retry_job
 from core.models import Job
-from core.requests import user_of
+from core.requests import admin_only, user_of
 
 
 def progress(request: HttpRequest, pk: int) -> HttpResponse:
@@ -20,3 +24,29 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
 def cancel(request: HttpRequest, pk: int) -> HttpResponse:
     cancel_job(get_object_or_404(Job.objects.owned_by(user_of(request)), pk=pk))
     return progress(request, pk)
+
+
+@admin_only
+def all_jobs(request: HttpRequest) -> HttpResponse:
+    jobs = Job.objects.select_related("owner").defer("result", "checkpoint", "arguments").order_by("-pk")
+    if status := request.GET.get("status"):
+        jobs = jobs.filter(status=status)
+    page = Paginator(jobs, 50).get_page(request.GET.get("page"))
+    counts = dict(Job.objects.values_list("status").annotate(Count("pk")))
+    context = {
+        "page": page,
+        "rows": [(job, can_retry(job)) for job in page],
+        "statuses": [(name, label, counts.get(name, 0)) for name, label in Job.Status.choices],
+    }
+    return render(request, "manage/jobs.html", context)
+
+
+@require_POST
+@admin_only
+def retry(request: HttpRequest, job: int) -> HttpResponse:
+    try:
+        retry_job(get_object_or_404(Job, pk=job))
+        messages.success(request, "The job is queued again.")
+    except Conflict as error:
+        messages.error(request, str(error))
+    return redirect("manage-jobs")

@@ -1,6 +1,6 @@
 from core.models.cards import Card
 from core.models.changes import Change, ChangePart
-from core.models.credentials import ApiToken, LoginLink
+from core.models.credentials import ApiToken, Invitation, LoginLink
 from core.models.decks import Deck
 from core.models.imports import Import, ImportChange
 from core.models.jobs import Job
@@ -9,7 +9,7 @@ from core.models.notes import Note, NoteType
 from core.models.parameters import ParameterSet
 from core.models.presets import Preset
 from core.models.reviews import Review
-from core.models.users import Group, Membership, User
+from core.models.users import Group, Membership, SiteAccess, User
 
 __all__ = [
     "ApiToken",
@@ -20,6 +20,7 @@ __all__ = [
     "Group",
     "Import",
     "ImportChange",
+    "Invitation",
     "Job",
     "LoginLink",
     "MediaFile",
@@ -29,5 +30,6 @@ __all__ = [
     "ParameterSet",
     "Preset",
     "Review",
+    "SiteAccess",
     "User",
 ]

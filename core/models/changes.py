@@ -13,6 +13,7 @@ class Change(Owned):
     is_deletion = models.BooleanField(default=False)
     key = models.UUIDField(null=True, help_text="Chosen by the client, so that a retry counts once.")
     created_ms = models.BigIntegerField()
+    is_kept = models.BooleanField(default=False, help_text="Beyond `KEPT_DAYS`: a plan’s, or an admin’s.")
     undone = models.BooleanField(default=False)
 
     objects = OwnedQuerySet["Change"].as_manager()

@@ -3,7 +3,7 @@
 from django.db import models
 
 from core.models.base import Owned, OwnedQuerySet
-from core.models.users import User
+from core.models.users import Group, User
 
 
 class ApiToken(Owned):
@@ -26,3 +26,15 @@ class LoginLink(models.Model):
 
     def __str__(self) -> str:
         return f"Link for {self.user or 'the first admin'}"
+
+
+class Invitation(models.Model):
+    """A link with which some people can make themselves an account."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    group = models.ForeignKey(Group, models.CASCADE, null=True, blank=True, related_name="+")
+    places = models.PositiveSmallIntegerField(help_text="How many more may use it.")
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Invitation to {self.group or 'the site'}"

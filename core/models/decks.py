@@ -11,6 +11,9 @@ class DeckQuerySet(OwnedQuerySet["Deck"]):
     def live(self) -> Self:
         return self.filter(deleted_ms=None)
 
+    def graded(self) -> Self:
+        return self.filter(mode=Deck.Mode.GRADED)
+
 
 class Deck(Importable):
     """Decks nest by name, `Parent::Child`, and every parent has a row of its own."""
@@ -60,9 +63,13 @@ class Deck(Importable):
     def is_reading(self) -> bool:
         return self.mode == Deck.Mode.READING
 
-    def limits_on(self, day: Day) -> tuple[int, int]:
-        """For new cards, and for reviews."""
-        overridden, preset = self.override_day == day, self.preset
+    def holds(self, other: "Deck") -> bool:
+        """Whether that is this deck, or one below it."""
+        return other.folded_path[: len(self.folded_path)] == self.folded_path
+
+    def limits_on(self, day: Day | None) -> tuple[int, int]:
+        """For new cards, and for reviews. Without a day, the usual ones."""
+        overridden, preset = day is not None and self.override_day == day, self.preset
         new = (self.new_that_day if overridden else None, self.new_per_day, preset.new_per_day)
         reviews = (
             self.reviews_that_day if overridden else None,

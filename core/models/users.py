@@ -12,7 +12,8 @@ from django.db.models.functions import Lower
 from core.days import StudyCalendar
 from core.vocabulary import SchedulerName
 
-SCHEDULER_CHOICES = [("", "Automatic"), *((name.value, name.title_text) for name in SchedulerName)]
+MODEL_CHOICES = [(name.value, name.title_text) for name in SchedulerName]
+SCHEDULER_CHOICES = [("", "Automatic"), *MODEL_CHOICES]
 
 
 @cache
@@ -119,3 +120,12 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} in {self.group}"
+
+
+class SiteAccess(models.Model):
+    """There is at most one row. Without it, joining takes an invitation."""
+
+    sign_up_is_open = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return "Open to all" if self.sign_up_is_open else "By invitation"

@@ -8,12 +8,16 @@ from django.utils.dateformat import format as date_format
 from django.utils.html import escape, format_html
 from django.utils.safestring import mark_safe
 
+from core.accounts.groups import manages_something
+from core.accounts.joining import sign_up_is_open
 from core.days import now_ms, to_date, to_datetime
 from core.media.signing import media_path
 from core.models import Deck, User
 from core.text import counted, duration, percent, plain_line
 
 register = template.Library()
+register.simple_tag(sign_up_is_open)
+register.filter(manages_something)
 register.filter(counted)
 register.filter(percent)
 register.filter(duration)
@@ -26,6 +30,11 @@ def local_time(at: int | datetime, user: User) -> str:
     return date_format(
         (to_datetime(at) if isinstance(at, int) else at).astimezone(user.calendar.zone), "j M Y, H:i"
     )
+
+
+@register.filter
+def amount(number: float) -> str:
+    return f"{number:,.{int(number < 9.95)}f}"
 
 
 @register.filter

@@ -27,10 +27,10 @@ class Trace(NamedTuple):
     seven: fsrs7.Memory | None = None
     tilt: Tilt = Tilt()
 
-    def days_before(self, day: Day) -> int:
-        return max(0, day - self.day)  # Flying west can put today before the last answer's day.
+    def days_before(self, day: Number) -> Number:
+        return maximum(0, day - self.day)  # Flying west can put today before the last answer's day.
 
-    def exact_days_before(self, at_ms: int) -> Number:
+    def exact_days_before(self, at_ms: Number) -> Number:
         return maximum(0, at_ms - self.at_ms) / DAY_MS
 
 
@@ -54,7 +54,7 @@ class Scheduler:
     def counts_whole_days(self) -> bool:
         return self.name == SchedulerName.FSRS_6
 
-    def after(self, trace: Trace | None, rating: int, at_ms: int, day: Day) -> Trace:
+    def after(self, trace: Trace | None, rating: Number, at_ms: Number, day: Number) -> Trace:
         six, seven = self.six, self.seven
         if trace is None:
             return Trace(six.first_memory(rating), at_ms, day, seven.first_memory(rating) if seven else None)
@@ -65,6 +65,12 @@ class Scheduler:
             seven.next_memory(self._seven_of(trace), rating, trace.exact_days_before(at_ms))
             if seven
             else None,
+        )
+
+    def after_waiting(self, trace: Trace, days: Number, rating: Number) -> Trace:
+        """A supposed answer. The tilt, which only a real one can tell, stays as it is."""
+        return self.after(trace, rating, trace.at_ms + days * DAY_MS, trace.day + days)._replace(
+            tilt=trace.tilt
         )
 
     def replay(self, events: Iterable[Event], start: Trace | None = None) -> Trace | None:

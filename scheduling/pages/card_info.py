@@ -10,7 +10,7 @@ from core.days import DAY_S, now_ms
 from core.models import Card
 from core.requests import user_of
 from scheduling.curve import Point, forgetting_curve
-from scheduling.retention import retention_in_force, site_retention
+from scheduling.retention.policy import policy_of
 from scheduling.traces import retrievability
 
 
@@ -18,7 +18,7 @@ def card_info(request: HttpRequest, pk: int) -> HttpResponse:
     user, now = user_of(request), now_ms()
     card = get_object_or_404(Card.objects.owned_by(user).live().with_content(), pk=pk)
     retention, curve = (
-        retention_in_force(card.home, site_retention()).value,
+        policy_of(user).of_deck(card.home).value,
         forgetting_curve(user, card, now),
     )
     context = {

@@ -8,7 +8,7 @@ from django.db.models import Count
 from core.models import Deck, User
 from scheduling.queue.due import Counts, Moment
 from scheduling.queue.tree import DeckNode, deck_tree
-from scheduling.retention import InForce, retention_in_force, site_retention
+from scheduling.retention.policy import InForce, policy_of
 
 _KINDS = ("new", "learning", "day_learning", "review")
 
@@ -24,7 +24,7 @@ class DeckSummary:
 
 def deck_summaries(user: User, now_ms: int) -> list[DeckSummary]:
     moment = Moment.of(user, now_ms)
-    nodes, site = deck_tree(user, moment.today), site_retention()
+    nodes, policy = deck_tree(user, moment.today), policy_of(user)
     graded = [pk for pk, node in nodes.items() if node.deck.mode == Deck.Mode.GRADED]
     waiting: dict[int, Counter[str]] = {pk: Counter() for pk in nodes}
     for kind in _KINDS:
@@ -45,7 +45,7 @@ def deck_summaries(user: User, now_ms: int) -> list[DeckSummary]:
             depth=len(node.deck.path) - 1,
             has_children=bool(node.children),
             counts=Counts(due["new"], due["learning"] + due["day_learning"], due["review"]),
-            retention=retention_in_force(node.deck, site),
+            retention=policy.of_deck(node.deck),
         )
         for node, due in zip(nodes.values(), waiting.values(), strict=True)
     ]

@@ -14,7 +14,7 @@ from scheduling.queue.due import Counts, Moment
 from scheduling.queue.gathering import Queue
 from scheduling.queue.orders import shuffled
 from scheduling.recall import recall_in_sql
-from scheduling.retention import retention_in_force, site_retention
+from scheduling.retention.policy import policy_of
 
 ORDERS = {
     "weakest": "The weakest right now",
@@ -62,14 +62,12 @@ def _weakest(
             : MAX_CARDS if only_slipping else min(5 * limit + 500, MAX_CARDS)
         ]
     )
-    recalls, site = live_recalls(user, candidates, moment.now_ms), site_retention()
+    recalls, policy = live_recalls(user, candidates, moment.now_ms), policy_of(user)
     ranked = sorted(
         zip((2 if r is None else r for r in recalls), candidates, strict=True), key=lambda pair: pair[0]
     )
     return [
-        card.pk
-        for recall, card in ranked
-        if not only_slipping or recall < retention_in_force(card.home, site).value
+        card.pk for recall, card in ranked if not only_slipping or recall < policy.of_deck(card.home).value
     ][:limit]
 
 

@@ -8,6 +8,7 @@ from django.db.models import Count, Q
 from core.days import DAY_S, Day
 from core.models import Deck, Review, User
 from core.vocabulary import Phase
+from scheduling.planning.steering import limits_under, plans_in_force
 
 
 @dataclass(eq=False)
@@ -49,10 +50,11 @@ class DeckNode:
 def deck_tree(user: User, today: Day) -> dict[int, DeckNode]:
     """Every deck by id, in the order of the deck list."""
     decks = Deck.objects.owned_by(user).live().select_related("preset")
+    plans = plans_in_force(user, today)
     by_path: dict[tuple[str, ...], DeckNode] = {}
     for deck in sorted(decks, key=lambda deck: deck.folded_path):
         parent = by_path.get(deck.folded_path[:-1])
-        node = DeckNode(deck, parent, *deck.limits_on(today), not user.new_ignores_review_limit)
+        node = DeckNode(deck, parent, *limits_under(plans, deck, today), not user.new_ignores_review_limit)
         by_path[deck.folded_path] = node
         if node.parent:
             node.parent.children.append(node)

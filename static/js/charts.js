@@ -1,7 +1,7 @@
 // Draws the figures that the server put into the page, in the colours of the current theme.
 // It imports nothing, since the benchmark's report holds it inline.
 const chooser = document.getElementById("chosen-trace");
-const figures = new Map();
+const figures = new WeakMap();
 
 function draw() {
   const styles = getComputedStyle(document.documentElement);
@@ -16,8 +16,10 @@ function draw() {
     Plotly.react(chart, shown, { ...layout, height: undefined }, { displayModeBar: false, responsive: true });
   }
   for (const part of document.querySelectorAll("[data-trace]")) part.hidden = part.dataset.trace !== chooser.value;
+  dispatchEvent(new Event("chartsdrawn"));
 }
 
 draw();
 addEventListener("themechange", draw);
+addEventListener("htmx:afterSettle", ({ target }) => target.querySelector?.(".chart") && draw());
 chooser?.addEventListener("change", draw);

@@ -129,10 +129,12 @@ def tune_retention(visitor, page):
     deck = next(deck["id"] for deck in visitor.api("decks/")["results"] if deck["name"] == "Capitals")
     before = visitor.api(f"study/next/?deck={deck}")["card"]
     page.get_by_role("link", name="Manage").click()
+    page.get_by_role("link", name="Retention", exact=True).click()
     page.get_by_label("Desired retention").fill("80")
     visitor.button("Save").click()
     expect(page.get_by_text("Saved.")).to_be_visible()
     visitor.look("retention")
+    page.get_by_role("link", name="People").click()
     page.get_by_role("link", name="Users and groups").click()
     page.get_by_role("link", name="Users", exact=True).click()
     expect(page.get_by_role("link", name="ada")).to_be_visible()

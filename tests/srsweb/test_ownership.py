@@ -18,6 +18,9 @@ OPEN_TO_STRANGERS = {
     "login/",
     "login/<str:secret>/",
     "setup/<str:secret>/",
+    "join/",
+    "join/<str:secret>/",
+    "reset/<str:secret>/",
     "healthz",
     "favicon.ico",
     "offline/",
@@ -26,12 +29,16 @@ OPEN_TO_STRANGERS = {
 }
 SIGNED = "media/<str:token>/<str:name>"
 ID = re.compile(r"<int:pk>|\(\?P<pk>[^)]*\)")
+MANAGED_ID = re.compile(r"<int:(?!pk)\w+>|\(\?P<change>[^)]*\)")
+MANAGEMENT = ("manage/", "api/v1/admin/")
 BODY = {"rating": 3, "key": str(uuid4()), "version": 0}
 
 
 def routes(patterns=None, prefix=""):
     for each in get_resolver().url_patterns if patterns is None else patterns:
         route = prefix + str(each.pattern).strip("^$").replace("<slug:chart>", "reliability")
+        if route.startswith(MANAGEMENT):
+            route = MANAGED_ID.sub("1", route)
         if not isinstance(each, URLResolver):
             yield route
         elif route != "admin/":
@@ -49,6 +56,9 @@ def alices(alice):
     ids["presets"], ids["note-types"] = (model.objects.latest("pk").pk for model in (Preset, NoteType))
     ids["practice"] = alice.post("study/practice/", {}, status=201)["id"]
     ids["parameter-sets"] = ParameterSet.objects.latest("pk").pk
+    ids["plans"] = alice.post(
+        "plans/", {"kind": "holiday", "first_day": "2027-01-01", "last_day": "2027-01-01"}, status=201
+    )["id"]
     ids["imports"] = ids["import"]
     ids["exports"] = run_here(start_export(alice.user, "text", None), lambda *_: None).pk
     return ids | {"cards": card, "reviews": alice.answer(card)["review"]["id"]}
@@ -81,6 +91,9 @@ def test_another_users_id_is_not_found_in_a_query_or_body(alices, bob, client):
         bob.get(path, deck=alices["decks"], status=404)
     bob.post("model/reset/", {"preset": alices["presets"]}, status=404)
     bob.post("parameter-sets/", {"weights": [], "preset": alices["presets"]}, status=404)
+    bob.post(
+        "plans/", {"kind": "exam", "deck": alices["decks"], "day": "2026-05-01", "recall": 0.9}, status=404
+    )
     bob.get("reviews/", card=alices["cards"], status=404)
     bob.post("notes/", {"deck": alices["decks"], "fields": {"Front": "a"}}, status=404)
     bob.post("exports/", {"format": "text", "deck": alices["decks"]}, status=404)
@@ -101,8 +114,27 @@ def test_another_users_id_is_not_found_in_a_query_or_body(alices, bob, client):
 
 
 def test_lists_hold_nothing_of_another_user(alices, bob):
-    for name in ("decks", "notes", "cards", "reviews", "jobs", "imports", "presets", "tags", "changes"):
+    for name in (
+        "decks",
+        "notes",
+        "cards",
+        "reviews",
+        "jobs",
+        "imports",
+        "presets",
+        "tags",
+        "changes",
+        "plans",
+    ):
         assert bob.get(f"{name}/")["count"] == 0
+
+
+def test_a_learner_manages_nothing(alice, client):
+    client.get(links.login_url(alice.user))
+    managing = [route for route in routes() if route.startswith(MANAGEMENT)]
+    assert len(managing) > 15
+    for route in managing:
+        assert statuses(client, f"/{route}") - {405} == {403}, route
 
 
 def test_a_stranger_gets_nothing(alices):

@@ -1,0 +1,1 @@
+"""What admins and managers see of learners: totals, never cards."""

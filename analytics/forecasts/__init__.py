@@ -1,0 +1,1 @@
+"""The learner's pages that look ahead: the cost of retention, and plans."""

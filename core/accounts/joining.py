@@ -1,0 +1,46 @@
+"""Making one's own account: by invitation, or where sign-up is open."""
+
+import secrets
+
+from django.db.models import F, QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from core.accounts.links import LIFETIME, base_url
+from core.accounts.services import digest
+from core.models import Group, Invitation, Membership, SiteAccess, User
+
+
+def sign_up_is_open() -> bool:
+    return SiteAccess.objects.filter(sign_up_is_open=True).exists()
+
+
+def set_sign_up(*, is_open: bool) -> None:
+    SiteAccess.objects.update_or_create({"sign_up_is_open": is_open}, pk=1)
+
+
+def invitation_url(group: Group | None, places: int) -> str:
+    """It cannot be shown again."""
+    secret = secrets.token_urlsafe(24)
+    Invitation.objects.create(
+        digest=digest(secret), group=group, places=places, expires_at=timezone.now() + LIFETIME
+    )
+    return base_url() + reverse("invitation", args=[secret])
+
+
+def open_invitations() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(places__gt=0, expires_at__gt=timezone.now()).select_related("group")
+
+
+def invitation_with(secret: str) -> Invitation | None:
+    return open_invitations().filter(digest=digest(secret)).first()
+
+
+def take_place(invitation: Invitation) -> bool:
+    """Of two people at once, only one gets the last place."""
+    return bool(open_invitations().filter(pk=invitation.pk).update(places=F("places") - 1))
+
+
+def enrol(user: User, invitation: Invitation | None) -> None:
+    if invitation and invitation.group:
+        Membership.objects.get_or_create(group=invitation.group, user=user)

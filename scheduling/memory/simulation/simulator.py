@@ -1,0 +1,82 @@
+"""What a simulation is given, and what it finds."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from core.vocabulary import SchedulerName
+from scheduling.memory.history import Floats
+from scheduling.memory.simulation.habits import Habits
+from scheduling.memory.trace import Scheduler
+
+DECK = np.dtype(
+    [
+        *((name, np.int64) for name in ("parent", "new_limit", "review_limit", "new_counts_as_review")),
+        *((name, np.int64) for name in ("learn_steps", "relearn_steps", "max_interval_days", "by_seven")),
+        ("factor", float),
+        ("six", float, 21),
+        ("seven", float, 34),
+    ]
+)
+# Today is day 0. A new card has a stability of 0.
+CARD = np.dtype(
+    [
+        *((name, np.int64) for name in ("deck", "last_day", "due_day")),
+        *((name, float) for name in ("stability", "difficulty", "slow", "fast", "difficulty7")),
+        ("luck", np.uint64),
+    ]
+)
+
+
+class DeckRules(NamedTuple):
+    scheduler: Scheduler  # `context` is simulated as the FSRS-6 that lies under it.
+    new_limit: int
+    review_limit: int
+    parent: int = -1  # Its place among the decks.
+    new_counts_as_review: bool = True
+    learn_steps: int = 2
+    relearn_steps: int = 1
+    max_interval_days: int = 36_500
+
+
+class Totals(NamedTuple):
+    """By deck."""
+
+    reviews: Floats  # Without new cards and steps.
+    new: Floats
+    seconds: Floats
+    known: Floats  # The sum of recall on the last day.
+    waiting: Floats  # Reviews that the limits have left overdue by then.
+
+
+def simulate(
+    decks: list[DeckRules],
+    cards: Any,
+    habits: Habits,
+    retention: float,
+    *,
+    days: int,
+    runs: int = 1,
+    seed: int = 0,
+    as_served: bool = True,
+) -> Totals:
+    """The mean of some runs. Unless `as_served`, Good may give the same interval as Hard, as in fsrs-rs."""
+    from scheduling.memory.simulation.kernel import run_days  # Importing numba takes over a second.
+
+    table, chance, totals = deck_table(decks), np.random.default_rng(seed), []
+    for _ in range(runs):
+        copy = cards.copy()
+        copy["luck"] = chance.integers(2**63, size=len(cards))
+        totals.append(run_days(table, copy, habits, retention, days, as_served))
+    return Totals(*np.mean(totals, axis=0))
+
+
+def deck_table(decks: list[DeckRules]) -> Any:
+    table = np.zeros(len(decks), DECK)
+    for row, (scheduler, *numbers) in zip(table, decks, strict=True):
+        for name, number in zip(DeckRules._fields[1:], numbers, strict=True):
+            row[name] = number
+        row["six"], row["factor"] = scheduler.six.w, scheduler.six.factor
+        if scheduler.seven and scheduler.name == SchedulerName.FSRS_7:
+            row["seven"], row["by_seven"] = scheduler.seven.w, True
+    return table

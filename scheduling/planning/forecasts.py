@@ -1,0 +1,142 @@
+"""Reading stored forecasts, and keeping them fresh."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from django.db.models import Count, QuerySet
+
+from core.jobs.queueing import start_job
+from core.models import Deck, Job, User
+from scheduling.memory.history import Floats
+from scheduling.models import Forecast
+from scheduling.retention.policy import Choice, Policy
+
+HORIZON_DAYS = 365
+RETENTIONS = tuple(percent / 100 for percent in range(70, 100))
+_AS_GOOD = 1.03  # Times the least cost.
+_FLAT_SPAN = 0.075
+_OPTIONS = (
+    *("pk", "name", "mode", "desired_retention", "new_per_day", "reviews_per_day"),
+    *(
+        f"preset__{name}"
+        for name in ("desired_retention", "new_per_day", "reviews_per_day", "pinned_parameters")
+    ),
+    *(f"preset__{name}" for name in ("learn_steps_s", "relearn_steps_s", "max_interval_days")),
+)
+
+
+class Cost(NamedTuple):
+    """Reviews and minutes are a day's, on average; the others are of the last day."""
+
+    reviews: float = 0
+    minutes: float = 0
+    known: float = 0
+    waiting: float = 0
+
+    @property
+    def is_over_limit(self) -> bool:
+        return self.waiting > max(self.reviews, 1)
+
+
+class Optimum(NamedTuple):
+    """The retention with the least time for each card remembered, and those that are about as good."""
+
+    retention: float
+    lowest: float
+    highest: float
+
+    @property
+    def is_flat(self) -> bool:
+        return self.highest - self.lowest > _FLAT_SPAN
+
+    @property
+    def is_at_bound(self) -> bool:
+        return self.retention in (RETENTIONS[0], RETENTIONS[-1])
+
+
+@dataclass(frozen=True)
+class Curves:
+    """A `Cost` at each of `RETENTIONS`, for the decks that share a choice: they follow a policy together."""
+
+    by_choice: dict[Choice, Floats]
+
+    @classmethod
+    def of(cls, forecast: Forecast) -> Self:
+        return cls({Choice(*each["choice"]): np.array(each["costs"]) for each in forecast.curves})
+
+    def at(self, retentions: Mapping[Choice, Floats]) -> Floats:
+        """A row of `Cost` for each of some cases, given each choice's retention in those cases."""
+        parts = [
+            [np.interp(retentions[choice], RETENTIONS, column) for column in costs.T]
+            for choice, costs in self.by_choice.items()
+        ]
+        return np.asarray(np.sum(parts, axis=0).T)
+
+    def under(self, policy: Policy) -> Cost:
+        return Cost(*self.at({each: np.array([policy.in_force(each).value]) for each in self.by_choice})[0])
+
+    @property
+    def uniform(self) -> list[Cost]:
+        """With all decks at the same retention."""
+        total = sum(self.by_choice.values(), np.zeros((len(RETENTIONS), len(Cost._fields))))
+        return [Cost(*row) for row in total.tolist()]
+
+
+def optimum_of(costs: list[Cost]) -> Optimum | None:
+    """A retention that the daily limits cannot keep up with only looks cheap, and is passed over."""
+    prices = {
+        retention: cost.minutes / cost.known
+        for retention, cost in zip(RETENTIONS, costs, strict=True)
+        if cost.known and cost.waiting <= costs[0].waiting + 0.01 * cost.known
+    }
+    if not prices:
+        return None
+    best = min(prices, key=prices.__getitem__)
+    near = [retention for retention, price in prices.items() if price <= _AS_GOOD * prices[best]]
+    return Optimum(best, near[0], near[-1])
+
+
+def bases_of(learners: QuerySet[User], now_ms: int) -> dict[int, str]:
+    """A forecast is fresh while its learner's day, weights, options and number of cards are the same."""
+    options = defaultdict(list)
+    decks = Deck.objects.live().filter(owner__in=learners).order_by("pk")
+    for owner_id, *row in decks.annotate(size=Count("cards")).values_list("owner", "size", *_OPTIONS):
+        options[owner_id].append(row)
+    return {
+        user.pk: hashlib.sha256(
+            repr(
+                (
+                    user.calendar.day_of(now_ms),
+                    user.active_parameters_id,
+                    user.new_ignores_review_limit,
+                    options[user.pk],
+                )
+            ).encode()
+        ).hexdigest()
+        for user in learners
+    }
+
+
+def refresh_forecasts(learners: QuerySet[User], now_ms: int) -> list[Job]:
+    """Start a job for each learner whose forecast is stale, and return all that are under way.
+
+    One that failed or was cancelled is not tried again until something changes.
+    """
+    stored = dict(Forecast.objects.filter(learner__in=learners).values_list("learner", "basis"))
+    stale = {pk: basis for pk, basis in bases_of(learners, now_ms).items() if stored.get(pk) != basis}
+    jobs = Job.objects.filter(kind="forecast", owner__in=learners)
+    busy = set(jobs.unfinished().values_list("owner", flat=True))
+    ended = jobs.filter(status__in=[Job.Status.FAILED, Job.Status.CANCELLED])
+    given_up = {
+        pk
+        for pk, arguments in ended.values_list("owner", "arguments")
+        if arguments.get("basis") == stale.get(pk)
+    }
+    for learner in learners:
+        if learner.pk in stale and learner.pk not in busy | given_up:
+            start_job(learner, "forecast", basis=stale[learner.pk])
+    return list(jobs.unfinished())

@@ -1,0 +1,84 @@
+"""The job that simulates a learner's year at every retention."""
+
+from typing import Any
+
+import numpy as np
+from django.db.models import Count
+
+from core.days import Day, now_ms
+from core.jobs.running import JobRun
+from core.models import Card, User
+from core.vocabulary import SchedulerName
+from scheduling.histories import load_history
+from scheduling.memory.simulation.habits import habits_of
+from scheduling.memory.simulation.simulator import CARD, DeckRules, simulate
+from scheduling.models import Forecast
+from scheduling.optimizing.sets import model_in_use
+from scheduling.planning.forecasts import HORIZON_DAYS, RETENTIONS, bases_of
+from scheduling.population import groups_of
+from scheduling.queue.tree import DeckNode, deck_tree
+from scheduling.replaying import schedulers_by_preset
+from scheduling.retention.policy import Choice, learners_in
+
+_CARDS_TO_AVERAGE, _MOST_RUNS = 20_000, 16
+
+
+def forecast_job(run: JobRun) -> dict[str, Any]:
+    run.report(0, "Reading your cards")
+    user, made_ms = run.user, now_ms()
+    basis = bases_of(learners_in(user), made_ms)[user.pk]
+    nodes, decks, cards = collection_of(user, user.calendar.day_of(made_ms))
+    habits, runs = habits_of(load_history(user)), min(_MOST_RUNS, 1 + _CARDS_TO_AVERAGE // (1 + len(cards)))
+    by_retention: list[Any] = []
+    for retention in RETENTIONS:
+        run.report(len(by_retention) / len(RETENTIONS), "Simulating a year at each retention")
+        reviews, _, seconds, known, waiting = simulate(
+            decks, cards, habits, retention, days=HORIZON_DAYS, runs=runs
+        )
+        by_retention.append([reviews / HORIZON_DAYS, seconds / 60 / HORIZON_DAYS, known, waiting])
+    table, choices = np.array(by_retention), [Choice.of(node.deck) for node in nodes]
+    curves = [
+        {
+            "choice": choice,
+            "costs": table[:, :, [each == choice for each in choices]].sum(axis=2).round(4).tolist(),
+        }
+        for choice in dict.fromkeys(choices[deck] for deck in np.unique(cards["deck"]))
+    ]
+    model = SchedulerName.FSRS_7 if model_in_use(user) == SchedulerName.FSRS_7 else SchedulerName.FSRS_6
+    Forecast.objects.update_or_create(
+        {"made_ms": made_ms, "basis": basis, "model": model, "curves": curves}, learner=user
+    )
+    return {"cards": len(cards), "runs": runs}
+
+
+def collection_of(user: User, today: Day) -> tuple[list[DeckNode], list[DeckRules], Any]:
+    """The decks with their usual limits, and the cards that can come up."""
+    nodes, schedulers = list(deck_tree(user, today).values()), schedulers_by_preset(user)
+    places = {node.deck.pk: place for place, node in enumerate(nodes)}
+    decks = [
+        DeckRules(
+            schedulers[node.deck.preset_id],
+            *node.deck.limits_on(None),
+            parent=places[node.parent.deck.pk] if node.parent else -1,
+            new_counts_as_review=node.new_counts_as_review,
+            learn_steps=len(node.deck.preset.learn_steps_s),
+            relearn_steps=len(node.deck.preset.relearn_steps_s),
+            max_interval_days=node.deck.preset.max_interval_days,
+        )
+        for node in nodes
+    ]
+    graded = [node.deck for node in nodes if not node.deck.is_reading]
+    active = Card.objects.live().filter(deck__in=graded, suspended=False)
+    parts = [np.zeros(0, CARD)]
+    for deck_id, count in (
+        active.filter(stability=None).values_list("deck").annotate(Count("pk")).order_by("deck")
+    ):
+        parts.append(new := np.zeros(count, CARD))
+        new["deck"] = places[deck_id or 0]
+    for group in groups_of(user, active):
+        parts.append(met := np.zeros(len(group.ids), CARD))
+        met["deck"] = [places[pk] for pk in group.deck_ids.tolist()]
+        met["last_day"], met["due_day"] = group.trace.day - today, group.due_days - today
+        met["stability"], met["difficulty"] = group.trace.memory
+        met["slow"], met["fast"], met["difficulty7"] = group.trace.seven or (0, 0, 0)
+    return nodes, decks, np.concatenate(parts)

@@ -1,0 +1,1 @@
+"""Desired retention: which value is in force, and how admins change it."""

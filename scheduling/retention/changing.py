@@ -1,0 +1,136 @@
+"""Changing an admin's setting, and taking the change back. Both are logged."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import QuerySet
+
+from core.accounts.groups import check_manages_something, managed_groups
+from core.errors import Conflict, InvalidInput
+from core.jobs.queueing import start_job
+from core.models import Deck, Group, User
+from core.text import percent
+from scheduling.models import RetentionChange, RetentionRule
+from scheduling.retention.policy import (
+    Scope,
+    Setting,
+    check_retention,
+    columns_of,
+    learners_in,
+    policies_of,
+    setting_of,
+    site_setting,
+)
+
+MAX_SPREAD_DAYS, MAX_REASON = 90, 500
+
+
+def check_right(actor: User, scope: Scope) -> None:
+    """To read or change a setting. A manager has it for their own groups only."""
+    manages = isinstance(scope, Group) and managed_groups(actor).filter(pk=scope.pk).exists()
+    if not (actor.is_admin or manages):
+        raise PermissionDenied
+
+
+def changes_seen_by(actor: User) -> QuerySet[RetentionChange]:
+    check_manages_something(actor)
+    changes = RetentionChange.objects.select_related("group", "learner").order_by("-pk")
+    return changes if actor.is_admin else changes.filter(group__in=managed_groups(actor))
+
+
+@transaction.atomic
+def change_retention(
+    actor: User,
+    scope: Scope,
+    changes: Mapping[str, Any],
+    *,
+    reason: str = "",
+    spread_days: int | None = None,
+    now_ms: int,
+) -> RetentionChange | None:
+    """`changes` names fields of `Setting`, and a value of None removes the rule. None if nothing changes.
+
+    With `spread_days`, a job moves the cards of each deck whose retention is now another.
+    """
+    check_right(actor, scope)
+    if spread_days is not None and not 1 <= spread_days <= MAX_SPREAD_DAYS:
+        raise InvalidInput("spread_days", f"Spread it over 1 to {MAX_SPREAD_DAYS} days.")
+    _lock_rules()
+    before = setting_of(scope)
+    if (after := changed_setting(scope, before, changes)) == before:
+        return None
+    change = RetentionChange.objects.create(
+        **columns_of(scope),
+        before=before and before._asdict(),
+        after=after and after._asdict(),
+        reason=reason,
+        spread_days=spread_days,
+        made_by=actor.username,
+        made_ms=now_ms,
+    )
+    for learner, deck_ids in _decks_affected(scope, after).items() if spread_days else ():
+        start_job(learner, "apply_retention", change=change.pk, decks=deck_ids)
+    _store(scope, after)
+    return change
+
+
+@transaction.atomic
+def revert_change(actor: User, change_id: int, *, now_ms: int) -> RetentionChange:
+    """Jobs then put back the due dates of the cards that were not answered since."""
+    _lock_rules()
+    change = changes_seen_by(actor).get(pk=change_id)
+    if change.reverted_ms is not None:
+        return change
+    scope = change.group or change.learner
+    if RetentionChange.objects.filter(**columns_of(scope), pk__gt=change.pk, reverted_ms=None).exists():
+        raise Conflict("This setting was changed again since. Revert the later change first.")
+    _store(scope, Setting(**change.before) if change.before else None)
+    change.reverted_by, change.reverted_ms = actor.username, now_ms
+    change.save()
+    for moved in change.moves.select_related("owner"):
+        start_job(moved.owner, "revert_retention", change=moved.pk)
+    return change
+
+
+def changed_setting(scope: Scope, before: Setting | None, changes: Mapping[str, Any]) -> Setting | None:
+    if scope and changes.get("value", before) is None:
+        if changes.get("locked"):
+            raise InvalidInput("value", "Give the value to lock.")
+        return None
+    after = (before or Setting())._replace(**changes)
+    for name in ("value", "minimum", "maximum"):
+        check_retention(name, getattr(after, name))
+    if after.minimum > after.maximum:
+        blamed = "minimum" if "minimum" in changes else "maximum"
+        raise InvalidInput(blamed, "The minimum is above the maximum.")
+    bounds = site_setting() if scope else after
+    if not bounds.minimum <= after.value <= bounds.maximum and (scope is None or "value" in changes):
+        blamed = "value" if "value" in changes else "minimum" if after.value < bounds.minimum else "maximum"
+        between = f"{percent(bounds.minimum)} and {percent(bounds.maximum)}"
+        raise InvalidInput(blamed, f"The value must lie within the site’s bounds, {between}.")
+    return after
+
+
+def _lock_rules() -> None:
+    """The site's row stands for all of them."""
+    RetentionRule.objects.select_for_update().get_or_create(group=None, learner=None)
+
+
+def _store(scope: Scope, setting: Setting | None) -> None:
+    if setting:
+        RetentionRule.objects.update_or_create(setting._asdict(), None, **columns_of(scope))
+    else:
+        RetentionRule.objects.filter(**columns_of(scope)).delete()
+
+
+def _decks_affected(scope: Scope, after: Setting | None) -> dict[User, list[int]]:
+    learners, affected = learners_in(scope), defaultdict(list)
+    policies = policies_of(learners)
+    for deck in Deck.objects.live().graded().filter(owner__in=learners).select_related("owner", "preset"):
+        policy = policies[deck.owner_id]
+        if policy.with_setting(scope, after).of_deck(deck).value != policy.of_deck(deck).value:
+            affected[deck.owner].append(deck.pk)
+    return affected

@@ -1,0 +1,153 @@
+"""Which desired retention is in force for a card."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
+
+from django.db.models import Q, QuerySet
+
+from core.errors import InvalidInput
+from core.models import Deck, Group, Membership, User
+from scheduling.models import HIGHEST_RETENTION, LOWEST_RETENTION, RetentionRule
+
+Scope = Group | User | None  # None is the site.
+
+
+class Setting(NamedTuple):
+    value: float = 0.9
+    locked: bool = False
+    minimum: float = LOWEST_RETENTION
+    maximum: float = HIGHEST_RETENTION
+
+
+class Choice(NamedTuple):
+    """The learner's own."""
+
+    of_deck: float | None = None
+    of_preset: float | None = None
+
+    @classmethod
+    def of(cls, deck: Deck) -> Self:
+        return cls(deck.desired_retention, deck.preset.desired_retention)
+
+
+class InForce(NamedTuple):
+    value: float
+    source: str
+
+
+@dataclass(frozen=True)
+class Policy:
+    """The admins' settings that bear on one learner."""
+
+    site: Setting = field(default_factory=Setting)
+    groups: dict[str, Setting] = field(default_factory=dict)
+    own: Setting | None = None
+
+    def of_deck(self, deck: Deck) -> InForce:
+        return self.in_force(Choice.of(deck))
+
+    @property
+    def is_locked(self) -> bool:
+        return any(each and each.locked for each in (self.site, *self.groups.values(), self.own))
+
+    def in_force(self, choice: Choice) -> InForce:
+        highest_first = sorted(self.groups.items(), key=lambda pair: -pair[1].value)
+        by_admins = [
+            *([(self.own, "for this learner")] if self.own else []),
+            *((setting, f"for the group {name}") for name, setting in highest_first),
+            (self.site, "for the site"),
+        ]
+        value, source = next(
+            (value, source)
+            for value, source in (
+                *((each.value, f"locked {where}") for each, where in by_admins if each.locked),
+                (choice.of_deck, "set by the deck"),
+                (choice.of_preset, "set by its preset"),
+                *((each.value, f"the default {where}") for each, where in by_admins),
+            )
+            if value is not None
+        )
+        if value < self.site.minimum:
+            return InForce(self.site.minimum, f"{source}, but raised to the site’s minimum")
+        if value > self.site.maximum:
+            return InForce(self.site.maximum, f"{source}, but held to the site’s maximum")
+        return InForce(value, source)
+
+    def with_setting(self, scope: Scope, setting: Setting | None) -> Self:
+        if isinstance(scope, User):
+            return replace(self, own=setting)
+        if scope is None:
+            return replace(self, site=setting or Setting())
+        others = {name: each for name, each in self.groups.items() if name != scope.name}
+        return replace(self, groups=others | ({scope.name: setting} if setting else {}))
+
+
+def policy_of(user: User) -> Policy:
+    groups = _learning().filter(user=user).values("group")
+    rules = RetentionRule.objects.filter(Q(group__in=groups) | Q(learner=user) | Q(group=None, learner=None))
+    policy = Policy()
+    for rule in rules.select_related("group"):
+        policy = policy.with_setting(user if rule.learner_id else rule.group, _setting_in(rule))
+    return policy
+
+
+def policies_of(learners: QuerySet[User]) -> dict[int, Policy]:
+    """The same for many learners, by id, in three queries."""
+    found = {(rule.group_id, rule.learner_id): _setting_in(rule) for rule in RetentionRule.objects.all()}
+    groups: dict[int, dict[str, Setting]] = defaultdict(dict)
+    for pk, group_id, name in (
+        _learning().filter(user__in=learners).values_list("user", "group", "group__name")
+    ):
+        if setting := found.get((group_id, None)):
+            groups[pk][name] = setting
+    site = found.get((None, None), Setting())
+    return {
+        pk: Policy(site, groups[pk], found.get((None, pk))) for pk in learners.values_list("pk", flat=True)
+    }
+
+
+def retentions_in_force(user: User) -> dict[InForce, list[Deck]]:
+    """With the decks of each, the commonest first. Without decks, what the first one would get."""
+    policy, found = policy_of(user), defaultdict(list)
+    for deck in Deck.objects.owned_by(user).live().graded().select_related("preset").order_by("folded_name"):
+        found[policy.of_deck(deck)].append(deck)
+    return dict(sorted(found.items(), key=lambda pair: -len(pair[1]))) or {policy.in_force(Choice()): []}
+
+
+def columns_of(scope: Scope) -> dict[str, Scope]:
+    return {
+        "group": scope if isinstance(scope, Group) else None,
+        "learner": scope if isinstance(scope, User) else None,
+    }
+
+
+def setting_of(scope: Scope) -> Setting | None:
+    """The site always has one."""
+    rule = RetentionRule.objects.filter(**columns_of(scope)).first()
+    return _setting_in(rule) if rule else None if scope else Setting()
+
+
+def site_setting() -> Setting:
+    return setting_of(None) or Setting()
+
+
+def learners_in(scope: Scope) -> QuerySet[User]:
+    """A group's value does not apply to those who manage it."""
+    if isinstance(scope, User):
+        return User.objects.filter(pk=scope.pk)
+    active = User.objects.filter(is_active=True)
+    return active.filter(pk__in=_learning().filter(group=scope).values("user")) if scope else active
+
+
+def check_retention(field: str, value: float) -> None:
+    if not LOWEST_RETENTION <= value <= HIGHEST_RETENTION:
+        raise InvalidInput(field, "A retention lies between 0.70 and 0.99, that is 70% and 99%.")
+
+
+def _learning() -> QuerySet[Membership]:
+    return Membership.objects.filter(role=Membership.Role.LEARNER)
+
+
+def _setting_in(rule: RetentionRule) -> Setting:
+    return Setting(rule.value, rule.locked, rule.minimum, rule.maximum)

@@ -1,0 +1,124 @@
+from datetime import UTC, datetime, timedelta
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.files import ANKI
+from tests.support.site import wait_for
+
+
+@pytest.fixture
+def pupil(visit):
+    pupil = visit()
+    pupil.site.json("importfile", pupil.name, str(ANKI / "current.apkg"))
+    return pupil
+
+
+def due_dates(visitor):
+    return {card["id"]: card["due"] for card in visitor.api("cards/?page_size=1000")["results"]}
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+
+
+def test_a_manager_previews_applies_and_reverts_a_change(visit, pupil):
+    admin, teacher, before = visit(logged_in=False), visit(), due_dates(pupil)
+    admin.log_in_as_new("head", "--admin")
+    page = admin.page
+    follow(page, "Manage")
+    follow(page, "People")
+    page.get_by_label("Name of a new group").fill("Class <b>")
+    admin.button("Create group").click()
+    for member, role in ((pupil, "Learner"), (teacher, "Manager")):
+        page.get_by_label("Usernames").fill(member.name)
+        page.get_by_label("Role").select_option(role)
+        admin.button("Add").click()
+        expect(admin.button(f"Remove {member.name}")).to_be_visible()
+    admin.look("manage-members")
+    follow(page, "Overview")
+    admin.look("manage-overview")
+
+    page = teacher.page
+    page.reload()
+    follow(page, "Manage")
+    follow(page, "Class <b>")
+    follow(page, "Set retention")
+    minutes = page.locator("[data-at]:visible dd").first
+    expect(minutes).to_be_visible(timeout=120_000)
+    page.get_by_label("Lock it").check()
+    at_90, requests = float(minutes.inner_text()), []
+    page.on("request", requests.append)
+    page.get_by_label("Slider").fill("98")
+    assert float(minutes.inner_text()) > at_90
+    assert not requests
+    expect(page.get_by_role("row", name=pupil.name)).to_be_visible()
+    page.get_by_label("Also reschedule").check()
+    page.get_by_label("Reason").fill("Finals")
+    teacher.look("manage-slider")
+    assert due_dates(pupil) == before
+
+    teacher.button("Save").click()
+    expect(page.locator("#log")).to_contain_text(f"no value → 98% locked Finals By {teacher.name}")
+    wait_for(lambda: due_dates(pupil) != before)
+    teacher.button("Revert").click()
+    expect(page.locator("#log")).to_contain_text("Reverted by")
+    wait_for(lambda: due_dates(pupil) == before)
+    teacher.look("manage-log")
+    follow(admin.page, "Jobs")
+    expect(admin.page.get_by_text("Apply retention")).to_be_visible()
+    admin.look("manage-jobs")
+
+
+def test_someone_joins_by_invitation(visit):
+    admin, guest = visit(logged_in=False), visit(logged_in=False)
+    admin.log_in_as_new("host", "--admin")
+    admin.page.goto("/manage/people/")
+    admin.button("Make link").click()
+    link = admin.page.locator(".secret").inner_text()
+    admin.look("manage-people")
+
+    guest.page.goto(urlsplit(link).path)
+    guest.page.get_by_label("Username").fill("guest")
+    for field in guest.page.get_by_label("Password").all():
+        field.fill("a long enough phrase")
+    guest.look("join")
+    guest.button("Create account").click()
+    expect(guest.page.get_by_text("No decks yet")).to_be_visible()
+
+
+def test_a_learner_chooses_a_retention_on_their_curve(pupil):
+    page = pupil.page
+    follow(page, "Settings")
+    pupil.look("settings-retention")
+    follow(page, "See its cost and choose")
+    page.get_by_label("Slider").fill("84", timeout=120_000)
+    expect(page.get_by_text("With all decks at 84%")).to_be_visible()
+    expect(page.get_by_text("forecasts under the model")).to_be_visible()
+    pupil.look("curve")
+    pupil.button("Use for all my presets").click()
+    expect(page.get_by_text("In force: 84%, set by its preset")).to_be_visible()
+
+
+@pytest.mark.parametrize("kind", ["exam", "holiday", "backlog"])
+def test_a_plan_is_previewed_made_and_undone(pupil, kind):
+    page, before, soon = pupil.page, due_dates(pupil), datetime.now(UTC).date() + timedelta(days=10)
+    page.goto("/")
+    follow(page, "Plan")
+    page.get_by_label("Day of the exam").fill(str(soon))
+    page.get_by_label("First day away").fill(str(soon))
+    page.get_by_label("Last day away").fill(str(soon + timedelta(days=7)))
+    page.get_by_label("Minutes a day").fill("2")
+    pupil.button(f"Preview the {kind} plan").click()
+    expect(page.locator(".chart svg").first).to_be_visible()
+    pupil.look(f"plan-{kind}")
+    assert due_dates(pupil) == before
+
+    pupil.button("Make this plan").click()
+    expect(page.get_by_text("The plan is made.")).to_be_visible()
+    assert [plan["kind"] for plan in pupil.api("plans/")["results"]] == [kind]
+    pupil.look("plans")
+    pupil.button("Undo").click()
+    expect(page.get_by_text("The plan is undone.")).to_be_visible()
+    assert (due_dates(pupil), pupil.api("plans/")["results"]) == (before, [])

@@ -1,0 +1,98 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.test import Client
+
+from core.accounts import links
+from core.jobs.queueing import create_job
+from core.models import Group, Invitation, Job, User
+
+PASSWORD = "a long enough phrase"
+
+
+@pytest.fixture
+def console(admin, client):
+    client.get(links.login_url(admin.user))
+    return client
+
+
+def link_in(response):
+    return re.search(r'class="secret">([^<]+)', response.text)[1]
+
+
+def sign_up(url, name):
+    Client().post(url, {"username": name, "password1": PASSWORD, "password2": PASSWORD, "timezone": "UTC"})
+    return User.objects.filter(username=name).first()
+
+
+def invite(console, **data):
+    return link_in(console.post("/manage/people/", {"save": "invitation", "places": 1} | data))
+
+
+def test_an_invitation_admits_as_many_as_it_has_places_to_its_group(console):
+    group = Group.objects.create(name="Class")
+    link = invite(console, places=2, group=group.pk)
+    assert sign_up(link, "ADMIN") is None
+    first, second, third = (sign_up(link, name) for name in ("one", "two", "three"))
+
+    assert {(each.user, each.role) for each in group.memberships.all()} == {
+        (first, "learner"),
+        (second, "learner"),
+    }
+    assert (third, first.is_admin, Client().get(link).status_code) == (None, False, 404)
+
+
+def test_an_invitation_can_be_withdrawn_and_expires(console, clock):
+    withdrawn, old = invite(console), invite(console)
+    console.post(f"/manage/invitations/{Invitation.objects.earliest('pk').pk}/withdraw/")
+    assert (sign_up(withdrawn, "one"), Client().get(old).status_code) == (None, 200)
+    clock.shift(timedelta(days=8))
+    assert sign_up(old, "two") is None
+
+
+def test_sign_up_is_closed_until_an_admin_opens_it(console):
+    assert sign_up("/join/", "one") is None
+    console.post("/manage/people/", {"save": "sign-up", "is_open": ""})
+    assert "/join/" in Client().get("/login/").text
+    assert sign_up("/join/", "two")
+    console.post("/manage/people/", {"save": "sign-up"})
+    assert sign_up("/join/", "three") is None
+
+
+def test_a_password_link_survives_a_visit_and_works_once(console, alice):
+    earlier, link = (link_in(console.post(f"/manage/people/{alice.user.pk}/reset/")) for _ in range(2))
+    assert [Client().get(url).status_code for url in (earlier, link, link)] == [404, 200, 200]
+    browser, data = Client(), {"new_password1": PASSWORD, "new_password2": PASSWORD}
+    assert [browser.post(link, data).status_code for _ in range(2)] == [302, 404]
+    assert browser.get("/").status_code == 200
+    assert User.objects.get(username="alice").check_password(PASSWORD)
+
+
+def test_a_deactivated_learner_is_shut_out_and_loses_nothing(console, alice, admin):
+    browser, card = Client(), alice.new_card()
+    browser.get(links.login_url(alice.user))
+    for user in (alice.user, admin.user):
+        console.post(f"/manage/people/{user.pk}/active/")
+    alice.get("decks/", status=401)
+    assert (browser.get("/").status_code, console.get("/").status_code) == (302, 200)
+    console.post(f"/manage/people/{alice.user.pk}/active/", {"is_active": ""})
+    assert alice.search("") == [card]
+
+
+def test_members_are_added_by_name_and_removed(console, alice, bob):
+    page = console.post("/manage/people/", {"save": "group", "name": "Class"}).url
+    assert "Nobody is called carol" in console.post(page, {"names": "alice carol", "role": "learner"}).text
+    console.post(page, {"names": "Alice, bob", "role": "learner"})
+    console.post(page, {"names": "bob", "role": "manager"})
+    console.post(page, {"remove": alice.user.pk})
+    assert list(Group.objects.get().memberships.values_list("user__username", "role")) == [("bob", "manager")]
+
+
+def test_a_failed_job_is_listed_and_can_be_retried_unless_it_is_an_import(console, alice):
+    jobs = [create_job(alice.user, kind) for kind in ("optimize", "import")]
+    Job.objects.update(status="failed", error="The disk is full.", attempt=1)
+    assert console.get("/manage/jobs/?status=failed").text.count("The disk is full.") == 2
+    for job in jobs:
+        console.post(f"/manage/jobs/{job.pk}/retry/")
+    assert alice.finish_jobs() == ["optimize"]

@@ -1,0 +1,81 @@
+"""A simulated learner who clears the queue each day, with FSRS-6's memory and typical habits."""
+
+from datetime import timedelta
+from uuid import uuid4
+
+import numpy as np
+
+from core.days import now_ms, to_date
+from core.models import Card
+from core.vocabulary import Phase, Rating
+from scheduling.answering import Answer, answer_card
+from scheduling.memory.models.fsrs6 import Fsrs6
+from scheduling.memory.simulation.habits import LEARNING, RELEARNING, REVIEW, TYPICAL
+from scheduling.queue.gathering import todays_queue
+
+
+class Diligent:
+    def __init__(self, learner, clock, seed=1):
+        self.learner, self.clock, self.chance, self.model = (
+            learner,
+            clock,
+            np.random.default_rng(seed),
+            Fsrs6(),
+        )
+        self.memories, self.reviews, self.seconds = {}, 0, 0.0
+
+    @property
+    def today(self):
+        return self.learner.user.calendar.day_of(now_ms())
+
+    def date(self, days_ahead):
+        return to_date(self.today + days_ahead).isoformat()
+
+    def add_cards(self, count, deck="Deck"):
+        return [self.learner.new_card(deck, Front=f"{deck} {n}") for n in range(count)]
+
+    def recall(self, card_id):
+        """The true chance."""
+        memory, day, _ = self.memories[card_id]
+        return self.model.recall(memory, self.today - day)
+
+    def wait(self, days):
+        self.clock.move_to(self.learner.user.calendar.start_ms(self.today + days) / 1000 + 3600)
+
+    def study(self, days):
+        """Returns each day's minutes."""
+        minutes = []
+        for _ in range(days):
+            before = self.seconds
+            self.learner.user.refresh_from_db()
+            while card_ids := todays_queue(self.learner.user, None, now_ms()).card_ids:
+                for card_id in card_ids:
+                    self._answer(card_id)
+                self.clock.shift(timedelta(minutes=20))
+            minutes.append((self.seconds - before) / 60)
+            self.wait(1)
+        return minutes
+
+    def _answer(self, card_id):
+        version, phase = Card.objects.values_list("version", "phase").get(pk=card_id)
+        memory, day, last = self.memories.get(card_id, (None, self.today, 0))
+        if memory is None:
+            kind, odds = LEARNING, TYPICAL.first
+        elif day == self.today:
+            kind = RELEARNING if phase == Phase.RELEARNING else LEARNING
+            odds = TYPICAL.steps[int(kind == RELEARNING)][last - 1]
+        else:
+            recall, kind = self.recall(card_id), REVIEW
+            odds = recall * TYPICAL.passing + [1 - recall, 0, 0, 0]
+            self.reviews += 1
+        rating = 1 + int(self.chance.choice(4, p=odds / odds.sum()))
+        after = (
+            self.model.next_memory(memory, rating, self.today - day)
+            if memory
+            else self.model.first_memory(rating)
+        )
+        self.memories[card_id] = (after, self.today, rating)
+        self.seconds += (seconds := TYPICAL.seconds[kind][rating - 1])
+        self.clock.shift(timedelta(seconds=seconds))
+        answer = Answer(Rating(rating), key=uuid4(), version=version, duration_ms=round(1000 * seconds))
+        answer_card(self.learner.user, card_id, answer, now_ms=now_ms())
