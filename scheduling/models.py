@@ -36,8 +36,10 @@ class RetentionRule(Scoped):
 
 
 class RetentionChange(Scoped):
-    """The log of the rules. Names are kept as text, so that they outlive an account."""
+    """The log of the rules. Names are kept as text, so that they outlive an account or a group."""
 
+    group = models.ForeignKey(Group, models.DO_NOTHING, null=True, related_name="+", db_constraint=False)
+    group_name = models.CharField(max_length=150, blank=True)
     before = models.JSONField(help_text="A `Setting`, or null where there was no rule.", null=True)
     after = models.JSONField(null=True)
     reason = models.TextField(blank=True)

@@ -15,7 +15,6 @@ from core.models import Card, Change, Review, User
 from core.vocabulary import Phase, ReviewKind
 from scheduling.fuzz import fuzz_range
 from scheduling.memory.history import Ints
-from scheduling.planning.steering import holidays_in, plans_in_force
 from scheduling.population import CardGroup, groups_of, joined
 from scheduling.rescheduling import reschedule_each
 
@@ -87,9 +86,6 @@ def plan_by_model(
     late = late[np.argsort((days - today)[late] / (days - last_days)[late], kind="stable")]
     intervals_kept = days - last_days
     days[late] = np.minimum(today + np.arange(len(late)) * spread_days // max(len(late), 1), due_days[late])
-    for away in holidays_in(plans_in_force(user, today)):
-        clashes = (days >= away.start) & (days < away.stop)
-        days[clashes] = due_days[clashes]
     return Plan.of(today, groups, days, intervals_kept)
 
 
@@ -112,10 +108,3 @@ def recorder_for(run: JobRun, *, is_kept: bool = False) -> Recorder:
         run.report(done, "Moving cards", firm=True)
 
     return Recorder(run.user, now_ms(), key=run.key, is_kept=is_kept, on_progress=report)
-
-
-def reschedule_job(run: JobRun) -> dict[str, Any]:
-    run.report(0, "Working out the dates")
-    recorder = recorder_for(run)
-    change = carry_out(recorder, plan_by_model(run.user, recorder.today), "Rescheduled %s by the model")
-    return {"change": change.pk, "moved": change.count}

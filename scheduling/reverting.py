@@ -1,83 +1,28 @@
-"""Undoes a recorded change. A row that has changed again since is left as it is."""
+"""Undoes a recorded change."""
 
-from collections.abc import Sequence
+from contextlib import nullcontext
 
-from django.apps import apps
-from django.db.models import Exists, OuterRef
-
-from core.changes import save_columns, values_of
-from core.decks import ensure_deck
 from core.errors import Conflict
-from core.models import Card, Change, ChangePart, Deck, Note, Review, User
-from core.writing import ChunkedWriter
-from scheduling.answering import restore
-from scheduling.replaying import replay_cards
+from core.models import Change, Review, User
+from core.vocabulary import ReviewKind
+from scheduling.planning.plans import plans_set_aside
+from scheduling.restoring import restore_change
 
 
 def undo_change(user: User, change_id: int) -> Change:
     """Safe to call again, also after it was cut off. A plan ends even if all its cards have moved on."""
-    change, writer = Change.objects.owned_by(user).get(pk=change_id), ChunkedWriter(user)
+    change = Change.objects.owned_by(user).get(pk=change_id)
     if change.undone:
         return change
-    part_ids, restored = list(change.parts.order_by("-pk").values_list("pk", flat=True)), 0
-    for part_id in part_ids:
-        with writer.chunk() as current:
-            part = ChangePart.objects.get(pk=part_id)
-            is_history = part.model == Review._meta.label_lower
-            restored += _undo_reviews(current, part) if is_history else _restore_rows(current, part)
-    if part_ids and not restored and not change.is_kept and not Change.objects.get(pk=change.pk).undone:
-        raise Conflict("This cannot be undone, since all that it touched has changed again.")
-    change.undone = True
-    change.save(update_fields=["undone"])
+    with plans_set_aside(user) if change.is_kept or _is_rescheduling(change) else nullcontext():
+        is_in_vain = not restore_change(user, change) and not change.is_kept and change.parts.exists()
+        if is_in_vain and not Change.objects.get(pk=change.pk).undone:
+            raise Conflict("This cannot be undone, since all that it touched has changed again.")
+        change.undone = True
+        change.save(update_fields=["undone"])
     return change
 
 
-def _undo_reviews(user: User, part: ChangePart) -> int:
-    later = Review.objects.standing().filter(card=OuterRef("card"), at_ms__gt=OuterRef("at_ms"))
-    rows = Review.objects.standing().filter(~Exists(later), pk__in=[pk for (pk,) in part.rows])
-    if not (reviews := list(rows.select_related("card"))):
-        return 0
-    for review in reviews:
-        columns = restore(review.card, review)
-    save_columns([review.card for review in reviews], columns)
-    Review.objects.filter(pk__in=[review.pk for review in reviews]).update(undone=True)
-    replay_cards(user, [review.card_id for review in reviews])
-    return len(reviews)
-
-
-def _restore_rows(user: User, part: ChangePart) -> int:
-    model = apps.get_model(part.model)
-    rows = model.objects.filter(owner=user)
-    found = (rows if model is Deck else rows.only(*part.columns)).in_bulk([pk for pk, _, _ in part.rows])
-    decks = Deck.objects.owned_by(user)
-    deck_ids, names = (
-        set(decks.values_list("pk", flat=True)),
-        set(decks.live().values_list("folded_name", flat=True)),
-    )
-    restored = []
-    for pk, before, after in part.rows:
-        row, values = found.get(pk), dict(zip(part.columns, before, strict=True))
-        if row is None or values_of(row, part.columns) != after:
-            continue
-        if ("deck_id" in values and values["deck_id"] not in deck_ids) or (
-            model is Deck and row.folded_name in names
-        ):
-            continue  # Its deck is gone for good; or a new deck has its name, and will take its cards.
-        vars(row).update(values)
-        restored.append(row)
-    save_columns(restored, part.columns)
-    if model is Deck:
-        for deck in restored:
-            ensure_deck(user, deck.name)  # Its parents may have been deleted since.
-    elif model is Card and {"deck_id", "deleted_ms"} & set(part.columns):
-        _settle(user, [card.pk for card in restored])
-    return len(restored)
-
-
-def _settle(user: User, card_ids: Sequence[int]) -> None:
-    """A card that is back needs a deck and a note that are not deleted, and that deck's model."""
-    cards = Card.objects.live().filter(pk__in=card_ids)
-    for deck in Deck.objects.filter(pk__in=cards.values("deck"), deleted_ms__isnull=False):
-        cards.filter(deck=deck).update(deck=ensure_deck(user, deck.name, preset=deck.preset))
-    Note.objects.filter(pk__in=cards.values("note"), deleted_ms__isnull=False).update(deleted_ms=None)
-    replay_cards(user, card_ids)
+def _is_rescheduling(change: Change) -> bool:
+    part = change.parts.filter(model=Review._meta.label_lower).first()
+    return bool(part and Review.objects.filter(pk=part.rows[0][0], kind=ReviewKind.RESCHEDULE).exists())

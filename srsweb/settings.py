@@ -190,7 +190,7 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
     "optimize": {"run": "scheduling.optimizing.job.optimize", "lane": "collection"},
     "replay": {"run": "scheduling.optimizing.job.replay", "lane": "collection"},
     "rebuild_context": {"run": "scheduling.context.rebuilding.rebuild_context_job", "lane": "collection"},
-    "reschedule": {"run": "scheduling.moving.reschedule_job", "lane": "collection"},
+    "reschedule": {"run": "scheduling.retention.jobs.reschedule", "lane": "collection"},
     "apply_retention": {"run": "scheduling.retention.jobs.apply_retention", "lane": "collection"},
     "revert_retention": {"run": "scheduling.retention.jobs.revert_retention", "lane": "collection"},
     "forecast": {"run": "scheduling.planning.simulating.forecast_job", "lane": "forecast"},

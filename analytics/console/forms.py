@@ -13,7 +13,11 @@ class BoundsForm(forms.Form):
 
 class RuleForm(forms.Form):
     value = PercentField(label="Desired retention (%)")
-    locked = forms.BooleanField(required=False, label="Lock it: ignore what learners’ decks and presets name")
+    locked = forms.BooleanField(
+        required=False,
+        label="Lock it: ignore what learners’ decks and presets name",
+        help_text="Among locked values, a learner’s comes first, then a group’s, then the site’s.",
+    )
     reschedules = forms.BooleanField(required=False, label="Also reschedule the cards that are in review")
     spread_days = forms.IntegerField(
         label="Days over which to spread cards that become due",

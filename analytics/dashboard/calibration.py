@@ -1,5 +1,7 @@
 """Is the model right about this learner?"""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from analytics.dashboard import drawing
@@ -51,10 +53,15 @@ def gap_at(facts: Facts, rows: Ints, confidence: float = 0.95) -> Gap:
     return gap_of(facts.history.recalled[rows], facts.predicted[rows], facts.history.day[rows], confidence)
 
 
+def awaits_fit(facts: Facts) -> bool:
+    return len(facts.judged) < MIN_FOR_CHART <= len(facts.targets) and not facts.backtest
+
+
 def lacking(facts: Facts, question: str) -> Chart | None:
-    if len(facts.judged) < MIN_FOR_CHART <= len(facts.targets) and not facts.backtest:
+    if awaits_fit(facts):
         return Chart(
-            question, "Your imported history has not been tested yet. This appears once your model is fitted."
+            question,
+            "Your imported history has not been tested yet. Fit your model, under Your model, to see this.",
         )
     return too_few(question, len(facts.judged), " of cards last seen on an earlier day")
 
@@ -102,14 +109,17 @@ def reliability(facts: Facts) -> Chart:
         }
         for name, points in series.items()
     ]
-    span = span_from(
-        min(min(each.predicted, each.actual) for points in series.values() for each in points) - 0.02
+    own, every = (
+        min(min(each.predicted, each.actual) for each in some) for some in (bins, (*bins, *defaults))
     )
+    span = span_from(
+        max(every, 2 * own - 1) - 0.02
+    )  # Defaults that are far off must not squash the learner's dots.
     band = drawing.band([each.predicted for each in bins], bins) | {"showlegend": False}
     return Chart(
         f"{VERDICTS[gap.verdict]}: when we say {percent(whole.predicted, 1)}, "
         f"you recall {percent(whole.actual, 1)}",
-        f"{_reach_of(gap)} Above the dotted line, you did better than predicted.",
+        f"{_reach_of(gap)}{_worst_miss(gap, bins)} Above the dotted line, you did better than predicted.",
         [("Model", TEXT), *BIN_COLUMNS],
         [(name, *bin_cells(each)) for name, points in reversed(series.items()) for each in points],
         figure(
@@ -129,6 +139,17 @@ def _reach_of(gap: Gap) -> str:
     reach = f"The gap lies between {100 * gap.low:+.1f} and {100 * gap.high:+.1f} points".replace("-", "−")
     is_open = gap.verdict == Verdict.NOT_ENOUGH_DATA
     return f"{reach}; within ±{100 * TOLERANCE:.0f} would be well calibrated." if is_open else f"{reach}."
+
+
+def _worst_miss(gap: Gap, bins: Sequence[Bin]) -> str:
+    """Misses in both directions can cancel out in the whole."""
+    worst = max(bins, key=lambda each: max(each.low - each.predicted, each.predicted - each.high))
+    if (
+        gap.verdict != Verdict.WELL_CALIBRATED
+        or worst.low - TOLERANCE <= worst.predicted <= worst.high + TOLERANCE
+    ):
+        return ""
+    return f" That is on average: where we say {percent(worst.predicted, 1)}, you recall {percent(worst.actual, 1)}."
 
 
 def _counted(facts: Facts) -> str:
@@ -158,8 +179,8 @@ def scores(facts: Facts) -> Chart:
     return Chart(
         f"Your model predicts about as well as {name}"
         if abs(lead) < 0.005
-        else f"Your model’s log loss is {abs(lead):.1%} {'below' if lead > 0 else 'above'} that of {name}",
-        f"The nearer of two simpler predictors, on the same {counted(len(facts.judged), 'review')}.",
+        else f"Your model predicts {abs(lead):.1%} {'better' if lead > 0 else 'worse'} than {name}",
+        f"By log loss, against the better of two simpler predictors, on the same {counted(len(facts.judged), 'review')}.",
         [("Model", TEXT), ("Log loss", SCORE), ("RMSE (bins)", SCORE), ("AUC", SCORE)],
         [(name, each.log_loss, each.rmse_bins, each.auc) for name, each in found.items()],
         note="Log loss is how surprised the model was; lower is better.\n"

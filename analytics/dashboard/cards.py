@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 from django.db.models import QuerySet
 from django.urls import reverse
+from django.utils.text import Truncator
 
 from analytics.dashboard import drawing
 from analytics.dashboard.calibration import lacking
@@ -98,7 +99,7 @@ def recall(facts: Facts) -> Chart:
     edges = {low / 100: f"{low}–{high}%" for low, high in pairwise((0, *range(50, 101, 5)))}
     return _too_few_cards("How much could you recall now?", values) or histogram(
         f"Right now you would recall about {percent(float(np.mean(values)), 0)} of your cards",
-        "For a card that is not due yet, it should be above your desired retention.",
+        "For a card that is not due yet, it is above your desired retention, unless your model has changed since it was scheduled.",
         "Chance of recall",
         values,
         edges | {0: "<50%"},
@@ -121,10 +122,9 @@ def failing(facts: Facts) -> Chart:
         for card in facts.cards.filter(among("source_id", cards[worst].tolist())).select_related("note")
     }
     if not found:
-        return Chart(
-            "No card fails much more than expected",
-            "" if live.any() else "A review log brings no cards to list.",
-        )
+        if live.any():
+            return Chart("No card fails much more than expected")
+        return Chart("Which cards fail more than they should?", "A review log brings no cards to list.")
     shown = [(found[cards[place]], place) for place in worst]
     return Chart(
         f"{counted(len(shown), 'card')} that you forget most against expectation",
@@ -132,7 +132,7 @@ def failing(facts: Facts) -> Chart:
         [("Card", TEXT), ("Forgotten", COUNT), ("Expected", DECIMAL), ("Reviews", COUNT)],
         [
             (
-                card.content.sort_text[:80] or "A card without text",
+                Truncator(card.content.sort_text).chars(80) or "A card without text",
                 int(lapses[n]),
                 expected[n],
                 int((index == n).sum()),

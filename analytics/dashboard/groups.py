@@ -17,6 +17,7 @@ from scheduling.memory.history import Ints
 
 _MOST_DECKS = 12
 _CONFIDENCE = 0.999  # Some fifty groups are looked at, and one of them must not stand out by chance.
+_CHANCE = "Bars are 95% intervals. A few may miss through bad days, or by chance among so many groups."
 _HOUR_MS = 3_600_000
 
 
@@ -84,7 +85,7 @@ def _by_position(facts: Facts) -> dict[str, Ints]:
 GROUPINGS = {
     "interval": Grouping("time since the last review", "after {}", _by_interval),
     "difficulty": Grouping("difficulty, from 1 to 10", "at difficulty {}", _by_difficulty),
-    "lapses": Grouping("earlier lapses", "with {} earlier lapses", _by_lapses),
+    "lapses": Grouping("earlier lapses", "at a lapse count of {}", _by_lapses),
     "deck": Grouping("deck", "in {}", _by_deck),
     "hour": Grouping("time of day", "at {}", _by_hour),
     "position": Grouping("place in the day’s study", "in the day’s answers {}", _by_position),
@@ -123,11 +124,14 @@ def by_group(grouping: Grouping, facts: Facts) -> Chart:
     groups = {name: rows for name, rows in grouping.split(facts).items() if len(rows)}
     bins = {name: bin_at(facts, rows) for name, rows in groups.items()}
     if not (drawn := {name: each for name, each in bins.items() if each.n >= MIN_FOR_POINT}):
-        return Chart(f"Does it hold by {grouping.noun}?", f"No such group has {MIN_FOR_POINT} reviews yet.")
+        why = f"No such group has {MIN_FOR_POINT} reviews yet." if groups else "A review log brings no decks."
+        return Chart(f"Does it hold by {grouping.noun}?", why)
     worst = _misfits(facts, grouping, groups)[0]
     return Chart(
-        str(worst)[0].upper() + str(worst)[1:] if worst.sure_gap > 0 else "No group is clearly off",
-        f"By {grouping.noun}, with 95% intervals.",
+        str(worst)[0].upper() + str(worst)[1:]
+        if worst.sure_gap > 0
+        else f"By {grouping.noun}, no miss is beyond chance",
+        f"By {grouping.noun}, with 95% intervals." if worst.sure_gap > 0 else _CHANCE,
         [("Group", TEXT), *BIN_COLUMNS],
         [(name, *bin_cells(each)) for name, each in bins.items()],
         drawing.by_group(list(drawn), [each.predicted for each in drawn.values()], list(drawn.values())),
@@ -147,10 +151,11 @@ def worst_group(facts: Facts) -> Chart:
     is_clear = found and found[0].sure_gap > 0
     return Chart(
         f"It fits worst {found[0].where}" if is_clear else "No kind of review is clearly off",
-        "The worst-fitting group of each chart below.",
-        [("Reviews", TEXT), *BIN_COLUMNS[:2], ("Beyond chance", TEXT)],
+        "From each chart below, the group with the strongest evidence of a miss. A small group can miss by more and prove less.",
+        [("Group", TEXT), *BIN_COLUMNS[:2], ("Beyond chance", TEXT)],
         [
             (each.where, each.bin.predicted, each.bin.actual, "yes" if each.sure_gap > 0 else "no")
             for each in found
         ],
+        note="Beyond chance means outside a 99.9% interval that allows for good and bad days.",
     )

@@ -32,7 +32,7 @@ class Periods(NamedTuple):
         return {
             "type": "date",
             "showgrid": False,
-            "nticks": 6,
+            "nticks": 5,
             "tickformat": "%-d %b" if self.unit == "day" else "",
         }
 

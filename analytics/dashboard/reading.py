@@ -3,6 +3,8 @@
 import numpy as np
 from django.db.models import QuerySet
 from django.urls import reverse
+from django.utils.dateformat import format as date_format
+from django.utils.text import Truncator
 
 from analytics.dashboard import drawing
 from analytics.dashboard.cards import histogram
@@ -41,7 +43,10 @@ def fading(facts: Facts) -> Chart:
         f"faded below {_FADED:.0%}",
         "The lowest are these. No grade has tested the percentages, so trust their order only.",
         [("Card", TEXT), ("Last opened", DATE), ("Recall", PERCENT)],
-        [(text[:80] or "A card without text", to_date(day or 0), recall) for _, text, day, recall in lowest],
+        [
+            (Truncator(text).chars(80) or "A card without text", to_date(day or 0), recall)
+            for _, text, day, recall in lowest
+        ],
         links=[f"{reverse('browse')}?q=cid:{pk}" for pk, *_ in lowest],
     )
 
@@ -61,7 +66,9 @@ def reading_stability(facts: Facts) -> Chart:
 def cycles(facts: Facts) -> Chart:
     day_of, due_ms = facts.user.calendar.day_of, next_cycle_ms(facts.user, site_rule())
     coming = (
-        f"The next is due on {to_date(max(day_of(due_ms), facts.today)):%d %B}." if due_ms else _NONE_OPENED
+        f"The next is due on {date_format(to_date(max(day_of(due_ms), facts.today)), 'j F')}."
+        if due_ms
+        else _NONE_OPENED
     )
     own = DownscaleCycle.objects.owned_by(facts.user).filter(
         at_ms__gte=facts.user.calendar.start_ms(facts.first_day)

@@ -11,6 +11,7 @@ from analytics.dashboard.chart import (
     COUNT,
     DATE,
     DECIMAL,
+    MIN_FOR_CHART,
     MIN_FOR_POINT,
     PERCENT,
     SCORE,
@@ -21,6 +22,7 @@ from analytics.dashboard.chart import (
 from analytics.dashboard.facts import MATURE_DAYS, Facts
 from analytics.dashboard.periods import MOST_PERIODS, Periods, periods_of
 from analytics.evaluation.calibration import bin_of, wilson_interval
+from analytics.evaluation.verdict import TOLERANCE
 from analytics.plotting import ACCENT, MUTED, WASH, figure, observed, span_from
 from core.days import to_date
 from core.text import counted, percent
@@ -83,7 +85,7 @@ def retention_over_time(facts: Facts) -> Chart:
     )
     return Chart(
         f"You remembered {percent(facts.history.recalled[reviews].mean(), 1)} of your reviews{aim}",
-        f"By {periods.unit}, with 95% intervals.{unknown}",
+        f"By {periods.unit}, with 95% intervals.{unknown}{_why_short(facts, reviews, desired)}",
         [
             ("From", DATE),
             ("Actual", PERCENT),
@@ -102,6 +104,18 @@ def retention_over_time(facts: Facts) -> Chart:
         "scheduled a day or more ahead. Its total differs from calibration’s, which goes by the time that "
         f"really passed and needs a prediction. {not_drawn(len(series) - len(drawn), periods.unit)}",
     )
+
+
+def _why_short(facts: Facts, reviews: Ints, desired: float | None) -> str:
+    """Being on target and being well calibrated are easily confused."""
+    judged = np.intersect1d(reviews, facts.judged)
+    if (
+        not desired
+        or len(judged) < MIN_FOR_CHART
+        or (expected := facts.predicted[judged].mean()) > desired - TOLERANCE
+    ):
+        return ""
+    return f" The model expected only {percent(expected, 1)}, as happens when cards come up later than they should."
 
 
 def true_retention_counts(facts: Facts) -> dict[str, dict[str, int]]:
@@ -181,8 +195,8 @@ def forgetting_curve(facts: Facts) -> Chart:
     }
     ticks = {0.01: "1/100", 0.1: "1/10", 0.5: "½", 1: "1", 2: "2", 10: "10", 100: "100"}
     return Chart(
-        f"Wait four times too long, and expect to recall {percent(curve(np.array([4.0]))[0], 0)}",
-        "A card’s stability is the wait after which you should recall 90%.",
+        f"By the curve, four times the wait leaves {percent(curve(np.array([4.0]))[0], 0)} recall",
+        "A card’s stability is the wait after which you should recall 90%. Dots are what you did recall.",
         [
             ("Wait in stabilities", SCORE),
             ("Curve", PERCENT),

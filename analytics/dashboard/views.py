@@ -3,7 +3,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
-from analytics.dashboard.calibration import VERDICTS, gap_at
+from analytics.dashboard.calibration import VERDICTS, awaits_fit, bin_at, gap_at
 from analytics.dashboard.chart import MIN_FOR_CHART
 from analytics.dashboard.facts import Facts, Filters
 from analytics.dashboard.retention import desired_then, knowledge_on, reviews_of
@@ -41,6 +41,7 @@ def dashboard(request: HttpRequest, tab: str = "overview") -> HttpResponse:
         "decks": sorted(decks, key=lambda deck: deck.folded_path),
         "periods": _PERIODS | ({days: f"Last {counted(days, 'day')}"} if days else {}),
         "is_new": not len(facts.history) and tab != "reading",
+        "matches_nothing": bool(filters.deck or tag) and not facts.cards.exists(),
         "fit": Job.objects.owned_by(user).unfinished().filter(kind="optimize").first(),
     }
     return render(request, "dashboard.html", context)
@@ -49,17 +50,20 @@ def dashboard(request: HttpRequest, tab: str = "overview") -> HttpResponse:
 def _headlines(facts: Facts) -> list[tuple[str, Any, str]]:
     reviews, (known, met), streak = reviews_of(facts), knowledge_on(facts, facts.today), streak_of(facts)
     remembered, aim, gap, verdict = "–", "Too few reviews", "–", "Too few reviews"
+    if awaits_fit(facts):
+        verdict = "No model is fitted yet"
     if len(reviews) >= MIN_FOR_CHART:
         remembered, desired = percent(facts.history.recalled[reviews].mean(), 1), desired_then(facts, reviews)
         aim = f"Aiming for {percent(desired)}" if desired else f"Of {counted(len(reviews), 'review')}"
     if len(facts.judged) >= MIN_FOR_CHART:
         found = gap_at(facts, facts.judged)
+        whole = bin_at(facts, facts.judged)  # The tile must agree with the rounded figures beside it.
         gap, verdict = (
-            f"{round(100 * found.value, 1) + 0:+.1f} pts".replace("-", "−"),
+            f"{round(100 * whole.actual, 1) - round(100 * whole.predicted, 1):+.1f} pts".replace("-", "−"),
             VERDICTS[found.verdict],
         )
     return [
-        ("Recalled less predicted", gap, verdict),
+        ("Actual minus predicted", gap, verdict),
         ("Remembered", remembered, aim),
         ("Cards you would recall", f"{known:,.0f}", f"Estimated, of {met:,} met"),
         ("Streak", counted(streak.current, "day"), f"Longest {streak.longest:,}"),

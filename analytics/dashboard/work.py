@@ -117,7 +117,8 @@ def forecast(facts: Facts) -> Chart:
         return Chart(
             f"{late}, and no other comes due in 30 days"
             if overdue
-            else "No card comes due in the next 30 days"
+            else "No card comes due in the next 30 days",
+            "" if cards.exists() else "You have no card in study. A review log brings none.",
         )
     dates = [to_date(facts.today + ahead) for ahead in range(_FORECAST_DAYS)]
     return Chart(
@@ -179,6 +180,9 @@ def buttons(facts: Facts) -> Chart:
             "texttemplate": "%{y:.0%}",
             "textposition": "outside",
             "cliponaxis": False,
+            "constraintext": "none",
+            "textfont": {"size": 11},
+            "textangle": 0,
             "hovertemplate": "%{fullData.name}: %{y:.1%}<extra></extra>",
         }
         for rating, colour in zip(Rating, looks, strict=True)
@@ -190,5 +194,5 @@ def buttons(facts: Facts) -> Chart:
         "By how far along the card was.",
         [("Cards", TEXT), *((rating.name.title(), COUNT) for rating in Rating)],
         [(name, *own.tolist()) for name, own in counts.items()],
-        figure(traces, yaxis={"range": [0, 1.08]}),
+        figure(traces, yaxis={"range": [0, 1.08], "visible": False}, bargap=0.1),
     )

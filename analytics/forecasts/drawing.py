@@ -57,7 +57,7 @@ def due_by_day(today: Day, before: Sequence[int], after: Sequence[int]) -> Figur
     planned = {"y": after, "name": "With the plan", "type": "bar", "marker": {"color": ACCENT}}
     return figure(
         [common | planned, common | as_it_is],
-        xaxis={"showgrid": False, "tickformat": "%-d %b", "nticks": 6},
+        xaxis={"showgrid": False, "tickformat": "%-d %b" if len(days) < 180 else "%b %Y", "nticks": 6},
         yaxis={"title": {"text": "Reviews due"}, "tickformat": ",~r", "rangemode": "tozero"},
     )
 

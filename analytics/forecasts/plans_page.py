@@ -14,8 +14,8 @@ from core.models import Deck, User
 from core.requests import user_of
 from scheduling.models import StudyPlan
 from scheduling.planning.backlog import MAX_MINUTES
-from scheduling.planning.plans import propose
-from scheduling.planning.proposals import Proposal, adopt
+from scheduling.planning.plans import adopt, propose
+from scheduling.planning.proposals import Proposal
 from scheduling.planning.steering import plans_in_force
 from scheduling.reverting import undo_change
 
@@ -59,7 +59,9 @@ def plans_page(request: HttpRequest) -> HttpResponse:
 def undo_plan(request: HttpRequest, pk: int) -> HttpResponse:
     plan = get_object_or_404(StudyPlan.objects.owned_by(user_of(request)), pk=pk)
     undo_change(user_of(request), plan.change_id)
-    messages.success(request, "The plan is undone. Cards that you have not answered since are due as before.")
+    messages.success(
+        request, "The plan is undone. It no longer moves any card that you have not answered since."
+    )
     return redirect("plans")
 
 
@@ -75,6 +77,7 @@ def _preview(request: HttpRequest, proposal: Proposal) -> HttpResponse:
     context = {
         "plan": proposal.plan,
         "found": found,
+        "has_others": bool(plans_in_force(user_of(request), today)),
         "days": proposal.plan.last_day - today + 1,
         "figure": due_by_day(today, found["due_before"], found["due_after"]),
     }

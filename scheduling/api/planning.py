@@ -13,8 +13,8 @@ from core.models import Deck
 from core.requests import user_of
 from scheduling.models import Forecast, StudyPlan
 from scheduling.planning.forecasts import RETENTIONS, Curves, optimum_of, refresh_forecasts
-from scheduling.planning.plans import propose
-from scheduling.planning.proposals import Proposal, adopt
+from scheduling.planning.plans import adopt, propose
+from scheduling.planning.proposals import Proposal
 from scheduling.planning.steering import plans_in_force
 from scheduling.retention.policy import learners_in
 

@@ -1,7 +1,7 @@
 """Reading decks: accesses, what is fading, and the downscale."""
 
 from typing import Any
-from uuid import NAMESPACE_OID, UUID, uuid5
+from uuid import NAMESPACE_OID, uuid5
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
@@ -27,17 +27,14 @@ MAX_ACCESSES = 1000
 
 class AccessSerializer(serializers.Serializer[Any]):
     card = serializers.IntegerField(min_value=0, max_value=2**63 - 1)
-    key = serializers.CharField(max_length=200, help_text="Yours to choose. Sent again, it counts once.")
+    key = serializers.CharField(max_length=200, help_text="Yours to choose. It counts once for each card.")
     at = InstantField(
         source="at_ms", default=None, allow_null=True, help_text="Any past time. Left out: now."
     )
     from_fading = serializers.BooleanField(default=False, help_text="Counts it against the day’s few.")
 
-    def validate_key(self, key: str) -> UUID:
-        try:
-            return UUID(key)
-        except ValueError:
-            return uuid5(NAMESPACE_OID, key)
+    def validate(self, access: dict[str, Any]) -> dict[str, Any]:
+        return access | {"key": uuid5(NAMESPACE_OID, f"{access['card']}:{access['key']}")}
 
 
 class AccessesSerializer(serializers.Serializer[Any]):

@@ -38,7 +38,7 @@ class RuleForm(forms.Form):
         label="Cycle (days)", help_text="How often the downscale runs for each learner."
     )
     factor = forms.FloatField(
-        help_text="What each cycle leaves of an unopened card’s stability. 1 turns it off."
+        help_text="What a cycle leaves of the stability of a card not opened during it. 1 turns it off."
     )
     floor = forms.FloatField(label="Floor (days)", help_text="No cycle takes a card below this.")
 

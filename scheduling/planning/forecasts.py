@@ -36,6 +36,7 @@ class Cost(NamedTuple):
     minutes: float = 0
     known: float = 0
     waiting: float = 0
+    made_due: float = 0  # Today, if the cards were rescheduled.
 
     @property
     def is_over_limit(self) -> bool:

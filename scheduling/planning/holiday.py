@@ -5,23 +5,25 @@ from itertools import count
 import numpy as np
 
 from core.days import Day
-from core.models import Deck, User
-from scheduling.memory.history import Ints, Mask
+from core.models import User
+from scheduling.memory.history import Ints
 from scheduling.models import StudyPlan
 from scheduling.moving import Plan
 from scheduling.planning.proposals import (
     Proposal,
     active_cards,
     check_day,
-    check_no_clash,
+    cost_of_waiting,
+    examined_by,
     recall_on,
     study_days,
 )
-from scheduling.planning.steering import plans_in_force
 from scheduling.population import groups_of, joined
 
 
-def propose_holiday(user: User, today: Day, *, first_day: Day, last_day: Day) -> Proposal:
+def propose_holiday(
+    user: User, today: Day, others: list[StudyPlan], *, first_day: Day, last_day: Day
+) -> Proposal:
     """Its reviews are shared evenly by as many days before and after it as it is long.
 
     The places before it go to the cards that would lose most by waiting.
@@ -29,10 +31,9 @@ def propose_holiday(user: User, today: Day, *, first_day: Day, last_day: Day) ->
     check_day("first_day", first_day, today, today, "Choose today or a later day.")
     check_day("last_day", last_day, first_day, today, "The last day is before the first.")
     plan = StudyPlan(kind=StudyPlan.Kind.HOLIDAY, first_day=first_day, last_day=last_day)
-    check_no_clash(plan, in_force := plans_in_force(user, today))
     length = last_day - first_day + 1
-    before = study_days(range(first_day - 1, today - 1, -1), in_force, length)[::-1]
-    after = study_days(count(last_day + 1), in_force, length)
+    before = study_days(range(first_day - 1, today - 1, -1), others, length)[::-1]
+    after = study_days(count(last_day + 1), others, length)
 
     groups = groups_of(user, active_cards())
     due, answered = joined(group.due_days for group in groups), joined(group.trace.day for group in groups)
@@ -40,10 +41,9 @@ def propose_holiday(user: User, today: Day, *, first_day: Day, last_day: Day) ->
     clashes = (expected >= first_day) & (expected <= last_day)
     when_due, on_return = recall_on(groups, expected), recall_on(groups, int(after[0]))
     loss = when_due - recall_on(groups, int(after[len(after) // 2]))
-    loss[
-        _examined_by(user, in_force, range(first_day, after[-1] + 1), joined(g.deck_ids for g in groups))
-    ] = np.inf
-
+    loss[examined_by(user, [each for each in others if first_day <= each.last_day <= after[-1]], groups)] = (
+        np.inf
+    )
     may_go_early = np.flatnonzero(clashes & (answered < before.max(initial=0)))
     places = max(clashes.sum() * len(before) // (len(before) + length), np.isinf(loss[may_go_early]).sum())
     early = may_go_early[np.argsort(-loss[may_go_early], kind="stable")][:places]
@@ -57,18 +57,9 @@ def propose_holiday(user: User, today: Day, *, first_day: Day, last_day: Day) ->
     late = late[np.argsort((recall_on(groups, int(after[-1]) + 1) - on_return)[late], kind="stable")]
     days[late] = _shared(after, len(late))
 
-    facts = {
-        name: float(recall[clashes].mean()) if clashes.any() else None
-        for name, recall in (("recall_when_due", when_due), ("recall_as_planned", recall_on(groups, days)))
-    }
-    return Proposal(plan, Plan.of(today, groups, days), facts | {"cards": int(clashes.sum())})
+    facts = {"cards": int(clashes.sum()), "overdue": int(((due < today) & ~clashes).sum())}
+    return Proposal(plan, Plan.of(today, groups, days), facts | cost_of_waiting(groups, today, days))
 
 
 def _shared(days: Ints, cards: int) -> Ints:
     return np.asarray(days[np.arange(cards) * len(days) // max(cards, 1)])
-
-
-def _examined_by(user: User, plans: list[StudyPlan], days: range, deck_ids: Ints) -> Mask:
-    exams = [plan.deck for plan in plans if plan.deck and plan.last_day in days]
-    decks = Deck.objects.owned_by(user).live()
-    return np.isin(deck_ids, [deck.pk for deck in decks if any(exam.holds(deck) for exam in exams)])

@@ -1,4 +1,4 @@
-"""A plan before it is made, and the making of it."""
+"""A plan before it is made, and what the three kinds share."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,15 +8,13 @@ from typing import Any
 import numpy as np
 from django.db.models import QuerySet
 
-from core.changes import Recorder
 from core.days import Day
 from core.errors import Conflict, InvalidInput
-from core.models import Card, User
-from core.writing import locked
-from scheduling.memory.history import Floats, Ints
+from core.models import Card, Deck, User
+from scheduling.memory.history import Floats, Ints, Mask
 from scheduling.models import StudyPlan
-from scheduling.moving import Plan, carry_out
-from scheduling.planning.steering import MAX_DAYS_AHEAD, holidays_in, plans_in_force
+from scheduling.moving import Plan
+from scheduling.planning.steering import MAX_DAYS_AHEAD, holidays_in
 from scheduling.population import CardGroup, joined
 
 
@@ -31,18 +29,6 @@ class Proposal:
         moved_to = self.moves.due_after[self.moves.due_after != self.moves.due_before]
         last_day = max(self.plan.last_day, int(moved_to.max(initial=0)))
         return self.moves.summary(last_day - self.moves.today + 8) | self.facts
-
-
-def adopt(user: User, proposal: Proposal, now_ms: int) -> StudyPlan:
-    """The plan is stored before any card moves, so that it can be undone even if this is cut off."""
-    plan = proposal.plan
-    with locked(user):
-        check_no_clash(plan, plans_in_force(user, proposal.moves.today))
-        recorder = Recorder(user, now_ms, is_kept=True)
-        plan.owner, plan.change = user, recorder.change
-        plan.save()
-    carry_out(recorder, proposal.moves, f"Moved %s for the {plan.kind}")
-    return plan
 
 
 def check_no_clash(plan: StudyPlan, in_force: Sequence[StudyPlan]) -> None:
@@ -81,3 +67,19 @@ def recall_on(groups: Sequence[CardGroup], days: Day | Ints) -> Floats:
         ),
         float,
     )
+
+
+def examined_by(user: User, plans: Sequence[StudyPlan], groups: Sequence[CardGroup]) -> Mask:
+    """Which cards are in the deck of one of these plans."""
+    exams, decks = [plan.deck for plan in plans if plan.deck], Deck.objects.owned_by(user).live()
+    examined = [deck.pk for deck in decks if any(exam.holds(deck) for exam in exams)]
+    return np.isin(joined(group.deck_ids for group in groups), examined)
+
+
+def cost_of_waiting(groups: Sequence[CardGroup], today: Day, days: Ints) -> dict[str, Any]:
+    """The mean recall of the cards that are put off, when they were due and when they now are."""
+    due = np.maximum(joined(group.due_days for group in groups), today)
+    if not (later := days > due).any():
+        return {}
+    cases = {"recall_when_due": due, "recall_as_planned": days}
+    return {name: float(recall_on(groups, on)[later].mean()) for name, on in cases.items()}

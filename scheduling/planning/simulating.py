@@ -10,12 +10,15 @@ from core.jobs.running import JobRun
 from core.models import Card, User
 from core.vocabulary import SchedulerName
 from scheduling.histories import load_history
+from scheduling.memory.history import Floats, Ints
 from scheduling.memory.simulation.habits import habits_of
 from scheduling.memory.simulation.simulator import CARD, DeckRules, simulate
 from scheduling.models import Forecast
+from scheduling.moving import movable_cards
 from scheduling.optimizing.sets import model_in_use
 from scheduling.planning.forecasts import HORIZON_DAYS, RETENTIONS, bases_of
-from scheduling.population import groups_of
+from scheduling.planning.proposals import recall_on
+from scheduling.population import groups_of, joined
 from scheduling.queue.tree import DeckNode, deck_tree
 from scheduling.replaying import schedulers_by_preset
 from scheduling.retention.policy import Choice, learners_in
@@ -29,13 +32,15 @@ def forecast_job(run: JobRun) -> dict[str, Any]:
     basis = bases_of(learners_in(user), made_ms)[user.pk]
     nodes, decks, cards = collection_of(user, user.calendar.day_of(made_ms))
     habits, runs = habits_of(load_history(user)), min(_MOST_RUNS, 1 + _CARDS_TO_AVERAGE // (1 + len(cards)))
+    places, recall = _cards_ahead(user, user.calendar.day_of(made_ms), nodes)
     by_retention: list[Any] = []
     for retention in RETENTIONS:
         run.report(len(by_retention) / len(RETENTIONS), "Simulating a year at each retention")
         reviews, _, seconds, known, waiting = simulate(
             decks, cards, habits, retention, days=HORIZON_DAYS, runs=runs
         )
-        by_retention.append([reviews / HORIZON_DAYS, seconds / 60 / HORIZON_DAYS, known, waiting])
+        made_due = np.bincount(places[recall < retention], minlength=len(nodes))
+        by_retention.append([reviews / HORIZON_DAYS, seconds / 60 / HORIZON_DAYS, known, waiting, made_due])
     table, choices = np.array(by_retention), [Choice.of(node.deck) for node in nodes]
     curves = [
         {
@@ -82,3 +87,11 @@ def collection_of(user: User, today: Day) -> tuple[list[DeckNode], list[DeckRule
         met["stability"], met["difficulty"] = group.trace.memory
         met["slow"], met["fast"], met["difficulty7"] = group.trace.seven or (0, 0, 0)
     return nodes, decks, np.concatenate(parts)
+
+
+def _cards_ahead(user: User, today: Day, nodes: list[DeckNode]) -> tuple[Ints, Floats]:
+    """Of those that are not due yet: the deck's place, and today's recall."""
+    groups = groups_of(user, movable_cards().filter(due_day__gt=today))
+    places = {node.deck.pk: place for place, node in enumerate(nodes)}
+    deck_ids = joined(group.deck_ids for group in groups).tolist()
+    return np.array([places[pk] for pk in deck_ids], np.int64), recall_on(groups, today)

@@ -31,7 +31,10 @@ def fading_cards(user: User, deck: Deck | None, now_ms: int, *, more: bool = Fal
         .standing()
         .filter(study_day=today, kind=ReviewKind.ACCESS, before__fading=True)
     )
-    read_today = read.filter(card__in=cards).values("card").distinct().count()
+    # A card that was read and then made graded still counts.
+    read_today = (
+        (read.filter(card__deck__in=with_subdecks(deck)) if deck else read).values("card").distinct().count()
+    )
     left = A_DAY if more else max(0, A_DAY - read_today)
     lowest = cards.filter(last_answer_day__lt=today).order_by(reading_recall_in_sql(now_ms), "pk")
     ids, unopened = list(lowest.values_list("pk", flat=True)[: left + 1]), cards.filter(stability=None)

@@ -53,19 +53,20 @@ def change_retention(
 ) -> RetentionChange | None:
     """`changes` names fields of `Setting`, and a value of None removes the rule. None if nothing changes.
 
-    With `spread_days`, a job moves the cards of each deck whose retention is now another.
+    With `spread_days`, jobs move the cards of each deck that follows the setting, or did until now.
     """
     check_right(actor, scope)
     if spread_days is not None and not 1 <= spread_days <= MAX_SPREAD_DAYS:
         raise InvalidInput("spread_days", f"Spread it over 1 to {MAX_SPREAD_DAYS} days.")
     _lock_rules()
     before = setting_of(scope)
-    if (after := changed_setting(scope, before, changes)) == before:
+    if (after := changed_setting(scope, before, changes)) == before and not (spread_days and after):
         return None
     change = RetentionChange.objects.create(
         **columns_of(scope),
         before=before and before._asdict(),
         after=after and after._asdict(),
+        group_name=scope.name if isinstance(scope, Group) else "",
         reason=reason,
         spread_days=spread_days,
         made_by=actor.username,
@@ -84,6 +85,8 @@ def revert_change(actor: User, change_id: int, *, now_ms: int) -> RetentionChang
     change = changes_seen_by(actor).get(pk=change_id)
     if change.reverted_ms is not None:
         return change
+    if change.group_name and not change.group:
+        raise Conflict("That group has been deleted.")
     scope = change.group or change.learner
     if RetentionChange.objects.filter(**columns_of(scope), pk__gt=change.pk, reverted_ms=None).exists():
         raise Conflict("This setting was changed again since. Revert the later change first.")
@@ -129,8 +132,18 @@ def _store(scope: Scope, setting: Setting | None) -> None:
 def _decks_affected(scope: Scope, after: Setting | None) -> dict[User, list[int]]:
     learners, affected = learners_in(scope), defaultdict(list)
     policies = policies_of(learners)
+    # A deck follows the setting if a hair's change of it shows.
+    trials = [after and after._replace(value=after.value + hair) for hair in (0, -1e-6, 1e-6)]
     for deck in Deck.objects.live().graded().filter(owner__in=learners).select_related("owner", "preset"):
         policy = policies[deck.owner_id]
-        if policy.with_setting(scope, after).of_deck(deck).value != policy.of_deck(deck).value:
+        if (
+            len(
+                {
+                    each.of_deck(deck).value
+                    for each in (policy, *(policy.with_setting(scope, one) for one in trials))
+                }
+            )
+            > 1
+        ):
             affected[deck.owner].append(deck.pk)
     return affected

@@ -1,4 +1,4 @@
-"""One learner's part of an admin's rescheduling, and of its reversal."""
+"""Rescheduling one learner's cards by the model: at their own wish or an admin's, and back."""
 
 from typing import Any
 
@@ -7,7 +7,16 @@ from django.db import transaction
 from core.jobs.running import JobRun
 from scheduling.models import RetentionChange
 from scheduling.moving import carry_out, movable_cards, plan_by_model, recorder_for
+from scheduling.planning.plans import plans_set_aside
 from scheduling.reverting import undo_change
+
+
+def reschedule(run: JobRun) -> dict[str, Any]:
+    run.report(0, "Working out the dates")
+    recorder = recorder_for(run)
+    with plans_set_aside(run.user):
+        change = carry_out(recorder, plan_by_model(run.user, recorder.today), "Rescheduled %s by the model")
+    return {"change": change.pk, "moved": change.count}
 
 
 def apply_retention(run: JobRun) -> dict[str, Any]:
@@ -19,9 +28,9 @@ def apply_retention(run: JobRun) -> dict[str, Any]:
         recorder = recorder_for(run, is_kept=True)
         change.moves.add(recorder.change)
     cards = movable_cards().filter(deck__in=run.arguments["decks"])
-    plan = plan_by_model(run.user, recorder.today, cards, spread_days=change.spread_days or 1)
-    wording = "An admin’s change of desired retention moved %s"
-    return {"moved": carry_out(recorder, plan, wording).count}
+    with plans_set_aside(run.user):
+        plan = plan_by_model(run.user, recorder.today, cards, spread_days=change.spread_days or 1)
+        return {"moved": carry_out(recorder, plan, "An admin’s change of desired retention moved %s").count}
 
 
 def revert_retention(run: JobRun) -> dict[str, Any]:

@@ -54,7 +54,7 @@ class Policy:
     def in_force(self, choice: Choice) -> InForce:
         highest_first = sorted(self.groups.items(), key=lambda pair: -pair[1].value)
         by_admins = [
-            *([(self.own, "for this learner")] if self.own else []),
+            *([(self.own, "for this account")] if self.own else []),
             *((setting, f"for the group {name}") for name, setting in highest_first),
             (self.site, "for the site"),
         ]

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from core.accounts import links
 from core.days import to_day
 from tests.support.diligent import Diligent
 from tests.support.learner import AGAIN, EASY, GOOD
@@ -146,3 +147,58 @@ def test_plans_can_be_made_without_cards(alice):
     make(alice, {"kind": "exam", "deck": alice.deck(), "day": "2026-05-01", "recall": 0.9})
     make(alice, {"kind": "holiday", "first_day": "2026-04-15", "last_day": "2026-04-15"})
     assert [plan["kind"] for plan in alice.get("plans/")["results"]] == ["holiday", "exam"]
+
+
+@pytest.fixture
+def behind(alice, learner):
+    """With 120 cards, some overdue and some due in the next weeks."""
+    for number, card in enumerate(learner.add_cards(120)):
+        for rating in (GOOD, GOOD) if number % 3 else (EASY,):
+            alice.answer(card, rating)
+    learner.wait(6)
+    return {
+        "exam": {"kind": "exam", "deck": alice.deck(), "day": learner.date(12), "recall": 0.95},
+        "holiday": {"kind": "holiday", "first_day": learner.date(3), "last_day": learner.date(6)},
+        "backlog": {"kind": "backlog", "minutes": 2},
+    }
+
+
+def test_plans_hold_through_an_admins_rescheduling_and_its_reversal(alice, admin, learner, behind):
+    def check_promises():
+        alice.finish_jobs()
+        days = np.array(list(due_days(alice).values())) - learner.today
+        assert days.max() < 12
+        assert not ((days >= 3) & (days <= 6)).any()
+        assert (days < 0).sum() <= 50
+
+    before = due_days(alice)
+    plans = [alice.post("plans/", behind[kind], status=201) for kind in ("backlog", "exam", "holiday")]
+    check_promises()
+    admin.patch("admin/retention/", {"default": 0.7, "spread_days": 3})
+    check_promises()
+    admin.post(f"admin/retention-changes/{admin.get('admin/retention-changes/')['results'][0]['id']}/revert/")
+    check_promises()
+    for plan in plans:
+        alice.undo({"id": plan["change"]})
+    assert due_days(alice) == before
+
+
+def test_a_backlog_plan_keeps_its_minutes_beside_a_holiday_and_a_rescheduling(alice, admin, learner, behind):
+    def busiest_day():
+        return np.bincount(np.maximum(np.array(list(due_days(alice).values())) - learner.today, 0)).max()
+
+    at_once = busiest_day()
+    make(alice, behind["backlog"])
+    planned = busiest_day()
+    assert planned < at_once / 3
+    alice.post("plans/", behind["holiday"], status=201)
+    admin.patch("admin/retention/", {"default": 0.93, "spread_days": 1})
+    alice.finish_jobs()
+    assert busiest_day() <= 1.2 * planned
+
+
+def test_an_exams_preview_says_when_time_is_too_short(alice, learner, behind, client):
+    client.get(links.login_url(alice.user))
+    for days, recall, warns in ((1, 99, True), (20, 90, False)):
+        page = client.get("/plans/", behind["exam"] | {"day": learner.date(days), "recall": recall})
+        assert ("too little time" in page.text) == warns

@@ -37,7 +37,7 @@ def rule(value, locked=False):
         ({"default": 0.85}, [], None, None, None, 0.85, "the default for the site"),
         ({}, [rule(0.8)], None, None, None, 0.8, "the default for the group 0"),
         ({}, [rule(0.8), rule(0.84), rule(0.82)], None, None, None, 0.84, "the default for the group 1"),
-        ({}, [rule(0.84)], rule(0.8), None, None, 0.8, "the default for this learner"),
+        ({}, [rule(0.84)], rule(0.8), None, None, 0.8, "the default for this account"),
         ({"default": 0.85}, [rule(0.8)], rule(0.8), 0.93, None, 0.93, "set by its preset"),
         ({"default": 0.85}, [], None, 0.93, 0.95, 0.95, "set by the deck"),
         ({"maximum": 0.92}, [], None, 0.93, None, 0.92, "held to the site’s maximum"),
@@ -54,7 +54,7 @@ def rule(value, locked=False):
             "locked for the group 0",
         ),
         ({}, [rule(0.8, True), rule(0.85, True)], None, None, None, 0.85, "locked for the group 1"),
-        ({"locked": True}, [rule(0.85, True)], rule(0.8, True), 0.93, 0.95, 0.8, "locked for this learner"),
+        ({"locked": True}, [rule(0.85, True)], rule(0.8, True), 0.93, 0.95, 0.8, "locked for this account"),
     ],
 )
 def test_the_value_in_force(alice, admin, client, site, groups, own, preset, deck, in_force, source):
@@ -168,3 +168,34 @@ def test_changes_of_one_setting_are_reverted_latest_first(admin):
     for route, value in ((later, 0.8), (earlier, 0.9), (later, 0.9)):
         admin.post(route)
         assert admin.get("admin/retention/")["default"] == value
+
+
+def test_two_reschedulings_can_be_reverted_oldest_first(alice, admin):
+    card = alice.answer(alice.new_card(), EASY)["card"]
+    dates = [card["due"]]
+    for route, change in (("admin/retention/", {"default": 0.8}), (group_of("Class", alice), {"value": 0.7})):
+        admin.patch(route, change | {"spread_days": 1})
+        alice.finish_jobs()
+        dates.append(alice.card(card["id"])["due"])
+    assert dates == sorted(set(dates))
+    for change, date in zip(admin.get("admin/retention-changes/")["results"][::-1], dates[::-2], strict=True):
+        admin.post(f"admin/retention-changes/{change['id']}/revert/")
+        alice.finish_jobs()
+        assert alice.card(card["id"])["due"] == date
+
+
+def test_cards_can_be_rescheduled_after_the_value_was_saved(alice, admin):
+    card = alice.answer(alice.new_card(), EASY)["card"]
+    admin.patch("admin/retention/", {"default": 0.8})
+    admin.patch("admin/retention/", {"spread_days": 1})
+    alice.finish_jobs()
+    assert alice.card(card["id"])["due"] > card["due"]
+
+
+def test_the_log_outlives_a_group(alice, admin, client):
+    admin.patch(group_of("Class", alice), rule(0.8))
+    Group.objects.all().delete()
+    (change,) = admin.get("admin/retention-changes/")["results"]
+    admin.post(f"admin/retention-changes/{change['id']}/revert/", status=409)
+    client.get(links.login_url(admin.user))
+    assert "Group Class: no value → 80%" in client.get("/manage/retention/").text
