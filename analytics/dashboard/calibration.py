@@ -149,7 +149,7 @@ def _worst_miss(gap: Gap, bins: Sequence[Bin]) -> str:
         or worst.low - TOLERANCE <= worst.predicted <= worst.high + TOLERANCE
     ):
         return ""
-    return f" That is on average: where we say {percent(worst.predicted, 1)}, you recall {percent(worst.actual, 1)}."
+    return f" That is on average: where we say {worst.predicted:.1%}, you recall {worst.actual:.1%}."
 
 
 def _counted(facts: Facts) -> str:
@@ -180,7 +180,7 @@ def scores(facts: Facts) -> Chart:
         f"Your model predicts about as well as {name}"
         if abs(lead) < 0.005
         else f"Your model predicts {abs(lead):.1%} {'better' if lead > 0 else 'worse'} than {name}",
-        f"By log loss, against the better of two simpler predictors, on the same {counted(len(facts.judged), 'review')}.",
+        f"In log loss, beside its nearer rival, on the same {counted(len(facts.judged), 'review')}.",
         [("Model", TEXT), ("Log loss", SCORE), ("RMSE (bins)", SCORE), ("AUC", SCORE)],
         [(name, each.log_loss, each.rmse_bins, each.auc) for name, each in found.items()],
         note="Log loss is how surprised the model was; lower is better.\n"

@@ -99,7 +99,7 @@ def recall(facts: Facts) -> Chart:
     edges = {low / 100: f"{low}–{high}%" for low, high in pairwise((0, *range(50, 101, 5)))}
     return _too_few_cards("How much could you recall now?", values) or histogram(
         f"Right now you would recall about {percent(float(np.mean(values)), 0)} of your cards",
-        "For a card that is not due yet, it is above your desired retention, unless your model has changed since it was scheduled.",
+        "Until a card is due, this stays above your desired retention, unless your model has changed.",
         "Chance of recall",
         values,
         edges | {0: "<50%"},

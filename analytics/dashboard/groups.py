@@ -151,7 +151,7 @@ def worst_group(facts: Facts) -> Chart:
     is_clear = found and found[0].sure_gap > 0
     return Chart(
         f"It fits worst {found[0].where}" if is_clear else "No kind of review is clearly off",
-        "From each chart below, the group with the strongest evidence of a miss. A small group can miss by more and prove less.",
+        "The surest miss of each chart below. A small group can miss by more and prove less.",
         [("Group", TEXT), *BIN_COLUMNS[:2], ("Beyond chance", TEXT)],
         [
             (each.where, each.bin.predicted, each.bin.actual, "yes" if each.sure_gap > 0 else "no")

@@ -115,7 +115,7 @@ def _why_short(facts: Facts, reviews: Ints, desired: float | None) -> str:
         or (expected := facts.predicted[judged].mean()) > desired - TOLERANCE
     ):
         return ""
-    return f" The model expected only {percent(expected, 1)}, as happens when cards come up later than they should."
+    return f" The model expected only {percent(expected, 1)}, as when cards come up too late."
 
 
 def true_retention_counts(facts: Facts) -> dict[str, dict[str, int]]:

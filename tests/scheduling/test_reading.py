@@ -73,6 +73,11 @@ def test_looking_is_no_access_and_a_key_counts_once(alice, clock, cards):
     assert [review["kind"] for review in alice.get("reviews/")["results"]] == ["access"] * 3
 
 
+def test_one_key_counts_for_each_of_its_cards(alice, cards):
+    access(alice, *cards[:2], key="one search")
+    assert [alice.card(card)["stability"] for card in cards[:2]] == [10, 10]
+
+
 def test_a_bad_batch_changes_nothing(alice, bob, cards):
     assert "not in a reading deck" in access(alice, cards[0], alice.new_card(), status=400)["accesses"][0]
     assert "future" in access(alice, cards[0], days_ago=-1, status=400)["accesses"][0]
