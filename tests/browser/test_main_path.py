@@ -127,6 +127,8 @@ def add_notes(visitor, page):
 
 def tune_retention(visitor, page):
     deck = next(deck["id"] for deck in visitor.api("decks/")["results"] if deck["name"] == "Capitals")
+    # This collection's preset puts new cards in random places.
+    visitor.api("cards/bulk/", {"action": "suspend", "q": "Lima"})
     before = visitor.api(f"study/next/?deck={deck}")["card"]
     page.get_by_role("link", name="Manage").click()
     page.get_by_role("link", name="Retention", exact=True).click()
