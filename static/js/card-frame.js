@@ -8,12 +8,13 @@ export class CardFrame {
   #preloaded = { type: "preload", html: [] };
   isReady = false; // From then on it needs no network to show a card.
 
-  constructor(frame, { onReveal = () => {}, onRelease = () => {} } = {}) {
+  constructor(frame, { onReady = () => {}, onReveal = () => {}, onRelease = () => {} } = {}) {
     this.#frame = frame;
     const requests = {
       ready: () => {
         this.isReady = true;
         [...this.#sides, this.#preloaded].forEach((message) => this.#send(message));
+        onReady();
       },
       reveal: onReveal,
       release: () => document.activeElement === frame && (frame.blur(), window.focus(), onRelease()),

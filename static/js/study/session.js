@@ -23,7 +23,7 @@ export class Session {
     Object.assign(this, { scope, search, schedules, twoButtons });
     this.queue = new Queue(scope);
     this.undos = new Undos(`${user}:${location.search}`);
-    this.frame = new CardFrame($("#card"), { onReveal: () => this.reveal() });
+    this.frame = new CardFrame($("#card"), { onReady: () => ($("#reveal").ariaDisabled = null), onReveal: () => this.reveal() });
     const listener = {
       changed: () => this.#drawConnection(),
       drained: () => this.refresh(),
