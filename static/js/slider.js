@@ -19,4 +19,5 @@ function show() {
 range.addEventListener("input", () => (number.value = range.value));
 range.form.addEventListener("input", show);
 addEventListener("chartsdrawn", show);
+range.disabled = false; // Only now, or a drag made while Plotly loads would be lost.
 show();
