@@ -3,7 +3,7 @@ from django.db.models.functions import Coalesce
 
 from core.models import Change, Deck, Group, User
 from core.models.base import Owned, OwnedQuerySet
-from core.models.users import SCHEDULER_CHOICES
+from core.models.users import MODEL_CHOICES, SCHEDULER_CHOICES
 
 LOWEST_RETENTION, HIGHEST_RETENTION = 0.70, 0.99
 
@@ -65,7 +65,7 @@ class Forecast(models.Model):
     learner = models.OneToOneField(User, models.CASCADE, related_name="+")
     made_ms = models.BigIntegerField()
     basis = models.CharField(max_length=64, help_text="A digest of the day and options that it was made for.")
-    model = models.CharField(max_length=16, choices=SCHEDULER_CHOICES[1:])
+    model = models.CharField(max_length=16, choices=MODEL_CHOICES)
     curves = models.JSONField(
         help_text="A `Curve` for each pair of own choices, the deck’s and the preset’s."
     )

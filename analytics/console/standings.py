@@ -11,8 +11,9 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, 
 
 from analytics.evaluation.calibration import wilson_interval
 from analytics.evaluation.verdict import TOLERANCE, Gap, Verdict, gap_of_days
+from core.accounts.groups import learner_memberships
 from core.days import DAY_S, Day
-from core.models import Card, Deck, Group, Membership, Review, User
+from core.models import Card, Deck, Group, Review, User
 from core.text import counted
 from core.vocabulary import Phase, Rating
 from scheduling.models import StudyPlan
@@ -132,7 +133,7 @@ def standings_of(learners: QuerySet[User], now_ms: int) -> list[Standing]:
 
 def standings_of_groups(groups: QuerySet[Group], learners: Sequence[Standing]) -> list[Standing]:
     by_id, members = {each.subject.pk: each for each in learners}, defaultdict[int, list[Standing]](list)
-    learning = Membership.objects.filter(group__in=groups, role=Membership.Role.LEARNER)
+    learning = learner_memberships().filter(group__in=groups)
     for group_id, pk in learning.values_list("group", "user"):
         members[group_id] += [by_id[pk]] if pk in by_id else []
     found = [_together(group, members[group.pk]) for group in groups]

@@ -10,10 +10,10 @@ from analytics.console.effects import effects_on
 from analytics.console.forms import BoundsForm, RuleForm, SiteRuleForm
 from analytics.console.standings import WINDOW_DAYS, standings_of, standings_of_groups
 from analytics.forecasts.drawing import minutes_by_retention
-from core.accounts.groups import check_manages_something, managed_groups
+from core.accounts.groups import check_manages_something, learner_memberships, managed_groups
 from core.days import now_ms
 from core.errors import Conflict, InvalidInput
-from core.models import Group, Membership, User
+from core.models import Group, User
 from core.requests import chosen, user_of
 from core.text import fold
 from scheduling.models import RetentionChange
@@ -43,7 +43,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         groups = groups.filter(pk=group.pk)
     learners = learners_in(None)
     if group or not actor.is_admin:
-        members = Membership.objects.filter(group__in=groups, role=Membership.Role.LEARNER)
+        members = learner_memberships().filter(group__in=groups)
         learners = learners.filter(pk__in=members.values("user"))
     standings, part = standings_of(learners, now_ms()), fold(request.GET.get("q", "").strip())
     matching = [each for each in standings if part in fold(str(each.subject))]

@@ -112,9 +112,8 @@ def reliability(facts: Facts) -> Chart:
     own, every = (
         min(min(each.predicted, each.actual) for each in some) for some in (bins, (*bins, *defaults))
     )
-    span = span_from(
-        max(every, 2 * own - 1) - 0.02
-    )  # Defaults that are far off must not squash the learner's dots.
+    # Defaults that are far off must not squash the learner's dots.
+    span = span_from(max(every, 2 * own - 1) - 0.02)
     band = drawing.band([each.predicted for each in bins], bins) | {"showlegend": False}
     return Chart(
         f"{VERDICTS[gap.verdict]}: when we say {percent(whole.predicted, 1)}, "

@@ -22,13 +22,10 @@ def setup(request: HttpRequest, secret: str) -> HttpResponse:
     form = NewAccountForm(request.POST or None)
     if not form.is_valid():
         return render(request, "accounts/setup.html", {"form": form})
-    data = form.cleaned_data
     with transaction.atomic():
         if not links.setup_link(secret).delete()[0]:
             return _dead_link(request)
-        admin = services.create_user(
-            data["username"], password=data["password1"], is_admin=True, zone=data["timezone"]
-        )
+        admin = _create_account(form, is_admin=True)
     return _log_in(request, admin)
 
 
@@ -52,11 +49,10 @@ def join(request: HttpRequest, secret: str = "") -> HttpResponse:
     form = NewAccountForm(request.POST or None)
     if not form.is_valid():
         return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
-    data = form.cleaned_data
     with transaction.atomic():
         if invitation and not joining.take_place(invitation):
             return _dead_link(request)
-        user = services.create_user(data["username"], password=data["password1"], zone=data["timezone"])
+        user = _create_account(form, is_admin=False)
         joining.enrol(user, invitation)
     return _log_in(request, user)
 
@@ -71,6 +67,13 @@ def reset_password(request: HttpRequest, secret: str) -> HttpResponse:
     if not links.use_login_link(secret):
         return _dead_link(request)
     return _log_in(request, form.save())
+
+
+def _create_account(form: NewAccountForm, *, is_admin: bool) -> User:
+    data = form.cleaned_data
+    return services.create_user(
+        data["username"], password=data["password1"], is_admin=is_admin, zone=data["timezone"]
+    )
 
 
 def _log_in(request: HttpRequest, user: User) -> HttpResponse:

@@ -1,9 +1,13 @@
-"""Who manages whom."""
+"""Who learns in a group, and who manages it."""
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 
 from core.models import Group, Membership, User
+
+
+def learner_memberships() -> QuerySet[Membership]:
+    return Membership.objects.filter(role=Membership.Role.LEARNER)
 
 
 def managed_groups(actor: User) -> QuerySet[Group]:

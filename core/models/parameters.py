@@ -1,7 +1,7 @@
 from django.db import models
 
 from core.models.base import Importable, OwnedQuerySet
-from core.models.users import SCHEDULER_CHOICES
+from core.models.users import MODEL_CHOICES
 
 
 class ParameterSet(Importable):
@@ -14,7 +14,7 @@ class ParameterSet(Importable):
         DEFAULT = "default", "Not fitted"
 
     model = models.CharField(
-        max_length=32, choices=SCHEDULER_CHOICES[1:], default="fsrs-6", help_text="The one that schedules."
+        max_length=32, choices=MODEL_CHOICES, default="fsrs-6", help_text="The one that schedules."
     )
     weights = models.JSONField(help_text="FSRS-6’s, which every set has.")
     fsrs7_weights = models.JSONField(null=True, help_text="With these, all three models follow the cards.")

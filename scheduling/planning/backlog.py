@@ -11,8 +11,9 @@ from scheduling.histories import load_history
 from scheduling.memory.simulation.habits import habits_of
 from scheduling.models import StudyPlan
 from scheduling.moving import Plan
-from scheduling.planning.proposals import Proposal, active_cards, cost_of_waiting, examined_by, study_days
+from scheduling.planning.proposals import Proposal, active_cards, cost_of_waiting, examined_by
 from scheduling.planning.rehearsal import Rehearsal, expected_seconds
+from scheduling.planning.steering import study_days
 from scheduling.population import groups_of, joined
 
 MAX_MINUTES, MAX_DAYS = 720, 365

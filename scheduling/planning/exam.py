@@ -20,10 +20,9 @@ from scheduling.planning.proposals import (
     check_day,
     examined_by,
     recall_on,
-    study_days,
 )
 from scheduling.planning.rehearsal import Rehearsal, expected_seconds
-from scheduling.planning.steering import shortest_lasting_wait
+from scheduling.planning.steering import shortest_lasting_wait, study_days
 from scheduling.population import CardGroup, groups_of, joined
 from scheduling.retention.policy import check_retention
 
@@ -55,7 +54,11 @@ def propose_exam(
     days[overdue[per_day:]] = free[np.arange(per_day, len(overdue)) // per_day]
     _bring_forward(plan, groups, np.flatnonzero(examined & (days >= day) & (on_the_day < recall)), days, free)
 
-    new = active_cards().filter(deck__in=with_subdecks(deck).filter(mode=deck.mode), stability=None).count()
+    new = (
+        active_cards()
+        .filter(deck__in=with_subdecks(deck).filter(mode=Deck.Mode.GRADED), stability=None)
+        .count()
+    )
     plan.new_per_day = ceil(new / ceil(len(free) * _SHARE_FOR_NEW))
     facts: dict[str, Any] = {"cards": int(examined.sum()) + new, "new": new, "new_per_day": plan.new_per_day}
     if examined.any():

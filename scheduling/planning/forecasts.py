@@ -137,7 +137,8 @@ def refresh_forecasts(learners: QuerySet[User], now_ms: int) -> list[Job]:
         for pk, arguments in ended.values_list("owner", "arguments")
         if arguments.get("basis") == stale.get(pk)
     }
+    wanted = stale.keys() - busy - given_up
     for learner in learners:
-        if learner.pk in stale and learner.pk not in busy | given_up:
+        if learner.pk in wanted:
             start_job(learner, "forecast", basis=stale[learner.pk])
     return list(jobs.unfinished())

@@ -16,8 +16,8 @@ from scheduling.planning.proposals import (
     cost_of_waiting,
     examined_by,
     recall_on,
-    study_days,
 )
+from scheduling.planning.steering import study_days
 from scheduling.population import groups_of, joined
 
 
@@ -41,9 +41,8 @@ def propose_holiday(
     clashes = (expected >= first_day) & (expected <= last_day)
     when_due, on_return = recall_on(groups, expected), recall_on(groups, int(after[0]))
     loss = when_due - recall_on(groups, int(after[len(after) // 2]))
-    loss[examined_by(user, [each for each in others if first_day <= each.last_day <= after[-1]], groups)] = (
-        np.inf
-    )
+    exams_soon = [each for each in others if first_day <= each.last_day <= after[-1]]
+    loss[examined_by(user, exams_soon, groups)] = np.inf
     may_go_early = np.flatnonzero(clashes & (answered < before.max(initial=0)))
     places = max(clashes.sum() * len(before) // (len(before) + length), np.isinf(loss[may_go_early]).sum())
     early = may_go_early[np.argsort(-loss[may_go_early], kind="stable")][:places]

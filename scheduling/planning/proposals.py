@@ -1,8 +1,7 @@
 """A plan before it is made, and what the three kinds share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from core.models import Card, Deck, User
 from scheduling.memory.history import Floats, Ints, Mask
 from scheduling.models import StudyPlan
 from scheduling.moving import Plan
-from scheduling.planning.steering import MAX_DAYS_AHEAD, holidays_in
+from scheduling.planning.steering import MAX_DAYS_AHEAD
 from scheduling.population import CardGroup, joined
 
 
@@ -48,12 +47,6 @@ def check_day(field: str, day: Day, earliest: Day, today: Day, too_early: str) -
 
 def active_cards() -> QuerySet[Card]:
     return Card.objects.live().filter(suspended=False)
-
-
-def study_days(days: Iterable[Day], plans: Sequence[StudyPlan], at_most: int | None = None) -> Ints:
-    """Those that are no holiday."""
-    away = {day for holiday in holidays_in(plans) for day in holiday}
-    return np.fromiter(islice((day for day in days if day not in away), at_most), np.int64)
 
 
 def recall_on(groups: Sequence[CardGroup], days: Day | Ints) -> Floats:

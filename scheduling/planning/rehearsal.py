@@ -48,8 +48,7 @@ class Rehearsal:
             memory = model.next_memory(
                 Memory(*self._memory[:, some]), ratings, np.maximum(day - self._answered[some], 0)
             )
-            memory = Memory(
-                *np.where(passes[own], memory, model.next_memory(memory, Rating.GOOD, 0))
-            )  # Relearnt.
+            relearnt = model.next_memory(memory, Rating.GOOD, 0)
+            memory = Memory(*np.where(passes[own], memory, relearnt))
             self._memory[:, some], self._answered[some] = memory, day
             self.due[some] = day + np.maximum(np.rint(model.days_until(memory, self._retentions[some])), 1)

@@ -7,7 +7,7 @@ from django.db.models import Count
 
 from core.days import Day, now_ms
 from core.jobs.running import JobRun
-from core.models import Card, User
+from core.models import User
 from core.vocabulary import SchedulerName
 from scheduling.histories import load_history
 from scheduling.memory.history import Floats, Ints
@@ -17,7 +17,7 @@ from scheduling.models import Forecast
 from scheduling.moving import movable_cards
 from scheduling.optimizing.sets import model_in_use
 from scheduling.planning.forecasts import HORIZON_DAYS, RETENTIONS, bases_of
-from scheduling.planning.proposals import recall_on
+from scheduling.planning.proposals import active_cards, recall_on
 from scheduling.population import groups_of, joined
 from scheduling.queue.tree import DeckNode, deck_tree
 from scheduling.replaying import schedulers_by_preset
@@ -73,7 +73,7 @@ def collection_of(user: User, today: Day) -> tuple[list[DeckNode], list[DeckRule
         for node in nodes
     ]
     graded = [node.deck for node in nodes if not node.deck.is_reading]
-    active = Card.objects.live().filter(deck__in=graded, suspended=False)
+    active = active_cards().filter(deck__in=graded)
     parts = [np.zeros(0, CARD)]
     for deck_id, count in (
         active.filter(stability=None).values_list("deck").annotate(Count("pk")).order_by("deck")

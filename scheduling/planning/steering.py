@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from itertools import count, islice
 from typing import Any
 
+import numpy as np
+
 from core.days import DAY_S, Day
 from core.models import Deck, User
 from core.vocabulary import Rating
+from scheduling.memory.history import Ints
 from scheduling.memory.maths import Number, maximum, where
 from scheduling.memory.trace import Scheduler, Trace
 from scheduling.models import StudyPlan
@@ -25,6 +28,12 @@ def plans_in_force(user: User, today: Day) -> list[StudyPlan]:
 
 def holidays_in(plans: Sequence[StudyPlan]) -> list[range]:
     return [range(each.first_day, each.last_day + 1) for each in plans if each.kind == StudyPlan.Kind.HOLIDAY]
+
+
+def study_days(days: Iterable[Day], plans: Sequence[StudyPlan], at_most: int | None = None) -> Ints:
+    """Those that are no holiday."""
+    away = {day for holiday in holidays_in(plans) for day in holiday}
+    return np.fromiter(islice((day for day in days if day not in away), at_most), np.int64)
 
 
 def limits_under(plans: Sequence[StudyPlan], deck: Deck, today: Day) -> tuple[int, int]:
@@ -104,16 +113,15 @@ class Steering:
         if not any(day in each for each in holidays):
             return days
         reach = max(1, round(_LEEWAY * days))
-
-        def nearest_free(waits: Iterable[int]) -> list[int]:
-            return sorted(islice((n for n in waits if not any(self.today + n in h for h in holidays)), reach))
-
-        before, after = nearest_free(range(days, 0, -1)), nearest_free(count(days))
+        before, after = (
+            sorted((study_days(outwards, self.plans, reach) - self.today).tolist())
+            for outwards in (range(day, self.today, -1), count(day))
+        )
         exams = [
             plan.last_day - self.today for plan in self.plans if plan.deck and plan.deck.holds(self.deck)
         ]
         misses_exam = any(days < left <= after[0] for left in exams)
         goes_before = before and (misses_exam or days * days <= before[-1] * after[0])
-        side = before if goes_before else after
+        side: list[int] = before if goes_before else after
         picked = self.choose(range(side[0], side[-1] + 1))
         return min(side, key=lambda n: abs(n - picked))

@@ -6,8 +6,9 @@ from typing import NamedTuple, Self
 
 from django.db.models import Q, QuerySet
 
+from core.accounts.groups import learner_memberships
 from core.errors import InvalidInput
-from core.models import Deck, Group, Membership, User
+from core.models import Deck, Group, User
 from scheduling.models import HIGHEST_RETENTION, LOWEST_RETENTION, RetentionRule
 
 Scope = Group | User | None  # None is the site.
@@ -84,7 +85,7 @@ class Policy:
 
 
 def policy_of(user: User) -> Policy:
-    groups = _learning().filter(user=user).values("group")
+    groups = learner_memberships().filter(user=user).values("group")
     rules = RetentionRule.objects.filter(Q(group__in=groups) | Q(learner=user) | Q(group=None, learner=None))
     policy = Policy()
     for rule in rules.select_related("group"):
@@ -97,7 +98,7 @@ def policies_of(learners: QuerySet[User]) -> dict[int, Policy]:
     found = {(rule.group_id, rule.learner_id): _setting_in(rule) for rule in RetentionRule.objects.all()}
     groups: dict[int, dict[str, Setting]] = defaultdict(dict)
     for pk, group_id, name in (
-        _learning().filter(user__in=learners).values_list("user", "group", "group__name")
+        learner_memberships().filter(user__in=learners).values_list("user", "group", "group__name")
     ):
         if setting := found.get((group_id, None)):
             groups[pk][name] = setting
@@ -137,16 +138,12 @@ def learners_in(scope: Scope) -> QuerySet[User]:
     if isinstance(scope, User):
         return User.objects.filter(pk=scope.pk)
     active = User.objects.filter(is_active=True)
-    return active.filter(pk__in=_learning().filter(group=scope).values("user")) if scope else active
+    return active.filter(pk__in=learner_memberships().filter(group=scope).values("user")) if scope else active
 
 
 def check_retention(field: str, value: float) -> None:
     if not LOWEST_RETENTION <= value <= HIGHEST_RETENTION:
         raise InvalidInput(field, "A retention lies between 0.70 and 0.99, that is 70% and 99%.")
-
-
-def _learning() -> QuerySet[Membership]:
-    return Membership.objects.filter(role=Membership.Role.LEARNER)
 
 
 def _setting_in(rule: RetentionRule) -> Setting:
