@@ -20,6 +20,8 @@ export class Outbox {
   #sending = false;
   #failures = 0;
   #timer;
+  #added = new Set(); // The places of what this tab added. Any tab may be the one to send it.
+  #otherTabs;
   problem = null; // The ApiError that holds things up, if any.
 
   /** The listener may have delivered(entry, reply), refused(entry, error), changed() and drained(). */
@@ -28,6 +30,8 @@ export class Outbox {
     this.#clockOffset = serverNowMs - Date.now();
     this.#listener = listener;
     addEventListener("online", () => this.flush());
+    this.#otherTabs = new BroadcastChannel(this.#prefix);
+    this.#otherTabs.onmessage = ({ data }) => this.#added.has(data.entry.place) && this.#tell(data);
   }
 
   get entries() {
@@ -54,7 +58,9 @@ export class Outbox {
   add(entry) {
     const last = this.entries.at(-1)?.place.slice(this.#prefix.length) ?? "0";
     const order = Math.max(parseInt(last) + 1, Date.now());
-    localStorage.setItem(`${this.#prefix}${order}:${uuid()}`, JSON.stringify(entry));
+    const place = `${this.#prefix}${order}:${uuid()}`;
+    localStorage.setItem(place, JSON.stringify(entry));
+    this.#added.add(place);
     this.flush();
     return entry;
   }
@@ -88,16 +94,26 @@ export class Outbox {
     try {
       let reply = await api("POST", entry.path, waited ? this.#withItsTime(entry) : entry.body);
       if (entry.undo) reply = await api("POST", reply.review ? `reviews/${reply.review.id}/undo/` : `changes/${reply.id}/undo/`);
-      this.#listener.delivered?.(entry, reply);
+      this.#settle({ entry, reply });
     } catch (error) {
       if (![400, 404, 409].includes(error.status)) {
         this.problem = error;
         this.#failures += 1;
         return false;
       }
-      this.#listener.refused?.(entry, error);
+      this.#settle({ entry, error });
     }
     this.problem = null;
     return true;
+  }
+
+  #settle(outcome) {
+    if (!this.#added.has(outcome.entry.place)) this.#otherTabs.postMessage(outcome);
+    this.#tell(outcome);
+  }
+
+  #tell({ entry, reply, error }) {
+    this.#added.delete(entry.place);
+    error ? this.#listener.refused?.(entry, error) : this.#listener.delivered?.(entry, reply);
   }
 }

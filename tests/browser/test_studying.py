@@ -2,6 +2,7 @@ import re
 from datetime import UTC, datetime
 from uuid import uuid4
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.visitor import PHONE
@@ -132,7 +133,8 @@ def test_answers_given_in_a_tunnel_arrive_once_with_their_real_times(visit):
     visitor.expect_errors("ERR_INTERNET_DISCONNECTED", "ERR_FAILED")
 
 
-def test_a_second_tab_cannot_overwrite_the_first_ones_answer(visit):
+@pytest.mark.parametrize("sender", ["second tab", "first tab"])
+def test_a_second_tab_cannot_overwrite_the_first_ones_answer_and_hears_of_it(visit, sender):
     visitor = visit()
     with_cards(visitor, 2)
     tabs = [visitor.page, visitor.page.context.new_page()]
@@ -141,11 +143,15 @@ def test_a_second_tab_cannot_overwrite_the_first_ones_answer(visit):
         tab.get_by_role("button", name="Show answer").click()
     tabs[0].keyboard.press("4")
     wait_for(lambda: reviews(visitor))
+    if sender == "first tab":  # The tabs share what waits to be sent.
+        tabs[1].route("**/answer/", lambda route: None)
+        tabs[0].evaluate("() => setInterval(() => dispatchEvent(new Event('online')), 500)")
 
     tabs[1].keyboard.press("1")
 
     expect(tabs[1].get_by_text("That answer was not counted")).to_be_visible()
     assert [review["rating"] for review in reviews(visitor)] == [4]
+    visitor.expect_errors("409")
 
 
 def test_a_newcomer_on_a_phone_tries_the_sample_with_two_buttons_and_practises(visit):
