@@ -22,8 +22,9 @@ def load_history(user: User) -> History:
         Coalesce(name, UNKNOWN - 1 - F(f"source_{name}"), UNKNOWN, output_field=BigIntegerField())
         for name in ("note_id", "deck_id")
     )
-    cards, source_ids, notes, decks = integer_columns(
-        Card.objects.owned_by(user).order_by("pk").values_list("pk", "source_id", note, deck)
+    preset = Coalesce("deck__preset_id", UNKNOWN, output_field=BigIntegerField())
+    cards, source_ids, notes, decks, presets = integer_columns(
+        Card.objects.owned_by(user).order_by("pk").values_list("pk", "source_id", note, deck, preset)
     )
     place = np.searchsorted(cards, card)
     return History.of(
@@ -36,6 +37,7 @@ def load_history(user: User) -> History:
         duration_ms=duration_ms,
         note=notes[place],
         deck=decks[place],
+        preset=presets[place],
     )
 
 

@@ -18,6 +18,7 @@ _COMMANDS = (
     "optimize",
     "downscale",
     "benchmark",
+    "pretrain",
     "demo",
 )
 

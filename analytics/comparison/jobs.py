@@ -1,5 +1,7 @@
 from typing import Any
 
+from django.conf import settings
+
 from analytics.evaluation.protocol import TooLittleHistory, prepared, with_outliers_marked
 from analytics.evaluation.scoring import Score, score
 from analytics.models import Comparison
@@ -7,7 +9,7 @@ from core.days import now_ms
 from core.jobs.running import JobRun
 from scheduling.histories import load_history
 from scheduling.memory.backtest import Backtester
-from scheduling.memory.catalogue import MODELS
+from scheduling.memory.catalogue import installed_models
 from scheduling.memory.split import MIN_TARGETS
 
 _KEPT_BY_FILTER = 0.5  # With less, the filter would erase the collection rather than clean it.
@@ -21,12 +23,13 @@ def compare_models(run: JobRun) -> dict[str, Any]:
         return _save(run, scores={}, skipped=str(reason))
     filtered = with_outliers_marked(history)
     use_filter = len(filtered.targets) >= max(MIN_TARGETS, _KEPT_BY_FILTER * len(history.targets))
-    backtester = Backtester(filtered if use_filter else history)
+    backtester = Backtester(filtered if use_filter else history, {"site": settings.DATA_DIR / "weights"})
+    models = installed_models()
     scores: dict[str, Score] = {}
-    for name, kind in MODELS.items():
+    for name, kind in models.items():
 
         def report(done: float, stage: str = f"Testing {kind.title}") -> None:
-            run.report((len(scores) + done) / len(MODELS), stage)
+            run.report((len(scores) + done) / len(models), stage)
 
         scores[name] = score(backtester, kind, backtester.predict(kind, report))
     return _save(run, scores=scores, skipped="", outlier_filter=use_filter)

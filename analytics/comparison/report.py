@@ -7,7 +7,9 @@ from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 
 from analytics.comparison import figures
-from analytics.evaluation.runner import Options, Results
+from analytics.evaluation.loading import Options
+from analytics.evaluation.provenance import provenance_lines
+from analytics.evaluation.runner import Results
 from analytics.evaluation.summary import Summary
 
 _INLINED = {
@@ -29,6 +31,7 @@ def report_context(summary: Summary) -> dict[str, Any]:
         "groups": {title: standings for title, standings in groups.items() if standings},
         "best": best,
         "as_good": [each.model.title for each in others if (each.behind.low or 0) <= 0],
+        "provenance": provenance_lines(summary),
         "unit": "learners" if summary.learners > 1 else "stretches of time",
         "losses_figure": figures.losses(summary),
         "superiority_figure": len(summary.standings) > 1 and figures.superiority(summary),

@@ -1,4 +1,4 @@
-"""The layout of the public anki-revlogs-10k set: `revlogs/user_id=N/*.parquet`, with `cards/` beside it."""
+"""The public anki-revlogs-10k set: `revlogs/user_id=N/*.parquet`, beside `cards/` and `decks/`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,7 +26,7 @@ def is_parquet(path: Path) -> bool:
 
 
 def files_of(user_folder: Path) -> list[Path]:
-    return _parts(user_folder) + _card_parts(user_folder)
+    return _parts(user_folder) + _beside(user_folder, "cards") + _beside(user_folder, "decks")
 
 
 def read_history(path: Path) -> History:
@@ -45,27 +45,31 @@ def read_history(path: Path) -> History:
         phase=np.where(elapsed_days < 0, Phase.NEW, np.where(is_review, state, Phase.LEARNING)),
         duration_ms=np.maximum(duration, 0),
         clock_ms=np.maximum(elapsed_s, 0) * 1000,
-        **_notes_and_decks(path, card),
+        **_entities(path, card),
     )
     history = replace(history, clock_ms=np.cumsum(history.clock_ms))
     return history.select((history.rating >= 1) & (history.rating <= 4))
 
 
-def _notes_and_decks(path: Path, card: Ints) -> dict[str, Ints]:
-    if not (parts := _card_parts(path)):
-        return {}
-    ids, notes, decks = (column.tolist() for column in _read(parts, ("card_id", "note_id", "deck_id")))
-    known = dict(zip(ids, zip(notes, decks, strict=True), strict=True))
-    note, deck = np.array([known.get(each, (UNKNOWN, UNKNOWN)) for each in card.tolist()]).reshape(-1, 2).T
-    return {"note": note, "deck": deck}
+def _entities(path: Path, card: Ints) -> dict[str, Ints]:
+    note, deck = _looked_up(card, _beside(path, "cards"), ("card_id", "note_id", "deck_id"))
+    [preset] = _looked_up(deck, _beside(path, "decks"), ("deck_id", "preset_id"))
+    return {"note": note, "deck": deck, "preset": preset}
+
+
+def _looked_up(keys: Ints, parts: Sequence[Path], columns: Sequence[str]) -> Ints:
+    """The other columns, for each of the keys in the first."""
+    rows = np.transpose(_read(parts, columns)).tolist() if parts else []
+    known, missing = {key: rest for key, *rest in rows}, [UNKNOWN] * (len(columns) - 1)
+    return np.array([known.get(key, missing) for key in keys.tolist()]).reshape(-1, len(missing)).T
 
 
 def _parts(folder: Path) -> list[Path]:
     return sorted(folder.glob("*.parquet"), key=lambda path: (len(path.name), path.name))  # 2 before 10.
 
 
-def _card_parts(user_folder: Path) -> list[Path]:
-    return _parts(user_folder.resolve().parent.parent / "cards" / user_folder.name)
+def _beside(user_folder: Path, table: str) -> list[Path]:
+    return _parts(user_folder.resolve().parent.parent / table / user_folder.name)
 
 
 def _read(parts: Sequence[Path], columns: Sequence[str]) -> list[Ints]:

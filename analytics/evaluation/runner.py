@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -13,22 +13,12 @@ from joblib import Parallel, delayed
 import analytics.evaluation
 import collection.formats
 import scheduling.memory
-from analytics.evaluation.protocol import TooLittleHistory, prepared
+from analytics.evaluation.loading import Options, digest, load_learner
 from analytics.evaluation.scoring import Score, score
-from analytics.evaluation.sources import LearnerFiles, read_history
-from collection.formats.records import BadFile
-from core.days import StudyCalendar
-from core.errors import UserError
+from analytics.evaluation.sources import LearnerFiles
 from scheduling.memory.backtest import Backtester
 from scheduling.memory.catalogue import MODELS
 from scheduling.memory.history import Floats
-
-
-@dataclass(frozen=True)
-class Options:
-    calendar: StudyCalendar
-    outlier_filter: bool = True
-    three_button: bool = False
 
 
 @dataclass
@@ -42,7 +32,7 @@ class Results:
 @dataclass(frozen=True)
 class _Task:
     learner: LearnerFiles
-    content: str  # A digest of the learner's files.
+    content: str  # A digest of the learner's files, and of any weights that were given.
     model: str
     options: Options
     kept_in: Path
@@ -69,7 +59,10 @@ def run_benchmark(
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Results:
     kept_in, results = cache / _code_digest(), Results()
-    contents = {learner: _digest(learner.files) for learner in learners}
+    weights = digest(
+        path for folder in options.weight_folders.values() for path in sorted(folder.glob("*.npz"))
+    )
+    contents = {learner: digest(learner.files) + weights for learner in learners}
     tasks = [
         _Task(each, contents[each], model, options, kept_in, predictions)
         for each in learners
@@ -96,7 +89,7 @@ def _kept(task: _Task) -> dict[str, Any] | None:
     if not task.record_path.exists():
         return None
     record: dict[str, Any] = json.loads(task.record_path.read_bytes())
-    if (path := task.predictions_path) and not (path.exists() and _digest([path]) == record["predictions"]):
+    if (path := task.predictions_path) and not (path.exists() and digest([path]) == record["predictions"]):
         return None
     return record
 
@@ -112,7 +105,7 @@ def _run(task: _Task) -> tuple[_Task, dict[str, Any]]:
     record = {
         "score": score(backtester, kind, predicted),
         "warnings": warnings,
-        "predictions": path and _digest([path]),
+        "predictions": path and digest([path]),
     }
     task.record_path.parent.mkdir(parents=True, exist_ok=True)
     (unfinished := task.record_path.with_suffix(".part")).write_text(json.dumps(record))
@@ -123,15 +116,9 @@ def _run(task: _Task) -> tuple[_Task, dict[str, Any]]:
 @lru_cache(maxsize=1)  # A learner's tasks follow each other.
 def _load(learner: LearnerFiles, content: str, options: Options) -> tuple[Backtester, list[str]] | str:
     """Or the reason to skip the learner."""
-    try:
-        history, warnings = read_history(learner.path, options.calendar, three_button=options.three_button)
-        return Backtester(prepared(history, outlier_filter=options.outlier_filter)), warnings
-    except TooLittleHistory as reason:
-        return str(reason)
-    except BadFile as error:
-        if learner.was_named:
-            raise UserError(f"{learner.path}: {error}") from None
-        return str(error)
+    if isinstance(loaded := load_learner(learner, options), str):
+        return loaded
+    return Backtester(loaded[0], options.weight_folders), loaded[1]
 
 
 def _write_predictions(path: Path, backtester: Backtester, predicted: Floats) -> None:
@@ -149,14 +136,6 @@ def _code_digest() -> str:
     folders = [
         Path(package.__path__[0]) for package in (scheduling.memory, analytics.evaluation, collection.formats)
     ]
-    return _digest(
+    return digest(
         sorted(path for folder in folders for path in folder.rglob("*") if path.suffix in (".py", ".npz"))
     )
-
-
-def _digest(paths: Iterable[Path]) -> str:
-    whole = hashlib.sha256()
-    for path in paths:
-        with path.open("rb") as file:
-            whole.update(hashlib.file_digest(file, "sha256").digest())
-    return whole.hexdigest()[:32]

@@ -1,6 +1,6 @@
 """What is kept of one model's predictions for one learner. It is plain JSON, and can be pooled."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
@@ -25,13 +25,14 @@ class Score(TypedDict):
     bins: list[list[float]]  # By predicted recall: the counts, the sums of predictions, the passes.
     stretches: list[list[float]]  # By runs of whole days: the counts, and the sums of log loss.
     curve: list[float] | None
+    weights: NotRequired[str]  # Where a neural model's came from.
 
 
 def score(backtester: Backtester, kind: type[Model], predicted: Floats) -> Score:
     history, rows = backtester.history, backtester.rows
     recalled, ones = history.recalled[rows], np.ones(len(rows))
     bins, stretches = np.searchsorted(BIN_EDGES, predicted, "right"), _stretches(history.day[rows])
-    return {
+    found: Score = {
         "n": len(rows),
         "log_loss": metrics.log_loss(recalled, predicted),
         "rmse_bins": rmse_bins_of(history, rows, predicted),
@@ -44,6 +45,9 @@ def score(backtester: Backtester, kind: type[Model], predicted: Floats) -> Score
         ],
         "curve": None if kind.at_review_time else _curve(backtester.trainings[-1].fit(kind)),
     }
+    if kind.network:
+        found["weights"] = backtester.shelf.source(kind.network)
+    return found
 
 
 def _stretches(days: Ints) -> Ints:

@@ -1,7 +1,7 @@
 """Finds learners among files and folders, and reads their histories."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -72,14 +72,15 @@ def read_history(path: Path, calendar: StudyCalendar, *, three_button: bool) -> 
         return parquet.read_history(path), []
     if is_anki_file(path):
         with open_anki_file(path, calendar) as source:
+            presets = {deck.name: deck.preset_id for deck in source.decks}
             # An import's remarks are about decks, presets and media, none of which matters here.
-            return _history_of(_cards_of(source), calendar), []
+            return _history_of(_cards_of(source), calendar, presets), []
     if not (layout := find_log_layout(table := read_table(path, ImportOptions()))):
         raise BadFile(
             "This is not a review log, which has the columns card_id, review_time and review_rating."
         )
     source = read_log(table, layout, calendar, three_button)
-    return _history_of(source.histories, calendar), source.warnings.lines()
+    return _history_of(source.histories, calendar, {}), source.warnings.lines()
 
 
 def _cards_of(source: Source) -> Iterator[CardRecord]:
@@ -91,13 +92,15 @@ def _cards_of(source: Source) -> Iterator[CardRecord]:
     yield from source.histories
 
 
-def _history_of(cards: Iterable[CardRecord], calendar: StudyCalendar) -> History:
-    names = ("card", "note", "deck", "at_ms", "day", "rating", "phase", "duration_ms")
+def _history_of(
+    cards: Iterable[CardRecord], calendar: StudyCalendar, presets: Mapping[str, int | None]
+) -> History:
+    names = ("card", "note", "deck", "preset", "at_ms", "day", "rating", "phase", "duration_ms")
     rows = (
         (
             *(
                 UNKNOWN if pk is None else pk
-                for pk in (card.source_id, card.source_note_id, card.source_deck_id)
+                for pk in (card.source_id, card.source_note_id, card.source_deck_id, presets.get(card.deck))
             ),
             review.at_ms,
             calendar.day_of(review.at_ms),

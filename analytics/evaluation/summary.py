@@ -1,5 +1,6 @@
 """Many scores as one comparison: means with intervals, and who beats whom."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -38,6 +39,7 @@ class Standing:
     duels: dict[str, Duel]
     bins: list[tuple[int, float, float]]  # Reviews, mean prediction, share recalled.
     curve: dict[int, float]  # Recall by days: the median among learners.
+    weights: dict[str, int]  # Of a neural model: how many learners were scored with those of each source.
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Summary:
             | {
                 "weighted": means(each.weighted),
                 "at_review_time": each.model.at_review_time,
+                "weights": dict(each.weights),
                 "superiority": {other: duel._asdict() for other, duel in each.duels.items()},
             }
             for each in self.standings
@@ -94,6 +97,7 @@ def summarise(learners: Sequence[Mapping[str, Score]]) -> Summary:
             behind[index],
             duels[names[index]],
             *_pooled([scores[names[index]] for scores in learners]),
+            Counter(filter(None, (scores[names[index]].get("weights") for scores in learners))),
         )
         for index in order
     ]

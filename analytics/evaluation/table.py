@@ -1,5 +1,6 @@
 """A summary as lines of text."""
 
+from analytics.evaluation.provenance import provenance_lines
 from analytics.evaluation.summary import METRICS, Mean, Standing, Summary
 from core.text import counted
 
@@ -18,6 +19,7 @@ def table_lines(summary: Summary) -> list[str]:
         "",
         f"In brackets: 99% bootstrap intervals among {among}. Rank by log loss; lower is better.",
         *doubt,
+        *provenance_lines(summary),
     ]
 
 
@@ -26,7 +28,7 @@ def _cells(standing: Standing, *, weighted: bool) -> list[str]:
         *(standing.unweighted[metric] for metric in METRICS),
         *[standing.weighted["log_loss"]] * weighted,
     ]
-    return [standing.model.name, *map(_with_margin, means)]
+    return [standing.model.name + " *" * bool(standing.weights), *map(_with_margin, means)]
 
 
 def _with_margin(mean: Mean) -> str:

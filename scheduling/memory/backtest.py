@@ -1,24 +1,27 @@
 """Out-of-sample predictions for a history that is already there."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from pathlib import Path
 
 import numpy as np
 
 from scheduling.memory.history import Floats, History
 from scheduling.memory.model import Model, Training
+from scheduling.memory.neural.shelf import Shelf
 from scheduling.memory.split import time_split
 
 
 class Backtester:
     """Predicts the same `rows` with any model, each from weights fitted before its block began."""
 
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, weight_folders: Mapping[str, Path] | None = None) -> None:
+        self.shelf = Shelf(history, weight_folders)
         self.history, self._folds = history, time_split(history.targets)
         self.rows = np.concatenate([fold.test for fold in self._folds])
         self.trainings: list[Training] = []
         for fold in self._folds:
             earlier = self.trainings[-1] if self.trainings else None
-            self.trainings.append(Training(history.through(fold.train[-1]), earlier))
+            self.trainings.append(Training(history.through(fold.train[-1]), earlier, self.shelf))
 
     def predict(self, kind: type[Model], on_progress: Callable[[float], None] = lambda done: None) -> Floats:
         parts: list[Floats] = []

@@ -1,6 +1,7 @@
 """Every model that the benchmark knows, by name."""
 
 from collections.abc import Iterable
+from importlib.util import find_spec
 
 from core.errors import UserError
 from scheduling.memory.model import Model
@@ -22,24 +23,41 @@ from scheduling.memory.models.hlr import Hlr
 from scheduling.memory.models.implicit import Implicit
 from scheduling.memory.models.logistic import Logistic
 from scheduling.memory.models.moving_avg import MovingAvg
+from scheduling.memory.models.neural import Gru, Gru503, GruP, GruPShort, Lstm, Rwkv, RwkvP
 from scheduling.memory.models.sbd import Sbd
 from scheduling.memory.models.sm2 import Sm2
 
 _KINDS: tuple[type[Model], ...] = (
     *(Avg, MovingAvg, Sm2, AnkiSm2, Hlr, Ebisu, Dash, DashMcm, DashActR, ActR, Logistic, Sbd, Implicit),
     *(FsrsV3, FsrsV4, Fsrs45, Fsrs5, Fsrs6Default, Fsrs6Even, Fsrs6, Fsrs7),
+    *(Gru, GruP, GruPShort, Gru503, Lstm, Rwkv, RwkvP),
     *(Context, ContextLive),
 )
 MODELS = {kind.name: kind for kind in _KINDS}
 
 
+def has_neural_extra() -> bool:
+    return bool(find_spec("jax") and find_spec("optax"))
+
+
+def installed_models() -> dict[str, type[Model]]:
+    return {name: kind for name, kind in MODELS.items() if not kind.network or has_neural_extra()}
+
+
+def require_installed(name: str) -> None:
+    if name not in installed_models():
+        raise UserError(f"{name} needs the `neural` extra: pip install '.[neural]' in a checkout.")
+
+
 def chosen_models(names: Iterable[str]) -> list[str]:
-    """Names as someone typed them, each once. `all` stands for every model."""
+    """Names as someone typed them, each once. `all` stands for every installed model."""
     chosen: list[str] = []
     for name in filter(None, (name.strip().lower() for name in names)):
         if name != "all" and name not in MODELS:
             raise UserError(f"There is no model “{name}”. There are: {', '.join(MODELS)}.")
-        chosen += MODELS if name == "all" else [name]
+        if name != "all":
+            require_installed(name)
+        chosen += installed_models() if name == "all" else [name]
     if not chosen:
         raise UserError("Name at least one model, or `all`.")
     return list(dict.fromkeys(chosen))

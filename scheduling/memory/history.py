@@ -31,6 +31,7 @@ class History:
     duration_ms: Ints  # 0 where it is not known.
     note: Ints
     deck: Ints
+    preset: Ints
     clock_ms: Ints  # Gives the card's delays. It is `at_ms`, unless the source tells only order and delays.
     is_outlier: Mask  # Still part of the history, but never a target.
 
@@ -38,7 +39,7 @@ class History:
     def of(cls, **given: ArrayLike) -> Self:
         """From columns in any order of rows. `card`, `at_ms`, `day`, `rating` and `phase` are needed."""
         order = np.lexsort((np.asarray(given["at_ms"]), np.asarray(given["card"])))
-        usual = {"review_id": 0, "duration_ms": 0, "note": UNKNOWN, "deck": UNKNOWN}
+        usual = {"review_id": 0, "duration_ms": 0, "note": UNKNOWN, "deck": UNKNOWN, "preset": UNKNOWN}
         columns: dict[str, Any] = {
             name: np.broadcast_to(np.asarray(values, np.int64), len(order))[order]
             for name, values in (usual | given).items()

@@ -11,6 +11,7 @@ from scheduling.memory import fitting
 from scheduling.memory.fitting import Recency, Weight
 from scheduling.memory.history import Floats, History, Ints
 from scheduling.memory.maths import Number
+from scheduling.memory.neural.shelf import Shelf
 
 _Model = TypeVar("_Model", bound="Model")
 _Memory = TypeVar("_Memory", bound=tuple[Any, ...])
@@ -25,12 +26,20 @@ class Clock(Enum):
     SHORT = auto()  # Whole study days, and every answer.
     EXACT = auto()  # Fractions of days, and every answer. It is fitted to same-day answers too.
 
+    def seen(self, history: History) -> Ints:
+        return np.flatnonzero(history.is_first | (history.elapsed_days > 0) | (self != Clock.LONG))
+
+    def training_targets(self, history: History) -> Ints:
+        return history.ordered(history.exact_days > 0) if self == Clock.EXACT else history.targets
+
 
 class Training:
     """The past to which models are fitted. Each is fitted once, so that one can build on another."""
 
-    def __init__(self, history: History, earlier: "Training | None" = None) -> None:
-        self.history = history
+    def __init__(
+        self, history: History, earlier: "Training | None" = None, shelf: Shelf | None = None
+    ) -> None:
+        self.history, self.shelf = history, shelf or Shelf(history)
         self.fitted: dict[type[Model], Model] = {}
         self.earlier_fits = earlier.fitted if earlier else {}  # Of a shorter past: good places to start.
 
@@ -51,6 +60,7 @@ class Model:
     clock: ClassVar[Clock] = Clock.LONG
     recency: ClassVar[Recency] = Recency()
     at_review_time: ClassVar[bool] = False  # It uses what happened after the card's last answer.
+    network: ClassVar[str] = ""  # The name of its pretrained weights, if it is neural.
 
     w: Any = ()
 
@@ -69,7 +79,7 @@ class Model:
 
     def predict(self, history: History) -> Floats:
         """Recall before each row; NaN on first answers and on those that the model does not see."""
-        recall, seen = np.full(len(history), np.nan), self._seen(history)
+        recall, seen = np.full(len(history), np.nan), self.clock.seen(history)
         for block in history.select(seen).blocks(_ROWS_TO_PREDICT):
             recall[seen[block]] = self.formula(self.features(history.select(seen[block])))
         recall[history.is_first] = np.nan
@@ -80,8 +90,8 @@ class Model:
         if not cls.weights:
             return cls()
         history = training.history
-        history = history.select(cls._seen(history)) if cls.clock == Clock.LONG else history
-        targets = history.ordered(history.exact_days > 0) if cls.clock == Clock.EXACT else history.targets
+        history = history.select(cls.clock.seen(history)) if cls.clock == Clock.LONG else history
+        targets = cls.clock.training_targets(history)
         emphasis = np.zeros(len(history))
         emphasis[targets] = cls.recency.emphasis(len(targets))
         start = training.earlier_fits.get(cls, cls())
@@ -101,10 +111,6 @@ class Model:
     def tidied(cls, w: Floats, history: History) -> Floats:
         """Fitted weights, made to obey rules that bounds cannot express."""
         return w
-
-    @classmethod
-    def _seen(cls, history: History) -> Ints:
-        return np.flatnonzero(history.is_first | (history.elapsed_days > 0) | (cls.clock != Clock.LONG))
 
     def _table(self, rows: int, value: float = np.nan) -> Floats:
         """Room for a number per row, and per trial if there are several."""

@@ -1,5 +1,6 @@
 import csv
 import json
+from collections import Counter
 from io import StringIO
 
 import numpy as np
@@ -10,7 +11,10 @@ from django.core.management import CommandError, call_command
 from pytest import approx
 from sklearn.metrics import log_loss
 
-from tests.support.files import ANKI, shared
+from analytics.evaluation.sources import read_history
+from scheduling.histories import load_history
+from scheduling.memory.history import UNKNOWN
+from tests.support.files import ANKI, UTC_4, shared
 from tests.support.histories import history_of, simulated_history, write_log
 
 
@@ -114,6 +118,7 @@ def write_parquet(root, user, history, **changes):
     for kind, table in {
         "revlogs": {k: v[order] for k, v in columns.items() if v is not None},
         "cards": cards,
+        "decks": {"deck_id": [0, 1], "parent_id": [9, 9], "preset_id": [5, 6]},
     }.items():
         (folder := root / kind / f"user_id={user}").mkdir(parents=True)
         pyarrow.parquet.write_table(pyarrow.table(table), folder / "data.parquet")
@@ -127,6 +132,21 @@ def test_the_parquet_layout_scores_as_the_same_logs_in_csv(logs, tmp_path):
     found, expected = (result(path, models=models)["learners"] for path in (root, logs))
     assert list(found) == ["user_id=0", "user_id=1"]
     assert found["user_id=1"] == {model: approx(scores) for model, scores in expected["ben"].items()}
+
+
+def test_presets_are_read_from_parquet_from_anki_files_and_from_the_site(tmp_path, alice):
+    def read(path):
+        return read_history(path, UTC_4, three_button=False)[0]
+
+    listed = read(write_parquet(tmp_path, 1, simulated_history()) / "revlogs/user_id=1")
+    assert set(zip(listed.deck, listed.preset, strict=True)) == {(0, 5), (1, 6), (2, UNKNOWN)}
+    alice.import_file(ANKI / "current.apkg")
+    in_file, on_site = (
+        sorted(Counter(each.preset).values())
+        for each in (read(ANKI / "current.apkg"), load_history(alice.user))
+    )
+    assert in_file == on_site
+    assert len(in_file) > 1
 
 
 def test_bad_input_names_its_cause(logs, tmp_path):

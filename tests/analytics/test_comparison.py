@@ -1,4 +1,5 @@
 import pytest
+from django.core.management import call_command
 
 from analytics.comparison import jobs
 from core.accounts import links
@@ -6,13 +7,15 @@ from core.jobs.running import run_job
 from core.models import Job
 from scheduling.memory.catalogue import MODELS
 from tests.support.figures import figures_of
-from tests.support.histories import give_history, simulated_history
+from tests.support.histories import give_history, simulated_history, write_log
 
 
 @pytest.fixture(autouse=True)
 def few_models(monkeypatch):
     monkeypatch.setattr(
-        jobs, "MODELS", {name: MODELS[name] for name in ("avg", "moving-avg", "sm2", "fsrs-6")}
+        jobs,
+        "installed_models",
+        lambda: {name: MODELS[name] for name in ("avg", "moving-avg", "sm2", "fsrs-6")},
     )
 
 
@@ -31,6 +34,7 @@ def test_the_outlier_filter_is_off_where_it_would_erase_the_collection(alice, cl
     assert found["outlier_filter"] == filtered
     assert found["models"]["fsrs-6"]["log_loss"] < found["models"]["sm2"]["log_loss"]
     assert words in response.text
+    assert "neural models took no part" in response.text
     assert len(figures_of(response)) == 4
 
 
@@ -60,3 +64,21 @@ def test_only_admins_see_or_start_the_sites_comparison(alice, client):
         == client.post("/manage/models/").status_code
         == 403
     )
+
+
+def test_a_sites_own_weights_score_all_but_those_that_they_were_trained_on(
+    alice, bob, client, settings, tmp_path, monkeypatch
+):
+    settings.DATA_DIR = tmp_path
+    monkeypatch.setattr(jobs, "installed_models", lambda: {"gru": MODELS["gru"]})
+    give_history(alice, history := simulated_history(seed=1))
+    give_history(bob, simulated_history(seed=2))
+    log = write_log(tmp_path / "alice.csv", history)
+    call_command("pretrain", "gru", log, "--steps", 1, "--out", tmp_path / "weights")
+
+    for each in (alice, bob):
+        each.run("compare")
+
+    found = [each.get("stats/models/")["models"]["gru"]["weights"] for each in (alice, bob)]
+    assert found == [{"shipped": 1}, {"site": 1}]
+    assert "GRU: this site’s own weights." in page(client, bob, "/dashboard/models/").text

@@ -1,8 +1,10 @@
+from pathlib import Path
+
 from playwright.sync_api import expect
 
 from tests.support.files import ANKI
 from tests.support.histories import simulated_history, write_log
-from tests.support.site import wait_for
+from tests.support.site import children_of, wait_for
 
 
 def test_a_learner_and_then_an_admin_compare_the_models(visit, running_site, tmp_path):
@@ -16,10 +18,14 @@ def test_a_learner_and_then_an_admin_compare_the_models(visit, running_site, tmp
 
     running_site.json("importfile", "head", write_log(tmp_path / "log.csv", simulated_history()))
     visitor.button("Compare the models").click()
-    expect(page.get_by_role("heading", name="predicts best")).to_be_visible(timeout=240_000)
+    expect(page.get_by_role("heading", name="predicts best")).to_be_visible(timeout=600_000)
     expect(page.locator(".chart .main-svg").first).to_be_visible()
     page.get_by_label("Model", exact=True).select_option("HLR")
     expect(page.locator(".chart .legend", has_text="HLR")).to_have_count(2)
+    expect(page.get_by_role("rowheader", name="RWKV-P *")).to_be_visible()
+    expect(page.get_by_text("different contestants")).to_contain_text("five public logs")
+    assert "jaxlib" not in Path(f"/proc/{running_site.process.pid}/maps").read_text()
+    assert any("jaxlib" in Path(f"/proc/{pid}/maps").read_text() for pid in children_of(running_site.process))
     visitor.look("compare")
 
     running_site.json("adduser", "newcomer")

@@ -3,6 +3,7 @@ import subprocess
 import urllib.request
 
 from tests.support.files import ANKI
+from tests.support.histories import simulated_history, write_log
 from tests.support.site import children_of, wait_for
 
 
@@ -53,3 +54,13 @@ def test_killing_the_server_leaves_no_orphans(site):
     site.process.kill()
     assert len(children) == 2
     wait_for(lambda: all(map(is_gone, children)), seconds=30)
+
+
+def test_without_the_neural_extra_all_else_works_and_asking_says_what_to_install(site):
+    (site.folder / "sitecustomize.py").write_text("import sys; sys.modules['jax'] = None")
+    site.environment["PYTHONPATH"] = str(site.folder)
+    log = write_log(site.folder / "log.csv", simulated_history(cards=20))
+    for arguments in (["benchmark", log, "--models", "avg,lstm"], ["pretrain", "lstm", log]):
+        done = site.run(*arguments)
+        assert (done.returncode, "lstm needs the `neural` extra" in done.stderr) == (1, True)
+    assert len(site.json("benchmark", log, "--no-outlier-filter", "--processes", 1)["models"]) == 23

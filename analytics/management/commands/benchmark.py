@@ -1,20 +1,18 @@
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from django.conf import settings
-from django.core.exceptions import ValidationError
 
 from analytics.comparison.report import report_html
-from analytics.evaluation.runner import Options, Results, run_benchmark
+from analytics.evaluation.loading import Options
+from analytics.evaluation.runner import Results, run_benchmark
 from analytics.evaluation.sources import find_learners
 from analytics.evaluation.summary import METRICS, summarise
 from analytics.evaluation.table import table_lines
-from core.days import StudyCalendar
+from analytics.management.reading import add_reading_options, calendar_of, file_errors_explained, remarks
 from core.errors import UserError
 from core.management.base import Outcome, SiteCommand
-from core.models.users import validate_zone
 from scheduling.memory.catalogue import chosen_models
 
 
@@ -29,18 +27,26 @@ class Command(SiteCommand):
         parser.add_argument(
             "--no-outlier-filter", action="store_true", help="Keep cards of rare first delay."
         )
-        parser.add_argument("--timezone", default="UTC", help="The learners' zone, such as Europe/Berlin.")
-        parser.add_argument("--rollover", type=int, default=4, help="The hour at which their day begins.")
-        parser.add_argument("--three-button", action="store_true", help="Revlog dumps of the old scheduler.")
+        parser.add_argument(
+            "--weights",
+            action="append",
+            default=[],
+            metavar="DIR",
+            help="A folder from `pretrain`. Each learner gets the first that was not trained on them.",
+        )
+        add_reading_options(parser)
         parser.add_argument("--processes", type=int, metavar="N", help="By default one a core.")
 
     def run(self, options: dict[str, Any]) -> Outcome:
         report, predictions = options["report"], options["predictions"]
-        protocol = Options(_calendar(options), not options["no_outlier_filter"], options["three_button"])
+        weights = tuple(options["weights"])
+        protocol = Options(
+            calendar_of(options), not options["no_outlier_filter"], options["three_button"], weights
+        )
         if options["processes"] is not None and options["processes"] < 1:
             raise UserError("Give at least 1 process.")
         models = chosen_models(options["models"].split(","))
-        try:
+        with file_errors_explained():
             learners = find_learners(options["paths"])
             if report and (report.is_dir() or not report.parent.is_dir()):
                 raise UserError(f"Cannot write {report}: name a file in a folder that exists.")
@@ -61,8 +67,6 @@ class Command(SiteCommand):
             summary = summarise(list(results.scores.values()))
             if report:
                 report.write_text(report_html(summary, results, protocol), encoding="utf-8")
-        except OSError as error:
-            raise UserError(f"Cannot use {error.filename}: {error.strerror}.") from None
         data = {"models": summary.as_json(), "outlier_filter": protocol.outlier_filter} | _by_learner(results)
         return Outcome(data, table_lines(summary) + _remarks(results))
 
@@ -71,27 +75,25 @@ class Command(SiteCommand):
             self.stderr.write(f"{done / total:4.0%} {done:,} of {total:,} scores", style_func=str)
 
 
-def _calendar(options: dict[str, Any]) -> StudyCalendar:
-    try:
-        validate_zone(options["timezone"])
-    except ValidationError as error:
-        raise UserError(error.messages[0]) from None
-    if not 0 <= options["rollover"] <= 23:
-        raise UserError("The rollover is an hour from 0 to 23.")
-    return StudyCalendar(ZoneInfo(options["timezone"]), options["rollover"])
-
-
 def _by_learner(results: Results) -> dict[str, Any]:
     learners = {
         name: {model: {key: dict(score)[key] for key in ("n", *METRICS)} for model, score in scores.items()}
         for name, scores in results.scores.items()
     }
-    return {"learners": learners, "skipped": results.skipped, "warnings": results.warnings}
+    weights = {
+        name: {model: score["weights"] for model, score in scores.items() if "weights" in score}
+        for name, scores in results.scores.items()
+    }
+    return {
+        "learners": learners,
+        "weights": weights,
+        "skipped": results.skipped,
+        "warnings": results.warnings,
+    }
 
 
 def _remarks(results: Results) -> list[str]:
     return [
-        *(f"Skipped {name}. {reason}" for name, reason in results.skipped.items()),
-        *(f"{name}: {line}" for name, lines in results.warnings.items() for line in lines),
+        *remarks(results.skipped, results.warnings),
         *[f"{results.resumed:,} of the scores were kept from an earlier run."] * bool(results.resumed),
     ]

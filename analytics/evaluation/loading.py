@@ -1,0 +1,47 @@
+"""From a learner's files to a history that is ready for scoring or pretraining."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from analytics.evaluation.protocol import TooLittleHistory, prepared
+from analytics.evaluation.sources import LearnerFiles, read_history
+from collection.formats.records import BadFile
+from core.days import StudyCalendar
+from core.errors import UserError
+from scheduling.memory.history import History
+from scheduling.memory.neural.shelf import folder_of_weights
+
+
+@dataclass(frozen=True)
+class Options:
+    calendar: StudyCalendar
+    outlier_filter: bool = True
+    three_button: bool = False
+    weights: tuple[str, ...] = ()  # Folders to try before the shipped ones.
+
+    @property
+    def weight_folders(self) -> dict[str, Path]:
+        return {name: folder_of_weights(name) for name in self.weights}
+
+
+def load_learner(learner: LearnerFiles, options: Options) -> tuple[History, list[str]] | str:
+    """With the reader's remarks; or else the reason to skip the learner."""
+    try:
+        history, warnings = read_history(learner.path, options.calendar, three_button=options.three_button)
+        return prepared(history, outlier_filter=options.outlier_filter), warnings
+    except TooLittleHistory as reason:
+        return str(reason)
+    except BadFile as error:
+        if learner.was_named:
+            raise UserError(f"{learner.path}: {error}") from None
+        return str(error)
+
+
+def digest(paths: Iterable[Path]) -> str:
+    whole = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            whole.update(hashlib.file_digest(file, "sha256").digest())
+    return whole.hexdigest()[:32]

@@ -1,0 +1,100 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from statistics import fmean
+from time import monotonic
+from typing import Any
+
+from analytics.evaluation.loading import Options
+from analytics.evaluation.pretraining import Order, pretrain, surveyed
+from analytics.evaluation.sources import find_learners
+from analytics.management.reading import add_reading_options, calendar_of, file_errors_explained, remarks
+from core.errors import UserError
+from core.management.base import Outcome, SiteCommand
+from core.text import counted
+from scheduling.memory.catalogue import MODELS, require_installed
+from scheduling.memory.neural.rwkv.sizes import SIZES
+from scheduling.memory.neural.shelf import folder_of_weights
+
+_NEURAL = [name for name, kind in MODELS.items() if kind.network]
+_LIMITS = {"steps": (1, 10**8), "simulated": (0, 10_000), "seed": (0, 2**32 - 1)}
+_REPORT_EVERY_S = 10
+
+
+class Command(SiteCommand):
+    help = "Train a neural model's shared weights on many learners."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "model", type=str.lower, choices=_NEURAL, metavar="MODEL", help=", ".join(_NEURAL)
+        )
+        parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="One learner a file.")
+        parser.add_argument(
+            "--out", type=Path, default=Path("weights"), metavar="DIR", help="By default ./weights."
+        )
+        parser.add_argument("--replace", action="store_true", help="Overwrite the weights that are there.")
+        parser.add_argument("--simulated", type=int, default=0, metavar="N", help="Add N simulated learners.")
+        parser.add_argument(
+            "--start-from", metavar="DIR", help="Go on from weights: a folder, `shipped` or `simulated`."
+        )
+        parser.add_argument("--size", choices=SIZES, help="Of RWKV. By default small.")
+        parser.add_argument("--steps", type=int, metavar="N", help="Epochs, Reptile rounds or RWKV batches.")
+        parser.add_argument("--seed", type=int, default=0, help="Of all that is random.")
+        add_reading_options(parser)
+
+    def run(self, options: dict[str, Any]) -> Outcome:
+        require_installed(options["model"])
+        order, folder = _order(options), options["out"]
+        reading = Options(calendar_of(options), outlier_filter=False, three_button=options["three_button"])
+        path = folder / f"{order.network}.npz"
+        self._shown_at, self._losses = monotonic(), list[float]()
+        with file_errors_explained():
+            if path.exists() and not options["replace"]:
+                raise UserError(f"{path} is there already. Give another --out, or --replace.")
+            survey = surveyed(find_learners(options["paths"]), reading, self._show_reading)
+            folder.mkdir(parents=True, exist_ok=True)
+            self.stderr.write("Compiling, which can take a minute", style_func=str)
+            weights = pretrain(order, survey, reading, path, self._show_step)
+        run, count = weights.runs[-1], weights.parameter_count
+        taught_by = [f"{counted(len(run['logs']), 'log')} of {counted(survey.reviews, 'review')}"] * bool(
+            run["logs"]
+        )
+        taught_by += [counted(order.simulated, "simulated learner")] * bool(order.simulated)
+        return Outcome(
+            {"model": order.network, "path": str(path), "parameters": count, **run}
+            | {"skipped": survey.skipped, "warnings": survey.warnings},
+            [
+                f"Trained {count:,} parameters on {' and '.join(taught_by)} in {run['seconds']:,} s.",
+                f"Wrote {path}. To score other learners with it: srsweb benchmark PATH… --weights {folder}",
+                *remarks(survey.skipped, survey.warnings),
+            ],
+        )
+
+    def _show_reading(self, done: int, total: int) -> None:
+        if self._is_time_to_show():
+            self.stderr.write(f"Read {done:,} of {total:,} learners", style_func=str)
+
+    def _show_step(self, done: int, total: int, loss: float) -> None:
+        self._losses.append(loss)
+        if self._is_time_to_show() or done == total:
+            line = f"{done / total:4.0%} step {done:,} of {total:,}, training loss {fmean(self._losses):.4f}"
+            self.stderr.write(line, style_func=str)
+            self._losses.clear()
+
+    def _is_time_to_show(self) -> bool:
+        if is_time := monotonic() - self._shown_at >= _REPORT_EVERY_S:
+            self._shown_at = monotonic()
+        return is_time
+
+
+def _order(options: dict[str, Any]) -> Order:
+    network, start = MODELS[options["model"]].network, None
+    for name, (lowest, highest) in _LIMITS.items():
+        if options[name] is not None and not lowest <= options[name] <= highest:
+            raise UserError(f"--{name} is a number from {lowest} to {highest:,}.")
+    if not options["paths"] and not options["simulated"]:
+        raise UserError("Name some logs to train on, or give --simulated N.")
+    if options["size"] and (network != "rwkv" or options["start_from"]):
+        raise UserError("Only an RWKV that starts afresh has a --size.")
+    if options["start_from"]:
+        start = folder_of_weights(options["start_from"]) / f"{network}.npz"
+    return Order(network, options["size"], start, options["simulated"], options["steps"], options["seed"])

@@ -1,0 +1,59 @@
+"""Trains shared weights. A run that was cut off resumes from its checkpoint, and ends as it would have."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import jax
+import numpy as np
+
+from core.errors import UserError
+from scheduling.memory.neural.cohort import Cohort
+from scheduling.memory.neural.recurrent import training as recurrent
+from scheduling.memory.neural.recurrent.recipes import RECIPES
+from scheduling.memory.neural.rwkv import training as rwkv
+from scheduling.memory.neural.store import Weights, read_arrays, write_arrays
+from scheduling.memory.neural.trainer import Trainer
+
+CHECKPOINT_EVERY_S = 30
+
+
+def fresh_weights(model: str, size: str | None, cohort: Cohort, seed: int) -> Weights:
+    if model in RECIPES:
+        return recurrent.fresh_weights(model, cohort, seed)
+    return rwkv.fresh_weights(size or "small", seed)
+
+
+def trainer_for(start: Weights, cohort: Cohort, steps: int | None) -> Trainer:
+    if start.model not in RECIPES:
+        return rwkv.Streams(start, cohort, steps)
+    return (recurrent.Reptile if RECIPES[start.model].reptile else recurrent.Pooled)(start, cohort, steps)
+
+
+def train(
+    trainer: Trainer, seed: int, checkpoint: Path, run: str, on_step: Callable[[int, int, float], None]
+) -> tuple[Weights, float]:
+    """With the seconds that it took. `run` identifies all that the result depends on."""
+    state, done, seconds = trainer.first_state(), 0, 0.0
+    if checkpoint.exists():
+        about, arrays = read_arrays(checkpoint)
+        if about.get("run") != run:
+            raise UserError(
+                f"{checkpoint} is from a run with other logs or options. Repeat that run to finish it, "
+                "delete the file, or give another --out."
+            )
+        state = jax.tree.unflatten(jax.tree.structure(state), [arrays[str(n)] for n in range(len(arrays))])
+        done, seconds = about["done"], about["seconds"]
+    began, saved = monotonic() - seconds, monotonic()
+    for number in range(done, trainer.steps):
+        state, loss = trainer.step(state, number, np.random.default_rng((seed, number)))
+        if not math.isfinite(loss):
+            raise UserError(f"Training diverged at step {number + 1}. Try another --seed.")
+        if monotonic() - saved >= CHECKPOINT_EVERY_S:
+            leaves: dict[str, Any] = {str(n): leaf for n, leaf in enumerate(jax.tree.leaves(state))}
+            write_arrays(checkpoint, {"run": run, "done": number + 1, "seconds": monotonic() - began}, leaves)
+            saved = monotonic()
+        on_step(number + 1, trainer.steps, loss)
+    return trainer.weights(state), monotonic() - began

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Trains the shipped weights into OUT/shipped, and scores the neural models on the six public logs.
+# usage: train_weights.sh LOGS OUT, where LOGS holds learner-a.csv to learner-f.csv (docs/benchmark.md).
+set -euo pipefail
+logs=$1 out=$2
+
+train() {
+  local model=$1 simulated=$2
+  shift 2
+  srsweb pretrain "$model" --simulated "$simulated" --out "$out/shipped/simulated"
+  local onwards=(--start-from "$out/shipped/simulated" --seed 1 "$@")
+  # Learner f is under the GPL, so nothing that is trained on it may be shipped.
+  srsweb pretrain "$model" "$logs"/learner-[abcde].csv "${onwards[@]}" --out "$out/shipped"
+  srsweb pretrain "$model" "$logs"/learner-[ace].csv "${onwards[@]}" --out "$out/ace"
+  srsweb pretrain "$model" "$logs"/learner-[bdf].csv "${onwards[@]}" --out "$out/bdf"
+}
+
+for model in gru gru-p gru-p-short; do train $model 100 --simulated 20; done
+for model in gru-503 lstm; do train $model 500 --simulated 100 --steps 200; done
+train rwkv 500 --simulated 100 --steps 300
+
+srsweb benchmark "$logs" --models gru,gru-p,gru-p-short,gru-503,lstm,rwkv,rwkv-p \
+  --weights "$out/ace" --weights "$out/bdf"
