@@ -5,9 +5,9 @@ set -euo pipefail
 logs=$1 out=$2
 
 train() {
-  local model=$1 simulated=$2
-  shift 2
-  srsweb pretrain "$model" --simulated "$simulated" --out "$out/shipped/simulated"
+  local model=$1 simulated=$2 steps=$3
+  shift 3
+  srsweb pretrain "$model" --simulated "$simulated" --steps "$steps" --out "$out/shipped/simulated"
   local onwards=(--start-from "$out/shipped/simulated" --seed 1 "$@")
   # Learner f is under the GPL, so nothing that is trained on it may be shipped.
   srsweb pretrain "$model" "$logs"/learner-[abcde].csv "${onwards[@]}" --out "$out/shipped"
@@ -15,9 +15,10 @@ train() {
   srsweb pretrain "$model" "$logs"/learner-[bdf].csv "${onwards[@]}" --out "$out/bdf"
 }
 
-for model in gru gru-p gru-p-short; do train $model 100 --simulated 20; done
-for model in gru-503 lstm; do train $model 500 --simulated 100 --steps 200; done
-train rwkv 500 --simulated 100 --steps 300
+train gru 100 256 --simulated 20
+for model in gru-p gru-p-short; do train $model 100 32 --simulated 20; done
+for model in gru-503 lstm; do train $model 500 2000 --simulated 100 --steps 200; done
+train rwkv 500 3000 --simulated 100 --steps 300
 
 srsweb benchmark "$logs" --models gru,gru-p,gru-p-short,gru-503,lstm,rwkv,rwkv-p \
   --weights "$out/ace" --weights "$out/bdf"
