@@ -1,6 +1,6 @@
 """Pretrains a neural model on learners' files, and records in the weights who they were."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from core.errors import UserError
 from scheduling.memory.history import History
 from scheduling.memory.neural.cohort import Cohort
 from scheduling.memory.neural.marks import Marks, kept_marks
+from scheduling.memory.neural.progress import Progress
 from scheduling.memory.neural.store import Weights, read_weights
 
 
@@ -35,9 +36,7 @@ class Survey:
     warnings: dict[str, list[str]] = field(default_factory=dict)
 
 
-def surveyed(
-    learners: Sequence[LearnerFiles], options: Options, on_read: Callable[[int, int], None]
-) -> Survey:
+def surveyed(learners: Sequence[LearnerFiles], options: Options, progress: Progress) -> Survey:
     """Reads every file once, so that a bad one is found now and not hours into training."""
     survey = Survey()
     for number, learner in enumerate(learners, start=1):
@@ -49,16 +48,14 @@ def surveyed(
             survey.reviews += len(history)
             survey.marks.append(kept_marks(history))
             survey.warnings |= {learner.name: warnings} if warnings else {}
-        on_read(number, len(learners))
+        progress.read(number, len(learners))
     if learners and not survey.learners:
         name, reason = next(iter(survey.skipped.items()))
         raise UserError(f"No learner can be trained on. {name}: {reason}")
     return survey
 
 
-def pretrain(
-    order: Order, survey: Survey, options: Options, path: Path, on_step: Callable[[int, int, float], None]
-) -> Weights:
+def pretrain(order: Order, survey: Survey, options: Options, path: Path, progress: Progress) -> Weights:
     from scheduling.memory.neural import pretraining  # It needs JAX.
 
     cohort = Cohort(
@@ -71,7 +68,7 @@ def pretrain(
     trainer, checkpoint = pretraining.trainer_for(start, cohort, order.steps), path.with_suffix(".checkpoint")
     files = [*filter(None, [order.start]), *(file for each in survey.learners for file in each.files)]
     run = repr((start.size, order.simulated, trainer.steps, order.seed, options, digest(files)))
-    weights, seconds = pretraining.train(trainer, order.seed, checkpoint, run, on_step)
+    weights, seconds = pretraining.train(trainer, order.seed, checkpoint, run, progress)
     record = {
         "logs": [each.name for each in survey.learners],
         "reviews_in_logs": survey.reviews,

@@ -18,7 +18,7 @@ def provenance_lines(summary: Summary) -> list[str]:
     if not models:
         return []
     lines = [
-        "* Pretrained, but never on the learner who is scored. The published networks learnt from 100 to "
+        "† Pretrained on other learners. The published networks learnt from 100 to "
         "5,000 real users, so these are different contestants."
     ]
     for (source, count), titles in models.items():

@@ -81,7 +81,7 @@ def run_benchmark(
             continue
         results.scores.setdefault(name, {})[task.model] = record["score"]
         if record["warnings"]:
-            results.warnings[name] = record["warnings"]
+            results.warnings[name] = list(dict.fromkeys(results.warnings.get(name, []) + record["warnings"]))
     return results
 
 
@@ -102,9 +102,11 @@ def _run(task: _Task) -> tuple[_Task, dict[str, Any]]:
     predicted = backtester.predict(kind)
     if path := task.predictions_path:
         _write_predictions(path, backtester, predicted)
+    unused = backtester.shelf.passed_over(kind.network) if kind.network else []
     record = {
         "score": score(backtester, kind, predicted),
-        "warnings": warnings,
+        "warnings": warnings
+        + [f"The weights in {name} have seen this learner, so others were used." for name in unused],
         "predictions": path and digest([path]),
     }
     task.record_path.parent.mkdir(parents=True, exist_ok=True)

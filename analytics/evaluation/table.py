@@ -28,7 +28,7 @@ def _cells(standing: Standing, *, weighted: bool) -> list[str]:
         *(standing.unweighted[metric] for metric in METRICS),
         *[standing.weighted["log_loss"]] * weighted,
     ]
-    return [standing.model.name + " *" * bool(standing.weights), *map(_with_margin, means)]
+    return [standing.model.name + " †" * bool(standing.weights), *map(_with_margin, means)]
 
 
 def _with_margin(mean: Mean) -> str:

@@ -55,6 +55,9 @@ def test_two_halves_score_each_other_and_never_themselves(tmp_path):
     assert "GRU, for 1 learner: the weights in by-ada." in benchmark(*both)
     alone = json.loads(benchmark("logs", "--models", "gru", "--weights", "by-ada", "--json"))
     assert alone["weights"] == {"ada": {"gru": "shipped"}, "ben": {"gru": "by-ada"}}
+    assert alone["warnings"] == {
+        "ada": ["The weights in by-ada have seen this learner, so others were used."]
+    }
 
     pretrain("gru", "logs/ben.csv", "--steps", 3, "--out", "by-ben", "--seed", 1, "--replace")
     again = json.loads(benchmark(*both, "--json"))["learners"]
@@ -72,25 +75,29 @@ def test_weights_that_go_on_from_others_remember_whom_those_saw(tmp_path):
     assert 0 < abs(parameters(tmp_path, "weights", "gru") - parameters(tmp_path, "first", "gru")).max() < 0.05
 
 
-def test_a_run_that_is_cut_off_resumes_and_ends_as_an_unbroken_one(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("cause", "checkpoint_every_s"), [(KeyboardInterrupt, 1000), (MemoryError, 0)])
+def test_a_run_that_is_cut_off_resumes_and_ends_as_an_unbroken_one(
+    tmp_path, monkeypatch, cause, checkpoint_every_s
+):
     arguments, step, taken = ("gru-503", "logs", "--simulated", 1, "--steps", 8), Reptile.step, []
     pretrain(*arguments, "--out", "unbroken")
 
     def cut_off_once(self, state, number, random):
         taken.append(number)
         if len(taken) == 6:
-            raise KeyboardInterrupt
+            raise cause
         return step(self, state, number, random)
 
     monkeypatch.setattr(Reptile, "step", cut_off_once)
-    monkeypatch.setattr(pretraining, "CHECKPOINT_EVERY_S", 0)
-    with pytest.raises(KeyboardInterrupt):
+    monkeypatch.setattr(pretraining, "CHECKPOINT_EVERY_S", checkpoint_every_s)
+    with pytest.raises(cause):
         pretrain(*arguments)
     with pytest.raises(CommandError, match="other logs or options"):
         pretrain(*arguments, "--seed", 1)
     _, progress = run("pretrain", *arguments)
 
     assert taken == [0, 1, 2, 3, 4, 5, 5, 6, 7]
+    assert "Going on after step 5." in progress
     assert "100% step 8 of 8" in progress
     assert [path.name for path in (tmp_path / "weights").iterdir()] == ["gru-503.npz"]
     assert (
@@ -103,12 +110,14 @@ def test_a_run_that_is_cut_off_resumes_and_ends_as_an_unbroken_one(tmp_path, mon
 def test_rwkv_learns_what_holds_for_a_stranger_and_serves_both_heads(monkeypatch):
     small = SIZES["small"]._replace(stacks=(("card", 1, 8),), batch=256, sample=128, dropout=0.02)
     monkeypatch.setitem(SIZES, "small", small)
-    pretrain("rwkv-p", "logs/ada.csv", "--simulated", 4, "--steps", 60)
+    pretrain("rwkv-p", "logs/ada.csv", "--simulated", 20, "--steps", 300)
 
     found = json.loads(benchmark("logs/ben.csv", "--models", "rwkv,rwkv-p", "--weights", "weights", "--json"))
 
     assert found["weights"] == {"ben": {"rwkv": "weights", "rwkv-p": "weights"}}
-    assert all(each["log_loss"] < np.log(2) and each["auc"] > 0.55 for each in found["models"].values())
+    for each in found["models"].values():
+        assert each["log_loss"] < np.log(2)
+        assert each["auc"] > 0.55
 
 
 def test_bad_input_names_its_cause_and_overwrites_nothing(tmp_path):
@@ -128,7 +137,7 @@ def test_bad_input_names_its_cause_and_overwrites_nothing(tmp_path):
         "not a folder with weights": ["gru", "logs", "--start-from", "logs"],
         "lstm.npz: No such file": ["lstm", "logs", "--start-from", "taken"],
         "there already": ["gru", "logs", "--out", "taken"],
-        "Cannot use words.csv": ["gru", "logs", "--out", "words.csv"],
+        "words.csv is not a folder": ["gru", "logs", "--out", "words.csv"],
     }
     for message, arguments in cases.items():
         with pytest.raises(CommandError, match=message):

@@ -1,7 +1,6 @@
 from argparse import ArgumentParser
+from functools import partial
 from pathlib import Path
-from statistics import fmean
-from time import monotonic
 from typing import Any
 
 from analytics.evaluation.loading import Options
@@ -12,12 +11,12 @@ from core.errors import UserError
 from core.management.base import Outcome, SiteCommand
 from core.text import counted
 from scheduling.memory.catalogue import MODELS, require_installed
+from scheduling.memory.neural.progress import Progress
 from scheduling.memory.neural.rwkv.sizes import SIZES
 from scheduling.memory.neural.shelf import folder_of_weights
 
 _NEURAL = [name for name, kind in MODELS.items() if kind.network]
 _LIMITS = {"steps": (1, 10**8), "simulated": (0, 10_000), "seed": (0, 2**32 - 1)}
-_REPORT_EVERY_S = 10
 
 
 class Command(SiteCommand):
@@ -46,14 +45,15 @@ class Command(SiteCommand):
         order, folder = _order(options), options["out"]
         reading = Options(calendar_of(options), outlier_filter=False, three_button=options["three_button"])
         path = folder / f"{order.network}.npz"
-        self._shown_at, self._losses = monotonic(), list[float]()
+        progress = Progress(partial(self.stderr.write, style_func=str))
         with file_errors_explained():
+            if folder.is_file():
+                raise UserError(f"{folder} is not a folder.")
             if path.exists() and not options["replace"]:
                 raise UserError(f"{path} is there already. Give another --out, or --replace.")
-            survey = surveyed(find_learners(options["paths"]), reading, self._show_reading)
+            survey = surveyed(find_learners(options["paths"]), reading, progress)
             folder.mkdir(parents=True, exist_ok=True)
-            self.stderr.write("Compiling, which can take a minute", style_func=str)
-            weights = pretrain(order, survey, reading, path, self._show_step)
+            weights = pretrain(order, survey, reading, path, progress)
         run, count = weights.runs[-1], weights.parameter_count
         taught_by = [f"{counted(len(run['logs']), 'log')} of {counted(survey.reviews, 'review')}"] * bool(
             run["logs"]
@@ -68,22 +68,6 @@ class Command(SiteCommand):
                 *remarks(survey.skipped, survey.warnings),
             ],
         )
-
-    def _show_reading(self, done: int, total: int) -> None:
-        if self._is_time_to_show():
-            self.stderr.write(f"Read {done:,} of {total:,} learners", style_func=str)
-
-    def _show_step(self, done: int, total: int, loss: float) -> None:
-        self._losses.append(loss)
-        if self._is_time_to_show() or done == total:
-            line = f"{done / total:4.0%} step {done:,} of {total:,}, training loss {fmean(self._losses):.4f}"
-            self.stderr.write(line, style_func=str)
-            self._losses.clear()
-
-    def _is_time_to_show(self) -> bool:
-        if is_time := monotonic() - self._shown_at >= _REPORT_EVERY_S:
-            self._shown_at = monotonic()
-        return is_time
 
 
 def _order(options: dict[str, Any]) -> Order:

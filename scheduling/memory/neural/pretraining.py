@@ -1,16 +1,15 @@
 """Trains shared weights. A run that was cut off resumes from its checkpoint, and ends as it would have."""
 
 import math
-from collections.abc import Callable
 from pathlib import Path
 from time import monotonic
-from typing import Any
 
 import jax
 import numpy as np
 
 from core.errors import UserError
 from scheduling.memory.neural.cohort import Cohort
+from scheduling.memory.neural.progress import Progress
 from scheduling.memory.neural.recurrent import training as recurrent
 from scheduling.memory.neural.recurrent.recipes import RECIPES
 from scheduling.memory.neural.rwkv import training as rwkv
@@ -33,7 +32,7 @@ def trainer_for(start: Weights, cohort: Cohort, steps: int | None) -> Trainer:
 
 
 def train(
-    trainer: Trainer, seed: int, checkpoint: Path, run: str, on_step: Callable[[int, int, float], None]
+    trainer: Trainer, seed: int, checkpoint: Path, run: str, progress: Progress
 ) -> tuple[Weights, float]:
     """With the seconds that it took. `run` identifies all that the result depends on."""
     state, done, seconds = trainer.first_state(), 0, 0.0
@@ -47,13 +46,25 @@ def train(
         state = jax.tree.unflatten(jax.tree.structure(state), [arrays[str(n)] for n in range(len(arrays))])
         done, seconds = about["done"], about["seconds"]
     began, saved = monotonic() - seconds, monotonic()
-    for number in range(done, trainer.steps):
-        state, loss = trainer.step(state, number, np.random.default_rng((seed, number)))
-        if not math.isfinite(loss):
-            raise UserError(f"Training diverged at step {number + 1}. Try another --seed.")
-        if monotonic() - saved >= CHECKPOINT_EVERY_S:
-            leaves: dict[str, Any] = {str(n): leaf for n, leaf in enumerate(jax.tree.leaves(state))}
-            write_arrays(checkpoint, {"run": run, "done": number + 1, "seconds": monotonic() - began}, leaves)
-            saved = monotonic()
-        on_step(number + 1, trainer.steps, loss)
+
+    def save() -> None:
+        leaves = {str(n): leaf for n, leaf in enumerate(jax.tree.leaves(state))}
+        write_arrays(checkpoint, {"run": run, "done": done, "seconds": monotonic() - began}, leaves)
+
+    progress.starting(done)
+    try:
+        while done < trainer.steps:
+            following, loss = trainer.step(state, done, np.random.default_rng((seed, done)))
+            if not math.isfinite(loss):
+                raise UserError(f"Training diverged at step {done + 1}. Try another --seed.")
+            state, done = following, done + 1
+            if monotonic() - saved >= CHECKPOINT_EVERY_S:
+                save()
+                saved = monotonic()
+            progress.stepped(done, trainer.steps, loss)
+    except KeyboardInterrupt:
+        if done:
+            save()
+            progress.stopped(done)
+        raise
     return trainer.weights(state), monotonic() - began

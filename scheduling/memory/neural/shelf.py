@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -37,10 +38,18 @@ class Shelf:
     def source(self, model: str) -> str:
         return self._choice(model)[0]
 
+    def passed_over(self, model: str) -> list[str]:
+        """The given folders that were not used because their weights have seen this learner."""
+        tried = takewhile(lambda name: name != self.source(model), self._paths(model))
+        return [name for name in tried if name not in OWN_FOLDERS]
+
+    def _paths(self, model: str) -> dict[str, Path]:
+        paths = {name: folder / f"{model}.npz" for name, folder in self._folders.items()}
+        return {name: path for name, path in paths.items() if path.exists()}
+
     def _choice(self, model: str) -> tuple[str, Weights]:
         if model not in self._chosen:
-            paths = {name: folder / f"{model}.npz" for name, folder in self._folders.items()}
-            found = ((name, read_weights(path, model)) for name, path in paths.items() if path.exists())
+            found = ((name, read_weights(path, model)) for name, path in self._paths(model).items())
             self._chosen[model] = next(
                 each for each in found if not np.isin(each[1].marks, self._marks).any()
             )

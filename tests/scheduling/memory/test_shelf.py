@@ -31,6 +31,8 @@ def test_a_learner_is_recognised_under_new_ids_a_shifted_clock_and_in_part():
 
     assert is_recognised(moved, trained_on=history)
     assert is_recognised(early, trained_on=history)
+    assert is_recognised(history.select(history.card % 5 == 0), trained_on=history)
+    assert is_recognised(replace(history, duration_ms=history.duration_ms // 1000), trained_on=history)
     assert is_recognised(history, trained_on=early)
     assert not any(is_recognised(simulated_learner((1, n)), trained_on=history) for n in range(1, 20))
 
