@@ -4,6 +4,7 @@ Each review goes through twice, side by side on the first axis: as a query, with
 full. Both read the state that the entity's earlier reviews left, and only the second changes it.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple, Self
 
@@ -65,14 +66,13 @@ def body(
         order, back, starts = grouped[entity]
         x, first_values, after[entity] = _permuted(x, order, back), None, []
         for number in range(count):
-            layer = partial(_layer, layers / entity / number, size, inner)
-            if dropout_key is not None:
-                dropout_key = jax.random.split(dropout_key)[0]
-                # A size that needs dropout has too many states to keep for the gradient: recompute them.
-                layer = partial(jax.checkpoint(layer))
-            x, first_values, memory = layer(
-                x, first_values, starts, before[entity][number] if before else None, dropout_key
+            dropout_key = None if dropout_key is None else jax.random.split(dropout_key)[0]
+            known = before[entity][number] if before else None
+            layer = partial(
+                _layer, layers / entity / number, size, inner, x, first_values, starts, known, dropout_key
             )
+            # A size that needs dropout also has too many states to keep for the gradient.
+            x, first_values, memory = layer() if dropout_key is None else _recomputed(layer, starts[0])
             after[entity].append(memory)
         x = _permuted(x, back, order)
     return layers.norm("out.norm", x, bias=True), after
@@ -168,6 +168,13 @@ def _time_mixing(
         layers.linear("out", g * (read + bonus.reshape(x.shape)), width, ZERO, bias=None),
         first_values,
         states,
+    )
+
+
+def _recomputed(layer: Callable[[], Any], always: Array) -> Any:
+    """The branch is never skipped. Without one, XLA's CPU compiler undoes the checkpoint."""
+    return jax.lax.cond(
+        always, jax.checkpoint(layer), lambda: jax.tree.map(jnp.zeros_like, jax.eval_shape(layer))
     )
 
 
