@@ -57,7 +57,7 @@ def test_killing_the_server_leaves_no_orphans(site):
 
 
 def test_without_the_neural_extra_all_else_works_and_asking_says_what_to_install(site):
-    (site.folder / "sitecustomize.py").write_text("import sys; sys.modules['jax'] = None")
+    (site.folder / "sitecustomize.py").write_text("import sys; sys.modules['optax'] = None")
     site.environment["PYTHONPATH"] = str(site.folder)
     log = write_log(site.folder / "log.csv", simulated_history(cards=20))
     for arguments in (["benchmark", log, "--models", "avg,lstm"], ["pretrain", "lstm", log]):
