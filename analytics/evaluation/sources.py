@@ -73,7 +73,7 @@ def read_history(path: Path, calendar: StudyCalendar, *, three_button: bool) -> 
     if is_anki_file(path):
         with open_anki_file(path, calendar) as source:
             presets = {deck.name: deck.preset_id for deck in source.decks}
-            # An import's remarks are about decks, presets and media, none of which matters here.
+            # An import's remarks are about options and media, which do not matter here.
             return _history_of(_cards_of(source), calendar, presets), []
     if not (layout := find_log_layout(table := read_table(path, ImportOptions()))):
         raise BadFile(

@@ -36,12 +36,9 @@ _KINDS: tuple[type[Model], ...] = (
 MODELS = {kind.name: kind for kind in _KINDS}
 
 
-def has_neural_extra() -> bool:
-    return bool(find_spec("jax") and find_spec("optax"))
-
-
 def installed_models() -> dict[str, type[Model]]:
-    return {name: kind for name, kind in MODELS.items() if not kind.network or has_neural_extra()}
+    has_neural_extra = find_spec("jax") and find_spec("optax")
+    return {name: kind for name, kind in MODELS.items() if has_neural_extra or not kind.network}
 
 
 def require_installed(name: str) -> None:
@@ -53,11 +50,13 @@ def chosen_models(names: Iterable[str]) -> list[str]:
     """Names as someone typed them, each once. `all` stands for every installed model."""
     chosen: list[str] = []
     for name in filter(None, (name.strip().lower() for name in names)):
-        if name != "all" and name not in MODELS:
-            raise UserError(f"There is no model “{name}”. There are: {', '.join(MODELS)}.")
-        if name != "all":
+        if name == "all":
+            chosen += installed_models()
+        elif name in MODELS:
             require_installed(name)
-        chosen += installed_models() if name == "all" else [name]
+            chosen.append(name)
+        else:
+            raise UserError(f"There is no model “{name}”. There are: {', '.join(MODELS)}.")
     if not chosen:
         raise UserError("Name at least one model, or `all`.")
     return list(dict.fromkeys(chosen))

@@ -29,6 +29,9 @@ class Clock(Enum):
     def seen(self, history: History) -> Ints:
         return np.flatnonzero(history.is_first | (history.elapsed_days > 0) | (self != Clock.LONG))
 
+    def delays(self, history: History) -> Floats:
+        return history.exact_days if self == Clock.EXACT else history.elapsed_days.astype(float)
+
     def training_targets(self, history: History) -> Ints:
         return history.ordered(history.exact_days > 0) if self == Clock.EXACT else history.targets
 
@@ -140,7 +143,7 @@ class CardModel(Model, Generic[_Memory]):
 
     @classmethod
     def features(cls, history: History) -> list[Step]:
-        days = history.exact_days if cls.clock == Clock.EXACT else history.elapsed_days.astype(float)
+        days = cls.clock.delays(history)
         return [Step(rows, history.rating[rows], days[rows]) for rows in history.steps()]
 
     def formula(self, steps: list[Step]) -> Floats:

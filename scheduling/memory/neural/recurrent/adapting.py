@@ -50,7 +50,7 @@ def predicted(weights: Weights, history: History) -> Floats:
     recall, seen = np.full(len(history), np.nan), recipe.clock.seen(history)
     history = history.select(seen)
     places = packed(history)
-    lanes = Lanes.of(history, descending.delays(history, recipe.clock), np.zeros(len(history)), places)
+    lanes = Lanes.of(history, recipe.clock.delays(history), np.zeros(len(history)), places)
     pieces = lanes.pieces(descending.lanes_at_once(recipe.adapting))
     if found := [descending.recall(theta, recipe.network, each, weights.extras["scales"]) for each in pieces]:
         recall[seen[places[places != EMPTY] + 1]] = np.hstack(found)[:, : lanes.width][places != EMPTY]

@@ -11,7 +11,7 @@ import optax
 from jax import Array
 from jax.flatten_util import ravel_pytree
 
-from scheduling.memory.history import Floats, History
+from scheduling.memory.history import History
 from scheduling.memory.model import Clock
 from scheduling.memory.neural.layers import Layers, Parameters, compiled, initial_parameters, surprise
 from scheduling.memory.neural.recurrent.lanes import LENGTH, Lanes, packed
@@ -41,18 +41,14 @@ def _unraveller(network: Network) -> Any:
         return ravel_pytree(fresh_parameters(network))[1]
 
 
-def delays(history: History, clock: Clock) -> Floats:
-    return np.maximum(history.exact_days, 0) if clock == Clock.EXACT else history.elapsed_days.astype(float)
-
-
 def training_lanes(history: History, clock: Clock, descent: Descent) -> Lanes:
     history = history.select(clock.seen(history))
     if clock != Clock.EXACT:
         history = history.select(history.position <= _MAX_EARLIER_ANSWERS)
-    targets, (strength, power) = clock.training_targets(history), descent.recency
-    weights, emphasis = 1 + strength * np.linspace(0, 1, len(targets)) ** power, np.zeros(len(history))
+    targets = clock.training_targets(history)
+    weights, emphasis = descent.recency.emphasis(len(targets)), np.zeros(len(history))
     emphasis[targets] = weights * len(targets) / max(weights.sum(), 1)
-    return Lanes.of(history, delays(history, clock), emphasis, packed(history))
+    return Lanes.of(history, clock.delays(history), emphasis, packed(history))
 
 
 def batches(lanes: Lanes, descent: Descent, random: np.random.Generator) -> Iterator[Lanes]:

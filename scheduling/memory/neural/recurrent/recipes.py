@@ -5,8 +5,11 @@ from math import cos, inf, pi
 
 import numpy as np
 
+from scheduling.memory.fitting import Recency
 from scheduling.memory.model import Clock
 from scheduling.memory.neural.recurrent import networks
+
+_EVEN = Recency()
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Descent:
     betas: tuple[float, float] = (0.9, 0.999)
     pull: float = 0
     clip_norm: float = inf
-    recency: tuple[float, float] = (0, 1)  # Emphasis is 1 + first · x^second, from x = 0 (oldest) to 1.
+    recency: Recency = _EVEN
     keeps_best: bool = False  # Of the parameters at the start and after each epoch, by training loss.
 
     def rate(self, at: float) -> float:
@@ -64,7 +67,7 @@ RECIPES = {
             betas=(0.175, 0.972),
             pull=1.87e-5,
             clip_norm=168,
-            recency=(20.3, 2.884),
+            recency=Recency(newest=1 + 20.3, power=2.884),
         ),
         pretraining=Descent(
             length=18,
@@ -88,7 +91,7 @@ RECIPES = {
             rates=(1.96e-3, 6.46e-3, 3.42e-3),
             weight_decay=0.0486,
             kappa=1.21,
-            recency=(6.49, 2.476),
+            recency=Recency(newest=1 + 6.49, power=2.476),
         ),
         pretraining=_LSTM,
         reptile=(0.9, 0.999, 0.03),

@@ -53,7 +53,7 @@ class Describer:
             np.random.default_rng((seed, n)).random((self.entities[:, n].max() + 1, width)) // 0.25 - 1.5
             for n, width in enumerate(_CODE_WIDTHS.values())
         ]
-        self._seconds = np.maximum(history.exact_days, 0) * DAY_S
+        self._seconds = history.exact_days * DAY_S
         self._facts = self._all_facts()
 
     def reviews(self, rows: Ints) -> Reviews:
