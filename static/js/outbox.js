@@ -3,12 +3,20 @@
 import { api } from "./api.js";
 
 const FRESH_MS = 5000;
+const CLOCK_TOLERANCE_MS = 5000;
 const RETRY_MS = [1000, 2000, 5000, 15000];
 
 /** `crypto.randomUUID` is missing over plain HTTP. */
 export function uuid() {
   const bytes = crypto.getRandomValues(new Uint8Array(16));
   return [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/** How far this device's clock is behind. A small gap says more about the network than about the clock. */
+function clockOffset(serverNowMs) {
+  const sincePageArrived = performance.now() - performance.getEntriesByType("navigation")[0].responseStart;
+  const offset = serverNowMs - (Date.now() - sincePageArrived);
+  return Math.abs(offset) > CLOCK_TOLERANCE_MS ? Math.round(offset) : 0;
 }
 
 export const isAnswer = (entry) => Boolean(entry.answeredAt) && !entry.undo;
@@ -25,9 +33,9 @@ export class Outbox {
   problem = null; // The ApiError that holds things up, if any.
 
   /** The listener may have delivered(entry, reply), refused(entry, error), changed() and drained(). */
-  constructor(userId, listener, serverNowMs = Date.now()) {
+  constructor(userId, listener, serverNowMs) {
     this.#prefix = `srsweb:outbox:${userId}:`;
-    this.#clockOffset = serverNowMs - Date.now();
+    this.#clockOffset = clockOffset(serverNowMs);
     this.#listener = listener;
     addEventListener("online", () => this.flush());
     this.#otherTabs = new BroadcastChannel(this.#prefix);

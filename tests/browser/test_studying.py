@@ -106,6 +106,7 @@ def test_answers_given_in_a_tunnel_arrive_once_with_their_real_times(visit):
     )
     answer(0)
     expect(page.get_by_text("1 answer waiting")).to_be_visible()
+    assert len(reviews(visitor)) == 1
     page.context.set_offline(True)
     for number in (1, 2, 3):
         answer(number)
