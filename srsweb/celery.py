@@ -1,6 +1,47 @@
-from celery import Celery
+"""The Celery app, and how its processes show that they are running."""
+
+from typing import Any
+
+from celery import Celery, beat, bootsteps, signals
 
 app = Celery("srsweb")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 app.set_default()  # Otherwise only the importing thread would know it.
+
+
+@signals.setup_logging.connect
+def keep_logging_as_django_set_it_up(**arguments: Any) -> None:
+    """Celery leaves logging alone if this signal has a receiver."""
+
+
+class WorkerPulse(bootsteps.StartStopStep):
+    """Runs while the worker is connected to the broker, even if all of its pool is busy."""
+
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+    _repeating: Any = None
+
+    def start(self, parent: Any) -> None:
+        from core.jobs.pulses import EVERY_S, record_pulse  # Models cannot be imported yet up there.
+
+        queues = [queue.name for queue in parent.task_consumer.queues]
+        record_pulse(*queues)
+        self._repeating = parent.timer.call_repeatedly(EVERY_S, record_pulse, queues)
+
+    def stop(self, parent: Any) -> None:
+        if self._repeating:
+            self._repeating.cancel()
+
+
+class PulsingScheduler(beat.Scheduler):
+    """Keeps no file of last runs: every entry reads what is due from the database."""
+
+    def tick(self, *arguments: Any, **options: Any) -> Any:
+        from core.jobs.pulses import BEAT, record_pulse
+
+        if (wait_s := super().tick(*arguments, **options)) > 1:  # Not between tasks that are due at once.
+            record_pulse(BEAT)
+        return wait_s
+
+
+app.steps["consumer"].add(WorkerPulse)

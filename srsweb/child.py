@@ -1,4 +1,4 @@
-"""The worker or beat, as `serve` starts them. Each stops when its parent closes the pipe or dies."""
+"""A worker or beat, as `serve` starts them. Each stops when its parent closes the pipe or dies."""
 
 import os
 import signal
@@ -11,8 +11,10 @@ import django
 from celery.exceptions import SecurityWarning
 
 GRACE_S = 4
-_ARGUMENTS = {
-    "worker": ["worker", "--pool=threads", "--concurrency=4", "--without-gossip", "--without-mingle"],
+_WORKER = ["worker", "--pool=threads", "--without-gossip", "--without-mingle"]
+ROLES = {
+    "default worker": [*_WORKER, "--queues=default", "--concurrency=4", "--hostname=default@%h"],
+    "heavy worker": [*_WORKER, "--queues=heavy", "--concurrency=2", "--hostname=heavy@%h"],
     "beat": ["beat"],
 }
 
@@ -34,7 +36,7 @@ def main(role: str) -> None:
     # It advises a --uid option that `serve` does not have, to anyone in the sudo group.
     warnings.simplefilter("ignore", SecurityWarning)
     broker.poll_briskly()
-    app.start(["--quiet", *_ARGUMENTS[role]])
+    app.start(["--quiet", *ROLES[role]])
 
 
 if __name__ == "__main__":

@@ -19,6 +19,9 @@ _COMMANDS = (
     "downscale",
     "benchmark",
     "pretrain",
+    "backup",
+    "restore",
+    "migrate",
     "demo",
 )
 

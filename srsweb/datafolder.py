@@ -13,7 +13,7 @@ def open_data_folder(folder: Path) -> str:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(folder / "secret-key.lock"):
-            if not key_file.exists():
+            if not key_file.exists() or not key_file.stat().st_size:  # Empty if its writer was cut off.
                 key_file.touch(mode=0o600)
                 key_file.write_text(secrets.token_urlsafe(50))
             return key_file.read_text()

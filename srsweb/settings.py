@@ -27,8 +27,15 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("SRSWEB_ALLOWED_HO
 if BASE_URL:
     ALLOWED_HOSTS.append(urlsplit(BASE_URL).hostname)
     CSRF_TRUSTED_ORIGINS = [BASE_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BASE_URL.startswith("https:")
-SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if SESSION_COOKIE_SECURE else None  # Needs HTTPS.
+BEHIND_PROXY = BASE_URL.startswith("https:")  # We speak no TLS ourselves.
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = BEHIND_PROXY
+SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if BEHIND_PROXY else None  # Needs HTTPS.
+if BEHIND_PROXY:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST, SECURE_REDIRECT_EXEMPT = urlsplit(BASE_URL).netloc, ["^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 86_400
+    # HSTS for subdomains and the browsers' preload list would bind hosts that are not ours.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "srsweb_session", "srsweb_csrf"  # Cookies ignore the port.
 SESSION_COOKIE_AGE = 180 * 86_400
 
@@ -53,6 +60,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "srsweb.request_log.log_requests",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -103,6 +111,10 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000",
     }
 
+BACKUP_DIR = Path(env.str("SRSWEB_BACKUP_DIR", "") or DATA_DIR / "backups").expanduser().resolve()
+# A PostgreSQL server usually has backups of its own.
+NIGHTLY_BACKUPS = env.int("SRSWEB_NIGHTLY_BACKUPS", 7 if "sqlite" in DATABASES["default"]["ENGINE"] else 0)
+
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # So that no installation needs `collectstatic`.
@@ -123,6 +135,7 @@ AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=10)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]  # A whole school may share one address.
 AXES_USERNAME_CALLABLE = "core.accounts.services.attempted_username"
+AXES_CLIENT_IP_CALLABLE = "core.accounts.services.client_address"
 AXES_RESET_ON_SUCCESS = True
 AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
 AXES_DISABLE_ACCESS_LOG = True
@@ -170,14 +183,19 @@ CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or f"sqla+sqlite:///{DATA_D
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # A request must not wait for the broker; the sweeper sends again.
 CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0}
+if CELERY_BROKER_URL.startswith("redis"):  # Its client would wait for ever on a host that has gone.
+    CELERY_BROKER_TRANSPORT_OPTIONS |= {"socket_connect_timeout": 2, "socket_timeout": 5}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # Every entry reads what is due from the database.
+CELERY_TASK_DEFAULT_QUEUE = "default"
+CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in ("default", "heavy")}
+CELERY_TASK_ROUTES = {"core.tasks.back_up": {"queue": "heavy"}}
+CELERY_BEAT_SCHEDULER = "srsweb.celery:PulsingScheduler"
 CELERY_BEAT_SCHEDULE = {
     "sweep-jobs": {"task": "core.tasks.sweep_jobs", "schedule": 10, "options": {"expires": 10}},
     "queue-fits": {"task": "scheduling.tasks.queue_fits", "schedule": 900, "options": {"expires": 900}},
     "queue-cycles": {"task": "scheduling.tasks.queue_cycles", "schedule": 600, "options": {"expires": 600}},
+    "back-up": {"task": "core.tasks.back_up", "schedule": 600, "options": {"expires": 600}},
     "tidy": {"task": "srsweb.tasks.tidy", "schedule": 3600, "options": {"expires": 3600}},
 }
 
@@ -187,7 +205,7 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
     "import": {"run": "collection.importing.jobs.import_file", "lane": "collection", "can_retry": False},
     "undo_import": {"run": "collection.importing.jobs.undo_import", "lane": "collection"},
     "export": {"run": "collection.exporting.exports.export_job", "lane": "collection"},
-    "optimize": {"run": "scheduling.optimizing.job.optimize", "lane": "collection"},
+    "optimize": {"run": "scheduling.optimizing.job.optimize", "lane": "collection", "queue": "heavy"},
     "replay": {"run": "scheduling.optimizing.job.replay", "lane": "collection"},
     "rebuild_context": {"run": "scheduling.context.rebuilding.rebuild_context_job", "lane": "collection"},
     "reschedule": {"run": "scheduling.retention.jobs.reschedule", "lane": "collection"},
@@ -195,15 +213,21 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
     "revert_retention": {"run": "scheduling.retention.jobs.revert_retention", "lane": "collection"},
     "forecast": {"run": "scheduling.planning.simulating.forecast_job", "lane": "forecast"},
     "downscale": {"run": "scheduling.reading.cycles.downscale", "lane": "downscale"},
-    "compare": {"run": "analytics.comparison.jobs.compare_models", "lane": "comparison"},
+    "compare": {"run": "analytics.comparison.jobs.compare_models", "lane": "comparison", "queue": "heavy"},
     "redate": {"run": "scheduling.redating.redate_imported_history", "lane": "collection"},
+    "delete_account": {"run": "collection.leaving.erase_account", "lane": "collection"},
 }
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}[{process}]: {message}", "style": "{"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": env.str("SRSWEB_LOG_LEVEL", "WARNING")},
-    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "root": {"handlers": ["stderr"], "level": env.str("SRSWEB_LOG_LEVEL", "WARNING").upper()},
+    "loggers": {
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+        # These would announce every sweep.
+        **{f"celery.{name}": {"level": "WARNING"} for name in ("app.trace", "beat", "worker.strategy")},
+    },
 }

@@ -1,4 +1,4 @@
-"""Keeps the worker and beat running beside the web server."""
+"""Keeps the workers and beat running beside the web server."""
 
 import logging
 import subprocess

@@ -6,9 +6,12 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from collection.editing.purging import purge
-from collection.exporting.exports import discard_old_exports
+from collection.exporting.exports import discard_exports
 from collection.importing.uploads import discard_abandoned_uploads
+from core.accounts import links
 from core.days import now_ms
+from core.jobs.queueing import forget_old_jobs
+from core.models import Job
 from srsweb import broker
 
 
@@ -17,7 +20,9 @@ def tidy() -> None:
     call_command("clearsessions")
     yesterday = timezone.now() - timedelta(days=1)
     discard_abandoned_uploads(yesterday)
-    discard_old_exports(yesterday)
+    discard_exports(Job.objects.filter(finished_at__lt=yesterday))
+    forget_old_jobs(timezone.now())
+    links.forget_expired()
     purge(now_ms())
     if settings.EMBEDDED_BROKER:
         broker.drop_consumed_messages()

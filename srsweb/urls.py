@@ -10,13 +10,14 @@ from analytics.dashboard.tabs import TABS
 from analytics.dashboard.views import dashboard
 from analytics.forecasts.plans_page import plans_page, undo_plan
 from analytics.forecasts.retention_page import retention_page
-from collection.pages import changes, decks, editing, exporting, importing, options, retention
+from collection.pages import changes, decks, editing, exporting, importing, leaving, options, retention
 from core.accounts import entry_views, people_views, settings_views
 from core.jobs import views as jobs
 from core.media import views as media
 from scheduling.pages import card_info, memory_model, practice, reading, study
-from srsweb.health import healthz
+from srsweb.health import healthz, server_error
 
+handler500 = server_error
 urlpatterns = [
     path("", study.decks, name="decks"),
     path("decks/new/", decks.new_deck, name="new-deck"),
@@ -47,6 +48,7 @@ urlpatterns = [
     path("settings/retention/", retention_page, name="retention"),
     path("settings/retention/choose/", retention.choose_retention, name="choose-retention"),
     path("settings/tokens/<int:pk>/revoke/", settings_views.revoke_token, name="revoke-token"),
+    path("settings/delete/", leaving.delete_account, name="delete-account"),
     path("jobs/<int:pk>/", jobs.progress, name="job"),
     path("jobs/<int:pk>/cancel/", jobs.cancel, name="cancel-job"),
     path("manage/", console.overview, name="manage"),

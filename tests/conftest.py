@@ -12,6 +12,15 @@ from tests.support.learner import Learner  # noqa: E402
 from tests.support.site import fresh_site  # noqa: E402
 
 
+@pytest.hookimpl(tryfirst=True)  # Before `-m` selects.
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"db", "transactional_db", "site"} & set(item.fixturenames) or item.get_closest_marker(
+            "django_db"
+        ):
+            item.add_marker("database")
+
+
 @pytest.fixture
 def clock():
     """Stopped at the moment that the Anki fixtures describe: 10:00 in Berlin on 2026-04-15."""

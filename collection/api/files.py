@@ -64,7 +64,7 @@ class ImportViewSet(viewsets.ReadOnlyModelViewSet[Import]):
     def create(self, request: Request) -> Response:
         options = validated(NewImportSerializer, request.data)
         entry = receive_file(user_of(request), options.pop("file"))
-        send(create_import_job(entry, then_optimize=True, **options).pk)
+        send(create_import_job(entry, then_optimize=True, **options))
         return Response(ImportSerializer(entry).data, status.HTTP_201_CREATED)
 
     @extend_schema(request=None, responses=JobSerializer)

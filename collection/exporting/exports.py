@@ -2,20 +2,21 @@
 
 import io
 from collections.abc import Callable
-from datetime import datetime
 from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple
 
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db.models import QuerySet
 from django.http import FileResponse, Http404
 from django.utils.text import slugify
 
+from collection.exporting.account import write_account
 from collection.exporting.reading import CollectionReader
 from collection.formats.anki.writer import write_package
 from collection.formats.tables.writing import write_anki_text, write_notes_csv, write_review_log
 from core.days import now_ms
-from core.errors import UserError
+from core.errors import InvalidInput, UserError
 from core.jobs.queueing import start_job
 from core.jobs.running import JobRun
 from core.models import Deck, Job, User
@@ -31,12 +32,16 @@ FORMATS = {
     "text": Format(".txt", "Notes as text, for Anki"),
     "log": Format(".csv", "Review log, for FSRS tools"),
     "spreadsheet": Format(".csv", "Notes as CSV, for a spreadsheet"),
+    "account": Format(".zip", "All that this site holds about you"),
 }
 
 
 def write_export(
     user: User, deck: Deck | None, format: str, target: IO[bytes], report: Callable[[float, str], None]
 ) -> None:
+    if format == "account":
+        _check_scope(format, deck)
+        return write_account(user, target, lambda part, file: write_export(user, None, part, file, report))
     reader = CollectionReader(user, deck, now_ms(), lambda done: report(0.8 * done, "Writing notes"))
     if format == "package":
         source = reader.source(with_history=True)
@@ -58,7 +63,7 @@ def write_export(
 
 def start_export(user: User, format: str, deck_id: int | None) -> Job:
     if deck_id is not None:
-        Deck.objects.owned_by(user).live().get(pk=deck_id)
+        _check_scope(format, Deck.objects.owned_by(user).live().get(pk=deck_id))
     return start_job(user, "export", format=format, deck=deck_id)
 
 
@@ -71,7 +76,8 @@ def export_job(run: JobRun) -> dict[str, Any]:
         write_export(run.user, deck, format, file, run.report)
         default_storage.delete(_path(run.job))
         default_storage.save(_path(run.job), File(file))
-    stem = slugify(deck.path[-1] if deck else "collection", allow_unicode=True) or "deck"
+    whole = "account" if format == "account" else "collection"
+    stem = slugify(deck.path[-1] if deck else whole, allow_unicode=True) or "deck"
     name = stem + ("-reviews" if format == "log" else "") + FORMATS[format].ending
     return {"file_name": name, "size": default_storage.size(_path(run.job))}
 
@@ -85,10 +91,15 @@ def download(user: User, job_id: int) -> FileResponse:
     )
 
 
-def discard_old_exports(before: datetime) -> None:
-    for job in Job.objects.filter(kind="export", finished_at__lt=before):
+def discard_exports(jobs: QuerySet[Job]) -> None:
+    for job in jobs.filter(kind="export"):
         default_storage.delete(_path(job))
         job.delete()
+
+
+def _check_scope(format: str, deck: Deck | None) -> None:
+    if deck and format == "account":
+        raise InvalidInput("deck", "An account is exported whole, not by deck.")
 
 
 def _path(job: Job) -> str:

@@ -1,6 +1,5 @@
 """The jobs that import a file and take an import back."""
 
-import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -15,6 +14,7 @@ from collection.importing.undoing import forget_fits_since, take_back
 from collection.importing.uploads import discard_upload, upload_path
 from core.days import now_ms
 from core.errors import UserError
+from core.faults import check_room, is_database_away
 from core.jobs.queueing import start_job
 from core.jobs.running import JobRun
 from core.models import Import, Review
@@ -27,7 +27,9 @@ def import_file(run: JobRun) -> dict[str, Any]:
     if "result" not in run.job.checkpoint:
         try:
             run.save_checkpoint({"result": _read_and_write(run, entry)})
-        except (Exception, KeyboardInterrupt):
+        except (Exception, KeyboardInterrupt) as error:
+            if is_database_away(error):
+                raise  # The next attempt goes on with the same file.
             discard_upload(entry)  # First, in case the disk is full.
             take_back(entry, lambda _: run.report(0, "Putting things back", firm=True))
             raise
@@ -68,14 +70,15 @@ def _entry_of(run: JobRun) -> Import:
 
 
 def _read_and_write(run: JobRun, entry: Import) -> dict[str, Any]:
-    run.report(0, "Reading the file")
-    try:
-        with _open(entry, ImportOptions(**run.arguments["options"])) as (source, parent_deck):
-            return import_source(entry, source, parent_deck=parent_deck, now_ms=now_ms(), report=run.report)
-    except OSError as error:
-        if error.errno == errno.ENOSPC:
-            raise UserError("The server’s disk is full.") from error
-        raise
+    def report(progress: float, stage: str) -> None:
+        check_room()
+        run.report(progress, stage)
+
+    report(0, "Reading the file")
+    if not upload_path(entry).is_file():  # An earlier attempt failed, and could not even record why.
+        raise UserError("The import was cut off, perhaps by a full disk. Upload the file again.")
+    with _open(entry, ImportOptions(**run.arguments["options"])) as (source, parent_deck):
+        return import_source(entry, source, parent_deck=parent_deck, now_ms=now_ms(), report=report)
 
 
 @contextmanager

@@ -12,12 +12,14 @@ from django.db import transaction
 
 from collection.formats import limits
 from core.errors import Conflict
+from core.faults import check_room
 from core.jobs.queueing import create_job, start_job
 from core.models import Import, Job, User
 
 
 def receive_file(user: User, file: "File[Any]") -> Import:
     limits.check_size("The file", file.size, settings.MAX_UPLOAD_BYTES)
+    check_room(file.size)
     upload = default_storage.save(f"uploads/{uuid4().hex}", file)
     name = Path(file.name or "").name.encode(errors="replace").decode()
     return Import.objects.create(owner=user, file_name=name, upload=upload)

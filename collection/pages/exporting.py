@@ -3,6 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from collection.exporting.exports import FORMATS, start_export
+from core.errors import InvalidInput
 from core.models import Deck, Job
 from core.requests import user_of
 
@@ -16,12 +17,15 @@ class ExportForm(forms.Form):
 
 def export_page(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
-    form = ExportForm(request.POST or None, initial={"deck": request.GET.get("deck")})
+    form = ExportForm(request.POST or None, initial=request.GET.dict())
     form.fields["deck"].queryset = Deck.objects.owned_by(user).live().order_by("folded_name")  # type: ignore[attr-defined]
     if form.is_valid():
         deck = form.cleaned_data["deck"]
-        start_export(user, form.cleaned_data["format"], deck and deck.pk)
-        return redirect("export")
+        try:
+            start_export(user, form.cleaned_data["format"], deck and deck.pk)
+            return redirect("export")
+        except InvalidInput as error:
+            form.add_error(error.field, str(error))
     jobs = (
         Job.objects.owned_by(user).filter(kind="export").exclude(status=Job.Status.CANCELLED).order_by("-pk")
     )

@@ -77,7 +77,7 @@ def preview(request: HttpRequest, entry: Import) -> HttpResponse:
         context["problem"] = error
     else:
         if "start" in request.POST:
-            send(create_import_job(entry, then_optimize=True, **asdict(options)).pk)
+            send(create_import_job(entry, then_optimize=True, **asdict(options)))
             return redirect("import-report", entry.pk)
     return render(
         request, "import/preview.html", context | {"form": _form(entry, options, context.get("table"))}

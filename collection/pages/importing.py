@@ -41,7 +41,7 @@ def import_page(request: HttpRequest) -> HttpResponse:
         try:
             entry = uploads.receive_file(user, data["file"] or ContentFile(data["text"].encode(), "Pasted"))
             if is_anki_file(uploads.upload_path(entry)):  # A table gets a preview first.
-                send(uploads.create_import_job(entry, then_optimize=True).pk)
+                send(uploads.create_import_job(entry, then_optimize=True))
         except UserError as error:
             form.add_error("file", str(error))
         else:

@@ -11,8 +11,14 @@ from django.views.decorators.http import require_GET
 from core.accounts import joining, links, services
 from core.accounts.forms import NewAccountForm, with_short_help
 from core.models import User
+from core.requests import user_of
 
 ARRIVED_BY_LINK = "arrived_by_link"
+
+
+def knows_password(request: HttpRequest) -> bool:
+    """One who came by a link may have forgotten it, or never had one."""
+    return user_of(request).has_usable_password() and not request.session.get(ARRIVED_BY_LINK)
 
 
 @login_not_required

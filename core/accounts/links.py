@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from core.accounts.services import digest
-from core.models import LoginLink, User
+from core.models import Invitation, LoginLink, User
 
 LIFETIME = timedelta(days=7)
 _ADDRESS_FILE = "address"
@@ -53,6 +53,11 @@ def use_login_link(secret: str) -> User | None:
     link = personal_link(secret)
     # Of two requests at once, only the one that deletes the row gets in.
     return link.user if link and link.delete()[0] else None
+
+
+def forget_expired() -> None:
+    for model in (LoginLink, Invitation):
+        model.objects.filter(expires_at__lt=timezone.now()).delete()
 
 
 def _unexpired(secret: str) -> QuerySet[LoginLink]:

@@ -1,8 +1,10 @@
 import hashlib
 import secrets
 from collections.abc import Mapping
+from ipaddress import ip_address
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
@@ -54,3 +56,12 @@ def user_with_token(secret: str) -> User | None:
 def attempted_username(request: HttpRequest, credentials: Mapping[str, str] | None) -> str:
     """Names are matched without case, so failed logins must be counted that way too."""
     return (credentials or request.POST).get("username", "").lower()
+
+
+def client_address(request: HttpRequest) -> str | None:
+    """Our own proxy adds the last forwarded address; the client may have made up any before it."""
+    forwarded = request.headers.get("X-Forwarded-For", "") if settings.BEHIND_PROXY else ""
+    try:
+        return str(ip_address(forwarded.rpartition(",")[2].strip() or request.META["REMOTE_ADDR"]))
+    except ValueError:
+        return None

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from core.accounts import services
-from core.accounts.entry_views import ARRIVED_BY_LINK
+from core.accounts.entry_views import ARRIVED_BY_LINK, knows_password
 from core.accounts.forms import CalendarForm, StudyOptionsForm, TokenForm, with_short_help
 from core.jobs.queueing import start_job
 from core.models import ApiToken, Job, Review, User
@@ -88,8 +88,7 @@ def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _password_form(request: HttpRequest, data: Any = None) -> "SetPasswordForm[User]":
     user = user_of(request)
-    knows_password = user.has_usable_password() and not request.session.get(ARRIVED_BY_LINK)
-    form = PasswordChangeForm(user, data) if knows_password else SetPasswordForm(user, data)
+    form = PasswordChangeForm(user, data) if knows_password(request) else SetPasswordForm(user, data)
     for field in form.fields.values():
         field.widget.attrs.pop("autofocus", None)
     return with_short_help(form)

@@ -7,7 +7,7 @@ from typing import Any
 from celery import current_app
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
 from core.errors import Conflict
@@ -16,6 +16,8 @@ from core.models import Job, User
 logger = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=30)  # A job silent for this long is taken to be dead, or its message lost.
+_KEPT = timedelta(days=30)
+_HEAD_OF_QUEUE = 50  # Only these are sent again, or a long wait would flood the broker with copies.
 
 
 def create_job(user: User, kind: str, **arguments: Any) -> Job:
@@ -31,15 +33,25 @@ def start_job(user: User, kind: str, **arguments: Any) -> Job:
     waiting = Job.objects.owned_by(user).filter(kind=kind, status=Job.Status.QUEUED, cancel_requested=False)
     job = next((job for job in waiting if job.arguments == arguments), None)
     job = job or create_job(user, kind, **arguments)
-    transaction.on_commit(lambda: send(job.pk))
+    transaction.on_commit(lambda: send(job))
     return job
 
 
-def send(job_id: int) -> None:
+def kinds_on(queue: str) -> list[str]:
+    return [kind for kind in settings.JOB_KINDS if queue_of(kind) == queue]
+
+
+def queue_of(kind: str) -> str:
+    return str(settings.JOB_KINDS.get(kind, {}).get("queue", settings.CELERY_TASK_DEFAULT_QUEUE))
+
+
+def send(job: Job) -> None:
     try:
-        current_app.send_task("core.tasks.run_job", args=[job_id], retry=False, ignore_result=True)
+        current_app.send_task(
+            "core.tasks.run_job", args=[job.pk], queue=queue_of(job.kind), retry=False, ignore_result=True
+        )
     except Exception as error:  # Each transport has its own errors, and none may fail the request.
-        logger.warning("Job %s waits for the broker: %s", job_id, error)
+        logger.warning("Job %s waits for the broker: %s", job.pk, error)
 
 
 def cancel_job(job: Job) -> None:
@@ -67,18 +79,30 @@ def retry_job(job: Job) -> None:
         finished_at=None,
         heartbeat_at=timezone.now(),
     )
-    transaction.on_commit(lambda: send(job.pk))
+    transaction.on_commit(lambda: send(job))
 
 
 def requeue_dead(now: datetime) -> None:
     dead = Job.objects.filter(status=Job.Status.RUNNING, heartbeat_at__lt=now - LEASE)
-    dead.update(status=Job.Status.QUEUED, crashes=F("crashes") + 1, heartbeat_at=None)
+    if count := dead.update(status=Job.Status.QUEUED, crashes=F("crashes") + 1, heartbeat_at=None):
+        logger.warning("Jobs that lost their worker and are queued again: %s", count)
 
 
 def sweep(now: datetime) -> None:
     """Send again whatever lost its worker or its message. Brokers do lose both."""
     requeue_dead(now)
-    silent = Job.objects.filter(status=Job.Status.QUEUED).exclude(heartbeat_at__gte=now - LEASE)
-    for job_id in list(silent.order_by("pk").values_list("pk", flat=True)):
-        if silent.filter(pk=job_id).update(heartbeat_at=now):
-            send(job_id)
+    lane_is_taken = Exists(
+        Job.objects.filter(status=Job.Status.RUNNING, owner=OuterRef("owner"), lane=OuterRef("lane"))
+    )
+    ready = Job.objects.filter(~lane_is_taken, status=Job.Status.QUEUED).order_by("pk")
+    for queue in settings.CELERY_TASK_QUEUES:
+        for job in ready.filter(kind__in=kinds_on(queue))[:_HEAD_OF_QUEUE]:
+            if Job.objects.filter(pk=job.pk).exclude(heartbeat_at__gte=now - LEASE).update(heartbeat_at=now):
+                send(job)
+
+
+def forget_old_jobs(now: datetime) -> None:
+    """Imports and fits stay for their reports, and so does each learner's latest job of any kind."""
+    later = Job.objects.filter(owner=OuterRef("owner"), kind=OuterRef("kind"), pk__gt=OuterRef("pk"))
+    old = Job.objects.filter(Exists(later.filter(status=Job.Status.DONE)), finished_at__lt=now - _KEPT)
+    old.exclude(kind__in=["import", "optimize"]).delete()

@@ -9,12 +9,13 @@ from typing import Any
 from uuid import NAMESPACE_OID, UUID, uuid5
 
 from django.conf import settings
-from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.db import Error, IntegrityError, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from core.errors import UserError
+from core.faults import DISK_FULL, is_database_away, is_disk_full
 from core.jobs.queueing import requeue_dead, send
 from core.models import Job
 
@@ -23,6 +24,7 @@ logger = logging.getLogger(__name__)
 MAX_CRASHES = 3
 _HEARTBEAT_S = 5
 _REPORT_EVERY_S = 0.3
+_UNEXPECTED = "Something went wrong. The server’s log says what."
 
 shutting_down = threading.Event()
 Listener = Callable[[float, str], None]
@@ -80,7 +82,7 @@ class JobRun:
 
         def beat() -> None:
             while not stop.wait(_HEARTBEAT_S):
-                with suppress(DatabaseError, Paused):
+                with suppress(Error, Paused):
                     self.write()
                 connection.close()
 
@@ -96,12 +98,15 @@ def run_job(job_id: int, listener: Listener | None = None) -> None:
     """However often this is called for one job, one call runs it."""
     if (job := _claim(job_id)) is None:
         return
-    run = JobRun(job, listener)
+    run, began = JobRun(job, listener), time.monotonic()
+    logger.info("Job %s (%s) of user %s begins attempt %s.", job.pk, job.kind, job.owner_id, job.attempt)
     with suppress(Paused), run.heartbeat():
-        run.write(**_attempt(run))
-    waiting = Job.objects.filter(owner=job.owner, lane=job.lane, status=Job.Status.QUEUED)
+        ending = _attempt(run)
+        logger.info("Job %s is %s after %.1f s.", job.pk, ending["status"], time.monotonic() - began)
+        run.write(**ending)  # If the database is still away, the sweeper takes over.
+    waiting = Job.objects.filter(owner=job.owner_id, lane=job.lane, status=Job.Status.QUEUED)
     if not shutting_down.is_set() and (following := waiting.order_by("pk").first()):
-        send(following.pk)
+        send(following)
 
 
 def run_here(job: Job, listener: Listener) -> Job:
@@ -141,7 +146,11 @@ def _attempt(run: JobRun) -> dict[str, Any]:
         ending = {"status": Job.Status.CANCELLED}
     except UserError as error:
         ending = {"status": Job.Status.FAILED, "error": str(error)}
-    except Exception:
+    except Exception as error:
+        if is_database_away(error):
+            logger.warning("Job %s lost the database: %s", run.job.pk, error)
+            connection.close()
+            return {"status": Job.Status.QUEUED, "heartbeat_at": None, "crashes": F("crashes") + 1}
         logger.exception("Job %s (%s) failed.", run.job.pk, run.job.kind)
-        ending = {"status": Job.Status.FAILED, "error": "Something went wrong. The server’s log says what."}
+        ending = {"status": Job.Status.FAILED, "error": DISK_FULL if is_disk_full(error) else _UNEXPECTED}
     return ending | {"stage": "", "finished_at": timezone.now()}

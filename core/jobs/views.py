@@ -1,12 +1,16 @@
+from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from core.backups.automatic import nightly_backups
 from core.errors import Conflict
+from core.jobs.pulses import missing_roles
 from core.jobs.queueing import can_retry, cancel_job, retry_job
 from core.models import Job
 from core.requests import admin_only, user_of
@@ -35,6 +39,9 @@ def all_jobs(request: HttpRequest) -> HttpResponse:
     counts = dict(Job.objects.values_list("status").annotate(Count("pk")))
     context = {
         "page": page,
+        "missing": missing_roles(timezone.now()),
+        "backs_up": settings.NIGHTLY_BACKUPS,
+        "last_backup": next(reversed(nightly_backups()), None),
         "rows": [(job, can_retry(job)) for job in page],
         "statuses": [(name, label, counts.get(name, 0)) for name, label in Job.Status.choices],
     }

@@ -7,20 +7,26 @@ from typing import Any, NamedTuple
 from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db import OperationalError
 from filelock import FileLock
 
+from core.backups.schema import applied_migrations, known_migrations
 from core.errors import UserError
 from core.jobs.running import run_here
 from core.models import Job, User
 
 
+def migration_lock() -> FileLock:
+    return FileLock(settings.DATA_DIR / "migrate.lock")
+
+
 def prepare_database() -> None:
     try:
-        with FileLock(settings.DATA_DIR / "migrate.lock"):
-            executor = MigrationExecutor(connection)
-            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        with migration_lock():
+            applied, known = applied_migrations(), known_migrations()
+            if applied - known:
+                raise CommandError("A later release of srsweb has used this database. Upgrade to open it.")
+            if known - applied:
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     except OperationalError as error:
         raise CommandError(f"Cannot open the database: {str(error).splitlines()[0]}") from None

@@ -1,12 +1,14 @@
 """Media bytes, stored once for each content whoever owns them."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection
 from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
+from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
+from filelock import FileLock
 
 from core.models import Import, Job, MediaFile
 
@@ -43,10 +45,19 @@ def name_with_digest(name: str, digest: str) -> str:
     return f"{stem}-{digest[:12]}.{ending}" if dot else f"{name}-{digest[:12]}"
 
 
-def delete_unused_blobs(digests: Iterable[str], *, besides: Import) -> None:
-    # A running import may count on bytes for which it has not yet written a row.
-    if Import.objects.filter(job__status=Job.Status.RUNNING).exclude(pk=besides.pk).exists():
-        return
-    for digest in digests:
-        if not MediaFile.objects.filter(digest=digest).exists():
-            default_storage.delete(blob_path(digest))
+def blobs_held() -> FileLock:
+    """While a backup holds this, nothing to which its rows refer is deleted."""
+    return FileLock(settings.DATA_DIR / "blobs.lock")
+
+
+def delete_unused_blobs(digests: Collection[str], *, besides: Import | None = None) -> bool:
+    """Says whether it could: a running import may count on bytes for which it has not yet written a row."""
+    if not digests:
+        return True
+    with blobs_held():
+        if any(entry != besides for entry in Import.objects.filter(job__status=Job.Status.RUNNING)):
+            return False
+        for digest in digests:
+            if not MediaFile.objects.filter(digest=digest).exists():
+                default_storage.delete(blob_path(digest))
+    return True

@@ -8,6 +8,7 @@ from core.models.media import MediaFile
 from core.models.notes import Note, NoteType
 from core.models.parameters import ParameterSet
 from core.models.presets import Preset
+from core.models.pulses import Pulse
 from core.models.reviews import Review
 from core.models.users import Group, Membership, SiteAccess, User
 
@@ -29,6 +30,7 @@ __all__ = [
     "NoteType",
     "ParameterSet",
     "Preset",
+    "Pulse",
     "Review",
     "SiteAccess",
     "User",

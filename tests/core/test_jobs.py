@@ -26,7 +26,7 @@ def job(alice, settings):
 def sent(monkeypatch):
     ids = []
     for module in (queueing, running):
-        monkeypatch.setattr(module, "send", ids.append)
+        monkeypatch.setattr(module, "send", lambda job: ids.append(job.pk))
     return ids
 
 
@@ -104,3 +104,18 @@ def test_jobs_of_one_lane_run_one_after_another(job, alice, sent):
 
 def test_asking_twice_queues_one_job(job, alice):
     assert start_job(alice.user, "scripted") == job
+
+
+def test_a_long_queue_is_not_sent_again_whole_nor_a_job_whose_lane_is_taken(job, alice, bob, clock, sent):
+    waiting = [job.pk, *(create_job(alice.user, "scripted").pk for _ in range(60))]
+    clock.shift(LEASE * 2)
+    for _ in range(2):
+        sweep(timezone.now())
+    assert sent == waiting[:50]
+
+    sent.clear()
+    other = create_job(bob.user, "scripted")
+    clock.shift(LEASE * 2)
+    Job.objects.filter(pk=job.pk).update(status="running", heartbeat_at=timezone.now())
+    sweep(timezone.now())
+    assert sent == [other.pk]

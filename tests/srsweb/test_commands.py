@@ -44,7 +44,7 @@ def test_the_server_runs_jobs_restarts_a_dead_worker_and_stops_cleanly(site):
     wait_for(lambda: site.api(token, f"jobs/{job}/")["status"] == "done")
 
     children = children_of(site.process)
-    assert (len(children), site.stop()) == (2, 0)
+    assert (len(children), site.stop()) == (3, 0)
     assert all(map(is_gone, children))
     assert "Traceback" not in site.output
 
@@ -52,7 +52,7 @@ def test_the_server_runs_jobs_restarts_a_dead_worker_and_stops_cleanly(site):
 def test_killing_the_server_leaves_no_orphans(site):
     children = children_of(site.start().process)
     site.process.kill()
-    assert len(children) == 2
+    assert len(children) == 3
     wait_for(lambda: all(map(is_gone, children)), seconds=30)
 
 

@@ -28,3 +28,8 @@ def shared(name):
 
 def golden(name):
     return json.loads((DATA / "golden" / name).read_text(encoding="utf-8"))
+
+
+def write_table(path, rows):
+    path.write_text("".join(f"front {n},back {n}\n" for n in range(rows)))
+    return path

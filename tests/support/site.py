@@ -1,10 +1,11 @@
-"""A real `srsweb serve`, with its worker and beat, on a data folder of its own."""
+"""A real `srsweb serve`, with its workers and beat, on a data folder of its own."""
 
 import itertools
 import json
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ from urllib.parse import urlsplit
 from uuid import uuid4
 
 import psycopg
+import requests
 
 from tests.support.files import need
 
@@ -31,6 +33,11 @@ def wait_for(condition, seconds=90):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.05)
     return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def children_of(process):
@@ -90,13 +97,30 @@ class Site:
         with urllib.request.urlopen(request) as response:
             return json.load(response)
 
+    def upload(self, token, path):
+        """Starts an import, and returns its job's id."""
+        with path.open("rb") as file:
+            reply = requests.post(
+                f"{self.url}/api/v1/imports/",
+                files={"file": file},
+                headers={"Authorization": f"Bearer {token}"},
+            )
+        assert reply.status_code == 201, reply.text
+        return reply.json()["job"]["id"]
+
+    def finished(self, token, job_id):
+        return wait_for(lambda: (job := self.api(token, f"jobs/{job_id}/"))["finished_at"] and job, 300)
+
+    def health(self):
+        return requests.get(f"{self.url}/healthz").json()
+
 
 @contextmanager
-def fresh_site(folder):
+def fresh_site(folder, kind=Site):
     """On SQLite and the embedded broker, or on what TEST_DATABASE_URL and TEST_CELERY_BROKER_URL name."""
     server, broker = (os.environ.get(f"TEST_{name}", "") for name in ("DATABASE_URL", "CELERY_BROKER_URL"))
     database = f"srsweb_site_{uuid4().hex}"
-    site = Site(
+    site = kind(
         folder,
         DATABASE_URL=server and urlsplit(server)._replace(path=f"/{database}").geturl(),
         CELERY_BROKER_URL=broker and urlsplit(broker)._replace(path=f"/{next(_redis_databases)}").geturl(),

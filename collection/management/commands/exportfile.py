@@ -9,9 +9,11 @@ from core.decks import find_deck
 from core.errors import UserError
 from core.management.base import Outcome, SiteCommand
 
+_ENDINGS = ".apkg (collection), .txt (notes), .csv (review log) or .zip (whole account)"
+
 
 class Command(SiteCommand):
-    help = "Export a user's collection: .apkg (everything), .txt (notes) or .csv (review log)."
+    help = f"Export a user's data as {_ENDINGS}."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
@@ -23,7 +25,7 @@ class Command(SiteCommand):
         user, path = self.find_user(options["name"]), options["file"]
         by_ending = (name for name, each in FORMATS.items() if each.ending == path.suffix.lower())
         if (format := options["format"] or next(by_ending, None)) is None:
-            raise UserError("End the file’s name in .apkg (everything), .txt (notes) or .csv (review log).")
+            raise UserError(f"End the file’s name in {_ENDINGS}.")
         deck = find_deck(user, options["deck"]) if options["deck"] else None
         if options["deck"] and not deck:
             raise UserError(f"There is no deck “{options['deck']}”.")

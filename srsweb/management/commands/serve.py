@@ -14,11 +14,12 @@ from core.accounts import links
 from core.management.base import prepare_database
 from core.models import User
 from srsweb import broker
+from srsweb.child import ROLES
 from srsweb.supervisor import Supervisor
 
 
 class Command(BaseCommand):
-    help = "Run the web server, a worker and beat."
+    help = "Run the web server, the workers and beat."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -44,9 +45,10 @@ class Command(BaseCommand):
                 threads=6,
                 connection_limit=1000,
                 asyncore_use_poll=True,
+                clear_untrusted_proxy_headers=not settings.BEHIND_PROXY,
                 max_request_body_size=settings.MAX_UPLOAD_BYTES,
             )
-            with Supervisor("worker", "beat"):
+            with Supervisor(*ROLES):
                 self._announce()
                 server.run()  # Returns on Ctrl-C.
                 for stop in (signal.SIGINT, signal.SIGTERM):

@@ -1,6 +1,7 @@
 import subprocess
 from uuid import uuid4
 
+from tests.support.files import write_table
 from tests.support.site import COMMAND, wait_for
 
 ROWS = 12_000
@@ -8,7 +9,7 @@ ROWS = 12_000
 
 def test_others_study_during_an_import_and_after_it_is_killed_a_worker_finishes_it(site):
     importer, student = (site.json("adduser", name)["token"] for name in ("importer", "student"))
-    (table := site.folder / "big.csv").write_text("".join(f"front {n},back {n}\n" for n in range(ROWS)))
+    table = write_table(site.folder / "big.csv", ROWS)
     site.start()
     deck = site.api(student, "decks/", {"name": "Deck"})["id"]
     [card] = site.api(student, "notes/", {"deck": deck, "fields": {"Front": "a"}})["cards"]

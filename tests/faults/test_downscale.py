@@ -27,7 +27,7 @@ with transaction.atomic(), connection.cursor() as db:
                f"select 10000 * note.id + i, i, note.id, {{','.join('c.' + name for name in names)}} "
                f"from core_card c, core_note note, n where note.id <> c.note_id")
 """
-SEND_TWICE = "from core.jobs.queueing import send; send({0}); send({0})"
+SEND_TWICE = "from core.jobs.queueing import *; job = Job.objects.get(pk={0}); send(job); send(job)"
 
 
 def test_a_large_cycle_applies_once_through_a_doubled_message_a_killed_worker_and_an_access(site):

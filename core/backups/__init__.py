@@ -1,0 +1,1 @@
+"""Backups of the whole site. docs/backups.md describes the file."""

@@ -1,0 +1,76 @@
+"""The backups that nobody asks for: one each night, and one before each upgrade."""
+
+import logging
+import shutil
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from django.conf import settings
+from django.db.models import Sum
+from filelock import FileLock, Timeout
+
+from core.backups.writing import write_backup
+from core.errors import UserError
+from core.faults import RESERVE_BYTES
+from core.models import MediaFile, User
+
+logger = logging.getLogger(__name__)
+
+_KEPT_OF_UPGRADES = 3
+
+
+def nightly_backups() -> list[Path]:
+    """Oldest first."""
+    return sorted(settings.BACKUP_DIR.glob("nightly-????-??-??.zip"))
+
+
+def back_up_nightly(now: datetime) -> None:
+    """One for each study day of the first admin, so a server that is off at night catches up."""
+    first = User.objects.order_by("-is_admin", "pk").first()
+    if not settings.NIGHTLY_BACKUPS or not first:
+        return
+    day = (now.astimezone(first.calendar.zone) - timedelta(hours=first.rollover_hour)).date()
+    path = settings.BACKUP_DIR / f"nightly-{day}.zip"
+    try:
+        with FileLock(settings.DATA_DIR / "nightly.lock", timeout=0):
+            if not path.exists():
+                _write(path, with_files=True, expected_bytes=_expected_size())
+                _keep_last(settings.NIGHTLY_BACKUPS, nightly_backups())
+    except Timeout:
+        pass  # It is under way.
+    except (UserError, OSError) as error:
+        logger.error("The nightly backup failed: %s", error)
+
+
+def back_up_before_upgrade(now: datetime) -> Path:
+    """Without media, which migrations do not touch."""
+    path = settings.BACKUP_DIR / f"before-upgrade-{now:%Y-%m-%d-%H%M%S}.zip"
+    _write(path, with_files=False)
+    return path
+
+
+def drop_old_upgrade_backups() -> None:
+    """Only after a migration has worked, or retries would push out the backup from before the first try."""
+    _keep_last(_KEPT_OF_UPGRADES, sorted(settings.BACKUP_DIR.glob("before-upgrade-*.zip")))
+
+
+def _expected_size() -> int:
+    media = MediaFile.objects.values("digest", "size").distinct().aggregate(bytes=Sum("size", default=0))
+    return max([int(media["bytes"]), *(path.stat().st_size for path in nightly_backups()[-1:])])
+
+
+def _write(path: Path, *, with_files: bool, expected_bytes: int = 0) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for cut_off in path.parent.glob(f".{path.name.partition('-')[0]}-*.partial"):
+        cut_off.unlink()
+    if shutil.disk_usage(path.parent).free < expected_bytes + RESERVE_BYTES:
+        raise UserError(f"There is too little room in {path.parent}.")
+    summary = write_backup(path, with_files=with_files)
+    logger.info("Wrote %s, of %s bytes.", path, summary["size"])
+    for warning in summary["warnings"]:
+        logger.warning(warning)
+
+
+def _keep_last(count: int, paths: list[Path]) -> None:
+    for path in paths[:-count]:
+        path.unlink()

@@ -1,0 +1,81 @@
+"""Fills an empty site from a backup, whichever database and earlier release made it."""
+
+import json
+import zlib
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+from django.conf import settings
+from django.core.management.color import no_style
+from django.db import DataError, IntegrityError, connection, transaction
+from django.db.models import Model
+
+from core.backups.rows import read_rows
+from core.backups.schema import applied_migrations, known_migrations, models_after, rebuild_empty
+from core.backups.writing import FORMAT, MANIFEST, Report, needed_files, totals
+from core.errors import UserError
+from core.text import counted
+from core.writing import insert_rows
+
+
+def restore_backup(path: Path, report: Report = lambda *_: None) -> dict[str, Any]:
+    """Leaves the tables as that release had them, to be migrated. If it fails, the site stays empty."""
+    try:
+        with ZipFile(path) as archive:
+            return _restore(archive, report)
+    except (BadZipFile, zlib.error, EOFError, KeyError, ValueError):
+        raise UserError(f"{path} is not a backup made by srsweb, or is damaged or cut off.") from None
+    except (DataError, IntegrityError) as error:
+        raise UserError(f"The database refuses a row of {path}: {str(error).splitlines()[0]}") from None
+
+
+def _restore(archive: ZipFile, report: Report) -> dict[str, Any]:
+    manifest = json.loads(archive.read(MANIFEST))
+    if manifest["format"] != FORMAT or not set(map(tuple, manifest["migrations"])) <= known_migrations():
+        raise UserError(
+            f"srsweb {manifest['srsweb']} made this backup. Upgrade to that release or a later one."
+        )
+    migrations = {(app, name) for app, name in manifest["migrations"]}
+    _check_site_is_empty()
+    rebuild_empty(migrations)
+    tables = models_after(migrations)
+    with transaction.atomic():
+        _load(archive, tables, manifest["rows"], report)
+        connection.check_constraints()
+        _unpack_files(archive, report)
+    missing = sum(not (settings.DATA_DIR / name).exists() for name in needed_files(tables))
+    warning = f"Neither the backup nor the data folder has {counted(missing, 'media file')}."
+    return totals(manifest["rows"]) | {"warnings": [warning] if missing else []}
+
+
+def _check_site_is_empty() -> None:
+    applied = applied_migrations()
+    users = models_after(applied & known_migrations()).get("core_user")
+    if not applied <= known_migrations() or (users and users._base_manager.exists()):
+        raise UserError(
+            "This site is not empty. Give SRSWEB_DATA_DIR a new folder, or DATABASE_URL a new database."
+        )
+
+
+def _load(archive: ZipFile, tables: dict[str, type[Model]], counts: dict[str, int], report: Report) -> None:
+    done, total = 0, sum(counts.values())
+    for table, model in tables.items():
+        with archive.open(f"tables/{table}.jsonl") as source:
+            columns, batches = read_rows(model, source)
+            for batch in batches:
+                report(done / total, "Filling the database")
+                insert_rows(model, columns, batch)
+                done += len(batch)
+    for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
+        connection.cursor().execute(statement)
+
+
+def _unpack_files(archive: ZipFile, report: Report) -> None:
+    # The key goes last, as it replaces the site's own.
+    members = [member for member in archive.infolist() if member.filename.startswith("data/")]
+    for number, member in enumerate(sorted(members, key=lambda each: each.filename == "data/secret-key")):
+        report(number / len(members), "Unpacking files")
+        member.filename = member.filename.removeprefix("data/")
+        if member.filename.startswith(("files/", "weights/")) or member.filename == "secret-key":
+            archive.extract(member, settings.DATA_DIR)

@@ -1,0 +1,98 @@
+"""Writes the site as it is at one instant, while people go on studying."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.db.models import Model
+from django.utils import timezone
+
+from core.backups.rows import write_rows
+from core.backups.schema import applied_migrations, known_migrations, models_after
+from core.errors import UserError
+from core.media.store import blob_path, blobs_held
+
+FORMAT, MANIFEST = 1, "backup.json"
+Report = Callable[[float, str], None]
+
+
+def write_backup(path: Path, *, with_files: bool = True, report: Report = lambda *_: None) -> dict[str, Any]:
+    """A file that was there stays until the new one is whole."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        partial.touch(mode=0o600)  # It holds password hashes and the secret key.
+        with partial.open("wb") as file:
+            with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
+                summary = _fill(archive, with_files, report)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+    return {"file": str(path), "size": path.stat().st_size} | summary
+
+
+def needed_files(tables: dict[str, type[Model]]) -> list[str]:
+    """The paths in the data folder to which rows refer."""
+    digests = tables["core_mediafile"]._base_manager.values_list("digest", flat=True).distinct()
+    waiting = tables["core_import"]._base_manager.filter(job__isnull=False, job__finished_at=None)
+    stored = [*map(blob_path, digests), *waiting.values_list("upload", flat=True)]
+    return [f"files/{name}" for name in stored]
+
+
+def _fill(archive: ZipFile, with_files: bool, report: Report) -> dict[str, Any]:
+    with blobs_held():
+        with _snapshot():
+            if not (migrations := applied_migrations()) <= known_migrations():
+                raise UserError("A later release of srsweb has used this database. Back it up with that one.")
+            tables, counts = models_after(migrations), dict[str, int]()
+            for table, model in sorted(tables.items()):
+                report(len(counts) / len(tables), "Copying the database")
+                with archive.open(f"tables/{table}.jsonl", "w", force_zip64=True) as target:
+                    counts[table] = write_rows(model._base_manager.all(), target)
+            names = needed_files(tables) if with_files else []
+        weights = (path.relative_to(settings.DATA_DIR) for path in settings.DATA_DIR.glob("weights/*.npz"))
+        names += ["secret-key", *(path.as_posix() for path in weights)]
+        warnings = []
+        for number, name in enumerate(names):
+            report(number / len(names), "Copying files")
+            try:
+                archive.write(settings.DATA_DIR / name, f"data/{name}", ZIP_STORED)  # Media is compressed.
+            except FileNotFoundError:
+                warnings.append(f"{name} is missing from the data folder.")
+    manifest = {
+        "format": FORMAT,
+        "srsweb": version("srsweb"),
+        "made_at": timezone.now().isoformat(),
+        "migrations": sorted(migrations),
+        "rows": counts,
+    }
+    archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
+    return totals(counts) | {"warnings": warnings}
+
+
+def totals(rows: dict[str, int]) -> dict[str, Any]:
+    tables = {"users": "core_user", "cards": "core_card", "reviews": "core_review", "media": "core_mediafile"}
+    return {name: rows[table] for name, table in tables.items()}
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """A transaction that sees one instant and blocks no writer."""
+    if connection.vendor == "postgresql":
+        with transaction.atomic():
+            connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield
+    else:
+        connection.cursor().execute("BEGIN DEFERRED")  # `atomic` would take the write lock.
+        try:
+            yield
+        finally:
+            connection.cursor().execute("ROLLBACK")

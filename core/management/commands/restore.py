@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import call_command
+
+from core.backups.restoring import restore_backup
+from core.errors import UserError
+from core.management.base import Outcome, SiteCommand, migration_lock
+from core.text import counted
+
+
+class Command(SiteCommand):
+    help = "Fill an empty site from a backup. Stop its server first."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+
+    def run(self, options: dict[str, Any]) -> Outcome:
+        with migration_lock():
+            try:
+                summary = restore_backup(options["file"], self.show_progress)
+            except OSError as error:
+                raise UserError(f"Cannot restore {options['file']}: {error.strerror}.") from None
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True, no_backup=True)
+        held = f"{counted(summary['users'], 'user')} and {counted(summary['reviews'], 'log row')}"
+        return Outcome(summary, [f"Restored {held}.", *summary["warnings"]])

@@ -1,0 +1,56 @@
+from datetime import UTC, datetime, timedelta
+from zipfile import ZipFile
+
+import pytest
+from celery import current_app
+
+from core.accounts import links
+from core.backups import automatic
+from core.backups.automatic import back_up_nightly, nightly_backups
+from tests.support.learner import Learner
+
+NIGHT = datetime(2026, 4, 15, 1, 55, tzinfo=UTC)  # 03:55 in Berlin.
+
+
+@pytest.fixture
+def owner(transactional_db, settings, tmp_path):
+    settings.BACKUP_DIR, settings.NIGHTLY_BACKUPS = tmp_path / "backups", 3
+    return Learner("owner", is_admin=True, zone="Europe/Berlin")
+
+
+def days():
+    return [int(path.stem[-2:]) for path in nightly_backups()]
+
+
+def test_one_is_made_when_each_study_day_begins_and_the_oldest_go(owner, settings, client):
+    back_up_nightly(NIGHT)
+    (mine := settings.BACKUP_DIR / "nightly-keep-this.zip").touch()
+    first = nightly_backups()[0].stat().st_ino
+    back_up_nightly(NIGHT + timedelta(minutes=4))
+    assert (days(), nightly_backups()[0].stat().st_ino) == ([14], first)
+
+    for later in (timedelta(minutes=10), timedelta(days=1, hours=9), timedelta(days=5, hours=1)):
+        back_up_nightly(NIGHT + later)
+
+    assert (days(), mine.exists()) == ([15, 16, 20], True)
+    assert b'"owner"' in ZipFile(nightly_backups()[-1]).read("tables/core_user.jsonl")
+    client.get(links.login_url(owner.user))
+    assert "nightly-2026-04-20.zip" in client.get("/manage/jobs/").text
+
+
+def test_without_room_the_old_ones_stay_and_the_log_says_why(owner, monkeypatch, caplog):
+    back_up_nightly(NIGHT)
+    monkeypatch.setattr(automatic, "RESERVE_BYTES", 2**60)
+    back_up_nightly(NIGHT + timedelta(days=1))
+    assert days() == [14]
+    assert "too little room" in caplog.text
+
+
+def test_beat_asks_for_them_on_the_heavy_queue_unless_they_are_off(owner, settings):
+    task = settings.CELERY_BEAT_SCHEDULE["back-up"]["task"]
+    current_app.loader.import_default_modules()
+    assert current_app.amqp.router.route({}, task)["queue"].name == "heavy"
+    for kept, expected in ((0, 0), (3, 1)):
+        settings.NIGHTLY_BACKUPS = kept
+        current_app.tasks[task].run()
+        assert len(days()) == expected

@@ -1,0 +1,55 @@
+"""Sends the process SIGKILL at chosen moments, which a test outside it could only hit by luck."""
+
+import os
+import signal
+from unittest import mock
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.utils.module_loading import import_string
+
+from scheduling.memory.catalogue import MODELS
+
+
+def die():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def few_models():
+    """All of them would take minutes."""
+    return mock.patch("analytics.comparison.jobs.installed_models", return_value={"avg": MODELS["avg"]})
+
+
+def die_on_request(get_response):
+    def die_once_the_card_is_written(execute, sql, *arguments):
+        result = execute(sql, *arguments)
+        return die() if sql.startswith('UPDATE "core_card"') else result
+
+    def handle(request):
+        if request.headers.get("Die") == "before commit":
+            connection.execute_wrappers.append(die_once_the_card_is_written)
+        response = get_response(request)
+        return die() if request.headers.get("Die") == "before reply" else response
+
+    return handle
+
+
+def run_and_die(run):
+    """The first attempt dies once its first write is committed, the second when all its work is done."""
+
+    def die_with_note():
+        with (settings.DATA_DIR / "deaths").open("a") as deaths:
+            deaths.write(f"{run.job.pk}\n")
+        die()
+
+    def die_after_a_write(execute, sql, *arguments):
+        result = execute(sql, *arguments)
+        if sql.startswith(("INSERT", "UPDATE", "DELETE")) and '"core_job"' not in sql:
+            transaction.on_commit(die_with_note)
+        return result
+
+    if run.job.attempt == 1:
+        connection.execute_wrappers.append(die_after_a_write)
+    with few_models():
+        result = import_string(settings.REAL_JOBS[run.job.kind])(run)
+    return die_with_note() if run.job.attempt <= 2 else result

@@ -1,0 +1,121 @@
+"""A prefork worker dies twice in each kind of job, which must still do what an undisturbed run does."""
+
+import os
+import shutil
+from collections import Counter
+from datetime import timedelta
+from uuid import uuid4
+
+import pytest
+from celery import current_app
+from django.conf import settings
+from django.core.files import File
+from django.db import connection, transaction
+from django.utils import timezone
+
+from collection.importing.uploads import create_import_job, receive_file, start_undo
+from collection.leaving import close_account
+from core.jobs.queueing import LEASE, create_job, requeue_dead
+from core.jobs.running import run_job
+from core.models import Card, Import, Job, MediaFile, Note, ParameterSet, Review, User
+from scheduling.models import ContextRecord
+from tests.faults.fatal import few_models
+from tests.support.deployment import FATAL, Deployment
+from tests.support.files import ANKI
+from tests.support.learner import Learner
+from tests.support.site import wait_for
+
+QUEUE = "fatal"  # Its own, so that the worker leaves the jobs that these start alone.
+
+
+@pytest.fixture
+def worker(transactional_db, tmp_path):
+    """On this process's own database, files and broker."""
+    name, server = connection.settings_dict["NAME"], os.environ["DATABASE_URL"]
+    url = f"{server.rpartition('/')[0]}/{name}" if server else f"sqlite:///{name}"
+    site = Deployment(tmp_path, SRSWEB_DATA_DIR=str(settings.DATA_DIR), DATABASE_URL=url, **FATAL)
+    with current_app.connection_for_write() as broker:
+        current_app.amqp.queues[QUEUE](broker.default_channel).declare()
+    site.start_worker(QUEUE)
+    yield site
+    site.stop()
+
+
+def one_job_of_each_kind(ada, admin):
+    def queued(kind):
+        return Job.objects.unfinished().get(kind=kind, owner=ada.user)
+
+    def ago(days):
+        return (timezone.now() - timedelta(days=days)).isoformat()
+
+    with (ANKI / "current.apkg").open("rb") as file:
+        yield create_import_job(receive_file(ada.user, File(file)), then_optimize=False)
+    yield create_job(ada.user, "export", format="package", deck=None)
+    ada.patch("model/", {"choice": "context"})
+    yield create_job(ada.user, "optimize")
+    ada.cards.update(stability=1)
+    yield create_job(ada.user, "replay")
+    ada.answer(ada.cards.filter(reps__gt=3).earliest("pk").pk, answered_at=ago(3000))
+    yield queued("rebuild_context")
+    yield create_job(ada.user, "reschedule")
+    admin.patch("admin/retention/", {"default": 0.8, "locked": True, "spread_days": 1})
+    yield queued("apply_retention")
+    admin.post(f"admin/retention-changes/{admin.get('admin/retention-changes/')['results'][0]['id']}/revert/")
+    yield queued("revert_retention")
+    yield create_job(ada.user, "forecast")
+    yield create_job(ada.user, "compare")
+    ada.post("decks/", {"name": "Reading", "mode": "reading"}, status=201)
+    ada.post(
+        "accesses/", {"accesses": [{"card": ada.new_card("Reading"), "key": str(uuid4()), "at": ago(30)}]}
+    )
+    yield create_job(ada.user, "downscale")
+    ada.patch("settings/", {"timezone": "Pacific/Auckland"})
+    yield create_job(ada.user, "redate")
+    yield start_undo(Import.objects.get())
+    ada.import_file(ANKI / "current.apkg")
+    close_account(ada.user)
+    yield queued("delete_account")
+
+
+def state():
+    cards = Card.objects.values_list("source_id", "due_day", "interval_days", "stability", "difficulty")
+    return {
+        "cards": {card[0]: [value and round(value, 3) for value in card[1:]] for card in cards},
+        "reviews": Counter(Review.objects.values_list("card__source_id", "kind", "study_day", "undone")),
+        "rows": [model.objects.count() for model in (User, Note, MediaFile, ParameterSet, ContextRecord)],
+    }
+
+
+def state_after_an_undisturbed_run(job, scratch):
+    shutil.copytree(settings.MEDIA_ROOT, scratch, dirs_exist_ok=True)
+    with transaction.atomic(), few_models():
+        run_job(job.pk)
+        found = state()
+        transaction.set_rollback(True)
+    shutil.copytree(scratch, settings.MEDIA_ROOT, dirs_exist_ok=True)
+    return found
+
+
+def run_through_two_deaths(job):
+    row, deaths = Job.objects.filter(pk=job.pk), settings.DATA_DIR / "deaths"
+    deaths.write_text("")
+    for attempt in (1, 2, 3):
+        current_app.send_task("core.tasks.run_job", args=[job.pk], queue=QUEUE)
+        wait_for(lambda n=attempt: len(deaths.read_text().split()) == n or not row.unfinished().exists(), 600)
+        requeue_dead(timezone.now() + LEASE + timedelta(seconds=1))  # As beat would, later.
+    assert len(deaths.read_text().split()) == 2, (job.kind, row.values("status", "error"))
+    assert not row.exclude(status="done").values("kind", "error")
+
+
+def test_each_kind_of_job_survives_its_worker(worker, tmp_path):
+    seen = set()
+    for job in one_job_of_each_kind(Learner("ada"), Learner("admin", is_admin=True)):
+        before, expected = state(), state_after_an_undisturbed_run(job, tmp_path / job.kind)
+        assert (expected == before) == (job.kind in ("export", "forecast", "compare")), job.kind
+
+        run_through_two_deaths(job)
+
+        assert state() == expected, job.kind
+        Job.objects.unfinished().delete()
+        seen.add(job.kind)
+    assert seen == set(settings.JOB_KINDS)

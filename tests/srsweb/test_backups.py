@@ -1,0 +1,123 @@
+"""The commands, between real sites."""
+
+import json
+from zipfile import ZipFile
+
+import pytest
+
+from tests.support.files import ANKI
+from tests.support.site import Site, fresh_site
+from tests.support.student import Student
+
+
+@pytest.fixture
+def other(tmp_path):
+    """Always on SQLite, so that with PostgreSQL under test the data changes databases."""
+    (folder := tmp_path / "other").mkdir()
+    yield (site := Site(folder, DATABASE_URL="", CELERY_BROKER_URL=""))
+    site.stop()
+
+
+def contents(path):
+    """Rows are compared parsed, since PostgreSQL reorders the keys of a JSON column."""
+    with ZipFile(path) as archive:
+        return {
+            name: [json.loads(line) for line in archive.open(name)]
+            if name.endswith("l")
+            else archive.read(name)
+            for name in archive.namelist()
+            if name.startswith(("data/", "tables/"))
+        }
+
+
+def table(held, name):
+    columns, *rows = held[f"tables/{name}.jsonl"]
+    return [dict(zip(columns, row, strict=True)) for row in rows]
+
+
+def test_a_site_comes_back_whole_in_another_database_and_goes_on(site, other, tmp_path):
+    token = other.json("adduser", "ada", "--admin")["token"]
+    other.json("importfile", "ada", ANKI / "current.apkg")
+    other.json("optimize", "ada")
+    written = other.json("backup", first := tmp_path / "first.zip")
+
+    restored = site.json("restore", first)
+    site.json("backup", second := tmp_path / "second.zip")
+
+    counts = {"users": 1, "cards": 82, "reviews": 766, "media": 8, "warnings": []}
+    assert restored == counts == {name: written[name] for name in counts}
+    assert contents(second) == contents(first)
+    assert sum(name.startswith("data/files/media/") for name in contents(first)) == 8
+    assert first.stat().st_mode & 0o077 == 0
+    assert site.start().api(token, "cards/")["count"] == 82
+    Student(site).answer()  # New rows get ids of their own.
+
+
+def test_a_backup_shows_one_instant_while_people_study(site, tmp_path):
+    site.json("adduser", "ada")
+    site.json("importfile", "ada", ANKI / "current.apkg")
+    student = Student(site.start())
+    # Cards are copied before reviews. A wait between them lets many answers fall into the gap.
+    slowed = (
+        "import time; from pathlib import Path; from core.backups.writing import write_backup; "
+        f"write_backup(Path('{tmp_path}/site.zip'), report=lambda *_: time.sleep(0.2))"
+    )
+    with student.studying():
+        assert (done := site.run("shell", "-c", slowed)).returncode == 0, done.stderr
+
+    held = contents(tmp_path / "site.zip")
+    answers = sum(review["key"] is not None for review in table(held, "core_review"))
+    versions = sum(card["version"] for card in table(held, "core_card") if card["id"] in student.versions)
+    assert 0 < answers == versions < len(student.acknowledged) - 3
+    assert not student.refusals
+
+
+def test_a_bad_file_or_a_site_in_use_is_refused_in_one_line_and_nothing_is_lost(site, other, tmp_path):
+    other.json("adduser", "ada")
+    other.json("importfile", "ada", ANKI / "current.apkg")
+    other.json("backup", good := tmp_path / "good.zip")
+    whole = good.read_bytes()
+    (tmp_path / "cut.zip").write_bytes(whole[: len(whole) // 2])
+    with ZipFile(good) as archive:
+        middle = archive.getinfo("tables/core_review.jsonl").header_offset + 2000
+        (tmp_path / "flipped.zip").write_bytes(whole[:middle] + b"?" * 9 + whole[middle + 9 :])
+        with ZipFile(tmp_path / "later.zip", "w") as later:
+            manifest = json.loads(archive.read("backup.json"))
+            later.writestr("backup.json", json.dumps(manifest | {"migrations": [["core", "9999_future"]]}))
+
+    for where, arguments, words in [
+        (site, ["restore", tmp_path / "missing.zip"], "No such file"),
+        (site, ["restore", ANKI / "current.apkg"], "not a backup"),
+        (site, ["restore", tmp_path / "cut.zip"], "cut off"),
+        (site, ["restore", tmp_path / "later.zip"], "Upgrade"),
+        (site, ["restore", tmp_path / "flipped.zip"], "damaged"),
+        (other, ["restore", good], "not empty"),
+        (other, ["backup", tmp_path / "nowhere" / "a.zip"], "Cannot write"),
+    ]:
+        done = where.run(*arguments)
+        [line] = [line for line in done.stderr.splitlines() if "% " not in line]
+        assert (done.returncode, words in line) == (1, True), line
+    assert site.json("restore", good)["reviews"] == other.json("backup", good)["reviews"] == 766
+
+
+def test_an_upgrade_backs_up_first_and_that_backup_restores(site, tmp_path):
+    site.json("adduser", "ada")
+    site.json("importfile", "ada", ANKI / "current.apkg")
+    backups = site.folder / "data" / "backups"
+    assert site.run("migrate", "sessions", "zero").returncode == 0  # Now the database is behind the code.
+    assert not backups.exists()
+
+    backups.touch()  # In the way.
+    refused = site.run("adduser", "bob")
+    assert (refused.returncode, "was not upgraded" in refused.stderr) == (1, True)
+    backups.unlink()
+    site.json("adduser", "bob")
+
+    [backup] = backups.iterdir()
+    assert "tables/django_session.jsonl" not in contents(backup)
+    (tmp_path / "new").mkdir()
+    with fresh_site(tmp_path / "new") as new:
+        restored = new.json("restore", backup)
+        assert (restored["users"], restored["reviews"]) == (1, 766)
+        assert "8 media files" in restored["warnings"][0]
+        assert new.run("migrate", "--check").returncode == 0

@@ -1,0 +1,79 @@
+"""Servers and disks of a test's own, which it may crash and fill."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from tests.support.files import need
+from tests.support.site import free_port, wait_for
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Redis:
+    def __init__(self):
+        need(shutil.which("redis-server"), "needs redis-server")
+        self._port = free_port()
+        self.url = f"redis://127.0.0.1:{self._port}/0"
+
+    def __enter__(self):
+        options = ["--bind", "127.0.0.1", "--port", str(self._port), "--save", ""]
+        self._process = subprocess.Popen(["redis-server", *options], stdout=subprocess.DEVNULL)
+        wait_for(lambda: listens(self._port))
+        return self
+
+    def __exit__(self, *error):
+        self._process.kill()
+        self._process.wait()
+
+
+class Postgres:
+    def __init__(self):
+        debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True)
+        self._control = shutil.which("pg_ctl", path=os.pathsep.join([os.environ["PATH"], *debian]))
+        need(self._control, "needs PostgreSQL's server programs")
+        self._user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
+        self._port = free_port()
+        self.url = f"postgres://postgres@127.0.0.1:{self._port}/postgres"
+
+    def __enter__(self):
+        self._folder = tempfile.mkdtemp(prefix="srsweb-postgres-")
+        if self._user:
+            shutil.chown(self._folder, self._user)
+        self._run("initdb", "-o", "--username=postgres --auth=trust --encoding=UTF8 --no-locale --no-sync")
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.crash()
+        shutil.rmtree(self._folder)
+
+    def start(self):
+        options = f"-p {self._port} -h 127.0.0.1 -k {self._folder}"
+        self._run("start", "-o", options, "-l", f"{self._folder}/log", "-t", "300")
+
+    def crash(self):
+        """Without a checkpoint, so that the next start has to recover."""
+        self._run("stop", "-m", "immediate")
+
+    def _run(self, *arguments):
+        command = [self._control, "-s", "-D", self._folder, *arguments]
+        subprocess.run(command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
+
+
+@contextmanager
+def small_disk(folder, megabytes):
+    folder.mkdir()
+    command = ["mount", "-t", "tmpfs", "-o", f"size={megabytes}m", "tmpfs", folder]
+    need(subprocess.run(command, capture_output=True).returncode == 0, "needs the right to mount a tmpfs")
+    try:
+        yield folder
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
