@@ -63,7 +63,7 @@ def available_note_types(user: User) -> list[NoteType]:
             name=name,
             kind=kind,
             fields=[{"name": field} for field in fields],
-            templates=templates,
+            templates=[dict(each) for each in templates],  # A preview changes them in place.
             css=CSS,
             modified_ms=0,
         )

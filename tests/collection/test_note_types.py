@@ -93,3 +93,13 @@ def test_a_new_type_starts_from_another_and_can_be_tried_out_first(alice):
     made = alice.post("note-types/", design | {"like": "Cloze"}, status=201)
 
     assert len(alice.note(note_type=made["id"], Line="{{c1::a}} {{c2::b}}")["cards"]) == 2
+
+
+def test_trying_out_a_design_leaves_the_stock_type_as_it_was_for_everyone(alice, bob):
+    before = bob.get("note-types/")
+    design = {"fields": [{"name": "Word", "ord": 0}, {"name": "Back", "ord": 1}]}
+
+    alice.post("notes/preview/", {"note_type": "Basic", "design": design})
+
+    assert bob.get("note-types/") == before
+    assert "question" in bob.card(bob.new_card())["question"]
