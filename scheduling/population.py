@@ -57,7 +57,8 @@ def groups_of(user: User, cards: QuerySet[Card]) -> list[CardGroup]:
         )
         for deck in graded
     }
-    rows: Any = cards.filter(deck__in=list(decks), deleted_ms=None, stability__isnull=False)
+    # By difficulty: in a deck that was for reading, a card has only a stability until it is replayed.
+    rows: Any = cards.filter(deck__in=list(decks), deleted_ms=None, difficulty__isnull=False)
     tables = defaultdict(list)
     for pk, version, deck_id, due_day, interval, *columns in rows.order_by("pk").values_list(
         "pk", "version", "deck", "due_day", "interval_days", *Card.MEMORY_FIELDS

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from core.jobs.queueing import start_job
 from core.models import Deck, Job, User
@@ -105,21 +105,15 @@ def bases_of(learners: QuerySet[User], now_ms: int) -> dict[int, str]:
     """A forecast is fresh while its learner's day, weights, options and number of cards are the same."""
     options = defaultdict(list)
     decks = Deck.objects.live().filter(owner__in=learners).order_by("pk")
-    for owner_id, *row in decks.annotate(size=Count("cards")).values_list("owner", "size", *_OPTIONS):
+    size = Count("cards", filter=Q(cards__deleted_ms=None))
+    for owner_id, *row in decks.annotate(size=size).values_list("owner", "size", *_OPTIONS):
         options[owner_id].append(row)
-    return {
-        user.pk: hashlib.sha256(
-            repr(
-                (
-                    user.calendar.day_of(now_ms),
-                    user.active_parameters_id,
-                    user.new_ignores_review_limit,
-                    options[user.pk],
-                )
-            ).encode()
-        ).hexdigest()
-        for user in learners
-    }
+
+    def basis(user: User) -> str:
+        own = (user.calendar.day_of(now_ms), user.active_parameters_id, user.new_ignores_review_limit)
+        return hashlib.sha256(repr((*own, options[user.pk])).encode()).hexdigest()
+
+    return {user.pk: basis(user) for user in learners}
 
 
 def refresh_forecasts(learners: QuerySet[User], now_ms: int) -> list[Job]:

@@ -1,6 +1,6 @@
 """The job that simulates a learner's year at every retention."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import Count
@@ -18,7 +18,7 @@ from scheduling.moving import movable_cards
 from scheduling.optimizing.sets import model_in_use
 from scheduling.planning.forecasts import HORIZON_DAYS, RETENTIONS, bases_of
 from scheduling.planning.proposals import active_cards, recall_on
-from scheduling.population import groups_of, joined
+from scheduling.population import CardGroup, groups_of, joined
 from scheduling.queue.tree import DeckNode, deck_tree
 from scheduling.replaying import schedulers_by_preset
 from scheduling.retention.policy import Choice, learners_in
@@ -26,13 +26,21 @@ from scheduling.retention.policy import Choice, learners_in
 _CARDS_TO_AVERAGE, _MOST_RUNS = 20_000, 16
 
 
+class Collection(NamedTuple):
+    nodes: list[DeckNode]
+    decks: list[DeckRules]  # In the order of `nodes`.
+    cards: Any  # Records of `CARD`.
+    groups: list[CardGroup]  # Of those that are not new.
+
+
 def forecast_job(run: JobRun) -> dict[str, Any]:
     run.report(0, "Reading your cards")
     user, made_ms = run.user, now_ms()
     basis = bases_of(learners_in(user), made_ms)[user.pk]
-    nodes, decks, cards = collection_of(user, user.calendar.day_of(made_ms))
+    today = user.calendar.day_of(made_ms)
+    nodes, decks, cards, groups = collection_of(user, today)
     habits, runs = habits_of(load_history(user)), min(_MOST_RUNS, 1 + _CARDS_TO_AVERAGE // (1 + len(cards)))
-    places, recall = _cards_ahead(user, user.calendar.day_of(made_ms), nodes)
+    places, recall = _cards_ahead(today, nodes, groups)
     by_retention: list[Any] = []
     for retention in RETENTIONS:
         run.report(len(by_retention) / len(RETENTIONS), "Simulating a year at each retention")
@@ -56,7 +64,7 @@ def forecast_job(run: JobRun) -> dict[str, Any]:
     return {"cards": len(cards), "runs": runs}
 
 
-def collection_of(user: User, today: Day) -> tuple[list[DeckNode], list[DeckRules], Any]:
+def collection_of(user: User, today: Day) -> Collection:
     """The decks with their usual limits, and the cards that can come up."""
     nodes, schedulers = list(deck_tree(user, today).values()), schedulers_by_preset(user)
     places = {node.deck.pk: place for place, node in enumerate(nodes)}
@@ -80,18 +88,20 @@ def collection_of(user: User, today: Day) -> tuple[list[DeckNode], list[DeckRule
     ):
         parts.append(new := np.zeros(count, CARD))
         new["deck"] = places[deck_id or 0]
-    for group in groups_of(user, active):
+    groups = groups_of(user, active)
+    for group in groups:
         parts.append(met := np.zeros(len(group.ids), CARD))
         met["deck"] = [places[pk] for pk in group.deck_ids.tolist()]
         met["last_day"], met["due_day"] = group.trace.day - today, group.due_days - today
         met["stability"], met["difficulty"] = group.trace.memory
         met["slow"], met["fast"], met["difficulty7"] = group.trace.seven or (0, 0, 0)
-    return nodes, decks, np.concatenate(parts)
+    return Collection(nodes, decks, np.concatenate(parts), groups)
 
 
-def _cards_ahead(user: User, today: Day, nodes: list[DeckNode]) -> tuple[Ints, Floats]:
-    """Of those that are not due yet: the deck's place, and today's recall."""
-    groups = groups_of(user, movable_cards().filter(due_day__gt=today))
+def _cards_ahead(today: Day, nodes: list[DeckNode], groups: list[CardGroup]) -> tuple[Ints, Floats]:
+    """Of those that rescheduling could make due: the deck's place, and today's recall."""
     places = {node.deck.pk: place for place, node in enumerate(nodes)}
-    deck_ids = joined(group.deck_ids for group in groups).tolist()
-    return np.array([places[pk] for pk in deck_ids], np.int64), recall_on(groups, today)
+    movable = movable_cards().filter(deck__in=list(places), due_day__gt=today)
+    is_ahead = np.isin(joined(group.ids for group in groups), list(movable.values_list("pk", flat=True)))
+    deck_ids = joined(group.deck_ids for group in groups)[is_ahead].tolist()
+    return np.array([places[pk] for pk in deck_ids], np.int64), recall_on(groups, today)[is_ahead]

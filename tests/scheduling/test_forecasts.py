@@ -1,15 +1,19 @@
+from datetime import timedelta
+
 import numpy as np
 import pytest
 from pytest import approx
 
-from core.models import Job
+from core.models import Deck, Job
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.simulation.habits import TYPICAL
 from scheduling.memory.simulation.simulator import simulate
-from scheduling.planning.forecasts import RETENTIONS, Cost, optimum_of
+from scheduling.models import Forecast
+from scheduling.planning.forecasts import RETENTIONS, Cost, Curves, optimum_of
 from scheduling.planning.simulating import collection_of
 from tests.support import simulator_peer
 from tests.support.diligent import Diligent
+from tests.support.learner import EASY
 from tests.support.studying import use_model
 
 
@@ -27,7 +31,7 @@ def test_totals_are_those_of_a_learner_who_uses_the_queue(alice, clock):
     learner.add_cards(240)
     learner.study(5)
     learner.reviews = learner.seconds = 0
-    _, decks, cards = collection_of(alice.user, learner.today)
+    _, decks, cards, _ = collection_of(alice.user, learner.today)
     totals = simulate(decks, cards, TYPICAL, 0.9, days=45, runs=20)
 
     learner.study(45)
@@ -68,6 +72,34 @@ def test_a_forecast_is_seeded_and_made_again_only_when_its_basis_changes(alice, 
     assert {cost["known"] for cost in fresh_forecast(alice)["costs"]} == {0}
     alice.set_options(new_per_day=20)
     assert fresh_forecast(alice) == usual
+
+
+def test_a_forecast_is_made_again_after_a_deletion(alice):
+    cards = [alice.new_card(Front=f"word {n}") for n in range(2)]
+    assert fresh_forecast(alice)["costs"][20]["known"] > 1
+    alice.act("delete", cards[:1])
+    assert fresh_forecast(alice)["costs"][20]["known"] <= 1
+
+
+def test_only_cards_that_rescheduling_may_move_count_as_made_due(alice, clock):
+    _, set_by_hand, suspended = cards = [alice.new_card(Front=f"word {n}") for n in range(3)]
+    for card in cards:
+        alice.answer(card, EASY)
+    clock.shift(timedelta(days=3))
+    alice.act("set_due", [set_by_hand], days="20")
+    alice.act("suspend", [suspended])
+
+    fresh_forecast(alice)
+
+    costs = Curves.of(Forecast.objects.get()).uniform
+    assert (costs[0].made_due, costs[-1].made_due) == (0, 1)
+
+
+def test_a_deck_that_is_half_way_from_reading_to_graded_does_not_stop_a_forecast(alice):
+    alice.post("decks/", {"name": "Notes", "mode": "reading"}, status=201)
+    alice.post("accesses/", {"accesses": [{"card": alice.new_card("Notes"), "key": "first"}]})
+    Deck.objects.update(mode="graded")  # Its cards are replayed only afterwards, in other transactions.
+    assert fresh_forecast(alice)["job"] is None
 
 
 def test_a_slow_learner_is_forecast_more_minutes(alice, bob, clock):
