@@ -18,13 +18,17 @@ class SiteComparison:
     oldest_ms: int | None
 
 
+def learners() -> QuerySet[User]:
+    return User.objects.filter(is_active=True, is_simulated=False)
+
+
 def unfinished_jobs() -> QuerySet[Job]:
     return Job.objects.unfinished().filter(kind="compare")
 
 
 def compare_everyone() -> None:
     busy = unfinished_jobs().filter(owner=OuterRef("pk"))
-    for learner in User.objects.filter(~Exists(busy), is_active=True, is_simulated=False):
+    for learner in learners().filter(~Exists(busy)):
         start_job(learner, "compare")
 
 
@@ -35,7 +39,7 @@ def stop_comparing() -> None:
 
 def site_comparison() -> SiteComparison:
     rows = (
-        Comparison.objects.filter(learner__is_active=True, learner__is_simulated=False)
+        Comparison.objects.filter(learner__in=learners())
         .select_related("learner")
         .order_by("learner__username")
     )

@@ -7,7 +7,7 @@ from analytics.comparison.report import report_context
 from analytics.evaluation.summary import summarise
 from analytics.models import Comparison
 from core.jobs.queueing import start_job
-from core.models import Job, User
+from core.models import Job
 from core.models.users import SCHEDULER_CHOICES
 from core.requests import admin_only, user_of
 from scheduling.optimizing.sets import site_pin
@@ -30,10 +30,7 @@ def site_comparison(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         site.stop_comparing() if "stop" in request.POST else site.compare_everyone()
         return redirect("manage-models")
-    waiting, learners = (
-        site.unfinished_jobs().count(),
-        User.objects.filter(is_active=True, is_simulated=False).count(),
-    )
+    waiting, learners = site.unfinished_jobs().count(), site.learners().count()
     progress = {"waiting": waiting, "learners": learners, "done": max(0, learners - waiting)}
     if "HX-Request" in request.headers:
         return (

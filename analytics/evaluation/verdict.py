@@ -32,13 +32,9 @@ class Gap(NamedTuple):
             return Verdict.NOT_ENOUGH_DATA
         if -TOLERANCE <= self.low <= self.high <= TOLERANCE:
             return Verdict.WELL_CALIBRATED
-        return (
-            Verdict.TOO_HIGH
-            if self.high < 0
-            else Verdict.TOO_LOW
-            if self.low > 0
-            else Verdict.NOT_ENOUGH_DATA
-        )
+        if self.high < 0:
+            return Verdict.TOO_HIGH
+        return Verdict.TOO_LOW if self.low > 0 else Verdict.NOT_ENOUGH_DATA
 
 
 def gap_of(recalled: Mask, predicted: Floats, days: Ints, confidence: float = 0.95) -> Gap:

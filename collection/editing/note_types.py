@@ -23,12 +23,8 @@ _PARKED = 10_000  # Added to `ord` while templates change places, since no two c
 
 def create_note_type(user: User, like: NoteType, design: Design, *, now_ms: int) -> NoteType:
     note_type = deepcopy(like)
-    note_type.pk, note_type.source_id, note_type.imported_by, note_type.modified_ms = (
-        None,
-        new_source_id(),
-        None,
-        now_ms,
-    )
+    note_type.pk, note_type.imported_by = None, None
+    note_type.source_id, note_type.modified_ms = new_source_id(), now_ms
     apply_design(note_type, design)
     with locked(user):
         note_type.save()

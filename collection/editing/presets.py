@@ -11,23 +11,9 @@ from scheduling.retention.policy import check_retention
 OPTIONS = (
     *("name", "new_per_day", "reviews_per_day", "learn_steps_s", "relearn_steps_s", "desired_retention"),
     *("max_interval_days", "easy_days", "leech_threshold", "leech_suspends"),
-    *(
-        "new_gathering",
-        "new_sorting",
-        "new_mix",
-        "day_learning_mix",
-        "review_order",
-        "new_in_random_position",
-    ),
-    *(
-        "bury_new",
-        "bury_reviews",
-        "bury_day_learning",
-        "autoplay",
-        "replay_question",
-        "show_timer",
-        "answer_cap_s",
-    ),
+    *("new_gathering", "new_sorting", "new_mix", "day_learning_mix", "review_order"),
+    *("new_in_random_position", "bury_new", "bury_reviews", "bury_day_learning"),
+    *("autoplay", "replay_question", "show_timer", "answer_cap_s"),
 )
 MAX_STEPS, MAX_STEP_S = 20, 365 * 86_400
 

@@ -8,25 +8,8 @@ from core.rendering.references import loads_from_the_web
 
 _TAGS = {
     *("a", "b", "big", "blockquote", "br", "center", "code", "del", "div", "em", "font", "hr", "i", "img"),
-    *(
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "ins",
-        "kbd",
-        "li",
-        "mark",
-        "ol",
-        "p",
-        "pre",
-        "rb",
-        "rp",
-        "rt",
-        "ruby",
-    ),
+    *("h1", "h2", "h3", "h4", "h5", "h6"),
+    *("ins", "kbd", "li", "mark", "ol", "p", "pre", "rb", "rp", "rt", "ruby"),
     *("s", "small", "span", "strike", "strong", "sub", "sup", "u", "ul"),
     *("table", "tbody", "td", "tfoot", "th", "thead", "tr"),
 }

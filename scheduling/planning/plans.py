@@ -42,7 +42,7 @@ def adopt(user: User, proposal: Proposal, at_ms: int) -> StudyPlan:
         check_no_clash(plan, others := plans_in_force(user, proposal.moves.today))
         plan.owner, plan.change = user, Recorder(user, at_ms, key=uuid4(), is_kept=True).change
         plan.save()
-    if others:
+    if others:  # The proposal was made on top of their moves, so all are worked out again in order.
         _lift_moves(user, others)
         _fit_plans(user, at_ms)
         plan.refresh_from_db()

@@ -136,14 +136,7 @@ def _decks_affected(scope: Scope, after: Setting | None) -> dict[User, list[int]
     trials = [after and after._replace(value=after.value + hair) for hair in (0, -1e-6, 1e-6)]
     for deck in Deck.objects.live().graded().filter(owner__in=learners).select_related("owner", "preset"):
         policy = policies[deck.owner_id]
-        if (
-            len(
-                {
-                    each.of_deck(deck).value
-                    for each in (policy, *(policy.with_setting(scope, one) for one in trials))
-                }
-            )
-            > 1
-        ):
+        cases = (policy, *(policy.with_setting(scope, trial) for trial in trials))
+        if len({each.of_deck(deck).value for each in cases}) > 1:
             affected[deck.owner].append(deck.pk)
     return affected
