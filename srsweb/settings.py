@@ -226,6 +226,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": env.str("SRSWEB_LOG_LEVEL", "WARNING").upper()},
     "loggers": {
         "django.request": {"level": "ERROR"},
+        "axes": {"level": "WARNING"},  # Below that it would log login links.
         "waitress.queue": {"level": "ERROR"},
         # These would announce every sweep.
         **{f"celery.{name}": {"level": "WARNING"} for name in ("app.trace", "beat", "worker.strategy")},

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from django.db import DatabaseError
+
 from collection.formats.opening import is_anki_file, open_anki_file, read_table
 from collection.formats.options import ImportOptions
 from collection.formats.records import Source
@@ -14,9 +16,9 @@ from collection.importing.undoing import forget_fits_since, take_back
 from collection.importing.uploads import discard_upload, upload_path
 from core.days import now_ms
 from core.errors import UserError
-from core.faults import check_room, is_database_away
+from core.faults import check_room, is_database_away, is_disk_full
 from core.jobs.queueing import start_job
-from core.jobs.running import JobRun
+from core.jobs.running import JobRun, Paused
 from core.models import Import, Review
 from scheduling.context.rebuilding import rebuild_everything
 from scheduling.context.store import has_context, mark_stale
@@ -30,14 +32,23 @@ def import_file(run: JobRun) -> dict[str, Any]:
         except (Exception, KeyboardInterrupt) as error:
             if is_database_away(error):
                 raise  # The next attempt goes on with the same file.
-            discard_upload(entry)  # First, in case the disk is full.
-            take_back(entry, lambda _: run.report(0, "Putting things back", firm=True))
+            _give_up(run, entry)
             raise
     discard_upload(entry)
     result: dict[str, Any] = run.job.checkpoint["result"]
     if result["reviews"]:
         _follow_history(run)
     return result
+
+
+def _give_up(run: JobRun, entry: Import) -> None:
+    discard_upload(entry)  # First, in case the disk is full.
+    try:
+        take_back(entry, lambda _: run.report(0, "Putting things back", firm=True))
+    except DatabaseError as error:
+        if is_disk_full(error):
+            raise Paused from error  # Even deleting takes room. A later attempt finds no file, and ends here.
+        raise
 
 
 def _follow_history(run: JobRun) -> None:
@@ -75,7 +86,7 @@ def _read_and_write(run: JobRun, entry: Import) -> dict[str, Any]:
         run.report(progress, stage)
 
     report(0, "Reading the file")
-    if not upload_path(entry).is_file():  # An earlier attempt failed, and could not even record why.
+    if not upload_path(entry).is_file():
         raise UserError("The import was cut off, perhaps by a full disk. Upload the file again.")
     with _open(entry, ImportOptions(**run.arguments["options"])) as (source, parent_deck):
         return import_source(entry, source, parent_deck=parent_deck, now_ms=now_ms(), report=report)

@@ -70,7 +70,7 @@ def test_a_deleted_account_leaves_no_row_or_file(request, bob, client, export, m
     assert client.post("/login/", {"username": "alice", "password": PASSWORD}).status_code == 200
     run_job(Job.objects.get(kind="delete_account").pk)
 
-    assert rows_by_table() == before | {"django_session": 1}  # A stranger's, with the farewell.
+    assert rows_by_table() == before
     assert not default_storage.exists(exported)
     assert set(map(default_storage.exists, blobs)) == {media_is_shared}
 

@@ -1,7 +1,6 @@
 """The broker, the database and the disk fail under a running site."""
 
 import errno
-from contextlib import suppress
 
 import pytest
 import requests
@@ -114,9 +113,7 @@ def test_a_disk_that_something_else_fills_during_an_import_costs_no_answer(cramp
     with student.studying():
         importer, job = start_large_import(cramped)
         filler = fill(cramped.folder / "data")
-        # The log of the database may have room left in it, so the answers may or may not be refused.
-        with suppress(AssertionError):
-            wait_for(lambda: student.refusals, 10)
+        wait_for(lambda: not any((cramped.folder / "data/files/uploads").iterdir()))  # It has given up.
         filler.unlink()
         job = cramped.finished(importer, job)
 

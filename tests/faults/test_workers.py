@@ -51,7 +51,7 @@ def one_job_of_each_kind(ada, admin):
     with (ANKI / "current.apkg").open("rb") as file:
         yield create_import_job(receive_file(ada.user, File(file)), then_optimize=False)
     yield create_job(ada.user, "export", format="package", deck=None)
-    ada.patch("model/", {"choice": "context"})
+    ada.patch("model/", {"pinned": "context"})
     yield create_job(ada.user, "optimize")
     ada.cards.update(stability=1)
     yield create_job(ada.user, "replay")

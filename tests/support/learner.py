@@ -9,7 +9,7 @@ from core.accounts.services import create_token, create_user
 from core.days import to_ms
 from core.jobs.queueing import create_job
 from core.jobs.running import run_here
-from core.models import Card, Job, Review
+from core.models import Card, Job, Review, User
 
 AGAIN, HARD, GOOD, EASY = 1, 2, 3, 4
 
@@ -22,7 +22,8 @@ class Learner:
     """A user who acts through the API, as any client would."""
 
     def __init__(self, name, **options):
-        self.user = create_user(name, password=None, **options)
+        known = User.objects.filter(username=name).first()
+        self.user = known or create_user(name, password=None, **options)
         self.client = APIClient(headers={"Authorization": f"Bearer {create_token(self.user, 'tests')}"})
 
     def request(self, method, path, data=None, *, status=200):

@@ -55,6 +55,10 @@ class Postgres:
         self.crash()
         shutil.rmtree(self._folder)
 
+    @property
+    def pid(self):
+        return int(Path(self._folder, "postmaster.pid").read_text().split()[0])
+
     def start(self):
         options = f"-p {self._port} -h 127.0.0.1 -k {self._folder}"
         self._run("start", "-o", options, "-l", f"{self._folder}/log", "-t", "300")

@@ -1,0 +1,61 @@
+"""Records this release: pytest tests/upgrades/record.py. Every table of ours gets rows."""
+
+import gzip
+import json
+from importlib.metadata import version
+from uuid import uuid4
+
+from django.apps import apps
+
+from core.accounts import joining, links
+from core.backups.writing import write_backup
+from core.jobs.pulses import record_pulse
+from core.models import Group
+from tests.faults.fatal import few_models
+from tests.support.files import ANKI
+from tests.support.learner import AGAIN, Learner
+from tests.upgrades.stored import RELEASES, replies, schema
+
+
+def live(ada, admin, scratch):
+    Group.objects.create(name="Class").memberships.create(user=ada.user)
+    joining.set_sign_up(is_open=False)
+    joining.invitation_url(None, 3)
+    links.login_url(ada.user)
+    ada.import_file(ANKI / "current.apkg")
+    for back in ("first", "second"):  # The second import overwrites the note.
+        (table := scratch / "table.csv").write_text(f"Überschrieben 上書き,{back}\n")
+        ada.import_file(table, if_match="update")
+    admin.patch("admin/model/", {"pinned": "context"})
+    ada.finish_jobs()
+    ada.run("optimize")
+    first, second, third = (card["id"] for card in ada.queue()[:3])
+    ada.post(f"reviews/{ada.answer(first)['review']['id']}/undo/")
+    ada.answer(second, AGAIN)
+    ada.answer(third)
+    ada.post("study/practice/", {}, status=201)
+    ada.post("decks/", {"name": "Reading", "mode": "reading"}, status=201)
+    access = {"card": ada.new_card("Reading"), "key": str(uuid4()), "at": "2026-03-01T12:00:00Z"}
+    ada.post("accesses/", {"accesses": [access]})
+    admin.patch("admin/reading/", {"factor": 0.9})
+    admin.patch("admin/retention/", {"default": 0.85, "locked": True, "spread_days": 3})
+    ada.finish_jobs()
+    ada.post("plans/", {"kind": "holiday", "first_day": "2026-04-20", "last_day": "2026-04-24"}, status=201)
+    ada.delete(f"notes/{ada.note()['id']}/")
+    ada.act("flag", "", flag=7)
+    with few_models():
+        for kind in ("downscale", "forecast", "compare"):
+            ada.run(kind)
+    record_pulse("beat")
+
+
+def test_record(transactional_db, clock, tmp_path):
+    ada = Learner("ada", zone="Europe/Berlin")
+    live(ada, Learner("admin", is_admin=True), tmp_path)
+    ours = [m for m in apps.get_models(True) if m._meta.app_label in ("core", "scheduling", "analytics")]
+    assert not [model for model in ours if not model._base_manager.exists()]
+
+    (folder := RELEASES / version("srsweb")).mkdir(parents=True)
+    write_backup(folder / "site.zip")
+    for name, content in (("replies", replies(ada.client)), ("openapi", schema())):
+        (folder / f"{name}.json.gz").write_bytes(gzip.compress(json.dumps(content).encode(), mtime=0))
