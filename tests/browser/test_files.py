@@ -3,6 +3,7 @@ import zipfile
 from playwright.sync_api import expect
 
 from tests.support.files import ANKI
+from tests.support.site import wait_for
 
 
 def start_import(visitor, file=None, text=""):
@@ -70,3 +71,26 @@ def test_a_package_goes_in_and_comes_out_and_a_damaged_one_is_refused(visit, tmp
     visitor.look("export")
 
     assert "collection.anki21" in zipfile.ZipFile(download.value.path()).namelist()
+
+
+def test_someone_takes_everything_and_leaves(visit):
+    visitor = visit()
+    page = visitor.page
+    visitor.api("notes/", {"deck": visitor.api("decks/", {"name": "Deck"})["id"], "fields": {"Front": "a"}})
+    page.goto("/settings/")
+    visitor.look("settings")
+    page.get_by_role("link", name="Export everything").click()
+    visitor.button("Export", exact=True).click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="account.zip").click()
+    visitor.look("export-account")
+    assert "collection.apkg" in zipfile.ZipFile(download.value.path()).namelist()
+
+    page.goto("/settings/")
+    page.get_by_role("link", name="Delete account").click()
+    page.get_by_label("Type your username").fill(visitor.name)
+    visitor.look("delete-account")
+    visitor.button("Delete my account").click()
+
+    expect(page.get_by_text("Your account is closed")).to_be_visible()
+    wait_for(lambda: visitor.site.run("adduser", visitor.name).returncode == 0)  # The name is free again.

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.visitor import PHONE
@@ -9,6 +10,7 @@ from tests.support.files import shared
 from tests.support.site import wait_for
 
 PASSWORD = "correct horse staple"
+pytestmark = pytest.mark.database
 
 
 def test_a_real_collection_from_import_to_calibration(visit, running_site):

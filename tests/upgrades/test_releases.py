@@ -56,8 +56,9 @@ def test_a_released_database_migrates_and_all_of_it_is_read(
     assert {client.get(page).status_code for page in PAGES.split()} == {200}
     assert sum(name.isdecimal() for name in ZipFile(export(ada, "package")).namelist()) == 8
 
+    assert not ada.search("-flag:7")
     ada.undo({"id": Change.objects.latest("pk").pk})
-    assert not ada.search("flag:7")
+    assert len(ada.search("flag:7")) == 1  # That one came with it from Anki.
     assert ada.answer(ada.cards.filter(reps__gt=3).earliest("pk").pk)["review"]["predicted"]
     ada.finish_jobs()
 
