@@ -3,9 +3,10 @@
 import html
 import re
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from core.rendering import cloze
+from core.rendering.budget import Budget
 from core.rendering.filters import apply_filters
 from core.rendering.latex import add_latex_images
 from core.rendering.layout import Layout, Template
@@ -16,7 +17,6 @@ from core.rendering.syntax import Node, Replacement, Section, TemplateError, par
 from core.rendering.typed_answers import add_typing
 from core.vocabulary import NoteKind
 
-MAX_SIDE_LENGTH = 20_000_000
 _CLOZE_CONDITION = re.compile(r"c\d+")
 
 
@@ -147,7 +147,8 @@ class _Filler:
     front: str
     number: int
     question: bool
-    length: int = 0
+    read: Budget = field(default_factory=Budget)
+    written: Budget = field(default_factory=Budget)
 
     def fill(self, nodes: list[Node]) -> str:
         return "".join(node if isinstance(node, str) else self._tag(node) for node in nodes)
@@ -159,8 +160,5 @@ class _Filler:
             text = self.front
         else:
             value = self.fields.get(node.name, "")
-            text = apply_filters(node, value, number=self.number, question=self.question)
-        self.length += len(text)
-        if self.length > MAX_SIDE_LENGTH:
-            raise TemplateError(f"One side is longer than {MAX_SIDE_LENGTH:,} characters.")
-        return text
+            text = apply_filters(node, value, self.read, number=self.number, question=self.question)
+        return self.written.spend(text)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 
 from core.rendering import cloze
+from core.rendering.budget import Budget
 from core.rendering.markup import attribute
 from core.rendering.syntax import Replacement
 from core.text import strip_markup
@@ -18,13 +19,13 @@ _RUBY = {
 }
 
 
-def apply_filters(tag: Replacement, value: str, *, number: int, question: bool) -> str:
+def apply_filters(tag: Replacement, value: str, budget: Budget, *, number: int, question: bool) -> str:
     if tag.filters[-1:] == ("type",):
         # A marker for now: the answer shows it as a comparison, also where it arrives through FrontSide.
         mode = "".join(f"{name}:" for name in ("cloze", "nc") if name in tag.filters)
         return f"[[type:{mode}{tag.name}]]"
     for name in tag.filters:
-        value = _apply(name, value, tag.name, number, question)
+        value = _apply(name, budget.spend(value), tag.name, number, question)
     return value
 
 

@@ -1,9 +1,9 @@
 """Turns `[sound:…]` and speech tags into elements that the card frame plays."""
 
-import html
 import re
 from urllib.parse import quote
 
+from core.characters import unescaped
 from core.rendering.markup import attribute
 from core.text import plain_line
 
@@ -23,7 +23,7 @@ def add_players(markup: str, *, autoplay: bool) -> str:
     def player(found: re.Match[str]) -> str:
         if found[1] is None:
             return _button(_speech_data(found[2], found[3]) + flag)
-        name = html.unescape(found[1])
+        name = unescaped(found[1])
         if name.lower().endswith(_VIDEO_ENDINGS):
             return f'<video data-sound="{quote(name, safe="")}"{flag} controls playsinline></video>'
         return _button(f'data-sound="{quote(name, safe="")}"{flag}')
@@ -32,7 +32,7 @@ def add_players(markup: str, *, autoplay: bool) -> str:
 
 
 def _speech_data(options: str, markup: str) -> str:
-    given = dict(option.split("=", 1) for option in html.unescape(options).split() if "=" in option)
+    given = dict(option.split("=", 1) for option in unescaped(options).split() if "=" in option)
     data = {"speak": plain_line(SOUND.sub("", markup)).replace("[...]", "blank")}
     data |= {name: given[name] for name in ("lang", "voices", "speed") if name in given}
     return " ".join(f'data-{name}="{attribute(value)}"' for name, value in data.items())

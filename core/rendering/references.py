@@ -2,10 +2,10 @@
 
 import html
 import re
-import unicodedata
 from collections.abc import Callable, Mapping
 from urllib.parse import quote
 
+from core.characters import normalized, unescaped
 from core.rendering.players import SOUND
 
 _TAG = re.compile(
@@ -53,7 +53,7 @@ def encode_media_urls(markup: str) -> str:
 
 
 def _name(found: re.Match[str]) -> str:
-    return unicodedata.normalize("NFC", html.unescape(found[found.lastindex or 0]))
+    return normalized(unescaped(found[found.lastindex or 0]))
 
 
 def _rewrite(pattern: re.Pattern[str], markup: str, change: Callable[[str], str | None]) -> str:

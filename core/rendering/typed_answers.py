@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from core.rendering import cloze
+from core.rendering.budget import Budget
 from core.rendering.markup import attribute
 from core.rendering.players import SOUND
 from core.text import plain_line
@@ -16,8 +17,10 @@ _INPUT = (
 
 
 def add_typing(markup: str, fields: Mapping[str, str], *, number: int, question: bool) -> str:
+    budget = Budget()
+
     def element(found: re.Match[str]) -> str:
-        value = fields.get(found["field"], "")
+        value = budget.spend(fields.get(found["field"], ""))
         expected = plain_line(SOUND.sub("", cloze.text_to_type(value, number) if found["cloze"] else value))
         if not expected:
             return ""

@@ -18,6 +18,7 @@ from collection.formats.anki.wire import Message
 from collection.formats.damage import DAMAGED, reading
 from collection.formats.records import BadFile, MediaRecord
 from collection.formats.warnings import Warnings
+from core.characters import normalized
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 # The newer layouts also hold a `collection.anki2` whose one note asks the reader to upgrade.
@@ -70,7 +71,7 @@ class Package:
     def media(self, warnings: Warnings) -> list[MediaRecord]:
         records = []
         for member, name, size in self._media_map():
-            name = unicodedata.normalize("NFC", name)
+            name = normalized(name)
             if not is_plain_file_name(name):
                 warnings.count("Media left out because the name is not a plain file name", ascii(name))
             elif member not in self._members:

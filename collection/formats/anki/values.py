@@ -1,13 +1,12 @@
 """Anki's files are loosely typed. These bring a value into the range that our columns hold."""
 
-import re
 from typing import Any
 
+from core.characters import UNSTORABLE
 from core.days import DAY_MS
 
 LAST_DAY = 2_900_000  # Just short of the year 10000.
 LAST_MS = LAST_DAY * DAY_MS
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def whole(value: Any, highest: int = 2**31 - 1, lowest: int = 0) -> int:
@@ -19,7 +18,7 @@ def identity(value: Any) -> int:
 
 
 def text(value: Any) -> str:
-    return _UNSTORABLE.sub("", "" if value is None else str(value))
+    return UNSTORABLE.sub("", "" if value is None else str(value))
 
 
 def retention(value: Any) -> float | None:

@@ -2,7 +2,6 @@
 
 import html
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from collection.formats.options import ImportOptions
 from collection.formats.records import BadFile
 from collection.formats.tables.table import HEADER_WITHIN_ROWS, Row, Table, column_key, describe
+from core.characters import normalized
 
 # The roles of a column. A field column may also name its field, as "field:Back".
 FIELD, TAGS, GUID, DECK, NOTE_TYPE, SKIP = "field", "tags", "guid", "deck", "notetype", "skip"
@@ -157,7 +157,7 @@ def _rejoin_stray_separators(table: Table, body: list[Row], names: list[str], *,
 
 
 def _tidy(cell: str, is_html: bool | None) -> str:
-    cell = unicodedata.normalize("NFC", cell).replace("\x1f", "")
+    cell = normalized(cell).replace("\x1f", "")
     return cell if is_html else cell.strip()  # Declared HTML is just as Anki or srsweb wrote it.
 
 
