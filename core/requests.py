@@ -12,6 +12,7 @@ from rest_framework.request import Request
 
 from core.models import User
 
+_MAX_ID_DIGITS = 19
 _Row = TypeVar("_Row", bound=Model)
 _P = ParamSpec("_P")
 _View = Callable[Concatenate[HttpRequest, _P], HttpResponse]
@@ -25,11 +26,13 @@ def user_of(request: HttpRequest | Request) -> User:
 
 def chosen(request: HttpRequest, name: str, rows: QuerySet[_Row]) -> _Row | None:
     """The row whose id the query gives under that name, if it gives one."""
-    if not (pk := request.GET.get(name)):
-        return None
-    if not pk.isdecimal():
+    return row_with_id(rows, text) if (text := request.GET.get(name)) else None
+
+
+def row_with_id(rows: QuerySet[_Row], text: str) -> _Row:
+    if not text.isdecimal() or len(text) > _MAX_ID_DIGITS:
         raise Http404
-    return get_object_or_404(rows, pk=pk)
+    return get_object_or_404(rows, pk=text)
 
 
 def admin_only(view: _View[_P]) -> _View[_P]:

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from core.days import now_ms
@@ -13,7 +13,7 @@ from core.errors import Conflict, InvalidInput
 from core.jobs.queueing import start_job
 from core.models import Job, ParameterSet, Preset
 from core.models.users import SCHEDULER_CHOICES
-from core.requests import admin_only, user_of
+from core.requests import admin_only, chosen, row_with_id, user_of
 from core.vocabulary import SchedulerName
 from scheduling.moving import plan_by_model
 from scheduling.optimizing import sets
@@ -89,17 +89,15 @@ def _choose(request: HttpRequest) -> HttpResponse:
     user, form = user_of(request), ChoiceForm(request.POST)
     if not form.is_valid():
         return _page(request, choice_form=form)
-    chosen = form.cleaned_data["scheduler"] if "scheduler" in request.POST else user.scheduler
-    sets.choose_model(user, scheduler=chosen, fits_nightly=form.cleaned_data["fits_nightly"])
+    scheduler = form.cleaned_data["scheduler"] if "scheduler" in request.POST else user.scheduler
+    sets.choose_model(user, scheduler=scheduler, fits_nightly=form.cleaned_data["fits_nightly"])
     messages.success(request, "Saved.")
     return redirect("model")
 
 
 def _go_back(request: HttpRequest) -> HttpResponse:
     user, pk = user_of(request), request.POST.get("set", "")
-    sets.go_back_to(
-        user, get_object_or_404(ParameterSet.objects.owned_by(user), pk=pk) if pk.isdecimal() else None
-    )
+    sets.go_back_to(user, row_with_id(ParameterSet.objects.owned_by(user), pk) if pk.isdecimal() else None)
     return _changed(request)
 
 
@@ -117,9 +115,7 @@ def _paste(request: HttpRequest) -> HttpResponse:
 
 def _unpin(request: HttpRequest) -> HttpResponse:
     user, pk = user_of(request), request.POST.get("preset", "")
-    sets.pin_to_preset(
-        user, get_object_or_404(Preset.objects.owned_by(user), pk=pk if pk.isdecimal() else 0), None
-    )
+    sets.pin_to_preset(user, row_with_id(Preset.objects.owned_by(user), pk), None)
     return _changed(request, may_be_replaced=False)
 
 
@@ -135,12 +131,8 @@ def reschedule_page(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     if request.method == "POST":
         return redirect(f"{request.path}?job={start_job(user, 'reschedule').pk}")
-    if (pk := request.GET.get("job", "")).isdecimal():
-        return render(
-            request,
-            "reschedule.html",
-            {"job": get_object_or_404(Job.objects.owned_by(user), pk=pk, kind="reschedule")},
-        )
+    if job := chosen(request, "job", Job.objects.owned_by(user).filter(kind="reschedule")):
+        return render(request, "reschedule.html", {"job": job})
     plan = plan_by_model(user, user.calendar.day_of(now_ms())).summary()
     spans = {"Due today": 1, "In the next 7 days": 7, "In the next 30 days": 30}
     loads = [

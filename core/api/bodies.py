@@ -1,0 +1,35 @@
+"""Reads JSON, and refuses what no database or reply could hold."""
+
+from typing import Any
+
+from rest_framework import parsers
+from rest_framework.exceptions import ParseError, ValidationError
+
+from core.characters import UNSTORABLE
+from core.screening import UNSTORABLE_MESSAGE
+
+_MAX_NESTING = 20
+_TOO_DEEP = f"JSON may be nested {_MAX_NESTING} deep at most."
+
+
+class JSONParser(parsers.JSONParser):
+    def parse(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            body = super().parse(*arguments, **options)
+        except RecursionError:
+            raise ParseError(_TOO_DEEP) from None
+        for name, value in body.items() if isinstance(body, dict) else [("non_field_errors", body)]:
+            if problem := _problem([name, value], 0):
+                raise ValidationError({UNSTORABLE.sub("\ufffd", name): [problem]})
+        return body
+
+
+def _problem(value: Any, depth: int) -> str | None:
+    if isinstance(value, str):
+        return UNSTORABLE_MESSAGE if UNSTORABLE.search(value) else None
+    if not isinstance(value, dict | list):
+        return None
+    if depth >= _MAX_NESTING:
+        return _TOO_DEEP
+    members = [*value, *value.values()] if isinstance(value, dict) else value
+    return next(filter(None, (_problem(member, depth + 1) for member in members)), None)
