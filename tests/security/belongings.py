@@ -1,0 +1,66 @@
+"""A learner who has one of everything that a route can name."""
+
+from uuid import uuid4
+
+from django.contrib.contenttypes.models import ContentType
+from django.core.files.base import ContentFile
+
+from collection.exporting.exports import start_export
+from collection.importing.uploads import receive_file
+from core.accounts import joining
+from core.jobs.running import run_here
+from core.models import ApiToken, Card, Group, Import, Invitation, Membership, ParameterSet
+from scheduling.retention.changing import change_retention
+from tests.support.files import ANKI
+
+PRIVATE = "confidential"  # In her deck, note, tag and file names, and so in no reply to anyone else.
+
+
+def furnish(learner):
+    """Returns the ids in the form that `url_of` takes."""
+    user = learner.user
+    learner.import_file(ANKI / "current.apkg")
+    imported = Import.objects.owned_by(user).get()
+    note = learner.note(PRIVATE, tags=[PRIVATE], Front=PRIVATE, Back=PRIVATE)
+    card, deck = note["cards"][0], learner.get(f"decks/{learner.deck(PRIVATE)}/")
+    learner.post("decks/", {"name": "Reading", "mode": "reading"}, status=201)
+    reading_card = learner.new_card("Reading")
+    learner.post("accesses/", {"accesses": [{"card": reading_card, "key": str(uuid4())}]})
+    holiday = {"kind": "holiday", "first_day": "2027-01-01", "last_day": "2027-01-01"}
+    export = run_here(start_export(user, "text", None), lambda *_: None)
+    return {
+        "decks": deck["id"],
+        "presets": deck["preset"],
+        "notes": note["id"],
+        "note-types": note["note_type_id"],
+        "cards": card,
+        "reading_card": reading_card,
+        "changes": learner.act("flag", [card], flag=1)["id"],
+        "practice": learner.post("study/practice/", {}, status=201)["id"],
+        "plans": learner.post("plans/", holiday, status=201)["id"],
+        "reviews": learner.answer(card)["review"]["id"],
+        "version": Card.objects.get(pk=card).version,
+        "parameter-sets": ParameterSet.objects.owned_by(user).latest("pk").pk,
+        "tokens": ApiToken.objects.owned_by(user).get().pk,
+        "import": imported.pk,
+        "imports": imported.pk,
+        "upload": receive_file(user, ContentFile(b"a,b\nc,d\n", f"{PRIVATE}.csv")).pk,
+        "exports": export.pk,
+        "jobs": export.pk,
+        "job": export.pk,
+        "learner": user.pk,
+        "user": user.pk,
+        "content_type_id": ContentType.objects.get_for_model(user).pk,
+        "chart": "failing",
+        "app_label": "core",
+    } | dict.fromkeys(["secret", "token", "name", "url", "unknown"], "wrong")
+
+
+def found_group(name, admin, learner, manager):
+    """A group with a retention rule and an invitation, and their ids."""
+    group = Group.objects.create(name=name)
+    group.memberships.create(user=learner.user, role=Membership.Role.LEARNER)
+    group.memberships.create(user=manager.user, role=Membership.Role.MANAGER)
+    change = change_retention(admin.user, group, {"value": 0.85}, now_ms=0)
+    joining.invitation_url(places=1, group=group)
+    return {"group": group.pk, "change": change.pk, "invitation": Invitation.objects.latest("pk").pk}

@@ -1,0 +1,197 @@
+"""Every route, and who may reach it. A new route needs one line here."""
+
+import re
+from enum import Enum, auto
+
+from django.urls import URLResolver, get_resolver
+
+from core.api.errors import unknown_route
+
+
+class Access(Enum):
+    OPEN = auto()  # To strangers too.
+    SECRET = auto()  # To whoever holds the secret in the address.
+    PERSONAL = auto()  # Each user gets their own.
+    OWNER = auto()  # The id is not found by anyone else, not even an admin.
+    MANAGERS = auto()  # Admins, and managers for their own groups.
+    ADMINS = auto()
+    DJANGO_ADMIN = auto()  # Admins; it sends others to a login page.
+
+
+OPEN, SECRET, PERSONAL, OWNER, MANAGERS, ADMINS, DJANGO_ADMIN = Access
+
+ROUTES = {
+    "": PERSONAL,
+    "decks/new/": PERSONAL,
+    "decks/sample/": PERSONAL,
+    "decks/{pk}/": OWNER,
+    "decks/{pk}/delete/": OWNER,
+    "changes/": PERSONAL,
+    "changes/{pk}/undo/": OWNER,
+    "study/": PERSONAL,
+    "fading/": PERSONAL,
+    "plans/": PERSONAL,
+    "plans/{pk}/undo/": OWNER,
+    "practice/": PERSONAL,
+    "cards/{pk}/info/": OWNER,
+    "add/": PERSONAL,
+    "browse/": PERSONAL,
+    "note-types/": PERSONAL,
+    "import/": PERSONAL,
+    "import/{pk}/": OWNER,
+    "import/{pk}/undo/": OWNER,
+    "export/": PERSONAL,
+    "dashboard/": PERSONAL,
+    "dashboard/calibration/": PERSONAL,
+    "dashboard/retention/": PERSONAL,
+    "dashboard/work/": PERSONAL,
+    "dashboard/cards/": PERSONAL,
+    "dashboard/reading/": PERSONAL,
+    "dashboard/model/": PERSONAL,
+    "dashboard/model/reschedule/": PERSONAL,
+    "dashboard/models/": PERSONAL,
+    "settings/": PERSONAL,
+    "settings/retention/": PERSONAL,
+    "settings/retention/choose/": PERSONAL,
+    "settings/tokens/{pk}/revoke/": OWNER,
+    "jobs/{pk}/": OWNER,
+    "jobs/{pk}/cancel/": OWNER,
+    "manage/": MANAGERS,
+    "manage/retention/": MANAGERS,
+    "manage/retention/effect/": MANAGERS,
+    "manage/retention/{change}/revert/": MANAGERS,
+    "manage/people/": ADMINS,
+    "manage/people/{learner}/active/": ADMINS,
+    "manage/people/{learner}/reset/": ADMINS,
+    "manage/groups/{group}/": ADMINS,
+    "manage/invitations/{invitation}/withdraw/": ADMINS,
+    "manage/jobs/": ADMINS,
+    "manage/jobs/{job}/retry/": ADMINS,
+    "manage/models/": ADMINS,
+    "manage/models/pin/": ADMINS,
+    "manage/reading/": ADMINS,
+    "login/": OPEN,
+    "login/{secret}/": SECRET,
+    "logout/": PERSONAL,
+    "setup/{secret}/": SECRET,
+    "join/": OPEN,
+    "join/{secret}/": SECRET,
+    "reset/{secret}/": SECRET,
+    "frame/": PERSONAL,
+    "media/{token}/{name}": SECRET,
+    "favicon.ico": OPEN,
+    "offline/": OPEN,
+    "sw.js": OPEN,
+    "healthz": OPEN,
+    "api/v1/study/next/": PERSONAL,
+    "api/v1/cards/{pk}/answer/": OWNER,
+    "api/v1/study/more/": PERSONAL,
+    "api/v1/study/practice/": PERSONAL,
+    "api/v1/cards/bulk/": PERSONAL,
+    "api/v1/notes/preview/": PERSONAL,
+    "api/v1/media/": PERSONAL,
+    "api/v1/settings/": PERSONAL,
+    "api/v1/accesses/": PERSONAL,
+    "api/v1/fading/": PERSONAL,
+    "api/v1/admin/reading/": ADMINS,
+    "api/v1/model/": PERSONAL,
+    "api/v1/model/reset/": PERSONAL,
+    "api/v1/model/reschedule/": PERSONAL,
+    "api/v1/admin/model/": ADMINS,
+    "api/v1/exports/": PERSONAL,
+    "api/v1/exports/{pk}/": OWNER,
+    "api/v1/stats/calibration/": PERSONAL,
+    "api/v1/stats/retention/": PERSONAL,
+    "api/v1/stats/charts/{chart}/": PERSONAL,
+    "api/v1/stats/charts/{chart}/csv/": PERSONAL,
+    "api/v1/stats/predictions/": PERSONAL,
+    "api/v1/stats/models/": PERSONAL,
+    "api/v1/admin/models/": ADMINS,
+    "api/v1/admin/retention/": ADMINS,
+    "api/v1/admin/groups/{group}/retention/": MANAGERS,
+    "api/v1/admin/learners/{learner}/retention/": ADMINS,
+    "api/v1/forecast/": PERSONAL,
+    "api/v1/schema/": OPEN,
+    "api/v1/decks/": PERSONAL,
+    "api/v1/decks/sample/": PERSONAL,
+    "api/v1/decks/{pk}/": OWNER,
+    "api/v1/presets/": PERSONAL,
+    "api/v1/presets/{pk}/": OWNER,
+    "api/v1/note-types/": PERSONAL,
+    "api/v1/note-types/{pk}/": OWNER,
+    "api/v1/tags/": PERSONAL,
+    "api/v1/changes/": PERSONAL,
+    "api/v1/changes/{pk}/": OWNER,
+    "api/v1/changes/{pk}/undo/": OWNER,
+    "api/v1/notes/": PERSONAL,
+    "api/v1/notes/{pk}/": OWNER,
+    "api/v1/cards/": PERSONAL,
+    "api/v1/cards/{pk}/": OWNER,
+    "api/v1/cards/{pk}/curve/": OWNER,
+    "api/v1/reviews/": PERSONAL,
+    "api/v1/reviews/{pk}/undo/": OWNER,
+    "api/v1/imports/": PERSONAL,
+    "api/v1/imports/{pk}/": OWNER,
+    "api/v1/imports/{pk}/undo/": OWNER,
+    "api/v1/parameter-sets/": PERSONAL,
+    "api/v1/parameter-sets/{pk}/": OWNER,
+    "api/v1/parameter-sets/{pk}/activate/": OWNER,
+    "api/v1/cycles/": PERSONAL,
+    "api/v1/plans/": PERSONAL,
+    "api/v1/plans/preview/": PERSONAL,
+    "api/v1/admin/retention-changes/": MANAGERS,
+    "api/v1/admin/retention-changes/{change}/revert/": MANAGERS,
+    "api/v1/jobs/": PERSONAL,
+    "api/v1/jobs/{pk}/": OWNER,
+    "api/v1/jobs/{pk}/cancel/": OWNER,
+    "api/v1/": PERSONAL,
+    "api/v1/{unknown}": PERSONAL,
+    "admin/": DJANGO_ADMIN,
+    "admin/login/": OPEN,
+    "admin/logout/": OPEN,  # It only redirects them.
+    "admin/password_change/": DJANGO_ADMIN,
+    "admin/password_change/done/": DJANGO_ADMIN,
+    "admin/autocomplete/": DJANGO_ADMIN,
+    "admin/jsi18n/": DJANGO_ADMIN,
+    "admin/r/{content_type_id}/{object_id}/": DJANGO_ADMIN,
+    "admin/core/user/{id}/password/": DJANGO_ADMIN,
+    "admin/core/user/": DJANGO_ADMIN,
+    "admin/core/user/add/": DJANGO_ADMIN,
+    "admin/core/user/{object_id}/history/": DJANGO_ADMIN,
+    "admin/core/user/{object_id}/delete/": DJANGO_ADMIN,
+    "admin/core/user/{object_id}/change/": DJANGO_ADMIN,
+    "admin/core/user/{object_id}/": DJANGO_ADMIN,
+    "admin/core/group/": DJANGO_ADMIN,
+    "admin/core/group/add/": DJANGO_ADMIN,
+    "admin/core/group/{object_id}/history/": DJANGO_ADMIN,
+    "admin/core/group/{object_id}/delete/": DJANGO_ADMIN,
+    "admin/core/group/{object_id}/change/": DJANGO_ADMIN,
+    "admin/core/group/{object_id}/": DJANGO_ADMIN,
+    "admin/{app_label}/": DJANGO_ADMIN,
+    "admin/{url}": DJANGO_ADMIN,
+}
+
+_PARAMETER = re.compile(r"\(\?P<(\w+)>[^)]*\)|<(?:\w+:)?(\w+)>")
+
+
+def routes_of_site(patterns=None, prefix=""):
+    for each in get_resolver().url_patterns if patterns is None else patterns:
+        route = prefix + _PARAMETER.sub(r"{\1\2}", str(each.pattern).strip("^$"))
+        if isinstance(each, URLResolver):
+            yield from routes_of_site(each.url_patterns, route)
+        else:
+            yield route + "{unknown}" * (each.callback is unknown_route)
+
+
+def routes_for(*kinds):
+    return [route for route, access in ROUTES.items() if access in kinds]
+
+
+def url_of(route, ids):
+    """`ids` has a value for each parameter's name, or else for the word that stands before it."""
+
+    def value(found):
+        is_generic = found[1] in ("pk", "id", "object_id")
+        return str(ids[route[: found.start()].split("/")[-2].strip("{}") if is_generic else found[1]])
+
+    return "/" + re.sub(r"\{(\w+)\}", value, route)

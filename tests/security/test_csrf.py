@@ -1,0 +1,47 @@
+import pytest
+
+from tests.security.routes import ROUTES, Access, routes_for, url_of
+from tests.security.visiting import attempt, browser_of
+
+TOKEN = "t" * 32
+
+
+@pytest.fixture
+def browser(admin, settings):
+    client = browser_of(admin, enforce_csrf_checks=True)
+    client.cookies[settings.CSRF_COOKIE_NAME] = TOKEN
+    return client
+
+
+def is_refused_as_forged(response):
+    page = [template.name for template in response.templates][:1]
+    return response.status_code == 403 and (page == ["403_csrf.html"] or "CSRF Failed" in response.text)
+
+
+def test_the_cookie_alone_writes_on_no_route(admins, browser):
+    accepted = [
+        (method, route)
+        for route in ROUTES
+        for method in ("POST", "PUT", "PATCH", "DELETE")
+        if not is_refused_as_forged(attempt(browser, method, url_of(route, admins)))
+    ]
+    assert accepted == []
+
+
+@pytest.mark.parametrize("url", ["/api/v1/decks/sample/", "/decks/sample/"])
+def test_the_token_counts_only_if_it_is_right_and_comes_from_this_site(browser, url):
+    def post(token, origin):
+        return attempt(browser, "POST", url, headers={"X-CSRFToken": token, "Origin": origin})
+
+    assert post(TOKEN, "http://testserver").status_code in (201, 302)
+    assert is_refused_as_forged(post("w" * 32, "http://testserver"))
+    assert is_refused_as_forged(post(TOKEN, "null"))  # As from the card frame.
+
+
+def test_a_link_changes_nothing(admins, browser, django_assert_max_num_queries):
+    """GET needs no token, so it may do no more than ask for a forecast."""
+    for route in set(ROUTES) - set(routes_for(Access.SECRET)):
+        with django_assert_max_num_queries(1000) as queries:
+            attempt(browser, "GET", url_of(route, admins))
+        writes = [each["sql"] for each in queries if each["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]
+        assert [sql for sql in writes if "'forecast'" not in sql] == [], route

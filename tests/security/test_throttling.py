@@ -1,0 +1,45 @@
+from datetime import timedelta
+from itertools import cycle, islice
+
+import pytest
+
+from core.accounts.services import create_user
+
+PASSWORD = "a long enough one"
+DOORS = ("/login/", "/admin/login/")
+LET_IN, LOCKED = 302, 429
+
+
+@pytest.fixture
+def log_in(db, clock, client):
+    for name in ("erin", "dave"):
+        create_user(name, password=PASSWORD, is_admin=True)
+
+    def post(door="/login/", name="erin", password=PASSWORD, **options):
+        client.cookies.clear()
+        return client.post(door, {"username": name, "password": password}, **options).status_code
+
+    return post
+
+
+@pytest.mark.parametrize("doors", [DOORS[1:], DOORS], ids=["admin", "both"])
+def test_ten_guesses_at_either_door_lock_both(log_in, doors):
+    for door in islice(cycle(doors), 10):
+        log_in(door, password="guess")
+    assert [log_in(door) for door in DOORS] == [LOCKED, LOCKED]
+
+
+def test_neither_a_forged_address_nor_another_spelling_gives_more_guesses(log_in):
+    """PostgreSQL takes a dotless ı for an i."""
+    for number, name in enumerate(islice(cycle(["erin", " erin ", "ｅｒｉｎ", "erın"]), 10)):
+        log_in(name=name, password="guess", headers={"X-Forwarded-For": f"192.0.2.{number}"})
+    assert log_in(headers={"X-Forwarded-For": "192.0.2.99"}) == LOCKED
+
+
+def test_the_lock_spares_classmates_and_ends_after_ten_minutes(log_in, clock):
+    for _ in range(10):
+        log_in(password="guess")
+    assert log_in(name="dave") == LET_IN
+    assert log_in() == LOCKED  # His login does not lift it.
+    clock.shift(timedelta(minutes=11))
+    assert log_in() == LET_IN

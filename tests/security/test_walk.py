@@ -1,0 +1,111 @@
+"""Every route, by every method, as each kind of visitor."""
+
+import json
+from uuid import uuid4
+
+import pytest
+
+from tests.security.belongings import PRIVATE, found_group
+from tests.security.routes import ROUTES, Access, routes_for, routes_of_site, url_of
+from tests.security.visiting import attempt, browser_of
+from tests.support.learner import Learner
+
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+BODY = json.dumps({"rating": 3, "key": str(uuid4()), "version": 0})  # Some routes read it before the id.
+REACHED, LOG_IN, FORBIDDEN, NOT_FOUND = "reached", "log in", "forbidden", "not found"
+REFUSALS = {401: LOG_IN, 403: FORBIDDEN, 404: NOT_FOUND}
+
+
+def outcome(response):
+    assert response.status_code < 500
+    target = response.get("Location", "")
+    if target.startswith(("/login/?next=", "/admin/login/?next=")):
+        return LOG_IN
+    return REFUSALS.get(response.status_code, REACHED)
+
+
+def outcomes(client, url, *, may_read=False):
+    replies = [attempt(client, method, url, BODY, "application/json") for method in METHODS]
+    assert may_read or not any(PRIVATE.encode() in reply.getvalue() for reply in replies), url
+    return {outcome(reply) for reply in replies if reply.status_code != 405}
+
+
+def surprises(visitor, ids, expected, query="", **options):
+    """The routes that treat this visitor otherwise than their kind of access says."""
+    client = browser_of(visitor)
+    found = {
+        route: outcomes(client, url_of(route, ids) + query, **options) for route in routes_for(*expected)
+    }
+    return {route: seen for route, seen in found.items() if seen != {expected[ROUTES[route]]}}
+
+
+def test_the_table_knows_every_route():
+    assert set(routes_of_site()) == set(ROUTES), "Say in tests/security/routes.py who may reach it."
+
+
+def test_a_route_with_an_id_is_not_taken_for_a_harmless_one():
+    harmless = routes_for(Access.OPEN, Access.PERSONAL)
+    assert [route for route in harmless if "{" in route.replace("{chart}", "")] == ["api/v1/{unknown}"]
+
+
+def test_a_stranger_reaches_only_the_open_routes(ids):
+    expected = dict.fromkeys(Access, LOG_IN) | {Access.OPEN: REACHED, Access.SECRET: NOT_FOUND}
+    assert surprises(None, ids, expected) == {}
+
+
+LEARNER = {
+    Access.OPEN: REACHED,
+    Access.SECRET: NOT_FOUND,
+    Access.PERSONAL: REACHED,
+    Access.OWNER: NOT_FOUND,
+    Access.MANAGERS: FORBIDDEN,
+    Access.ADMINS: FORBIDDEN,
+    Access.DJANGO_ADMIN: LOG_IN,
+}
+
+
+def test_another_learner_reaches_nothing_of_hers_and_manages_nothing(ids, bob):
+    assert surprises(bob, ids, LEARNER) == {}
+
+
+def test_her_manager_reaches_the_group_but_nothing_of_hers(ids, manager):
+    expected = LEARNER | {Access.MANAGERS: REACHED}
+    assert surprises(manager, ids, expected, f"?group={ids['group']}") == {}
+
+
+def test_an_admin_manages_everything_but_reaches_nothing_of_hers(ids, admin):
+    expected = {Access.OWNER: NOT_FOUND, Access.MANAGERS: REACHED, Access.ADMINS: REACHED}
+    assert surprises(admin, ids, expected) == {}
+
+
+def test_she_reaches_what_is_hers(ids, alice):
+    """Otherwise a wrong id would pass for a guard."""
+    assert surprises(alice, ids, {Access.OWNER: REACHED}, may_read=True) == {}
+
+
+@pytest.fixture
+def other_manager(ids, admin, bob):
+    found_group("His class", admin, bob, other := Learner("other"))
+    return browser_of(other)
+
+
+def test_a_manager_reaches_no_other_group(ids, other_manager):
+    for route in set(routes_for(Access.MANAGERS)) - {"api/v1/admin/retention-changes/"}:
+        url = f"{url_of(route, ids)}?group={ids['group']}"
+        assert outcomes(other_manager, url) in ({FORBIDDEN}, {NOT_FOUND}), route
+    changes = other_manager.get("/api/v1/admin/retention-changes/").json()["results"]
+    assert [change["group"] == ids["group"] for change in changes] == [False]
+
+
+def test_a_manager_sees_only_their_own_learners(other_manager):
+    page = other_manager.get("/manage/").text
+    assert [name for name in ("bob", "His class", "alice", "Her class") if name in page] == [
+        "bob",
+        "His class",
+    ]
+
+
+def test_a_manager_sets_nothing_for_the_site_or_for_one_learner(ids, manager):
+    for route in ("/manage/retention/", "/manage/retention/effect/"):
+        for query in ("", f"?learner={ids['learner']}"):
+            assert outcomes(browser_of(manager), route + query) == {FORBIDDEN}
