@@ -1,0 +1,34 @@
+import traceback
+from pathlib import Path
+
+from tests.security.visiting import rolled_back
+
+# A value that was accepted must not stop the learner from studying.
+_READER = "/api/v1/study/next/?limit=3"
+
+
+class Crashes(dict):
+    """The first request for each cause, so that one run shows them all."""
+
+    def __init__(self, client):
+        self.client = client
+
+    def send(self, method, url, body="", content_type="application/json"):
+        try:
+            with rolled_back():
+                status = self.client.generic(method, url, body, content_type).status_code
+                assert status < 500
+                if method != "GET" and status < 400:
+                    assert self.client.get(_READER).status_code < 500
+                return status
+        except Exception as error:
+            ours = [
+                each
+                for each in traceback.extract_tb(error.__traceback__)
+                if "site-packages" not in each.filename
+            ]
+            place = f"{Path(ours[-1].filename).name}:{ours[-1].lineno}"
+            self.setdefault(f"{place} {error!r:.90}", f"{method} {url:.100} {body!r:.300}")
+
+    def __str__(self):
+        return "\n".join(f"{cause}\n    {request}" for cause, request in self.items())

@@ -1,0 +1,42 @@
+from html.parser import HTMLParser
+from typing import NamedTuple
+from urllib.parse import urljoin
+
+
+class Form(NamedTuple):
+    method: str
+    action: str
+    values: dict
+
+
+class Forms(HTMLParser):
+    """What each button of a page would send, with something typed into the fields that need it."""
+
+    def __init__(self, url, page):
+        super().__init__()
+        self.found, self.input_types = [], {}
+        self._url, self._form, self._buttons, self._select = url, Form("", "", {}), [], None
+        self.feed(page)
+
+    def handle_starttag(self, tag, attributes):
+        given = dict(attributes)
+        name, value, kind = given.get("name"), given.get("value", ""), given.get("type", "text")
+        if tag == "form":
+            action = urljoin(self._url, given.get("action", ""))
+            self._form, self._buttons = Form(given.get("method", "get").upper(), action, {}), []
+        elif tag == "select":
+            self._select = name
+        elif tag == "option" and self._select:
+            if "selected" in given or self._select not in self._form.values:
+                self._form.values[self._select] = value
+        elif tag == "button":
+            self._buttons.append({name: value} if name else {})
+        elif tag in ("input", "textarea") and name and name != "csrfmiddlewaretoken":
+            typed = {"date": "2026-05-01", "checkbox": "on"}.get(kind, "bob" * ("required" in given))
+            self._form.values[name], self.input_types[name] = value or typed, kind
+
+    def handle_endtag(self, tag):
+        if tag == "select":
+            self._select = None
+        elif tag == "form":
+            self.found += [self._form._replace(values=self._form.values | each) for each in self._buttons]

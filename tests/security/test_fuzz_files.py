@@ -1,0 +1,183 @@
+"""Any file is imported so that it can be studied, or refused in our own words."""
+
+import json
+import sqlite3
+import zipfile
+from contextlib import closing, suppress
+
+import pytest
+import zstandard
+
+from collection.formats.opening import is_anki_file, open_anki_file
+from collection.formats.records import BadFile
+from tests.security.fuzzing import fuzz, jumble, watchdog
+from tests.security.visiting import rolled_back
+from tests.support.files import ANKI, UTC_4
+from tests.support.packages import edited_package, zip_of
+
+ODD_VALUES = [None, "", "a\0", "::", "x" * 3000, -1, 0, 0.5, 70_000, 2**31, 2**63 - 1, -(2**63), 1e308]
+ODD_IN_JSON = [*ODD_VALUES, "\ud800", float("nan"), 10**30, [], {}, [None], True]
+CELLS = [
+    *("a", "b", "é", "1", "3", "1700000000000", "-1", "1e400", "9" * 19, "nan", "2024-03-29", "0001-01-01"),
+    *(
+        "{{c1::a}}",
+        "<b>",
+        "&#",
+        "::",
+        '"',
+        '""',
+        "'",
+        "#",
+        " ",
+        "\r",
+        "\x1f",
+        "\x0c",
+        "\u2028",
+        ",",
+        "\t",
+        ";",
+    ),
+]
+HEADS = [
+    *(
+        "#separator:",
+        "#separator:tab",
+        '#separator:"',
+        "#html:true",
+        "#tags:",
+        "#deck:",
+        "#notetype:",
+        "sep=",
+    ),
+    *("#notetype:Cloze", "#columns:", "#deck column:1", "#guid column:2", "#notetype column:1", "```", ""),
+]
+COLUMNS = [
+    ["Front", "Back"],
+    ["a", "a", "tags"],
+    ["guid", "deck", "notetype", "Text"],
+    ["card_id", "review_time", "review_rating", "review_duration", "note_id", "deck_id"],
+    ["cid", "id", "ease", "ivl", "lastIvl", "factor", "time", "type"],
+]
+
+
+@pytest.fixture
+def take(alice, caplog):
+    def run(path, **options):
+        with rolled_back():
+            job = alice.try_import(path, **options)
+            assert not [record for record in caplog.records if record.exc_info], caplog.text
+            if job.status == "done":
+                for route in ("study/next/", "cards/", "reviews/", "presets/", "note-types/"):
+                    alice.get(route)
+            return job
+
+    return run
+
+
+def damaged(chance, content):
+    content = bytearray(content)
+    for _ in range(chance.choice([1, 3, 30])):
+        # A ZIP file's index is at its end.
+        place = int(len(content) * chance.choice([chance.random(), 1 - chance.random() ** 4 / 20])) - 1
+        content[place : place + 1 or None] = chance.choice([b"\0", b"\xff", chance.randbytes(1)])
+    return bytes(content)
+
+
+def members_of(name):
+    with zipfile.ZipFile(ANKI / name) as package:
+        return {member: package.read(member) for member in package.namelist()}
+
+
+def read_all(path):
+    with suppress(BadFile):
+        if is_anki_file(path):
+            with open_anki_file(path, UTC_4) as source:
+                list(source.notes), list(source.histories)
+                for file in source.media:
+                    with file.open() as content:
+                        content.read()
+
+
+def test_packages_with_damaged_bytes(tmp_path):
+    path, members = tmp_path / "deck.apkg", members_of("current.apkg")
+
+    def check(chance):
+        path.write_bytes(
+            damaged(chance, (ANKI / chance.choice(["current.apkg", "legacy.apkg"])).read_bytes())
+        )
+        read_all(path)
+        name = chance.choice(["collection.anki21b", "collection.anki21b", "media"])
+        content = zstandard.ZstdDecompressor().stream_reader(members[name]).read()
+        read_all(zip_of(path, members | {name: zstandard.compress(damaged(chance, content))}))
+
+    fuzz(check, 50)
+
+
+def spoil_json(chance, value):
+    if isinstance(value, dict | list) and value and chance.random() < 0.95:
+        key = chance.choice(list(value) if isinstance(value, dict) else range(len(value)))
+        value[key] = spoil_json(chance, value[key])
+        return value
+    return chance.choice(ODD_IN_JSON)
+
+
+def spoil_database(chance, db):
+    for table in ("notes", "cards", "cards", "revlog"):
+        column = chance.choice([row[1] for row in db.execute(f"pragma table_info({table})")])
+        with suppress(sqlite3.IntegrityError):
+            db.execute(
+                f"update or ignore {table} set {column} = ? where id % 3 = 0", [chance.choice(ODD_VALUES)]
+            )
+    memory = {key: chance.choice([5, *ODD_IN_JSON]) for key in ("s", "d", "lrt", "pos")}
+    db.execute("update cards set data = ? where id % 5 = 0", [json.dumps(memory)])
+    column = chance.choice(["conf", "models", "models", "decks", "dconf"])
+    settings = json.loads(db.execute(f"select {column} from col").fetchone()[0])
+    db.execute(f"update col set {column} = ?", [json.dumps(spoil_json(chance, settings))])
+
+
+def test_collections_with_odd_values(take, tmp_path):
+    path, original = tmp_path / "collection.anki21", members_of("legacy.apkg")["collection.anki21"]
+    statuses = set()
+
+    def check(chance):
+        path.write_bytes(original)
+        with closing(sqlite3.connect(path)) as db, db:
+            db.execute("pragma synchronous = off")
+            spoil_database(chance, db)
+        statuses.add(take(path).status)
+
+    fuzz(check, 15)
+    assert statuses == {"done", "failed"}
+
+
+def test_text_files(take, tmp_path):
+    path, statuses = tmp_path / "rows.txt", set()
+
+    def check(chance):
+        names, separator = chance.choice(COLUMNS), chance.choice(",\t;|")
+        usual = ["7", "1700000000000", *"311111"]
+        heads = [chance.choice(HEADS) + jumble(chance, CELLS, 1) for _ in range(chance.choice([0, 0, 1, 2]))]
+        rows = [
+            [jumble(chance, CELLS, 2) if chance.random() < 0.2 else cell for cell in usual[: len(names)]]
+            for _ in range(chance.randint(0, 4))
+        ]
+        path.write_bytes("\n".join(heads + [separator.join(row) for row in [names, *rows]]).encode())
+        options = {name: jumble(chance, CELLS, 1) for name in ("separator", "row_separator", "deck")}
+        statuses.add(take(path, **{k: v for k, v in options.items() if chance.random() < 0.15}).status)
+
+    fuzz(check, 60)
+    assert statuses == {"done", "failed"}
+
+
+def test_two_cards_whose_template_numbers_come_to_the_same(take, tmp_path):
+    """SQLite sorts text after numbers, and as a number it is 0."""
+    assert take(edited_package(tmp_path, "update cards set ord = 'a' where ord = 2")).status == "done"
+
+
+@pytest.mark.parametrize(
+    "cell", [f"<b>&#{'9' * 5000};</b>", "\u0301\u0316" * 300_000], ids=["reference", "marks"]
+)
+def test_a_cell_that_once_crashed_or_hung(take, tmp_path, cell):
+    (path := tmp_path / "rows.txt").write_bytes(f"{cell}\ta".encode())
+    with watchdog():
+        assert take(path).status == "done"

@@ -1,0 +1,60 @@
+"""Any search finds cards, or names the place of its mistake."""
+
+from contextlib import suppress
+
+from core.days import now_ms
+from core.search.query import _TERMS
+from core.search.syntax import MAX_NESTING, MAX_TERMS, SearchError, parse
+from scheduling.finding import find_cards
+from tests.security.fuzzing import fuzz, jumble, watchdog
+
+KEYS = ["", "front:", "front:re:", "*:nc:", "tag:re:", *(f"{key}:" for key in _TERMS if key)]
+KEYS += [f"prop:{name}>" for name in ("ivl", "due", "pos", "rated", "resched", "ease", "s", "d", "r")]
+VALUES = [*"a*_%1-,.:é😀²\\[]^$+?|{}", "9" * 9, "9" * 15, "9" * 18, "due", "\\w", "[:", "{999}", "\\C", "\\p"]
+JOINTS = [" ", " ", " or ", " and ", " -", " (", ") ", '"', "“", "\n"]
+
+
+def search(learner, text):
+    """The mistake, if there is one."""
+    try:
+        find_cards(learner.user, text, now_ms()).count()
+    except SearchError as error:
+        return error
+    return None
+
+
+def test_the_syntax():
+    def check(chance):
+        with suppress(SearchError):
+            parse(jumble(chance, KEYS + VALUES + JOINTS * 8))
+
+    fuzz(check, 2000)
+
+
+def test_terms_on_a_collection(alices, alice):
+    def check(chance):
+        terms = [chance.choice(KEYS) + jumble(chance, VALUES, 2) for _ in range(chance.randint(1, 2))]
+        text = chance.choice(JOINTS[:5]).join(terms)
+        if mistake := search(alice, text):
+            assert 0 <= mistake.details["start"] < mistake.details["end"] <= len(text)
+
+    fuzz(check, 800)
+
+
+def test_the_deepest_and_the_widest_search_suit_the_database(alices, alice):
+    for term in ("a", "is:due", "introduced:9", "prop:r<0.9", "prop:due!=1", "nid:1", "card:*", "tag:a"):
+        deep = "".join(f"({term} {'or' if level % 2 else 'and'} " for level in range(MAX_NESTING))
+        negated = f"-({term} or " * (MAX_NESTING // 2) + term + ")" * (MAX_NESTING // 2)
+        for text in (deep + term + ")" * MAX_NESTING, negated):
+            assert search(alice, text) is None, text
+        for joint in (" ", " or "):
+            widest = joint.join([term] * MAX_TERMS)
+            assert set(find_cards(alice.user, widest, now_ms())) == set(
+                find_cards(alice.user, term, now_ms())
+            )
+
+
+def test_a_long_repeat_is_refused(alice):
+    for piece in ("(", "-", '"', "deck:", "\\\\", "*a", "re:(a*)*", "a ", "\u0301\u0316"):
+        with watchdog():
+            assert search(alice, piece * (100_000 // len(piece)))
