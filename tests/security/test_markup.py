@@ -1,0 +1,274 @@
+"""In a real browser, markup in any name, field or tag stays text on every page and chart."""
+
+import html
+import re
+from collections import defaultdict
+from datetime import UTC, datetime, timedelta
+from urllib.parse import quote, urlsplit
+from uuid import uuid4
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.conftest import browser, running_site  # noqa: F401
+from tests.browser.visitor import Visitor
+from tests.security.routes import Access, routes_for, url_of
+from tests.support.site import wait_for
+
+SCRIPT = "<img/src/onerror=self.ran?.()>"
+# Inside its frame, a card may run what it likes.
+WATCH = """if (self === top) {
+  self.ran = () => (sessionStorage.ran = location.href);
+  new MutationObserver(() => document.querySelector("[onerror]") && ran())
+    .observe(document, { childList: true, subtree: true });
+}"""
+TEXTS_ONCE_DRAWN = """() => {
+  const charts = self.Plotly ? [...document.querySelectorAll(".chart")] : [];
+  if (!charts.every((chart) => chart.querySelector(".hoverlayer"))) return false;
+  const texts = [...document.querySelectorAll(":not(script)")]
+    .flatMap((element) => [...element.childNodes].filter((node) => node instanceof Text))
+    .map((node) => node.data);
+  for (const chart of charts) {
+    chart.data.forEach(({ type }, curveNumber) => {
+      Plotly.Fx.unhover(chart);  // This ends Plotly's throttling, so the next label is drawn at once.
+      Plotly.Fx.hover(chart, [{ curveNumber, pointNumber: type === "heatmap" ? [0, 0] : 0 }]);
+      for (const each of chart.querySelectorAll(".hoverlayer text")) texts.push(`hover ${each.textContent}`);
+    });
+  }
+  return texts;
+}"""
+NOT_AS_TYPED = re.compile(r"(?<!<b>)\bplanted-")
+PATIENCE_S, PATIENCE_MS = 600, 120_000
+
+
+def planted(what):
+    """It breaks out of attributes and raw text, and ends in a tag that Plotly knows too."""
+    quotes = "'" if what == "field" else "\"'"
+    return f"{quotes}></script></title></textarea></select>{SCRIPT}<b>planted-{what}"
+
+
+def inspect(page, *expected):
+    """Waits for the planted names that belong here, and then looks at all the text that there is."""
+    for what in expected:
+        expect(page.locator("body")).to_contain_text(f"<b>planted-{what}", timeout=PATIENCE_MS)
+    texts = page.wait_for_function(TEXTS_ONCE_DRAWN).json_value()
+    assert [text for text in texts if NOT_AS_TYPED.search(text)] == [], page.url
+    assert page.evaluate("sessionStorage.ran") is None
+    return texts
+
+
+@pytest.fixture
+def new_visitor(browser, running_site):  # noqa: F811
+    def make():
+        # Without the policy, which would hide a lapse in escaping.
+        visitor = Visitor(browser, running_site, bypass_csp=True, service_workers="block")
+        visitor.page.set_default_timeout(PATIENCE_MS)
+        visitor.page.add_init_script(WATCH)
+        # A page reloads itself when a job that it polls has ended.
+        visitor.page.route(re.compile(r"(?<!v1)/jobs/\d+/$"), lambda route: route.fulfill(status=204))
+        return visitor
+
+    return make
+
+
+def finish_jobs(visitor):
+    def are_finished():
+        return all(job["finished_at"] for job in visitor.api("jobs/")["results"])
+
+    wait_for(are_finished, PATIENCE_S)
+
+
+def plant_collection(visitor):
+    api = visitor.api
+    deck = api("decks/", {"name": f"{planted('parent')}::{planted('deck')}"})
+    reading = api("decks/", {"name": planted("reading"), "mode": "reading"})
+    api(f"decks/{deck['id']}/", {"description": SCRIPT + html.escape(planted("description"))}, "PATCH")
+    api(f"presets/{deck['preset']}/", {"name": planted("preset")}, "PATCH")
+    field = planted("field")
+    design = {
+        "name": planted("type"),
+        "fields": [{"name": field}, {"name": "Back"}],
+        "templates": [{"name": planted("template"), "question": "{{" + field + "}}", "answer": "{{Back}}"}],
+    }
+    content = {
+        "note_type": api("note-types/", design)["id"],
+        "fields": {field: SCRIPT + html.escape(planted("text")), "Back": html.escape(planted("text"))},
+        "tags": [planted("tag")],
+    }
+    card, _ = (api("notes/", content | {"deck": each["id"]})["cards"][0] for each in (deck, reading))
+    for rating in (4, 1):
+        version = api(f"cards/{card}/")["version"]
+        api(f"cards/{card}/answer/", {"rating": rating, "key": str(uuid4()), "version": version})
+    api("cards/bulk/", {"action": "set_due", "cards": [card], "days": "0"})
+    api("plans/", {"kind": "exam", "deck": deck["id"], "day": str(in_a_month()), "recall": 0.9})
+    api(f"decks/{api('decks/', {'name': planted('deleted')})['id']}/", method="DELETE")
+    api("exports/", {"format": "text", "deck": deck["id"]})
+    return {"decks": deck["id"], "cards": card}
+
+
+def in_a_month():
+    return datetime.now(UTC).date() + timedelta(days=30)
+
+
+def plant_token(visitor):
+    visitor.page.goto("/settings/")
+    visitor.page.get_by_label("Name of a new token").fill(planted("token"))
+    visitor.page.locator("button[value=token]").click()
+    visitor.token = visitor.page.locator(".secret").inner_text()
+    inspect(visitor.page, "token")
+
+
+def plant_file(visitor):
+    page, name = visitor.page, f"{SCRIPT.replace('/', ' ')}<b>planted-file.csv"
+    rows = [
+        ["#html:false"],
+        [f"#columns:{planted('field')}", "Back"],
+        [f"{SCRIPT}<b>planted-cell", "a"],
+        ["<b>planted-odd"],
+    ]
+    page.goto("/import/")
+    content = "\n".join("\t".join(row) for row in [["#separator:tab"], *rows]).encode()
+    page.get_by_label("File", exact=True).set_input_files(
+        {"name": name, "mimeType": "text/csv", "buffer": content}
+    )
+    with page.expect_navigation():
+        page.locator("main button.primary").click()
+    inspect(page, "file", "cell", "field")
+    with page.expect_navigation():
+        page.locator("button[name=start]").click()
+    return {"import": re.search(r"/import/(\d+)/", page.url)[1]}
+
+
+def plant_group(visitor):
+    page = visitor.page
+
+    def submit(button):
+        with page.expect_navigation():
+            visitor.button(button, exact=True).click()
+
+    page.goto("/manage/people/")
+    page.get_by_label("Name of a new group").fill(planted("group"))
+    submit("Create group")
+    group = int(re.search(r"/groups/(\d+)/", page.url)[1])
+    for names in (planted("nobody"), visitor.name):
+        page.get_by_label("Usernames").fill(names)
+        submit("Add")
+        inspect(page, "group")
+    visitor.api(f"admin/groups/{group}/retention/", {"value": 0.85, "reason": planted("reason")}, "PATCH")
+    page.goto(f"/admin/core/group/{group}/change/")
+    submit("Save")
+    inspect(page, "group")
+    return {"group": group}
+
+
+SHOWN = {
+    "": ["parent", "deck", "reading"],
+    "decks/{pk}/": ["deck", "preset", "description"],
+    "changes/": ["deleted"],
+    "fading/": ["text"],
+    "plans/": ["deck"],
+    "cards/{pk}/info/": ["deck", "template"],
+    "add/": ["type"],
+    "browse/": ["text", "tag", "parent"],
+    "note-types/": ["type"],
+    "import/": ["file"],
+    "import/{pk}/": ["file", "odd"],
+    "export/": ["deck"],
+    "dashboard/": ["deck"],
+    "settings/": ["token"],
+    "manage/": ["group"],
+    "manage/retention/": ["group", "reason"],
+    "manage/people/": ["group"],
+    "manage/groups/{group}/": ["group"],
+    "admin/": ["group"],
+    "admin/core/group/": ["group"],
+    "admin/core/group/{object_id}/delete/": ["group"],
+    "admin/core/user/{object_id}/change/": ["group"],
+}
+
+
+def visit_every_page(page, ids):
+    """Whatever answers a GET with HTML, so that a new page is visited too."""
+    visited = set()
+    for route in routes_for(*set(Access) - {Access.SECRET}):
+        if route.startswith("api/v1/") or route in ("frame/", "jobs/{pk}/"):
+            continue
+        reply = page.request.get(
+            url := url_of(route, defaultdict(int, ids)), max_redirects=0, timeout=PATIENCE_MS
+        )
+        if reply.status == 200 and reply.headers["content-type"].startswith("text/html"):
+            page.goto(url)
+            inspect(page, *SHOWN.get(route, ()))
+            visited.add(route)
+    assert visited >= SHOWN.keys()
+
+
+def open_every_dialog(visitor, ids):
+    page = visitor.page
+    for url, what in (("/add/", "field"), ("/note-types/", "template")):
+        page.goto(url)
+        inspect(page, "type")
+        page.get_by_label("Note type", exact=True).select_option(label=planted("type"))
+        inspect(page, what)
+    page.goto("/add/")
+    expect(page.get_by_role("textbox", name="Front", exact=True)).to_be_focused(timeout=PATIENCE_MS)
+    page.get_by_label("Tags", exact=True).fill("planted")
+    inspect(page, "tag")
+
+    page.goto(f"/browse/?q=cid:{ids['cards']}")
+    page.get_by_role("rowheader").click()
+    visitor.button("Card info").click()
+    expect(page.locator("#info")).to_contain_text("<b>planted-template", timeout=PATIENCE_MS)
+    inspect(page)
+    page.keyboard.press("Escape")
+    visitor.button("Edit", exact=True).click()
+    inspect(page, "field")
+
+    page.goto("/fading/")
+    page.locator("button[data-card]").click()
+    inspect(page, "reading")
+    for url, what in {
+        f"/study/?deck={ids['decks']}": "deck",
+        f"/browse/?q={quote('(<b>planted-mistake')}": "mistake",
+        f"/dashboard/cards/?tag={quote(planted('tag'))}": "deck",
+        f"/plans/?kind=exam&deck={ids['decks']}&day={in_a_month()}&recall=95": "deck",
+        f"/manage/?group={ids['group']}&q={quote(planted('search'))}": "group",
+        f"/manage/retention/?group={ids['group']}": "reason",
+    }.items():
+        page.goto(url)
+        inspect(page, what)
+    page.locator(".chart .hoverlayer").wait_for(state="attached")  # The last page fetches its chart.
+    inspect(page)
+
+
+def look_at_charts(visitor):
+    """A simulated learner has enough history to fill them."""
+    page, api = visitor.page, visitor.api
+    for deck in api("decks/")["results"]:
+        if "::" in deck["name"]:
+            api(f"decks/{deck['id']}/", {"name": planted(f"d{deck['id']}")}, "PATCH")
+    page.goto("/dashboard/cards/")
+    query = urlsplit(page.locator("#failing tbody a").first.get_attribute("href")).query
+    note = api(f"cards/?{query}")["results"][0]["note"]
+    api(f"notes/{note}/", {"fields": {"Front": html.escape(f"{SCRIPT}<b>planted-text")}}, "PATCH")
+    page.goto("/dashboard/calibration/")
+    assert any(text.startswith("hover") for text in inspect(page, "d"))
+    expect(page.locator("#by-deck .ytick").first).to_contain_text("<b>planted-d")
+    for tab in ("", "retention/", "work/", "cards/", "reading/"):
+        page.goto(f"/dashboard/{tab}")
+        inspect(page, "text" if tab == "cards/" else "d")
+
+
+def test_markup_stays_text(new_visitor, running_site):  # noqa: F811
+    admin, simulated = new_visitor(), new_visitor()
+    admin.log_in_as_new("head", "--admin")
+    plant_token(admin)
+    ids = plant_collection(admin) | plant_file(admin) | plant_group(admin) | {"user": 1, "app_label": "core"}
+    admin.api("forecast/")
+    finish_jobs(admin)
+    visit_every_page(admin.page, ids)
+    open_every_dialog(admin, ids)
+
+    simulated.page.goto(urlsplit(running_site.json("demo")["login_url"]).path)
+    plant_token(simulated)
+    look_at_charts(simulated)
