@@ -53,4 +53,4 @@ def user_with_token(secret: str) -> User | None:
 
 def attempted_username(request: HttpRequest, credentials: Mapping[str, str] | None) -> str:
     """Names are matched without case, so failed logins must be counted that way too."""
-    return (credentials or request.POST).get("username", "").lower()
+    return (credentials or request.POST).get("username", "").upper()  # As PostgreSQL does: ı is I.
