@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from core.accounts import joining, links, services
 from core.models import Group, Invitation, Membership, User
-from core.requests import admin_only, user_of
+from core.requests import admin_only, row_with_id, user_of
 
 
 class InvitationForm(forms.Form):
@@ -100,8 +100,8 @@ def reset_link(request: HttpRequest, learner: int) -> HttpResponse:
 @admin_only
 def members_page(request: HttpRequest, group: int) -> HttpResponse:
     shown = get_object_or_404(Group, pk=group)
-    if (leaving := request.POST.get("remove", "")).isdecimal():
-        shown.memberships.filter(user=int(leaving)).delete()
+    if leaving := request.POST.get("remove"):
+        shown.memberships.filter(user=row_with_id(User.objects.all(), leaving)).delete()
         return redirect(request.path)
     form = MembersForm(request.POST or None)
     if form.is_valid():
