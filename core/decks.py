@@ -4,6 +4,7 @@ import unicodedata
 
 from django.db.models import Q, QuerySet
 
+from core.characters import normalized
 from core.errors import InvalidInput
 from core.models import Deck, Import, Preset, User
 from core.text import fold
@@ -13,7 +14,7 @@ DEFAULT = "Default"
 
 
 def clean_deck_name(name: str) -> str:
-    printable = "".join(c for c in unicodedata.normalize("NFC", name) if unicodedata.category(c) != "Cc")
+    printable = "".join(c for c in normalized(name) if unicodedata.category(c) != "Cc")
     cleaned = "::".join(filter(None, (part.strip().strip(":").strip() for part in printable.split("::"))))
     if not cleaned:
         raise InvalidInput("name", "A deck needs a name.")

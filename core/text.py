@@ -1,8 +1,8 @@
 """Names and plain text."""
 
-import html
 import re
-import unicodedata
+
+from core.characters import normalized, unescaped
 
 # Each branch stops at the end of the text or at the next "<", which keeps the scan linear.
 _MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|<(style|script)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.S | re.I)
@@ -12,11 +12,11 @@ _UNITS = (("y", 365 * 86_400), ("mo", 30.4 * 86_400), ("d", 86_400), ("h", 3600)
 
 def fold(text: str) -> str:
     """The form in which text is compared without regard to case, the same on every database."""
-    return unicodedata.normalize("NFC", text.casefold())
+    return normalized(text.casefold())
 
 
 def strip_markup(markup: str) -> str:
-    return html.unescape(_MARKUP.sub("", markup)).replace("\xa0", " ")
+    return unescaped(_MARKUP.sub("", markup)).replace("\xa0", " ")
 
 
 def plain_line(markup: str) -> str:

@@ -1,6 +1,5 @@
 """Adding and editing notes by hand."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -8,6 +7,7 @@ from django.db.models import F
 
 from collection.editing.cards_of_note import CardPlan, ordinals_of
 from core.changes import Recorder
+from core.characters import normalized
 from core.errors import Conflict, InvalidInput
 from core.models import Card, Change, Deck, Note, NoteType, User
 from core.notes import CONTENT_FIELDS, first_field_hash, new_guid, searchable, set_content
@@ -114,7 +114,7 @@ def field_values(note_type: NoteType, fields: Mapping[str, str], others: Sequenc
     if any(len(value) > MAX_FIELD_LENGTH for value in fields.values()):
         raise InvalidInput("fields", f"A field may have {MAX_FIELD_LENGTH:,} characters at most.")
     # 0x1F separates the fields in Anki's files.
-    given = {name: unicodedata.normalize("NFC", value).replace("\x1f", "") for name, value in fields.items()}
+    given = {name: normalized(value).replace("\x1f", "") for name, value in fields.items()}
     values = dict(zip(names, others, strict=False)) | given
     return [values.get(name, "") for name in names]
 

@@ -4,6 +4,7 @@ from html.parser import HTMLParser
 
 import nh3
 
+from core.characters import with_short_references
 from core.rendering.references import loads_from_the_web
 
 _TAGS = {
@@ -53,7 +54,7 @@ def rich_text(field: str) -> str | None:
 
 def _parts(markup: str) -> set[tuple[str, ...]]:
     parser = _Inventory()
-    parser.feed(markup)
+    parser.feed(with_short_references(markup))
     return parser.parts
 
 

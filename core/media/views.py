@@ -2,7 +2,6 @@
 
 import mimetypes
 import re
-import unicodedata
 from urllib.parse import unquote
 
 from csp.decorators import csp_exempt
@@ -15,6 +14,7 @@ from django.templatetags.static import static
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_safe
 
+from core.characters import normalized
 from core.days import now_ms
 from core.media.signing import media_path, token_owner_id
 from core.media.store import blob_path
@@ -56,7 +56,7 @@ def card_frame(request: HttpRequest) -> HttpResponse:
 def media_file(request: HttpRequest, token: str, name: str) -> HttpResponseBase:
     owner_id = token_owner_id(token, now_ms())
     files = MediaFile.objects.filter(owner_id=owner_id or 0, owner__is_active=True)
-    name = unicodedata.normalize("NFC", name.replace("\0", ""))
+    name = normalized(name.replace("\0", ""))
     # Some editors wrote "a%20b.png" into fields for the file "a b.png".
     file = files.filter(name=name).first() or files.filter(name=unquote(name).replace("\0", "")).first()
     response = _content(file, request.headers.get("Range", "")) if file else HttpResponse(status=404)

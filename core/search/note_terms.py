@@ -2,11 +2,11 @@
 
 import re
 import time
-import unicodedata
 from collections.abc import Callable
 
 from django.db.models import Q
 
+from core.characters import normalized
 from core.models import Note, NoteType
 from core.search.patterns import WORD_CHARACTERS, Matcher, Wildcards, regex_matcher
 from core.search.scope import MAX_SECONDS, Scope
@@ -93,11 +93,7 @@ def _all_searched(scope: Scope) -> dict[int, list[int]]:
 
 
 def _strip_accents(value: str) -> str:
-    return (
-        value
-        if value.isascii()
-        else unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", value)))
-    )
+    return value if value.isascii() else normalized(_ACCENTS.sub("", normalized(value, "NFKD")))
 
 
 def _scan(
