@@ -12,7 +12,8 @@ from core.vocabulary import NoteKind
 
 MAX_PARTS = 200
 _FIELD_NAME = re.compile(r'[^:"{}#/^\x00-\x1f][^:"{}\x00-\x1f]*')
-_TAG = re.compile(r"(\{\{\s*(?:[#^/]\s*|[^{}]*:)?)([^{}:]*?)(\s*\}\})")
+# The name takes white space only before more of it, which keeps the scan linear.
+_TAG = re.compile(r"(\{\{\s*+(?:[#^/]\s*+|(?:[^{}:]*+:)++)?)((?:\s*+[^{}:\s])*+)(\s*+\}\})")
 
 
 @dataclass(frozen=True)
