@@ -7,6 +7,9 @@ from core.models.cards import CardQuerySet
 from core.search import card_terms, note_terms, number_terms
 from core.search.scope import Scope
 from core.search.syntax import AllOf, Node, Not, Term, parse
+from core.writing import batches
+
+_CHAIN = 20
 
 # Any other key names a field.
 _TERMS: dict[str | None, Callable[[Term, Scope], Q]] = {
@@ -43,10 +46,12 @@ def _condition(node: Node, scope: Scope) -> Q:
         return _TERMS.get(node.key and node.key.lower(), note_terms.field)(node, scope)
     if isinstance(node, Not):
         return ~_condition(node.operand, scope)
-    return Q(
-        *(_condition(each, scope) for each in node.operands),
-        _connector=Q.AND if isinstance(node, AllOf) else Q.OR,
-    )
+    connector = Q.AND if isinstance(node, AllOf) else Q.OR
+    parts = [_condition(each, scope) for each in node.operands]
+    if len(parts) > _CHAIN:
+        # SQLite refuses a chain of 1,000 conditions. Django drops brackets, but not a double negation.
+        parts = [~Q(~Q(*batch, _connector=connector)) for batch in batches(parts, _CHAIN)]
+    return Q(*parts, _connector=connector)
 
 
 def literal_term(key: str, value: str) -> str:
