@@ -153,9 +153,8 @@ class _Reader:
         )
 
     def _cards_by_note(self, note_ids: list[int]) -> dict[int, list[CardRecord]]:
-        query = (
-            f"select {_CARD_COLUMNS} from cards where nid in ({_list(note_ids)}) order by ord, reps desc, id"
-        )
+        order = "cast(ord as integer), reps desc, id"
+        query = f"select {_CARD_COLUMNS} from cards where nid in ({_list(note_ids)}) order by {order}"
         rows = [CardRow(*row) for row in self._db.execute(query)]
         reviews = self._reviews_by_card([row.id for row in rows])
         by_note: dict[int, list[CardRecord]] = defaultdict(list)
