@@ -56,7 +56,7 @@ def erase_account(run: JobRun) -> dict[str, Any]:
         run.report(1, "Waiting for someone’s import", firm=True)
         time.sleep(1)
     with writer.chunk():
-        forget_failed_logins(username=user.username.lower())
+        forget_failed_logins(username=user.username.upper())
         LogEntry.objects.filter(content_type__model="user", object_id=str(user.pk)).delete()
         user.delete()
     return {}
