@@ -7,8 +7,9 @@ from pathlib import Path
 from django.db import connection
 
 from core.accounts.services import create_token
+from core.days import now_ms
 from core.management.base import prepare_database
-from core.models import Preset, Review
+from core.models import Card, Review
 from scheduling.optimizing.sets import model_in_use
 from tests.support.learner import Learner
 
@@ -21,7 +22,7 @@ def enrol(package: str, learners: int) -> None:
         learner.user.scheduler, learner.user.fits_nightly = "context", False  # The costliest at each answer.
         learner.user.save()
         learner.import_file(Path(package))
-    Preset.objects.update(reviews_per_day=9999)
+    Card.objects.update(due_day=everyone[0].user.calendar.day_of(now_ms()))
     everyone[0].run("optimize")  # Compiles.
     began = time.monotonic()
     everyone[1].run("optimize")
@@ -37,12 +38,11 @@ def enrol(package: str, learners: int) -> None:
         "model": model_in_use(everyone[-1].user),
         "reviews": Review.objects.count(),
         "fit_s": fit_s,
-        "bytes": _database_bytes(),
     }
     print(json.dumps(report))
 
 
-def _database_bytes() -> int:
+def database_bytes() -> int:
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
             cursor.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")

@@ -1,6 +1,6 @@
-"""200 simulated learners who each answer every five seconds: python -m benchmarks.load embedded|school
+"""200 simulated learners who each answer every five seconds: python -m benchmarks.load
 
-`school` starts gunicorn, prefork workers, beat, and a PostgreSQL and a Redis of its own.
+First on `srsweb serve`, then on gunicorn with prefork workers, beat, and a PostgreSQL and a Redis of its own.
 """
 
 import argparse
@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from http.client import HTTPConnection
+from itertools import repeat
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
@@ -25,7 +26,8 @@ from tests.support.deployment import Deployment
 from tests.support.services import Postgres, Redis
 from tests.support.site import Site
 
-CARDS = 200  # Each with ten reviews: enough to fit a model, and to have cards due throughout.
+CARDS = 100  # Each with ten reviews: enough to fit a model.
+KINDS = ["serve", "gunicorn"]
 _PARTS = {"postgres": "database", "redis": "broker", "celery": "workers", "srsweb.child": "workers"}
 
 
@@ -37,26 +39,30 @@ class Timing(NamedTuple):
 @contextmanager
 def running(kind: str, folder: Path) -> Iterator[tuple[Site, list[int]]]:
     """The site, not yet started, and the processes that are not children of this one."""
+    (folder := folder / kind).mkdir()
     with ExitStack() as stack:
-        if kind == "school":
+        if kind == "gunicorn":
             database, broker = stack.enter_context(Postgres()), stack.enter_context(Redis())
-            site, others = (
-                Deployment(folder, DATABASE_URL=database.url, CELERY_BROKER_URL=broker.url),
-                [database.pid],
-            )
+            site = Deployment(folder, DATABASE_URL=database.url, CELERY_BROKER_URL=broker.url)
+            others = [database.pid]
         else:
             site, others = Site(folder, DATABASE_URL="", CELERY_BROKER_URL=""), []
         stack.callback(site.stop)
         yield site, others
 
 
-def enrol(site: Site, learners: int) -> dict[str, Any]:
-    package = write_package(site.folder / "simulated.apkg", CARDS)
-    code = f"from benchmarks.enrolling import enrol; enrol({str(package)!r}, {learners})"
+def in_shell(site: Site, code: str) -> str:
     site.environment["PYTHONPATH"] = str(Path(__file__).parents[1])
-    done = site.run("shell", "-v0", "-c", code)
+    done = site.run("shell", "-v0", "-c", f"from benchmarks.enrolling import *; {code}")
     assert done.returncode == 0, done.stderr
-    return dict(json.loads(done.stdout))
+    return str(done.stdout)
+
+
+def enrol(folder: Path, learners: int) -> dict[str, Any]:
+    with running("enrolling", folder) as (site, _):
+        package = write_package(folder / "simulated.apkg", CARDS)
+        enrolled = json.loads(in_shell(site, f"enrol({str(package)!r}, {learners})"))
+        return {"backup": site.json("backup", folder / "site.zip")["file"], **enrolled}
 
 
 def study(url: str, token: str, times: list[float]) -> list[Timing]:
@@ -110,9 +116,10 @@ def usage(others: list[int]) -> dict[str, tuple[float, float]]:
     return parts
 
 
-def main(kind: str, learners: int, every_s: float, rounds: int) -> None:
-    with TemporaryDirectory() as scratch, running(kind, Path(scratch)) as (site, others):
-        enrolled = enrol(site, learners)
+def measure(kind: str, folder: Path, enrolled: dict[str, Any], every_s: float, rounds: int) -> None:
+    with running(kind, folder) as (site, others):
+        site.json("restore", enrolled["backup"])
+        stored_bytes = int(in_shell(site, "print(database_bytes())"))
         site.start_all() if isinstance(site, Deployment) else site.start()
         tokens, chance = enrolled["tokens"], random.Random(1)
         with ThreadPoolExecutor(8) as pool:  # Each process imports its code at its first requests.
@@ -120,8 +127,8 @@ def main(kind: str, learners: int, every_s: float, rounds: int) -> None:
         began = time.monotonic() + 1
         starts = [began + chance.uniform(0, every_s) for _ in tokens]
         schedules = [[start + every_s * n for n in range(rounds + 1)] for start in starts]
-        with ThreadPoolExecutor(learners) as pool:
-            studying = pool.map(study, [site.url] * learners, tokens, schedules)
+        with ThreadPoolExecutor(len(tokens)) as pool:
+            studying = pool.map(study, repeat(site.url), tokens, schedules)
             time.sleep(began + every_s - time.monotonic())
             before = usage(others)
             timings = [timing for each in studying for timing in each]
@@ -131,20 +138,30 @@ def main(kind: str, learners: int, every_s: float, rounds: int) -> None:
         )
 
     waits_ms, acknowledged = [1000 * t.seconds for t in timings], sum(t.is_acknowledged for t in timings)
-    print(f"{kind}: {learners} learners on {enrolled['model']}, {len(timings) / took_s:.1f} answers a second")
+    print(f"\n{kind}: {len(timings) / took_s:.1f} answers a second")
     print(f"{len(timings)} sent, {acknowledged} acknowledged, {stored} stored")
-    p95_ms = quantiles(waits_ms, n=20)[-1]
+    p95_ms = quantiles(waits_ms, n=20, method="inclusive")[-1]
     print(f"median {median(waits_ms):.0f} ms, p95 {p95_ms:.0f} ms, worst {max(waits_ms):.0f} ms")
     for part, (cpu_s, megabytes) in sorted(after.items()):
         cpu_ms = 1000 * (cpu_s - before[part][0]) / len(timings)
         print(f"{part}: {cpu_ms:.1f} ms of CPU an answer, {megabytes:.0f} MB")
-    print(f"A fit of {enrolled['reviews'] // learners} reviews took {enrolled['fit_s']:.1f} s.")
-    print(f"The database has {enrolled['bytes'] / enrolled['reviews']:.0f} bytes a review, with all else.")
+    print(f"{stored_bytes / enrolled['reviews']:.0f} bytes of database a review, with all else")
+
+
+def main(kinds: list[str], learners: int, every_s: float, rounds: int) -> None:
+    with TemporaryDirectory() as scratch:
+        enrolled = enrol(Path(scratch), learners)
+        print(
+            f"{learners} learners on {enrolled['model']}, each with {enrolled['reviews'] // learners} reviews"
+        )
+        print(f"A fit takes {enrolled['fit_s']:.1f} s.")
+        for kind in kinds:
+            measure(kind, Path(scratch), enrolled, every_s, rounds)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kind", choices=["embedded", "school"])
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
     parser.add_argument("--learners", type=int, default=200)
     parser.add_argument("--every", type=float, default=5, dest="every_s", metavar="SECONDS")
     parser.add_argument("--rounds", type=int, default=18)

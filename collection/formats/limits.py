@@ -1,4 +1,4 @@
-"""Bounds on what a file may hold. They lie well above real use; docs/importing.md states them."""
+"""Bounds on what a file may hold. They lie well above real use; docs/limits.md states them."""
 
 from collection.formats.records import BadFile
 

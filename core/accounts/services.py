@@ -62,6 +62,6 @@ def client_address(request: HttpRequest) -> str | None:
     """Our own proxy adds the last forwarded address; the client may have made up any before it."""
     forwarded = request.headers.get("X-Forwarded-For", "") if settings.BEHIND_PROXY else ""
     try:
-        return str(ip_address(forwarded.rpartition(",")[2].strip() or request.META["REMOTE_ADDR"]))
+        return str(ip_address(forwarded.rpartition(",")[2].strip() or request.META.get("REMOTE_ADDR", "")))
     except ValueError:
         return None

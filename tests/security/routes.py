@@ -51,6 +51,7 @@ ROUTES = {
     "dashboard/model/reschedule/": PERSONAL,
     "dashboard/models/": PERSONAL,
     "settings/": PERSONAL,
+    "settings/delete/": PERSONAL,
     "settings/retention/": PERSONAL,
     "settings/retention/choose/": PERSONAL,
     "settings/tokens/{pk}/revoke/": OWNER,

@@ -43,3 +43,14 @@ def test_the_lock_spares_classmates_and_ends_after_ten_minutes(log_in, clock):
     assert log_in() == LOCKED  # His login does not lift it.
     clock.shift(timedelta(minutes=11))
     assert log_in() == LET_IN
+
+
+@pytest.mark.parametrize("behind_proxy", [True, False])
+def test_only_our_own_proxy_is_believed_about_the_address(db, client, settings, behind_proxy):
+    def guess(forwarded):
+        data = {"username": "alice", "password": "guess"}
+        return client.post("/login/", data, headers={"X-Forwarded-For": forwarded}).status_code
+
+    settings.BEHIND_PROXY = behind_proxy
+    statuses = [guess(f"198.51.100.{made_up}, 192.0.2.1") for made_up in range(10)]
+    assert (statuses[-1], guess("192.0.2.2")) == (429, 200 if behind_proxy else 429)

@@ -5,6 +5,7 @@ import { day, interval } from "../format.js";
 
 function due(card) {
   if (card.suspended || card.buried) return card.suspended ? "Suspended" : "Buried";
+  if (card.state === "reading") return "Reading";
   if (!card.due) return card.new_position === null ? "New" : `New #${card.new_position}`;
   return card.due.includes("T") ? new Date(card.due).toLocaleString(undefined, { dateStyle: "short", timeStyle: "short" }) : day(card.due);
 }
