@@ -3,11 +3,23 @@
 import random
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from anki.collection import AddNoteRequest, Collection, ExportAnkiPackageOptions
 
 CARDS_PER_NOTE, REVIEWS_PER_CARD, DECKS, LECTURES = 2, 10, 20, 200
+TOP_DECK, WORD = "Medicine", "heart"  # One note in fifty has the word.
 _DAY_MS = 86_400_000
+
+
+def cached_package(folder: Path, cards: int) -> Path:
+    """Made once a day, since more of its cards come due as it ages."""
+    path = folder / f"simulated-{cards}-{time.strftime('%Y-%m-%d')}.apkg"
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=folder) as scratch:
+            write_package(Path(scratch, path.name), cards).rename(path)
+    return path
 
 
 def write_package(path: Path, cards: int, seed: int = 1) -> Path:
@@ -15,17 +27,20 @@ def write_package(path: Path, cards: int, seed: int = 1) -> Path:
     words = ["".join(chance.choices("abcdefghilmnoprstu", k=chance.randint(4, 10))) for _ in range(20_000)]
     collection = Collection(str(path.with_suffix(".anki2")))
     cloze = collection.models.by_name("Cloze")
-    decks = [collection.decks.id(f"Medicine::Subject {number}") for number in range(DECKS)]
+    decks = [collection.decks.id(f"{TOP_DECK}::Subject {number}") for number in range(DECKS)]
     requests = []
     for number in range(cards // CARDS_PER_NOTE):
         note, text = collection.new_note(cloze), chance.choices(words, k=16)
         for gap in range(CARDS_PER_NOTE):
             text[3 * gap + 2] = f"{{{{c{gap + 1}::{text[3 * gap + 2]}}}}}"
-        note.fields = [" ".join(text) + " heart" * (number % 50 == 0), " ".join(chance.choices(words, k=20))]
+        note.fields = [
+            " ".join(text) + f" {WORD}" * (number % 50 == 0),
+            " ".join(chance.choices(words, k=20)),
+        ]
         note.tags = [f"course::lecture{number % LECTURES}", f"source::book{number % 7}"]
         requests.append(AddNoteRequest(note, decks[number % DECKS]))
     collection.add_notes(requests)
-    _study(collection, chance)
+    collection.db.transact(lambda: _study(collection, chance))
     options = ExportAnkiPackageOptions(with_scheduling=True, with_deck_configs=True, with_media=True)
     collection.export_anki_package(out_path=str(path), options=options, limit=None)
     collection.close()

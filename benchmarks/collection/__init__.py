@@ -1,0 +1,1 @@
+"""A large, simulated collection beside the `anki` library: python -m benchmarks.collection"""

@@ -1,0 +1,83 @@
+"""Measures every target of docs/speed.md in one run, and prints the table."""
+
+import os
+import platform
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from anki.buildinfo import version as anki_version
+from anki.collection import Collection
+
+from benchmarks.collection import rows
+from benchmarks.collection.learner import DAILY_LIMIT, Learner
+from benchmarks.collection.table import HEADER, Row
+from benchmarks.generator import REVIEWS_PER_CARD, TOP_DECK, cached_package
+from tests.support.site import fresh_site
+
+_NO_LIMIT = 9999
+
+
+def measure(scratch: Path, cache: Path, cards: int) -> Iterator[Row]:
+    package, small_package = cached_package(cache, cards), cached_package(cache, cards // 10)
+    with ExitStack() as stack:
+
+        def on_own_site(name: str, *arguments: str) -> Learner:
+            (folder := scratch / name).mkdir()
+            site = stack.enter_context(fresh_site(folder))
+            site.environment["PYTHONPATH"] = str(Path(__file__).parents[2])
+            # As in an installation, a command does not compile its modules at each start.
+            site.environment |= {
+                "PYTHONDONTWRITEBYTECODE": "",
+                "PYTHONPYCACHEPREFIX": str(cache / "bytecode"),
+            }
+            return Learner(site.start(*arguments), name)
+
+        large, small = on_own_site("large"), on_own_site("small")
+        bare = on_own_site("bare", "--settings", "benchmarks.collection.bare_settings")
+        anki = stack.enter_context(closing(Collection(str(scratch / "peer.anki2"))))
+        small.site.json("importfile", small.name, small_package)
+        yield from rows.importing(large, anki, package)
+        anki.decks.select(anki.decks.id(TOP_DECK))
+        yield from rows.answering("default model", large, small, bare, DAILY_LIMIT)
+
+        # The second import is followed by an optimisation, which leaves the fitted learner for the rest.
+        fitted = Learner(large.site, "fitted")
+        yield from rows.answering_beside_jobs(large, fitted, package)
+        small.site.json("optimize", small.name)
+        for learner in (fitted, small):
+            learner.resume()
+            fit = learner.finished_job("optimize")["result"]
+            assert fit["adopted"], fit["reason"]
+            print(f"The learner “{learner.name}” is scheduled by {fit['model']}.", file=sys.stderr)
+        yield from rows.answering("fitted", fitted, small, bare, DAILY_LIMIT)
+        yield from rows.answering("fitted, no daily limit", fitted, small, bare, _NO_LIMIT)
+        for learner in (small, bare):
+            learner.site.stop()
+
+        fitted.allow_reviews(DAILY_LIMIT)
+        yield from rows.searching(fitted, anki)
+        yield from rows.listing_decks(fitted, anki)
+        yield from rows.dashboard(fitted, anki)
+        yield from rows.painting(fitted)
+
+
+def main() -> None:
+    parser = ArgumentParser(prog="python -m benchmarks.collection", description=__doc__)
+    parser.add_argument("--cards", type=int, default=100_000)
+    parser.add_argument("--cache", type=Path, help="A folder that keeps the generated packages.")
+    options = parser.parse_args()
+    print(
+        f"{options.cards:,} simulated cards and {options.cards * REVIEWS_PER_CARD:,} reviews; "
+        f"{os.cpu_count()} cores, Python {platform.python_version()}, anki {anki_version}.\n\n{HEADER}"
+    )
+    with TemporaryDirectory() as scratch:
+        for row in measure(Path(scratch), options.cache or Path(scratch), options.cards):
+            print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main()

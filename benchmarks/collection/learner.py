@@ -1,0 +1,85 @@
+"""A user of a running site, over one kept-alive connection."""
+
+import json
+from http.client import HTTPConnection
+from http.cookies import SimpleCookie
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+from uuid import uuid4
+
+from benchmarks.collection.timing import seconds
+from benchmarks.generator import TOP_DECK
+from tests.support.site import Site
+
+DAILY_LIMIT = 200  # Anki's default, which the generated package brings.
+_BOUNDARY = uuid4().hex
+
+
+class Refused(Exception):
+    pass
+
+
+class Learner:
+    def __init__(self, site: Site, name: str) -> None:
+        self.site, self.name = site, name
+        self._headers = {"Authorization": f"Bearer {site.json('adduser', name)['token']}"}
+        self._connection = HTTPConnection(urlsplit(site.url).netloc)
+        self._card: dict[str, Any] | None = None
+        self._answered = 0
+
+    def request(
+        self, method: str, path: str, body: bytes | None = None, kind: str = "application/json"
+    ) -> bytes:
+        self._connection.request(method, path, body, self._headers | {"Content-Type": kind})
+        response = self._connection.getresponse()
+        content = response.read()
+        if response.status >= 400:
+            raise Refused(f"{method} {path} gave {response.status}: {content[:200]!r}")
+        if cookies := SimpleCookie("; ".join(response.headers.get_all("Set-Cookie", []))):
+            self._headers.setdefault("Cookie", "; ".join(f"{n}={each.value}" for n, each in cookies.items()))
+        return content
+
+    def api(self, path: str, data: object = None, method: str = "POST") -> Any:
+        if data is None:
+            return json.loads(self.request("GET", f"/api/v1/{path}"))
+        return json.loads(self.request(method, f"/api/v1/{path}", json.dumps(data).encode()))
+
+    def resume(self) -> None:
+        """After a pause, in which the server may have closed the connection, and the next card changed."""
+        self._connection.close()
+        self._card = None
+
+    def login_path(self) -> str:
+        return str(urlsplit(self.site.json("loginlink", self.name)["login_url"]).path)
+
+    def upload(self, package: Path) -> None:
+        """The worker imports it, and then optimises."""
+        part = (
+            f'--{_BOUNDARY}\r\nContent-Disposition: form-data; name="file"; filename="{package.name}"\r\n\r\n'
+        )
+        body = part.encode() + package.read_bytes() + f"\r\n--{_BOUNDARY}--\r\n".encode()
+        self.request("POST", "/api/v1/imports/", body, f"multipart/form-data; boundary={_BOUNDARY}")
+
+    def finished_job(self, kind: str) -> Any:
+        jobs = [job for job in self.api("jobs/")["results"] if job["kind"] == kind and job["finished_at"]]
+        assert all(job["status"] == "done" for job in jobs), jobs
+        return jobs[0] if jobs else None
+
+    def allow_reviews(self, more: int) -> None:
+        [deck] = [each for each in self.api("decks/")["results"] if each["name"] == TOP_DECK]
+        self.api(f"decks/{deck['id']}/", {"reviews_per_day": self._answered + more}, "PATCH")
+
+    def answer(self) -> float:
+        """Times one request, which grades a card and brings the next."""
+        card, self._card = self._card or self.api("study/next/")["card"], None
+        assert card, "No card is left to study."
+        self._answered += 1
+        rating = 1 if self._answered % 10 == 0 else 3
+        data = {"rating": rating, "key": str(uuid4()), "duration_ms": 5000}
+        data |= {"version": card["version"], "offer": card["offer"]}
+
+        def send() -> None:
+            self._card = self.api(f"cards/{card['id']}/answer/", data)["next"]
+
+        return seconds(send)
