@@ -8,7 +8,7 @@ from core.models.media import MediaFile
 from core.models.notes import Note, NoteType
 from core.models.parameters import ParameterSet
 from core.models.presets import Preset
-from core.models.reviews import Review
+from core.models.reviews import HistoryEdition, Review
 from core.models.users import Group, Membership, SiteAccess, User
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "ChangePart",
     "Deck",
     "Group",
+    "HistoryEdition",
     "Import",
     "ImportChange",
     "Invitation",

@@ -1,18 +1,32 @@
 import secrets
 from enum import IntEnum
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from django.db import models
+from django.db.models.lookups import Exact
 
 from core.models.users import User
 
 _Row = TypeVar("_Row", bound=models.Model)
 
 
+class _TrueOfMany(models.Func):
+    """SQLite supposes that an indexed value has ten rows, and would sooner walk them than look up twenty."""
+
+    template, output_field = "%(expressions)s", models.BooleanField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return self.as_sql(compiler, connection, template="likelihood(%(expressions)s, 0.001)", **context)
+
+
 class OwnedQuerySet(models.QuerySet[_Row]):
     def owned_by(self, user: User) -> Self:
         """The one ownership lookup: through it, another user's id simply does not exist."""
         return self.filter(owner=user)
+
+    def among_the_many_of(self, user: User) -> Self:
+        """The same rows, for a query that has a better index to go by than the owner's."""
+        return self.filter(_TrueOfMany(Exact(models.F("owner"), user.pk)))
 
 
 class Owned(models.Model):

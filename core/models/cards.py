@@ -19,6 +19,11 @@ class CardQuerySet(OwnedQuerySet["Card"]):
             "note__note_type", "deck__preset__pinned_parameters", "deck__preset__imported_parameters"
         )
 
+    def with_shared_content(self) -> Self:
+        """The same for many cards, which read each deck and note type once."""
+        decks = Deck.objects.select_related("preset__pinned_parameters", "preset__imported_parameters")
+        return self.select_related("note").prefetch_related("note__note_type", models.Prefetch("deck", decks))
+
 
 class Card(Importable):
     """One learner's progress on one side of a note. The owner is the learner, not the note's author.
@@ -88,6 +93,9 @@ class Card(Importable):
                 name="card_due",
             ),
             models.Index(fields=["deck", "phase", "new_position"], name="card_position"),
+            models.Index(
+                fields=["owner", "source_id"], condition=models.Q(start_ms__isnull=False), name="card_start"
+            ),
         ]
 
     @property

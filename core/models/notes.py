@@ -3,6 +3,7 @@ from typing import Self
 from django.db import models
 
 from core.models.base import Importable, OwnedQuerySet, choices, new_source_id
+from core.models.indexes import TextCopyIndex
 from core.rendering.layout import Layout, Template
 from core.vocabulary import NoteKind
 
@@ -67,7 +68,10 @@ class Note(Importable):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["owner", "guid"], name="note_guid")]
-        indexes = [models.Index(fields=["owner", "first_field_hash"], name="note_first_field")]
+        indexes = [
+            models.Index(fields=["owner", "first_field_hash"], name="note_first_field"),
+            TextCopyIndex(fields=["owner", "id", "folded_text"], name="note_text"),
+        ]
 
     def __str__(self) -> str:
         return self.sort_text

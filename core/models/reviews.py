@@ -1,10 +1,12 @@
 from typing import Self
+from uuid import uuid4
 
 from django.db import models
 
 from core.models.base import Importable, OwnedQuerySet, choices
 from core.models.cards import Card
 from core.models.parameters import ParameterSet
+from core.models.users import User
 from core.vocabulary import Phase, Rating, ReviewKind
 
 
@@ -61,7 +63,31 @@ class Review(Importable):
         ]
         indexes = [
             models.Index(fields=["owner", "study_day"], name="review_day"),
+            models.Index(fields=["owner", "id"], name="review_owner"),
             models.Index(
                 fields=["owner", "at_ms"], condition=models.Q(kind=ReviewKind.ACCESS), name="review_access"
             ),
+            models.Index(fields=["owner", "undone"], condition=models.Q(undone=True), name="review_undone"),
         ]
+
+
+class HistoryEdition(models.Model):
+    """While its stamp stays, a learner's answers were only added to or undone, so a copy can catch up.
+
+    Whatever else changes or deletes a stored answer calls `renew` in the same transaction.
+    """
+
+    learner = models.OneToOneField(User, models.CASCADE, related_name="+")
+    stamp = models.UUIDField(default=uuid4)
+
+    def __str__(self) -> str:
+        return f"History of {self.learner}"
+
+    @staticmethod
+    def renew(learner_id: int) -> None:
+        HistoryEdition.objects.bulk_create(
+            [HistoryEdition(learner_id=learner_id)],
+            update_conflicts=True,
+            update_fields=["stamp"],
+            unique_fields=["learner"],
+        )
