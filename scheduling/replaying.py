@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from core.models import Card, Deck, Preset, Review, User
 from core.vocabulary import Phase
-from core.writing import ChunkedWriter, batches, update_rows
+from core.writing import ChunkedWriter, update_rows
 from scheduling.context.store import with_stored_tilts
 from scheduling.memory.trace import Event, Scheduler, Trace
 from scheduling.reading.storage import replay_reading_cards
@@ -64,7 +64,7 @@ def replay_collection(user: User, on_progress: Callable[[float], None], *, only:
     cards = Card.objects.owned_by(user).filter(only or Q(), deck__isnull=False)
     cards = cards.exclude(phase=Phase.NEW, stability=None, deck__mode=Deck.Mode.GRADED)
     card_ids, writer = list(cards.order_by("pk").values_list("pk", flat=True)), ChunkedWriter(user)
-    for number, batch in enumerate(batches(card_ids, _CARDS_PER_CHUNK)):
-        on_progress(number * _CARDS_PER_CHUNK / len(card_ids))
+    for done, batch in writer.batches(card_ids, _CARDS_PER_CHUNK):
+        on_progress(done)
         with writer.chunk() as current:
             replay_cards(current, batch)

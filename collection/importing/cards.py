@@ -1,7 +1,10 @@
 """Cards with their history. A card and its rows are always written in the same chunk."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 from django.db.models import QuerySet
@@ -13,8 +16,8 @@ from collection.importing.starts import starting_trace
 from core.models import Card, Note, Review, User
 from core.notes import next_source_id
 from core.vocabulary import Phase
-from core.writing import insert_rows, update_rows
-from scheduling.memory.trace import Event, Scheduler
+from core.writing import insert_owned, insert_rows, update_rows
+from scheduling.memory.trace import Scheduler
 from scheduling.replaying import replay_cards, replayed
 from scheduling.traces import scheduler_for, set_start, set_trace
 
@@ -27,7 +30,12 @@ _PROGRESS = (
     "buried_until_day",
     "flag",
 )
-_REVIEW_COLUMNS = ("card_id", "owner_id", "imported_by_id", "study_day", *ReviewRecord._fields)
+_TAKEN_OVER = (
+    *("ord", "new_position", "suspended", "burial", "flag"),
+    *("source_ease", "source_id", "source_note_id", "source_deck_id"),
+)
+_ROW_COLUMNS = ("study_day", *ReviewRecord._fields)
+_event_in = itemgetter(*map(_ROW_COLUMNS.index, ("at_ms", "study_day", "kind", "rating", "phase_before")))
 _DETAILS = ("interval_before_s", "interval_after_s", "source_ease", "ahead")
 _PLAUSIBLE_CREATION_MS = range(10**12, 4 * 10**12)
 
@@ -38,22 +46,22 @@ class CardDraft:
 
     record: CardRecord
     card: Card
-    rows: list[tuple[Any, ...]]  # `_REVIEW_COLUMNS` without the card's id.
+    rows: list[tuple[Any, ...]]  # In `_ROW_COLUMNS`.
 
 
 class CardWriter:
     def __init__(self, ledger: Ledger, decks: Decks) -> None:
         self._ledger, self._decks, self._calendar = ledger, decks, ledger.user.calendar
         self._models: dict[int, Scheduler] = {}
+        self._blank = Card(**ledger.stamp)
 
     def draft(self, record: CardRecord, *, with_note: bool) -> CardDraft:
         ledger, day_of = self._ledger, self._calendar.day_of
-        rows = [(ledger.user.pk, ledger.entry.pk, day_of(review.at_ms), *review) for review in record.reviews]
+        rows = [(day_of(review.at_ms), *review) for review in record.reviews]
         source_id = record.source_id
-        card = Card(
-            **ledger.stamp,
-            **columns_of(record, ("ord", "new_position", "suspended", "burial", "flag", "source_ease")),
-            **columns_of(record, ("source_id", "source_note_id", "source_deck_id")),
+        card = copy(self._blank)  # Several times as fast as Django's constructor.
+        vars(card).update(
+            columns_of(record, _TAKEN_OVER),
             created_ms=source_id if source_id and source_id in _PLAUSIBLE_CREATION_MS else ledger.now_ms,
             buried_until_day=day_of(min(record.modified_ms, ledger.now_ms)) + 1 if record.burial else 0,
         )
@@ -69,11 +77,7 @@ class CardWriter:
                     record, model.six, retention=retention, calendar=self._calendar, now_ms=ledger.now_ms
                 ),
             )
-            events = (
-                Event(review.at_ms, row[2], review.kind, review.rating, review.phase_before)
-                for review, row in zip(record.reviews, rows, strict=True)
-            )
-            set_trace(card, model, replayed(model, card, events))
+            set_trace(card, model, replayed(model, card, map(_event_in, rows)))
         return CardDraft(record, card, rows)
 
     def write(self, user: User, drafts: list[tuple[Note | None, CardDraft]]) -> None:
@@ -100,12 +104,12 @@ class CardWriter:
 
     def _create(self, user: User, drafts: list[CardDraft]) -> None:
         named = [draft.card for draft in drafts if draft.record.source_id is not None]
-        Card.objects.bulk_create(named)
+        insert_owned(user, named, unique="source_id")
         if unnamed := [draft.card for draft in drafts if draft.record.source_id is None]:
             for source_id, card in enumerate(unnamed, next_source_id(user, self._ledger.now_ms)):
                 card.source_id = source_id
-            Card.objects.bulk_create(unnamed)
-        insert_rows(Review, _REVIEW_COLUMNS, ((d.card.pk, *row) for d in drafts for row in d.rows))
+            insert_owned(user, unnamed, unique="source_id")
+        self._add_history((draft.card, draft.rows) for draft in drafts)
         replay_cards(user, [d.card.pk for d in drafts if d.card.deck and d.card.deck.is_reading])
 
     def _merge(self, user: User, pairs: list[tuple[Card, CardDraft]]) -> None:
@@ -117,16 +121,23 @@ class CardWriter:
         for card_id, at_ms, undone in stored.values_list("card", "at_ms", "undone"):
             instants[card_id].add(at_ms)
             latest_ms[card_id] = max(latest_ms[card_id], 0 if undone else at_ms)
-        rows, stale = [], []
+        histories, stale = [], []
         for card, draft in pairs:
             pairs_of_row = zip(draft.record.reviews, draft.rows, strict=True)
-            added = [(card.pk, *row) for review, row in pairs_of_row if review.at_ms not in instants[card.pk]]
-            rows += added
+            added = [row for review, row in pairs_of_row if review.at_ms not in instants[card.pk]]
+            histories.append((card, added))
             if self._ledger.overwrite(card, self._changes(card, draft, latest_ms[card.pk])) or added:
                 stale.append(card.pk)
-        insert_rows(Review, _REVIEW_COLUMNS, rows)
+        self._add_history(histories)
         if stale:
             replay_cards(user, stale)
+
+    def _add_history(self, histories: Iterable[tuple[Card, list[tuple[Any, ...]]]]) -> None:
+        stamp, rows = self._ledger.stamp, []
+        for card, own in histories:
+            shared = (card.pk, *stamp.values())
+            rows += [shared + row for row in own]
+        insert_rows(Review, ("card_id", *stamp, *_ROW_COLUMNS), rows)
 
     def _changes(self, card: Card, draft: CardDraft, latest_ms: int) -> dict[str, Any]:
         incoming, reviews = draft.card, draft.record.reviews

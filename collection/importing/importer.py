@@ -1,6 +1,8 @@
 """The order of an import, and its report."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from collection.formats.records import CardRecord, NoteRecord, Source
@@ -12,15 +14,28 @@ from collection.importing.note_types import import_note_types
 from collection.importing.notes import NoteWriter
 from collection.importing.undoing import delete_empty_decks
 from core.models import Card, Deck, Import, MediaFile, Note, Review
+from core.writing import ChunkedWriter
 from scheduling.replaying import replay_collection
 
 _Record = TypeVar("_Record", NoteRecord, CardRecord)
 
-# A chunk should hold the lock for about 50 ms. A note or card costs about as much as eight reviews.
+# In reviews. A note or card costs about as much as eight.
 _CHUNK_COST, _OBJECT_COST = 3000, 8
 _MEDIA_FILE_ROWS = 20  # For the progress bar.
 
 
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """An import makes millions of tuples and hardly any cycles, so looking for those is time lost."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_seldom_collecting()
 def import_source(
     entry: Import, source: Source, *, parent_deck: str, now_ms: int, report: Callable[[float, str], None]
 ) -> dict[str, Any]:
@@ -39,11 +54,11 @@ def import_source(
     cards = CardWriter(ledger, decks)
     notes = NoteWriter(ledger, cards, import_note_types(ledger, source.note_types, renamed), renamed)
     notes_read = 0
-    for note_records, rows in _chunks(source.notes):
+    for note_records, rows in _chunks(source.notes, ledger.writer):
         advance(rows, "Adding notes, cards and history")
         notes.write(note_records)
         notes_read += len(note_records)
-    for histories, rows in _chunks(source.histories):
+    for histories, rows in _chunks(source.histories, ledger.writer):
         advance(rows, "Adding history")
         drafts = [cards.draft(history, with_note=False) for history in histories]
         with ledger.writer.chunk() as user:
@@ -56,18 +71,18 @@ def import_source(
     return _report(entry, notes_read) | {"warnings": source.warnings.lines()}
 
 
-def _chunks(records: Iterable[_Record]) -> Iterator[tuple[list[_Record], int]]:
+def _chunks(records: Iterable[_Record], writer: ChunkedWriter) -> Iterator[tuple[list[_Record], int]]:
     """Records in chunks, each with how many rows it holds."""
     chunk: list[_Record] = []
-    objects = reviews = 0
+    objects, reviews, size = 0, 0, writer.size(_CHUNK_COST)
     for record in records:
         chunk.append(record)
         cards = record.cards if isinstance(record, NoteRecord) else [record]
         objects += len(cards) + isinstance(record, NoteRecord)
         reviews += sum(len(card.reviews) for card in cards)
-        if objects * _OBJECT_COST + reviews >= _CHUNK_COST:
+        if objects * _OBJECT_COST + reviews >= size:
             yield chunk, objects + reviews
-            chunk, objects, reviews = [], 0, 0
+            chunk, objects, reviews, size = [], 0, 0, writer.size(_CHUNK_COST)
     if chunk:
         yield chunk, objects + reviews
 

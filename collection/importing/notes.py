@@ -13,6 +13,7 @@ from core.rendering.latex import latex_files
 from core.rendering.references import loads_from_the_web, media_names, rename_media
 from core.text import fold
 from core.vocabulary import NoteKind
+from core.writing import insert_owned
 
 _LEARNERS_TAGS = ("marked", "leech")  # Shared decks come without them.
 
@@ -45,7 +46,7 @@ class NoteWriter:
                     kept.append((draft.note, draft))
                 elif self._update(note, draft):
                     kept.append((note, draft))
-            Note.objects.bulk_create(fresh)
+            insert_owned(user, fresh, unique="guid")
             self._cards.write(user, [(note, card) for note, draft in kept for card in draft.cards])
 
     def _draft(self, record: NoteRecord) -> _Draft:

@@ -9,7 +9,19 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from core.media.store import delete_unused_blobs
-from core.models import Card, Deck, Import, Job, MediaFile, Note, NoteType, ParameterSet, Preset, Review
+from core.models import (
+    Card,
+    Deck,
+    HistoryEdition,
+    Import,
+    Job,
+    MediaFile,
+    Note,
+    NoteType,
+    ParameterSet,
+    Preset,
+    Review,
+)
 from core.writing import ChunkedWriter, batches, locked
 from scheduling.models import Backtest
 from scheduling.replaying import replay_collection
@@ -31,11 +43,15 @@ def take_back(entry: Import, on_step: Callable[[float], None], *, replay: bool =
     def delete(rows: QuerySet[Any]) -> None:
         rows.delete()
 
+    def delete_history(rows: QuerySet[Any]) -> None:
+        rows.delete()
+        HistoryEdition.renew(user.pk)
+
     if not replay:  # Only cards that were here before can be left with a stale memory state.
         joined = Review.objects.filter(**made).exclude(card__imported_by=entry)
         replay = entry.changes.exists() or joined.exists()
     in_chunks(entry.changes.order_by("-pk"), 0.1, _reverse)
-    in_chunks(Review.objects.filter(**made), 0.3, delete)
+    in_chunks(Review.objects.filter(**made), 0.3, delete_history)
     cards = Card.objects.filter(models.Q(imported_by=entry) | models.Q(note__imported_by=entry), owner=user)
     studied = Exists(Review.objects.filter(card=OuterRef("pk")))
     in_chunks(cards.filter(studied), 0.5, lambda rows: rows.update(note=None, deck=None, imported_by=None))

@@ -14,7 +14,7 @@ from collection.formats.anki.cards import CardRow, read_card
 from collection.formats.anki.catalogue import read_catalogue
 from collection.formats.anki.note_types import read_note_type
 from collection.formats.anki.presets import read_preset
-from collection.formats.anki.revlog import RevlogRow, read_history
+from collection.formats.anki.revlog import read_history
 from collection.formats.damage import reading
 from collection.formats.records import BadFile, CardRecord, DeckRecord, NoteRecord, ReviewRecord, Source
 from collection.formats.warnings import Warnings
@@ -67,6 +67,7 @@ class _Reader:
     def _checked_tables(self) -> set[str]:
         db = self._db
         db.executescript("pragma trusted_schema = off; pragma synchronous = off; pragma journal_mode = off")
+        db.execute("pragma cache_size = -100000")  # In KB. One card's rows lie all over the log.
         kinds = dict(db.execute("select name, type from sqlite_master where type in ('table', 'view')"))
         if not {"col", "notes", "cards", "revlog"} <= kinds.keys() or "view" in kinds.values():
             raise BadFile("This is a SQLite database, but not an Anki collection.")
@@ -188,10 +189,10 @@ class _Reader:
                     yield CardRecord(card_id, reviews)
 
     def _reviews_by_card(self, card_ids: list[int]) -> dict[int, list[ReviewRecord]]:
-        rows: dict[int, dict[int, RevlogRow]] = defaultdict(dict)
+        rows: dict[int, dict[int, Sequence[int]]] = defaultdict(dict)
         query = f"select {_REVLOG_COLUMNS} from revlog where cid in ({_list(card_ids)}) order by cid, id"
         for row in self._db.execute(query):
-            rows[row[0]][row[1]] = RevlogRow(*row[1:])
+            rows[row[0]][row[1]] = row[1:]
         histories = {
             card_id: read_history(own.values(), three_button=self._three_button, warnings=self._warnings)
             for card_id, own in rows.items()

@@ -1,6 +1,7 @@
 """Anki's review log, whether it comes in a collection or as a dump of the table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from collection.formats.anki import values
@@ -26,52 +27,61 @@ class RevlogRow(NamedTuple):
     type: int
 
 
-def read_history(rows: Iterable[RevlogRow], *, three_button: bool, warnings: Warnings) -> list[ReviewRecord]:
-    """One card's rows, oldest first."""
+def read_history(
+    rows: Iterable[Sequence[int]], *, three_button: bool, warnings: Warnings
+) -> list[ReviewRecord]:
+    """One card's rows, oldest first, each with the columns of `RevlogRow`."""
     history = []
     in_learning_run = False
-    for row in rows:
-        at_ms, ease, ivl, last_ivl, factor, time, row_type = row
+    for at_ms, ease, ivl, last_ivl, factor, time, row_type in rows:
         if not (0 < at_ms < values.LAST_MS and 0 <= ease <= 4 and 0 <= row_type <= RESCHEDULED):
             warnings.count("Log rows left out for an impossible time, button or type", f"id {at_ms}")
             continue
-        kind, phase, rating = _kind(ease, factor, row_type), None, None
-        if kind == ReviewKind.ANSWER:
-            # Old versions logged no resets, so any new run of learning rows begins afresh.
-            starts = row_type == LEARNING and not in_learning_run
-            phase = Phase.NEW if starts else _PHASES.get(row_type, Phase.REVIEW)
-            in_learning_run = row_type == LEARNING
-            rating = ease + (three_button and row_type in _PHASES and ease in (2, 3))  # Steps had no Hard.
-        elif kind == ReviewKind.PRACTICE:
-            rating = ease
-        elif kind == ReviewKind.RESET:
-            in_learning_run = False
+        kind, rating, phase, in_learning_run = _meaning(
+            row_type, ease, factor != 0, in_learning_run, three_button
+        )
         history.append(
             ReviewRecord(
                 at_ms,
                 kind,
                 rating,
-                min(max(time, 0), _MAX_INT),
+                time if 0 <= time <= _MAX_INT else values.whole(time),
                 phase,
                 _seconds(last_ivl),
                 _seconds(ivl),
                 row_type == FILTERED,
-                min(max(factor, 0), _MAX_INT),
+                factor if 0 <= factor <= _MAX_INT else values.whole(factor),
             )
         )
     return history
 
 
-def _kind(ease: int, factor: int, row_type: int) -> ReviewKind:
+@cache
+def _meaning(
+    row_type: int, ease: int, has_factor: bool, in_learning_run: bool, three_button: bool
+) -> tuple[ReviewKind, int | None, Phase | None, bool]:
+    """A row's kind, rating and phase, and whether a run of learning rows is under way after it."""
+    kind = _kind(ease, has_factor, row_type)
+    if kind != ReviewKind.ANSWER:
+        rating = ease if kind == ReviewKind.PRACTICE else None
+        return kind, rating, None, in_learning_run and kind != ReviewKind.RESET
+    # Old versions logged no resets, so any new run of learning rows begins afresh.
+    starts = row_type == LEARNING and not in_learning_run
+    rating = ease + (three_button and row_type in _PHASES and ease in (2, 3))  # Steps had no Hard.
+    return kind, rating, Phase.NEW if starts else _PHASES.get(row_type, Phase.REVIEW), row_type == LEARNING
+
+
+def _kind(ease: int, has_factor: bool, row_type: int) -> ReviewKind:
     if row_type == RESCHEDULED:
         return ReviewKind.RESCHEDULE
-    if (row_type, ease, factor) == (FILTERED, 0, 0):  # A preview without a button, as we export an access.
+    if row_type == FILTERED and not (ease or has_factor):  # A preview without a button: our access.
         return ReviewKind.ACCESS
     if row_type == MANUAL or ease == 0:
-        return ReviewKind.RESET if row_type == MANUAL and factor == 0 else ReviewKind.SET_DUE
-    return ReviewKind.PRACTICE if row_type == FILTERED and factor == 0 else ReviewKind.ANSWER
+        return ReviewKind.RESET if row_type == MANUAL and not has_factor else ReviewKind.SET_DUE
+    return ReviewKind.PRACTICE if row_type == FILTERED and not has_factor else ReviewKind.ANSWER
 
 
+@lru_cache(maxsize=4096)
 def _seconds(interval: int) -> int:
     """Anki's sign picks the unit: days if positive, seconds if negative."""
     return min(interval, values.LAST_DAY) * DAY_S if interval > 0 else min(-interval, _MAX_INT)
