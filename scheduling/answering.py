@@ -5,7 +5,7 @@ from uuid import UUID
 
 from core.days import DAY_S
 from core.errors import Conflict, InvalidInput
-from core.models import Card, Deck, Review, User
+from core.models import Card, Deck, HistoryEdition, Review, User
 from core.vocabulary import Phase, Rating, ReviewKind
 from core.writing import locked
 from scheduling.consequences import apply_consequences
@@ -127,6 +127,7 @@ def _apply(
 def _insert_late(user: User, card: Card, review: Review, later: list[Review]) -> None:
     """Put an answer where it belongs in time. The predictions that later answers logged stay as logged."""
     mark_stale(user)
+    HistoryEdition.renew(user.pk)
     scheduler, start = scheduler_for(user, card.home.preset), start_of(card)
     earlier = [event for event in histories([card.pk])[card.pk] if event.at_ms < review.at_ms]
     before_start = start is not None and review.at_ms <= start.at_ms

@@ -1,16 +1,17 @@
 """The four outcomes that a card is shown with. They travel signed, so that a button's label holds."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from random import Random
+from typing import NamedTuple
 
 from django.core import signing
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from core.days import Day
-from core.models import Card, User
+from core.models import Card, Deck, User
 from core.vocabulary import Phase, Rating, SchedulerName
 from scheduling.balancing import BALANCED_DAYS, Outlook
 from scheduling.context.following import foreseen_tilt, is_followed, moment_of
@@ -29,6 +30,15 @@ class Offer:
     outcomes: dict[Rating, Outcome]
 
 
+class _Draft(NamedTuple):
+    """All that an offer needs but the choice of days."""
+
+    retention: float
+    scheduler: Scheduler
+    traces: dict[Rating, Trace]
+    outcomes: Callable[..., dict[Rating, Outcome]]  # Takes `choose`.
+
+
 class OfferMaker:
     """Makes offers for some cards, with the same few queries however many they are."""
 
@@ -38,20 +48,32 @@ class OfferMaker:
         self._store = Store.of(user) if model_in_use(user) == SchedulerName.CONTEXT else None
         if self._store:
             self._store.read(cards)
-        scheduled = Card.objects.filter(suspended=False, deleted_ms=None, due_day__gt=today)
-        self._loads: dict[int, dict[Day, int]] = defaultdict(dict)
-        if user.balances_load:
-            presets = {card.home.preset_id for card in cards}
-            soon = scheduled.filter(
-                deck__preset__in=presets, phase=Phase.REVIEW, due_day__lte=today + BALANCED_DAYS
-            )
-            for preset_id, day, count in soon.values_list("deck__preset", "due_day").annotate(Count("pk")):
-                self._loads[preset_id][day or 0] = count
-        self._siblings: dict[int | None, list[Card]] = defaultdict(list)
-        for sibling in scheduled.filter(note__in={card.note_id for card in cards}).only("note", "due_day"):
-            self._siblings[sibling.note_id].append(sibling)
+        self._drafts = {card.pk: self._draft(card) for card in cards}
+        self._loads: dict[int, Counter[Day]] = defaultdict(Counter)
+        if user.balances_load and (intervals := self._intervals_to_balance()):
+            self._count_loads({card.home.preset_id for card in cards}, [today + each for each in intervals])
+        self._siblings: dict[int | None, list[tuple[int, Day]]] = defaultdict(list)
+        siblings = _scheduled().filter(note__in={card.note_id for card in cards}, due_day__gt=today)
+        for note_id, pk, day in siblings.values_list("note", "pk", "due_day"):
+            self._siblings[note_id].append((pk, day or 0))
 
     def offer(self, card: Card) -> Offer:
+        preset, draft = card.home.preset, self._drafts[card.pk]
+        outlook = Outlook(
+            self._today,
+            preset.easy_days,
+            load=self._loads[preset.pk] if self._user.balances_load else None,
+            sibling_days=[day for pk, day in self._siblings[card.note_id] if pk != card.pk],
+        )
+        draw = Random(f"{card.pk}:{card.reps}").random()  # The same again after an undo.
+        choose = partial(outlook.choose, draw=draw)
+        found = draft.outcomes(choose=choose)
+        if self._plans:
+            steering = Steering(self._plans, card.home, draft.scheduler, self._today, choose)
+            found = steering.steered(found, draft.traces)
+        return Offer(draft.retention, found)
+
+    def _draft(self, card: Card) -> _Draft:
         preset, retention = card.home.preset, self._policy.of_deck(card.home).value
         scheduler = scheduler_for(self._user, preset)
         rules = Rules(
@@ -60,20 +82,28 @@ class OfferMaker:
             max_interval_days=preset.max_interval_days,
             counts_whole_days=scheduler.counts_whole_days,
         )
-        outlook = Outlook(
-            self._today,
-            preset.easy_days,
-            load=self._loads[preset.pk] if self._user.balances_load else None,
-            sibling_days=[each.due_day or 0 for each in self._siblings[card.note_id] if each.pk != card.pk],
-        )
-        draw = Random(f"{card.pk}:{card.reps}").random()  # The same again after an undo.
-        choose = partial(outlook.choose, draw=draw)
         traces = {rating: self._after(card, scheduler, rating) for rating in Rating}
         by_model = {rating: scheduler.days_until(trace, retention) for rating, trace in traces.items()}
-        found = outcomes(card.schedule, by_model, rules, choose=choose)
+        return _Draft(retention, scheduler, traces, partial(outcomes, card.schedule, by_model, rules))
+
+    def _intervals_to_balance(self) -> set[int]:
+        """Counting the cards of every day would take the longer, the larger the collection."""
         if self._plans:
-            found = Steering(self._plans, card.home, scheduler, self._today, choose).steered(found, traces)
-        return Offer(retention, found)
+            return set(range(1, BALANCED_DAYS + 1))  # A plan may move a card to any day.
+        intervals: set[int] = set()
+        for draft in self._drafts.values():
+            earliest, latest = draft.outcomes(choose=min), draft.outcomes(choose=max)
+            for first, last in zip(earliest.values(), latest.values(), strict=True):
+                if first.delay_s is None:
+                    intervals.update(range(first.interval_days, min(last.interval_days, BALANCED_DAYS) + 1))
+        return intervals
+
+    def _count_loads(self, presets: set[int], days: list[Day]) -> None:
+        preset_of = dict(Deck.objects.filter(preset__in=presets).values_list("pk", "preset"))
+        soon = _scheduled().filter(deck__in=preset_of, phase=Phase.REVIEW, due_day__in=days)
+        # By deck and day is the order of the index, so nothing is sorted.
+        for deck_id, day, count in soon.values_list("deck", "due_day").annotate(count=Count("*")):
+            self._loads[preset_of[deck_id]][day] += count
 
     def _after(self, card: Card, scheduler: Scheduler, rating: Rating) -> Trace:
         before, store, when = trace_of(card), self._store, (self._at_ms, self._today)
@@ -83,6 +113,10 @@ class OfferMaker:
                 tilt=foreseen_tilt(store, card, moment_of(scheduler, before, *when), rating)
             )
         return after
+
+
+def _scheduled() -> QuerySet[Card]:
+    return Card.objects.filter(suspended=False, deleted_ms=None)
 
 
 def sign_offer(offer: Offer, card: Card) -> str:

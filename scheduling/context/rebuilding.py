@@ -12,7 +12,7 @@ from core.search.sql import among
 from core.vocabulary import Phase
 from core.writing import ChunkedWriter, batches, locked
 from scheduling.context.following import follow
-from scheduling.context.store import CIRCLES, Kind, Place, Store, at_places, has_context, write_records
+from scheduling.context.store import CIRCLES, Kind, Place, Store, has_context, write_records
 from scheduling.histories import load_history
 from scheduling.memory.context import records
 from scheduling.memory.history import History
@@ -89,20 +89,20 @@ def _followed_history(user: User, last_id: int) -> History:
 
 
 def _write(user: User, values: dict[Place, bytes], on_progress: Callable[[float], None]) -> list[int]:
-    rows, writer, outdated = ContextRecord.objects.owned_by(user), ChunkedWriter(user), []
-    for kind, key, value in rows.values_list("kind", "key", "value").iterator():
+    rows, writer, outdated = ContextRecord.objects.owned_by(user), ChunkedWriter(user), {}
+    for pk, kind, key, value in rows.values_list("pk", "kind", "key", "value").iterator():
         if (kind, key) not in values:
-            outdated.append((kind, key))
+            outdated[pk] = kind, key
         elif values[kind, key] == bytes(value):
             del values[kind, key]
-    for places in batches(outdated, _RECORDS_PER_CHUNK):
+    for ids in batches(outdated, _RECORDS_PER_CHUNK):
         with writer.chunk():
-            rows.filter(at_places(places)).delete()
-    for number, batch in enumerate(batches(values.items(), _RECORDS_PER_CHUNK)):
-        on_progress(number * _RECORDS_PER_CHUNK / len(values))
+            rows.filter(pk__in=ids).delete()
+    for done, batch in writer.batches(list(values.items()), _RECORDS_PER_CHUNK):
+        on_progress(done)
         with writer.chunk():
             write_records(user, dict(batch))
-    return [key for kind, key in (*outdated, *values) if kind == Kind.CARD]
+    return [key for kind, key in (*outdated.values(), *values) if kind == Kind.CARD]
 
 
 def _catch_up(user: User, last_id: int) -> list[int]:

@@ -1,12 +1,10 @@
 """A learner's context records in the database."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import reduce
-from operator import or_
 from typing import Any, Self
 
 import numpy as np
-from django.db.models import F, Q
+from django.db.models import F
 
 from core.days import DAY_MS
 from core.jobs.queueing import start_job
@@ -107,15 +105,12 @@ class Store:
         if not (missing := {place for place in places if place not in self._read}):
             return
         self._read |= {place: np.zeros(1, _LAYOUTS[place[0]])[0] for place in missing}
-        for kind, key, value in self._rows.filter(at_places(missing)).values_list("kind", "key", "value"):
-            self._read[kind, key] = _unpacked(value, _LAYOUTS[kind])
-
-
-def at_places(places: Iterable[Place]) -> Q:
-    keys: dict[int, list[int]] = {}
-    for kind, key in places:
-        keys.setdefault(kind, []).append(key)
-    return reduce(or_, (Q(kind=kind) & among("key", own) for kind, own in keys.items()))
+        # Asked for each kind's own keys with OR, SQLite would walk through all of the learner's records.
+        kinds, keys = (list(set(each)) for each in zip(*missing, strict=True))
+        rows = self._rows.filter(among("key", keys), kind__in=kinds)
+        for kind, key, value in rows.values_list("kind", "key", "value"):
+            if (kind, key) in missing:
+                self._read[kind, key] = _unpacked(value, _LAYOUTS[kind])
 
 
 def write_records(user: User, values: Mapping[Place, bytes]) -> None:

@@ -1,6 +1,6 @@
 """Today's queue, worked out afresh for each request, so that all tabs and devices agree."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -14,7 +14,8 @@ from scheduling.queue.tree import DeckNode, chosen_node, deck_tree
 from scheduling.recall import recall_in_sql
 from scheduling.siblings import buried_groups
 
-_PAGE = 1000
+_PAGE = 5000
+_SPARE = 100  # Beyond what the limits let in, since some cards are passed over.
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class _Gatherer:
         self._moment = moment
         self.paths = {n.deck.pk: list(n.upwards(top)) for n in nodes if n.deck.mode == Deck.Mode.GRADED}
         self._buries = {node.deck.pk: buried_groups(node.deck.preset) for node in nodes}
-        self._buried_of_note: dict[int, set[str]] = defaultdict(set)
+        self._buried: set[tuple[int, str]] = set()  # By note and group.
 
     def learning(self) -> tuple[list[int], list[int]]:
         """Cards in today's steps: those due now, and those to show early if nothing else is left."""
@@ -65,7 +66,7 @@ class _Gatherer:
         columns = ("pk", "due_ms", "last_answer_ms", "note_id", "deck_id")
         rows = list(cards.order_by("due_ms", "pk").values_list(*columns, named=True))
         for row in rows:
-            self._buried_of_note[row.note_id] |= self._buries[row.deck_id]
+            self._bury(row.note_id, row.deck_id)
         due_now = [row.pk for row in rows if row.due_ms <= self._moment.now_ms]
         soon = rows[len(due_now) :]
         if len(soon) > 1 and soon[0] == max(soon, key=lambda row: row.last_answer_ms or 0):
@@ -77,23 +78,40 @@ class _Gatherer:
         rows = cards.order_by(*order, "pk").values_list(*Entry._fields)
         taken: list[Entry] = []
         seen: Counter[int] = Counter()
-        size = _PAGE
+        room, tops = self._room(new), {path[-1] for path in self.paths.values()}
+        size = min(_PAGE, sum(room[top] for top in tops) + _SPARE)
         # Each page leaves out the decks that are full, so a huge deck with a small limit is not read whole.
-        while open_decks := [deck_id for deck_id in self.paths if self._has_room(deck_id, new)]:
+        while open_decks := [pk for pk, path in self.paths.items() if all(map(room.get, path))]:
             offset = sum(seen[deck_id] for deck_id in open_decks)
-            page = [Entry(*row) for row in rows.filter(deck__in=open_decks)[offset : offset + size]]
-            for entry in page:
-                seen[entry.deck_id] += 1
-                if self._has_room(entry.deck_id, new) and group not in self._buried_of_note[entry.note_id]:
-                    taken.append(entry)
-                    self._buried_of_note[entry.note_id] |= self._buries[entry.deck_id]
-                    for node in self.paths[entry.deck_id]:
-                        node.new_today += new
-                        node.reviews_today += not new
+            page = list(map(Entry._make, rows.filter(deck__in=open_decks)[offset : offset + size]))
+            seen.update(entry.deck_id for entry in page)
+            taken += self._admitted(page, group, room)
             if len(page) < size:
                 break
+            room = self._room(new)
             size *= 10  # Many huge decks cost a few queries, not one each.
         return taken
 
-    def _has_room(self, deck_id: int, new: bool) -> bool:
-        return all(node.new_left if new else node.reviews_left for node in self.paths[deck_id])
+    def _room(self, new: bool) -> dict[DeckNode, int]:
+        nodes = {node for path in self.paths.values() for node in path}
+        return {node: node.new_left if new else node.reviews_left for node in nodes}
+
+    def _admitted(self, page: list[Entry], group: str, room: dict[DeckNode, int]) -> list[Entry]:
+        admitted, left = [], dict(room)
+        for entry in page:
+            path = self.paths[entry.deck_id]
+            if all(map(left.get, path)) and (entry.note_id, group) not in self._buried:
+                admitted.append(entry)
+                self._bury(entry.note_id, entry.deck_id)
+                for node in path:
+                    left[node] -= 1
+        for node in room:
+            if group == "new":
+                node.new_today += room[node] - left[node]
+            else:
+                node.reviews_today += room[node] - left[node]
+        return admitted
+
+    def _bury(self, note_id: int, deck_id: int) -> None:
+        for group in self._buries[deck_id]:
+            self._buried.add((note_id, group))

@@ -74,7 +74,7 @@ def sorted_new(entries: list[Entry], preset: Preset, today: Day) -> list[Entry]:
 
 def mixed(mix: int, reviews: list[Entry], others: list[Entry], done: tuple[int, int] = (0, 0)) -> list[Entry]:
     """Counting what is `done` of each keeps an even mix the same from one request to the next."""
-    if mix != Preset.Mix.MIXED:
+    if mix != Preset.Mix.MIXED or not others:
         return reviews + others if mix == Preset.Mix.AFTER else others + reviews
     placed = [
         ((before + index + 1) / (before + len(entries) + 1), entry)
