@@ -45,8 +45,10 @@ class CardViewSet(viewsets.GenericViewSet[Card]):
         keys = sort_keys(query["order"], viewer.user, viewer.now_ms) if "order" in query else ["pk"]
         # Ids first: sorting whole rows with their notes would be several times slower.
         matches = find_cards(viewer.user, query["q"], viewer.now_ms).order_by(*keys)
-        ids = self.paginate_queryset(matches.values_list("pk", flat=True)) or []
-        found = self.get_queryset().in_bulk(ids)
+        found_ids: Any = matches.values_list("pk", flat=True)
+        # Counting apart would run the search twice.
+        ids = self.paginate_queryset(list(found_ids) if query["q"] else found_ids) or []
+        found = Card.objects.among_the_many_of(viewer.user).live().with_shared_content().in_bulk(ids)
         cards = [found[pk] for pk in ids if pk in found]
         return self.get_paginated_response(CardSerializer(cards, many=True, context=viewer.context).data)
 

@@ -21,7 +21,8 @@ _WHOLE_WORD = f"(?:^|[^{WORD_CHARACTERS}])%s(?:$|[^{WORD_CHARACTERS}])"
 
 def text(term: Term, scope: Scope) -> Q:
     pattern = Wildcards(term)
-    found = Q(note__folded_text__like=f"%{pattern.like}%")
+    # Each note is looked at once, and not once for each of its cards.
+    found = Q(note__in=Note.objects.owned_by(scope.user).filter(folded_text__like=f"%{pattern.like}%"))
     if not (special := [each for each in scope.note_types if len(_searched(each)) < len(each.fields)]):
         return found
     fields = {note_type.pk: _searched(note_type) for note_type in special}
