@@ -12,7 +12,7 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from analytics.dashboard.calibration import calibrations, gap_at
+from analytics.dashboard.calibration import calibrations
 from analytics.dashboard.chart import Chart
 from analytics.dashboard.facts import Facts, Filters
 from analytics.dashboard.retention import retention_series, reviews_of, true_retention_counts
@@ -105,10 +105,7 @@ def calibration(request: Request) -> Response:
     """How well out-of-sample predictions came true."""
     facts = _facts(request)
     (own, defaults, constant), rows = calibrations(facts).values(), facts.judged
-    gap, logged = (
-        gap_at(facts, rows) if len(rows) else None,
-        int((~np.isnan(facts.details.logged[rows])).sum()),
-    )
+    gap, logged = facts.gap if len(rows) else None, int((~np.isnan(facts.details.logged[rows])).sum())
     reply = vars(own) | {
         "logged": logged,
         "backtested": own.n - logged,

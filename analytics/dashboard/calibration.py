@@ -18,12 +18,11 @@ from analytics.dashboard.chart import (
 )
 from analytics.dashboard.facts import Facts
 from analytics.dashboard.periods import periods_of
-from analytics.evaluation.calibration import Bin, Calibration, bin_of, calibrate
+from analytics.evaluation.calibration import Bin, Calibration, bin_of, calibrate, reliability_bins
 from analytics.evaluation.verdict import TOLERANCE, Gap, Verdict, gap_of
 from analytics.plotting import ACCENT, MUTED, REFERENCE, figure, span_from
 from core.text import counted, percent
 from scheduling.memory.history import Floats, Ints
-from scheduling.memory.models.fsrs6 import Fsrs6
 
 BIN_COLUMNS = [
     ("Predicted", PERCENT),
@@ -67,14 +66,16 @@ def lacking(facts: Facts, question: str) -> Chart | None:
 
 
 def calibrations(facts: Facts) -> dict[str, Calibration]:
-    """Of the learner's model and of two that it should beat, on the same reviews."""
-    rows = facts.judged
-    predictions = {
-        _OWN: facts.predicted[rows],
-        _DEFAULTS: facts.replay(Fsrs6()).recall[rows],
+    return {name: calibrate(facts.history, facts.judged, each) for name, each in _predictions(facts).items()}
+
+
+def _predictions(facts: Facts) -> dict[str, Floats]:
+    """Of the learner's model and of two that it should beat, for the same reviews."""
+    return {
+        _OWN: facts.outcomes[1],
+        _DEFAULTS: facts.default_replay.recall[facts.judged],
         _CONSTANT: _past_average(facts),
     }
-    return {name: calibrate(facts.history, rows, predicted) for name, predicted in predictions.items()}
 
 
 def _past_average(facts: Facts) -> Floats:
@@ -89,9 +90,10 @@ def _past_average(facts: Facts) -> Floats:
 def reliability(facts: Facts) -> Chart:
     if chart := lacking(facts, "Is the model right about you?"):
         return chart
-    found, gap = calibrations(facts), gap_at(facts, facts.judged)
-    whole, bins, defaults = bin_at(facts, facts.judged), found[_OWN].bins, found[_DEFAULTS].bins
-    constant = bin_of(facts.history.recalled[facts.judged], _past_average(facts))
+    gap, whole, predictions = facts.gap, bin_of(*facts.outcomes), _predictions(facts)
+    recalled, _ = facts.outcomes
+    bins, defaults = (reliability_bins(recalled, predictions[name]) for name in (_OWN, _DEFAULTS))
+    constant = bin_of(recalled, predictions[_CONSTANT])
     series = {_DEFAULTS: defaults, _CONSTANT: (constant,), _OWN: bins}
     looks = {
         _DEFAULTS: {"mode": "lines+markers", "line": {"color": MUTED, "width": 1}, "marker": {"size": 4}},

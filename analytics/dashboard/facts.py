@@ -1,41 +1,36 @@
-"""Everything that a learner's charts are made from, read afresh for each request."""
+"""Everything that a learner's charts are made from, as it stands at one request."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from django.db.models import QuerySet
 
+from analytics.dashboard.answers import Answers, answers_of
+from analytics.evaluation.verdict import Gap, gap_of
 from core.days import DAY_S, Day
 from core.decks import with_subdecks
-from core.models import Card, Deck, Review, User
+from core.models import Card, Deck, User
 from core.search.query import literal_term
 from core.vocabulary import Phase, Rating
 from scheduling.finding import find_cards
-from scheduling.histories import load_history, unpack_backtest
-from scheduling.memory.history import Floats, History, Ints, Mask
+from scheduling.histories import integer_columns, unpack_backtest
+from scheduling.memory.history import UNKNOWN, Floats, History, Ints, Mask
+from scheduling.memory.model import Step
 from scheduling.memory.models.fsrs import Memory
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.models import Backtest
 from scheduling.traces import scheduler_of
 
 MATURE_DAYS = 21
+_IN_HISTORY = ("review_id", "card", "at_ms", "day", "rating", "phase", "duration_ms")
 
 
 class Filters(NamedTuple):
     deck: Deck | None = None
     tag: str = ""
     days: int | None = None
-
-
-class Details(NamedTuple):
-    """By row of the history. NaN where it is not known."""
-
-    logged: Floats
-    interval_before_s: Floats
-    ahead: Floats
-    desired_retention: Floats
 
 
 class Replay(NamedTuple):
@@ -68,14 +63,33 @@ class Facts:
         return cards.filter(deck__in=with_subdecks(deck)) if deck else cards
 
     @cached_property
-    def history(self) -> History:
+    def details(self) -> Answers:
         """A card that came without history has a row for its start, so that its first answer has a delay."""
-        answers, (card, at_ms, day, *_) = load_history(self.user), self._starts
-        starts = History.of(card=card, at_ms=at_ms, day=day, rating=Rating.GOOD, phase=Phase.REVIEW)
-        both = History(
-            *(np.concatenate([getattr(answers, f.name), getattr(starts, f.name)]) for f in fields(History))
+        card, at_ms, day, *_ = self._starts
+        zero, unknown = np.zeros_like(card), np.full(len(card), np.nan)
+        starts = Answers(
+            zero, card, at_ms, day, zero + Rating.GOOD, zero + Phase.REVIEW, zero, *[unknown] * 4
         )
-        return both.select(np.lexsort((both.at_ms, both.card)))
+        return answers_of(self.user).joined(starts)
+
+    @cached_property
+    def history(self) -> History:
+        """The same rows, without their notes, decks and presets."""
+        rows = self.details
+        unknown = np.broadcast_to(UNKNOWN, len(rows.card))
+        return History(
+            **{name: getattr(rows, name) for name in _IN_HISTORY},
+            **dict.fromkeys(("note", "deck", "preset"), unknown),
+            clock_ms=rows.at_ms,
+            is_outlier=np.zeros(len(rows.card), bool),
+        )
+
+    @cached_property
+    def deck_ids(self) -> Floats:
+        """By row: where its card is now, or NaN."""
+        cards = Card.objects.owned_by(self.user).exclude(deck=None).order_by("source_id")
+        source_ids, deck_ids = integer_columns(cards.values_list("source_id", "deck"))
+        return look_up(self.history.card, source_ids, deck_ids.astype(float))
 
     @cached_property
     def is_answer(self) -> Mask:
@@ -92,13 +106,6 @@ class Facts:
     def answers(self) -> Mask:
         """Of the deck, tag and period."""
         return self.is_answer & self.in_cards & (self.history.day >= self.first_day)
-
-    @cached_property
-    def details(self) -> Details:
-        rows = Review.objects.owned_by(self.user).answers().order_by("pk")
-        columns = rows.values_list("pk", "predicted", "interval_before_s", "ahead", "desired_retention")
-        ids, *values = np.array(list(columns), float).reshape(-1, 5).T
-        return Details(*(look_up(self.history.review_id, ids.astype(np.int64), each) for each in values))
 
     @cached_property
     def backtest(self) -> Backtest | None:
@@ -123,6 +130,15 @@ class Facts:
         return np.asarray(self.targets[~np.isnan(self.predicted[self.targets])])
 
     @cached_property
+    def outcomes(self) -> tuple[Mask, Floats]:
+        """Of the `judged` rows: whether each was recalled, and what was predicted."""
+        return self.history.recalled[self.judged], self.predicted[self.judged]
+
+    @cached_property
+    def gap(self) -> Gap:
+        return gap_of(*self.outcomes, self.history.day[self.judged])
+
+    @cached_property
     def is_review(self) -> Mask:
         """What Anki's true retention counts, of the deck and tag but of any time."""
         was_due = (self.history.phase == Phase.REVIEW) & (self.details.ahead == 0)
@@ -142,31 +158,36 @@ class Facts:
 
     @cached_property
     def own_replay(self) -> Replay:
-        return self.replay(self.own_model)
+        return self._replay(self.own_model) if self.user.active_parameters else self.default_replay
 
-    def replay(self, model: Fsrs6) -> Replay:
+    @cached_property
+    def default_replay(self) -> Replay:
+        return self._replay(Fsrs6())
+
+    def _replay(self, model: Fsrs6) -> Replay:
         history, (card, _, _, *start) = self.history, self._starts
-        given = [np.where(self.is_answer, np.nan, look_up(history.card, card, each)) for each in start]
         found, memory = Replay(*np.full((3, len(history)), np.nan)), None
-        for rows, rating, days in Fsrs6.features(history):
+        for rows, rating, days in self._steps:
             if memory is None:
                 memory = model.first_memory(rating)
             else:
                 memory = Memory(*(part[: len(rows)] for part in memory))
-                found.recall[rows] = model.recall(memory, days)
-                memory = model.updated(memory, rating, days, found.recall[rows])
-            memory = Memory(
-                *(
-                    np.where(self.is_answer[rows], own, at[rows])
-                    for own, at in zip(memory, given, strict=True)
-                )
-            )
+                found.recall[rows] = recall = model.recall(memory, days)
+                memory = model.updated(memory, rating, days, recall)
+            if len(card):
+                is_start = ~self.is_answer[rows]
+                for part, given in zip(memory, start, strict=True):
+                    part[is_start] = look_up(history.card[rows[is_start]], card, given)
             found.stability[rows], found.difficulty[rows] = memory
         return found
 
     @cached_property
+    def _steps(self) -> list[Step]:
+        return Fsrs6.features(self.history)
+
+    @cached_property
     def _starts(self) -> tuple[Ints, Ints, Ints, Floats, Floats]:
-        cards = Card.objects.owned_by(self.user).exclude(start_ms=None).order_by("source_id")
+        cards = Card.objects.owned_by(self.user).filter(start_ms__isnull=False).order_by("source_id")
         rows = list(
             cards.values_list("source_id", "start_ms", "start_day", "start_stability", "start_difficulty")
         )

@@ -59,7 +59,7 @@ def _by_lapses(facts: Facts) -> dict[str, Ints]:
 
 def _by_deck(facts: Facts) -> dict[str, Ints]:
     names = dict(Deck.objects.owned_by(facts.user).live().values_list("pk", "name"))
-    decks = facts.history.deck[facts.judged]
+    decks = facts.deck_ids[facts.judged]
     ids, counts = np.unique(decks[np.isin(decks, list(names))], return_counts=True)
     largest = sorted(ids[np.argsort(-counts, kind="stable")[:_MOST_DECKS]].tolist(), key=names.__getitem__)
     return {names[pk]: facts.judged[decks == pk] for pk in largest}

@@ -25,7 +25,8 @@ class Periods(NamedTuple):
     of_day: Ints  # For each of the days given.
 
     def split(self, rows: Ints) -> Iterator[tuple[date, Ints]]:
-        return ((start, rows[self.of_day == number]) for number, start in enumerate(self.starts))
+        order = np.argsort(self.of_day.astype(np.int16), kind="stable")  # Small integers sort by radix.
+        return zip(self.starts, np.split(rows[order], np.cumsum(np.bincount(self.of_day))[:-1]), strict=False)
 
     @property
     def axis(self) -> dict[str, Any]:
@@ -46,7 +47,7 @@ class Periods(NamedTuple):
 
 def periods_of(days: Ints, *, at_least: int = 0) -> Periods:
     """The finest unit that gives few enough periods, with `at_least` so many rows in a typical one."""
-    distinct, place = np.unique(days, return_inverse=True)
+    distinct, place = distinct_days(days)
     dates = [to_date(day) for day in distinct.tolist()]
     for unit, (_, start_of) in _UNITS.items():
         starts, index = np.unique([start_of(each).toordinal() for each in dates], return_inverse=True)
@@ -56,3 +57,10 @@ def periods_of(days: Ints, *, at_least: int = 0) -> Periods:
         ):
             break
     return found
+
+
+def distinct_days(days: Ints) -> tuple[Ints, Ints]:
+    """In order, and each given day's place among them. Counting is quicker than the sort in `np.unique`."""
+    first = days.min(initial=0)
+    occurs = np.bincount(days - first) > 0
+    return np.flatnonzero(occurs) + first, (np.cumsum(occurs) - 1)[days - first]

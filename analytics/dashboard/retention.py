@@ -108,12 +108,10 @@ def retention_over_time(facts: Facts) -> Chart:
 
 def _why_short(facts: Facts, reviews: Ints, desired: float | None) -> str:
     """Being on target and being well calibrated are easily confused."""
-    judged = np.intersect1d(reviews, facts.judged)
-    if (
-        not desired
-        or len(judged) < MIN_FOR_CHART
-        or (expected := facts.predicted[judged].mean()) > desired - TOLERANCE
-    ):
+    if not desired:
+        return ""
+    judged = reviews[np.isin(reviews, facts.judged, kind="table")]
+    if len(judged) < MIN_FOR_CHART or (expected := facts.predicted[judged].mean()) > desired - TOLERANCE:
         return ""
     return f" The model expected only {percent(expected, 1)}, as when cards come up too late."
 

@@ -3,12 +3,13 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
-from analytics.dashboard.calibration import VERDICTS, awaits_fit, bin_at, gap_at
+from analytics.dashboard.calibration import VERDICTS, awaits_fit
 from analytics.dashboard.chart import MIN_FOR_CHART
 from analytics.dashboard.facts import Facts, Filters
 from analytics.dashboard.retention import desired_then, knowledge_on, reviews_of
 from analytics.dashboard.tabs import CHARTS, TABS
 from analytics.dashboard.work import streak_of
+from analytics.evaluation.calibration import bin_of
 from core.days import now_ms
 from core.models import Deck, Job
 from core.requests import chosen, user_of
@@ -56,8 +57,8 @@ def _headlines(facts: Facts) -> list[tuple[str, Any, str]]:
         remembered, desired = percent(facts.history.recalled[reviews].mean(), 1), desired_then(facts, reviews)
         aim = f"Aiming for {percent(desired)}" if desired else f"Of {counted(len(reviews), 'review')}"
     if len(facts.judged) >= MIN_FOR_CHART:
-        found = gap_at(facts, facts.judged)
-        whole = bin_at(facts, facts.judged)  # The tile must agree with the rounded figures beside it.
+        found = facts.gap
+        whole = bin_of(*facts.outcomes)  # The tile must agree with the rounded figures beside it.
         gap, verdict = (
             f"{round(100 * whole.actual, 1) - round(100 * whole.predicted, 1):+.1f} pts".replace("-", "−"),
             VERDICTS[found.verdict],

@@ -8,7 +8,7 @@ from django.db.models import Count
 from analytics.dashboard import drawing
 from analytics.dashboard.chart import COUNT, DATE, DECIMAL, PERCENT, TEXT, Chart, too_few
 from analytics.dashboard.facts import Facts
-from analytics.dashboard.periods import periods_of
+from analytics.dashboard.periods import distinct_days, periods_of
 from analytics.plotting import ACCENT, FAINT, MUTED, figure
 from core.days import to_date
 from core.models import Deck
@@ -26,7 +26,7 @@ class Streak(NamedTuple):
 
 
 def streak_of(facts: Facts) -> Streak:
-    days = np.unique(facts.history.day[facts.is_answer & facts.in_cards])
+    days, _ = distinct_days(facts.history.day[facts.is_answer & facts.in_cards])
     runs = np.diff(np.flatnonzero(np.diff(days, prepend=-9) != 1), append=len(days))
     return Streak(int(runs[-1]) if len(days) and days[-1] >= facts.today - 1 else 0, int(runs.max(initial=0)))
 

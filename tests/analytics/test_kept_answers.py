@@ -1,0 +1,96 @@
+"""The dashboard's copy of the answers must equal the database after every kind of write."""
+
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pytest
+
+from analytics.dashboard import answers
+from analytics.dashboard.answers import Answers, answers_of
+from core.models import Import, Review, User
+from tests.support.files import ANKI
+from tests.support.learner import AGAIN, EASY
+
+COLUMNS = (
+    *("pk", "card__source_id", "at_ms", "study_day", "rating", "phase_before", "duration_ms"),
+    *("predicted", "interval_before_s", "ahead", "desired_retention"),
+)
+
+
+def kept(learner):
+    """Also compares the copy with the database."""
+    found = np.array(answers_of(learner.user), float).T
+    stored = Review.objects.owned_by(learner.user).answers().order_by("card__source_id", "at_ms")
+    np.testing.assert_array_equal(found, np.array(list(stored.values_list(*COLUMNS)), float).reshape(-1, 11))
+    return found.tobytes()
+
+
+@pytest.fixture
+def rows_read(monkeypatch):
+    counts, read = [], answers._read
+    monkeypatch.setattr(answers, "_read", lambda rows: counts.append(rows.count()) or read(rows))
+    return counts
+
+
+def test_answers_and_their_undoing_are_followed_without_reading_the_rest(alice, bob, clock, rows_read):
+    cards, theirs = [alice.new_card() for _ in range(3)], bob.new_card()
+    kept(alice)
+    for card in [*reversed(cards), *cards]:
+        clock.shift(timedelta(days=2))
+        review = alice.answer(card)["review"]
+        bob.answer(theirs)
+        kept(alice)
+    alice.post(f"reviews/{review['id']}/undo/")
+    kept(alice)
+    alice.undo(alice.act("set_due", cards, days="3"))
+    kept(alice)
+
+    assert rows_read == [0, 1, 1, 1, 1, 1, 1, 0, 0]
+
+
+def test_a_late_answer_that_rewrites_later_ones(alice, clock):
+    card, earlier = alice.new_card(), datetime.now(UTC)
+    clock.shift(timedelta(days=5))
+    alice.answer(card, AGAIN)
+    kept(alice)
+    alice.answer(card, EASY, answered_at=earlier.isoformat())
+    kept(alice)
+
+
+def test_importing_completing_redating_and_undoing(alice, bob, export):
+    alice.import_file(ANKI / "current.apkg")
+    states = [kept(bob)]
+    bob.import_file(export(alice, "log"))
+    states.append(kept(bob))
+    bob.import_file(ANKI / "current.apkg")
+    states.append(kept(bob))
+    User.objects.filter(pk=bob.user.pk).update(timezone="Pacific/Auckland")
+    bob.run("redate")
+    states.append(kept(bob))
+    assert len(set(states)) == 4
+
+    for entry in Import.objects.owned_by(bob.user).order_by("-pk"):
+        bob.run("undo_import", import_id=entry.pk)
+        kept(bob)
+    assert kept(bob) == states[0]
+
+
+def test_joining_is_sorting_both():
+    chance = np.random.default_rng(1)
+
+    def some(count, first_id):
+        ids = first_id + np.arange(count)
+        return Answers(ids, chance.integers(0, 9, count), chance.integers(0, 30, count), *[ids] * 8).sorted()
+
+    for sizes in ((0, 5), (5, 0), (1, 40), (200, 1), (200, 200)):
+        own, other = some(sizes[0], 0), some(sizes[1], 1000)
+        np.testing.assert_array_equal(own.joined(other), Answers(*np.hstack([own, other])).sorted())
+
+
+def test_the_longest_unused_copy_makes_room(alice, bob, monkeypatch, rows_read):
+    monkeypatch.setattr(answers, "MOST_ROWS_KEPT", 1)
+    for learner in (alice, bob):
+        learner.answer(learner.new_card())
+    for learner in (alice, alice, bob, alice):
+        kept(learner)
+    assert rows_read == [1, 0, 1, 1]
