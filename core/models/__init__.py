@@ -9,7 +9,7 @@ from core.models.notes import Note, NoteType
 from core.models.parameters import ParameterSet
 from core.models.presets import Preset
 from core.models.pulses import Pulse
-from core.models.reviews import Review
+from core.models.reviews import HistoryEdition, Review
 from core.models.users import Group, Membership, SiteAccess, User
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "ChangePart",
     "Deck",
     "Group",
+    "HistoryEdition",
     "Import",
     "ImportChange",
     "Invitation",
