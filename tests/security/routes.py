@@ -149,7 +149,7 @@ ROUTES = {
     "api/v1/{unknown}": PERSONAL,
     "admin/": DJANGO_ADMIN,
     "admin/login/": OPEN,
-    "admin/logout/": OPEN,  # It only redirects them.
+    "admin/logout/": PERSONAL,
     "admin/password_change/": DJANGO_ADMIN,
     "admin/password_change/done/": DJANGO_ADMIN,
     "admin/autocomplete/": DJANGO_ADMIN,
