@@ -1,5 +1,6 @@
 from random import Random
 
+import anki.collection  # noqa: F401  (`anki.cards` cannot be imported first)
 import pytest
 from anki.cards import Card
 
