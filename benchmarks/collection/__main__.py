@@ -16,13 +16,14 @@ from benchmarks.collection import rows
 from benchmarks.collection.learner import DAILY_LIMIT, Learner
 from benchmarks.collection.table import HEADER, Row
 from benchmarks.generator import REVIEWS_PER_CARD, TOP_DECK, cached_package
-from tests.support.site import fresh_site
+from tests.support.site import fresh_site, wait_for
 
+CARDS = 100_000
 _NO_LIMIT = 9999
 
 
-def measure(scratch: Path, cache: Path, cards: int) -> Iterator[Row]:
-    package, small_package = cached_package(cache, cards), cached_package(cache, cards // 10)
+def measure(scratch: Path, cache: Path) -> Iterator[Row]:
+    package, small_package = cached_package(cache, CARDS), cached_package(cache, CARDS // 10)
     with ExitStack() as stack:
 
         def on_own_site(name: str, *arguments: str) -> Learner:
@@ -47,12 +48,13 @@ def measure(scratch: Path, cache: Path, cards: int) -> Iterator[Row]:
         # The second import is followed by an optimisation, which leaves the fitted learner for the rest.
         fitted = Learner(large.site, "fitted")
         yield from rows.answering_beside_jobs(large, fitted, package)
-        small.site.json("optimize", small.name)
-        for learner in (fitted, small):
-            learner.resume()
-            fit = learner.finished_job("optimize")["result"]
-            assert fit["adopted"], fit["reason"]
-            print(f"The learner “{learner.name}” is scheduled by {fit['model']}.", file=sys.stderr)
+        fit = fitted.finished_job("optimize")["result"]
+        small.resume()
+        small.api("model/", {"scheduler": fit["model"]}, "PATCH")  # Fits it too. Models differ in cost.
+        small_fit = wait_for(lambda: small.finished_job("optimize"), 600)["result"]
+        assert fit["adopted"], fit["reason"]
+        assert small_fit["adopted"], small_fit["reason"]
+        print(f"The fitted model is {fit['model']}.", file=sys.stderr)
         yield from rows.answering("fitted", fitted, small, bare, DAILY_LIMIT)
         yield from rows.answering("fitted, no daily limit", fitted, small, bare, _NO_LIMIT)
         for learner in (small, bare):
@@ -67,15 +69,14 @@ def measure(scratch: Path, cache: Path, cards: int) -> Iterator[Row]:
 
 def main() -> None:
     parser = ArgumentParser(prog="python -m benchmarks.collection", description=__doc__)
-    parser.add_argument("--cards", type=int, default=100_000)
     parser.add_argument("--cache", type=Path, help="A folder that keeps the generated packages.")
     options = parser.parse_args()
     print(
-        f"{options.cards:,} simulated cards and {options.cards * REVIEWS_PER_CARD:,} reviews; "
+        f"{CARDS:,} simulated cards and {CARDS * REVIEWS_PER_CARD:,} reviews; "
         f"{os.cpu_count()} cores, Python {platform.python_version()}, anki {anki_version}.\n\n{HEADER}"
     )
     with TemporaryDirectory() as scratch:
-        for row in measure(Path(scratch), options.cache or Path(scratch), options.cards):
+        for row in measure(Path(scratch), options.cache or Path(scratch)):
             print(row, flush=True)
 
 
