@@ -50,7 +50,7 @@ def measure(scratch: Path, cache: Path) -> Iterator[Row]:
         yield from rows.answering_beside_jobs(large, fitted, package)
         fit = fitted.finished_job("optimize")["result"]
         small.resume()
-        small.api("model/", {"scheduler": fit["model"]}, "PATCH")  # Fits it too. Models differ in cost.
+        small.api("model/", {"pinned": fit["model"]}, "PATCH")  # Fits it too. Models differ in cost.
         small_fit = wait_for(lambda: small.finished_job("optimize"), 600)["result"]
         assert fit["adopted"], fit["reason"]
         assert small_fit["adopted"], small_fit["reason"]
