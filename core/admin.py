@@ -8,7 +8,7 @@ from django.contrib.auth import models as auth_models
 from django.http import HttpRequest
 
 from core.jobs.queueing import start_job
-from core.models import Group, Membership, User
+from core.models import Group, HistoryEdition, Membership, User
 
 admin.site.site_header = admin.site.site_title = "srsweb"
 admin.site.index_title = "Users and groups"
@@ -35,6 +35,8 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
+        if not change:
+            HistoryEdition.renew(obj.pk)
         if "scheduler_by_admin" in form.changed_data:
             start_job(obj, "optimize")
 

@@ -6,7 +6,7 @@ undone, and one learner's are committed in the order of their ids. So it is enou
 
 import threading
 from typing import Any, NamedTuple
-from uuid import UUID
+from uuid import UUID, uuid4
 
 import numpy as np
 from django.db.models import QuerySet
@@ -67,7 +67,8 @@ _copies_lock = threading.Lock()
 def answers_of(user: User) -> Answers:
     """The arrays are shared between requests, and cannot be written to."""
     # The stamp is read first: rows that are newer than their stamp are only read again in vain.
-    stamp, copy = HistoryEdition.objects.get_or_create(learner=user)[0].stamp, _copies.get(user.pk)
+    edition, copy = HistoryEdition.objects.filter(learner=user).first(), _copies.get(user.pk)
+    stamp = edition.stamp if edition else uuid4()
     reviews = Review.objects.owned_by(user)
     if copy and copy.stamp == stamp:
         added = _read(reviews.answers().filter(pk__gt=copy.last_id))

@@ -63,7 +63,8 @@ def reliability_bins(recalled: Mask, predicted: Floats) -> tuple[Bin, ...]:
     """Bins of about equal size, since most predictions crowd near the target. Equal ones stay together."""
     count = min(max(len(predicted) // _MIN_PER_BIN, 1), _MAX_BINS)
     index = np.searchsorted(np.quantile(predicted, np.arange(1, count) / count), predicted, "right")
-    return tuple(bin_of(recalled[index == each], predicted[index == each]) for each in np.unique(index))
+    groups = np.split(np.argsort(index.astype(np.int8), kind="stable"), np.cumsum(np.bincount(index)))
+    return tuple(bin_of(recalled[rows], predicted[rows]) for rows in groups if len(rows))
 
 
 def bin_of(recalled: Mask, predicted: Floats) -> Bin:

@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
 from core.errors import UserError
-from core.models import ApiToken, User
+from core.models import ApiToken, HistoryEdition, User
 
 
 def digest(secret: str) -> str:
@@ -32,6 +32,7 @@ def create_user(
     except ValidationError as error:
         raise UserError(error.messages[0]) from None
     user.save()
+    HistoryEdition.renew(user.pk)
     return user
 
 

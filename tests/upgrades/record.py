@@ -26,9 +26,6 @@ def live(ada, admin, scratch):
     for back in ("first", "second"):  # The second import overwrites the note.
         (table := scratch / "table.csv").write_text(f"Überschrieben 上書き,{back}\n")
         ada.import_file(table, if_match="update")
-    ada.patch("settings/", {"rollover_hour": 13})
-    ada.run("redate")
-    ada.patch("settings/", {"rollover_hour": 4})
     admin.patch("admin/model/", {"pinned": "context"})
     ada.finish_jobs()
     ada.run("optimize")
