@@ -14,6 +14,7 @@ from django.conf import settings
 from django.db import connection, models, transaction
 
 from core.models import HistoryEdition, Review, User
+from core.prepared import prepared
 
 _Item = TypeVar("_Item")
 
@@ -37,8 +38,18 @@ def locked(user: User) -> Iterator[User]:
 @contextmanager
 def _lock(user: User) -> Iterator[User]:
     with transaction.atomic():
-        users = User.objects.select_related("active_parameters")
-        yield users.select_for_update(of=["self"], no_key=True).get(pk=user.pk)
+        if not (found := _for_update(user.pk)):
+            raise User.DoesNotExist
+        yield found[0]
+
+
+@prepared
+def _for_update(user_id: int) -> models.QuerySet[User]:
+    return (
+        User.objects.select_related("active_parameters")
+        .select_for_update(of=["self"], no_key=True)
+        .filter(pk=user_id)
+    )
 
 
 def _bell() -> Path:

@@ -3,14 +3,18 @@
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from core.days import DAY_S
 from core.errors import Conflict, InvalidInput
 from core.models import Card, Deck, HistoryEdition, Review, User
+from core.prepared import prepared
 from core.vocabulary import Phase, Rating, ReviewKind
 from core.writing import locked
 from scheduling.consequences import apply_consequences
 from scheduling.context.following import follow
 from scheduling.context.store import Store, mark_stale
+from scheduling.finding import cards_to_study
 from scheduling.memory.trace import Trace
 from scheduling.models import Practice
 from scheduling.offers import Offer, OfferMaker, read_offer
@@ -35,11 +39,12 @@ class Answer:
 def answer_card(user: User, card_id: int, answer: Answer, *, now_ms: int) -> Review:
     """Record one answer. Sending the same key again returns the review already stored."""
     with locked(user) as user:
-        if stored := Review.objects.owned_by(user).filter(key=answer.key).first():
-            return stored
-        waited, cards = answer.answered_at_ms is not None, Card.objects.owned_by(user).with_content()
+        if stored := _reviews_with_key(user.pk, answer.key.hex):
+            return stored[0]
+        waited = answer.answered_at_ms is not None
         # An answer that waited was given before the card was deleted, and comes back with it.
-        card = (cards.filter(deck__isnull=False) if waited else cards.live()).get(pk=card_id)
+        if not (card := cards_to_study(user, [card_id], even_deleted=waited).get(card_id)):
+            raise Card.DoesNotExist
         counts = answer.practice is None or answer.practice.reschedules
         if card.home.mode == Deck.Mode.READING:
             raise InvalidInput("rating", "Cards in a reading deck are not graded.")
@@ -79,12 +84,22 @@ def answer_card(user: User, card_id: int, answer: Answer, *, now_ms: int) -> Rev
         return review
 
 
+@prepared
+def _reviews_with_key(user_id: int, key: str) -> QuerySet[Review]:
+    return Review.objects.owned_by(user_id).filter(key=key)
+
+
+@prepared
+def _reviews_since(card_id: int, at_ms: int) -> QuerySet[Review]:
+    return Review.objects.filter(card=card_id, at_ms__gte=at_ms).order_by("at_ms")
+
+
 def _place_in_history(card: Card, answered_at_ms: int | None, now_ms: int) -> tuple[int, list[Review]]:
     """An instant that no other row of the card has, and the later rows that changed the card."""
     if answered_at_ms is not None and answered_at_ms > now_ms + CLOCK_SKEW_MS:
         raise InvalidInput("answered_at", "This time is in the future.")
     at_ms = now_ms if answered_at_ms is None else min(answered_at_ms, now_ms)
-    rows = list(card.reviews.filter(at_ms__gte=at_ms).order_by("at_ms"))
+    rows = _reviews_since(card.pk, at_ms)
     for row in rows:
         if row.at_ms == at_ms or answered_at_ms is None:  # An answer given now is the latest.
             at_ms = row.at_ms + 1

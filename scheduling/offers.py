@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.core import signing
 from django.db.models import Count, QuerySet
 
 from core.days import Day
 from core.models import Card, Deck, User
+from core.prepared import prepared
 from core.vocabulary import Phase, Rating, SchedulerName
 from scheduling.balancing import BALANCED_DAYS, Outlook
 from scheduling.context.following import foreseen_tilt, is_followed, moment_of
@@ -53,8 +54,7 @@ class OfferMaker:
         if user.balances_load and (intervals := self._intervals_to_balance()):
             self._count_loads({card.home.preset_id for card in cards}, [today + each for each in intervals])
         self._siblings: dict[int | None, list[tuple[int, Day]]] = defaultdict(list)
-        siblings = _scheduled().filter(note__in={card.note_id for card in cards}, due_day__gt=today)
-        for note_id, pk, day in siblings.values_list("note", "pk", "due_day"):
+        for note_id, pk, day in _due_after({card.note_id or 0 for card in cards}, today):
             self._siblings[note_id].append((pk, day or 0))
 
     def offer(self, card: Card) -> Offer:
@@ -99,10 +99,8 @@ class OfferMaker:
         return intervals
 
     def _count_loads(self, presets: set[int], days: list[Day]) -> None:
-        preset_of = dict(Deck.objects.filter(preset__in=presets).values_list("pk", "preset"))
-        soon = _scheduled().filter(deck__in=preset_of, phase=Phase.REVIEW, due_day__in=days)
-        # By deck and day is the order of the index, so nothing is sorted.
-        for deck_id, day, count in soon.values_list("deck", "due_day").annotate(count=Count("*")):
+        preset_of = dict(_decks_of(presets))
+        for deck_id, day, count in _due_on(list(preset_of), days):
             self._loads[preset_of[deck_id]][day] += count
 
     def _after(self, card: Card, scheduler: Scheduler, rating: Rating) -> Trace:
@@ -117,6 +115,23 @@ class OfferMaker:
 
 def _scheduled() -> QuerySet[Card]:
     return Card.objects.filter(suspended=False, deleted_ms=None)
+
+
+@prepared
+def _due_after(notes: set[int], day: Day) -> QuerySet[Card, Any]:
+    return _scheduled().filter(note__in=notes, due_day__gt=day).values_list("note", "pk", "due_day")
+
+
+@prepared
+def _decks_of(presets: set[int]) -> QuerySet[Deck, tuple[int, int]]:
+    return Deck.objects.filter(preset__in=presets).values_list("pk", "preset")
+
+
+@prepared
+def _due_on(decks: list[int], days: list[Day]) -> QuerySet[Card, Any]:
+    soon = _scheduled().filter(deck__in=decks, phase=Phase.REVIEW, due_day__in=days)
+    # By deck and day is the order of the index, so nothing is sorted.
+    return soon.values_list("deck", "due_day").annotate(count=Count("*"))
 
 
 def sign_offer(offer: Offer, card: Card) -> str:

@@ -48,7 +48,7 @@ class CardViewSet(viewsets.GenericViewSet[Card]):
         found_ids: Any = matches.values_list("pk", flat=True)
         # Counting apart would run the search twice.
         ids = self.paginate_queryset(list(found_ids) if query["q"] else found_ids) or []
-        found = Card.objects.among_the_many_of(viewer.user).live().with_shared_content().in_bulk(ids)
+        found = Card.objects.among_the_many_of(viewer.user.pk).live().with_shared_content().in_bulk(ids)
         cards = [found[pk] for pk in ids if pk in found]
         return self.get_paginated_response(CardSerializer(cards, many=True, context=viewer.context).data)
 

@@ -7,10 +7,12 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from core.errors import UserError
 from core.models import ApiToken, HistoryEdition, User
+from core.prepared import prepared
 
 
 def digest(secret: str) -> str:
@@ -49,9 +51,14 @@ def create_token(user: User, name: str) -> str:
 
 
 def user_with_token(secret: str) -> User | None:
-    tokens = ApiToken.objects.select_related("owner__active_parameters").filter(owner__is_active=True)
-    token = tokens.filter(digest=digest(secret)).first()
-    return token.owner if token else None
+    return next((token.owner for token in _tokens(digest(secret))), None)
+
+
+@prepared
+def _tokens(hashed: str) -> QuerySet[ApiToken]:
+    return ApiToken.objects.select_related("owner__active_parameters").filter(
+        digest=hashed, owner__is_active=True
+    )
 
 
 def attempted_username(request: HttpRequest, credentials: Mapping[str, str] | None) -> str:

@@ -20,13 +20,13 @@ class _TrueOfMany(models.Func):
 
 
 class OwnedQuerySet(models.QuerySet[_Row]):
-    def owned_by(self, user: User) -> Self:
+    def owned_by(self, user: User | int) -> Self:
         """The one ownership lookup: through it, another user's id simply does not exist."""
         return self.filter(owner=user)
 
-    def among_the_many_of(self, user: User) -> Self:
+    def among_the_many_of(self, user_id: int) -> Self:
         """The same rows, for a query that has a better index to go by than the owner's."""
-        return self.filter(_TrueOfMany(Exact(models.F("owner"), user.pk)))
+        return self.filter(_TrueOfMany(Exact(models.F("owner"), user_id)))
 
 
 class Owned(models.Model):

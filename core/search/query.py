@@ -37,7 +37,7 @@ _TERMS: dict[str | None, Callable[[Term, Scope], Q]] = {
 
 
 def search_cards(search: str, scope: Scope) -> CardQuerySet:
-    cards, node = Card.objects.among_the_many_of(scope.user).live(), parse(search)
+    cards, node = Card.objects.among_the_many_of(scope.user.pk).live(), parse(search)
     return cards.filter(_condition(node, scope)) if node else cards
 
 

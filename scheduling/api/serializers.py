@@ -10,6 +10,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from core.api.fields import DayField, InstantField, NameField, iso_instant
+from core.api.serializers import RowSerializer
 from core.days import Day, to_date
 from core.models import Card, Deck, Review, User
 from core.notes import render
@@ -40,7 +41,7 @@ class Viewer:
         return {"viewer": self}
 
 
-class CardSerializer(serializers.ModelSerializer[Card]):
+class CardSerializer(RowSerializer[Card]):
     guid = serializers.CharField(source="note.guid")
     deck_name = serializers.CharField(source="deck.name")
     text = serializers.CharField(source="note.sort_text", help_text="The note’s sort field, as plain text.")
@@ -143,7 +144,7 @@ class ShownCardSerializer(CardSerializer):
         return shown
 
 
-class ReviewSerializer(serializers.ModelSerializer[Review]):
+class ReviewSerializer(RowSerializer[Review]):
     kind = NameField(ReviewKind)
     phase_before = NameField(Phase, allow_null=True)
     at = InstantField(source="at_ms")

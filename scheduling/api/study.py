@@ -19,6 +19,7 @@ from core.vocabulary import Rating
 from scheduling.answering import Answer, answer_card
 from scheduling.api.serializers import CountsSerializer, ReviewSerializer, ShownCardSerializer, Viewer
 from scheduling.context.present import break_may_help
+from scheduling.finding import cards_to_study
 from scheduling.models import Practice
 from scheduling.queue.finish import finish_of
 from scheduling.queue.gathering import Queue, todays_queue
@@ -94,7 +95,7 @@ def next_cards(request: Request) -> Response:
     user, query, now = user_of(request), validated(NextQuerySerializer, request.query_params), now_ms()
     queue = _queue(user, query["deck"], _practice(user, query["practice"]), now)
     wanted = queue.card_ids[: query["limit"]]
-    found = Card.objects.live().with_content().in_bulk(wanted)
+    found = cards_to_study(user, wanted)
     cards = [found[pk] for pk in wanted if pk in found]
     reply = {
         "card": cards[0] if cards else None,
@@ -116,7 +117,7 @@ def answer(request: Request, pk: int) -> Response:
     given = Answer(rating=Rating(data.pop("rating")), practice=_practice(user, data.pop("practice")), **data)
     review = answer_card(user, pk, given, now_ms=now)
     queue = _queue(user, deck_id, given.practice, now)
-    cards = Card.objects.live().with_content().in_bulk([review.card_id, *queue.card_ids[:1]])
+    cards = cards_to_study(user, [review.card_id, *queue.card_ids[:1]])
     reply = {
         "review": review,
         "card": cards.get(review.card_id),

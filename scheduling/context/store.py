@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from core.days import DAY_MS
 from core.jobs.queueing import start_job
 from core.models import Card, User
-from core.search.sql import among
+from core.prepared import prepared
+from core.writing import batches
 from scheduling.memory.context import records
 from scheduling.memory.context.records import Scene
 from scheduling.memory.curves import Tilt
@@ -60,11 +61,10 @@ class Store:
 
     @classmethod
     def of(cls, user: User) -> Self | None:
-        states = LearnerContext.objects.filter(learner=user, version=records.VERSION)
-        return cls(user, state) if has_context(user) and (state := states.first()) else None
+        return cls(user, states[0]) if has_context(user) and (states := _states(user.pk)) else None
 
     def read(self, cards: Sequence[Card]) -> None:
-        """All that bears on these cards, in two queries."""
+        """All that bears on these cards."""
         self._fetch(place for card in cards for place in self.places(card)[:2])
         self._fetch(place for card in cards if self.knows(card) for place in self.places(card)[2:])
 
@@ -106,11 +106,22 @@ class Store:
             return
         self._read |= {place: np.zeros(1, _LAYOUTS[place[0]])[0] for place in missing}
         # Asked for each kind's own keys with OR, SQLite would walk through all of the learner's records.
-        kinds, keys = (list(set(each)) for each in zip(*missing, strict=True))
-        rows = self._rows.filter(among("key", keys), kind__in=kinds)
-        for kind, key, value in rows.values_list("kind", "key", "value"):
-            if (kind, key) in missing:
-                self._read[kind, key] = _unpacked(value, _LAYOUTS[kind])
+        kinds, keys = map(set, zip(*missing, strict=True))
+        for batch in batches(keys, 900):
+            for kind, key, value in _records(self._user.pk, kinds, batch):
+                if (kind, key) in missing:
+                    self._read[kind, key] = _unpacked(value, _LAYOUTS[kind])
+
+
+@prepared
+def _states(user_id: int) -> QuerySet[LearnerContext]:
+    return LearnerContext.objects.filter(learner=user_id, version=records.VERSION)
+
+
+@prepared
+def _records(user_id: int, kinds: set[int], keys: list[int]) -> QuerySet[ContextRecord, Any]:
+    rows = ContextRecord.objects.owned_by(user_id).filter(kind__in=kinds, key__in=keys)
+    return rows.values_list("kind", "key", "value")
 
 
 def write_records(user: User, values: Mapping[Place, bytes]) -> None:

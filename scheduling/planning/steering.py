@@ -6,9 +6,11 @@ from itertools import count, islice
 from typing import Any
 
 import numpy as np
+from django.db.models import QuerySet
 
 from core.days import DAY_S, Day
 from core.models import Deck, User
+from core.prepared import prepared
 from core.vocabulary import Rating
 from scheduling.memory.history import Ints
 from scheduling.memory.maths import Number, maximum, where
@@ -22,8 +24,13 @@ _LEEWAY = 0.2  # The share of its interval by which a review may keep clear of a
 
 
 def plans_in_force(user: User, today: Day) -> list[StudyPlan]:
-    plans = StudyPlan.objects.owned_by(user).filter(last_day__gte=today, change__undone=False)
-    return list(plans.filter(deck__deleted_ms=None).select_related("deck").order_by("last_day", "pk"))
+    return _plans(user.pk, today)
+
+
+@prepared
+def _plans(user_id: int, today: Day) -> QuerySet[StudyPlan]:
+    plans = StudyPlan.objects.owned_by(user_id).filter(last_day__gte=today, change__undone=False)
+    return plans.filter(deck__deleted_ms=None).select_related("deck").order_by("last_day", "pk")
 
 
 def holidays_in(plans: Sequence[StudyPlan]) -> list[range]:

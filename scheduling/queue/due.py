@@ -1,6 +1,5 @@
 """What it means for a card to be waiting."""
 
-from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from django.db.models import Q, QuerySet
@@ -18,8 +17,7 @@ class Counts(NamedTuple):
     review: int = 0
 
 
-@dataclass(frozen=True)
-class Moment:
+class Moment(NamedTuple):
     now_ms: int
     today: Day
     learn_ahead_ms: int

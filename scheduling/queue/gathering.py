@@ -1,12 +1,15 @@
 """Today's queue, worked out afresh for each request, so that all tabs and devices agree."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from core.models import Deck, Preset, User
+from django.db.models import QuerySet
+
+from core.models import Card, Deck, Preset, User
+from core.prepared import prepared
 from scheduling.queue import orders
 from scheduling.queue.due import Counts, Moment
 from scheduling.queue.orders import Entry
@@ -15,7 +18,7 @@ from scheduling.recall import recall_in_sql
 from scheduling.siblings import buried_groups
 
 _PAGE = 5000
-_SPARE = 100  # Beyond what the limits let in, since some cards are passed over.
+_SPARE = 100  # Beyond what the limits let in, since some are passed over. Pages are multiples of it.
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,22 @@ def _commonest_preset(nodes: list[DeckNode]) -> Preset:
     return Counter(node.deck.preset for node in nodes).most_common(1)[0][0] if nodes else Preset()
 
 
+@prepared
+def _in_steps(decks: Iterable[int], *when: int) -> QuerySet[Card, Any]:
+    moment = Moment(*when)
+    cards = moment.available().filter(moment.learning, deck__in=decks).order_by("due_ms", "pk")
+    return cards.values_list("pk", "due_ms", "last_answer_ms", "note_id", "deck_id", named=True)
+
+
+@prepared
+def _waiting(
+    decks: list[int], *when: int, group: str, order: tuple[Any, ...], offset: int, size: int
+) -> QuerySet[Card, Any]:
+    moment = Moment(*when)
+    cards = moment.available().filter(getattr(moment, group), deck__in=decks).order_by(*order, "pk")
+    return cards.values_list(*Entry._fields)[offset : offset + size]
+
+
 class _Gatherer:
     """Takes cards while they fit every limit from their own deck up to `top`, and no sibling buries them."""
 
@@ -62,9 +81,7 @@ class _Gatherer:
 
     def learning(self) -> tuple[list[int], list[int]]:
         """Cards in today's steps: those due now, and those to show early if nothing else is left."""
-        cards = self._moment.available().filter(self._moment.learning, deck__in=list(self.paths))
-        columns = ("pk", "due_ms", "last_answer_ms", "note_id", "deck_id")
-        rows = list(cards.order_by("due_ms", "pk").values_list(*columns, named=True))
+        rows = _in_steps(self.paths, *self._moment)
         for row in rows:
             self._bury(row.note_id, row.deck_id)
         due_now = [row.pk for row in rows if row.due_ms <= self._moment.now_ms]
@@ -74,16 +91,18 @@ class _Gatherer:
         return due_now, [row.pk for row in soon]
 
     def take(self, group: str, order: Sequence[Any]) -> list[Entry]:
-        cards, new = self._moment.available().filter(getattr(self._moment, group)), group == "new"
-        rows = cards.order_by(*order, "pk").values_list(*Entry._fields)
+        new = group == "new"
         taken: list[Entry] = []
         seen: Counter[int] = Counter()
         room, tops = self._room(new), {path[-1] for path in self.paths.values()}
-        size = min(_PAGE, sum(room[top] for top in tops) + _SPARE)
+        size = min(_PAGE, (sum(room[top] for top in tops) // _SPARE + 2) * _SPARE)
         # Each page leaves out the decks that are full, so a huge deck with a small limit is not read whole.
         while open_decks := [pk for pk, path in self.paths.items() if all(map(room.get, path))]:
             offset = sum(seen[deck_id] for deck_id in open_decks)
-            page = list(map(Entry._make, rows.filter(deck__in=open_decks)[offset : offset + size]))
+            rows = _waiting(
+                open_decks, *self._moment, group=group, order=tuple(order), offset=offset, size=size
+            )
+            page = list(map(Entry._make, rows))
             seen.update(entry.deck_id for entry in page)
             taken += self._admitted(page, group, room)
             if len(page) < size:

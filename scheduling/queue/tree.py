@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from core.days import DAY_S, Day
 from core.models import Deck, Review, User
+from core.prepared import prepared
 from core.vocabulary import Phase
 from scheduling.planning.steering import limits_under, plans_in_force
 
@@ -49,31 +51,38 @@ class DeckNode:
 
 def deck_tree(user: User, today: Day) -> dict[int, DeckNode]:
     """Every deck by id, in the order of the deck list."""
-    decks = Deck.objects.owned_by(user).live().select_related("preset")
     plans = plans_in_force(user, today)
     by_path: dict[tuple[str, ...], DeckNode] = {}
-    for deck in sorted(decks, key=lambda deck: deck.folded_path):
+    for deck in sorted(_decks(user.pk), key=lambda deck: deck.folded_path):
         parent = by_path.get(deck.folded_path[:-1])
         node = DeckNode(deck, parent, *limits_under(plans, deck, today), not user.new_ignores_review_limit)
         by_path[deck.folded_path] = node
         if node.parent:
             node.parent.children.append(node)
     nodes = {node.deck.pk: node for node in by_path.values()}
+    for deck_id, new, reviews in _studied(user.pk, today):
+        for node in nodes[deck_id].upwards() if deck_id in nodes else ():
+            node.new_today += new
+            node.reviews_today += reviews
+    return nodes
 
+
+@prepared
+def _decks(user_id: int) -> QuerySet[Deck]:
+    return Deck.objects.owned_by(user_id).live().select_related("preset")
+
+
+@prepared
+def _studied(user_id: int, today: Day) -> QuerySet[Review, tuple[Any, ...]]:
     # A learning step of a day or more counts as a review; shorter ones are unlimited.
     as_review = Q(phase_before=Phase.REVIEW) | Q(interval_before_s__gte=DAY_S, phase_before__gt=Phase.NEW)
-    studied = (
-        Review.objects.owned_by(user)
+    return (
+        Review.objects.owned_by(user_id)
         .answers()
         .filter(study_day=today, ahead=False)
         .values_list("card__deck")
         .annotate(new=Count("pk", filter=Q(phase_before=Phase.NEW)), reviews=Count("pk", filter=as_review))
     )
-    for deck_id, new, reviews in studied:
-        for node in nodes[deck_id].upwards() if deck_id in nodes else ():
-            node.new_today += new
-            node.reviews_today += reviews
-    return nodes
 
 
 def chosen_node(nodes: dict[int, DeckNode], deck_id: int | None) -> DeckNode | None:

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from core.accounts.groups import learner_memberships
 from core.errors import InvalidInput
 from core.models import Deck, Group, User
+from core.prepared import prepared
 from scheduling.models import HIGHEST_RETENTION, LOWEST_RETENTION, RetentionRule
 
 Scope = Group | User | None  # None is the site.
@@ -85,12 +86,17 @@ class Policy:
 
 
 def policy_of(user: User) -> Policy:
-    groups = learner_memberships().filter(user=user).values("group")
-    rules = RetentionRule.objects.filter(Q(group__in=groups) | Q(learner=user) | Q(group=None, learner=None))
     policy = Policy()
-    for rule in rules.select_related("group"):
+    for rule in _rules_for(user.pk):
         policy = policy.with_setting(user if rule.learner_id else rule.group, _setting_in(rule))
     return policy
+
+
+@prepared
+def _rules_for(user_id: int) -> QuerySet[RetentionRule]:
+    groups = learner_memberships().filter(user=user_id).values("group")
+    applies = Q(group__in=groups) | Q(learner=user_id) | Q(group=None, learner=None)
+    return RetentionRule.objects.filter(applies).select_related("group")
 
 
 def policies_of(learners: QuerySet[User]) -> dict[int, Policy]:
