@@ -24,7 +24,7 @@ import psutil
 from benchmarks.generator import write_package
 from tests.support.deployment import Deployment
 from tests.support.services import Postgres, Redis
-from tests.support.site import Site
+from tests.support.site import Site, wait_for
 
 CARDS = 100  # Each with ten reviews: enough to fit a model.
 KINDS = ["serve", "gunicorn"]
@@ -121,6 +121,7 @@ def measure(kind: str, folder: Path, enrolled: dict[str, Any], every_s: float, r
         site.json("restore", enrolled["backup"])
         stored_bytes = int(in_shell(site, "print(database_bytes())"))
         site.start_all() if isinstance(site, Deployment) else site.start()
+        wait_for(lambda: not site.health()["missing"])
         tokens, chance = enrolled["tokens"], random.Random(1)
         with ThreadPoolExecutor(8) as pool:  # Each process imports its code at its first requests.
             list(pool.map(lambda token: site.api(token, "study/next/"), tokens[:40]))
