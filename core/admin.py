@@ -7,6 +7,7 @@ from django.contrib.auth import admin as auth_admin
 from django.contrib.auth import models as auth_models
 from django.http import HttpRequest
 
+from core.accounts.services import leaving_users
 from core.jobs.queueing import start_job
 from core.models import Group, HistoryEdition, Membership, User
 
@@ -39,6 +40,9 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
             HistoryEdition.renew(obj.pk)
         if "scheduler_by_admin" in form.changed_data:
             start_job(obj, "optimize")
+
+    def has_change_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        return super().has_change_permission(request, obj) and not (obj and leaving_users().contains(obj))
 
     def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
         return False  # The confirmation page would list all their notes. Deactivate them instead.

@@ -11,6 +11,7 @@ import platformdirs
 from csp.constants import NONE, SELF
 
 from srsweb.datafolder import open_data_folder
+from srsweb.environment import log_level, site_address, whole_number
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -21,7 +22,7 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent  # 
 DATA_DIR = Path(env.str("SRSWEB_DATA_DIR", "") or platformdirs.user_data_dir("srsweb")).expanduser().resolve()
 SECRET_KEY = env.str("SRSWEB_SECRET_KEY", open_data_folder(DATA_DIR))
 DEBUG = env.bool("SRSWEB_DEBUG", False)
-BASE_URL = env.str("SRSWEB_BASE_URL", "").rstrip("/")
+BASE_URL = site_address("SRSWEB_BASE_URL")
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("SRSWEB_ALLOWED_HOSTS", default=[])]
 if BASE_URL:
@@ -114,7 +115,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 
 BACKUP_DIR = Path(env.str("SRSWEB_BACKUP_DIR", "") or DATA_DIR / "backups").expanduser().resolve()
 # A PostgreSQL server usually has backups of its own.
-NIGHTLY_BACKUPS = env.int("SRSWEB_NIGHTLY_BACKUPS", 7 if "sqlite" in DATABASES["default"]["ENGINE"] else 0)
+NIGHTLY_BACKUPS = whole_number(
+    "SRSWEB_NIGHTLY_BACKUPS", 7 if "sqlite" in DATABASES["default"]["ENGINE"] else 0
+)
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
@@ -122,7 +125,7 @@ WHITENOISE_USE_FINDERS = True  # So that no installation needs `collectstatic`.
 WHITENOISE_AUTOREFRESH = DEBUG
 MEDIA_ROOT = DATA_DIR / "files"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20
-MAX_UPLOAD_BYTES = env.int("SRSWEB_MAX_UPLOAD_GB", 20) * 2**30
+MAX_UPLOAD_BYTES = whole_number("SRSWEB_MAX_UPLOAD_GB", 20) * 2**30
 
 AUTH_USER_MODEL = "core.User"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
@@ -141,6 +144,7 @@ AXES_RESET_ON_SUCCESS = True
 AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
 AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = False
+AXES_SENSITIVE_PARAMETERS = ["username"]  # People type passwords there. The address is logged.
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -186,6 +190,8 @@ SPECTACULAR_SETTINGS = {
 
 EMBEDDED_BROKER = not env.str("CELERY_BROKER_URL", "")
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"
+# A process that is forked while another thread polls SQLite can inherit its lock, and hang.
+CELERY_WORKER_POOL = "threads" if EMBEDDED_BROKER else "prefork"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # A request must not wait for the broker; the sweeper sends again.
 CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0}
@@ -229,7 +235,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "{asctime} {levelname} {name}[{process}]: {message}", "style": "{"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": env.str("SRSWEB_LOG_LEVEL", "WARNING").upper()},
+    "root": {"handlers": ["stderr"], "level": log_level("SRSWEB_LOG_LEVEL")},
     "loggers": {
         "django.request": {"level": "ERROR"},
         "axes": {"level": "WARNING"},  # Below that it would log login links.

@@ -60,6 +60,7 @@ def people_page(request: HttpRequest) -> HttpResponse:
     )
     context = {
         "page": Paginator(accounts, 50).get_page(request.GET.get("page")),
+        "leaving": services.leaving_users(),
         "groups": Group.objects.annotate(size=Count("memberships")).order_by("name"),
         "invitations": joining.open_invitations().order_by("pk"),
         "sign_up_is_open": joining.sign_up_is_open(),
@@ -83,6 +84,8 @@ def set_active(request: HttpRequest, learner: int) -> HttpResponse:
     account, is_active = get_object_or_404(User, pk=learner), "is_active" in request.POST
     if account == user_of(request):
         messages.error(request, "Another admin has to do that, so that the site always has one.")
+    elif services.leaving_users().contains(account):
+        messages.error(request, f"{account} deleted their account, and it is being erased.")
     else:
         services.change_settings(account, is_active=is_active)
         state = "can log in again" if is_active else "can no longer log in. Their cards are kept"

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from core.errors import UserError
-from core.models import ApiToken, HistoryEdition, User
+from core.models import ApiToken, HistoryEdition, Job, User
 from core.prepared import prepared
 
 
@@ -59,6 +59,11 @@ def _tokens(hashed: str) -> QuerySet[ApiToken]:
     return ApiToken.objects.select_related("owner__active_parameters").filter(
         digest=hashed, owner__is_active=True
     )
+
+
+def leaving_users() -> QuerySet[User]:
+    """Those who deleted their account, which a job has yet to erase."""
+    return User.objects.filter(pk__in=Job.objects.filter(kind="delete_account").values("owner"))
 
 
 def attempted_username(request: HttpRequest, credentials: Mapping[str, str] | None) -> str:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -37,6 +37,14 @@ def write_backup(path: Path, *, with_files: bool = True, report: Report = lambda
     finally:
         partial.unlink(missing_ok=True)
     return {"file": str(path), "size": path.stat().st_size} | summary
+
+
+def is_backup(path: Path) -> bool:
+    try:
+        with ZipFile(path) as archive:
+            return MANIFEST in archive.namelist()
+    except BadZipFile:
+        return False
 
 
 def needed_files(tables: dict[str, type[Model]]) -> list[str]:

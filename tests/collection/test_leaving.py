@@ -4,7 +4,9 @@ from zipfile import ZipFile
 import pytest
 from django.apps import apps
 from django.core.files.storage import default_storage
+from django.urls import reverse
 
+from collection.leaving import close_account
 from core.accounts import links
 from core.jobs.running import run_job
 from core.media.store import blob_path
@@ -85,3 +87,18 @@ def test_it_takes_the_name_and_the_password_and_another_admin(lived_in, bob, cli
 
     client.get(links.login_url(bob.user))  # He never had a password.
     assert leave(client, "bob", "").url == "/login/"
+
+
+def test_an_admin_cannot_reopen_an_account_that_waits_to_be_erased(alice, admin, client):
+    close_account(alice.user)
+    client.get(links.login_url(admin.user))
+
+    page = client.get(reverse("manage-people")).text
+    refusal = client.post(reverse("set-active", args=[alice.user.pk]), {"is_active": ""}, follow=True).text
+    edit = client.post(reverse("admin:core_user_change", args=[alice.user.pk]), {"is_active": "on"})
+
+    assert "being deleted" in page
+    assert "Activate alice" not in page
+    assert "being erased" in refusal
+    assert edit.status_code == 403
+    assert not User.objects.get(pk=alice.user.pk).is_active

@@ -7,11 +7,12 @@ from datetime import timedelta
 from uuid import uuid4
 
 import pytest
-from celery import current_app
+from celery import Celery
 from django.conf import settings
 from django.core.files import File
 from django.db import connection, transaction
 from django.utils import timezone
+from kombu import Connection
 
 from collection.importing.uploads import create_import_job, receive_file, start_undo
 from collection.leaving import close_account
@@ -23,6 +24,7 @@ from tests.faults.fatal import few_models
 from tests.support.deployment import FATAL, Deployment
 from tests.support.files import ANKI
 from tests.support.learner import Learner
+from tests.support.services import Redis
 from tests.support.site import wait_for
 
 QUEUE = "fatal"  # Its own, so that the worker leaves the jobs that these start alone.
@@ -30,15 +32,16 @@ QUEUE = "fatal"  # Its own, so that the worker leaves the jobs that these start 
 
 @pytest.fixture
 def worker(transactional_db, tmp_path):
-    """On this process's own database, files and broker."""
+    """On this process's own database and files. Yields a function that sends it a job."""
     name, server = connection.settings_dict["NAME"], os.environ["DATABASE_URL"]
     url = f"{server.rpartition('/')[0]}/{name}" if server else f"sqlite:///{name}"
-    site = Deployment(tmp_path, SRSWEB_DATA_DIR=str(settings.DATA_DIR), DATABASE_URL=url, **FATAL)
-    with current_app.connection_for_write() as broker:
-        current_app.amqp.queues[QUEUE](broker.default_channel).declare()
-    site.start_worker(QUEUE)
-    yield site
-    site.stop()
+    with Redis() as broker, Celery(set_as_current=False) as sender:
+        places = {"SRSWEB_DATA_DIR": str(settings.DATA_DIR), "DATABASE_URL": url}
+        site = Deployment(tmp_path, CELERY_BROKER_URL=broker.url, **places, **FATAL)
+        site.start_worker(QUEUE)
+        with Connection(broker.url) as link:
+            yield lambda job: sender.send_task("core.tasks.run_job", [job.pk], queue=QUEUE, connection=link)
+        site.stop()
 
 
 def one_job_of_each_kind(ada, admin):
@@ -96,11 +99,11 @@ def state_after_an_undisturbed_run(job, scratch):
     return found
 
 
-def run_through_two_deaths(job):
+def run_through_two_deaths(job, send):
     row, deaths = Job.objects.filter(pk=job.pk), settings.DATA_DIR / "deaths"
     deaths.write_text("")
     for attempt in (1, 2, 3):
-        current_app.send_task("core.tasks.run_job", args=[job.pk], queue=QUEUE)
+        send(job)
         wait_for(lambda n=attempt: len(deaths.read_text().split()) == n or not row.unfinished().exists(), 600)
         requeue_dead(timezone.now() + LEASE + timedelta(seconds=1))  # As beat would, later.
     assert len(deaths.read_text().split()) == 2, (job.kind, row.values("status", "error"))
@@ -113,7 +116,7 @@ def test_each_kind_of_job_survives_its_worker(worker, tmp_path):
         before, expected = state(), state_after_an_undisturbed_run(job, tmp_path / job.kind)
         assert (expected == before) == (job.kind in ("export", "forecast", "compare")), job.kind
 
-        run_through_two_deaths(job)
+        run_through_two_deaths(job, worker)
 
         assert state() == expected, job.kind
         Job.objects.unfinished().delete()

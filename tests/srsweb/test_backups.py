@@ -86,6 +86,7 @@ def test_a_bad_file_or_a_site_in_use_is_refused_in_one_line_and_nothing_is_lost(
             later.writestr("backup.json", json.dumps(manifest | {"migrations": [["core", "9999_future"]]}))
 
     for where, arguments, words in [
+        (site, ["backup", good], "no users"),
         (site, ["restore", tmp_path / "missing.zip"], "No such file"),
         (site, ["restore", ANKI / "current.apkg"], "not a backup"),
         (site, ["restore", tmp_path / "cut.zip"], "cut off"),
@@ -93,6 +94,7 @@ def test_a_bad_file_or_a_site_in_use_is_refused_in_one_line_and_nothing_is_lost(
         (site, ["restore", tmp_path / "flipped.zip"], "damaged"),
         (other, ["restore", good], "not empty"),
         (other, ["backup", tmp_path / "nowhere" / "a.zip"], "Cannot write"),
+        (other, ["backup", other.folder / "data" / "srsweb.sqlite3"], "not a backup"),
     ]:
         done = where.run(*arguments)
         [line] = [line for line in done.stderr.splitlines() if "% " not in line]

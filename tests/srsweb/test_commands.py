@@ -2,9 +2,11 @@ import socket
 import subprocess
 import urllib.request
 
+import pytest
+
 from tests.support.files import ANKI
 from tests.support.histories import simulated_history, write_log
-from tests.support.site import children_of, wait_for
+from tests.support.site import Site, children_of, wait_for
 
 
 def is_gone(pid):
@@ -24,6 +26,22 @@ def test_bad_input_gets_one_plain_line(site):
     for arguments in (["adduser", "ada"], ["optimize", "nobody"], ["importfile", "ada", "missing.apkg"]):
         done = site.run(*arguments)
         assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("SRSWEB_MAX_UPLOAD_GB", "0.5"),
+        ("SRSWEB_NIGHTLY_BACKUPS", "yes"),
+        ("SRSWEB_LOG_LEVEL", "verbose"),
+        ("SRSWEB_BASE_URL", "cards.example.org"),
+        ("SRSWEB_BASE_URL", "https://example.org/cards"),
+    ],
+)
+def test_a_mistyped_setting_is_named_in_one_line(tmp_path, name, value):
+    done = Site(tmp_path, **{name: value}).run("check")
+    [line] = done.stderr.splitlines()
+    assert (done.returncode, line.split()[0]) == (1, name)
 
 
 def test_a_taken_port_gets_one_line(site):

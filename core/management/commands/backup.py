@@ -2,9 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from core.backups.writing import write_backup
+from core.backups.writing import is_backup, write_backup
 from core.errors import UserError
 from core.management.base import Outcome, SiteCommand
+from core.models import User
 from core.text import counted
 
 
@@ -15,9 +16,13 @@ class Command(SiteCommand):
         parser.add_argument("file", type=Path)
 
     def run(self, options: dict[str, Any]) -> Outcome:
+        if not User.objects.exists():  # A mistyped setting must not replace a good backup with an empty one.
+            raise UserError("This site has no users. Check SRSWEB_DATA_DIR and DATABASE_URL.")
         if (path := options["file"]).exists() and not path.is_file():
             raise UserError(f"{path} is not a file. Give the backup a name, such as site.zip.")
         try:
+            if path.exists() and path.stat().st_size and not is_backup(path):
+                raise UserError(f"{path} exists and is not a backup. Choose another name, or remove it.")
             summary = write_backup(path, report=self.show_progress)
         except OSError as error:
             raise UserError(f"Cannot write {path}: {error.strerror}.") from None

@@ -1,0 +1,27 @@
+"""Reads the settings that can be mistyped, and names the one that is."""
+
+import logging
+import os
+from urllib.parse import urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
+
+
+def whole_number(name: str, default: int) -> int:
+    if not (given := os.environ.get(name, "").strip() or str(default)).isdecimal():
+        raise ImproperlyConfigured(f"{name} must be a whole number, not “{given}”.")
+    return int(given)
+
+
+def log_level(name: str) -> str:
+    if (given := os.environ.get(name, "").upper() or "WARNING") not in logging.getLevelNamesMapping():
+        raise ImproperlyConfigured(f"{name} must be DEBUG, INFO, WARNING or ERROR, not “{given}”.")
+    return given
+
+
+def site_address(name: str) -> str:
+    given = os.environ.get(name, "").strip().rstrip("/")
+    parts = urlsplit(given)
+    if given and (parts.scheme not in ("http", "https") or not parts.hostname or parts.path):
+        raise ImproperlyConfigured(f"{name} must be like https://cards.example.org, without a path.")
+    return parts.geturl()
