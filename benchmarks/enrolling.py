@@ -1,51 +1,50 @@
 """Fills the site of the load benchmark. It runs inside `srsweb shell`."""
 
 import json
-import time
 from pathlib import Path
 
 from django.db import connection
 
 from core.accounts.services import create_token
 from core.days import now_ms
+from core.jobs.queueing import create_job
+from core.jobs.running import run_job
 from core.management.base import prepare_database
-from core.models import Card, Review
+from core.models import Card, ParameterSet, Review, User
 from scheduling.optimizing.sets import model_in_use
 from tests.support.learner import Learner
 
 
 def enrol(package: str, learners: int) -> None:
-    """All have the same history, so one is fitted and the others take its weights."""
     prepare_database()
     everyone = [Learner(f"learner{number}") for number in range(learners)]
     for learner in everyone:
-        learner.user.scheduler, learner.user.fits_nightly = "context", False  # The costliest at each answer.
-        learner.user.save()
         learner.import_file(Path(package))
+    User.objects.update(fits_nightly=False)
     Card.objects.update(due_day=everyone[0].user.calendar.day_of(now_ms()))
-    everyone[0].run("optimize")  # Compiles.
-    began = time.monotonic()
-    everyone[1].run("optimize")
-    fit_s, weights = time.monotonic() - began, everyone[1].user.active_parameters
-    for learner in everyone[2:]:
-        weights.pk, weights.owner = None, learner.user
+    print(json.dumps([create_token(learner.user, "load") for learner in everyone]))
+
+
+def fit_everyone() -> None:
+    """All have much the same history, so one is fitted and the others take its weights."""
+    User.objects.update(scheduler="context")  # The costliest at each answer.
+    first, *others = User.objects.order_by("pk")
+    run_job(create_job(first, "optimize").pk)
+    weights = ParameterSet.objects.get(pk=User.objects.get(pk=first.pk).active_parameters_id or 0)
+    for user in others:
+        weights.pk, weights.owner = None, user
         weights.save()
-        learner.user.active_parameters = weights
-        learner.user.save()
-        learner.run("replay")
-    report = {
-        "tokens": [create_token(learner.user, "load") for learner in everyone],
-        "model": model_in_use(everyone[-1].user),
-        "reviews": Review.objects.count(),
-        "fit_s": fit_s,
-    }
-    print(json.dumps(report))
+        user.active_parameters = weights
+        user.save()
+        run_job(create_job(user, "replay").pk)
+    assert {model_in_use(user) for user in User.objects.all()} == {"context"}
 
 
-def database_bytes() -> int:
+def bytes_a_review() -> int:
+    """Of the whole database, with cards, notes and indexes."""
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
             cursor.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
         else:
             cursor.execute("SELECT pg_database_size(current_database())")
-        return int(cursor.fetchone()[0])
+        return int(cursor.fetchone()[0]) // Review.objects.count()

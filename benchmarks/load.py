@@ -1,4 +1,4 @@
-"""200 simulated learners who each answer every five seconds: python -m benchmarks.load
+"""Simulated learners who each answer every five seconds: python -m benchmarks.load
 
 First on `srsweb serve`, then on gunicorn with prefork workers, beat, and a PostgreSQL and a Redis of its own.
 """
@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from http.client import HTTPConnection
-from itertools import repeat
+from itertools import cycle, groupby, islice, repeat
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
@@ -28,7 +28,25 @@ from tests.support.site import Site, wait_for
 
 CARDS = 100  # Each with ten reviews: enough to fit a model.
 KINDS = ["serve", "gunicorn"]
+_HEADER = (
+    "Learners | Model | Client | A second | Median | p95 | CPU, web + database | Sent, acknowledged, stored"
+)
 _PARTS = {"postgres": "database", "redis": "broker", "celery": "workers", "srsweb.child": "workers"}
+
+
+class Load(NamedTuple):
+    learners: int
+    is_fitted: bool
+    in_browser: bool = False  # The study page also checks its queue after each answer.
+
+    def __str__(self) -> str:
+        model, client = "context" if self.is_fitted else "default", "page" if self.in_browser else "API"
+        return f"{self.learners} | {model} | {client}"
+
+
+LOADS = [Load(200, False), Load(60, True, in_browser=True), Load(100, True), Load(200, True)]
+EVERY_S, ROUNDS = 5, 12
+_PAGE_LIMITS = [60, *[3] * 20]  # As in static/js/study/queue.js.
 
 
 class Timing(NamedTuple):
@@ -61,11 +79,11 @@ def in_shell(site: Site, code: str) -> str:
 def enrol(folder: Path, learners: int) -> dict[str, Any]:
     with running("enrolling", folder) as (site, _):
         package = write_package(folder / "simulated.apkg", CARDS)
-        enrolled = json.loads(in_shell(site, f"enrol({str(package)!r}, {learners})"))
-        return {"backup": site.json("backup", folder / "site.zip")["file"], **enrolled}
+        tokens = json.loads(in_shell(site, f"enrol({str(package)!r}, {learners})"))
+        return {"backup": site.json("backup", folder / "site.zip")["file"], "tokens": tokens}
 
 
-def study(url: str, token: str, times: list[float]) -> list[Timing]:
+def study(url: str, token: str, times: list[float], in_browser: bool) -> list[Timing]:
     """An answer is timed from when it was due to be sent, so a server that falls behind cannot hide it."""
     headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
     chance, timings = random.Random(token), []
@@ -85,6 +103,7 @@ def study(url: str, token: str, times: list[float]) -> list[Timing]:
 
     time.sleep(max(0.0, times[0] - time.monotonic()))
     card = request("study/next/")["card"]
+    limits = islice(cycle(_PAGE_LIMITS), chance.randrange(len(_PAGE_LIMITS)), None)
     for due in times[1:]:
         time.sleep(max(0.0, due - time.monotonic()))
         answer = {
@@ -95,6 +114,8 @@ def study(url: str, token: str, times: list[float]) -> list[Timing]:
         reply = request(f"cards/{card['id']}/answer/", answer | {"offer": card["offer"], "duration_ms": 5000})
         timings.append(Timing(time.monotonic() - due, reply is not None))
         card = (reply or {}).get("next") or request("study/next/")["card"]
+        if in_browser:
+            request(f"study/next/?limit={next(limits)}")
     return timings
 
 
@@ -116,54 +137,61 @@ def usage(others: list[int]) -> dict[str, tuple[float, float]]:
     return parts
 
 
-def measure(kind: str, folder: Path, enrolled: dict[str, Any], every_s: float, rounds: int) -> None:
-    with running(kind, folder) as (site, others):
-        site.json("restore", enrolled["backup"])
-        stored_bytes = int(in_shell(site, "print(database_bytes())"))
-        site.start_all() if isinstance(site, Deployment) else site.start()
-        wait_for(lambda: not site.health()["missing"])
-        tokens, chance = enrolled["tokens"], random.Random(1)
-        with ThreadPoolExecutor(8) as pool:  # Each process imports its code at its first requests.
-            list(pool.map(lambda token: site.api(token, "study/next/"), tokens[:40]))
-        began = time.monotonic() + 1
-        starts = [began + chance.uniform(0, every_s) for _ in tokens]
-        schedules = [[start + every_s * n for n in range(rounds + 1)] for start in starts]
-        with ThreadPoolExecutor(len(tokens)) as pool:
-            studying = pool.map(study, repeat(site.url), tokens, schedules)
-            time.sleep(began + every_s - time.monotonic())
-            before = usage(others)
-            timings = [timing for each in studying for timing in each]
-        took_s, after = time.monotonic() - began - every_s, usage(others)
-        stored = (
-            sum(site.api(token, "reviews/?page_size=1")["count"] for token in tokens) - enrolled["reviews"]
-        )
+def measure(site: Site, others: list[int], tokens: list[str], load: Load) -> str:
+    def stored() -> int:
+        return sum(site.api(token, "reviews/?page_size=1")["count"] for token in tokens)
+
+    with ThreadPoolExecutor(8) as pool:  # Each process imports its code at its first requests.
+        list(pool.map(lambda token: site.api(token, "study/next/"), tokens[:40]))
+    stored_before, chance, began = stored(), random.Random(1), time.monotonic() + 1
+    starts = [began + chance.uniform(0, EVERY_S) for _ in tokens]
+    schedules = [[start + EVERY_S * n for n in range(ROUNDS + 1)] for start in starts]
+    with ThreadPoolExecutor(len(tokens)) as pool:
+        studying = pool.map(study, repeat(site.url), tokens, schedules, repeat(load.in_browser))
+        time.sleep(began + EVERY_S - time.monotonic())
+        before = usage(others)
+        timings = [timing for each in studying for timing in each]
+    took_s, after = time.monotonic() - began - EVERY_S, usage(others)
 
     waits_ms, acknowledged = [1000 * t.seconds for t in timings], sum(t.is_acknowledged for t in timings)
-    print(f"\n{kind}: {len(timings) / took_s:.1f} answers a second")
-    print(f"{len(timings)} sent, {acknowledged} acknowledged, {stored} stored")
-    p95_ms = quantiles(waits_ms, n=20, method="inclusive")[-1]
-    print(f"median {median(waits_ms):.0f} ms, p95 {p95_ms:.0f} ms, worst {max(waits_ms):.0f} ms")
-    for part, (cpu_s, megabytes) in sorted(after.items()):
-        cpu_ms = 1000 * (cpu_s - before[part][0]) / len(timings)
-        print(f"{part}: {cpu_ms:.1f} ms of CPU an answer, {megabytes:.0f} MB")
-    print(f"{stored_bytes / enrolled['reviews']:.0f} bytes of database a review, with all else")
+    cpu_ms = {part: 1000 * (after[part][0] - before[part][0]) / len(timings) for part in after}
+    return " | ".join(
+        [
+            f"{len(timings) / took_s:.1f}",
+            f"{median(waits_ms):,.0f} ms",
+            f"{quantiles(waits_ms, n=20, method='inclusive')[-1]:,.0f} ms",
+            f"{cpu_ms['web']:.0f} + {cpu_ms.get('database', 0):.0f} ms",
+            f"{len(timings)}, {acknowledged}, {stored() - stored_before}",
+        ]
+    )
 
 
-def main(kinds: list[str], learners: int, every_s: float, rounds: int) -> None:
+def try_loads(kind: str, folder: Path, enrolled: dict[str, Any]) -> None:
+    with running(kind, folder) as (site, others):
+        site.json("restore", enrolled["backup"])
+        site.start_all() if isinstance(site, Deployment) else site.start()
+        wait_for(lambda: not site.health()["missing"])
+        print(f"\n{kind}\n{_HEADER}")
+        for is_fitted, loads in groupby(LOADS, lambda load: load.is_fitted):
+            if is_fitted:
+                in_shell(site, "fit_everyone()")
+            for load in loads:
+                print(
+                    f"{load} | {measure(site, others, enrolled['tokens'][: load.learners], load)}", flush=True
+                )
+        print(", ".join(f"{part} {megabytes:.0f} MB" for part, (_, megabytes) in usage(others).items()))
+        print(in_shell(site, "print(bytes_a_review(), 'bytes a review')"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
+    kinds = parser.parse_args().kinds
     with TemporaryDirectory() as scratch:
-        enrolled = enrol(Path(scratch), learners)
-        print(
-            f"{learners} learners on {enrolled['model']}, each with {enrolled['reviews'] // learners} reviews"
-        )
-        print(f"A fit takes {enrolled['fit_s']:.1f} s.")
+        enrolled = enrol(Path(scratch), max(load.learners for load in LOADS))
         for kind in kinds:
-            measure(kind, Path(scratch), enrolled, every_s, rounds)
+            try_loads(kind, Path(scratch), enrolled)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
-    parser.add_argument("--learners", type=int, default=200)
-    parser.add_argument("--every", type=float, default=5, dest="every_s", metavar="SECONDS")
-    parser.add_argument("--rounds", type=int, default=18)
-    main(**vars(parser.parse_args()))
+    main()

@@ -44,6 +44,8 @@ def _restore(archive: ZipFile, report: Report) -> dict[str, Any]:
         _load(archive, tables, manifest["rows"], report)
         connection.check_constraints()
         _unpack_files(archive, report)
+    if connection.vendor == "postgresql":  # Until autovacuum comes round, it would plan for empty tables.
+        connection.cursor().execute("ANALYZE")
     missing = sum(not (settings.DATA_DIR / name).exists() for name in needed_files(tables))
     warning = f"Neither the backup nor the data folder has {counted(missing, 'media file')}."
     return totals(manifest["rows"]) | {"warnings": [warning] if missing else []}

@@ -56,7 +56,7 @@ class Store:
 
     def __init__(self, user: User, state: LearnerContext) -> None:
         self.state, self.learner = state, _unpacked(state.record, records.LEARNER)
-        self._user, self._rows = user, ContextRecord.objects.owned_by(user)
+        self._user = user
         self._read: dict[Place, Any] = {}
 
     @classmethod
@@ -84,7 +84,7 @@ class Store:
 
     def neighbour(self, card: Card) -> Any:
         """The record of the known card whose id is nearest, if there is any."""
-        keys = self._rows.filter(kind=Kind.CARD).values_list("key", flat=True)
+        keys = ContextRecord.objects.owned_by(self._user).filter(kind=Kind.CARD).values_list("key", flat=True)
         before = keys.filter(key__lt=card.source_id).order_by("-key").first()
         after = keys.filter(key__gt=card.source_id).order_by("key").first()
         return (

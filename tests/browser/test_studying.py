@@ -249,3 +249,26 @@ def test_a_card_leaves_the_screen_when_its_undo_is_refused(visit):
     expect(page.get_by_text("latest review")).to_be_visible()
     expect(visitor.card).to_have_text("question 1")
     visitor.expect_errors("409")
+
+
+def test_a_long_queue_is_only_checked_after_an_answer_and_the_rest_is_kept_for_a_tunnel(visit):
+    visitor = visit()
+    page, cards = visitor.page, with_cards(visitor, 45)
+    visitor.api(f"presets/{visitor.api('presets/')['results'][0]['id']}/", {"new_per_day": 45}, "PATCH")
+
+    def answer(number):
+        expect(visitor.card).to_have_text(f"question {number}")
+        page.keyboard.press("Space")
+        page.keyboard.press("4")
+
+    page.goto("/study/")
+    expect(visitor.card).to_have_text("question 0")
+    visitor.api("cards/bulk/", {"action": "suspend", "cards": [cards[2]]})
+    with page.expect_response("**/study/next/*") as check:
+        answer(0)
+    assert [card["id"] for card in check.value.json()["upcoming"]] == cards[3:5]
+    page.route("**/answer/", lambda route: None)  # No reply comes, so the queue is not asked for again.
+
+    for number in (1, 3, 4, 5, 6):
+        answer(number)
+    expect(visitor.card).to_have_text("question 7")

@@ -2,6 +2,9 @@
 import { api } from "../api.js";
 
 const PRELOADED = 60;
+// Each card costs the server four intervals, so most answers have it check only the first few.
+const CHECKED = 3;
+const CHECKS_PER_LOAD = 20;
 const COUNTED_AS = { new: "new", learning: "learning", relearning: "learning", review: "review" };
 
 export const countedAs = (card) => COUNTED_AS[card.state];
@@ -9,6 +12,7 @@ export const countedAs = (card) => COUNTED_AS[card.state];
 export class Queue {
   #scope;
   #changes = 0;
+  #checks = 0;
   cards = []; // The first is on the screen.
   counts = { new: 0, learning: 0, review: 0 };
   finish = null;
@@ -25,13 +29,20 @@ export class Queue {
   async refresh({ doubtCurrent }) {
     const changes = ++this.#changes;
     const held = new Map(this.cards.map((card) => [card.content_stamp, card]));
-    const query = new URLSearchParams({ ...this.#scope, limit: PRELOADED, have: [...held.keys()] });
+    const isCheck = !doubtCurrent && this.#checks < CHECKS_PER_LOAD && this.cards.length > PRELOADED - CHECKS_PER_LOAD;
+    const limit = isCheck ? CHECKED : PRELOADED;
+    const query = new URLSearchParams({ ...this.#scope, limit, have: [...held.keys()] });
     const reply = await api("GET", `study/next/?${query}`);
     if (changes !== this.#changes) return false; // Overtaken by an answer, which will refresh again.
     const cards = (reply.card ? [reply.card, ...reply.upcoming] : []).map((card) => {
       const { question, answer, css } = held.get(card.content_stamp) ?? card;
       return { ...card, question, answer, css };
     });
+    this.#checks = isCheck ? this.#checks + 1 : 0;
+    if (isCheck && cards.length === limit) {
+      // Those that the server left out of the first few are no longer to be trusted.
+      cards.push(...this.cards.slice(limit).filter((own) => !cards.some((card) => card.id === own.id)));
+    }
     const stands = (own) => cards.some((card) => card.id === own.id && card.version === own.version);
     const kept = this.cards.slice(0, 1).filter((own) => !doubtCurrent || stands(own));
     this.cards = [...kept, ...cards.filter((card) => card.id !== kept[0]?.id)];
