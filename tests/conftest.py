@@ -2,11 +2,13 @@ from datetime import datetime
 
 import pytest
 import time_machine
+from django.core.management.color import no_style
+from django.db import connection
 
 pytest.register_assert_rewrite("tests.support")
 
 from core.jobs.running import run_here  # noqa: E402
-from core.models import Job  # noqa: E402
+from core.models import Card, Job, Note  # noqa: E402
 from tests.support.files import EXPECTED  # noqa: E402
 from tests.support.learner import Learner  # noqa: E402
 from tests.support.site import fresh_site  # noqa: E402
@@ -29,7 +31,17 @@ def clock():
 
 
 @pytest.fixture
-def alice(db, clock):
+def first_ids(db):
+    """Card and note ids seed the fuzz and the queue's order, so they must not depend on earlier tests."""
+    sequences = [{"table": model._meta.db_table, "column": "id"} for model in (Card, Note)]
+    if not Card.objects.exists() and not Note.objects.exists():
+        with connection.cursor() as cursor:
+            for statement in connection.ops.sequence_reset_by_name_sql(no_style(), sequences):
+                cursor.execute(statement)
+
+
+@pytest.fixture
+def alice(first_ids, clock):
     return Learner("alice", zone="Europe/Berlin")
 
 
