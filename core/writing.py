@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from math import ceil
 from operator import itemgetter
 from pathlib import Path
@@ -122,10 +122,11 @@ def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterabl
     names = ", ".join(map(connection.ops.quote_name, columns))
     slots = f"({', '.join(['%s'] * len(columns))})"
     with connection.cursor() as cursor:
-        for batch in batches(rows, _VALUES_PER_STATEMENT // len(columns)):
-            cursor.execute(
-                f"INSERT INTO {model._meta.db_table} ({names}) VALUES {', '.join([slots] * len(batch))}",
-                list(chain.from_iterable(batch)),
+        # Django rewrites a statement's placeholders at each call, so equal statements go in one.
+        for size, equal in groupby(batches(rows, _VALUES_PER_STATEMENT // len(columns)), len):
+            cursor.executemany(
+                f"INSERT INTO {model._meta.db_table} ({names}) VALUES {', '.join([slots] * size)}",
+                [list(chain.from_iterable(batch)) for batch in equal],
             )
 
 

@@ -109,8 +109,11 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         # A transaction that begins as a reader fails at once if it has to wait to become the writer.
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
-        # FULL, because an acknowledged answer must survive a power cut.
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000",
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000;"
+            "PRAGMA synchronous=FULL;"  # An acknowledged answer must survive a power cut.
+            "PRAGMA temp_store=MEMORY"  # Else each INSERT of many rows writes a journal of its own to disk.
+        ),
     }
 
 BACKUP_DIR = Path(env.str("SRSWEB_BACKUP_DIR", "") or DATA_DIR / "backups").expanduser().resolve()

@@ -19,15 +19,21 @@ def log(x: Number) -> Number:
 
 
 def minimum(a: Number, b: Number) -> Number:
-    return np.minimum(a, b) if type(a) is np.ndarray or type(b) is np.ndarray else min(a, b)
+    if type(a) is np.ndarray or type(b) is np.ndarray:
+        return np.minimum(a, b)
+    return b if b < a else a  # Here and below, `min` and `max` would take twice as long.
 
 
 def maximum(a: Number, b: Number) -> Number:
-    return np.maximum(a, b) if type(a) is np.ndarray or type(b) is np.ndarray else max(a, b)
+    if type(a) is np.ndarray or type(b) is np.ndarray:
+        return np.maximum(a, b)
+    return b if b > a else a
 
 
 def clip(x: Number, lowest: float, highest: float) -> Number:
-    return x.clip(lowest, highest) if type(x) is np.ndarray else min(max(x, lowest), highest)
+    if type(x) is np.ndarray:
+        return x.clip(lowest, highest)
+    return lowest if x < lowest else highest if x > highest else x
 
 
 def where(condition: Number, then: Number, otherwise: Number) -> Number:
