@@ -5,18 +5,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.core import signing
-from django.db.models import Count, QuerySet
 
 from core.days import Day
-from core.models import Card, Deck, User
-from core.prepared import prepared
+from core.models import Card, User
 from core.vocabulary import Phase, Rating, SchedulerName
 from scheduling.balancing import BALANCED_DAYS, Outlook
 from scheduling.context.following import foreseen_tilt, is_followed, moment_of
 from scheduling.context.store import Store
+from scheduling.loads import Loads, due_after, loads_on
 from scheduling.memory.trace import Scheduler, Trace
 from scheduling.optimizing.sets import model_in_use
 from scheduling.planning.steering import Steering, plans_in_force
@@ -50,11 +49,12 @@ class OfferMaker:
         if self._store:
             self._store.read(cards)
         self._drafts = {card.pk: self._draft(card) for card in cards}
-        self._loads: dict[int, Counter[Day]] = defaultdict(Counter)
+        self._loads: Loads = defaultdict(Counter)
         if user.balances_load and (intervals := self._intervals_to_balance()):
-            self._count_loads({card.home.preset_id for card in cards}, [today + each for each in intervals])
+            presets = {card.home.preset_id for card in cards}
+            self._loads = loads_on({today + each for each in intervals}, presets, at_ms)
         self._siblings: dict[int | None, list[tuple[int, Day]]] = defaultdict(list)
-        for note_id, pk, day in _due_after({card.note_id or 0 for card in cards}, today):
+        for note_id, pk, day in due_after({card.note_id or 0 for card in cards}, today):
             self._siblings[note_id].append((pk, day or 0))
 
     def offer(self, card: Card) -> Offer:
@@ -98,11 +98,6 @@ class OfferMaker:
                     intervals.update(range(first.interval_days, min(last.interval_days, BALANCED_DAYS) + 1))
         return intervals
 
-    def _count_loads(self, presets: set[int], days: list[Day]) -> None:
-        preset_of = dict(_decks_of(presets))
-        for deck_id, day, count in _due_on(list(preset_of), days):
-            self._loads[preset_of[deck_id]][day] += count
-
     def _after(self, card: Card, scheduler: Scheduler, rating: Rating) -> Trace:
         before, store, when = trace_of(card), self._store, (self._at_ms, self._today)
         after = scheduler.after(before, rating, *when)
@@ -111,27 +106,6 @@ class OfferMaker:
                 tilt=foreseen_tilt(store, card, moment_of(scheduler, before, *when), rating)
             )
         return after
-
-
-def _scheduled() -> QuerySet[Card]:
-    return Card.objects.filter(suspended=False, deleted_ms=None)
-
-
-@prepared
-def _due_after(notes: set[int], day: Day) -> QuerySet[Card, Any]:
-    return _scheduled().filter(note__in=notes, due_day__gt=day).values_list("note", "pk", "due_day")
-
-
-@prepared
-def _decks_of(presets: set[int]) -> QuerySet[Deck, tuple[int, int]]:
-    return Deck.objects.filter(preset__in=presets).values_list("pk", "preset")
-
-
-@prepared
-def _due_on(decks: list[int], days: list[Day]) -> QuerySet[Card, Any]:
-    soon = _scheduled().filter(deck__in=decks, phase=Phase.REVIEW, due_day__in=days)
-    # By deck and day is the order of the index, so nothing is sorted.
-    return soon.values_list("deck", "due_day").annotate(count=Count("*"))
 
 
 def sign_offer(offer: Offer, card: Card) -> str:

@@ -1141,7 +1141,16 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="card",
             index=models.Index(
-                fields=["deck", "phase", "due_day", "suspended", "deleted_ms", "buried_until_day"],
+                fields=[
+                    "deck",
+                    "phase",
+                    "due_day",
+                    "suspended",
+                    "deleted_ms",
+                    "buried_until_day",
+                    "note",
+                    "ord",
+                ],
                 name="card_due",
             ),
         ),

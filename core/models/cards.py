@@ -87,9 +87,18 @@ class Card(Importable):
             ),
         ]
         indexes = [
-            # Holds all that counting a day's cards needs, so that the table is not read.
+            # Holds all that counting and gathering a day's cards need, so that the table is not read.
             models.Index(
-                fields=["deck", "phase", "due_day", "suspended", "deleted_ms", "buried_until_day"],
+                fields=[
+                    "deck",
+                    "phase",
+                    "due_day",
+                    "suspended",
+                    "deleted_ms",
+                    "buried_until_day",
+                    "note",
+                    "ord",
+                ],
                 name="card_due",
             ),
             models.Index(fields=["deck", "phase", "new_position"], name="card_position"),

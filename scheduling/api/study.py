@@ -93,10 +93,9 @@ class ReviewQuerySerializer(serializers.Serializer[Any]):
 def next_cards(request: Request) -> Response:
     """The cards to study next, in order."""
     user, query, now = user_of(request), validated(NextQuerySerializer, request.query_params), now_ms()
-    queue = _queue(user, query["deck"], _practice(user, query["practice"]), now)
-    wanted = queue.card_ids[: query["limit"]]
-    found = cards_to_study(user, wanted)
-    cards = [found[pk] for pk in wanted if pk in found]
+    queue = _queue(user, query["deck"], _practice(user, query["practice"]), now, query["limit"])
+    found = cards_to_study(user, queue.card_ids)
+    cards = [found[pk] for pk in queue.card_ids if pk in found]
     reply = {
         "card": cards[0] if cards else None,
         "upcoming": cards[1:],
@@ -116,8 +115,8 @@ def answer(request: Request, pk: int) -> Response:
         Deck.objects.owned_by(user).live().get(pk=deck_id)  # A 404 must come before the write.
     given = Answer(rating=Rating(data.pop("rating")), practice=_practice(user, data.pop("practice")), **data)
     review = answer_card(user, pk, given, now_ms=now)
-    queue = _queue(user, deck_id, given.practice, now)
-    cards = cards_to_study(user, [review.card_id, *queue.card_ids[:1]])
+    queue = _queue(user, deck_id, given.practice, now, wanted=1)
+    cards = cards_to_study(user, [review.card_id, *queue.card_ids])
     reply = {
         "review": review,
         "card": cards.get(review.card_id),
@@ -135,8 +134,10 @@ def _practice(user: User, pk: int | None) -> Practice | None:
     return None if pk is None else Practice.objects.owned_by(user).get(pk=pk)
 
 
-def _queue(user: User, deck_id: int | None, practice: Practice | None, now: int) -> Queue:
-    return practice_queue(user, practice, now) if practice else todays_queue(user, deck_id, now)
+def _queue(user: User, deck_id: int | None, practice: Practice | None, now: int, wanted: int) -> Queue:
+    return (
+        practice_queue(user, practice, now, wanted) if practice else todays_queue(user, deck_id, now, wanted)
+    )
 
 
 @extend_schema(methods=["GET"], parameters=[ReviewQuerySerializer])

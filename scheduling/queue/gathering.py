@@ -1,12 +1,13 @@
 """Today's queue, worked out afresh for each request, so that all tabs and devices agree."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 
 from core.models import Card, Deck, Preset, User
 from core.prepared import prepared
@@ -23,12 +24,12 @@ _SPARE = 100  # Beyond what the limits let in, since some are passed over. Pages
 
 @dataclass(frozen=True)
 class Queue:
-    card_ids: list[int]
-    counts: Counts
+    card_ids: list[int]  # The first, as many as were wanted.
+    counts: Counts  # Of all.
     deck_ids: list[int]
 
 
-def todays_queue(user: User, deck_id: int | None, now_ms: int) -> Queue:
+def todays_queue(user: User, deck_id: int | None, now_ms: int, wanted: int) -> Queue:
     """For one deck with those below it, or for all decks."""
     moment = Moment.of(user, now_ms)
     nodes = deck_tree(user, moment.today)
@@ -41,13 +42,15 @@ def todays_queue(user: User, deck_id: int | None, now_ms: int) -> Queue:
 
     due_now, due_soon = gatherer.learning()
     review_order = orders.review_order(preset, moment.today, cache(lambda: recall_in_sql(user, now_ms)))
-    day_learning, reviews = gatherer.take("day_learning", review_order), gatherer.take("review", review_order)
+    day_learning = gatherer.take("day_learning", review_order)
+    reviews, unread = gatherer.first_reviews(review_order, wanted)
     new = gatherer.take("new", orders.new_gathering_order(preset, moment.today))
 
-    main = orders.mixed(preset.day_learning_mix, reviews, day_learning)
-    main = orders.mixed(preset.new_mix, main, orders.sorted_new(new, preset, moment.today), done)
-    counts = Counts(len(new), len(due_now) + len(due_soon) + len(day_learning), len(reviews))
-    return Queue([*due_now, *(entry.pk for entry in main), *due_soon], counts, list(gatherer.paths))
+    main = orders.mixed(preset.day_learning_mix, reviews, day_learning, unread)
+    main = orders.mixed(preset.new_mix, main, orders.sorted_new(new, preset, moment.today), unread, done)
+    counts = Counts(len(new), len(due_now) + len(due_soon) + len(day_learning), len(reviews) + unread)
+    card_ids = [*due_now, *(entry.pk for entry in main), *due_soon]
+    return Queue(card_ids[:wanted], counts, list(gatherer.paths))
 
 
 def _commonest_preset(nodes: list[DeckNode]) -> Preset:
@@ -70,6 +73,12 @@ def _waiting(
     return cards.values_list(*Entry._fields)[offset : offset + size]
 
 
+@prepared
+def _reviews_by_deck(decks: Iterable[int], *when: int) -> QuerySet[Card, Any]:
+    moment = Moment(*when)
+    return moment.available().filter(moment.review, deck__in=decks).values_list("deck").annotate(n=Count("*"))
+
+
 class _Gatherer:
     """Takes cards while they fit every limit from their own deck up to `top`, and no sibling buries them."""
 
@@ -90,12 +99,30 @@ class _Gatherer:
             soon[0], soon[1] = soon[1], soon[0]  # Not the same card twice running.
         return due_now, [row.pk for row in soon]
 
-    def take(self, group: str, order: Sequence[Any]) -> list[Entry]:
+    def first_reviews(self, order: Sequence[Any], wanted: int) -> tuple[list[Entry], int]:
+        """At least the wanted ones, and how many more the limits let in.
+
+        Under nested limits that number is the same in any order, unless siblings bury each other.
+        """
+        if any(self._buries.values()):
+            return self.take("review", order), 0
+        first, unread = self.take("review", order, enough=wanted), 0
+        taken = Counter(entry.deck_id for entry in first)
+        for deck_id, due in _reviews_by_deck(self.paths, *self._moment) if len(first) >= wanted else ():
+            path = self.paths[deck_id]
+            # Another device may have answered cards between the two queries.
+            fitting = min(max(0, due - taken[deck_id]), *(node.reviews_left for node in path))
+            unread += fitting
+            for node in path:
+                node.reviews_today += fitting
+        return first, unread
+
+    def take(self, group: str, order: Sequence[Any], enough: int = sys.maxsize) -> list[Entry]:
         new = group == "new"
         taken: list[Entry] = []
         seen: Counter[int] = Counter()
         room, tops = self._room(new), {path[-1] for path in self.paths.values()}
-        size = min(_PAGE, (sum(room[top] for top in tops) // _SPARE + 2) * _SPARE)
+        size = min(_PAGE, enough, (sum(room[top] for top in tops) // _SPARE + 2) * _SPARE)
         # Each page leaves out the decks that are full, so a huge deck with a small limit is not read whole.
         while open_decks := [pk for pk, path in self.paths.items() if all(map(room.get, path))]:
             offset = sum(seen[deck_id] for deck_id in open_decks)
@@ -105,7 +132,7 @@ class _Gatherer:
             page = list(map(Entry._make, rows))
             seen.update(entry.deck_id for entry in page)
             taken += self._admitted(page, group, room)
-            if len(page) < size:
+            if len(page) < size or len(taken) >= enough:
                 break
             room = self._room(new)
             size *= 10  # Many huge decks cost a few queries, not one each.

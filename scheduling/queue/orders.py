@@ -72,13 +72,18 @@ def sorted_new(entries: list[Entry], preset: Preset, today: Day) -> list[Entry]:
     return sorted(entries, key=keys[preset.new_sorting]) if preset.new_sorting in keys else entries
 
 
-def mixed(mix: int, reviews: list[Entry], others: list[Entry], done: tuple[int, int] = (0, 0)) -> list[Entry]:
-    """Counting what is `done` of each keeps an even mix the same from one request to the next."""
+def mixed(
+    mix: int, reviews: list[Entry], others: list[Entry], unread: int, done: tuple[int, int] = (0, 0)
+) -> list[Entry]:
+    """With `unread` reviews beyond those given, the result is right up to the last one given.
+
+    Counting what is `done` of each keeps an even mix the same from one request to the next.
+    """
     if mix != Preset.Mix.MIXED or not others:
         return reviews + others if mix == Preset.Mix.AFTER else others + reviews
     placed = [
-        ((before + index + 1) / (before + len(entries) + 1), entry)
-        for entries, before in zip((reviews, others), done, strict=True)
+        ((before + index + 1) / (before + len(entries) + after + 1), entry)
+        for entries, before, after in zip((reviews, others), done, (unread, 0), strict=True)
         for index, entry in enumerate(entries)
     ]
     return [entry for _, entry in sorted(placed, key=lambda pair: pair[0])]

@@ -71,7 +71,7 @@ def _weakest(
     ][:limit]
 
 
-def practice_queue(user: User, practice: Practice, now_ms: int) -> Queue:
+def practice_queue(user: User, practice: Practice, now_ms: int, wanted: int) -> Queue:
     """Each card once; then, oldest first, those that were failed, until they are passed."""
     cards = Moment.of(user, now_ms).available().filter(pk__in=practice.card_ids)
     phases = dict(cards.values_list("pk", "phase"))
@@ -89,4 +89,4 @@ def practice_queue(user: User, practice: Practice, now_ms: int) -> Queue:
         (pk for pk in latest if pk in phases and latest[pk][1] == Rating.AGAIN), key=lambda pk: latest[pk][0]
     )
     counts = Counter(_COUNTED_AS.get(Phase(phases[pk]), "learning") for pk in unseen + failed)
-    return Queue(unseen + failed, Counts(**counts), [])
+    return Queue((unseen + failed)[:wanted], Counts(**counts), [])

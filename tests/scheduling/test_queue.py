@@ -1,9 +1,12 @@
 from collections import Counter
 from datetime import timedelta
+from random import Random
 
 import pytest
 
+from core.days import now_ms
 from core.models import Card, Deck, Preset
+from core.vocabulary import Phase
 from scheduling.queue import gathering
 from tests.support.files import ANKI, EXPECTED
 from tests.support.learner import AGAIN, EASY
@@ -214,3 +217,32 @@ def test_new_cards_come_before_after_or_among_reviews(alice, clock, mix, states)
     add(alice, "Deck", 2)
     alice.set_options(new_mix=mix)
     assert "".join(card["state"][0] for card in alice.queue()) == states
+
+
+def test_the_first_cards_and_the_counts_are_those_of_the_whole_queue(alice):
+    names = ["A", "A::B", "A::B::C", "A::D", "E"]
+    cards = [card for name in names for card in add(alice, name, 12)]
+    user, chance, today = alice.user, Random(1), alice.user.calendar.day_of(now_ms())
+    cut_short = 0
+    for _ in range(40):
+        for card in cards:
+            phase = chance.choices([Phase.NEW, Phase.RELEARNING, Phase.REVIEW], [3, 1, 8])[0]
+            due_day = None if phase == Phase.NEW else today + chance.randint(-3, 1)
+            Card.objects.filter(pk=card).update(phase=phase, due_day=due_day)
+        for name in names:
+            limits = {
+                "reviews_per_day": chance.choice([0, 3, 8, 20, 99]),
+                "new_per_day": chance.randint(0, 9),
+            }
+            Deck.objects.filter(name=name).update(**limits)
+        mixes = {name: chance.choice(Preset.Mix.values) for name in ("new_mix", "day_learning_mix")}
+        Preset.objects.update(**mixes, review_order=chance.choice(Preset.ReviewOrder.values))
+        user.parent_limits_apply, user.new_ignores_review_limit = chance.choices([True, False], k=2)
+        deck = chance.choice([None, None, alice.deck("A"), alice.deck("A::B")])
+
+        whole = gathering.todays_queue(user, deck, now_ms(), wanted=1000)
+        for wanted in (1, 3, 10):
+            first = gathering.todays_queue(user, deck, now_ms(), wanted)
+            assert (first.card_ids, first.counts) == (whole.card_ids[:wanted], whole.counts)
+            cut_short += whole.counts.review > wanted
+    assert cut_short > 50

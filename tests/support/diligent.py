@@ -48,7 +48,7 @@ class Diligent:
         for _ in range(days):
             before = self.seconds
             self.learner.user.refresh_from_db()
-            while card_ids := todays_queue(self.learner.user, None, now_ms()).card_ids:
+            while card_ids := todays_queue(self.learner.user, None, now_ms(), wanted=10**6).card_ids:
                 for card_id in card_ids:
                     self._answer(card_id)
                 self.clock.shift(timedelta(minutes=20))
