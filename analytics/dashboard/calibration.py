@@ -80,11 +80,9 @@ def _predictions(facts: Facts) -> dict[str, Floats]:
 
 def _past_average(facts: Facts) -> Floats:
     """The share recalled before each review, which begins from nine in ten."""
-    history = facts.history
-    targets = history.ordered(facts.is_answer & facts.in_cards & (history.elapsed_days > 0))
-    recalled, average = history.recalled[targets], np.zeros(len(history))
-    average[targets] = (9 + np.cumsum(recalled) - recalled) / (10 + np.arange(len(targets)))
-    return average[facts.judged]
+    recalled = facts.history.recalled[facts.targets_of_any_time]
+    average = (9 + np.cumsum(recalled) - recalled) / (10 + np.arange(len(recalled)))
+    return np.asarray(average[facts.is_judged])
 
 
 def reliability(facts: Facts) -> Chart:

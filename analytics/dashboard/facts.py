@@ -122,12 +122,21 @@ class Facts:
         )
 
     @cached_property
+    def targets_of_any_time(self) -> Ints:
+        return self.history.ordered(self.is_answer & self.in_cards & (self.history.elapsed_days > 0))
+
+    @cached_property
     def targets(self) -> Ints:
-        return self.history.ordered(self.answers & (self.history.elapsed_days > 0))
+        return self.targets_of_any_time[self.answers[self.targets_of_any_time]]
+
+    @cached_property
+    def is_judged(self) -> Mask:
+        """By place in `targets_of_any_time`."""
+        return np.asarray((self.answers & ~np.isnan(self.predicted))[self.targets_of_any_time])
 
     @cached_property
     def judged(self) -> Ints:
-        return np.asarray(self.targets[~np.isnan(self.predicted[self.targets])])
+        return self.targets_of_any_time[self.is_judged]
 
     @cached_property
     def outcomes(self) -> tuple[Mask, Floats]:

@@ -62,8 +62,10 @@ def rmse_bins_of(history: History, rows: Ints, predicted: Floats) -> float:
 def reliability_bins(recalled: Mask, predicted: Floats) -> tuple[Bin, ...]:
     """Bins of about equal size, since most predictions crowd near the target. Equal ones stay together."""
     count = min(max(len(predicted) // _MIN_PER_BIN, 1), _MAX_BINS)
-    index = np.searchsorted(np.quantile(predicted, np.arange(1, count) / count), predicted, "right")
-    groups = np.split(np.argsort(index.astype(np.int8), kind="stable"), np.cumsum(np.bincount(index)))
+    index = np.zeros(len(predicted), np.int8)
+    for edge in np.quantile(np.sort(predicted), np.arange(1, count) / count):  # Sorting first is quicker.
+        index += predicted >= edge
+    groups = np.split(np.argsort(index, kind="stable"), np.cumsum(np.bincount(index)))
     return tuple(bin_of(recalled[rows], predicted[rows]) for rows in groups if len(rows))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Count, Q, QuerySet
 
 from core.days import DAY_S, Day
-from core.models import Deck, Review, User
+from core.models import Deck, Preset, Review, User
 from core.prepared import prepared
 from core.vocabulary import Phase
 from scheduling.planning.steering import limits_under, plans_in_force
@@ -53,7 +53,7 @@ def deck_tree(user: User, today: Day) -> dict[int, DeckNode]:
     """Every deck by id, in the order of the deck list."""
     plans = plans_in_force(user, today)
     by_path: dict[tuple[str, ...], DeckNode] = {}
-    for deck in sorted(_decks(user.pk), key=lambda deck: deck.folded_path):
+    for deck in sorted(_decks_with_presets(user), key=lambda deck: deck.folded_path):
         parent = by_path.get(deck.folded_path[:-1])
         node = DeckNode(deck, parent, *limits_under(plans, deck, today), not user.new_ignores_review_limit)
         by_path[deck.folded_path] = node
@@ -67,9 +67,24 @@ def deck_tree(user: User, today: Day) -> dict[int, DeckNode]:
     return nodes
 
 
+def _decks_with_presets(user: User) -> list[Deck]:
+    """Hundreds of decks may share a preset, which a join would decode for each."""
+    decks = _decks(user.pk)
+    presets = {preset.pk: preset for preset in _presets({deck.preset_id for deck in decks})}
+    for deck in decks:
+        if deck.preset_id in presets:
+            deck.preset = presets[deck.preset_id]
+    return decks
+
+
 @prepared
 def _decks(user_id: int) -> QuerySet[Deck]:
-    return Deck.objects.owned_by(user_id).live().select_related("preset")
+    return Deck.objects.owned_by(user_id).live()
+
+
+@prepared
+def _presets(preset_ids: set[int]) -> QuerySet[Preset]:
+    return Preset.objects.filter(pk__in=preset_ids)
 
 
 @prepared
