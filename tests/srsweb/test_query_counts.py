@@ -1,5 +1,7 @@
 """The work of a request must not grow with the number of cards, decks or reviews."""
 
+import re
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -8,6 +10,7 @@ from core.accounts import links
 from tests.support.files import ANKI
 from tests.support.learner import EASY
 
+INSERT = re.compile(r"(\d+ times: )?INSERT")  # As Django logs `execute` and `executemany`.
 REQUESTS = {
     "answer": lambda learner, client, card: learner.answer(card),
     "next": lambda learner, client, card: learner.get("study/next/", limit=50),
@@ -33,7 +36,7 @@ def test_a_larger_collection_costs_no_more_queries(alice, client, name):
         with CaptureQueriesContext(connection) as queries:
             REQUESTS[name](alice, client, card)
         return (
-            len([query for query in queries if not query["sql"].startswith("INSERT")])
+            len([query for query in queries if not INSERT.match(query["sql"])])
             if name == "bulk"
             else len(queries)
         )
