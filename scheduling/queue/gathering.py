@@ -108,7 +108,7 @@ class _Gatherer:
             return self.take("review", order), 0
         first, unread = self.take("review", order, enough=wanted), 0
         taken = Counter(entry.deck_id for entry in first)
-        for deck_id, due in _reviews_by_deck(self.paths, *self._moment) if len(first) >= wanted else ():
+        for deck_id, due in _reviews_by_deck(self.paths, *self._moment):
             path = self.paths[deck_id]
             # Another device may have answered cards between the two queries.
             fitting = min(max(0, due - taken[deck_id]), *(node.reviews_left for node in path))
