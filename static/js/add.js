@@ -41,6 +41,9 @@ type.value = [indexOf(last.type), indexOf("Basic"), 0].find((index) => index >= 
 type.addEventListener("change", () => open(() => true).catch((error) => toast(error.message)));
 $("#deck-names").append(...decks.map((each) => new Option(each.name)));
 const asked = Number(new URLSearchParams(location.search).get("deck"));
-deck.value ||= (decks.find((each) => each.id === asked) ?? decks.find((each) => each.name === last.deck) ?? decks[0])?.name ?? "Default";
+if (!deck.value) {
+  deck.value = (decks.find((each) => each.id === asked) ?? decks.find((each) => each.name === last.deck) ?? decks[0])?.name ?? "Default";
+  if (document.activeElement === deck) deck.select(); // Someone is about to type another name.
+}
 await open(() => false);
 if (document.activeElement === document.body) editor.fields[0].focus();

@@ -212,6 +212,18 @@ def test_designing_a_note_type(visit):
     visitor.expect_errors("400")
 
 
+def test_a_default_deck_that_arrives_late_does_not_run_into_the_typed_name(visit):
+    page, held = visit().page, []
+    page.route("**/api/v1/note-types/*", lambda route: held.append(route))
+    with page.expect_request("**/api/v1/note-types/*"):
+        page.goto("/add/")
+    (deck := page.get_by_label("Deck")).click()
+    held[0].continue_()
+    expect(deck).to_have_value("Default")
+    page.keyboard.type("Capitals")
+    expect(deck).to_have_value("Capitals")
+
+
 def test_a_deletion_can_span_list_items(visit):
     visitor = visit()
     page = visitor.page
