@@ -1,9 +1,9 @@
 """After `KEPT_DAYS`, a change can no longer be undone and what was deleted goes. Its history stays."""
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 
 from core.days import DAY_MS
-from core.models import Card, Change, Deck, Note, Review, User
+from core.models import Card, Change, Deck, Note, User
 from core.models.changes import KEPT_DAYS
 from core.writing import ChunkedWriter, batches
 from scheduling.models import Practice
@@ -23,9 +23,7 @@ def purge(now_ms: int) -> None:
         )
         for ids in batches(list(cards.values_list("pk", flat=True)), _ROWS_PER_CHUNK):
             with writer.chunk():
-                chunk = cards.filter(pk__in=ids)
-                chunk.filter(Exists(Review.objects.filter(card=OuterRef("pk")))).update(note=None, deck=None)
-                chunk.delete()
+                cards.filter(pk__in=ids).remove()
         for rows in (notes.filter(owner=user, cards=None), decks.filter(owner=user, cards=None)):
             for ids in batches(list(rows.values_list("pk", flat=True)), _ROWS_PER_CHUNK):
                 with writer.chunk():

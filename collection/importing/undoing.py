@@ -34,7 +34,7 @@ def take_back(entry: Import, on_step: Callable[[float], None], *, replay: bool =
     user, writer = entry.owner, ChunkedWriter(entry.owner)
     made = {"owner": user, "imported_by": entry}
 
-    def in_chunks(rows: QuerySet[Any], progress: float, action: Callable[[QuerySet[Any]], object]) -> None:
+    def in_chunks(rows: QuerySet[Any], progress: float, action: Callable[[Any], object]) -> None:
         for ids in batches(list(rows.values_list("pk", flat=True)), _ROWS_PER_CHUNK):
             on_step(progress)
             with writer.chunk():
@@ -47,16 +47,17 @@ def take_back(entry: Import, on_step: Callable[[float], None], *, replay: bool =
         rows.delete()
         HistoryEdition.renew(user.pk)
 
+    def delete_notes(rows: QuerySet[Any]) -> None:
+        Card.objects.filter(note__in=rows).remove()  # Cards that the learner's own edits added.
+        rows.delete()
+
     if not replay:  # Only cards that were here before can be left with a stale memory state.
         joined = Review.objects.filter(**made).exclude(card__imported_by=entry)
         replay = entry.changes.exists() or joined.exists()
     in_chunks(entry.changes.order_by("-pk"), 0.1, _reverse)
     in_chunks(Review.objects.filter(**made), 0.3, delete_history)
-    cards = Card.objects.filter(models.Q(imported_by=entry) | models.Q(note__imported_by=entry), owner=user)
-    studied = Exists(Review.objects.filter(card=OuterRef("pk")))
-    in_chunks(cards.filter(studied), 0.5, lambda rows: rows.update(note=None, deck=None, imported_by=None))
-    in_chunks(cards, 0.6, delete)
-    in_chunks(Note.objects.filter(**made), 0.7, delete)
+    in_chunks(Card.objects.filter(**made), 0.5, lambda cards: cards.remove())
+    in_chunks(Note.objects.filter(**made), 0.7, delete_notes)
 
     digests = set(MediaFile.objects.filter(**made).values_list("digest", flat=True))
     in_chunks(MediaFile.objects.filter(**made), 0.8, delete)

@@ -39,7 +39,8 @@ def create_user(
 
 
 def change_settings(user: User, **columns: Any) -> None:
-    vars(user).update(columns)
+    for name, value in columns.items():
+        setattr(user, name, value)  # Not through `vars`: `request.user` is a proxy for the user.
     user.save(update_fields=list(columns))
 
 

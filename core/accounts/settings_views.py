@@ -44,7 +44,7 @@ def _save_calendar(request: HttpRequest) -> HttpResponse:
     form = CalendarForm(request.POST)
     if not form.is_valid():
         return _page(request, calendar_form=form)
-    services.change_settings(user_of(request), **form.cleaned_data)
+    services.change_settings(user_of(request), **form.cleaned_data, calendar_needs_check=False)
     if "redate" in request.POST:
         start_job(user_of(request), "redate")
     messages.success(request, "Your study day is saved.")

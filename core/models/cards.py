@@ -24,6 +24,14 @@ class CardQuerySet(OwnedQuerySet["Card"]):
         decks = Deck.objects.select_related("preset__pinned_parameters", "preset__imported_parameters")
         return self.select_related("note").prefetch_related("note__note_type", models.Prefetch("deck", decks))
 
+    def remove(self) -> None:
+        """Delete these cards, but keep those that have reviews as history, without a note or deck.
+
+        The caller holds the learner's lock, so that no answer arrives between the two steps.
+        """
+        self.filter(reviews__isnull=False).update(note=None, deck=None)
+        self.filter(reviews=None).delete()
+
 
 class Card(Importable):
     """One learner's progress on one side of a note. The owner is the learner, not the note's author.

@@ -21,7 +21,8 @@ class ReviewQuerySet(OwnedQuerySet["Review"]):
 class Review(Importable):
     """One event in a card's history. These rows are the truth from which memory states are rebuilt."""
 
-    card = models.ForeignKey(Card, models.CASCADE, related_name="reviews", db_index=False)
+    # Deleting a card that has reviews raises an error. `CardQuerySet.remove` keeps such a card as history.
+    card = models.ForeignKey(Card, models.RESTRICT, related_name="reviews", db_index=False)
     kind = models.SmallIntegerField(choices=choices(ReviewKind))
     at_ms = models.BigIntegerField()
     study_day = models.IntegerField()

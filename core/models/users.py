@@ -39,6 +39,10 @@ class User(AbstractBaseUser):
     joined_at = models.DateTimeField(auto_now_add=True)
     timezone = models.CharField("time zone", max_length=64, default="UTC", validators=[validate_zone])
     rollover_hour = models.PositiveSmallIntegerField(default=4, validators=[MaxValueValidator(23)])
+    calendar_needs_check = models.BooleanField(
+        default=False,
+        help_text="Imported history may be dated by a time zone or hour that the user did not choose.",
+    )
     active_parameters = models.ForeignKey(
         "core.ParameterSet", models.SET_NULL, null=True, blank=True, related_name="+"
     )

@@ -1,7 +1,8 @@
 import pytest
 from django.core.files.storage import default_storage
+from django.db.models import RestrictedError
 
-from collection.importing import importer
+from collection.importing import importer, undoing
 from collection.importing.notes import NoteWriter
 from core.jobs.running import Paused, run_here
 from core.media.store import blob_path
@@ -141,6 +142,46 @@ def test_undo_keeps_own_notes_and_answers_and_a_new_import_takes_the_answers_up(
 
     assert alice.import_file(ANKI / "current.apkg")["cards"] == 82
     assert all(alice.card(studied["id"])[key] == studied[key] for key in ("due", "stability", "deck_name"))
+
+
+def test_answers_given_at_any_step_of_an_undo_stay_as_history(alice, monkeypatch):
+    monkeypatch.setattr(undoing, "_ROWS_PER_CHUNK", 30)
+    alice.import_file(ANKI / "no-scheduling.apkg")
+    job = Job.objects.get(pk=alice.post(f"imports/{Import.objects.get().pk}/undo/")["id"])
+    acknowledged = []
+
+    def answer_a_card(progress, stage):
+        if card := alice.cards.filter(reviews=None).order_by("pk").first():
+            acknowledged.append(alice.answer(card.pk)["review"]["id"])
+
+    assert run_here(job, answer_a_card).status == "done"
+
+    assert len(acknowledged) >= 4
+    assert sorted(alice.reviews.values_list("pk", flat=True)) == acknowledged
+    assert (alice.cards.count(), Note.objects.count()) == (0, 0)
+
+
+def test_a_card_that_is_added_to_a_note_and_answered_during_an_undo_stays_as_history(alice):
+    alice.import_file(ANKI / "no-scheduling.apkg")
+    note = Note.objects.filter(note_type__name="Cloze").earliest("pk")
+    job = Job.objects.get(pk=alice.post(f"imports/{Import.objects.get().pk}/undo/")["id"])
+    acknowledged = []
+
+    def add_a_deletion_once_the_undo_has_listed_its_cards(progress, stage):
+        if progress > 0 and not acknowledged:
+            alice.patch(f"notes/{note.pk}/", {"fields": {"Text": "{{c9::new}}"}})
+            acknowledged.append(alice.answer(alice.cards.get(ord=8).pk)["review"]["id"])
+
+    assert run_here(job, add_a_deletion_once_the_undo_has_listed_its_cards).status == "done"
+
+    assert [alice.reviews.get().pk] == acknowledged
+    assert not Note.objects.exists()
+
+
+def test_no_code_can_delete_a_card_that_has_reviews(alice):
+    alice.answer(alice.new_card())
+    with pytest.raises(RestrictedError):
+        alice.cards.delete()
 
 
 @pytest.mark.parametrize("interruption", [Paused, OSError(28, "No space left on device")])

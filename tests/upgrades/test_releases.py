@@ -10,7 +10,7 @@ from pytest import approx
 
 from core.accounts import links
 from core.backups.schema import known_migrations
-from core.models import Change
+from core.models import Change, User
 from tests.support.learner import Learner
 from tests.upgrades.promises import broken_promises
 from tests.upgrades.stored import RELEASES, replies, schema
@@ -55,6 +55,9 @@ def test_a_released_database_migrates_and_all_of_it_is_read(
     client.get(links.login_url(ada.user))
     assert {client.get(page).status_code for page in PAGES.split()} == {200}
     assert sum(name.isdecimal() for name in ZipFile(export(ada, "package")).namelist()) == 8
+
+    asked = set(User.objects.filter(calendar_needs_check=True).values_list("username", flat=True))
+    assert asked == ({"ada"} if release.name == "0.1.0" else set())  # The admin imported nothing.
 
     assert not ada.search("-flag:7")
     ada.undo({"id": Change.objects.latest("pk").pk})
