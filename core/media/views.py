@@ -9,13 +9,14 @@ from django.contrib.auth.decorators import login_not_required
 from django.core.files.storage import default_storage
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_safe
 
 from core.characters import normalized
 from core.days import now_ms
+from core.media.frame_policy import frame_policy
 from core.media.signing import media_path, token_owner_id
 from core.media.store import blob_path
 from core.models import MediaFile
@@ -29,25 +30,9 @@ _MAX_RANGE_BYTES = 4 * 2**20
 @xframe_options_sameorigin
 def card_frame(request: HttpRequest) -> HttpResponse:
     media = media_path(user_of(request), now_ms())
-    # Without a scheme, these hold behind a proxy too. A policy cannot name an IPv6 address.
-    host = request.get_host()
-    allowed = "'self'" if host.startswith("[") else f"{host}{media} {host}{static('')}"
-    policy = [
-        "sandbox allow-scripts",
-        f"default-src {allowed} data: blob:",
-        f"script-src {allowed} 'unsafe-inline' 'unsafe-eval' data:",
-        f"style-src {allowed} 'unsafe-inline' data:",
-        "frame-src 'none'",
-        "object-src 'none'",
-        "form-action 'none'",
-        "frame-ancestors 'self'",
-    ]
-    response = render(request, "frame.html", {"media_path": media})
-    response["Content-Security-Policy"] = "; ".join(policy)
-    # For what the policy misses: WebRTC, preconnects and the start of a refused navigation.
-    response["Connection-Allowlist"] = "(response-origin)"
-    response["X-DNS-Prefetch-Control"] = "off"
-    return response
+    policy = frame_policy(request, [media, static("")])
+    page = render_to_string("frame.html", {"media_path": media, "card_policy": policy.card_policy})
+    return HttpResponse(page, headers=policy.headers)
 
 
 @csp_exempt()  # type: ignore[arg-type]

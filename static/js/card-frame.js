@@ -17,7 +17,7 @@ export class CardFrame {
         onReady();
       },
       reveal: onReveal,
-      release: () => document.activeElement === frame && (frame.blur(), window.focus(), onRelease()),
+      release: () => document.activeElement === frame && (window.focus(), frame.blur(), onRelease()),
       link: ({ url }) => offerLink(String(url)),
     };
     addEventListener("message", ({ source, data }) => {
@@ -53,6 +53,8 @@ export class CardFrame {
   }
 
   #send(message) {
+    // Firefox and WebKit do not let a card take the focus from the page, so the page hands it over.
+    if (message.interactive && message.html.includes('<input id="typeans"')) this.#frame.focus();
     const night = document.documentElement.dataset.theme === "dark";
     this.#frame.contentWindow.postMessage({ ...message, night }, "*");
   }

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -18,6 +19,13 @@ def need(available, reason):
     """Skip on a machine that lacks something, but never in CI."""
     if not available:
         (pytest.fail if os.environ.get("SRSWEB_TEST_NO_SKIPS") else pytest.skip)(reason)
+
+
+def program(*names):
+    """The path of the first of these programs that is on PATH."""
+    path = next(filter(None, map(shutil.which, names)), None)
+    need(path, f"needs {names[0]} on PATH")
+    return path
 
 
 def shared(name):

@@ -2,19 +2,13 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
 from tests.support.files import need
-from tests.support.site import free_port, wait_for
-
-
-def listens(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+from tests.support.site import free_port, listens, wait_for
 
 
 class Redis:

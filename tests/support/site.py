@@ -40,6 +40,11 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 def children_of(process):
     need(Path("/proc/self/task").exists(), "reads the process tree from /proc")
     tasks = Path(f"/proc/{process.pid}/task").glob("*/children")

@@ -9,6 +9,7 @@ const qa = document.getElementById("qa");
 const scriptsRun = new Set();
 let objectUrls = new Map();
 let typedText = "";
+let earlyKeys = "";
 
 function applyTheme(night) {
   document.documentElement.classList.toggle("night-mode", night);
@@ -40,9 +41,8 @@ function usePreloaded(content, files) {
     const url = objectUrls.get(image.getAttribute("src"));
     if (url) image.srcset = url; // Scripts and CSS still find the file's name in `src`.
   }
-  for (const player of content.querySelectorAll("[data-sound]")) {
-    player.dataset.url = objectUrls.get(player.dataset.sound) ?? player.dataset.sound;
-    if (player.matches("video")) player.src = player.dataset.url;
+  for (const video of content.querySelectorAll("video[data-sound]")) {
+    video.src = objectUrls.get(video.dataset.sound) ?? video.dataset.sound;
   }
 }
 
@@ -51,7 +51,7 @@ async function show({ html, side, ord, css, night, autoplay, interactive, librar
   if (side === "question") {
     for (const url of objectUrls.values()) setTimeout(URL.revokeObjectURL, 5000, url); // It may still be loading.
     objectUrls = new Map();
-    typedText = "";
+    typedText = earlyKeys = "";
     document.body.className = `card card${ord + 1}`;
     scrollTo(0, 0);
   }
@@ -111,9 +111,24 @@ addEventListener("keydown", (event) => {
   }
 });
 
+/** A key that the outer frame got in place of this document. */
+function takeKey({ key, isShortcut }) {
+  const box = qa.querySelector("input#typeans");
+  const target = box?.getClientRects().length ? box : document.body;
+  target.focus(); // WebKit may still refuse. Then the next key comes this way too.
+  if (isShortcut) return;
+  if (target === box && [...key].length === 1) {
+    // Later keys may have reached the box directly in the meantime, and this one belongs before them.
+    target.setRangeText(key, earlyKeys.length, earlyKeys.length);
+    target.setSelectionRange(target.value.length, target.value.length);
+    earlyKeys += key;
+  } else target.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+}
+
 addEventListener("message", ({ source, data }) => {
   if (source !== parent) return;
   if (data.type === "show") show(data);
+  else if (data.type === "key") takeKey(data);
   else if (data.type === "theme") applyTheme(data.night);
   else if (data.type === "player") data.action === "replay" ? playSide(qa, data) : control(data.action);
 });

@@ -1,18 +1,16 @@
 // Plays sounds, videos and speech, one after another.
-const SKIP_S = 5;
-let playing = null; // The audio or video element, if one is playing.
+import { controlMedia, startMedia } from "sound-player";
+
+let playing = null; // The sound's button or the video, if one is playing.
 let turn = 0; // Rises to call off whatever is still queued.
 
 export function control(action) {
+  if (playing?.matches("video")) controlMedia(playing, action);
+  else if (playing || action === "stop") parent.postMessage({ type: "control-sound", action }, "*");
   if (action === "stop") {
     turn += 1;
-    playing?.pause();
     playing = null;
     if (window.speechSynthesis?.speaking) speechSynthesis.cancel();
-  } else if (playing && action === "pause") {
-    playing.paused ? playing.play() : playing.pause();
-  } else if (playing) {
-    playing.currentTime += action === "back" ? -SKIP_S : SKIP_S;
   }
 }
 
@@ -33,21 +31,26 @@ async function playAll(players) {
 }
 
 function play(player) {
-  const media = (playing = player.matches("video") ? player : new Audio(player.dataset.url));
-  media.currentTime = 0;
+  playing = player;
   return new Promise((resolve) => {
-    media.onended = resolve;
-    media.play().then(
-      () => (player.dataset.played = ""),
-      (error) => {
-        // Before the first click or key a browser refuses autoplay, and the button remains.
-        if (error.name === "NotSupportedError") {
-          player.classList.add("unplayable");
-          player.title = "This file is missing, or this browser cannot play it.";
-        }
-        resolve();
-      },
-    );
+    const report = (status) => {
+      // Before the first click or key a browser refuses autoplay, and the button says so.
+      player.classList.toggle("refused", status === "refused");
+      if (status === "playing") return (player.dataset.played = "");
+      if (status === "unplayable") {
+        player.classList.add("unplayable");
+        player.title = "This file is missing, or this browser cannot play it.";
+      }
+      resolve();
+    };
+    if (player.matches("video")) {
+      player.currentTime = 0;
+      startMedia(player, report);
+    } else {
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = ({ data }) => report(data);
+      parent.postMessage({ type: "play-sound", name: player.dataset.sound }, "*", [port2]);
+    }
   });
 }
 

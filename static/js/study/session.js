@@ -141,14 +141,13 @@ export class Session {
 
   #draw() {
     const card = this.card ?? null;
-    if (card !== this.#onScreen) {
-      this.#onScreen = card;
-      this.revealed = false;
-      this.#shownAt = performance.now();
-      card ? this.frame.show(card, "question") : this.frame.player("stop");
-      drawTimer(card, 0);
-    }
-    drawScreen(this);
+    if (card === this.#onScreen) return drawScreen(this);
+    this.#onScreen = card;
+    this.revealed = false;
+    this.#shownAt = performance.now();
+    drawScreen(this); // First, because a hidden frame cannot take the focus for a typed answer.
+    card ? this.frame.show(card, "question") : this.frame.player("stop");
+    drawTimer(card, 0);
   }
 
   #drawConnection() {

@@ -1,0 +1,117 @@
+"""What the tests do with a browser. It is plain WebDriver, so that every engine takes it."""
+
+import os
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from selenium.common import WebDriverException
+from selenium.webdriver import ActionChains
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.select import Select
+
+WIDE, NARROW = 1280, 390
+
+
+class Browser:
+    def __init__(self, engine, driver, url):
+        self.engine, self.driver, self.url = engine, driver, url
+        driver.set_window_size(WIDE, 950)
+
+    def open(self, path):
+        self.driver.get(self.url + path)
+
+    def until(self, condition, seconds=20):
+        """The condition's first true value. A page or a card that is being replaced counts as false."""
+        deadline, problem = time.monotonic() + seconds, None
+        while time.monotonic() < deadline:
+            try:
+                if value := condition():
+                    return value
+            except WebDriverException as error:
+                problem = error
+            time.sleep(0.05)
+        raise AssertionError(f"waited in vain at {self.driver.current_url}") from problem
+
+    def script(self, source, *arguments):
+        return self.driver.execute_script(source, *arguments)
+
+    def find(self, selector, text="", seconds=20):
+        """The first visible element that matches and holds the text."""
+        source = """return [...document.querySelectorAll(arguments[0])]
+            .find((each) => each.getClientRects().length && each.textContent.includes(arguments[1]))"""
+        return self.until(lambda: self.script(source, selector, text), seconds)
+
+    def click(self, text):
+        # The ratings ignore the pointer for a moment after they appear, against a double tap.
+        self.until(lambda: not self.script("return document.querySelector('.settling') !== null"))
+        self.find("a, button", text).click()
+
+    def choose(self, selector, value):
+        Select(self.find(selector)).select_by_value(value)
+
+    def fill(self, selector, text):
+        (field := self.find(selector)).clear()
+        field.send_keys(text)
+
+    def press(self, *keys):
+        """They go to whatever has the focus, as those of a keyboard do."""
+        actions = ActionChains(self.driver)
+        for key in "".join(keys):
+            actions.send_keys(key).pause(0.05)
+        actions.perform()
+
+    def expect(self, selector, expected, seconds=20):
+        """Waits until the matching elements have exactly these texts."""
+        self._expect(lambda: self.script(_TEXTS, selector), expected, seconds)
+
+    @contextmanager
+    def inside_card(self, frame="#card"):
+        had_focus = self.card_has_focus()
+        try:
+            for selector in (frame, "iframe:last-of-type"):
+                self.driver.switch_to.frame(self.driver.find_element(By.CSS_SELECTOR, selector))
+            yield
+        finally:
+            self.driver.switch_to.default_content()
+            if self.engine == "webkit" and not had_focus and self.card_has_focus():
+                self.script(
+                    "const frame = document.activeElement; focus(); frame.blur()"
+                )  # Its driver focuses a frame that it enters.
+
+    def card_has_focus(self):
+        return self.script("return document.activeElement.matches('.card-frame')")
+
+    def card_script(self, source, *arguments, frame="#card"):
+        with self.inside_card(frame):
+            return self.script(source, *arguments)
+
+    def expect_on_card(self, selector, expected, frame="#card"):
+        self._expect(lambda: self.card_script(_TEXTS, selector, frame=frame), expected, 20)
+
+    def expect_count_on_card(self, selector, expected):
+        source = "return document.querySelectorAll(arguments[0]).length"
+        self._expect(lambda: self.card_script(source, selector), expected, 20)
+
+    def click_on_card(self, selector):
+        with self.inside_card():
+            self.find(selector).click()
+
+    def look(self, name):
+        """With SRSWEB_TEST_SCREENSHOTS set, saves a picture of the narrowest window and of a wide one."""
+        if folder := os.environ.get("SRSWEB_TEST_SCREENSHOTS"):
+            for width in (NARROW, WIDE):
+                self.driver.set_window_size(width, 950)
+                time.sleep(0.7)
+                self.driver.save_screenshot(Path(folder, f"{self.engine}-{name}-{width}.png"))
+
+    def _expect(self, read, expected, seconds):
+        with suppress(AssertionError):
+            self.until(lambda: read() == expected, seconds)
+            return
+        found = read()
+        assert found == expected, f"{found!r} is not {expected!r}"
+
+
+_TEXTS = """return [...document.querySelectorAll(arguments[0])]
+    .map((each) => each.innerText.replace(/\\s+/g, " ").trim())"""

@@ -1,0 +1,71 @@
+"""Starts Chromium, Firefox or WebKit under its WebDriver, with its usual rules for sound and focus."""
+
+import os
+import subprocess
+from contextlib import contextmanager
+
+from selenium import webdriver
+from selenium.webdriver.remote.file_detector import UselessFileDetector
+
+from tests.support.files import program
+from tests.support.site import free_port, listens, wait_for
+
+
+@contextmanager
+def chromium():
+    options = webdriver.ChromeOptions()
+    options.binary_location = program("chromium", "chromium-browser", "google-chrome")
+    for flag in ("--headless", "--disable-quic", "--disable-component-update"):
+        options.add_argument(flag)
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")  # It refuses to run as root otherwise.
+    with _session("chromedriver", options) as driver:
+        yield driver
+
+
+@contextmanager
+def firefox():
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program("firefox-esr", "firefox")
+    options.add_argument("-headless")
+    options.set_preference("focusmanager.testmode", False)  # geckodriver would relax the rules for the focus.
+    options.set_preference("media.autoplay.default", 1)  # Firefox's default: sound needs a click or key.
+    # With the variable below, this keeps Firefox from asking Mozilla's servers for settings.
+    options.set_preference("services.settings.server", "data:,#remote-settings-dummy/v1")
+    with _session("geckodriver", options, "--websocket-port=0", MOZ_REMOTE_SETTINGS_DEVTOOLS="1") as driver:
+        yield driver
+
+
+@contextmanager
+def webkit():
+    options = webdriver.WebKitGTKOptions()
+    options.add_argument("--automation")
+    options.add_argument("--media-playback-requires-user-gesture=true")  # As on an iPhone.
+    # It has no headless mode. Xvfb prints the number of the display that it chose.
+    with _running(program("Xvfb"), "-displayfd", "1", "-screen", "0", "1400x1100x24") as screen:
+        display = f":{screen.stdout.readline().strip()}"
+        with _session("WebKitWebDriver", options, DISPLAY=display) as driver:
+            yield driver
+
+
+ENGINES = {"chromium": chromium, "firefox": firefox, "webkit": webkit}
+
+
+@contextmanager
+def _session(driver_name, options, *flags, **variables):
+    port = free_port()
+    with _running(program(driver_name), f"--port={port}", *flags, env=os.environ | variables, stdout=None):
+        wait_for(lambda: listens(port))
+        # This detector lets the browser read an uploaded file straight from the disk.
+        url, detector = f"http://127.0.0.1:{port}", UselessFileDetector()
+        with webdriver.Remote(url, options=options, file_detector=detector) as driver:
+            yield driver
+
+
+@contextmanager
+def _running(*command, env=None, stdout=subprocess.PIPE):
+    with subprocess.Popen(command, env=env, stdout=stdout, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()

@@ -1,0 +1,90 @@
+"""All that a card may hold."""
+
+from selenium.webdriver import Keys
+
+from tests.engines.deck import PICTURE
+
+TYPED = "Basic (type in the answer)"
+PLAYED = ".replay-button[data-played]"
+
+
+def start_studying(browser):
+    browser.open("/")
+    browser.click("Study all")
+
+
+def test_a_card_shows_its_picture_maths_and_script(browser, deck):
+    picture = deck.upload("icon.png", PICTURE)
+    library = deck.upload("library.js", b"var fromLibrary = 'from the library';")
+    deck.add_with_template(
+        f'<img src="{picture}"> <script src="{library}"></script>'
+        r"""{{Front}} \(x^2\) <b></b>
+        <script>$("b").text(fromLibrary); sessionStorage.setItem("kept", "from the question")</script>""",
+        r"""\[\frac12\] <b></b> <script>$("b").text(sessionStorage.getItem("kept"))</script>""",
+    )
+    start_studying(browser)
+
+    browser.expect_on_card("b", ["from the library"])
+    browser.until(lambda: browser.card_script("return document.images[0].naturalWidth") == 192)
+    browser.expect_count_on_card("mjx-container [data-mml-node=msup]", 1)
+    browser.look("card")
+    browser.press(" ")
+    browser.expect_on_card("b", ["from the question"])
+    browser.expect_count_on_card("mjx-container[display] [data-mml-node=mfrac]", 1)
+
+
+def test_every_sound_of_four_cards_plays_by_itself(browser, deck):
+    # The second sound begins too long after the key press to count as its result.
+    sounds = deck.sound_tag(seconds=1.3) + deck.sound_tag(seconds=0.1)
+    deck.add("silent")
+    deck.add(f"<b>1</b>{sounds}")
+    deck.add(f"<b>2</b>{sounds}<script>0</script>")  # The card after this one gets a new document.
+    deck.add(f"<b>3</b>{sounds}")
+    deck.add(f"<b>4</b>{sounds}")
+    start_studying(browser)
+    browser.expect_on_card("#qa", ["silent"])
+
+    for number in "1234":
+        browser.press(" ", "4")
+        browser.expect_on_card("b", [number])
+        browser.expect_count_on_card(PLAYED, 2)
+
+
+def test_a_sound_that_the_browser_refuses_says_so_and_plays_when_pressed(browser, deck):
+    deck.add(deck.sound_tag(seconds=0.1))
+    browser.open("/study/")
+    # Chromium counts its driver's commands as clicks, and so allows the sound.
+    browser.expect_count_on_card(PLAYED if browser.engine == "chromium" else ".replay-button.refused", 1)
+    browser.look("sound-refused")
+
+    browser.click_on_card(".replay-button")
+
+    browser.expect_count_on_card(f"{PLAYED}:not(.refused)", 1)
+
+
+def test_typing_goes_into_the_box_of_a_first_card_and_of_later_ones(browser, deck):
+    first, second = (deck.add(front, "a-bad", TYPED) for front in ("first", "second"))
+    start_studying(browser)
+
+    for _ in (first, second):
+        browser.until(browser.card_has_focus)
+        browser.press("a-bad", Keys.ENTER)  # On the page, each of these keys is a command.
+        browser.find("button", "Easy")
+        browser.expect_on_card(".typeGood", ["a-bad"])
+        browser.look("typed")
+        browser.press("4")
+
+    browser.until(lambda: deck.answers() == [(first, 4), (second, 4)])
+
+
+def test_typing_goes_into_the_box_of_a_card_that_follows_the_finish_screen(browser, deck):
+    browser.open("/study/")
+    browser.until(lambda: browser.script("return !document.querySelector('#reveal').ariaDisabled"))
+    browser.find("#finish")
+    deck.add("front", "a-bad", TYPED)
+    browser.script("document.dispatchEvent(new Event('visibilitychange'))")  # As on coming back to the tab.
+
+    browser.until(browser.card_has_focus)
+    browser.press("a-bad", Keys.ENTER)
+    browser.find("button", "Easy")
+    browser.expect_on_card(".typeGood", ["a-bad"])
