@@ -1,5 +1,6 @@
 """The Celery app, and how its processes show that they are running."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 from celery import Celery, beat, bootsteps, signals
@@ -35,6 +36,12 @@ class WorkerPulse(bootsteps.StartStopStep):
 
 class PulsingScheduler(beat.Scheduler):
     """Keeps no file of last runs: every entry reads what is due from the database."""
+
+    def setup_schedule(self) -> None:
+        """Everything runs once at the start, since a server may be stopped again before an interval ends."""
+        super().setup_schedule()
+        for entry in self.schedule.values():
+            entry.last_run_at = datetime.fromtimestamp(0, UTC)
 
     def tick(self, *arguments: Any, **options: Any) -> Any:
         from core.jobs.pulses import BEAT, record_pulse

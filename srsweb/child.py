@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 import warnings
+from pathlib import Path
 
 import django
 from celery.exceptions import SecurityWarning
@@ -20,16 +21,19 @@ ROLES = {
 
 
 def main(role: str) -> None:
+    pipe = _move_pipe_off_stdin()
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would import every page into each worker.
     django.setup()
     from core.jobs.running import shutting_down
     from srsweb import broker
     from srsweb.celery import app
 
     def stop_with_parent() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        shutting_down.set()
-        signal.raise_signal(signal.SIGTERM)
-        time.sleep(GRACE_S)
+        os.read(pipe, 1)
+        if role != "beat":  # Beat has nothing to finish.
+            shutting_down.set()
+            signal.raise_signal(signal.SIGTERM)
+            time.sleep(GRACE_S)
         os._exit(0)  # A job that has not paused by now is resumed by the sweeper.
 
     threading.Thread(target=stop_with_parent, daemon=True).start()
@@ -37,6 +41,14 @@ def main(role: str) -> None:
     warnings.simplefilter("ignore", SecurityWarning)
     broker.poll_briskly()
     app.start(["--quiet", *ROLES[role]])
+
+
+def _move_pipe_off_stdin() -> int:
+    """On Windows, importing NumPy or SciPy hangs for as long as another thread waits to read from stdin."""
+    pipe = os.dup(sys.stdin.fileno())
+    with Path(os.devnull).open() as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
+    return pipe
 
 
 if __name__ == "__main__":

@@ -1,10 +1,17 @@
-"""The folder that holds everything a default installation stores."""
+"""The folder that holds everything a default installation stores. Nothing is written anywhere else."""
 
+import os
 import secrets
+import shutil
+import tempfile
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
+
+_TEMPORARY = "tmp"
 
 
 def open_data_folder(folder: Path) -> str:
@@ -12,10 +19,31 @@ def open_data_folder(folder: Path) -> str:
     key_file = folder / "secret-key"
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder / _TEMPORARY).mkdir(mode=0o700, exist_ok=True)
         with FileLock(folder / "secret-key.lock"):
             if not key_file.exists() or not key_file.stat().st_size:  # Empty if its writer was cut off.
                 key_file.touch(mode=0o600)
                 key_file.write_text(secrets.token_urlsafe(50))
             return key_file.read_text()
     except OSError as error:
-        raise ImproperlyConfigured(f"Cannot use {folder} as the data folder: {error.strerror}.") from error
+        raise ImproperlyConfigured(
+            f"Cannot use {folder} as the data folder: {error.strerror}. SRSWEB_DATA_DIR can name another."
+        ) from error
+
+
+def keep_working_files_in(folder: Path) -> None:
+    """Makes the libraries in this process put their temporary files and caches into the data folder."""
+    # The system's temporary folder is often small and in memory, and an upload can have gigabytes.
+    tempfile.tempdir = str(folder / _TEMPORARY)
+    # numba stores compiled code beside the source, and fails where that and the home folder are read-only.
+    if not os.access(Path(__file__).parent, os.W_OK):
+        os.environ.setdefault("NUMBA_CACHE_DIR", str(folder / "compiled"))
+
+
+def delete_temporary_files(folder: Path, *, before: datetime) -> None:
+    """A process that is killed leaves them behind."""
+    for path in (folder / _TEMPORARY).iterdir():
+        with suppress(FileNotFoundError):  # It was in use, and its owner has just removed it.
+            if path.stat().st_mtime < before.timestamp():
+                remove = shutil.rmtree if path.is_dir() else Path.unlink
+                remove(path)

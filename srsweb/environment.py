@@ -2,9 +2,20 @@
 
 import logging
 import os
+from pathlib import Path
 from urllib.parse import urlsplit
 
+import platformdirs
 from django.core.exceptions import ImproperlyConfigured
+
+
+def data_folder(name: str) -> Path:
+    try:
+        return Path(os.environ.get(name) or platformdirs.user_data_dir("srsweb")).expanduser().resolve()
+    except RuntimeError:
+        raise ImproperlyConfigured(
+            f"{name} must name a folder, since this user has no home folder."
+        ) from None
 
 
 def whole_number(name: str, default: int) -> int:

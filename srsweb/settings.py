@@ -7,11 +7,10 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
-import platformdirs
 from csp.constants import NONE, SELF
 
-from srsweb.datafolder import open_data_folder
-from srsweb.environment import log_level, site_address, whole_number
+from srsweb.datafolder import keep_working_files_in, open_data_folder
+from srsweb.environment import data_folder, log_level, site_address, whole_number
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -19,8 +18,9 @@ env = environ.Env()
 _PACKAGE = Path(__file__).resolve().parent
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent  # A wheel, or a checkout.
 
-DATA_DIR = Path(env.str("SRSWEB_DATA_DIR", "") or platformdirs.user_data_dir("srsweb")).expanduser().resolve()
+DATA_DIR = data_folder("SRSWEB_DATA_DIR")
 SECRET_KEY = env.str("SRSWEB_SECRET_KEY", open_data_folder(DATA_DIR))
+keep_working_files_in(DATA_DIR)
 DEBUG = env.bool("SRSWEB_DEBUG", False)
 BASE_URL = site_address("SRSWEB_BASE_URL")
 
@@ -104,6 +104,8 @@ DATABASES: dict[str, dict[str, Any]] = {
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "srsweb.sqlite3"}
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+# A pooler such as PgBouncer may send the next statement to a connection that does not know the cursor.
+DATABASES["default"]["DISABLE_SERVER_SIDE_CURSORS"] = True
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         # A transaction that begins as a reader fails at once if it has to wait to become the writer.
@@ -201,6 +203,11 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0}
 if CELERY_BROKER_URL.startswith("redis"):  # Its client would wait for ever on a host that has gone.
     CELERY_BROKER_TRANSPORT_OPTIONS |= {"socket_connect_timeout": 2, "socket_timeout": 5}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+# RabbitMQ closes the channel of a worker that has been too busy to begin a message for 30 minutes.
+# This makes the worker connect again instead of exiting.
+CELERY_BROKER_CHANNEL_ERROR_RETRY = True
+# We send no control commands, and RabbitMQ refuses the control queue of a second worker with the same name.
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_TASK_DEFAULT_QUEUE = "default"
 CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in ("default", "heavy")}

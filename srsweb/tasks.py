@@ -13,6 +13,7 @@ from core.days import now_ms
 from core.jobs.queueing import forget_old_jobs
 from core.models import Job
 from srsweb import broker
+from srsweb.datafolder import delete_temporary_files
 
 
 @shared_task
@@ -20,6 +21,7 @@ def tidy() -> None:
     call_command("clearsessions")
     yesterday = timezone.now() - timedelta(days=1)
     discard_abandoned_uploads(yesterday)
+    delete_temporary_files(settings.DATA_DIR, before=yesterday)
     discard_exports(Job.objects.filter(finished_at__lt=yesterday))
     forget_old_jobs(timezone.now())
     links.forget_expired()

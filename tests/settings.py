@@ -4,6 +4,7 @@ import atexit
 import os
 import shutil
 import tempfile
+from pathlib import Path
 
 os.environ["SRSWEB_DATA_DIR"] = tempfile.mkdtemp(prefix="srsweb-test-")
 atexit.register(shutil.rmtree, os.environ["SRSWEB_DATA_DIR"], ignore_errors=True)
@@ -11,10 +12,15 @@ atexit.register(shutil.rmtree, os.environ["SRSWEB_DATA_DIR"], ignore_errors=True
 for name in ("DATABASE_URL", "CELERY_BROKER_URL"):
     os.environ[name] = os.environ.get(f"TEST_{name}", "")
 os.environ.pop("SRSWEB_BASE_URL", None)
+# For this process and those that it starts: each compiles a network once, and none takes every core.
+os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache" / "jax"))
+os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from srsweb.settings import *  # noqa: E402, F403
 from srsweb.settings import DATA_DIR, DATABASES  # noqa: E402
 
+tempfile.tempdir = None  # The tests' own folders do not belong in the data folder.
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}  # A file, so that threads share it.
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

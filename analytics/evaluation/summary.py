@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.stats import wilcoxon
+import scipy  # It loads `scipy.stats` on first use, which takes most of a second.
 
 from analytics.evaluation.intervals import mean_intervals
 from analytics.evaluation.scoring import CURVE_DAYS, Score
@@ -118,7 +118,7 @@ def _duels(names: list[str], losses: Floats) -> dict[str, dict[str, Duel]]:
     for (one, own), (other, theirs) in combinations(zip(names, losses.T, strict=True), 2):
         leads = (theirs - own)[theirs != own]
         wins = 0.5 + float(np.sign(leads).sum()) / len(own) / 2
-        p_value = float(wilcoxon(leads).pvalue) if len(leads) > 1 else 1.0
+        p_value = float(scipy.stats.wilcoxon(leads).pvalue) if len(leads) > 1 else 1.0
         duels[one][other], duels[other][one] = Duel(wins, p_value), Duel(1 - wins, p_value)
     return duels
 

@@ -6,7 +6,7 @@ from django.db.models import F, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from core.accounts.links import LIFETIME, base_url
+from core.accounts.links import LIFETIME
 from core.accounts.services import digest
 from core.models import Group, Invitation, Membership, SiteAccess, User
 
@@ -19,13 +19,13 @@ def set_sign_up(*, is_open: bool) -> None:
     SiteAccess.objects.update_or_create({"sign_up_is_open": is_open}, pk=1)
 
 
-def invitation_url(group: Group | None, places: int) -> str:
+def invitation_path(group: Group | None, places: int) -> str:
     """It cannot be shown again."""
     secret = secrets.token_urlsafe(24)
     Invitation.objects.create(
         digest=digest(secret), group=group, places=places, expires_at=timezone.now() + LIFETIME
     )
-    return base_url() + reverse("invitation", args=[secret])
+    return reverse("invitation", args=[secret])
 
 
 def open_invitations() -> QuerySet[Invitation]:

@@ -3,40 +3,29 @@
 import secrets
 from datetime import timedelta
 
-from django.conf import settings
 from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
+from core.accounts.addresses import url_for_commands
 from core.accounts.services import digest
 from core.models import Invitation, LoginLink, User
 
 LIFETIME = timedelta(days=7)
-_ADDRESS_FILE = "address"
-
-
-def remember_address(url: str) -> None:
-    """Lets other commands print links with the port that the server really uses."""
-    (settings.DATA_DIR / _ADDRESS_FILE).write_text(url)
-
-
-def base_url() -> str:
-    last_served = settings.DATA_DIR / _ADDRESS_FILE
-    return settings.BASE_URL or (last_served.read_text() if last_served.exists() else "http://127.0.0.1:8000")
 
 
 def setup_url() -> str:
-    return _new_link(None, "setup")
+    return url_for_commands() + _new_path(None, "setup")
 
 
 def login_url(user: User) -> str:
-    return _new_link(user, "login-link")
+    return url_for_commands() + _new_path(user, "login-link")
 
 
-def reset_url(user: User) -> str:
+def reset_path(user: User) -> str:
     """It is used up by its form, not by a visit, which a chat program's preview would be."""
     LoginLink.objects.filter(user=user).delete()
-    return _new_link(user, "reset-password")
+    return _new_path(user, "reset-password")
 
 
 def personal_link(secret: str) -> LoginLink | None:
@@ -64,7 +53,7 @@ def _unexpired(secret: str) -> QuerySet[LoginLink]:
     return LoginLink.objects.filter(digest=digest(secret), expires_at__gt=timezone.now())
 
 
-def _new_link(user: User | None, route: str) -> str:
+def _new_path(user: User | None, route: str) -> str:
     secret = secrets.token_urlsafe(24)
     LoginLink.objects.create(user=user, digest=digest(secret), expires_at=timezone.now() + LIFETIME)
-    return base_url() + reverse(route, args=[secret])
+    return reverse(route, args=[secret])

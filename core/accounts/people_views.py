@@ -12,6 +12,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from core.accounts import joining, links, services
+from core.accounts.addresses import shared_link
 from core.models import Group, Invitation, Membership, User
 from core.requests import admin_only, row_with_id, user_of
 
@@ -54,7 +55,7 @@ def people_page(request: HttpRequest) -> HttpResponse:
     if group_form.is_valid():
         return redirect("manage-members", group_form.save().pk)
     if invitation_form.is_valid():
-        extra["new_link"] = joining.invitation_url(**invitation_form.cleaned_data)
+        extra["new_link"] = shared_link(request, joining.invitation_path(**invitation_form.cleaned_data))
     accounts = User.objects.filter(username__icontains=request.GET.get("q", "").strip()).order_by(
         Lower("username")
     )
@@ -97,7 +98,8 @@ def set_active(request: HttpRequest, learner: int) -> HttpResponse:
 @admin_only
 def reset_link(request: HttpRequest, learner: int) -> HttpResponse:
     account = get_object_or_404(User, pk=learner, is_active=True)
-    return render(request, "manage/reset_link.html", {"account": account, "link": links.reset_url(account)})
+    link = shared_link(request, links.reset_path(account))
+    return render(request, "manage/reset_link.html", {"account": account, "link": link})
 
 
 @admin_only

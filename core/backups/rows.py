@@ -9,8 +9,6 @@ from uuid import UUID
 
 from django.db import connection, models
 
-from core.writing import batches
-
 _ROWS_PER_BATCH = 2000
 _STORED_AS_IN_JSON = (
     models.IntegerField,
@@ -30,9 +28,11 @@ def write_rows(rows: models.QuerySet[Any], target: IO[bytes]) -> int:
     values = rows.order_by("pk").values_list(*(field.attname for field in fields))
     # Tables with packed arrays have few rows, of many megabytes each.
     size = 20 if any(isinstance(field, models.BinaryField) for field in fields) else _ROWS_PER_BATCH
-    for batch in batches(values.iterator(size), size):
+    key, batch = fields.index(rows.model._meta.pk), list(values[:size])
+    while batch:  # A query for each batch, since PostgreSQL would send a whole table at once.
         target.write("".join(f"{encode(row)}\n" for row in batch).encode(errors="backslashreplace"))
         count += len(batch)
+        batch = list(values.filter(pk__gt=batch[-1][key])[:size])
     return count
 
 

@@ -31,9 +31,8 @@ def queue_fits(now: datetime) -> None:
 def _is_due(user: User, last_fit: datetime | None, now: datetime) -> bool:
     if last_fit and now - last_fit < timedelta(hours=20):
         return False
-    # By day, only what an earlier night should have dealt with counts: the server may be off at night.
-    is_night = now.astimezone(user.calendar.zone).hour in NIGHT_HOURS
-    until, since = now - timedelta(days=0 if is_night else 2), last_fit or user.joined_at
+    # By day, only what the last night should have dealt with counts: the server may be off at night.
+    since, until = last_fit or user.joined_at, _latest_night_moment(now.astimezone(user.calendar.zone))
     if (
         Import.objects.owned_by(user)
         .filter(created_at__range=(since, until), undone_at=None, job__result__reviews__gt=0)
@@ -50,3 +49,11 @@ def _is_due(user: User, last_fit: datetime | None, now: datetime) -> bool:
     else:
         answers = answers.exclude(key=None)
     return bool(answers[enough - 1 : enough].exists())
+
+
+def _latest_night_moment(now: datetime) -> datetime:
+    """By night that is `now`, and by day the end of the last night."""
+    if now.hour in NIGHT_HOURS:
+        return now
+    end = now.replace(hour=NIGHT_HOURS.stop, minute=0, second=0, microsecond=0)
+    return end if end <= now else end - timedelta(days=1)

@@ -66,6 +66,7 @@ def test_only_admins_see_or_start_the_sites_comparison(alice, client):
     )
 
 
+@pytest.mark.slow
 def test_a_sites_own_weights_score_all_but_those_that_they_were_trained_on(
     alice, bob, client, settings, tmp_path, monkeypatch
 ):

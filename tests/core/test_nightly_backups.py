@@ -1,3 +1,4 @@
+import json
 from datetime import UTC, datetime, timedelta
 from zipfile import ZipFile
 
@@ -5,7 +6,7 @@ import pytest
 from celery import current_app
 
 from core.accounts import links
-from core.backups import automatic
+from core.backups import automatic, rows
 from core.backups.automatic import back_up_nightly, nightly_backups
 from tests.support.learner import Learner
 
@@ -54,3 +55,11 @@ def test_beat_asks_for_them_on_the_heavy_queue_unless_they_are_off(owner, settin
         settings.NIGHTLY_BACKUPS = kept
         current_app.tasks[task].run()
         assert len(days()) == expected
+
+
+def test_a_table_that_takes_several_batches_is_written_whole(owner, monkeypatch):
+    monkeypatch.setattr(rows, "_ROWS_PER_BATCH", 2)
+    cards = [owner.new_card() for _ in range(5)]
+    back_up_nightly(NIGHT)
+    _, *lines = ZipFile(nightly_backups()[-1]).read("tables/core_card.jsonl").splitlines()
+    assert [json.loads(line)[0] for line in lines] == cards

@@ -31,10 +31,6 @@ SEND_TWICE = "from core.jobs.queueing import *; job = Job.objects.get(pk={0}); s
 
 
 def test_a_large_cycle_applies_once_through_a_doubled_message_a_killed_worker_and_an_access(site):
-    def shell(code):
-        done = site.run("shell", "-v0", "-c", code)
-        assert done.returncode == 0, done.stderr
-
     def new_card(token, mode):
         deck = site.api(token, "decks/", {"name": "Deck", "mode": mode})["id"]
         return site.api(token, "notes/", {"deck": deck, "fields": {"Front": "a"}})["cards"][0]
@@ -51,7 +47,7 @@ def test_a_large_cycle_applies_once_through_a_doubled_message_a_killed_worker_an
     site.start()
     opened = new_card(reader, "reading")
     open_card()
-    shell(SEED)
+    site.shell(SEED)
     studied, answer = new_card(student, "graded"), {"rating": 3, "key": str(uuid4()), "version": 0}
 
     job = site.api(reader, "jobs/", {"kind": "downscale"})["id"]
@@ -61,9 +57,9 @@ def test_a_large_cycle_applies_once_through_a_doubled_message_a_killed_worker_an
         os.kill(child, signal.SIGKILL)
     assert cycle()["downscaled"] < CARDS, "the other learner’s answer waited for the whole cycle"
     assert open_card()["stability"] == approx(9.595, abs=1e-3)
-    shell(SEND_TWICE.format(job))
+    site.shell(SEND_TWICE.format(job))
     wait_for(lambda: site.api(reader, f"jobs/{job}/")["status"] == "done", 180)
-    shell(SEND_TWICE.format(site.api(reader, "jobs/", {"kind": "downscale"})["id"]))
+    site.shell(SEND_TWICE.format(site.api(reader, "jobs/", {"kind": "downscale"})["id"]))
     wait_for(lambda: all(each["status"] == "done" for each in site.api(reader, "jobs/")["results"]))
 
     assert site.api(reader, "cards/?q=prop:s=9.5&page_size=1")["count"] == CARDS

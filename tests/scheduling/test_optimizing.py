@@ -218,13 +218,13 @@ def test_beat_queues_one_fit_at_night_in_each_zone_once_there_is_enough_new(alic
         return names
 
     monkeypatch.setattr(nightly, "MIN_NEW_ANSWERS", 3)
-    bob.patch("settings/", {"timezone": "America/Chicago"})
+    bob.patch("settings/", {"timezone": "Atlantic/Azores"})
     for learner in (alice, alice, alice, bob, bob, bob):
         learner.answer(learner.new_card())
 
     assert queued("2026-04-15T18:00Z") == []
     assert queued("2026-04-16T00:30Z") == ["alice"]
-    assert queued("2026-04-16T07:30Z") == ["bob"]
+    assert queued("2026-04-16T02:30Z") == ["bob"]
     for learner in (alice, alice, bob, bob):
         clock.shift(timedelta(minutes=1))
         learner.answer(learner.new_card())
@@ -239,6 +239,13 @@ def test_an_import_by_command_is_fitted_that_night(alice, clock):
     alice.import_file(ANKI / "current.apkg")
     nightly.queue_fits(datetime.fromisoformat("2026-04-16T00:30Z"))
     assert alice.finish_jobs() == ["optimize"]
+
+
+def test_a_fit_that_the_night_missed_runs_the_next_morning(alice, clock):
+    alice.import_file(ANKI / "current.apkg")
+    for at, queued in (("2026-04-15T23:30Z", 0), ("2026-04-16T06:00Z", 1)):  # 01:30 and 08:00 in Berlin.
+        nightly.queue_fits(datetime.fromisoformat(at))
+        assert Job.objects.filter(kind="optimize").count() == queued
 
 
 def test_imported_history_can_be_dated_again(alice):

@@ -35,7 +35,8 @@ def table(held, name):
     return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
-def test_a_site_comes_back_whole_in_another_database_and_goes_on(site, other, tmp_path):
+def test_a_site_comes_back_whole_in_another_database_and_goes_on(empty_site, other, tmp_path):
+    site = empty_site
     token = other.json("adduser", "ada", "--admin")["token"]
     other.json("importfile", "ada", ANKI / "current.apkg")
     other.json("optimize", "ada")
@@ -63,7 +64,7 @@ def test_a_backup_shows_one_instant_while_people_study(site, tmp_path):
         f"write_backup(Path('{tmp_path}/site.zip'), report=lambda *_: time.sleep(0.2))"
     )
     with student.studying():
-        assert (done := site.run("shell", "-c", slowed)).returncode == 0, done.stderr
+        site.shell(slowed)
 
     held = contents(tmp_path / "site.zip")
     answers = sum(review["key"] is not None for review in table(held, "core_review"))
@@ -118,7 +119,7 @@ def test_an_upgrade_backs_up_first_and_that_backup_restores(site, tmp_path):
     [backup] = backups.iterdir()
     assert "tables/django_session.jsonl" not in contents(backup)
     (tmp_path / "new").mkdir()
-    with fresh_site(tmp_path / "new") as new:
+    with fresh_site(tmp_path / "new", migrated=False) as new:
         restored = new.json("restore", backup)
         assert (restored["users"], restored["reviews"]) == (1, 766)
         assert "8 media files" in restored["warnings"][0]

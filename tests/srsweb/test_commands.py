@@ -1,20 +1,14 @@
 import socket
-import subprocess
-import urllib.request
 
 import pytest
 
 from tests.support.files import ANKI
 from tests.support.histories import simulated_history, write_log
-from tests.support.site import Site, children_of, wait_for
+from tests.support.site import Site
 
 
-def is_gone(pid):
-    status = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
-    return not status.strip() or status.startswith("Z")
-
-
-def test_commands_prepare_an_empty_folder_and_need_no_server(site):
+def test_commands_prepare_an_empty_folder_and_need_no_server(empty_site):
+    site = empty_site
     assert site.json("adduser", "ada", "--timezone", "Europe/Berlin").keys() >= {"token", "login_url"}
     report = site.json("importfile", "ada", ANKI / "current.apkg")
     assert [report[key] for key in ("notes", "cards", "reviews", "media")] == [66, 82, 766, 8]
@@ -52,33 +46,18 @@ def test_a_taken_port_gets_one_line(site):
     assert "already in use" in line
 
 
-def test_the_server_runs_jobs_restarts_a_dead_worker_and_stops_cleanly(site):
-    token = site.json("adduser", "ada")["token"]
-    site.start()
-    assert urllib.request.urlopen(f"{site.url}/healthz").status == 200
-    subprocess.run(["kill", "-9", *map(str, children_of(site.process))], check=True)
-
-    job = site.api(token, "jobs/", {"kind": "optimize"})["id"]
-    wait_for(lambda: site.api(token, f"jobs/{job}/")["status"] == "done")
-
-    children = children_of(site.process)
-    assert (len(children), site.stop()) == (3, 0)
-    assert all(map(is_gone, children))
-    assert "Traceback" not in site.output
-
-
-def test_killing_the_server_leaves_no_orphans(site):
-    children = children_of(site.start().process)
-    site.process.kill()
-    assert len(children) == 3
-    wait_for(lambda: all(map(is_gone, children)), seconds=30)
-
-
+@pytest.mark.slow
 def test_without_the_neural_extra_all_else_works_and_asking_says_what_to_install(site):
-    (site.folder / "sitecustomize.py").write_text("import sys; sys.modules['optax'] = None")
-    site.environment["PYTHONPATH"] = str(site.folder)
+    site.hide_module("optax")
     log = write_log(site.folder / "log.csv", simulated_history(cards=20))
     for arguments in (["benchmark", log, "--models", "avg,lstm"], ["pretrain", "lstm", log]):
         done = site.run(*arguments)
         assert (done.returncode, "lstm needs the `neural` extra" in done.stderr) == (1, True)
     assert len(site.json("benchmark", log, "--no-outlier-filter", "--processes", 1)["models"]) == 23
+
+
+def test_sqlite_needs_no_postgresql_library(tmp_path):
+    """As on Windows on ARM, where psycopg has no wheel that brings libpq."""
+    site = Site(tmp_path, DATABASE_URL="", CELERY_BROKER_URL="")
+    site.hide_module("psycopg")
+    assert site.json("adduser", "ada")["token"]

@@ -1,26 +1,27 @@
 """gunicorn, PostgreSQL, prefork workers and beat, as docs/deployment.md starts them."""
 
 import os
+import re
+import runpy
 from contextlib import ExitStack
 
 import pytest
 import requests
 
 from tests.support.deployment import Deployment
-from tests.support.files import ANKI, need
+from tests.support.files import ANKI, ROOT
 from tests.support.histories import simulated_history, write_log
-from tests.support.services import Postgres, Redis
+from tests.support.services import Postgres, RabbitMQ, Redis, pgbouncer
 from tests.support.site import Site, children_of, free_port, wait_for
 from tests.support.student import Student
 
 BASE_URL = "https://cards.example.org"
 
 
-@pytest.fixture(params=["Redis", "RabbitMQ"])
+@pytest.fixture(params=[Redis, RabbitMQ])
 def school(request, tmp_path):
     with ExitStack() as stack:
-        broker = stack.enter_context(Redis()).url if request.param == "Redis" else os.getenv("TEST_AMQP_URL")
-        need(broker, "needs TEST_AMQP_URL, such as amqp://guest:guest@127.0.0.1//")
+        broker = stack.enter_context(request.param()).url
         database = stack.enter_context(Postgres()).url
         site = Deployment(tmp_path, DATABASE_URL=database, CELERY_BROKER_URL=broker, SRSWEB_LOG_LEVEL="info")
         stack.callback(site.stop)
@@ -42,22 +43,55 @@ def test_workers_share_the_jobs_and_a_benchmark_delays_no_import(school):
     log = write_log(school.folder / "log.csv", simulated_history(cards=600))
     school.json("importfile", "scientist", log)
     benchmark = scientist.api("jobs/", {"kind": "compare"})["id"]
-    school.start_worker("heavy")
+    workers.append(school.start_worker("heavy"))
     wait_for(lambda: scientist.api(f"jobs/{benchmark}/")["stage"])
     assert requests.get(f"{school.url}/healthz?strict").json() == {"status": "ok", "missing": []}
 
     with student.studying():
         imported = school.finished(scientist.token, school.upload(scientist.token, ANKI / "current.apkg"))
     assert (imported["status"], imported["result"]["notes"]) == ("done", 66)
+    fit = student.api("jobs/", {"kind": "optimize"})["id"]  # It waits for the heavy worker's only slot.
+    if school.environment["CELERY_BROKER_URL"].startswith("amqp"):
+        wait_for(lambda: "delivery acknowledgement on channel" in school.output)
     assert scientist.api(f"jobs/{benchmark}/")["status"] == "running"
     scientist.api(f"jobs/{benchmark}/cancel/", {})
     assert school.finished(scientist.token, benchmark)["status"] == "cancelled"
+    assert school.finished(student.token, fit)["status"] == "done"
+    assert [worker.poll() for worker in workers] == [None] * 3
 
     assert not student.refusals
     student.check_each_answer_is_there_once()
     assert f"Job {imported['id']} is done after" in school.output
     assert "POST /api/v1/cards/<int:pk>/answer/ 200 in" in school.output
     assert "Traceback" not in school.output
+
+
+def test_a_site_works_through_pgbouncer_in_transaction_mode(tmp_path):
+    with Postgres() as database, pgbouncer(database) as url:
+        site = Site(tmp_path, DATABASE_URL=url, CELERY_BROKER_URL="")
+        token = site.json("adduser", "ada")["token"]
+        site.json("importfile", "ada", ANKI / "current.apkg")
+        assert site.json("optimize", "ada")["model"]
+        assert site.json("exportfile", "ada", tmp_path / "log.csv")["size"]
+        assert site.json("backup", tmp_path / "site.zip")["reviews"] == 766
+        with site.start():
+            assert site.api(token, "cards/?q=re:Velori")["count"]
+            assert site.api(token, "stats/calibration/")["n"]
+
+
+@pytest.mark.parametrize(("cores", "processes"), [(2, 2), (24, 16), (192, 16)])
+def test_compose_stays_within_the_connections_that_postgresql_allows(cores, processes, monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: cores)
+    monkeypatch.delenv("WEB_CONCURRENCY", raising=False)
+    web = runpy.run_path(str(ROOT / "srsweb" / "gunicorn.py"))
+    slots = [
+        int(number) for number in re.findall(r"--concurrency (\d+)", (ROOT / "compose.yaml").read_text())
+    ]
+
+    # A job and its heartbeat hold one each. So do each worker's main process, and beat.
+    connections = web["workers"] * web["threads"] + 2 * sum(slots) + len(slots) + 1
+    assert (web["workers"], len(slots)) == (processes, 2)
+    assert connections <= 100 - 3 - 10  # Three are reserved for superusers, and commands need some.
 
 
 def test_behind_a_proxy_only_https_is_served_and_the_checks_are_clean(tmp_path):

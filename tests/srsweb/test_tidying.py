@@ -12,7 +12,7 @@ def test_old_jobs_and_dead_links_go_but_reports_and_the_latest_stay(alice, clock
         alice.import_file(ANKI / "v1-scheduler.apkg")
         alice.run("downscale")
     links.login_url(alice.user)
-    joining.invitation_url(None, 1)
+    joining.invitation_path(None, 1)
     rows = (Job, LoginLink, Invitation)
 
     tidy()

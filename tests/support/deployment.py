@@ -30,7 +30,7 @@ class Deployment(Site):
         return self
 
     def start_worker(self, queue, concurrency=1):
-        name = f"--hostname={queue}{len(self.processes)}@%h"
+        name = f"--hostname={queue}@%h"  # As in the manual, so two workers of one queue share it.
         return self.spawn(
             "celery", "-A", "srsweb", "worker", "-Q", queue, f"--concurrency={concurrency}", name
         )

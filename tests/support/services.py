@@ -6,8 +6,10 @@ import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from tests.support.files import need
+from tests.support.deployment import kill_with_children
+from tests.support.files import need, program
 from tests.support.site import free_port, listens, wait_for
 
 
@@ -33,7 +35,7 @@ class Postgres:
         debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True)
         self._control = shutil.which("pg_ctl", path=os.pathsep.join([os.environ["PATH"], *debian]))
         need(self._control, "needs PostgreSQL's server programs")
-        self._user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
+        self._user = _unprivileged_user()
         self._port = free_port()
         self.url = f"postgres://postgres@127.0.0.1:{self._port}/postgres"
 
@@ -64,6 +66,66 @@ class Postgres:
     def _run(self, *arguments):
         command = [self._control, "-s", "-D", self._folder, *arguments]
         subprocess.run(command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
+
+
+class RabbitMQ:
+    """It gives a consumer two seconds to acknowledge a message, where a usual one gives 30 minutes."""
+
+    def __init__(self):
+        self._program = program("/usr/lib/rabbitmq/bin/rabbitmq-server", "rabbitmq-server")
+        self._port = free_port()
+        self.url = f"amqp://guest:guest@127.0.0.1:{self._port}//"
+
+    def __enter__(self):
+        self._folder = folder = Path(tempfile.mkdtemp(prefix="srsweb-rabbitmq-"))
+        (folder / "advanced.config").write_text(
+            f'[{{rabbit, [{{tcp_listeners, [{{"127.0.0.1", {self._port}}}]}},'
+            " {consumer_timeout, 2000}, {channel_tick_interval, 500}]}]."
+        )
+        variables = {
+            "HOME": folder,
+            "RABBITMQ_NODENAME": f"test{self._port}@localhost",
+            "RABBITMQ_DIST_PORT": str(free_port()),
+            "RABBITMQ_ADVANCED_CONFIG_FILE": folder / "advanced.config",
+            "RABBITMQ_ENABLED_PLUGINS_FILE": folder / "plugins",
+            "RABBITMQ_MNESIA_BASE": folder,
+            "RABBITMQ_LOG_BASE": folder,
+        }
+        self._process = subprocess.Popen(
+            [self._program], env=os.environ | variables, stdout=subprocess.DEVNULL, start_new_session=True
+        )
+        wait_for(lambda: listens(self._port))
+        return self
+
+    def __exit__(self, *error):
+        kill_with_children(self._process)
+        shutil.rmtree(self._folder)
+
+
+@contextmanager
+def pgbouncer(database):
+    """Yields its URL. It pools by transaction, and forgets a session's cursors after each one."""
+    port, target = free_port(), urlsplit(database.url).port
+    with tempfile.NamedTemporaryFile("w", suffix=".ini") as config:
+        config.write(
+            f"[databases]\npostgres = host=127.0.0.1 port={target} user=postgres\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\nserver_reset_query_always = 1\n"
+        )
+        config.flush()
+        Path(config.name).chmod(0o644)
+        command = [program("pgbouncer", "/usr/sbin/pgbouncer"), "--quiet", config.name]
+        with subprocess.Popen(command, user=_unprivileged_user()) as process:
+            try:
+                wait_for(lambda: listens(port))
+                yield f"postgres://postgres@127.0.0.1:{port}/postgres"
+            finally:
+                process.kill()
+
+
+def _unprivileged_user():
+    """PostgreSQL and PgBouncer refuse to run as root."""
+    return "postgres" if os.geteuid() == 0 else None
 
 
 @contextmanager

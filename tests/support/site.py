@@ -1,21 +1,24 @@
 """A real `srsweb serve`, with its workers and beat, on a data folder of its own."""
 
+import atexit
 import itertools
 import json
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 from uuid import uuid4
 
-import psycopg
 import requests
 
 from tests.support.files import need
@@ -54,18 +57,33 @@ def children_of(process):
 class Site:
     def __init__(self, folder, **environment):
         self.folder, self.process, self.url = folder, None, None
+        self.command = [COMMAND]
         self.environment = {k: v for k, v in os.environ.items() if k != "DJANGO_SETTINGS_MODULE"}
         self.environment |= {"SRSWEB_DATA_DIR": str(folder / "data"), **environment}
 
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
+
     def run(self, *arguments):
         return subprocess.run(
-            [COMMAND, *map(str, arguments)],
+            [*self.command, *map(str, arguments)],
             env=self.environment,
             cwd=self.folder,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
         )
+
+    def hide_module(self, name):
+        """Makes it fail to import in this site's processes, as on a machine that lacks it."""
+        (self.folder / "sitecustomize.py").write_text(f"import sys; sys.modules[{name!r}] = None")
+        self.environment["PYTHONPATH"] = str(self.folder)
+
+    def shell(self, code):
+        assert (done := self.run("shell", "-v0", "-c", code)).returncode == 0, done.stderr
 
     def json(self, *arguments):
         done = self.run(*arguments, "--json")
@@ -75,7 +93,7 @@ class Site:
     def start(self, *arguments):
         with (self.folder / "output").open("w") as output:
             self.process = subprocess.Popen(
-                [COMMAND, "serve", "--port", "0", *arguments],
+                [*self.command, "serve", "--port", "0", *arguments],
                 env=self.environment,
                 cwd=self.folder,
                 stdout=output,
@@ -121,8 +139,11 @@ class Site:
 
 
 @contextmanager
-def fresh_site(folder, kind=Site):
-    """On SQLite and the embedded broker, or on what TEST_DATABASE_URL and TEST_CELERY_BROKER_URL name."""
+def fresh_site(folder, kind=Site, *, migrated=True):
+    """On SQLite and the embedded broker, or on what TEST_DATABASE_URL and TEST_CELERY_BROKER_URL name.
+
+    With `migrated`, its database begins as a copy of one that has the tables, which saves making them.
+    """
     server, broker = (os.environ.get(f"TEST_{name}", "") for name in ("DATABASE_URL", "CELERY_BROKER_URL"))
     database = f"srsweb_site_{uuid4().hex}"
     site = kind(
@@ -130,15 +151,34 @@ def fresh_site(folder, kind=Site):
         DATABASE_URL=server and urlsplit(server)._replace(path=f"/{database}").geturl(),
         CELERY_BROKER_URL=broker and urlsplit(broker)._replace(path=f"/{next(_redis_databases)}").geturl(),
     )
-    _administer(server, f"create database {database}")
+    if server:
+        template = (
+            _template_site().environment["DATABASE_URL"].rpartition("/")[2] if migrated else "template1"
+        )
+        _administer(server, f"create database {database} template {template}")
+    elif migrated:
+        (folder / "data").mkdir(mode=0o700)
+        for file in (_template_site().folder / "data").glob("srsweb.sqlite3*"):
+            shutil.copy(file, folder / "data")
     try:
         yield site
     finally:
         site.stop()
-        _administer(server, f"drop database {database} with (force)")
+        if server:
+            _administer(server, f"drop database {database} with (force)")
+
+
+@cache
+def _template_site():
+    atexit.register((cleanup := ExitStack()).close)
+    folder = Path(cleanup.enter_context(TemporaryDirectory()))
+    site = cleanup.enter_context(fresh_site(folder, migrated=False))
+    assert (done := site.run("migrate")).returncode == 0, done.stderr
+    return site
 
 
 def _administer(server, statement):
-    if server:
-        with psycopg.connect(server, autocommit=True) as connection:
-            connection.execute(statement)
+    import psycopg  # The tests on SQLite must also run where it cannot be imported.
+
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(statement)

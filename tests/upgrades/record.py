@@ -20,7 +20,7 @@ from tests.upgrades.stored import RELEASES, replies, schema
 def live(ada, admin, scratch):
     Group.objects.create(name="Class").memberships.create(user=ada.user)
     joining.set_sign_up(is_open=False)
-    joining.invitation_url(None, 3)
+    joining.invitation_path(None, 3)
     links.login_url(ada.user)
     ada.import_file(ANKI / "current.apkg")
     for back in ("first", "second"):  # The second import overwrites the note.

@@ -10,7 +10,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.core.wsgi import get_wsgi_application
 from waitress.server import create_server
 
-from core.accounts import links
+from core.accounts import addresses, links
 from core.management.base import prepare_database
 from core.models import User
 from srsweb import broker
@@ -38,10 +38,11 @@ class Command(BaseCommand):
             # Those who open the server to a network reach it by names that it cannot know.
             settings.ALLOWED_HOSTS.append(host if bound_to.is_loopback else "*")
             name = "localhost" if bound_to.is_unspecified else f"[{host}]" if ":" in host else host
-            links.remember_address(f"http://{name}:{port}")
+            addresses.remember_for_commands(f"http://{name}:{port}")
             server = create_server(
                 get_wsgi_application(),
                 sockets=[listener],
+                server_name=address,  # Tells pages whether other devices can connect.
                 threads=6,
                 connection_limit=1000,
                 asyncore_use_poll=True,
@@ -49,14 +50,16 @@ class Command(BaseCommand):
                 max_request_body_size=settings.MAX_UPLOAD_BYTES,
             )
             with Supervisor(*ROLES):
-                self._announce()
+                self._announce(addresses.network_urls(address, port) if bound_to.is_unspecified else [])
                 server.run()  # Returns on Ctrl-C.
                 for stop in (signal.SIGINT, signal.SIGTERM):
                     signal.signal(stop, signal.SIG_IGN)  # make and uv pass the same Ctrl-C on again.
         self.stdout.write("Stopped.")
 
-    def _announce(self) -> None:
-        self.stdout.write(f"srsweb is running at {links.base_url()}/ (Ctrl-C stops it)")
+    def _announce(self, network_urls: list[str]) -> None:
+        self.stdout.write(f"srsweb is running at {addresses.url_for_commands()}/ (Ctrl-C stops it)")
+        if network_urls and not settings.BASE_URL:
+            self.stdout.write(f"On your network: {' or '.join(f'{url}/' for url in network_urls)}")
         self.stdout.write(f"Data folder: {settings.DATA_DIR}")
         if not User.objects.filter(is_admin=True).exists():
             self.stdout.write(f"\nOpen this link to create the admin. It works once:\n{links.setup_url()}\n")

@@ -20,6 +20,9 @@ from tests.support.histories import history_of, simulated_history
 GOLDEN, GOLDEN_7 = golden("models.json"), golden("fsrs7.json")
 OURS = {kind.title: kind for kind in MODELS.values()}
 NOT_OURS = {"DASH-short"}
+EVERY_MODEL = [
+    pytest.param(name, marks=[pytest.mark.slow] if kind.network else []) for name, kind in MODELS.items()
+]
 
 
 @pytest.mark.parametrize("title", sorted(GOLDEN["models"].keys() - NOT_OURS))
@@ -86,7 +89,7 @@ def split_before_and_after_a_change():
     return original, Backtester(other), place
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", EVERY_MODEL)
 def test_no_prediction_depends_on_its_own_or_a_later_review(name):
     original, changed, place = split_before_and_after_a_change()
     before, after = original.predict(MODELS[name]), changed.predict(MODELS[name])
@@ -112,9 +115,9 @@ def test_fitting_improves_on_the_defaults_and_stays_within_bounds(name):
     )
 
 
-@pytest.mark.parametrize("rating", [1, 4])
-def test_every_model_copes_with_a_tiny_history_of_one_outcome(rating):
-    backtester = Backtester(history_of([(card, day, rating) for card in range(3) for day in (0, 1, 9000)]))
-    for kind in MODELS.values():
-        predicted = backtester.predict(kind)
-        assert ((predicted >= 0) & (predicted <= 1)).all(), kind.name
+@pytest.mark.parametrize("name", EVERY_MODEL)
+def test_every_model_copes_with_a_tiny_history_of_one_outcome(name):
+    for rating in (1, 4):
+        history = history_of([(card, day, rating) for card in range(3) for day in (0, 1, 9000)])
+        predicted = Backtester(history).predict(MODELS[name])
+        assert ((predicted >= 0) & (predicted <= 1)).all(), rating
