@@ -172,6 +172,7 @@ def test_bad_input_names_its_cause(logs, tmp_path):
         run(logs, models="avg, FSRS-9")
 
 
+@pytest.mark.slow
 def test_the_real_command_uses_several_processes_and_gives_the_same_scores(site, logs):
     done = site.run(
         "benchmark", logs, "--models", "avg,hlr", "--no-outlier-filter", "--processes", 2, "--json"

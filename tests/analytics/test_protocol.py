@@ -60,6 +60,7 @@ def test_fitted_models_score_no_worse_than_upstream(backtester, name, theirs):
     assert scored(backtester, name)["log_loss"] <= PIPELINE["expected"][theirs]["log_loss"] + 2e-3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("outlier_filter", [True, False])
 def test_our_fsrs6_does_no_worse_than_ankis_optimiser_on_real_learners(outlier_filter):
     losses = []

@@ -1,12 +1,10 @@
 import itertools
-import os
-import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.visitor import Visitor
-from tests.support.files import need
+from tests.support.files import chromium_path
 from tests.support.site import fresh_site
 
 expect.set_options(timeout=20_000)
@@ -15,13 +13,10 @@ _numbers = itertools.count()
 
 @pytest.fixture(scope="module")
 def browser():
-    names = [os.environ.get("SRSWEB_TEST_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
-    path = next(filter(None, map(shutil.which, names)), None)
-    need(path, "needs Chromium on PATH, or named by SRSWEB_TEST_CHROMIUM")
     # srsweb.test stands for a home network, where plain HTTP is not a secure context.
     flags = ["--disable-quic", "--host-resolver-rules=MAP srsweb.test 127.0.0.1"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=flags)
+        yield playwright.chromium.launch(executable_path=chromium_path(), args=flags)
 
 
 @pytest.fixture(scope="module")

@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from selenium import webdriver
 from selenium.webdriver.remote.file_detector import UselessFileDetector
 
-from tests.support.files import program
+from tests.support.files import chromium_path, program
 from tests.support.site import free_port, listens, wait_for
 
 
 @contextmanager
 def chromium():
     options = webdriver.ChromeOptions()
-    options.binary_location = program("chromium", "chromium-browser", "google-chrome")
+    options.binary_location = chromium_path()
     for flag in ("--headless", "--disable-quic", "--disable-component-update"):
         options.add_argument(flag)
     if os.geteuid() == 0:

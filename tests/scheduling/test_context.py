@@ -57,7 +57,7 @@ def assert_a_rebuild_changes_nothing(learner):
 @pytest.mark.parametrize("model", ["fsrs-7", "context"])
 def test_what_the_app_logs_is_what_the_benchmark_computes(alice, clock, model):
     use_model(alice, model)
-    study_for_days(alice, clock, notes=25, days=10)
+    study_for_days(alice, clock, notes=25, days=10, through_api=True)
     history, logged = load_history(alice.user), dict(alice.reviews.values_list("pk", "predicted"))
     expected = (CONTEXT if model == "context" else MODELS[model]()).predict(history)[history.targets]
 

@@ -26,6 +26,7 @@ def test_totals_are_those_of_fsrs_rs(retention, review_limit):
     assert ours == approx(theirs, rel=0.1)
 
 
+@pytest.mark.slow
 def test_totals_are_those_of_a_learner_who_uses_the_queue(alice, clock):
     learner = Diligent(alice, clock)
     learner.add_cards(240)

@@ -13,7 +13,7 @@ from tests.support.learner import AGAIN, EASY
 
 
 def add(learner, deck, count):
-    return [learner.new_card(deck) for _ in range(count)]
+    return learner.many_notes([{"Front": "question", "Back": "answer"}] * count, deck)
 
 
 def make_due(learner, clock, cards):

@@ -114,7 +114,7 @@ class Machine:
             )
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2, 3))])
 def test_memory_is_the_replay_of_history_and_undo_is_exact(alice, clock, seed):
     machine = Machine(alice, clock, seed)
     at_first = snapshot()

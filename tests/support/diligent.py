@@ -32,7 +32,7 @@ class Diligent:
         return to_date(self.today + days_ahead).isoformat()
 
     def add_cards(self, count, deck="Deck"):
-        return [self.learner.new_card(deck, Front=f"{deck} {n}") for n in range(count)]
+        return self.learner.many_notes(({"Front": f"{deck} {n}"} for n in range(count)), deck)
 
     def recall(self, card_id):
         """The true chance."""

@@ -28,6 +28,10 @@ def program(*names):
     return path
 
 
+def chromium_path():
+    return program(os.environ.get("SRSWEB_TEST_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+
+
 def shared(name):
     path = ROOT.parent / "shared" / name
     need(path.exists(), "needs other people's real files, which are not part of the project")

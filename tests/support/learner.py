@@ -4,12 +4,14 @@ from uuid import uuid4
 from django.core.files import File
 from rest_framework.test import APIClient
 
+from collection.editing.notes import add_note
+from collection.editing.stock import find_note_type
 from collection.importing.uploads import create_import_job, receive_file
 from core.accounts.services import create_token, create_user
-from core.days import to_ms
+from core.days import now_ms, to_ms
 from core.jobs.queueing import create_job
 from core.jobs.running import run_here
-from core.models import Card, Job, Review, User
+from core.models import Card, Deck, Job, Review, User
 
 AGAIN, HARD, GOOD, EASY = 1, 2, 3, 4
 
@@ -52,6 +54,16 @@ class Learner:
 
     def new_card(self, deck="Deck", **fields):
         return self.note(deck, **fields)["cards"][0]
+
+    def many_notes(self, fields_of_each, deck="Deck", note_type="Basic"):
+        """Returns the ids of their cards. It calls the API's service function, which takes a third as long."""
+        deck, cards = Deck.objects.get(pk=self.deck(deck)), []
+        for fields in fields_of_each:
+            note = add_note(
+                self.user, deck, find_note_type(self.user, note_type), fields, (), now_ms=now_ms()
+            )
+            cards += note.cards.order_by("ord").values_list("pk", flat=True)
+        return cards
 
     def card(self, card_id):
         return self.get(f"cards/{card_id}/")

@@ -1,9 +1,13 @@
-"""A simulated learner who studies through the API."""
+"""A simulated learner who studies at random."""
 
 import random
 from datetime import timedelta
+from uuid import uuid4
 
-from core.models import ParameterSet
+from core.days import now_ms
+from core.models import Card, ParameterSet
+from core.vocabulary import Rating
+from scheduling.answering import Answer, answer_card
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7
 
@@ -18,19 +22,19 @@ def use_model(learner, model):
     learner.finish_jobs()
 
 
-def study_for_days(learner, clock, *, notes, days, seed=1):
+def study_for_days(learner, clock, *, notes, days, seed=1, through_api=False):
     """Each note has two cards. They are met out of order, and each comes up about every third day."""
     chance = random.Random(seed)
-    cards = [
-        card
-        for n in range(notes)
-        for card in learner.note("Deck", "Cloze", Text=f"{{{{c1::{n}}}}} {{{{c2::b}}}}")["cards"]
-    ]
+    texts = ({"Text": f"{{{{c1::{n}}}}} {{{{c2::b}}}}"} for n in range(notes))
+    cards = learner.many_notes(texts, note_type="Cloze")
     for _ in range(days):
         for card in chance.choices(cards, k=len(cards) // 3):
             clock.shift(timedelta(seconds=chance.randint(5, 900)))
-            learner.answer(
-                card, chance.choices([1, 2, 3, 4], [2, 1, 6, 1])[0], duration_ms=chance.randint(0, 20_000)
-            )
+            rating, duration_ms = chance.choices(list(Rating), [2, 1, 6, 1])[0], chance.randint(0, 20_000)
+            if through_api:  # It also prepares the next card, and so takes twice as long.
+                learner.answer(card, rating, duration_ms=duration_ms)
+            else:
+                answer = Answer(rating, uuid4(), Card.objects.get(pk=card).version, duration_ms)
+                answer_card(learner.user, card, answer, now_ms=now_ms())
         clock.shift(timedelta(hours=chance.randint(20, 50)))
     return cards
