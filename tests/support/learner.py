@@ -56,7 +56,7 @@ class Learner:
         return self.note(deck, **fields)["cards"][0]
 
     def many_notes(self, fields_of_each, deck="Deck", note_type="Basic"):
-        """Returns the ids of their cards. It calls the API's service function, which takes a third as long."""
+        """Returns the ids of their cards. It calls the API's service function, which is much quicker."""
         deck, cards = Deck.objects.get(pk=self.deck(deck)), []
         for fields in fields_of_each:
             note = add_note(

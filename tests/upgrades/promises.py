@@ -1,7 +1,8 @@
-"""What an OpenAPI schema lets a client rely on, as a set of statements that must never shrink."""
+"""What an OpenAPI schema lets a client rely on, as statements that begin with a path and a method."""
 
 
 def broken_promises(old, new):
+    """What the old schema offered and the new one does not, and what only the new one requires."""
     before, now = set(_statements(old)), set(_statements(new))
     demands = {each for each in now - before if each[-1] == "required" and each[:-2] in before}
     return sorted({each for each in before - now if each[-1] != "required"} | demands)

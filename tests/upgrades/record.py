@@ -14,7 +14,7 @@ from core.models import Group
 from tests.faults.fatal import few_models
 from tests.support.files import ANKI
 from tests.support.learner import AGAIN, Learner
-from tests.upgrades.stored import RELEASES, replies, schema
+from tests.upgrades.stored import RELEASES, ROUTES, reply, schema
 
 
 def live(ada, admin, scratch):
@@ -57,5 +57,8 @@ def test_record(transactional_db, clock, tmp_path):
 
     (folder := RELEASES / version("srsweb")).mkdir(parents=True)
     write_backup(folder / "site.zip")
-    for name, content in (("replies", replies(ada.client)), ("openapi", schema())):
+    replies = {route: reply(ada.client, route) for route in ROUTES}
+    for outdated in RELEASES.glob("*/openapi.json.gz"):  # Only the last release's API is promised.
+        outdated.unlink()
+    for name, content in (("replies", replies), ("openapi", schema())):
         (folder / f"{name}.json.gz").write_bytes(gzip.compress(json.dumps(content).encode(), mtime=0))

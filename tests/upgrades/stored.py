@@ -1,6 +1,10 @@
-"""What each release leaves in tests/data/releases/, for all later ones to be held to."""
+"""What each release leaves in tests/data/releases/."""
+
+import gzip
+import json
 
 from drf_spectacular.generators import SchemaGenerator
+from packaging.version import Version
 
 from tests.support.files import DATA
 
@@ -9,9 +13,18 @@ LISTS = "decks presets note-types notes cards reviews changes imports parameter-
 ROUTES = [*(f"{name}/" for name in LISTS.split()), "settings/", "model/", "stats/models/"]
 
 
+def releases():
+    """Their folders, oldest first."""
+    return sorted(RELEASES.iterdir(), key=lambda folder: Version(folder.name))
+
+
+def recorded(release, name):
+    return json.loads(gzip.decompress((release / f"{name}.json.gz").read_bytes()))
+
+
 def schema():
     return SchemaGenerator().get_schema(public=True)
 
 
-def replies(client):
-    return {route: client.get(f"/api/v1/{route}", {"page_size": 1000}).json() for route in ROUTES}
+def reply(client, route):
+    return client.get(f"/api/v1/{route}", {"page_size": 1000}).json()
