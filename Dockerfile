@@ -4,7 +4,7 @@ WORKDIR /source
 COPY . .
 # For example: --build-arg EXTRAS="--extra neural"
 ARG EXTRAS=""
-RUN UV_PROJECT_ENVIRONMENT=/opt/srsweb uv sync --frozen --no-dev --no-editable --compile-bytecode $EXTRAS
+RUN UV_PROJECT_ENVIRONMENT=/opt/srsweb uv sync --frozen --no-editable --compile-bytecode $EXTRAS
 
 FROM python:3.11-slim-bookworm
 COPY --from=build /opt/srsweb /opt/srsweb

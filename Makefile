@@ -3,7 +3,6 @@ PYTHON ?= python3
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 RUN := $(UV) run --frozen
 DEV := $(RUN) --group dev
-PYTEST := pytest -n auto --maxprocesses 4
 
 # numba has no wheel for Python 3.14 on an Intel Mac, so there uv must choose an earlier Python.
 ifeq ($(shell uname -sm),Darwin x86_64)
@@ -18,10 +17,11 @@ run: | $(UV)
 	@exec $(RUN) srsweb serve $(ARGS)
 
 test: | $(UV)
-	$(RUN) --group test $(PYTEST) --quick --dist worksteal $(ARGS)
+	$(RUN) --group test pytest --quick -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
+# Three processes suit two cores, because one of them runs the tests that mostly wait.
 test-all: test-js | $(UV)
-	$(DEV) $(PYTEST) --dist loadfile $(ARGS)
+	$(DEV) pytest -n 3 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 test-js: node_modules
 	npm test

@@ -42,7 +42,8 @@ def keep_working_files_in(folder: Path) -> None:
 
 def delete_temporary_files(folder: Path, *, before: datetime) -> None:
     """A process that is killed leaves them behind."""
-    for path in (folder / _TEMPORARY).iterdir():
+    # The pattern leaves out the folder `pymp-…`, which a worker uses for as long as it runs.
+    for path in (folder / _TEMPORARY).glob("tmp*"):
         with suppress(FileNotFoundError):  # It was in use, and its owner has just removed it.
             if path.stat().st_mtime < before.timestamp():
                 remove = shutil.rmtree if path.is_dir() else Path.unlink

@@ -1,5 +1,4 @@
 from datetime import datetime
-from pathlib import Path
 
 import pytest
 import time_machine
@@ -14,50 +13,6 @@ from scheduling import loads  # noqa: E402
 from tests.support.files import EXPECTED  # noqa: E402
 from tests.support.learner import Learner  # noqa: E402
 from tests.support.site import fresh_site  # noqa: E402
-
-# All tests in these are `slow`. `--quick` does not even import them, so it needs none of their libraries.
-SLOW_FILES = [
-    Path(__file__).parent / name
-    for name in (
-        "browser",
-        "engines",
-        "faults",
-        "analytics/test_pretrain_command.py",
-        "scheduling/memory/test_recurrent_networks.py",
-        "scheduling/memory/test_rwkv.py",
-        "scheduling/memory/test_shelf.py",
-        "security/test_fuzz_files.py",
-        "security/test_fuzz_rendering.py",
-        "security/test_fuzz_search.py",
-        "security/test_markup.py",
-        "security/test_odd_values.py",
-        "security/test_schemathesis.py",
-        "srsweb/test_backups.py",
-        "srsweb/test_deployment.py",
-        "srsweb/test_platforms.py",
-        "srsweb/test_serving.py",
-    )
-]
-DATABASE_FIXTURES = {"db", "transactional_db", "site", "empty_site"}
-
-
-def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="Leave out the tests marked `slow`.")
-
-
-def pytest_ignore_collect(collection_path, config):
-    return True if config.getoption("quick") and collection_path in SLOW_FILES else None
-
-
-@pytest.hookimpl(tryfirst=True)  # Before `-m` selects.
-def pytest_collection_modifyitems(config, items):
-    for item in items:
-        if DATABASE_FIXTURES & set(item.fixturenames) or item.get_closest_marker("django_db"):
-            item.add_marker("database")
-        if any(map(item.path.is_relative_to, SLOW_FILES)):
-            item.add_marker("slow")
-    if config.getoption("quick"):
-        items[:] = [item for item in items if not item.get_closest_marker("slow")]
 
 
 @pytest.fixture(autouse=True)

@@ -27,7 +27,7 @@ from tests.support.files import need
 COMMAND = os.environ.get("SRSWEB_TEST_COMMAND") or str(Path(sys.executable).with_name("srsweb"))
 _WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
 # Sites that run at once must not share a queue.
-_redis_databases = itertools.cycle(range(2 + _WORKER % 2, 16, 2))
+_redis_databases = itertools.cycle(range(2 + _WORKER % 4, 16, 4))
 
 
 def wait_for(condition, seconds=90):

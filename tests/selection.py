@@ -1,0 +1,66 @@
+"""A pytest plugin that says which tests are slow, which use a database, and which share a process."""
+
+from pathlib import Path
+
+import pytest
+
+_TESTS = Path(__file__).parent
+# All tests in these are `slow`. `--quick` does not even import them, so it needs none of their libraries.
+SLOW_FILES = [
+    "analytics/test_pretrain_command.py",
+    "browser",
+    "engines",
+    "faults",
+    "scheduling/memory/test_recurrent_networks.py",
+    "scheduling/memory/test_rwkv.py",
+    "scheduling/memory/test_shelf.py",
+    "security/test_fuzz_files.py",
+    "security/test_fuzz_rendering.py",
+    "security/test_fuzz_search.py",
+    "security/test_markup.py",
+    "security/test_odd_values.py",
+    "security/test_schemathesis.py",
+    "srsweb/test_backups.py",
+    "srsweb/test_deployment.py",
+    "srsweb/test_machines.py",
+    "srsweb/test_platforms.py",
+    "srsweb/test_serving.py",
+]
+# These mostly wait for a timeout. They run one after another in a process of their own, beside the others.
+_WAITING_FILES = ["faults", "srsweb/test_deployment.py"]
+_DATABASE_FIXTURES = {"db", "transactional_db", "site", "empty_site"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Leave out the tests marked `slow`.")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return True if config.getoption("quick") and _is_in(collection_path, SLOW_FILES) else None
+
+
+@pytest.hookimpl(tryfirst=True)  # Before `-m` selects, and before xdist reads the groups.
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if _DATABASE_FIXTURES & set(item.fixturenames) or item.get_closest_marker("django_db"):
+            item.add_marker("database")
+        if _is_in(item.path, SLOW_FILES):
+            item.add_marker("slow")
+        item.add_marker(pytest.mark.xdist_group(_group_of(item)))
+    if config.getoption("quick"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+    items.sort(key=lambda item: not _is_in(item.path, _WAITING_FILES))
+
+
+def _group_of(item):
+    """Tests of one group run in one process, and so start their server or browser once."""
+    if _is_in(item.path, _WAITING_FILES):
+        return "waiting"
+    if _is_in(item.path, ["engines"]) and "browser" in item.fixturenames:
+        return item.callspec.params["browser"]
+    return f"{item.path.parent.name}.{item.path.stem}"
+
+
+def _is_in(path, names):
+    return any(path.is_relative_to(_TESTS / name) for name in names)
