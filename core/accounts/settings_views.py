@@ -35,7 +35,7 @@ def _page(request: HttpRequest, **overrides: Any) -> HttpResponse:
         "token_form": TokenForm(),
         "tokens": ApiToken.objects.owned_by(user).order_by("created_at"),
         "has_imported_history": Review.objects.owned_by(user).filter(key=None).exists(),
-        "redate_job": Job.objects.owned_by(user).unfinished().filter(kind="redate").first(),
+        "redate_job": Job.objects.owned_by(user).filter(kind="redate").order_by("pk").last(),
     }
     return render(request, "accounts/settings.html", context | overrides)
 

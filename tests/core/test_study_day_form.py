@@ -57,7 +57,8 @@ def test_someone_who_may_have_imported_under_a_wrong_zone_is_offered_the_redatin
     browser.post("/settings/", CHICAGO | {"save": "day", "redate": "on"})
     assert not days_follow_the_stored_calendar(alice)
     redating = Job.objects.get(kind="redate")
-    assert run_here(redating, lambda *_: None).result["moved"] > 0
+    moved = run_here(redating, lambda *_: None).result["moved"]
 
     assert days_follow_the_stored_calendar(alice)
+    assert f"{moved} imported reviews moved to another day" in browser.get("/settings/").text
     assert "on the wrong days" not in browser.get("/").text

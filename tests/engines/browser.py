@@ -94,6 +94,7 @@ class Browser:
         self._expect(lambda: self.card_script(source, selector), expected, 20)
 
     def click_on_card(self, selector):
+        self.expect_count_on_card(selector, 1)
         with self.inside_card():
             self.find(selector).click()
 

@@ -30,6 +30,7 @@ def firefox():
     options.add_argument("-headless")
     options.set_preference("focusmanager.testmode", False)  # geckodriver would relax the rules for the focus.
     options.set_preference("media.autoplay.default", 1)  # Firefox's default: sound needs a click or key.
+    options.set_preference("media.cubeb.force_mock_context", True)  # It needs a sound card otherwise.
     # With the variable below, this keeps Firefox from asking Mozilla's servers for settings.
     options.set_preference("services.settings.server", "data:,#remote-settings-dummy/v1")
     with _session("geckodriver", options, "--websocket-port=0", MOZ_REMOTE_SETTINGS_DEVTOOLS="1") as driver:

@@ -5,7 +5,7 @@ from selenium.webdriver import Keys
 from tests.engines.deck import PICTURE
 
 TYPED = "Basic (type in the answer)"
-PLAYED = ".replay-button[data-played]"
+PLAYED = ".replay-button[data-played]:not(.unplayable)"
 
 
 def start_studying(browser):
@@ -75,6 +75,19 @@ def test_typing_goes_into_the_box_of_a_first_card_and_of_later_ones(browser, dec
         browser.press("4")
 
     browser.until(lambda: deck.answers() == [(first, 4), (second, 4)])
+
+
+def test_typing_goes_on_in_the_box_after_a_click_on_the_play_button(browser, deck):
+    deck.add(deck.sound_tag(seconds=0.1), "a-bad", TYPED)
+    browser.open("/study/")
+    browser.until(browser.card_has_focus)
+    browser.press("a-")
+
+    browser.click_on_card(".replay-button")
+    browser.press("bad", Keys.ENTER)
+
+    browser.find("button", "Easy")
+    browser.expect_on_card(".typeGood", ["a-bad"])
 
 
 def test_typing_goes_into_the_box_of_a_card_that_follows_the_finish_screen(browser, deck):

@@ -79,6 +79,7 @@ async function show({ html, side, ord, css, night, autoplay, interactive, librar
   runHooks("onShownHook");
 }
 
+const answerBox = () => [...qa.querySelectorAll("input#typeans")].find((box) => box.getClientRects().length);
 const isTyping = (target) => target.isContentEditable || target.matches("input, textarea, select");
 
 // Capturing, and on the window: a link that got through would take the card's document away.
@@ -93,7 +94,9 @@ addEventListener("click", (event) => {
     } else tell("link", { url: link.href });
   }
   // Keys reach the page only while it has the focus. `detail` is 0 if the click came from the keyboard.
-  if (event.detail && !isTyping(event.target) && getSelection().isCollapsed) tell("release");
+  if (!event.detail || isTyping(event.target) || !getSelection().isCollapsed) return;
+  if (answerBox()) answerBox().focus(); // For example after a click on a play button.
+  else tell("release");
 }, true);
 
 addEventListener("keydown", (event) => {
@@ -113,8 +116,8 @@ addEventListener("keydown", (event) => {
 
 /** A key that the outer frame got in place of this document. */
 function takeKey({ key, isShortcut }) {
-  const box = qa.querySelector("input#typeans");
-  const target = box?.getClientRects().length ? box : document.body;
+  const box = answerBox();
+  const target = box ?? document.body;
   target.focus(); // WebKit may still refuse. Then the next key comes this way too.
   if (isShortcut) return;
   if (target === box && [...key].length === 1) {
