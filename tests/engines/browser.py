@@ -16,7 +16,6 @@ WIDE, NARROW = 1280, 390
 class Browser:
     def __init__(self, engine, driver, url):
         self.engine, self.driver, self.url = engine, driver, url
-        driver.set_window_size(WIDE, 950)
 
     def open(self, path):
         self.driver.get(self.url + path)

@@ -15,7 +15,7 @@ from tests.support.site import free_port, listens, wait_for
 def chromium():
     options = webdriver.ChromeOptions()
     options.binary_location = chromium_path()
-    for flag in ("--headless", "--disable-quic", "--disable-component-update"):
+    for flag in ("--headless", "--window-size=1280,950", "--disable-quic", "--disable-component-update"):
         options.add_argument(flag)
     if os.geteuid() == 0:
         options.add_argument("--no-sandbox")  # It refuses to run as root otherwise.
@@ -27,14 +27,15 @@ def chromium():
 def firefox():
     options = webdriver.FirefoxOptions()
     options.binary_location = program("firefox-esr", "firefox")
-    options.add_argument("-headless")
     options.set_preference("focusmanager.testmode", False)  # geckodriver would relax the rules for the focus.
     options.set_preference("media.autoplay.default", 1)  # Firefox's default: sound needs a click or key.
     options.set_preference("media.cubeb.force_mock_context", True)  # It needs a sound card otherwise.
     # With the variable below, this keeps Firefox from asking Mozilla's servers for settings.
     options.set_preference("services.settings.server", "data:,#remote-settings-dummy/v1")
-    with _session("geckodriver", options, "--websocket-port=0", MOZ_REMOTE_SETTINGS_DEVTOOLS="1") as driver:
-        yield driver
+    with _virtual_screen() as display:  # Headless, it would let a card take the focus.
+        variables = {"DISPLAY": display, "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
+        with _session("geckodriver", options, "--websocket-port=0", **variables) as driver:
+            yield driver
 
 
 @contextmanager
@@ -42,11 +43,8 @@ def webkit():
     options = webdriver.WebKitGTKOptions()
     options.add_argument("--automation")
     options.add_argument("--media-playback-requires-user-gesture=true")  # As on an iPhone.
-    # It has no headless mode. Xvfb prints the number of the display that it chose.
-    with _running(program("Xvfb"), "-displayfd", "1", "-screen", "0", "1400x1100x24") as screen:
-        display = f":{screen.stdout.readline().strip()}"
-        with _session("WebKitWebDriver", options, DISPLAY=display) as driver:
-            yield driver
+    with _virtual_screen() as display, _session("WebKitWebDriver", options, DISPLAY=display) as driver:
+        yield driver
 
 
 ENGINES = {"chromium": chromium, "firefox": firefox, "webkit": webkit}
@@ -61,6 +59,13 @@ def _session(driver_name, options, *flags, **variables):
         url, detector = f"http://127.0.0.1:{port}", UselessFileDetector()
         with webdriver.Remote(url, options=options, file_detector=detector) as driver:
             yield driver
+
+
+@contextmanager
+def _virtual_screen():
+    """Yields the name of the display that Xvfb chose."""
+    with _running(program("Xvfb"), "-displayfd", "1", "-screen", "0", "1400x1100x24") as screen:
+        yield f":{screen.stdout.readline().strip()}"
 
 
 @contextmanager
