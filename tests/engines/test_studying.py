@@ -24,8 +24,9 @@ def test_grading_by_key_and_by_pointer_and_undoing_both(browser, deck):
     browser.expect_on_card("#qa", ["question 2"])
     browser.click("Undo")
     browser.expect_on_card("#qa", ["question 1"])
+    browser.script("addEventListener('message', ({ data }) => (window.lastRequest = data.type))")
     browser.find("#card").click()  # The keys must still work after a click on the card.
-    browser.until(lambda: not browser.card_has_focus())
+    browser.until(lambda: browser.script("return window.lastRequest") == "release")
     browser.press("z")
     browser.expect_on_card("#qa", ["question 0"])
     browser.until(lambda: deck.answers() == [])
