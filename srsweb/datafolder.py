@@ -1,4 +1,4 @@
-"""The folder that holds everything a default installation stores. Nothing is written anywhere else."""
+"""The folder that holds everything a default installation stores."""
 
 import os
 import secrets

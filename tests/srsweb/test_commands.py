@@ -25,6 +25,7 @@ def test_bad_input_gets_one_plain_line(site):
 @pytest.mark.parametrize(
     ("name", "value"),
     [
+        ("SRSWEB_DATA_DIR", "~user-without-a-home/srsweb"),
         ("SRSWEB_MAX_UPLOAD_GB", "0.5"),
         ("SRSWEB_NIGHTLY_BACKUPS", "yes"),
         ("SRSWEB_LOG_LEVEL", "verbose"),
