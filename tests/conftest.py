@@ -1,3 +1,4 @@
+import gc
 from datetime import datetime
 
 import pytest
@@ -13,6 +14,11 @@ from scheduling import loads  # noqa: E402
 from tests.support.files import EXPECTED  # noqa: E402
 from tests.support.learner import Learner  # noqa: E402
 from tests.support.site import fresh_site  # noqa: E402
+
+
+def pytest_collection_finish():
+    """The imported modules stay to the end, so the garbage collector need not go through them each time."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

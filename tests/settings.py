@@ -23,4 +23,6 @@ from srsweb.settings import DATA_DIR, DATABASES  # noqa: E402
 tempfile.tempdir = None  # The tests' own folders do not belong in the data folder.
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}  # A file, so that threads share it.
+# Otherwise each test client would begin by listing every static file. Real servers keep the default.
+WHITENOISE_AUTOREFRESH = True
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -90,6 +90,7 @@ def csv_of(learner, path):
     )
 
 
+@pytest.mark.slow
 def test_verdicts_are_right_nine_times_in_ten_on_simulated_learners():
     verdicts = []
     for seed in range(20):
@@ -228,6 +229,7 @@ def test_a_decks_name_stays_text_in_a_figure_and_in_a_spreadsheet(alice, client)
     assert "'=1<b>x</b>" in [row["group"] for row in csv_of(alice, "charts/by-deck/csv/")]
 
 
+@pytest.mark.slow
 def test_a_page_does_not_grow_with_history(alice, bob, client):
     sizes = []
     for learner, cards in ((alice, 500), (bob, 3000)):

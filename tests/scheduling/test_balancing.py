@@ -3,6 +3,8 @@ from datetime import date
 from random import Random
 from statistics import pstdev
 
+import pytest
+
 from core.days import to_date, to_day
 from scheduling.balancing import Outlook
 from scheduling.fuzz import fuzz_range
@@ -26,6 +28,7 @@ def by_weekday(load):
     return Counter(to_date(day).weekday() for day in load.elements())
 
 
+@pytest.mark.slow
 def test_balancing_evens_the_days_out():
     days = range(MONDAY + 15, MONDAY + 55)
     with_it, without = (pstdev(schedule(2000, balanced=on)[day] for day in days) for on in (True, False))

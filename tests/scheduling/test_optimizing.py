@@ -94,6 +94,7 @@ def test_hard_in_place_of_again_is_pointed_out(alice, forgot, warned):
     assert bool(alice.run("optimize")["warnings"]) == warned
 
 
+@pytest.mark.slow
 def test_ten_more_lapses_barely_move_the_predictions_and_only_they_judge_the_weights_in_use(alice, clock):
     rows = simulated_rows(FORGETFUL, cards=650, days=300, seed=4)
     give_history(alice, rows)

@@ -78,6 +78,7 @@ def test_the_card_that_would_lose_most_goes_before_the_holiday(alice, learner):
     assert due_days(alice)[strong] > learner.today + 10
 
 
+@pytest.mark.slow
 def test_a_backlog_is_cleared_in_about_the_minutes_given(alice, learner):
     learner.add_cards(200)
     alice.set_options(new_per_day=150)

@@ -6,6 +6,7 @@ from analytics.evaluation.sources import read_history
 from core.days import DAY_MS
 from core.models import Card, Review
 from core.vocabulary import Phase, ReviewKind
+from core.writing import insert_rows
 from scheduling.memory.history import History
 from scheduling.memory.models.fsrs6 import Fsrs6
 from tests.support.files import UTC_4, golden, shared
@@ -46,11 +47,11 @@ def give_history(learner, history):
     cards = {card.source_id: card for card in Card.objects.bulk_create(made)}
     names = ("at_ms", "study_day", "rating", "phase_before", "duration_ms")
     columns = (history.card, history.at_ms, history.day, history.rating, history.phase, history.duration_ms)
-    Review.objects.bulk_create(
-        Review(
-            owner=learner.user, card=cards[card], kind=ReviewKind.ANSWER, **dict(zip(names, row, strict=True))
-        )
-        for card, *row in np.array(columns).T.tolist()
+    rows = np.array(columns).T.tolist()
+    insert_rows(
+        Review,
+        ("owner_id", "kind", "card_id", *names),
+        ((learner.user.pk, ReviewKind.ANSWER, cards[card].pk, *row) for card, *row in rows),
     )
 
 

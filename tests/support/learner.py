@@ -43,8 +43,9 @@ class Learner:
         return self.request("patch", path, data, status=status)
 
     def deck(self, name="Deck"):
-        known = {deck["name"]: deck["id"] for deck in self.get("decks/", page_size=1000)["results"]}
-        return known.get(name) or self.post("decks/", {"name": name}, status=201)["id"]
+        """Returns its id, and makes it if it is missing."""
+        known = Deck.objects.owned_by(self.user).live().filter(name=name).first()
+        return known.pk if known else self.post("decks/", {"name": name}, status=201)["id"]
 
     def note(self, deck="Deck", note_type="Basic", tags=(), **fields):
         data = {"deck": self.deck(deck), "note_type": note_type, "tags": list(tags)}
