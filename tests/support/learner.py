@@ -9,6 +9,7 @@ from collection.editing.stock import find_note_type
 from collection.importing.uploads import create_import_job, receive_file
 from core.accounts.services import create_token, create_user
 from core.days import now_ms, to_ms
+from core.decks import find_deck
 from core.jobs.queueing import create_job
 from core.jobs.running import run_here
 from core.models import Card, Deck, Job, Review, User
@@ -44,7 +45,7 @@ class Learner:
 
     def deck(self, name="Deck"):
         """Returns its id, and makes it if it is missing."""
-        known = Deck.objects.owned_by(self.user).live().filter(name=name).first()
+        known = find_deck(self.user, name)
         return known.pk if known else self.post("decks/", {"name": name}, status=201)["id"]
 
     def note(self, deck="Deck", note_type="Basic", tags=(), **fields):
