@@ -14,12 +14,12 @@ from core.days import DAY_MS, now_ms
 from core.models import *
 from django.db import connection, transaction
 first, then = Card.objects.get(), now_ms() - 19 * DAY_MS // 2
-Review.objects.update(at_ms=then)
-Card.objects.update(last_answer_ms=then)
 names = [f.column for f in Card._meta.concrete_fields if f.name not in ("id", "source_id", "ord", "note")]
 notes = [f.column for f in Note._meta.concrete_fields if f.name not in ("id", "guid")]
 numbers = "with recursive n(i) as (select 1 union all select i + 1 from n where i < %d)"
 with transaction.atomic(), connection.cursor() as db:
+    Review.objects.update(at_ms=then)
+    Card.objects.update(last_answer_ms=then)
     db.execute(f"{{numbers % 100}} insert into core_note (guid, {{','.join(notes)}}) "
                f"select 'g' || i, {{','.join(notes)}} from core_note, n")
     db.execute(f"{{numbers % ({CARDS} // 100)}} "
@@ -47,6 +47,12 @@ def test_a_large_cycle_applies_once_through_a_doubled_message_a_killed_worker_an
     site.start()
     opened = new_card(reader, "reading")
     open_card()
+    # Beat looks for due cycles once at the start. If that check ran after the seeding, it would start the
+    # cycle before this test does. Beat reports its health after it has queued the check, so this job is
+    # behind the check in the queue.
+    wait_for(lambda: site.health()["status"] == "ok")
+    before_seeding = site.finished(reader, site.api(reader, "jobs/", {"kind": "downscale"})["id"])
+    assert before_seeding["result"] == {"downscaled": 0, "cycle": None}
     site.shell(SEED)
     studied, answer = new_card(student, "graded"), {"rating": 3, "key": str(uuid4()), "version": 0}
 
