@@ -15,7 +15,7 @@ from analytics.evaluation.protocol import prepared
 from analytics.evaluation.sources import read_history
 from scheduling.memory.backtest import Backtester
 from scheduling.memory.context import kernel, priors
-from scheduling.memory.context.scene import USUAL_LOG_ODDS
+from scheduling.memory.context.formulas import USUAL_LOG_ODDS
 from scheduling.memory.history import Floats
 from scheduling.memory.maths import sigmoid
 from scheduling.memory.metrics import log_loss

@@ -6,12 +6,12 @@ from pathlib import Path
 from django.db import connection
 
 from core.accounts.services import create_token
-from core.days import now_ms
+from core.domain.days import now_ms
 from core.jobs.queueing import create_job
 from core.jobs.running import run_job
 from core.management.base import prepare_database
 from core.models import Card, ParameterSet, Review, User
-from scheduling.optimizing.sets import model_in_use
+from scheduling.fitting.parameter_sets import model_in_use
 from tests.support.learner import Learner
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
-from core.days import Day
+from core.domain.days import Day
 
 
 class Rating(IntEnum):

@@ -1,8 +1,8 @@
 from celery import shared_task
 from django.utils import timezone
 
-from core.days import now_ms
-from scheduling.optimizing import nightly
+from core.domain.days import now_ms
+from scheduling.fitting import nightly
 from scheduling.reading import cycles
 
 

@@ -16,25 +16,25 @@ def keep_logging_as_django_set_it_up(**arguments: Any) -> None:
     """Celery leaves logging alone if this signal has a receiver."""
 
 
-class WorkerPulse(bootsteps.StartStopStep):
+class WorkerHeartbeat(bootsteps.StartStopStep):
     """Runs while the worker is connected to the broker, even if all of its pool is busy."""
 
     requires = ("celery.worker.consumer.tasks:Tasks",)
     _repeating: Any = None
 
     def start(self, parent: Any) -> None:
-        from core.jobs.pulses import EVERY_S, record_pulse  # Models cannot be imported yet up there.
+        from core.jobs.heartbeats import EVERY_S, record_heartbeat  # Models cannot be imported yet up there.
 
         queues = [queue.name for queue in parent.task_consumer.queues]
-        record_pulse(*queues)
-        self._repeating = parent.timer.call_repeatedly(EVERY_S, record_pulse, queues)
+        record_heartbeat(*queues)
+        self._repeating = parent.timer.call_repeatedly(EVERY_S, record_heartbeat, queues)
 
     def stop(self, parent: Any) -> None:
         if self._repeating:
             self._repeating.cancel()
 
 
-class PulsingScheduler(beat.Scheduler):
+class HeartbeatScheduler(beat.Scheduler):
     """Keeps no file of last runs: every entry reads what is due from the database."""
 
     def setup_schedule(self) -> None:
@@ -44,11 +44,11 @@ class PulsingScheduler(beat.Scheduler):
             entry.last_run_at = datetime.fromtimestamp(0, UTC)
 
     def tick(self, *arguments: Any, **options: Any) -> Any:
-        from core.jobs.pulses import BEAT, record_pulse
+        from core.jobs.heartbeats import BEAT, record_heartbeat
 
         if (wait_s := super().tick(*arguments, **options)) > 1:  # Not between tasks that are due at once.
-            record_pulse(BEAT)
+            record_heartbeat(BEAT)
         return wait_s
 
 
-app.steps["consumer"].add(WorkerPulse)
+app.steps["consumer"].add(WorkerHeartbeat)

@@ -9,8 +9,8 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
-from core.faults import DISK_FULL, is_database_away, is_disk_full
-from core.jobs.pulses import missing_roles
+from core.jobs.heartbeats import missing_roles
+from core.writes.failures import DISK_FULL, is_database_away, is_disk_full
 
 
 @login_not_required

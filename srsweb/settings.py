@@ -70,7 +70,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "core.screening.ScreeningMiddleware",
+    "core.web.input_checks.InputCheckMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "srsweb.urls"
@@ -212,7 +212,7 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_TASK_DEFAULT_QUEUE = "default"
 CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in ("default", "heavy")}
 CELERY_TASK_ROUTES = {"core.tasks.back_up": {"queue": "heavy"}}
-CELERY_BEAT_SCHEDULER = "srsweb.celery:PulsingScheduler"
+CELERY_BEAT_SCHEDULER = "srsweb.celery:HeartbeatScheduler"
 CELERY_BEAT_SCHEDULE = {
     "sweep-jobs": {"task": "core.tasks.sweep_jobs", "schedule": 10, "options": {"expires": 10}},
     "queue-fits": {"task": "scheduling.tasks.queue_fits", "schedule": 900, "options": {"expires": 900}},
@@ -227,17 +227,20 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
     "import": {"run": "collection.importing.jobs.import_file", "lane": "collection", "can_retry": False},
     "undo_import": {"run": "collection.importing.jobs.undo_import", "lane": "collection"},
     "export": {"run": "collection.exporting.exports.export_job", "lane": "collection"},
-    "optimize": {"run": "scheduling.optimizing.job.optimize", "lane": "collection", "queue": "heavy"},
-    "replay": {"run": "scheduling.optimizing.job.replay", "lane": "collection"},
-    "rebuild_context": {"run": "scheduling.context.rebuilding.rebuild_context_job", "lane": "collection"},
-    "reschedule": {"run": "scheduling.retention.jobs.reschedule", "lane": "collection"},
-    "apply_retention": {"run": "scheduling.retention.jobs.apply_retention", "lane": "collection"},
-    "revert_retention": {"run": "scheduling.retention.jobs.revert_retention", "lane": "collection"},
-    "forecast": {"run": "scheduling.planning.simulating.forecast_job", "lane": "forecast"},
+    "optimize": {"run": "scheduling.fitting.job.optimize", "lane": "collection", "queue": "heavy"},
+    "replay": {"run": "scheduling.fitting.job.replay", "lane": "collection"},
+    "rebuild_context": {
+        "run": "scheduling.card_state.context_rebuilding.rebuild_context_job",
+        "lane": "collection",
+    },
+    "reschedule": {"run": "scheduling.jobs.reschedule", "lane": "collection"},
+    "apply_retention": {"run": "scheduling.jobs.apply_retention", "lane": "collection"},
+    "revert_retention": {"run": "scheduling.jobs.revert_retention", "lane": "collection"},
+    "forecast": {"run": "scheduling.forecasts.job.forecast_job", "lane": "forecast"},
     "downscale": {"run": "scheduling.reading.cycles.downscale", "lane": "downscale"},
     "compare": {"run": "analytics.comparison.jobs.compare_models", "lane": "comparison", "queue": "heavy"},
-    "redate": {"run": "scheduling.redating.redate_imported_history", "lane": "collection"},
-    "delete_account": {"run": "collection.leaving.erase_account", "lane": "collection"},
+    "redate": {"run": "scheduling.card_state.redating.redate_imported_history", "lane": "collection"},
+    "delete_account": {"run": "collection.account_deletion.erase_account", "lane": "collection"},
 }
 
 LOGGING = {

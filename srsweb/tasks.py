@@ -9,7 +9,7 @@ from collection.editing.purging import purge
 from collection.exporting.exports import discard_exports
 from collection.importing.uploads import discard_abandoned_uploads
 from core.accounts import links
-from core.days import now_ms
+from core.domain.days import now_ms
 from core.jobs.queueing import forget_old_jobs
 from core.models import Job
 from srsweb import broker

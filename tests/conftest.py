@@ -10,7 +10,7 @@ pytest.register_assert_rewrite("tests.support")
 
 from core.jobs.running import run_here  # noqa: E402
 from core.models import Card, Job, Note  # noqa: E402
-from scheduling import loads  # noqa: E402
+from scheduling.intervals import due_counts  # noqa: E402
 from tests.support.files import EXPECTED  # noqa: E402
 from tests.support.learner import Learner  # noqa: E402
 from tests.support.site import fresh_site  # noqa: E402
@@ -24,7 +24,7 @@ def pytest_collection_finish():
 @pytest.fixture(autouse=True)
 def forgotten_loads():
     """Tests share preset ids and a stopped clock."""
-    loads._busy_days.cache_clear()
+    due_counts._busy_days.cache_clear()
 
 
 @pytest.fixture

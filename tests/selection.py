@@ -7,13 +7,11 @@ import pytest
 _TESTS = Path(__file__).parent
 # All tests in these are `slow`. `--quick` does not even import them, so it needs none of their libraries.
 SLOW_FILES = [
+    "analytics/evaluation/neural",
     "analytics/test_pretrain_command.py",
     "browser",
     "engines",
     "faults",
-    "scheduling/memory/test_recurrent_networks.py",
-    "scheduling/memory/test_rwkv.py",
-    "scheduling/memory/test_shelf.py",
     "security/test_fuzz_files.py",
     "security/test_fuzz_rendering.py",
     "security/test_fuzz_search.py",

@@ -2,7 +2,7 @@
 
 from analytics.evaluation.calibration import Bin, wilson_interval
 from analytics.evaluation.summary import SIGNIFICANT, Summary
-from analytics.plotting import ACCENT, FAINT, LINE, REFERENCE, Figure, figure, observed
+from core.web.plotting import ACCENT, FAINT, LINE, REFERENCE, Figure, figure, observed
 
 _MIN_PER_BIN = 10
 

@@ -2,14 +2,14 @@ from typing import Any
 
 from django.conf import settings
 
+from analytics.evaluation.catalogue import installed_models
 from analytics.evaluation.protocol import TooLittleHistory, prepared, with_outliers_marked
 from analytics.evaluation.scoring import Score, score
 from analytics.models import Comparison
-from core.days import now_ms
+from core.domain.days import now_ms
 from core.jobs.running import JobRun
-from scheduling.histories import load_history
+from scheduling.card_state.history_arrays import load_history
 from scheduling.memory.backtest import Backtester
-from scheduling.memory.catalogue import installed_models
 from scheduling.memory.split import MIN_TARGETS
 
 _KEPT_BY_FILTER = 0.5  # With less, the filter would erase the collection rather than clean it.

@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 
 from core.models import Card, HistoryEdition, Review, User
 from core.search.sql import among
-from scheduling.histories import integer_columns
+from scheduling.card_state.history_arrays import integer_columns
 from scheduling.memory.history import Floats, Ints
 
 MOST_ROWS_KEPT = 1_500_000  # Of 88 bytes. The latest visitor's are kept, however many they are.

@@ -20,8 +20,8 @@ from analytics.dashboard.facts import Facts
 from analytics.dashboard.periods import periods_of
 from analytics.evaluation.calibration import Bin, Calibration, bin_of, calibrate, reliability_bins
 from analytics.evaluation.verdict import TOLERANCE, Gap, Verdict, gap_of
-from analytics.plotting import ACCENT, MUTED, REFERENCE, figure, span_from
-from core.text import counted, percent
+from core.text.plain import counted, percent
+from core.web.plotting import ACCENT, MUTED, REFERENCE, figure, span_from
 from scheduling.memory.history import Floats, Ints
 
 BIN_COLUMNS = [

@@ -14,8 +14,8 @@ from analytics.dashboard.chart import COUNT, DECIMAL, TEXT, Chart
 from analytics.dashboard.facts import Facts
 from core.models import Card, Deck
 from core.search.sql import among
-from core.text import counted, percent
-from scheduling.recall import recall_in_sql
+from core.text.plain import counted, percent
+from scheduling.card_state.recall_sql import recall_in_sql
 
 _MIN_CARDS = 10
 _WORST_SHOWN = 10
@@ -132,7 +132,7 @@ def failing(facts: Facts) -> Chart:
         [("Card", TEXT), ("Forgotten", COUNT), ("Expected", DECIMAL), ("Reviews", COUNT)],
         [
             (
-                Truncator(card.content.sort_text).chars(80) or "A card without text",
+                Truncator(card.live_note.sort_text).chars(80) or "A card without text",
                 int(lapses[n]),
                 expected[n],
                 int((index == n).sum()),

@@ -6,8 +6,8 @@ from typing import Any
 
 from django.utils.text import slugify
 
-from analytics.plotting import Figure
-from core.text import counted
+from core.text.plain import counted
+from core.web.plotting import Figure
 
 # With fewer reviews than these, a chart or one of its points would show chance.
 MIN_FOR_CHART, MIN_FOR_POINT = 50, 20

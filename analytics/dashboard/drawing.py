@@ -6,7 +6,7 @@ from html import escape
 from typing import Any
 
 from analytics.dashboard.periods import Periods
-from analytics.plotting import ACCENT, FAINT, MUTED, WASH, Figure, Observation, figure, span_from
+from core.web.plotting import ACCENT, FAINT, MUTED, WASH, Figure, Observation, figure, span_from
 
 EXPECTED = {"color": MUTED, "size": 9, "symbol": "diamond-open", "line": {"width": 1.5}}
 

@@ -9,19 +9,19 @@ from django.db.models import QuerySet
 
 from analytics.dashboard.answers import Answers, answers_of
 from analytics.evaluation.verdict import Gap, gap_of
-from core.days import DAY_S, Day
-from core.decks import with_subdecks
+from core.content.decks import with_subdecks
+from core.domain.days import DAY_S, Day
 from core.models import Card, Deck, User
 from core.search.query import literal_term
 from core.vocabulary import Phase, Rating
-from scheduling.finding import find_cards
-from scheduling.histories import integer_columns, unpack_backtest
+from scheduling.card_state.columns import scheduler_of
+from scheduling.card_state.history_arrays import integer_columns, unpack_backtest
+from scheduling.card_state.searching import find_cards
 from scheduling.memory.history import UNKNOWN, Floats, History, Ints, Mask
 from scheduling.memory.model import Step
 from scheduling.memory.models.fsrs import Memory
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.models import Backtest
-from scheduling.traces import scheduler_of
 
 MATURE_DAYS = 21
 _IN_HISTORY = ("review_id", "card", "at_ms", "day", "rating", "phase", "duration_ms")
@@ -163,7 +163,7 @@ class Facts:
 
     @cached_property
     def own_model(self) -> Fsrs6:
-        return scheduler_of(self.user.active_parameters).six
+        return scheduler_of(self.user.active_parameters).fsrs6
 
     @cached_property
     def own_replay(self) -> Replay:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from core.days import to_date
+from core.domain.days import to_date
 from scheduling.memory.history import Ints
 
 MOST_PERIODS = 40

@@ -11,13 +11,13 @@ from analytics.dashboard.cards import histogram
 from analytics.dashboard.chart import COUNT, DATE, DECIMAL, PERCENT, SCORE, TEXT, Chart
 from analytics.dashboard.facts import Facts
 from analytics.dashboard.periods import MOST_PERIODS
-from core.days import to_date
+from core.domain.days import to_date
 from core.models import Card, Deck
-from core.text import counted
+from core.text.plain import counted
+from scheduling.card_state.recall_sql import reading_recall_in_sql
 from scheduling.models import DownscaleCycle
 from scheduling.reading.cycles import next_cycle_ms
 from scheduling.reading.rule import site_rule
-from scheduling.recall import reading_recall_in_sql
 
 _FADED = 0.8
 _SHOWN = 10

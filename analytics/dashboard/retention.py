@@ -23,9 +23,9 @@ from analytics.dashboard.facts import MATURE_DAYS, Facts
 from analytics.dashboard.periods import MOST_PERIODS, Periods, periods_of
 from analytics.evaluation.calibration import bin_of, wilson_interval
 from analytics.evaluation.verdict import TOLERANCE
-from analytics.plotting import ACCENT, MUTED, WASH, figure, observed, span_from
-from core.days import to_date
-from core.text import counted, percent
+from core.domain.days import to_date
+from core.text.plain import counted, percent
+from core.web.plotting import ACCENT, MUTED, WASH, figure, observed, span_from
 from scheduling.memory.history import Floats, Ints, Mask
 from scheduling.memory.models.fsrs import Memory
 

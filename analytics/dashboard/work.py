@@ -9,11 +9,11 @@ from analytics.dashboard import drawing
 from analytics.dashboard.chart import COUNT, DATE, DECIMAL, PERCENT, TEXT, Chart, too_few
 from analytics.dashboard.facts import Facts
 from analytics.dashboard.periods import distinct_days, periods_of
-from analytics.plotting import ACCENT, FAINT, MUTED, figure
-from core.days import to_date
+from core.domain.days import to_date
 from core.models import Deck
-from core.text import counted, percent
+from core.text.plain import counted, percent
 from core.vocabulary import Phase, Rating
+from core.web.plotting import ACCENT, FAINT, MUTED, figure
 
 _FORECAST_DAYS = 30
 _WEEKS_SHOWN = 53

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from analytics.evaluation.neural.weight_selection import folder_of_weights
 from analytics.evaluation.protocol import TooLittleHistory, prepared
 from analytics.evaluation.sources import LearnerFiles, read_history
 from collection.formats.records import BadFile
-from core.days import StudyCalendar
-from core.errors import UserError
+from core.domain.days import StudyCalendar
+from core.domain.errors import UserError
 from scheduling.memory.history import History
-from scheduling.memory.neural.shelf import folder_of_weights
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from collection.formats.records import BadFile
-from core.days import DAY_MS
-from core.errors import UserError
+from core.domain.days import DAY_MS
+from core.domain.errors import UserError
 from core.vocabulary import Phase
 from scheduling.memory.history import UNKNOWN, History, Ints
 

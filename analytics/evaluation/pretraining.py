@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from analytics.evaluation.loading import Options, digest, load_learner
+from analytics.evaluation.neural.cohort import Cohort
+from analytics.evaluation.neural.marks import Marks, kept_marks
+from analytics.evaluation.neural.progress import Progress
+from analytics.evaluation.neural.store import Weights, read_weights
 from analytics.evaluation.sources import LearnerFiles
-from core.errors import UserError
+from core.domain.errors import UserError
 from scheduling.memory.history import History
-from scheduling.memory.neural.cohort import Cohort
-from scheduling.memory.neural.marks import Marks, kept_marks
-from scheduling.memory.neural.progress import Progress
-from scheduling.memory.neural.store import Weights, read_weights
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def surveyed(learners: Sequence[LearnerFiles], options: Options, progress: Progr
 
 
 def pretrain(order: Order, survey: Survey, options: Options, path: Path, progress: Progress) -> Weights:
-    from scheduling.memory.neural import pretraining  # It needs JAX.
+    from analytics.evaluation.neural import pretraining  # It needs JAX.
 
     cohort = Cohort(
         [partial(_history, each, options) for each in survey.learners], order.simulated, order.seed

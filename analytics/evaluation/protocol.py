@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.text import counted
+from core.text.plain import counted
 from scheduling.memory.history import History
 from scheduling.memory.split import FOLDS
 

@@ -1,7 +1,7 @@
 """Says what the neural models in a summary were pretrained on, since their scores depend on it."""
 
 from analytics.evaluation.summary import Summary
-from core.text import counted
+from core.text.plain import counted
 
 _SOURCES = {
     "shipped": "srsweb’s small weights, trained on simulated learners and five public logs",

@@ -13,11 +13,11 @@ from joblib import Parallel, delayed
 import analytics.evaluation
 import collection.formats
 import scheduling.memory
+from analytics.evaluation.catalogue import MODELS
 from analytics.evaluation.loading import Options, digest, load_learner
 from analytics.evaluation.scoring import Score, score
 from analytics.evaluation.sources import LearnerFiles
 from scheduling.memory.backtest import Backtester
-from scheduling.memory.catalogue import MODELS
 from scheduling.memory.history import Floats
 
 

@@ -5,7 +5,7 @@ from typing import NotRequired, TypedDict
 import numpy as np
 
 from analytics.evaluation.calibration import rmse_bins_of
-from core.days import DAY_MS
+from core.domain.days import DAY_MS
 from core.vocabulary import Phase, Rating
 from scheduling.memory import metrics
 from scheduling.memory.backtest import Backtester

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy  # It loads `scipy.stats` on first use, which takes most of a second.
 
+from analytics.evaluation.catalogue import MODELS
 from analytics.evaluation.intervals import mean_intervals
 from analytics.evaluation.scoring import CURVE_DAYS, Score
-from scheduling.memory.catalogue import MODELS
 from scheduling.memory.history import Floats
 from scheduling.memory.model import Model
 

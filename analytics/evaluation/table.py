@@ -2,7 +2,7 @@
 
 from analytics.evaluation.provenance import provenance_lines
 from analytics.evaluation.summary import METRICS, Mean, Standing, Summary
-from core.text import counted
+from core.text.plain import counted
 
 
 def table_lines(summary: Summary) -> list[str]:

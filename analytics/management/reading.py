@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 
 from django.core.exceptions import ValidationError
 
-from core.days import StudyCalendar
-from core.errors import UserError
+from core.domain.days import StudyCalendar
+from core.domain.errors import UserError
 from core.models.users import validate_zone
 
 

@@ -10,12 +10,12 @@ from rest_framework.response import Response
 from collection.browsing.ordering import ORDERS, sort_keys
 from core.api.fields import InstantField, SearchField
 from core.api.parsing import validated
-from core.days import now_ms
+from core.domain.days import now_ms
 from core.models import Card
-from core.requests import user_of
+from core.web.requests import user_of
 from scheduling.api.serializers import CardSerializer, ShownCardSerializer, Viewer
-from scheduling.curve import forgetting_curve
-from scheduling.finding import find_cards
+from scheduling.card_state.forgetting_curve import forgetting_curve
+from scheduling.card_state.searching import find_cards
 
 
 class CardQuerySerializer(serializers.Serializer[Any]):

@@ -13,22 +13,22 @@ from rest_framework.response import Response
 from collection.editing import bulk
 from core.api.fields import InstantField, SearchField
 from core.api.parsing import validated
-from core.changes import Recorder
-from core.days import now_ms
-from core.errors import InvalidInput
+from core.domain.days import now_ms
+from core.domain.errors import InvalidInput
 from core.models import Card, Change, Deck, User
-from core.requests import user_of
 from core.search.sql import among
-from scheduling import holding, rescheduling
-from scheduling.finding import find_cards
-from scheduling.reverting import undo_change
+from core.undo.recording import Recorder
+from core.web.requests import user_of
+from scheduling.actions import rescheduling, suspending
+from scheduling.card_state.searching import find_cards
+from scheduling.undo.changes import undo_change
 
 # Each action with the field that it needs.
 _ACTIONS: dict[str, tuple[Callable[..., Change], str | None]] = {
-    "suspend": (holding.suspend, None),
-    "unsuspend": (holding.unsuspend, None),
-    "bury": (holding.bury, None),
-    "unbury": (holding.unbury, None),
+    "suspend": (suspending.suspend, None),
+    "unsuspend": (suspending.unsuspend, None),
+    "bury": (suspending.bury, None),
+    "unbury": (suspending.unbury, None),
     "reset": (rescheduling.reset, None),
     "put_first": (rescheduling.put_first, None),
     "set_due": (rescheduling.set_due, "days"),

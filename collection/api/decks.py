@@ -10,11 +10,11 @@ from collection.api.changes import ChangeSerializer
 from collection.editing.decks import change_deck, create_deck, delete_deck
 from collection.editing.sample import add_sample_deck
 from core.api.parsing import validated
-from core.days import now_ms
+from core.domain.days import now_ms
 from core.models import Deck, Preset
-from core.requests import user_of
+from core.web.requests import user_of
 from scheduling.api.serializers import CountsSerializer
-from scheduling.queue.overview import deck_summaries
+from scheduling.queue.deck_counts import deck_summaries
 
 
 class DeckSerializer(serializers.Serializer[Any]):

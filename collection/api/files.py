@@ -14,11 +14,11 @@ from rest_framework.response import Response
 from collection.exporting.exports import FORMATS, download, start_export
 from collection.formats.options import IfMatch
 from collection.importing.uploads import create_import_job, receive_file, start_undo
+from core.api.jobs import JobSerializer
 from core.api.parsing import validated
-from core.jobs.api import JobSerializer
 from core.jobs.queueing import send
 from core.models import Import
-from core.requests import user_of
+from core.web.requests import user_of
 
 
 class ImportSerializer(serializers.ModelSerializer[Import]):

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from collection.editing.media import add_media
 from core.api.parsing import validated
-from core.requests import user_of
+from core.web.requests import user_of
 
 
 class MediaSerializer(serializers.Serializer[Any]):

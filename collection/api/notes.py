@@ -12,10 +12,10 @@ from collection.editing.notes import Edit, add_note, edit_note
 from collection.editing.stock import find_note_type
 from core.api.fields import NameOrIdField
 from core.api.parsing import validated
-from core.changes import Recorder
-from core.days import now_ms
+from core.domain.days import now_ms
 from core.models import Deck, Note
-from core.requests import user_of
+from core.undo.recording import Recorder
+from core.web.requests import user_of
 
 
 def html_by_name(**options: Any) -> serializers.DictField:

@@ -4,7 +4,7 @@ from rest_framework.serializers import BaseSerializer
 
 from collection.editing.presets import OPTIONS, change_preset, create_preset, delete_preset
 from core.models import Preset
-from core.requests import user_of
+from core.web.requests import user_of
 
 
 class PresetSerializer(serializers.ModelSerializer[Preset]):

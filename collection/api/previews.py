@@ -14,7 +14,7 @@ from collection.editing.stock import find_note_type
 from core.api.fields import NameOrIdField
 from core.api.parsing import validated
 from core.models import Note
-from core.requests import user_of
+from core.web.requests import user_of
 
 
 class DraftSerializer(serializers.Serializer[Any]):

@@ -8,8 +8,8 @@ from rest_framework.response import Response
 
 from collection.browsing.tags import Tag, tags_of
 from core.api.parsing import validated
-from core.requests import user_of
 from core.search.query import literal_term
+from core.web.requests import user_of
 
 
 class TagQuerySerializer(serializers.Serializer[Any]):

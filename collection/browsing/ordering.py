@@ -4,10 +4,10 @@ from typing import Any
 from django.db.models import Case, F, FloatField, When
 from django.db.models.functions import Coalesce, Lower
 
-from core.days import DAY_MS
+from core.domain.days import DAY_MS
 from core.models import User
 from core.vocabulary import Phase
-from scheduling.recall import recall_in_sql
+from scheduling.card_state.recall_sql import recall_in_sql
 
 _KEYS: dict[str, Callable[[User, int], list[Any]]] = {
     "text": lambda *_: [Lower("note__sort_text"), F("ord")],

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.db.models import Count
 
 from core.models import Note, User
-from core.text import fold
+from core.text.plain import fold
 
 
 class Tag(NamedTuple):

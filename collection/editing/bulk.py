@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 
 from django.db.models import Exists, OuterRef
 
-from core.changes import Recorder
-from core.decks import ensure_deck, find_deck
+from core.content.decks import ensure_deck, find_deck
+from core.content.notes import TAG_FIELDS, set_tags
 from core.models import Card, Change, Deck, Note, User
-from core.notes import TAG_FIELDS, set_tags
 from core.search.sql import among
-from core.text import fold
-from scheduling.replaying import replay_cards, schedulers_by_preset
+from core.text.plain import fold
+from core.undo.recording import Recorder
+from scheduling.card_state.replaying import replay_cards, schedulers_by_preset
 
 
 def flag(recorder: Recorder, card_ids: Sequence[int], flag: int) -> Change:
@@ -31,8 +31,12 @@ def make_graded(recorder: Recorder, card_ids: Sequence[int]) -> Change:
 
     def work(cards: list[Card]) -> int:
         return sum(
-            _move(recorder, [card for card in cards if card.home == home], _graded_below(recorder.user, home))
-            for home in {card.home for card in cards}
+            _move(
+                recorder,
+                [card for card in cards if card.live_deck == home],
+                _graded_below(recorder.user, home),
+            )
+            for home in {card.live_deck for card in cards}
         )
 
     cards = Card.objects.live().filter(deck__mode=Deck.Mode.READING).select_related("deck")
@@ -54,7 +58,7 @@ def _move(recorder: Recorder, cards: list[Card], deck: Deck) -> int:
     other_model = [
         card.pk
         for card in cards
-        if (card.home.mode, models[card.home.preset_id]) != (deck.mode, models[deck.preset_id])
+        if (card.live_deck.mode, models[card.live_deck.preset_id]) != (deck.mode, models[deck.preset_id])
     ]
     count = recorder.rewrite(cards, ["deck_id"], lambda card: setattr(card, "deck_id", deck.pk))
     replay_cards(recorder.user, other_model)

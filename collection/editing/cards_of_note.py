@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from core.decks import ensure_deck
+from core.content.decks import ensure_deck
+from core.content.notes import next_new_position, next_source_id
 from core.models import Card, Deck, Note, User
-from core.notes import next_new_position, next_source_id
 from core.rendering.cards import card_ordinals
 from core.vocabulary import NoteKind
 
@@ -56,7 +56,11 @@ class CardPlan:
 
     def home_of(self, card: Card) -> int:
         """For a card that returns: its deck may have been deleted meanwhile."""
-        return card.home.pk if card.home.deleted_ms is None else ensure_deck(self.user, card.home.name).pk
+        return (
+            card.live_deck.pk
+            if card.live_deck.deleted_ms is None
+            else ensure_deck(self.user, card.live_deck.name).pk
+        )
 
     @cached_property
     def _next_position(self) -> int:

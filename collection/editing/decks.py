@@ -5,13 +5,13 @@ from typing import Any
 from django.db.models import Q
 
 from collection.editing.bulk import delete_cards
-from core.changes import Recorder
-from core.decks import clean_deck_name, ensure_deck, find_deck, with_subdecks
-from core.errors import InvalidInput
+from core.content.decks import clean_deck_name, ensure_deck, find_deck, with_subdecks
+from core.domain.errors import InvalidInput
 from core.models import Card, Change, Deck, NoteType, Preset, User
-from core.text import fold
-from core.writing import locked
-from scheduling.replaying import replay_collection, schedulers_by_preset
+from core.text.plain import fold
+from core.undo.recording import Recorder
+from core.writes.chunks import locked
+from scheduling.card_state.replaying import replay_collection, schedulers_by_preset
 from scheduling.retention.policy import check_retention
 
 

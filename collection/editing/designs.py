@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from core.errors import InvalidInput
+from core.domain.errors import InvalidInput
 from core.models import NoteType
 from core.rendering.cards import template_problem
-from core.text import fold
+from core.text.plain import fold
 from core.vocabulary import NoteKind
 
 MAX_PARTS = 200

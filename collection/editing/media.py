@@ -2,10 +2,10 @@ import re
 import unicodedata
 from typing import IO
 
-from core.errors import InvalidInput
+from core.domain.errors import InvalidInput
 from core.media.store import name_with_digest, store_blob
 from core.models import MediaFile, User
-from core.writing import locked
+from core.writes.chunks import locked
 
 MAX_MEGABYTES = 100
 _UNSAFE = re.compile(r"[^\w.-]+")

@@ -7,16 +7,16 @@ from django.db.models import F, QuerySet
 
 from collection.editing.cards_of_note import CardPlan
 from collection.editing.designs import Design, Origins, apply_design
-from core.changes import save_columns
-from core.errors import Conflict, InvalidInput
+from core.content.notes import CONTENT_FIELDS, set_content
+from core.domain.errors import Conflict, InvalidInput
 from core.models import Card, NoteType, User
 from core.models.base import new_source_id
-from core.notes import CONTENT_FIELDS, set_content
 from core.rendering.cards import card_ordinals
 from core.rendering.layout import Layout
-from core.text import counted
+from core.text.plain import counted
+from core.undo.recording import save_columns
 from core.vocabulary import NoteKind
-from core.writing import locked
+from core.writes.chunks import locked
 
 _PARKED = 10_000  # Added to `ord` while templates change places, since no two cards of a note may share one.
 

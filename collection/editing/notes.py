@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from django.db.models import F
 
 from collection.editing.cards_of_note import CardPlan, ordinals_of
-from core.changes import Recorder
-from core.characters import normalized
-from core.errors import Conflict, InvalidInput
+from core.content.notes import CONTENT_FIELDS, first_field_hash, new_guid, searchable, set_content
+from core.domain.errors import Conflict, InvalidInput
 from core.models import Card, Change, Deck, Note, NoteType, User
-from core.notes import CONTENT_FIELDS, first_field_hash, new_guid, searchable, set_content
 from core.rendering.cloze import numbers_in
+from core.text.characters import normalized
+from core.undo.recording import Recorder
 from core.vocabulary import NoteKind
-from core.writing import locked
+from core.writes.chunks import locked
 
 MAX_FIELD_LENGTH = 5_000_000
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from core.errors import Conflict, InvalidInput
+from core.domain.errors import Conflict, InvalidInput
 from core.models import Preset, User
 from core.models.base import new_source_id
-from core.writing import locked
+from core.writes.chunks import locked
 from scheduling.retention.policy import check_retention
 
 OPTIONS = (

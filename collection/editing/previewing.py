@@ -8,8 +8,8 @@ from collection.editing.cards_of_note import ordinals_of
 from collection.editing.designs import Design, apply_design
 from collection.editing.notes import duplicates_of, field_values, warning_about
 from collection.editing.rich_text import rich_text
+from core.content.notes import set_content
 from core.models import Note
-from core.notes import set_content
 from core.rendering.cards import CardFacts, render_card
 from core.vocabulary import NoteKind
 

@@ -2,10 +2,10 @@
 
 from django.db.models import Q
 
-from core.days import DAY_MS
+from core.domain.days import DAY_MS
 from core.models import Card, Change, Deck, Note, User
 from core.models.changes import KEPT_DAYS
-from core.writing import ChunkedWriter, batches
+from core.writes.chunks import ChunkedWriter, batches
 from scheduling.models import Practice
 
 _ROWS_PER_CHUNK = 500

@@ -4,8 +4,8 @@ from html.parser import HTMLParser
 
 import nh3
 
-from core.characters import with_short_references
 from core.rendering.references import loads_from_the_web
+from core.text.characters import with_short_references
 
 _TAGS = {
     *("a", "b", "big", "blockquote", "br", "center", "code", "del", "div", "em", "font", "hr", "i", "img"),

@@ -2,9 +2,9 @@
 
 from collection.editing.notes import add_note
 from collection.editing.stock import find_note_type
-from core.decks import ensure_deck
+from core.content.decks import ensure_deck
 from core.models import Deck, User
-from core.writing import locked
+from core.writes.chunks import locked
 
 NAME = "Sample deck"
 _NOTES = (

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from core.errors import InvalidInput
+from core.domain.errors import InvalidInput
 from core.models import NoteType, User
-from core.text import fold
+from core.text.plain import fold
 from core.vocabulary import NoteKind
 
 CSS = """\

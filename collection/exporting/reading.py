@@ -20,17 +20,17 @@ from collection.formats.records import (
     Source,
     StoredMemory,
 )
-from collection.importing.ledger import columns_of
-from core.decks import with_subdecks
+from collection.importing.context import columns_of
+from core.content.decks import with_subdecks
 from core.media.store import blob_path
 from core.models import Card, Deck, MediaFile, Note, NoteType, Preset, Review, User
 from core.rendering.latex import latex_files
 from core.rendering.references import media_names
 from core.vocabulary import Burial
-from core.writing import batches
-from scheduling.memory.trace import Trace
+from core.writes.chunks import batches
+from scheduling.card_state.columns import memory_state_of, parameters_in_force, start_of
+from scheduling.memory.scheduler import MemoryState
 from scheduling.retention.policy import Choice, policy_of
-from scheduling.traces import parameters_in_force, start_of, trace_of
 
 _BATCH = 500
 
@@ -127,7 +127,7 @@ class CollectionReader:
             deck=self._all_decks[card.deck_id or 0].name,
             burial=Burial(card.burial or Burial.BY_HAND) if is_buried else None,
             modified_ms=self._now_ms,
-            memory=_stored(trace_of(card)),
+            memory=_stored(memory_state_of(card)),
             start=_stored(start_of(card)),
         )
 
@@ -138,12 +138,12 @@ class CollectionReader:
             yield from (CardRecord(source_id, reviews[pk]) for pk, source_id in batch)
 
 
-def _stored(trace: Trace | None) -> StoredMemory | None:
-    return StoredMemory(*trace.memory, trace.at_ms) if trace else None
+def _stored(state: MemoryState | None) -> StoredMemory | None:
+    return StoredMemory(*state.fsrs6, state.at_ms) if state else None
 
 
 def _reviews_by_card(card_ids: list[int]) -> dict[int, list[ReviewRecord]]:
-    rows: Any = Review.objects.standing().filter(card__in=card_ids).order_by("card", "at_ms")
+    rows: Any = Review.objects.not_undone().filter(card__in=card_ids).order_by("card", "at_ms")
     reviews = defaultdict(list)
     for card_id, *columns in rows.values_list("card", *ReviewRecord._fields):
         reviews[card_id].append(ReviewRecord._make(columns))

@@ -10,16 +10,16 @@ from typing import Any
 from django.db.models import QuerySet
 
 from collection.formats.records import CardRecord, ReviewRecord
+from collection.importing.context import ImportContext, columns_of
 from collection.importing.decks import Decks
-from collection.importing.ledger import Ledger, columns_of
-from collection.importing.starts import starting_trace
+from collection.importing.starts import starting_state
+from core.content.notes import next_source_id
 from core.models import Card, Note, Review, User
-from core.notes import next_source_id
 from core.vocabulary import Phase
-from core.writing import insert_owned, insert_rows, update_rows
-from scheduling.memory.trace import Scheduler
-from scheduling.replaying import replay_cards, replayed
-from scheduling.traces import scheduler_for, set_start, set_trace
+from core.writes.chunks import insert_owned, insert_rows, update_rows
+from scheduling.card_state.columns import scheduler_for, set_memory_state, set_start
+from scheduling.card_state.replaying import replay_cards, replayed
+from scheduling.memory.scheduler import Scheduler
 
 _PROGRESS = (
     *Card.SCHEDULE_FIELDS,
@@ -50,34 +50,34 @@ class CardDraft:
 
 
 class CardWriter:
-    def __init__(self, ledger: Ledger, decks: Decks) -> None:
-        self._ledger, self._decks, self._calendar = ledger, decks, ledger.user.calendar
+    def __init__(self, context: ImportContext, decks: Decks) -> None:
+        self._context, self._decks, self._calendar = context, decks, context.user.calendar
         self._models: dict[int, Scheduler] = {}
-        self._blank = Card(**ledger.stamp)
+        self._blank = Card(**context.stamp)
 
     def draft(self, record: CardRecord, *, with_note: bool) -> CardDraft:
-        ledger, day_of = self._ledger, self._calendar.day_of
+        context, day_of = self._context, self._calendar.day_of
         rows = [(day_of(review.at_ms), *review) for review in record.reviews]
         source_id = record.source_id
         card = copy(self._blank)  # Several times as fast as Django's constructor.
         vars(card).update(
             columns_of(record, _TAKEN_OVER),
-            created_ms=source_id if source_id and source_id in _PLAUSIBLE_CREATION_MS else ledger.now_ms,
-            buried_until_day=day_of(min(record.modified_ms, ledger.now_ms)) + 1 if record.burial else 0,
+            created_ms=source_id if source_id and source_id in _PLAUSIBLE_CREATION_MS else context.now_ms,
+            buried_until_day=day_of(min(record.modified_ms, context.now_ms)) + 1 if record.burial else 0,
         )
         if with_note:
             card.deck, card.schedule = self._decks.named(record.deck), record.schedule
-            preset = card.home.preset
+            preset = card.live_deck.preset
             if preset.pk not in self._models:
-                self._models[preset.pk] = scheduler_for(ledger.user, preset)
+                self._models[preset.pk] = scheduler_for(context.user, preset)
             model, retention = self._models[preset.pk], preset.historical_retention
             set_start(
                 card,
-                starting_trace(
-                    record, model.six, retention=retention, calendar=self._calendar, now_ms=ledger.now_ms
+                starting_state(
+                    record, model.fsrs6, retention=retention, calendar=self._calendar, now_ms=context.now_ms
                 ),
             )
-            set_trace(card, model, replayed(model, card, map(_event_in, rows)))
+            set_memory_state(card, model, replayed(model, card, map(_event_in, rows)))
         return CardDraft(record, card, rows)
 
     def write(self, user: User, drafts: list[tuple[Note | None, CardDraft]]) -> None:
@@ -106,7 +106,7 @@ class CardWriter:
         named = [draft.card for draft in drafts if draft.record.source_id is not None]
         insert_owned(user, named, unique="source_id")
         if unnamed := [draft.card for draft in drafts if draft.record.source_id is None]:
-            for source_id, card in enumerate(unnamed, next_source_id(user, self._ledger.now_ms)):
+            for source_id, card in enumerate(unnamed, next_source_id(user, self._context.now_ms)):
                 card.source_id = source_id
             insert_owned(user, unnamed, unique="source_id")
         self._add_history((draft.card, draft.rows) for draft in drafts)
@@ -126,14 +126,14 @@ class CardWriter:
             pairs_of_row = zip(draft.record.reviews, draft.rows, strict=True)
             added = [row for review, row in pairs_of_row if review.at_ms not in instants[card.pk]]
             histories.append((card, added))
-            if self._ledger.overwrite(card, self._changes(card, draft, latest_ms[card.pk])) or added:
+            if self._context.overwrite(card, self._changes(card, draft, latest_ms[card.pk])) or added:
                 stale.append(card.pk)
         self._add_history(histories)
         if stale:
             replay_cards(user, stale)
 
     def _add_history(self, histories: Iterable[tuple[Card, list[tuple[Any, ...]]]]) -> None:
-        stamp, rows = self._ledger.stamp, []
+        stamp, rows = self._context.stamp, []
         for card, own in histories:
             shared = (card.pk, *stamp.values())
             rows += [shared + row for row in own]
@@ -173,7 +173,7 @@ class CardWriter:
                 changes |= columns_of(incoming, Card.START_FIELDS)
         elif (reviews or incoming.suspended or incoming.flag) and _holds(incoming) != _holds(card):
             cause = "Cards that keep your suspension, flag and deck, though the file’s differ"
-            self._ledger.warnings.count(cause, incoming.note)
+            self._context.warnings.count(cause, incoming.note)
         return changes
 
 

@@ -4,11 +4,11 @@ from itertools import count
 
 from collection.formats.anki.presets import PRESET_COLUMNS
 from collection.formats.records import DeckRecord, PresetRecord
-from collection.importing.ledger import Ledger, columns_of
-from core.decks import DEFAULT, clean_deck_name, ensure_deck, find_deck
-from core.errors import InvalidInput
+from collection.importing.context import ImportContext, columns_of
+from core.content.decks import DEFAULT, clean_deck_name, ensure_deck, find_deck
+from core.domain.errors import InvalidInput
 from core.models import Deck, ParameterSet, Preset
-from core.text import percent
+from core.text.plain import percent
 from scheduling.memory.models.fsrs6 import Fsrs6
 
 _OVERRIDES = ("desired_retention", "new_per_day", "reviews_per_day")
@@ -17,33 +17,33 @@ _OVERRIDES = ("desired_retention", "new_per_day", "reviews_per_day")
 class Decks:
     """Finds the deck for each name in a file."""
 
-    def __init__(self, ledger: Ledger, parent: str = "") -> None:
-        self._ledger, self._parent = ledger, parent
+    def __init__(self, context: ImportContext, parent: str = "") -> None:
+        self._context, self._parent = context, parent
         self._by_name: dict[str, Deck] = {}
         self.changed_preset: list[int] = []  # Their cards may now have other weights.
 
     def named(self, name: str) -> Deck:
         if name not in self._by_name:
-            with self._ledger.writer.chunk() as user:
-                self._by_name[name] = ensure_deck(user, self._full_name(name), self._ledger.entry)
+            with self._context.writer.chunk() as user:
+                self._by_name[name] = ensure_deck(user, self._full_name(name), self._context.entry)
         return self._by_name[name]
 
     def bring(self, records: list[DeckRecord], preset_records: list[PresetRecord]) -> None:
         used = {record.preset_id for record in records}
-        with self._ledger.writer.chunk():
+        with self._context.writer.chunk():
             presets = {
-                record.source_id: _import_preset(self._ledger, record)
+                record.source_id: _import_preset(self._context, record)
                 for record in preset_records
                 if record.source_id != 1 or 1 in used  # Every file has a Default, used or not.
             }
         for record in sorted(records, key=lambda record: len(record.name)):  # Parents first.
-            with self._ledger.writer.chunk():
+            with self._context.writer.chunk():
                 self._bring_deck(record, presets.get(record.preset_id or 1) or presets.get(1))
 
     def _bring_deck(self, record: DeckRecord, preset: Preset | None) -> None:
-        ledger, name = self._ledger, self._full_name(record.name)
-        is_new = find_deck(ledger.user, name) is None
-        deck = self._by_name[record.name] = ensure_deck(ledger.user, name, ledger.entry, preset)
+        context, name = self._context, self._full_name(record.name)
+        is_new = find_deck(context.user, name) is None
+        deck = self._by_name[record.name] = ensure_deck(context.user, name, context.entry, preset)
         columns = {name: getattr(record, name) for name in _OVERRIDES if getattr(deck, name) is None}
         columns |= {"description": deck.description or record.description} | (
             {"mode": record.mode} if is_new else {}
@@ -57,9 +57,9 @@ class Decks:
         ):
             columns["preset_id"] = preset.pk
             self.changed_preset.append(deck.pk)
-        ledger.overwrite(deck, columns)
+        context.overwrite(deck, columns)
         if record.desired_retention and record.desired_retention == deck.desired_retention:
-            ledger.warnings.count(
+            context.warnings.count(
                 "Decks that keep a retention of their own", f"{percent(record.desired_retention)} {name}"
             )
 
@@ -72,16 +72,16 @@ class Decks:
             raise InvalidInput("deck", f"The deck “{name[:60]}…” cannot be made. {error}") from None
 
 
-def _import_preset(ledger: Ledger, record: PresetRecord) -> Preset:
-    incoming = Preset(**ledger.stamp, name=record.name, **record.settings)
+def _import_preset(context: ImportContext, record: PresetRecord) -> Preset:
+    incoming = Preset(**context.stamp, name=record.name, **record.settings)
     if record.source_id != 1:  # Everyone's Default has id 1, so that one proves nothing.
         incoming.source_id = record.source_id
-    weights = _weights(ledger, record)
+    weights = _weights(context, record)
     if retention := incoming.desired_retention:
-        ledger.warnings.count(
+        context.warnings.count(
             "Presets that keep a retention of their own", f"{percent(retention)} {record.name}"
         )
-    existing = Preset.objects.owned_by(ledger.user).select_related("imported_parameters").order_by("pk")
+    existing = Preset.objects.owned_by(context.user).select_related("imported_parameters").order_by("pk")
     for preset in existing:
         own_weights = preset.imported_parameters.weights if preset.imported_parameters else None
         same = (columns_of(preset, PRESET_COLUMNS), own_weights) == (
@@ -95,20 +95,20 @@ def _import_preset(ledger: Ledger, record: PresetRecord) -> Preset:
     incoming.name = next(name for name in names if name not in taken)
     if weights:
         incoming.imported_parameters = ParameterSet.objects.create(
-            **ledger.stamp,
+            **context.stamp,
             weights=weights,
             origin=ParameterSet.Origin.IMPORTED,
-            trained_through_ms=ledger.now_ms,
+            trained_through_ms=context.now_ms,
         )
     incoming.save()
     return incoming
 
 
-def _weights(ledger: Ledger, record: PresetRecord) -> list[float] | None:
+def _weights(context: ImportContext, record: PresetRecord) -> list[float] | None:
     try:
         return list(Fsrs6.from_any_version(record.weights).w) if record.weights else None
     except ValueError:
-        ledger.warnings.count(
+        context.warnings.count(
             "Presets whose FSRS weights were left out, not being 17, 19 or 21 numbers", record.name
         )
         return None

@@ -7,15 +7,15 @@ from typing import Any, TypeVar
 
 from collection.formats.records import CardRecord, NoteRecord, Source
 from collection.importing.cards import CardWriter
+from collection.importing.context import ImportContext
 from collection.importing.decks import Decks
-from collection.importing.ledger import Ledger
 from collection.importing.media import import_media
 from collection.importing.note_types import import_note_types
 from collection.importing.notes import NoteWriter
 from collection.importing.undoing import delete_empty_decks
 from core.models import Card, Deck, Import, MediaFile, Note, Review
-from core.writing import ChunkedWriter
-from scheduling.replaying import replay_collection
+from core.writes.chunks import ChunkedWriter
+from scheduling.card_state.replaying import replay_collection
 
 _Record = TypeVar("_Record", NoteRecord, CardRecord)
 
@@ -40,7 +40,7 @@ def import_source(
     entry: Import, source: Source, *, parent_deck: str, now_ms: int, report: Callable[[float, str], None]
 ) -> dict[str, Any]:
     """Safe to run again from the top: whatever is there already is recognised."""
-    ledger, total, done = Ledger(entry, source.warnings, now_ms), source.row_count, 0
+    context, total, done = ImportContext(entry, source.warnings, now_ms), source.row_count, 0
     total += _MEDIA_FILE_ROWS * len(source.media)
 
     def advance(rows: int, stage: str) -> None:
@@ -48,23 +48,23 @@ def import_source(
         report(min(1.0, done / max(1, total)), stage)
         done += rows
 
-    renamed = import_media(ledger, source.media, lambda: advance(_MEDIA_FILE_ROWS, "Storing media"))
-    decks = Decks(ledger, parent_deck)
+    renamed = import_media(context, source.media, lambda: advance(_MEDIA_FILE_ROWS, "Storing media"))
+    decks = Decks(context, parent_deck)
     decks.bring(source.decks, source.presets)
-    cards = CardWriter(ledger, decks)
-    notes = NoteWriter(ledger, cards, import_note_types(ledger, source.note_types, renamed), renamed)
+    cards = CardWriter(context, decks)
+    notes = NoteWriter(context, cards, import_note_types(context, source.note_types, renamed), renamed)
     notes_read = 0
-    for note_records, rows in _chunks(source.notes, ledger.writer):
+    for note_records, rows in _chunks(source.notes, context.writer):
         advance(rows, "Adding notes, cards and history")
         notes.write(note_records)
         notes_read += len(note_records)
-    for histories, rows in _chunks(source.histories, ledger.writer):
+    for histories, rows in _chunks(source.histories, context.writer):
         advance(rows, "Adding history")
         drafts = [cards.draft(history, with_note=False) for history in histories]
-        with ledger.writer.chunk() as user:
+        with context.writer.chunk() as user:
             cards.write(user, [(None, draft) for draft in drafts])
     if Note.objects.owned_by(entry.owner).filter(imported_by=entry).count() < notes_read:
-        with ledger.writer.chunk():
+        with context.writer.chunk():
             delete_empty_decks(entry)  # Their cards are here already, in decks that the learner chose.
     if decks.changed_preset:
         replay_collection(entry.owner, lambda _: advance(0, "Updating cards"))

@@ -14,14 +14,14 @@ from collection.importing.importer import import_source
 from collection.importing.tables import notes_source
 from collection.importing.undoing import forget_fits_since, take_back
 from collection.importing.uploads import discard_upload, upload_path
-from core.days import now_ms
-from core.errors import UserError
-from core.faults import check_room, is_database_away, is_disk_full
+from core.domain.days import now_ms
+from core.domain.errors import UserError
 from core.jobs.queueing import start_job
 from core.jobs.running import JobRun, Paused
 from core.models import Import, Review
-from scheduling.context.rebuilding import rebuild_everything
-from scheduling.context.store import has_context, mark_stale
+from core.writes.failures import check_room, is_database_away, is_disk_full
+from scheduling.card_state.context_rebuilding import rebuild_everything
+from scheduling.context_records.store import has_context, mark_stale
 
 
 def import_file(run: JobRun) -> dict[str, Any]:

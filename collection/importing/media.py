@@ -1,17 +1,19 @@
 from collections.abc import Callable
 
 from collection.formats.records import MediaRecord
-from collection.importing.ledger import Ledger
+from collection.importing.context import ImportContext
 from core.media.store import name_with_digest, store_blob
 from core.models import MediaFile
-from core.writing import batches
+from core.writes.chunks import batches
 
 _FILES_PER_CHUNK = 200
 
 
-def import_media(ledger: Ledger, records: list[MediaRecord], on_file: Callable[[], None]) -> dict[str, str]:
+def import_media(
+    context: ImportContext, records: list[MediaRecord], on_file: Callable[[], None]
+) -> dict[str, str]:
     """Store the files, and return the new names of those whose own was taken by other bytes."""
-    digests = dict(MediaFile.objects.owned_by(ledger.user).values_list("name", "digest"))
+    digests = dict(MediaFile.objects.owned_by(context.user).values_list("name", "digest"))
     renamed = {}
     for batch in batches(records, _FILES_PER_CHUNK):
         rows = []
@@ -23,13 +25,13 @@ def import_media(ledger: Ledger, records: list[MediaRecord], on_file: Callable[[
                 name = record.name
                 if digests.get(name, blob.digest) != blob.digest:
                     name = renamed[record.name] = name_with_digest(name, blob.digest)
-                    ledger.warnings.count(
+                    context.warnings.count(
                         "Media renamed because you have another file of that name", record.name
                     )
                 if name not in digests:
                     digests[name] = blob.digest
-                    rows.append(MediaFile(**ledger.stamp, name=name, digest=blob.digest, size=blob.size))
+                    rows.append(MediaFile(**context.stamp, name=name, digest=blob.digest, size=blob.size))
         finally:  # Also on failure: rolling back finds the stored bytes through these rows.
-            with ledger.writer.chunk():
+            with context.writer.chunk():
                 MediaFile.objects.bulk_create(rows, ignore_conflicts=True)
     return renamed

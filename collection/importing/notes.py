@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 from collection.formats.records import CardRecord, NoteRecord
 from collection.importing.cards import CardDraft, CardWriter
-from collection.importing.ledger import Ledger, columns_of
+from collection.importing.context import ImportContext, columns_of
+from core.content.notes import CONTENT_FIELDS, next_new_position, set_content
 from core.models import MediaFile, Note, NoteType
-from core.notes import CONTENT_FIELDS, next_new_position, set_content
 from core.rendering.cards import card_ordinals
 from core.rendering.latex import latex_files
 from core.rendering.references import loads_from_the_web, media_names, rename_media
-from core.text import fold
+from core.text.plain import fold
 from core.vocabulary import NoteKind
-from core.writing import insert_owned
+from core.writes.chunks import insert_owned
 
 _LEARNERS_TAGS = ("marked", "leech")  # Shared decks come without them.
 
@@ -27,16 +27,20 @@ class _Draft:
 
 class NoteWriter:
     def __init__(
-        self, ledger: Ledger, cards: CardWriter, note_types: list[NoteType], renamed: Mapping[str, str]
+        self,
+        context: ImportContext,
+        cards: CardWriter,
+        note_types: list[NoteType],
+        renamed: Mapping[str, str],
     ) -> None:
-        self._ledger, self._cards, self._note_types, self._renamed = ledger, cards, note_types, renamed
+        self._context, self._cards, self._note_types, self._renamed = context, cards, note_types, renamed
         self._layouts = [note_type.layout for note_type in note_types]
-        self._media = set(MediaFile.objects.owned_by(ledger.user).values_list("name", flat=True))
-        self._position = next_new_position(ledger.user)
+        self._media = set(MediaFile.objects.owned_by(context.user).values_list("name", flat=True))
+        self._position = next_new_position(context.user)
 
     def write(self, records: list[NoteRecord]) -> None:
         drafts = [self._draft(record) for record in records]
-        with self._ledger.writer.chunk() as user:
+        with self._context.writer.chunk() as user:
             notes = Note.objects.owned_by(user).select_related("note_type")
             existing = {note.guid: note for note in notes.filter(guid__in=[d.note.guid for d in drafts])}
             fresh, kept = [], []
@@ -51,7 +55,7 @@ class NoteWriter:
 
     def _draft(self, record: NoteRecord) -> _Draft:
         note = Note(
-            **self._ledger.stamp,
+            **self._context.stamp,
             **columns_of(record, ("guid", "created_ms", "modified_ms")),
             note_type=self._note_types[record.note_type],
         )
@@ -62,7 +66,7 @@ class NoteWriter:
 
     def _generated_cards(self, record: NoteRecord, note: Note) -> list[CardRecord]:
         if not (ordinals := card_ordinals(self._layouts[record.note_type], note.fields, note.tags)):
-            self._ledger.warnings.count("Notes whose card has nothing to ask until you edit them", note)
+            self._context.warnings.count("Notes whose card has nothing to ask until you edit them", note)
         self._position += 1
         return [
             CardRecord(None, ord=ord, deck=record.deck, new_position=self._position - 1)
@@ -70,7 +74,7 @@ class NoteWriter:
         ]
 
     def _check_media(self, note: Note) -> None:
-        markup, warnings = " ".join(note.fields), self._ledger.warnings
+        markup, warnings = " ".join(note.fields), self._context.warnings
         if "<" not in markup and "[" not in markup:
             return
         for name in sorted(media_names(markup) - self._media):
@@ -83,13 +87,13 @@ class NoteWriter:
 
     def _update(self, note: Note, draft: _Draft) -> bool:
         """Bring a note that is here up to date, and say whether the file's cards fit it."""
-        incoming, ledger = draft.note, self._ledger
+        incoming, context = draft.note, self._context
         if draft.record.only_if_missing:
             if note.note_type_id != incoming.note_type_id:
-                ledger.warnings.count("Notes left as they are, since here they have another note type", note)
+                context.warnings.count("Notes left as they are, since here they have another note type", note)
             return False
         if not _same_cards(note.note_type, incoming.note_type):
-            ledger.warnings.count(
+            context.warnings.count(
                 "Notes left as they are, since here their note type makes other cards", note
             )
             return False
@@ -107,8 +111,8 @@ class NoteWriter:
             ):
                 columns |= columns_of(incoming, ("note_type_id",))
         elif note.fields != incoming.fields:
-            ledger.warnings.count("Notes left as they are, since your version is newer", note)
-        ledger.overwrite(note, columns)
+            context.warnings.count("Notes left as they are, since your version is newer", note)
+        context.overwrite(note, columns)
         return True
 
 

@@ -2,36 +2,36 @@
 
 from collection.formats.anki.revlog import STARTING_EASE
 from collection.formats.records import CardRecord, ReviewRecord, StoredMemory
-from core.days import DAY_S, StudyCalendar
+from core.domain.days import DAY_S, StudyCalendar
 from core.vocabulary import Phase, ReviewKind
 from scheduling.memory.models.fsrs import Memory
 from scheduling.memory.models.fsrs6 import Fsrs6
-from scheduling.memory.trace import Trace
+from scheduling.memory.scheduler import MemoryState
 
 _HIGHEST_CODED_DIFFICULTY = 1100  # FSRS logs difficulty where SM-2 logged ease, as 100 to 1100.
 
 
-def starting_trace(
+def starting_state(
     card: CardRecord, model: Fsrs6, *, retention: float, calendar: StudyCalendar, now_ms: int
-) -> Trace | None:
+) -> MemoryState | None:
     def from_sm2(ease: int | None, interval_days: float) -> Memory:
         memory = model.memory_from_sm2((ease or STARTING_EASE) / 1000, interval_days, retention)
         if ease and ease <= _HIGHEST_CODED_DIFFICULTY:
             return memory._replace(difficulty=max(1.0, 1 + 9 * (ease - 100) / 1000))
         return memory
 
-    def trace(memory: Memory | StoredMemory, at_ms: int) -> Trace:
-        return Trace(Memory(memory.stability, memory.difficulty), at_ms, calendar.day_of(at_ms))
+    def state(memory: Memory | StoredMemory, at_ms: int) -> MemoryState:
+        return MemoryState(Memory(memory.stability, memory.difficulty), at_ms, calendar.day_of(at_ms))
 
     if card.states_start:
-        return trace(card.start, card.start.at_ms or 0) if card.start else None
+        return state(card.start, card.start.at_ms or 0) if card.start else None
     reset_ms, answers = _since_last_reset(card.reviews)
     schedule = card.schedule
     if schedule.phase == Phase.NEW or any(answer.phase_before == Phase.NEW for answer in answers):
         return None
     for answer in answers:
         if (interval_s := answer.interval_after_s or 0) >= DAY_S:
-            return trace(from_sm2(answer.source_ease, interval_s / DAY_S), answer.at_ms)
+            return state(from_sm2(answer.source_ease, interval_s / DAY_S), answer.at_ms)
     if not card.memory and not schedule.interval_days:
         return None
     if answers or (card.memory and card.memory.at_ms):
@@ -41,7 +41,7 @@ def starting_trace(
     else:
         seen_ms = card.modified_ms
     memory = card.memory or from_sm2(card.source_ease, schedule.interval_days)
-    return trace(memory, max(reset_ms, min(seen_ms, now_ms)))
+    return state(memory, max(reset_ms, min(seen_ms, now_ms)))
 
 
 def _since_last_reset(reviews: list[ReviewRecord]) -> tuple[int, list[ReviewRecord]]:

@@ -7,7 +7,7 @@ from collection.formats.tables.notes import FIELD, NoteTable
 from collection.formats.tables.table import Row, column_key
 from core.models import NoteType
 from core.rendering import cloze, occlusion
-from core.text import fold
+from core.text.plain import fold
 from core.vocabulary import NoteKind
 
 _SYNONYMS = {"question": "front", "term": "front", "answer": "back", "definition": "back"}

@@ -8,12 +8,12 @@ from collection.formats.options import IfMatch, ImportOptions
 from collection.formats.records import BadFile, NoteRecord, NoteTypeRecord, Source
 from collection.formats.tables.notes import DECK, FIELD, GUID, NOTE_TYPE, TAGS, NoteTable, read_note_table
 from collection.formats.tables.table import Row, Table, describe
-from collection.importing.ledger import columns_of
+from collection.importing.context import columns_of
 from collection.importing.table_types import Target, choose_target, has_cloze
+from core.content.notes import first_field_hash, new_guid, searchable
 from core.models import Card, Import, Note, User
-from core.notes import first_field_hash, new_guid, searchable
-from core.text import fold
-from core.writing import batches
+from core.text.plain import fold
+from core.writes.chunks import batches
 
 _IF_MATCHES = {"keep current": IfMatch.KEEP, "keep both": IfMatch.BOTH}
 _TYPE_COLUMNS = tuple(field.name for field in fields(NoteTypeRecord))

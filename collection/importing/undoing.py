@@ -22,9 +22,9 @@ from core.models import (
     Preset,
     Review,
 )
-from core.writing import ChunkedWriter, batches, locked
+from core.writes.chunks import ChunkedWriter, batches, locked
+from scheduling.card_state.replaying import replay_collection
 from scheduling.models import Backtest
-from scheduling.replaying import replay_collection
 
 _ROWS_PER_CHUNK = 500
 

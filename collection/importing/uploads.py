@@ -11,10 +11,10 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from collection.formats import limits
-from core.errors import Conflict
-from core.faults import check_room
+from core.domain.errors import Conflict
 from core.jobs.queueing import create_job, start_job
 from core.models import Import, Job, User
+from core.writes.failures import check_room
 
 
 def receive_file(user: User, file: "File[Any]") -> Import:

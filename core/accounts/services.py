@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from core.errors import UserError
+from core.domain.errors import UserError
 from core.models import ApiToken, HistoryEdition, Job, User
 from core.prepared import prepared
 

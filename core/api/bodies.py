@@ -5,8 +5,8 @@ from typing import Any
 from rest_framework import parsers
 from rest_framework.exceptions import ParseError, ValidationError
 
-from core.characters import UNSTORABLE
-from core.screening import UNSTORABLE_MESSAGE
+from core.text.characters import UNSTORABLE
+from core.web.input_checks import UNSTORABLE_MESSAGE
 
 _MAX_NESTING = 20
 _TOO_DEEP = f"JSON may be nested {_MAX_NESTING} deep at most."

@@ -10,9 +10,9 @@ from django.db.models import Sum
 from filelock import FileLock, Timeout
 
 from core.backups.writing import write_backup
-from core.errors import UserError
-from core.faults import RESERVE_BYTES
+from core.domain.errors import UserError
 from core.models import MediaFile, User
+from core.writes.failures import RESERVE_BYTES
 
 logger = logging.getLogger(__name__)
 

@@ -14,9 +14,9 @@ from django.db.models import Model
 from core.backups.rows import read_rows
 from core.backups.schema import applied_migrations, known_migrations, models_after, rebuild_empty
 from core.backups.writing import FORMAT, MANIFEST, Report, needed_files, totals
-from core.errors import UserError
-from core.text import counted
-from core.writing import insert_rows
+from core.domain.errors import UserError
+from core.text.plain import counted
+from core.writes.chunks import insert_rows
 
 
 def restore_backup(path: Path, report: Report = lambda *_: None) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from core.backups.rows import write_rows
 from core.backups.schema import applied_migrations, known_migrations, models_after
-from core.errors import UserError
+from core.domain.errors import UserError
 from core.media.store import blob_path, blobs_held
 
 FORMAT, MANIFEST = 1, "backup.json"

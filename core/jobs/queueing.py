@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
-from core.errors import Conflict
+from core.domain.errors import Conflict
 from core.models import Job, User
 
 logger = logging.getLogger(__name__)

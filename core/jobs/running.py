@@ -14,10 +14,10 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from core.errors import UserError
-from core.faults import DISK_FULL, is_database_away, is_disk_full
+from core.domain.errors import UserError
 from core.jobs.queueing import requeue_dead, send
 from core.models import Job
+from core.writes.failures import DISK_FULL, is_database_away, is_disk_full
 
 logger = logging.getLogger(__name__)
 

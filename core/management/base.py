@@ -11,7 +11,7 @@ from django.db import OperationalError
 from filelock import FileLock
 
 from core.backups.schema import applied_migrations, known_migrations
-from core.errors import UserError
+from core.domain.errors import UserError
 from core.jobs.running import run_here
 from core.models import Job, User
 

@@ -3,7 +3,7 @@
 from django.core import signing
 from django.urls import reverse
 
-from core.days import DAY_MS
+from core.domain.days import DAY_MS
 from core.models import User
 
 _VALID_DAYS = 7

@@ -2,13 +2,13 @@ from core.models.cards import Card
 from core.models.changes import Change, ChangePart
 from core.models.credentials import ApiToken, Invitation, LoginLink
 from core.models.decks import Deck
+from core.models.heartbeats import Heartbeat
 from core.models.imports import Import, ImportChange
 from core.models.jobs import Job
 from core.models.media import MediaFile
 from core.models.notes import Note, NoteType
 from core.models.parameters import ParameterSet
 from core.models.presets import Preset
-from core.models.pulses import Pulse
 from core.models.reviews import HistoryEdition, Review
 from core.models.users import Group, Membership, SiteAccess, User
 
@@ -19,6 +19,7 @@ __all__ = [
     "ChangePart",
     "Deck",
     "Group",
+    "Heartbeat",
     "HistoryEdition",
     "Import",
     "ImportChange",
@@ -31,7 +32,6 @@ __all__ = [
     "NoteType",
     "ParameterSet",
     "Preset",
-    "Pulse",
     "Review",
     "SiteAccess",
     "User",

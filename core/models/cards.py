@@ -126,13 +126,13 @@ class Card(Importable):
             setattr(self, name, getattr(schedule, name))
 
     @property
-    def home(self) -> Deck:
+    def live_deck(self) -> Deck:
         """The deck of a live card."""
         assert self.deck is not None
         return self.deck
 
     @property
-    def content(self) -> Note:
+    def live_note(self) -> Note:
         """The note of a live card."""
         assert self.note is not None
         return self.note

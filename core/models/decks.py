@@ -2,7 +2,7 @@ from typing import Self
 
 from django.db import models
 
-from core.days import Day
+from core.domain.days import Day
 from core.models.base import Importable, OwnedQuerySet
 from core.models.presets import Preset
 

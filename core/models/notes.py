@@ -58,7 +58,7 @@ class Note(Importable):
     modified_ms = models.BigIntegerField()
     deleted_ms = models.BigIntegerField(null=True, blank=True)
 
-    # Derived from the fields and tags by `core.notes.set_content`, for search and sorting.
+    # Derived from the fields and tags by `core.content.notes.set_content`, for search and sorting.
     folded_text = models.TextField(blank=True)
     folded_tags = models.TextField(blank=True)
     sort_text = models.TextField(blank=True)

@@ -11,11 +11,11 @@ from core.vocabulary import Phase, Rating, ReviewKind
 
 
 class ReviewQuerySet(OwnedQuerySet["Review"]):
-    def standing(self) -> Self:
+    def not_undone(self) -> Self:
         return self.filter(undone=False)
 
     def answers(self) -> Self:
-        return self.standing().filter(kind=ReviewKind.ANSWER)
+        return self.not_undone().filter(kind=ReviewKind.ANSWER)
 
 
 class Review(Importable):

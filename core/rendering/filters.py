@@ -8,7 +8,7 @@ from core.rendering import cloze
 from core.rendering.budget import Budget
 from core.rendering.markup import attribute
 from core.rendering.syntax import Replacement
-from core.text import strip_markup
+from core.text.plain import strip_markup
 
 _READING = re.compile(r"\[([^\[\]\n]+)\]")
 _WOULD_BE_ENTITY = re.compile(r"&(?=#?\w+;)")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from core.rendering.markup import attribute
-from core.text import strip_markup
+from core.text.plain import strip_markup
 
 _LATEX = re.compile(r"\[(latex|\$\$?)\]((?:(?!\[/?\1\]).)++)\[/\1\]", re.S | re.I)
 _NEWLINE = re.compile(r"<br(?: /)?>|<div>", re.I)

@@ -3,9 +3,9 @@
 import re
 from urllib.parse import quote
 
-from core.characters import unescaped
 from core.rendering.markup import attribute
-from core.text import plain_line
+from core.text.characters import unescaped
+from core.text.plain import plain_line
 
 SOUND = re.compile(r"\[sound:((?:[^\[\]\n]|\[(?!sound:))++)\]")
 _SPEECH = r"\[anki:tts\b([^\[\]]*)\]((?:(?!\[/?anki:tts).)*+)\[/anki:tts\]"

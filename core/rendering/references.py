@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Mapping
 from urllib.parse import quote
 
-from core.characters import normalized, unescaped
 from core.rendering.players import SOUND
+from core.text.characters import normalized, unescaped
 
 _TAG = re.compile(
     r"""<(?:img|audio|video|source|object|embed|track)\b(?:"[^"<]*"|'[^'<]*'|[^<>"'])*?\s(?:src|data)\s*=\s*"""

@@ -7,7 +7,7 @@ from core.rendering import cloze
 from core.rendering.budget import Budget
 from core.rendering.markup import attribute
 from core.rendering.players import SOUND
-from core.text import plain_line
+from core.text.plain import plain_line
 
 _MARKER = re.compile(r"\[\[type:(?P<cloze>cloze:)?(?P<nc>nc:)?(?P<field>[^\[\]]+)\]\]")
 _INPUT = (

@@ -8,7 +8,7 @@ from core.search.patterns import Wildcards
 from core.search.scope import Scope
 from core.search.sql import among
 from core.search.syntax import Term
-from core.text import fold
+from core.text.plain import fold
 from core.vocabulary import Burial, NoteKind, Phase
 
 _IDS = re.compile(r"[0-9]{1,18}(?:,[0-9]{1,18})*")

@@ -6,13 +6,13 @@ from collections.abc import Callable
 
 from django.db.models import Q
 
-from core.characters import normalized
 from core.models import Note, NoteType
 from core.search.patterns import WORD_CHARACTERS, Matcher, Wildcards, regex_matcher
 from core.search.scope import MAX_SECONDS, Scope
 from core.search.sql import among
 from core.search.syntax import Term
-from core.text import fold
+from core.text.characters import normalized
+from core.text.plain import fold
 
 _CLOZE_MARKS = re.compile(r"\{\{c[\d,]+::|(?:::[^{}:]*)?\}\}")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u3099\u309a]")

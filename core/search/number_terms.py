@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, lookups
 
-from core.days import Day
+from core.domain.days import Day
 from core.models import Review
 from core.search.card_terms import in_queue
 from core.search.scope import Scope
@@ -89,5 +89,5 @@ def _first_day(term: Term, scope: Scope, days: str) -> Day:
 
 
 def _has_row(kind: str, condition: Q, rating: str | None = None) -> Q:
-    rows = Review.objects.standing().filter(condition, card=OuterRef("pk"), kind__in=_KINDS[kind])
+    rows = Review.objects.not_undone().filter(condition, card=OuterRef("pk"), kind__in=_KINDS[kind])
     return Q(Exists(rows.filter(rating=int(rating)) if rating else rows))

@@ -7,7 +7,7 @@ from typing import Any
 import re2
 
 from core.search.syntax import Term
-from core.text import fold
+from core.text.plain import fold
 
 Matcher = Callable[[str], Any]
 WORD_CHARACTERS = r"\pL\pM\pN_"

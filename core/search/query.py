@@ -7,7 +7,7 @@ from core.models.cards import CardQuerySet
 from core.search import card_terms, note_terms, number_terms
 from core.search.scope import Scope
 from core.search.syntax import AllOf, Node, Not, Term, parse
-from core.writing import batches
+from core.writes.chunks import batches
 
 _CHAIN = 20
 

@@ -12,12 +12,12 @@ from rest_framework.views import APIView
 
 from core.api.fields import InstantField
 from core.api.parsing import validated
-from core.days import now_ms
+from core.domain.days import now_ms
 from core.models import ParameterSet, Preset
 from core.models.users import SCHEDULER_CHOICES
-from core.requests import user_of
-from scheduling.moving import plan_by_model
-from scheduling.optimizing import sets
+from core.web.requests import user_of
+from scheduling.actions.due_date_moves import plan_by_model
+from scheduling.fitting import parameter_sets
 
 
 class ParameterSetSerializer(serializers.ModelSerializer[ParameterSet]):
@@ -59,14 +59,14 @@ class ParameterSetViewSet(viewsets.ReadOnlyModelViewSet[ParameterSet]):
         """Use FSRS weights from Anki."""
         user, data = user_of(request), validated(PastedSerializer, request.data)
         preset = None if data["preset"] is None else Preset.objects.owned_by(user).get(pk=data["preset"])
-        pasted = sets.paste_weights(user, str(data["weights"]), preset, now_ms())
+        pasted = parameter_sets.paste_weights(user, str(data["weights"]), preset, now_ms())
         return Response(ParameterSetSerializer(pasted).data, status.HTTP_201_CREATED)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def activate(self, request: Request, pk: str) -> Response:
         """Go back to these weights. A job replays the cards; no due date moves."""
-        sets.go_back_to(user_of(request), chosen := self.get_object())
+        parameter_sets.go_back_to(user_of(request), chosen := self.get_object())
         return Response(ParameterSetSerializer(chosen).data)
 
 
@@ -93,8 +93,11 @@ class ModelView(APIView):
     def get(self, request: Request) -> Response:
         """The memory model that schedules your cards."""
         user = user_of(request)
-        pin, presets = sets.pinned_model(user), Preset.objects.owned_by(user).exclude(pinned_parameters=None)
-        reply = sets.own_weights(user) | {
+        pin, presets = (
+            parameter_sets.pinned_model(user),
+            Preset.objects.owned_by(user).exclude(pinned_parameters=None),
+        )
+        reply = parameter_sets.own_weights(user) | {
             "pinned": pin.name,
             "pinned_by_admin": pin.by_admin,
             "pinned_presets": list(presets.values_list("pk", flat=True)),
@@ -106,7 +109,7 @@ class ModelView(APIView):
     def patch(self, request: Request) -> Response:
         """A change of `pinned` starts a fit, and takes effect with it."""
         user, data = user_of(request), validated(ModelSerializer, request.data, partial=True)
-        sets.choose_model(
+        parameter_sets.choose_model(
             user,
             scheduler=data.get("pinned", user.scheduler),
             fits_nightly=data.get("fits_nightly", user.fits_nightly),
@@ -120,10 +123,10 @@ class SitePinView(APIView):
 
     def get(self, request: Request) -> Response:
         """The model that is pinned for everyone."""
-        return Response({"pinned": sets.site_pin()})
+        return Response({"pinned": parameter_sets.site_pin()})
 
     def patch(self, request: Request) -> Response:
-        sets.pin_for_site(validated(PinSerializer, request.data)["pinned"])
+        parameter_sets.pin_for_site(validated(PinSerializer, request.data)["pinned"])
         return self.get(request)
 
 
@@ -139,9 +142,9 @@ def reset_weights(request: Request) -> Response:
     """Go back to the weights that you began with: those that came with each preset, or the defaults."""
     user, pk = user_of(request), validated(ResetSerializer, request.data)["preset"]
     if pk is None:
-        sets.go_back_to(user, None)
+        parameter_sets.go_back_to(user, None)
     else:
-        sets.pin_to_preset(user, Preset.objects.owned_by(user).get(pk=pk), None)
+        parameter_sets.pin_to_preset(user, Preset.objects.owned_by(user).get(pk=pk), None)
     return Response(status=status.HTTP_204_NO_CONTENT)
 
 

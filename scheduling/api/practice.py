@@ -10,8 +10,8 @@ from rest_framework.response import Response
 
 from core.api.fields import SearchField
 from core.api.parsing import validated
-from core.days import now_ms
-from core.requests import user_of
+from core.domain.days import now_ms
+from core.web.requests import user_of
 from scheduling.queue.extending import extend_today
 from scheduling.queue.practice import MAX_CARDS, ORDERS, start_practice
 

@@ -13,9 +13,9 @@ from rest_framework.views import APIView
 
 from core.api.fields import InstantField
 from core.api.parsing import validated
-from core.days import now_ms
+from core.domain.days import now_ms
 from core.models import Card, Deck
-from core.requests import user_of
+from core.web.requests import user_of
 from scheduling.api.serializers import CardSerializer, Viewer
 from scheduling.models import DownscaleCycle
 from scheduling.reading.accessing import Report, record_accesses

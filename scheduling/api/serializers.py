@@ -11,12 +11,12 @@ from rest_framework import serializers
 
 from core.api.fields import DayField, InstantField, NameField, iso_instant
 from core.api.serializers import RowSerializer
-from core.days import Day, to_date
+from core.content.notes import render
+from core.domain.days import Day, to_date
 from core.models import Card, Deck, Review, User
-from core.notes import render
 from core.vocabulary import Phase, ReviewKind
-from scheduling.offers import OfferMaker, sign_offer
-from scheduling.traces import retrievability
+from scheduling.card_state.columns import retrievability
+from scheduling.intervals.next_states import NextStatesCalculator, sign_next_states
 
 
 @dataclass
@@ -33,8 +33,8 @@ class Viewer:
         return self.user.calendar.day_of(self.now_ms)
 
     @cached_property
-    def offers(self) -> OfferMaker:
-        return OfferMaker(self.user, self.shown, self.now_ms, self.today)
+    def offers(self) -> NextStatesCalculator:
+        return NextStatesCalculator(self.user, self.shown, self.now_ms, self.today)
 
     @property
     def context(self) -> dict[str, Any]:
@@ -69,16 +69,16 @@ class CardSerializer(RowSerializer[Card]):
         return viewer
 
     def get_template(self, card: Card) -> str:
-        return card.content.note_type.layout.card_name(card.ord)
+        return card.live_note.note_type.layout.card_name(card.ord)
 
     def get_tags(self, card: Card) -> list[str]:
-        return card.content.tags.split()
+        return card.live_note.tags.split()
 
     def get_state(self, card: Card) -> str:
-        return "reading" if card.home.mode == Deck.Mode.READING else Phase(card.phase).name.lower()
+        return "reading" if card.live_deck.mode == Deck.Mode.READING else Phase(card.phase).name.lower()
 
     def get_due(self, card: Card) -> str | None:
-        if card.home.is_reading:
+        if card.live_deck.is_reading:
             return None
         if card.due_ms is not None:
             return iso_instant(card.due_ms).replace(".000Z", "Z")
@@ -123,19 +123,19 @@ class ShownCardSerializer(CardSerializer):
         ]
 
     def to_representation(self, card: Card) -> dict[str, Any]:
-        note, offer = card.content, self.viewer.offers.offer(card)
+        note, offer = card.live_note, self.viewer.offers.offer(card)
         sources = (
             note.fields,
             note.tags,
             note.note_type_id,
             note.note_type.modified_ms,
-            card.home.name,
+            card.live_deck.name,
             card.flag,
             card.ord,
         )
         shown = super().to_representation(card) | {
             "intervals": [outcome.wait_s for outcome in offer.outcomes.values()],
-            "offer": sign_offer(offer, card),
+            "offer": sign_next_states(offer, card),
             "content_stamp": f"{card.pk}.{zlib.crc32(repr(sources).encode()):x}",
         }
         if shown["content_stamp"] not in self.viewer.has_content:

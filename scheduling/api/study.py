@@ -12,19 +12,19 @@ from rest_framework.response import Response
 
 from core.api.fields import DayField, InstantField
 from core.api.parsing import validated
-from core.days import now_ms
+from core.domain.days import now_ms
 from core.models import Card, Deck, Review, User
-from core.requests import user_of
 from core.vocabulary import Rating
-from scheduling.answering import Answer, answer_card
+from core.web.requests import user_of
 from scheduling.api.serializers import CountsSerializer, ReviewSerializer, ShownCardSerializer, Viewer
-from scheduling.context.present import break_may_help
-from scheduling.finding import cards_to_study
+from scheduling.card_state.live_recall import break_may_help
+from scheduling.card_state.searching import cards_to_study
 from scheduling.models import Practice
 from scheduling.queue.finish import finish_of
 from scheduling.queue.gathering import Queue, todays_queue
 from scheduling.queue.practice import practice_queue
-from scheduling.undoing import undo_review
+from scheduling.study.answering import Answer, answer_card
+from scheduling.undo.reviews import undo_review
 
 
 class NextQuerySerializer(serializers.Serializer[Any]):
@@ -150,7 +150,7 @@ class ReviewViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Review]):
 
     def get_queryset(self) -> QuerySet[Review]:
         user = user_of(self.request)
-        reviews = Review.objects.owned_by(user).standing().order_by("at_ms", "pk")
+        reviews = Review.objects.owned_by(user).not_undone().order_by("at_ms", "pk")
         if (card_id := validated(ReviewQuerySerializer, self.request.query_params).get("card")) is not None:
             return reviews.filter(card=Card.objects.owned_by(user).get(pk=card_id))
         return reviews

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from analytics.evaluation.neural.weight_selection import Shelf
 from scheduling.memory.history import Floats, History
 from scheduling.memory.model import Model, Training
-from scheduling.memory.neural.shelf import Shelf
 from scheduling.memory.split import time_split
 
 

@@ -4,18 +4,18 @@ from math import log
 from typing import NamedTuple
 
 from scheduling.memory.maths import Number, clip, exp, logit, maximum, sigmoid, where
-from scheduling.memory.models import fsrs7
+from scheduling.memory.models.fsrs7 import Fsrs7Curve
 
 P_LIMIT = 1e-4
 SHORTEST_DAYS, LONGEST_DAYS = 1e-5, 36_500.0
 
 
-class Tilt(NamedTuple):
+class Correction(NamedTuple):
     """Log odds of recall are `offset`, plus those of FSRS-6 and of FSRS-7 in these parts."""
 
     offset: Number = 0.0
-    of_six: Number = 0.5
-    of_seven: Number = 0.5
+    fsrs6_weight: Number = 0.5
+    fsrs7_weight: Number = 0.5
 
 
 def log_odds(recall: Number) -> Number:
@@ -25,15 +25,19 @@ def log_odds(recall: Number) -> Number:
 class Blend(NamedTuple):
     rate: Number  # With `decay`, FSRS-6's power law.
     decay: Number
-    seven: fsrs7.Curve
-    tilt: Tilt
+    fsrs7: Fsrs7Curve
+    correction: Correction
 
     def parts(self, days: Number) -> tuple[Number, Number]:
-        return log_odds((1 + self.rate * days) ** -self.decay), log_odds(self.seven.recall(days))
+        return log_odds((1 + self.rate * days) ** -self.decay), log_odds(self.fsrs7.recall(days))
 
     def log_odds(self, days: Number) -> Number:
-        six, seven = self.parts(days)
-        return self.tilt.offset + self.tilt.of_six * six + self.tilt.of_seven * seven
+        fsrs6, fsrs7 = self.parts(days)
+        return (
+            self.correction.offset
+            + self.correction.fsrs6_weight * fsrs6
+            + self.correction.fsrs7_weight * fsrs7
+        )
 
     def recall(self, days: Number) -> Number:
         return sigmoid(self.log_odds(days))

@@ -7,11 +7,11 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 
+from analytics.evaluation.neural.weight_selection import Shelf
 from scheduling.memory import fitting
 from scheduling.memory.fitting import Recency, Weight
 from scheduling.memory.history import Floats, History, Ints
 from scheduling.memory.maths import Number
-from scheduling.memory.neural.shelf import Shelf
 
 _Model = TypeVar("_Model", bound="Model")
 _Memory = TypeVar("_Memory", bound=tuple[Any, ...])

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 from django.db.models import Q, QuerySet
 
-from core.days import Day
+from core.domain.days import Day
 from core.models import Card, User
 from core.vocabulary import Phase
 
@@ -17,7 +17,7 @@ class Counts(NamedTuple):
     review: int = 0
 
 
-class Moment(NamedTuple):
+class DueFilter(NamedTuple):
     now_ms: int
     today: Day
     learn_ahead_ms: int

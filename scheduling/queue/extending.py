@@ -1,6 +1,6 @@
-from core.changes import save_columns
 from core.models import User
-from core.writing import locked
+from core.undo.recording import save_columns
+from core.writes.chunks import locked
 from scheduling.queue.tree import chosen_node, deck_tree
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from django.db.models import Count, Min, Q, Sum
 from django.db.models.functions import Greatest
 
-from core.days import Day
+from core.domain.days import Day
 from core.models import Card, Review, User
 from core.vocabulary import Rating
-from scheduling.queue.due import Moment
+from scheduling.queue.due import DueFilter
 
 
 @dataclass(frozen=True)
@@ -25,25 +25,31 @@ class Finish:
 
 
 def finish_of(user: User, deck_ids: list[int], now_ms: int) -> Finish:
-    moment = Moment.of(user, now_ms)
-    answers = Review.objects.owned_by(user).answers().filter(study_day=moment.today, card__deck__in=deck_ids)
+    due_filter = DueFilter.of(user, now_ms)
+    answers = (
+        Review.objects.owned_by(user).answers().filter(study_day=due_filter.today, card__deck__in=deck_ids)
+    )
     done = answers.aggregate(
         answers=Count("pk"),
         passed=Count("pk", filter=Q(rating__gt=Rating.AGAIN)),
         duration_ms=Sum("duration_ms", default=0),
     )
     left = (
-        moment.available()
+        due_filter.available()
         .filter(deck__in=deck_ids)
         .aggregate(
-            new_over_limit=Count("pk", filter=moment.new),
-            reviews_over_limit=Count("pk", filter=moment.review | moment.day_learning),
+            new_over_limit=Count("pk", filter=due_filter.new),
+            reviews_over_limit=Count("pk", filter=due_filter.review | due_filter.day_learning),
             next_due_ms=Min("due_ms"),
         )
     )
     scheduled = Card.objects.filter(
         deck__in=deck_ids, suspended=False, deleted_ms=None, due_day__isnull=False
     )
-    next_day = scheduled.aggregate(day=Min(Greatest("due_day", "buried_until_day", moment.today + 1)))["day"]
-    buried = Card.objects.live().filter(deck__in=deck_ids, suspended=False, buried_until_day__gt=moment.today)
-    return Finish(**done, **left, buried=buried.count(), next_due_day=next_day, today=moment.today)
+    next_day = scheduled.aggregate(day=Min(Greatest("due_day", "buried_until_day", due_filter.today + 1)))[
+        "day"
+    ]
+    buried = Card.objects.live().filter(
+        deck__in=deck_ids, suspended=False, buried_until_day__gt=due_filter.today
+    )
+    return Finish(**done, **left, buried=buried.count(), next_due_day=next_day, today=due_filter.today)

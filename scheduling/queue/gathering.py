@@ -11,12 +11,12 @@ from django.db.models import Count, QuerySet
 
 from core.models import Card, Deck, Preset, User
 from core.prepared import prepared
+from scheduling.card_state.recall_sql import recall_in_sql
 from scheduling.queue import orders
-from scheduling.queue.due import Counts, Moment
+from scheduling.queue.due import Counts, DueFilter
 from scheduling.queue.orders import Entry
 from scheduling.queue.tree import DeckNode, chosen_node, deck_tree
-from scheduling.recall import recall_in_sql
-from scheduling.siblings import buried_groups
+from scheduling.study.sibling_burying import buried_groups
 
 _PAGE = 5000
 _SPARE = 100  # Beyond what the limits let in, since some are passed over. Pages are multiples of it.
@@ -31,23 +31,23 @@ class Queue:
 
 def todays_queue(user: User, deck_id: int | None, now_ms: int, wanted: int) -> Queue:
     """For one deck with those below it, or for all decks."""
-    moment = Moment.of(user, now_ms)
-    nodes = deck_tree(user, moment.today)
+    due_filter = DueFilter.of(user, now_ms)
+    nodes = deck_tree(user, due_filter.today)
     top = chosen_node(nodes, deck_id)
     roots = [top] if top else [node for node in nodes.values() if not node.parent]
     done = sum(node.reviews_today for node in roots), sum(node.new_today for node in roots)
     chosen = [node for root in roots for node in root.downwards()]
-    gatherer = _Gatherer(moment, chosen, None if user.parent_limits_apply else top)
+    gatherer = _Gatherer(due_filter, chosen, None if user.parent_limits_apply else top)
     preset = top.deck.preset if top else _commonest_preset(chosen)
 
     due_now, due_soon = gatherer.learning()
-    review_order = orders.review_order(preset, moment.today, cache(lambda: recall_in_sql(user, now_ms)))
+    review_order = orders.review_order(preset, due_filter.today, cache(lambda: recall_in_sql(user, now_ms)))
     day_learning = gatherer.take("day_learning", review_order)
     reviews, unread = gatherer.first_reviews(review_order, wanted)
-    new = gatherer.take("new", orders.new_gathering_order(preset, moment.today))
+    new = gatherer.take("new", orders.new_gathering_order(preset, due_filter.today))
 
     main = orders.mixed(preset.day_learning_mix, reviews, day_learning, unread)
-    main = orders.mixed(preset.new_mix, main, orders.sorted_new(new, preset, moment.today), unread, done)
+    main = orders.mixed(preset.new_mix, main, orders.sorted_new(new, preset, due_filter.today), unread, done)
     counts = Counts(len(new), len(due_now) + len(due_soon) + len(day_learning), len(reviews) + unread)
     card_ids = [*due_now, *(entry.pk for entry in main), *due_soon]
     return Queue(card_ids[:wanted], counts, list(gatherer.paths))
@@ -59,8 +59,8 @@ def _commonest_preset(nodes: list[DeckNode]) -> Preset:
 
 @prepared
 def _in_steps(decks: Iterable[int], *when: int) -> QuerySet[Card, Any]:
-    moment = Moment(*when)
-    cards = moment.available().filter(moment.learning, deck__in=decks).order_by("due_ms", "pk")
+    due_filter = DueFilter(*when)
+    cards = due_filter.available().filter(due_filter.learning, deck__in=decks).order_by("due_ms", "pk")
     return cards.values_list("pk", "due_ms", "last_answer_ms", "note_id", "deck_id", named=True)
 
 
@@ -68,32 +68,37 @@ def _in_steps(decks: Iterable[int], *when: int) -> QuerySet[Card, Any]:
 def _waiting(
     decks: list[int], *when: int, group: str, order: tuple[Any, ...], offset: int, size: int
 ) -> QuerySet[Card, Any]:
-    moment = Moment(*when)
-    cards = moment.available().filter(getattr(moment, group), deck__in=decks).order_by(*order, "pk")
+    due_filter = DueFilter(*when)
+    cards = due_filter.available().filter(getattr(due_filter, group), deck__in=decks).order_by(*order, "pk")
     return cards.values_list(*Entry._fields)[offset : offset + size]
 
 
 @prepared
 def _reviews_by_deck(decks: Iterable[int], *when: int) -> QuerySet[Card, Any]:
-    moment = Moment(*when)
-    return moment.available().filter(moment.review, deck__in=decks).values_list("deck").annotate(n=Count("*"))
+    due_filter = DueFilter(*when)
+    return (
+        due_filter.available()
+        .filter(due_filter.review, deck__in=decks)
+        .values_list("deck")
+        .annotate(n=Count("*"))
+    )
 
 
 class _Gatherer:
     """Takes cards while they fit every limit from their own deck up to `top`, and no sibling buries them."""
 
-    def __init__(self, moment: Moment, nodes: list[DeckNode], top: DeckNode | None) -> None:
-        self._moment = moment
+    def __init__(self, due_filter: DueFilter, nodes: list[DeckNode], top: DeckNode | None) -> None:
+        self._due_filter = due_filter
         self.paths = {n.deck.pk: list(n.upwards(top)) for n in nodes if n.deck.mode == Deck.Mode.GRADED}
         self._buries = {node.deck.pk: buried_groups(node.deck.preset) for node in nodes}
         self._buried: set[tuple[int, str]] = set()  # By note and group.
 
     def learning(self) -> tuple[list[int], list[int]]:
         """Cards in today's steps: those due now, and those to show early if nothing else is left."""
-        rows = _in_steps(self.paths, *self._moment)
+        rows = _in_steps(self.paths, *self._due_filter)
         for row in rows:
             self._bury(row.note_id, row.deck_id)
-        due_now = [row.pk for row in rows if row.due_ms <= self._moment.now_ms]
+        due_now = [row.pk for row in rows if row.due_ms <= self._due_filter.now_ms]
         soon = rows[len(due_now) :]
         if len(soon) > 1 and soon[0] == max(soon, key=lambda row: row.last_answer_ms or 0):
             soon[0], soon[1] = soon[1], soon[0]  # Not the same card twice running.
@@ -108,7 +113,7 @@ class _Gatherer:
             return self.take("review", order), 0
         first, unread = self.take("review", order, enough=wanted), 0
         taken = Counter(entry.deck_id for entry in first)
-        for deck_id, due in _reviews_by_deck(self.paths, *self._moment):
+        for deck_id, due in _reviews_by_deck(self.paths, *self._due_filter):
             path = self.paths[deck_id]
             # Another device may have answered cards between the two queries.
             fitting = min(max(0, due - taken[deck_id]), *(node.reviews_left for node in path))
@@ -127,7 +132,7 @@ class _Gatherer:
         while open_decks := [pk for pk, path in self.paths.items() if all(map(room.get, path))]:
             offset = sum(seen[deck_id] for deck_id in open_decks)
             rows = _waiting(
-                open_decks, *self._moment, group=group, order=tuple(order), offset=offset, size=size
+                open_decks, *self._due_filter, group=group, order=tuple(order), offset=offset, size=size
             )
             page = list(map(Entry._make, rows))
             seen.update(entry.deck_id for entry in page)

@@ -4,16 +4,16 @@ from collections import Counter
 
 from django.db.models import F, QuerySet
 
-from core.errors import InvalidInput
+from core.domain.errors import InvalidInput
 from core.models import Card, Deck, Review, User
 from core.vocabulary import Phase, Rating, ReviewKind
-from scheduling.context.present import live_recalls
-from scheduling.finding import find_cards
+from scheduling.card_state.live_recall import live_recalls
+from scheduling.card_state.recall_sql import recall_in_sql
+from scheduling.card_state.searching import find_cards
 from scheduling.models import Practice
-from scheduling.queue.due import Counts, Moment
+from scheduling.queue.due import Counts, DueFilter
 from scheduling.queue.gathering import Queue
 from scheduling.queue.orders import shuffled
-from scheduling.recall import recall_in_sql
 from scheduling.retention.policy import policy_of
 
 ORDERS = {
@@ -30,11 +30,11 @@ _COUNTED_AS = {Phase.NEW: "new", Phase.REVIEW: "review"}
 def start_practice(
     user: User, q: str, *, order: str, limit: int | None, reschedule: bool, now_ms: int
 ) -> Practice:
-    moment = Moment.of(user, now_ms)
-    cards = (find_cards(user, q, now_ms) & moment.available()).filter(deck__mode=Deck.Mode.GRADED)
+    due_filter = DueFilter.of(user, now_ms)
+    cards = (find_cards(user, q, now_ms) & due_filter.available()).filter(deck__mode=Deck.Mode.GRADED)
     limit = limit or (MAX_CARDS if order == "slipping" else 50)
     if order in ("weakest", "slipping"):
-        card_ids = _weakest(user, cards, limit, moment, only_slipping=order == "slipping")
+        card_ids = _weakest(user, cards, limit, due_filter, only_slipping=order == "slipping")
     else:
         key = {
             "random": shuffled(F("pk"), now_ms % 100_000),
@@ -52,30 +52,32 @@ def start_practice(
 
 
 def _weakest(
-    user: User, cards: QuerySet[Card], limit: int, moment: Moment, *, only_slipping: bool
+    user: User, cards: QuerySet[Card], limit: int, due_filter: DueFilter, *, only_slipping: bool
 ) -> list[int]:
     """The database finds candidates by the scheduler's recall, and `context-live` has the last word."""
-    cards = cards.filter(last_answer_day__lt=moment.today) if only_slipping else cards
-    by_recall = cards.order_by(recall_in_sql(user, moment.now_ms).asc(nulls_last=True), "pk")
+    cards = cards.filter(last_answer_day__lt=due_filter.today) if only_slipping else cards
+    by_recall = cards.order_by(recall_in_sql(user, due_filter.now_ms).asc(nulls_last=True), "pk")
     candidates = list(
         by_recall.prefetch_related("deck__preset")[
             : MAX_CARDS if only_slipping else min(5 * limit + 500, MAX_CARDS)
         ]
     )
-    recalls, policy = live_recalls(user, candidates, moment.now_ms), policy_of(user)
+    recalls, policy = live_recalls(user, candidates, due_filter.now_ms), policy_of(user)
     ranked = sorted(
         zip((2 if r is None else r for r in recalls), candidates, strict=True), key=lambda pair: pair[0]
     )
     return [
-        card.pk for recall, card in ranked if not only_slipping or recall < policy.of_deck(card.home).value
+        card.pk
+        for recall, card in ranked
+        if not only_slipping or recall < policy.of_deck(card.live_deck).value
     ][:limit]
 
 
 def practice_queue(user: User, practice: Practice, now_ms: int, wanted: int) -> Queue:
     """Each card once; then, oldest first, those that were failed, until they are passed."""
-    cards = Moment.of(user, now_ms).available().filter(pk__in=practice.card_ids)
+    cards = DueFilter.of(user, now_ms).available().filter(pk__in=practice.card_ids)
     phases = dict(cards.values_list("pk", "phase"))
-    rows = Review.objects.standing().filter(
+    rows = Review.objects.not_undone().filter(
         card__in=practice.card_ids,
         kind__in=[ReviewKind.ANSWER, ReviewKind.PRACTICE],
         at_ms__gte=practice.started_ms,

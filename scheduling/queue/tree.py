@@ -6,11 +6,11 @@ from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
-from core.days import DAY_S, Day
+from core.domain.days import DAY_S, Day
 from core.models import Deck, Preset, Review, User
 from core.prepared import prepared
 from core.vocabulary import Phase
-from scheduling.planning.steering import limits_under, plans_in_force
+from scheduling.intervals.plan_adjustment import limits_under, plans_in_force
 
 
 @dataclass(eq=False)

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from uuid import UUID
 
-from core.errors import InvalidInput
+from core.domain.errors import InvalidInput
 from core.models import Card, Deck, Review, User
 from core.vocabulary import ReviewKind
-from core.writing import locked
-from scheduling.answering import CLOCK_SKEW_MS
-from scheduling.reading import storage
+from core.writes.chunks import locked
+from scheduling.card_state import reading_state
+from scheduling.card_state.reading_strength import Access, strength_after
 from scheduling.reading.rule import site_rule
-from scheduling.reading.strength import Access, strength_after
+from scheduling.study.answering import CLOCK_SKEW_MS
 
 
 class Report(NamedTuple):
@@ -60,7 +60,7 @@ def record_accesses(user: User, reports: Sequence[Report], *, now_ms: int) -> No
 def _check(report: Report, card: Card | None, now_ms: int) -> None:
     if card is None:
         raise Card.DoesNotExist
-    if card.home.mode != Deck.Mode.READING:
+    if card.live_deck.mode != Deck.Mode.READING:
         raise InvalidInput("accesses", f"Card {card.pk} is not in a reading deck.")
     if report.at_ms is not None and report.at_ms > now_ms + CLOCK_SKEW_MS:
         raise InvalidInput("accesses", f"The time `at` of card {card.pk} is in the future.")
@@ -83,10 +83,10 @@ def _at_free_instants(reports: list[Report]) -> list[tuple[int, Report]]:
 
 def _strengthen(user: User, cards: dict[int, Card], accesses: dict[int, list[Access]]) -> None:
     """Accesses that come after all that has changed a card carry it on. Any other card is replayed."""
-    cycles, carried_on = storage.cycles_of(user), {}
+    cycles, carried_on = reading_state.cycles_of(user), {}
     for pk, own in accesses.items():
-        before = storage.strength_of(cards[pk])
+        before = reading_state.strength_of(cards[pk])
         if before and own[0].at_ms > max(before.accessed_ms, before.downscaled_ms):
             carried_on[pk] = strength_after(before, own, cycles)
-    storage.save_strengths(user, carried_on)
-    storage.replay_reading_cards(user, [pk for pk in accesses if pk not in carried_on])
+    reading_state.save_strengths(user, carried_on)
+    reading_state.replay_reading_cards(user, [pk for pk in accesses if pk not in carried_on])

@@ -6,13 +6,13 @@ from typing import Any
 from django.db.models import F, Min, QuerySet
 from django.db.models.functions import Greatest
 
-from core.days import DAY_MS, now_ms
+from core.domain.days import DAY_MS, now_ms
 from core.jobs.queueing import start_job
 from core.jobs.running import JobRun
 from core.models import Card, Deck, Job, Review, User
 from core.search.sql import among
 from core.vocabulary import ReviewKind
-from core.writing import ChunkedWriter, batches, locked
+from core.writes.chunks import ChunkedWriter, batches, locked
 from scheduling.memory.models.implicit import Rule
 from scheduling.models import DownscaleCycle
 from scheduling.reading.rule import site_rule
@@ -36,7 +36,7 @@ def next_cycle_ms(user: User, rule: Rule) -> int | None:
     last = DownscaleCycle.objects.owned_by(user).order_by("at_ms").last()
     if last and not last.is_done:
         return last.at_ms
-    accesses = Review.objects.owned_by(user).standing().filter(kind=ReviewKind.ACCESS)
+    accesses = Review.objects.owned_by(user).not_undone().filter(kind=ReviewKind.ACCESS)
     began_ms = last.at_ms if last else accesses.aggregate(first=Min("at_ms"))["first"]
     return None if began_ms is None else began_ms + round(rule.cycle_days * DAY_MS)
 

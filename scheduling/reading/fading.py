@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from core.decks import with_subdecks
+from core.content.decks import with_subdecks
 from core.models import Card, Deck, Review, User
 from core.vocabulary import ReviewKind
+from scheduling.card_state.recall_sql import reading_recall_in_sql
 from scheduling.reading.cycles import reading_cards
-from scheduling.recall import reading_recall_in_sql
 
 A_DAY = 7
 _UNOPENED_SHOWN = 5
@@ -28,7 +28,7 @@ def fading_cards(user: User, deck: Deck | None, now_ms: int, *, more: bool = Fal
     cards = cards.filter(deck__in=with_subdecks(deck)) if deck else cards
     read = (
         Review.objects.owned_by(user)
-        .standing()
+        .not_undone()
         .filter(study_day=today, kind=ReviewKind.ACCESS, before__fading=True)
     )
     # A card that was read and then made graded still counts.

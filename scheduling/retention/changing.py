@@ -9,10 +9,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from core.accounts.groups import check_manages_something, managed_groups
-from core.errors import Conflict, InvalidInput
+from core.domain.errors import Conflict, InvalidInput
 from core.jobs.queueing import start_job
 from core.models import Deck, Group, User
-from core.text import percent
+from core.text.plain import percent
 from scheduling.models import RetentionChange, RetentionRule
 from scheduling.retention.policy import (
     Scope,

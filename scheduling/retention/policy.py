@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from django.db.models import Q, QuerySet
 
 from core.accounts.groups import learner_memberships
-from core.errors import InvalidInput
+from core.domain.errors import InvalidInput
 from core.models import Deck, Group, User
 from core.prepared import prepared
 from scheduling.models import HIGHEST_RETENTION, LOWEST_RETENTION, RetentionRule

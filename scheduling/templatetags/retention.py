@@ -2,9 +2,9 @@ from typing import Any
 
 from django import template
 
-from core.days import now_ms
+from core.domain.days import now_ms
 from core.models import User
-from scheduling.planning.steering import plans_in_force
+from scheduling.intervals.plan_adjustment import plans_in_force
 from scheduling.retention.policy import retentions_in_force
 
 register = template.Library()

@@ -12,7 +12,7 @@ from pytest import approx
 from sklearn.metrics import log_loss
 
 from analytics.evaluation.sources import read_history
-from scheduling.histories import load_history
+from scheduling.card_state.history_arrays import load_history
 from scheduling.memory.history import UNKNOWN
 from tests.support.files import ANKI, UTC_4, shared
 from tests.support.histories import history_of, simulated_history, write_log

@@ -3,11 +3,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from pytest import approx
 
-from analytics.console.effects import effects_on
-from analytics.console.standings import standings_of
+from analytics.learner_summaries import standings_of
 from core.accounts import links
-from core.days import now_ms
+from core.domain.days import now_ms
 from core.models import Group, Job, User
+from scheduling.forecasts.setting_effects import effects_on
 from scheduling.retention.policy import Setting
 from tests.support.diligent import Diligent
 from tests.support.figures import figures_of

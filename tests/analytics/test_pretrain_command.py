@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
 
-from scheduling.memory.neural import pretraining
-from scheduling.memory.neural.recurrent.training import Reptile
-from scheduling.memory.neural.rwkv.sizes import SIZES
-from scheduling.memory.neural.store import read_weights
+from analytics.evaluation.neural import pretraining
+from analytics.evaluation.neural.recurrent.training import Reptile
+from analytics.evaluation.neural.rwkv.sizes import SIZES
+from analytics.evaluation.neural.store import read_weights
 from scheduling.memory.simulation.population import simulated_learner
 from tests.support.histories import simulated_history, write_log
 

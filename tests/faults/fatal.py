@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.utils.module_loading import import_string
 
-from scheduling.memory.catalogue import MODELS
+from analytics.evaluation.catalogue import MODELS
 
 
 def die():

@@ -5,7 +5,7 @@ import errno
 import pytest
 import requests
 
-from core.faults import DISK_FULL, RESERVE_BYTES
+from core.writes.failures import DISK_FULL, RESERVE_BYTES
 from tests.support.deployment import Deployment
 from tests.support.files import write_table
 from tests.support.services import Postgres, Redis, small_disk

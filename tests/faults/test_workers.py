@@ -14,8 +14,8 @@ from django.db import connection, transaction
 from django.utils import timezone
 from kombu import Connection
 
+from collection.account_deletion import close_account
 from collection.importing.uploads import create_import_job, receive_file, start_undo
-from collection.leaving import close_account
 from core.jobs.queueing import LEASE, create_job, requeue_dead
 from core.jobs.running import run_job
 from core.models import Card, Import, Job, MediaFile, Note, ParameterSet, Review, User

@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 
-from core.days import now_ms
+from core.domain.days import now_ms
 from core.search.query import _TERMS
 from core.search.syntax import MAX_NESTING, MAX_TERMS, SearchError, parse
-from scheduling.finding import find_cards
+from scheduling.card_state.searching import find_cards
 from tests.security.fuzzing import fuzz, jumble, watchdog
 
 KEYS = ["", "front:", "front:re:", "*:nc:", "tag:re:", *(f"{key}:" for key in _TERMS if key)]

@@ -5,13 +5,13 @@ from uuid import uuid4
 
 import numpy as np
 
-from core.days import now_ms, to_date
+from core.domain.days import now_ms, to_date
 from core.models import Card
 from core.vocabulary import Phase, Rating
-from scheduling.answering import Answer, answer_card
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.simulation.habits import LEARNING, RELEARNING, REVIEW, TYPICAL
 from scheduling.queue.gathering import todays_queue
+from scheduling.study.answering import Answer, answer_card
 
 
 class Diligent:

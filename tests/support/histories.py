@@ -3,10 +3,10 @@ import csv
 import numpy as np
 
 from analytics.evaluation.sources import read_history
-from core.days import DAY_MS
+from core.domain.days import DAY_MS
 from core.models import Card, Review
 from core.vocabulary import Phase, ReviewKind
-from core.writing import insert_rows
+from core.writes.chunks import insert_rows
 from scheduling.memory.history import History
 from scheduling.memory.models.fsrs6 import Fsrs6
 from tests.support.files import UTC_4, golden, shared

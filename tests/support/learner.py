@@ -8,8 +8,8 @@ from collection.editing.notes import add_note
 from collection.editing.stock import find_note_type
 from collection.importing.uploads import create_import_job, receive_file
 from core.accounts.services import create_token, create_user
-from core.days import now_ms, to_ms
-from core.decks import find_deck
+from core.content.decks import find_deck
+from core.domain.days import now_ms, to_ms
 from core.jobs.queueing import create_job
 from core.jobs.running import run_here
 from core.models import Card, Deck, Job, Review, User
@@ -128,4 +128,4 @@ class Learner:
 
     @property
     def reviews(self):
-        return Review.objects.owned_by(self.user).standing()
+        return Review.objects.owned_by(self.user).not_undone()

@@ -3,9 +3,9 @@
 import fsrs_rs_python as fsrs_rs
 import numpy as np
 
+from scheduling.memory.scheduler import Scheduler
 from scheduling.memory.simulation.habits import TYPICAL
 from scheduling.memory.simulation.simulator import CARD, DeckRules, simulate
-from scheduling.memory.trace import Scheduler
 
 NO_LIMIT = 10**6
 

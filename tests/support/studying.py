@@ -4,12 +4,12 @@ import random
 from datetime import timedelta
 from uuid import uuid4
 
-from core.days import now_ms
+from core.domain.days import now_ms
 from core.models import Card, ParameterSet
 from core.vocabulary import Rating
-from scheduling.answering import Answer, answer_card
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7
+from scheduling.study.answering import Answer, answer_card
 
 
 def use_model(learner, model):

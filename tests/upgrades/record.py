@@ -9,7 +9,7 @@ from django.apps import apps
 
 from core.accounts import joining, links
 from core.backups.writing import write_backup
-from core.jobs.pulses import record_pulse
+from core.jobs.heartbeats import record_heartbeat
 from core.models import Group
 from tests.faults.fatal import few_models
 from tests.support.files import ANKI
@@ -46,7 +46,7 @@ def live(ada, admin, scratch):
     with few_models():
         for kind in ("downscale", "forecast", "compare"):
             ada.run(kind)
-    record_pulse("beat")
+    record_heartbeat("beat")
 
 
 def test_record(transactional_db, clock, tmp_path):

@@ -5,15 +5,15 @@ from typing import Any
 from django.conf import settings
 
 from analytics.comparison.report import report_html
+from analytics.evaluation.catalogue import chosen_models
 from analytics.evaluation.loading import Options
 from analytics.evaluation.runner import Results, run_benchmark
 from analytics.evaluation.sources import find_learners
 from analytics.evaluation.summary import METRICS, summarise
 from analytics.evaluation.table import table_lines
 from analytics.management.reading import add_reading_options, calendar_of, file_errors_explained, remarks
-from core.errors import UserError
+from core.domain.errors import UserError
 from core.management.base import Outcome, SiteCommand
-from scheduling.memory.catalogue import chosen_models
 
 
 class Command(SiteCommand):

@@ -3,17 +3,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from analytics.evaluation.catalogue import MODELS, require_installed
 from analytics.evaluation.loading import Options
+from analytics.evaluation.neural.progress import Progress
+from analytics.evaluation.neural.rwkv.sizes import SIZES
+from analytics.evaluation.neural.weight_selection import folder_of_weights
 from analytics.evaluation.pretraining import Order, pretrain, surveyed
 from analytics.evaluation.sources import find_learners
 from analytics.management.reading import add_reading_options, calendar_of, file_errors_explained, remarks
-from core.errors import UserError
+from core.domain.errors import UserError
 from core.management.base import Outcome, SiteCommand
-from core.text import counted
-from scheduling.memory.catalogue import MODELS, require_installed
-from scheduling.memory.neural.progress import Progress
-from scheduling.memory.neural.rwkv.sizes import SIZES
-from scheduling.memory.neural.shelf import folder_of_weights
+from core.text.plain import counted
 
 _NEURAL = [name for name, kind in MODELS.items() if kind.network]
 _LIMITS = {"steps": (1, 10**8), "simulated": (0, 10_000), "seed": (0, 2**32 - 1)}

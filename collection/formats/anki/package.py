@@ -18,7 +18,7 @@ from collection.formats.anki.wire import Message
 from collection.formats.damage import DAMAGED, reading
 from collection.formats.records import BadFile, MediaRecord
 from collection.formats.warnings import Warnings
-from core.characters import normalized
+from core.text.characters import normalized
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 # The newer layouts also hold a `collection.anki2` whose one note asks the reader to upgrade.

@@ -18,8 +18,8 @@ from collection.formats.anki.revlog import read_history
 from collection.formats.damage import reading
 from collection.formats.records import BadFile, CardRecord, DeckRecord, NoteRecord, ReviewRecord, Source
 from collection.formats.warnings import Warnings
-from core.days import StudyCalendar, to_day
-from core.text import plain_line
+from core.domain.days import StudyCalendar, to_day
+from core.text.plain import plain_line
 
 NEWEST_SCHEMA = 18
 _BATCH = 500

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from core.characters import UNSTORABLE
-from core.days import DAY_MS
+from core.domain.days import DAY_MS
+from core.text.characters import UNSTORABLE
 
 LAST_DAY = 2_900_000  # Just short of the year 10000.
 LAST_MS = LAST_DAY * DAY_MS

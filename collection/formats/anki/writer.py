@@ -17,8 +17,8 @@ from collection.formats.anki.package import DATABASES
 from collection.formats.anki.presets import write_preset
 from collection.formats.anki.revlog import write_review
 from collection.formats.records import CardRecord, DeckRecord, NoteRecord, PresetRecord, Source
-from core.days import DAY_S, Day, StudyCalendar
-from core.text import strip_markup
+from core.domain.days import DAY_S, Day, StudyCalendar
+from core.text.plain import strip_markup
 
 _DAY_ZERO: Day = 10_957  # 2000-01-01: any day will do, since Anki shifts day numbers as it imports.
 _TABLES = {

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from collection.formats.options import ImportOptions
 from collection.formats.records import BadFile
 from collection.formats.tables.table import HEADER_WITHIN_ROWS, Row, Table, column_key, describe
-from core.characters import normalized
+from core.text.characters import normalized
 
 # The roles of a column. A field column may also name its field, as "field:Back".
 FIELD, TAGS, GUID, DECK, NOTE_TYPE, SKIP = "field", "tags", "guid", "deck", "notetype", "skip"

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from collection.formats.warnings import Warnings
-from core.text import fold
+from core.text.plain import fold
 
 HEADER_WITHIN_ROWS = 20
 

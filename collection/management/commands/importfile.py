@@ -6,9 +6,9 @@ from django.core.files import File
 
 from collection.formats.options import IfMatch
 from collection.importing.uploads import create_import_job, receive_file
-from core.errors import UserError
+from core.domain.errors import UserError
 from core.management.base import Outcome, SiteCommand
-from core.text import counted
+from core.text.plain import counted
 
 _OPTIONS = (
     "deck",

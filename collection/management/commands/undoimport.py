@@ -1,7 +1,7 @@
 from typing import Any
 
 from collection.importing.uploads import undoable_import
-from core.errors import UserError
+from core.domain.errors import UserError
 from core.jobs.queueing import create_job
 from core.management.base import Outcome, SiteCommand
 

@@ -3,10 +3,10 @@ from pathlib import Path
 from typing import Any
 
 from core.backups.writing import is_backup, write_backup
-from core.errors import UserError
+from core.domain.errors import UserError
 from core.management.base import Outcome, SiteCommand
 from core.models import User
-from core.text import counted
+from core.text.plain import counted
 
 
 class Command(SiteCommand):

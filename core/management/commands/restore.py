@@ -5,9 +5,9 @@ from typing import Any
 from django.core.management import call_command
 
 from core.backups.restoring import restore_backup
-from core.errors import UserError
+from core.domain.errors import UserError
 from core.management.base import Outcome, SiteCommand, migration_lock
-from core.text import counted
+from core.text.plain import counted
 
 
 class Command(SiteCommand):

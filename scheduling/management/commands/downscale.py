@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from core.days import now_ms
+from core.domain.days import now_ms
 from core.jobs.queueing import create_job
 from core.management.base import Outcome, SiteCommand
-from core.text import counted
+from core.text.plain import counted
 from scheduling.reading.cycles import is_due, readers
 from scheduling.reading.rule import site_rule
 

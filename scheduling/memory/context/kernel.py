@@ -8,17 +8,17 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
-from core.days import DAY_MS
-from scheduling.memory.context import layer, priors, records, scene, tally
-from scheduling.memory.context.records import CIRCLE_SIZES, Scene
-from scheduling.memory.context.scene import Moment
+from core.domain.days import DAY_MS
+from scheduling.memory.context import formulas, layer, priors, records, tally
+from scheduling.memory.context.formulas import Moment
+from scheduling.memory.context.records import CLUSTER_SIZES, CardContext
 from scheduling.memory.curves import log_odds
 from scheduling.memory.history import UNKNOWN, Floats, History, Ints
 from scheduling.memory.maths import sigmoid
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7
 
-for _module in (tally, layer, scene):
+for _module in (tally, layer, formulas):
     for _function in vars(_module).values():
         if getattr(_function, "__module__", None) == _module.__name__ and not isinstance(_function, type):
             register_jitable(_function)
@@ -41,13 +41,13 @@ class Run:
     learner: Any
     cards: Table
     notes: Table
-    circles: list[Table]
+    clusters: list[Table]
 
 
-def fsrs_log_odds(history: History, six: Fsrs6, seven: Fsrs7) -> tuple[Floats, Floats]:
+def fsrs_log_odds(history: History, fsrs6: Fsrs6, fsrs7: Fsrs7) -> tuple[Floats, Floats]:
     """Both by the clock: FSRS-6's curve is carried over from the whole days at which it predicts."""
-    growth = (six.predict(history) ** (-1 / six.decay) - 1) / np.maximum(history.elapsed_days, 1)
-    return log_odds((1 + growth * history.exact_days) ** -six.decay), log_odds(seven.predict(history))
+    growth = (fsrs6.predict(history) ** (-1 / fsrs6.decay) - 1) / np.maximum(history.elapsed_days, 1)
+    return log_odds((1 + growth * history.exact_days) ** -fsrs6.decay), log_odds(fsrs7.predict(history))
 
 
 def run(
@@ -59,12 +59,12 @@ def run(
 ) -> Run:
     cards = _table(history.card, records.CARD)
     notes = _notes(history, cards)
-    circles = [_table(founders[cards.of_row], records.CIRCLE) for founders in _founders(history, cards).T]
-    for place, circle in enumerate(circles):
-        cards.records["circles"][cards.of_row, place] = circle.ids[circle.of_row]
-        circle.records["members"] = np.unique(cards.records["circles"][:, place], return_counts=True)[1]
+    clusters = [_table(founders[cards.of_row], records.CLUSTER) for founders in _founders(history, cards).T]
+    for place, cluster in enumerate(clusters):
+        cards.records["clusters"][cards.of_row, place] = cluster.ids[cluster.of_row]
+        cluster.records["members"] = np.unique(cards.records["clusters"][:, place], return_counts=True)[1]
     learner, features = records.new_learner(prior), np.zeros((len(history) * keep_features, len(priors.LIVE)))
-    tables = (cards, notes, *circles)
+    tables = (cards, notes, *clusters)
     context, live = _run(
         history.in_time_order,
         (
@@ -80,7 +80,7 @@ def run(
         tuple(table.of_row for table in tables),
         features,
     )
-    return Run(sigmoid(context), sigmoid(live), features, learner, cards, notes, circles)
+    return Run(sigmoid(context), sigmoid(live), features, learner, cards, notes, clusters)
 
 
 def _table(ids: Ints, record: np.dtype[Any]) -> Table:
@@ -98,7 +98,7 @@ def _notes(history: History, cards: Table) -> Table:
 def _founders(history: History, cards: Table) -> Ints:
     """For each card and size of circle, the id of the card that began its circle."""
     founders: dict[int, list[int]] = {}
-    members: list[dict[int, int]] = [{} for _ in CIRCLE_SIZES]
+    members: list[dict[int, int]] = [{} for _ in CLUSTER_SIZES]
     met: list[int] = []
     for card in dict.fromkeys(history.card[history.ordered(history.is_first)].tolist()):
         place = bisect(met, card)
@@ -106,32 +106,32 @@ def _founders(history: History, cards: Table) -> Ints:
             card, met[place - 1] if place else None, met[place] if met[place : place + 1] else None
         )
         met.insert(place, card)
-        founders[card] = [card] * len(CIRCLE_SIZES) if neighbour is None else list(founders[neighbour])
-        for level, size in enumerate(CIRCLE_SIZES):
+        founders[card] = [card] * len(CLUSTER_SIZES) if neighbour is None else list(founders[neighbour])
+        for level, size in enumerate(CLUSTER_SIZES):
             if members[level].get(founders[card][level], 0) >= size:
                 founders[card][level] = card
             members[level][founders[card][level]] = members[level].get(founders[card][level], 0) + 1
-    return np.array([founders[card] for card in cards.ids.tolist()], np.int64).reshape(-1, len(CIRCLE_SIZES))
+    return np.array([founders[card] for card in cards.ids.tolist()], np.int64).reshape(-1, len(CLUSTER_SIZES))
 
 
 @njit(cache=True, nogil=True)
 def _run(
     order: Ints, columns: Any, learner: Any, tables: Any, places: Any, kept: Floats
 ) -> tuple[Floats, Floats]:
-    now, is_first, waited_days, six, seven, rating, duration_ms = columns
+    now, is_first, waited_days, fsrs6, fsrs7, rating, duration_ms = columns
     (cards, notes, near, wide), (card_of, note_of, near_of, wide_of) = tables, places
     context, live = np.full(len(order), np.nan), np.full(len(order), np.nan)
     for row in order:
-        here = Scene(
+        here = CardContext(
             learner, cards[card_of[row]], notes[note_of[row]], near[near_of[row]], wide[wide_of[row]]
         )
-        moment = Moment(now[row], is_first[row], waited_days[row], six[row], seven[row])
+        moment = Moment(now[row], is_first[row], waited_days[row], fsrs6[row], fsrs7[row])
         if waited_days[row]:
-            features, tilt = scene.live_features(here, moment), here.card["tilt"]
-            context[row] = tilt[0] + tilt[1] * six[row] + tilt[2] * seven[row]
-            live[row] = scene.live_log_odds(here, moment, features)
-            scene.learn(here, moment, features, rating[row])
+            features, correction = formulas.live_features(here, moment), here.card["correction"]
+            context[row] = correction[0] + correction[1] * fsrs6[row] + correction[2] * fsrs7[row]
+            live[row] = formulas.live_log_odds(here, moment, features)
+            formulas.learn(here, moment, features, rating[row])
             if len(kept):
                 kept[row] = features
-        scene.absorb(here, moment, rating[row], duration_ms[row])
+        formulas.absorb(here, moment, rating[row], duration_ms[row])
     return context, live

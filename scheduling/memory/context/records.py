@@ -8,7 +8,7 @@ import numpy as np
 from scheduling.memory.context import layer, priors, tally
 
 VERSION = 1
-CIRCLE_SIZES = (16, 64)
+CLUSTER_SIZES = (16, 64)
 
 _CONTEXT, _LIVE = len(priors.CONTEXT), len(priors.LIVE)
 _TALLY = ("<f8", tally.SIZE)
@@ -26,18 +26,18 @@ LEARNER = np.dtype(
 CARD = np.dtype(
     [
         ("features", "<f8", _CONTEXT - priors.OF_THE_CURVE),  # As they were when it was last answered.
-        ("tilt", "<f8", 3),
+        ("correction", "<f8", 3),
         *((name, *_TALLY) for name in ("slowness", "hard", "easy")),
         *((name, "<f8") for name in ("answered", "lapsed", "waited_days")),
-        ("circles", "<i8", len(CIRCLE_SIZES)),
+        ("clusters", "<i8", len(CLUSTER_SIZES)),
     ]
 )
 NOTE = np.dtype([("surprise", *_TALLY), ("failures", *_TALLY), ("answered", "<f8")])
 # Cards that were created and learned alongside each other: each joins the circle of its nearest id.
-CIRCLE = np.dtype([("surprise", *_TALLY), ("lately", *_TALLY), ("members", "<i8")])
+CLUSTER = np.dtype([("surprise", *_TALLY), ("lately", *_TALLY), ("members", "<i8")])
 
 
-class Scene(NamedTuple):
+class CardContext(NamedTuple):
     """The records that bear on one card."""
 
     learner: Any

@@ -19,8 +19,8 @@ class Context(Model):
     def predict(self, history: History) -> Floats:
         from scheduling.memory.context import kernel  # Importing numba takes over a second.
 
-        six, seven = Fsrs6(self.w[: len(Fsrs6.weights)]), Fsrs7(self.w[len(Fsrs6.weights) :])
-        found = kernel.run(history, kernel.fsrs_log_odds(history, six, seven))
+        fsrs6, fsrs7 = Fsrs6(self.w[: len(Fsrs6.weights)]), Fsrs7(self.w[len(Fsrs6.weights) :])
+        found = kernel.run(history, kernel.fsrs_log_odds(history, fsrs6, fsrs7))
         return found.live if self.at_review_time else found.context
 
 

@@ -11,13 +11,13 @@ MIN_STABILITY, MAX_STABILITY = 0.0001, 36_500.0
 _SLOW, _FAST = 7, 15  # Where the eight weights of each trace's update begin.
 
 
-class Memory(NamedTuple):
+class Fsrs7Memory(NamedTuple):
     slow: Number  # Neither stability is the time to 90%.
     fast: Number
     difficulty: Number
 
 
-class Curve(NamedTuple):
+class Fsrs7Curve(NamedTuple):
     """Two power laws, mixed."""
 
     fast_share: Number
@@ -34,7 +34,7 @@ class Curve(NamedTuple):
         return 1e-5 + (1 - 2e-5) * (self.fast_share * fast + (1 - self.fast_share) * slow)
 
 
-class Fsrs7(CardModel[Memory]):
+class Fsrs7(CardModel[Fsrs7Memory]):
     name, title = "fsrs-7", "FSRS-7"
     idea = "A fast and a slow trace of each memory, timed to the second. Recent reviews count more."
     clock = Clock.EXACT
@@ -73,20 +73,20 @@ class Fsrs7(CardModel[Memory]):
         Weight(0.3048, 0, 0.6, 0.15),
     )
 
-    def first_memory(self, rating: Number) -> Memory:
+    def first_memory(self, rating: Number) -> Fsrs7Memory:
         stability = by_rating(rating, *self.w[:4])
         return _bounded(stability, 0.8 * stability, self._first_difficulty(rating))
 
-    def recall(self, memory: Memory, days: Number) -> Number:
+    def recall(self, memory: Fsrs7Memory, days: Number) -> Number:
         return self.curve(memory).recall(days)
 
-    def curve(self, memory: Memory) -> Curve:
+    def curve(self, memory: Fsrs7Memory) -> Fsrs7Curve:
         w, (slow, fast, d) = self.w, memory
         odds_of_slow = w[28] / w[27] * slow ** w[30] * fast ** w[29] * exp((d - 5) * (w[31] - 0.5))
         slow_rate = (w[26] ** (-1 / w[24]) - 1) * exp((d - 5) * (w[32] - 0.3)) / slow
-        return Curve(1 / (1 + odds_of_slow), *self._fast_curve(fast), slow_rate, w[24])
+        return Fsrs7Curve(1 / (1 + odds_of_slow), *self._fast_curve(fast), slow_rate, w[24])
 
-    def updated(self, memory: Memory, rating: Number, days: Number, recall: Number) -> Memory:
+    def updated(self, memory: Fsrs7Memory, rating: Number, days: Number, recall: Number) -> Fsrs7Memory:
         d, (rate, decay) = memory.difficulty, self._fast_curve(memory.fast)
         slow = self._next_stability(_SLOW, memory.slow, d, rating, recall)
         fast = self._next_stability(_FAST, memory.fast, d, rating, (1 + rate * days) ** -decay)
@@ -94,7 +94,7 @@ class Fsrs7(CardModel[Memory]):
         d = 0.01 * self._first_difficulty(4) + 0.99 * (d + step * (10 - d) / 9)
         return _bounded(slow, where(rating == 1, minimum(fast, 0.8 * slow), fast), d)
 
-    def memory_like(self, stability: float, difficulty: float) -> Memory:
+    def memory_like(self, stability: float, difficulty: float) -> Fsrs7Memory:
         """The state whose recall falls to 90% after `stability` days, for a card that has no history."""
         low, high = log(MIN_STABILITY), log(MAX_STABILITY)
         for _ in range(24):
@@ -122,8 +122,8 @@ class Fsrs7(CardModel[Memory]):
         return where(rating > 1, s * (1 + growth * by_rating(rating, 1, w[6], 1, w[7])), after_lapse)
 
 
-def _bounded(slow: Number, fast: Number, difficulty: Number) -> Memory:
-    return Memory(
+def _bounded(slow: Number, fast: Number, difficulty: Number) -> Fsrs7Memory:
+    return Fsrs7Memory(
         clip(slow, MIN_STABILITY, MAX_STABILITY),
         clip(fast, MIN_STABILITY, MAX_STABILITY),
         clip(difficulty, 1.0, 10.0),

@@ -8,7 +8,7 @@ from typing import Any
 
 from numba import njit
 
-from scheduling.memory.trace import MAX_BEYOND_SIX
+from scheduling.memory.scheduler import MAX_BEYOND_SIX
 
 compiled = njit(cache=True, nogil=True, error_model="numpy")
 _MAX_STABILITY = 36_500.0
@@ -16,7 +16,7 @@ _MAX_STABILITY = 36_500.0
 
 @compiled
 def start(deck: Any, card: Any, rating: int) -> None:
-    w, v = deck.six, deck.seven
+    w, v = deck.fsrs6, deck.fsrs7
     card.stability, card.difficulty = w[rating - 1], _clip(_first_difficulty(w, rating), 1, 10)
     if deck.by_seven:
         card.slow, card.fast = v[rating - 1], max(0.8 * v[rating - 1], 0.0001)
@@ -26,7 +26,7 @@ def start(deck: Any, card: Any, rating: int) -> None:
 @compiled
 def recall(deck: Any, card: Any, days: float) -> float:
     return (
-        _seven_recall(_seven_curve(deck.seven, card), days)
+        _seven_recall(_seven_curve(deck.fsrs7, card), days)
         if deck.by_seven
         else _six_recall(deck, card, days)
     )
@@ -34,10 +34,10 @@ def recall(deck: Any, card: Any, days: float) -> float:
 
 @compiled
 def days_until(deck: Any, card: Any, retention: float) -> float:
-    by_six: float = card.stability / deck.factor * (retention ** (-1 / deck.six[20]) - 1)
+    by_six: float = card.stability / deck.factor * (retention ** (-1 / deck.fsrs6[20]) - 1)
     if not deck.by_seven:
         return by_six
-    curve, early, late = _seven_curve(deck.seven, card), log(1e-5), log(max(by_six * MAX_BEYOND_SIX, 1e-5))
+    curve, early, late = _seven_curve(deck.fsrs7, card), log(1e-5), log(max(by_six * MAX_BEYOND_SIX, 1e-5))
     for _ in range(14):
         middle = (early + late) / 2
         early, late = (middle, late) if _seven_recall(curve, exp(middle)) > retention else (early, middle)
@@ -46,7 +46,7 @@ def days_until(deck: Any, card: Any, retention: float) -> float:
 
 @compiled
 def answer(deck: Any, card: Any, rating: int, days: float) -> None:
-    w, s, d = deck.six, card.stability, card.difficulty
+    w, s, d = deck.fsrs6, card.stability, card.difficulty
     if days < 1:
         change = exp(w[17] * (rating - 3 + w[18])) * s ** -w[19]
         s *= max(change, 1.0) if rating > 1 else change
@@ -59,12 +59,12 @@ def answer(deck: Any, card: Any, rating: int, days: float) -> None:
     d = w[7] * _first_difficulty(w, 4) + (1 - w[7]) * (d - w[6] * (rating - 3) * (10 - d) / 9)
     card.stability, card.difficulty = _clip(s, 0.001, _MAX_STABILITY), _clip(d, 1, 10)
     if deck.by_seven:
-        _seven_answer(deck.seven, card, rating, days)
+        _seven_answer(deck.fsrs7, card, rating, days)
 
 
 @compiled
 def _six_recall(deck: Any, card: Any, days: float) -> float:
-    return float((1 + deck.factor * days / card.stability) ** -deck.six[20])
+    return float((1 + deck.factor * days / card.stability) ** -deck.fsrs6[20])
 
 
 @compiled

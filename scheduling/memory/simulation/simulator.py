@@ -6,16 +6,16 @@ import numpy as np
 
 from core.vocabulary import SchedulerName
 from scheduling.memory.history import Floats
+from scheduling.memory.scheduler import Scheduler
 from scheduling.memory.simulation.habits import Habits
-from scheduling.memory.trace import Scheduler
 
 DECK = np.dtype(
     [
         *((name, np.int64) for name in ("parent", "new_limit", "review_limit", "new_counts_as_review")),
         *((name, np.int64) for name in ("learn_steps", "relearn_steps", "max_interval_days", "by_seven")),
         ("factor", float),
-        ("six", float, 21),
-        ("seven", float, 34),
+        ("fsrs6", float, 21),
+        ("fsrs7", float, 34),
     ]
 )
 # Today is day 0. A new card has a stability of 0.
@@ -76,7 +76,7 @@ def deck_table(decks: list[DeckRules]) -> Any:
     for row, (scheduler, *numbers) in zip(table, decks, strict=True):
         for name, number in zip(DeckRules._fields[1:], numbers, strict=True):
             row[name] = number
-        row["six"], row["factor"] = scheduler.six.w, scheduler.six.factor
-        if scheduler.seven and scheduler.name == SchedulerName.FSRS_7:
-            row["seven"], row["by_seven"] = scheduler.seven.w, True
+        row["fsrs6"], row["factor"] = scheduler.fsrs6.w, scheduler.fsrs6.factor
+        if scheduler.fsrs7 and scheduler.name == SchedulerName.FSRS_7:
+            row["fsrs7"], row["by_seven"] = scheduler.fsrs7.w, True
     return table

@@ -9,7 +9,7 @@ from collection import simulated
 from collection.importing.importer import import_source
 from core.accounts import links
 from core.accounts.services import create_user
-from core.days import DAY_MS, now_ms
+from core.domain.days import DAY_MS, now_ms
 from core.jobs.queueing import create_job
 from core.management.base import Outcome, SiteCommand
 from core.models import Import, Review, User

@@ -4,17 +4,17 @@ import numpy as np
 from pytest import approx
 
 from scheduling.memory.context import kernel, priors
-from scheduling.memory.context.scene import MAX_SHIFT
-from scheduling.memory.curves import Tilt
+from scheduling.memory.context.formulas import MAX_SHIFT
+from scheduling.memory.curves import Correction
 from scheduling.memory.metrics import log_loss
 from scheduling.memory.models.context import Context, ContextLive
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7
-from scheduling.memory.trace import MAX_DEPARTURE, Scheduler
+from scheduling.memory.scheduler import MAX_DEPARTURE, Scheduler
 from tests.support.histories import simulated_history
 
 WEIGHTS = (*Fsrs6().w, *Fsrs7().w)
-SCHEDULER = Scheduler(seven=Fsrs7(), name="context")
+SCHEDULER = Scheduler(fsrs7=Fsrs7(), name="context")
 
 
 def test_nothing_after_a_cards_last_answer_changes_what_context_predicts_for_it():
@@ -63,33 +63,33 @@ def test_however_wild_the_coefficients_the_curve_falls_and_intervals_stay_near_f
         simulated_history(cards=30),
         np.geomspace(1e-3, 36_500, 200),
     )
-    odds, trace = kernel.fsrs_log_odds(history, Fsrs6(), Fsrs7()), SCHEDULER.after(None, 3, 0, 0)
-    plain = [replace(SCHEDULER, name=name).days_until(trace, 0.9) for name in ("fsrs-6", "fsrs-7")]
+    odds, state = kernel.fsrs_log_odds(history, Fsrs6(), Fsrs7()), SCHEDULER.after(None, 3, 0, 0)
+    plain = [replace(SCHEDULER, name=name).days_until(state, 0.9) for name in ("fsrs-6", "fsrs-7")]
     for _ in range(10):
         wild = priors.Prior.of(*(random.normal(0, 5, len(each)) for each in (priors.CONTEXT, priors.LIVE)))
-        for tilt in kernel.run(history, odds, wild).cards.records["tilt"][:5].tolist():
-            tilted = trace._replace(tilt=Tilt(*tilt))
+        for correction in kernel.run(history, odds, wild).cards.records["correction"][:5].tolist():
+            tilted = state._replace(correction=Correction(*correction))
             assert (np.diff(SCHEDULER.recall(tilted, days)) <= 0).all()
-            assert abs(tilt[0] + 2.3 * (tilt[1] + tilt[2] - 1)) <= MAX_SHIFT + 1e-9
+            assert abs(correction[0] + 2.3 * (correction[1] + correction[2] - 1)) <= MAX_SHIFT + 1e-9
             assert (
                 min(plain) / MAX_DEPARTURE <= SCHEDULER.days_until(tilted, 0.9) <= max(plain) * MAX_DEPARTURE
             )
 
 
 def test_intervals_invert_the_curve():
-    random, scheduler, trace, at_ms = np.random.default_rng(3), replace(SCHEDULER, name="fsrs-7"), None, 0
+    random, scheduler, state, at_ms = np.random.default_rng(3), replace(SCHEDULER, name="fsrs-7"), None, 0
     for _ in range(200):
         at_ms += int(10 ** random.uniform(4, 10))
-        trace = scheduler.after(
-            None if random.random() < 0.15 else trace, int(random.integers(1, 5)), at_ms, 0
+        state = scheduler.after(
+            None if random.random() < 0.15 else state, int(random.integers(1, 5)), at_ms, 0
         )
-        days = scheduler.blend(trace).days_until(retention := random.uniform(0.7, 0.99))
+        days = scheduler.blend(state).days_until(retention := random.uniform(0.7, 0.99))
         if 2e-5 < days < 36_000:
-            assert scheduler.seven.recall(trace.seven, days) == approx(retention, abs=1e-5)
+            assert scheduler.fsrs7.recall(state.fsrs7, days) == approx(retention, abs=1e-5)
 
 
 def test_a_curve_that_never_falls_to_the_target_gives_no_endless_interval():
-    flat = Scheduler(seven=Fsrs7((*Fsrs7().w[:24], 0.01, 0.85, 0.99, *Fsrs7().w[27:])), name="fsrs-7")
-    trace = flat.after(None, 4, 0, 0)
-    assert flat.recall(trace, 1000) > 0.9
-    assert flat.days_until(trace, 0.9) == approx(3 * 8.2956)
+    flat = Scheduler(fsrs7=Fsrs7((*Fsrs7().w[:24], 0.01, 0.85, 0.99, *Fsrs7().w[27:])), name="fsrs-7")
+    state = flat.after(None, 4, 0, 0)
+    assert flat.recall(state, 1000) > 0.9
+    assert flat.days_until(state, 0.9) == approx(3 * 8.2956)

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from core.days import DAY_MS, DAY_S
+from analytics.evaluation.catalogue import MODELS
+from core.domain.days import DAY_MS, DAY_S
 from scheduling.memory.backtest import Backtester
-from scheduling.memory.catalogue import MODELS
 from scheduling.memory.history import History
 from scheduling.memory.metrics import log_loss
 from scheduling.memory.model import Training

@@ -1,1 +1,0 @@
-"""What admins and managers see of learners: totals, never cards."""

@@ -1,0 +1,62 @@
+"""Every model that the benchmark knows, by name."""
+
+from collections.abc import Iterable
+from importlib.util import find_spec
+
+from analytics.evaluation.neural.models import Gru, Gru503, GruP, GruPShort, Lstm, Rwkv, RwkvP
+from core.domain.errors import UserError
+from scheduling.memory.model import Model
+from scheduling.memory.models.act_r import ActR
+from scheduling.memory.models.anki_sm2 import AnkiSm2
+from scheduling.memory.models.avg import Avg
+from scheduling.memory.models.context import Context, ContextLive
+from scheduling.memory.models.dash import Dash
+from scheduling.memory.models.dash_act_r import DashActR
+from scheduling.memory.models.dash_mcm import DashMcm
+from scheduling.memory.models.ebisu import Ebisu
+from scheduling.memory.models.fsrs5 import Fsrs5
+from scheduling.memory.models.fsrs6 import Fsrs6, Fsrs6Default, Fsrs6Even
+from scheduling.memory.models.fsrs7 import Fsrs7
+from scheduling.memory.models.fsrs45 import Fsrs45
+from scheduling.memory.models.fsrs_v3 import FsrsV3
+from scheduling.memory.models.fsrs_v4 import FsrsV4
+from scheduling.memory.models.hlr import Hlr
+from scheduling.memory.models.implicit import Implicit
+from scheduling.memory.models.logistic import Logistic
+from scheduling.memory.models.moving_avg import MovingAvg
+from scheduling.memory.models.sbd import Sbd
+from scheduling.memory.models.sm2 import Sm2
+
+_KINDS: tuple[type[Model], ...] = (
+    *(Avg, MovingAvg, Sm2, AnkiSm2, Hlr, Ebisu, Dash, DashMcm, DashActR, ActR, Logistic, Sbd, Implicit),
+    *(FsrsV3, FsrsV4, Fsrs45, Fsrs5, Fsrs6Default, Fsrs6Even, Fsrs6, Fsrs7),
+    *(Gru, GruP, GruPShort, Gru503, Lstm, Rwkv, RwkvP),
+    *(Context, ContextLive),
+)
+MODELS = {kind.name: kind for kind in _KINDS}
+
+
+def installed_models() -> dict[str, type[Model]]:
+    has_neural_extra = find_spec("jax") and find_spec("optax")
+    return {name: kind for name, kind in MODELS.items() if has_neural_extra or not kind.network}
+
+
+def require_installed(name: str) -> None:
+    if name not in installed_models():
+        raise UserError(f"{name} needs the `neural` extra: pip install '.[neural]' in a checkout.")
+
+
+def chosen_models(names: Iterable[str]) -> list[str]:
+    """Names as someone typed them, each once. `all` stands for every installed model."""
+    chosen: list[str] = []
+    for name in filter(None, (name.strip().lower() for name in names)):
+        if name == "all":
+            chosen += installed_models()
+        elif name in MODELS:
+            require_installed(name)
+            chosen.append(name)
+        else:
+            raise UserError(f"There is no model “{name}”. There are: {', '.join(MODELS)}.")
+    if not chosen:
+        raise UserError("Name at least one model, or `all`.")
+    return list(dict.fromkeys(chosen))

@@ -1,1 +1,0 @@
-"""The learner's pages that look ahead: the cost of retention, and plans."""

@@ -1,0 +1,189 @@
+"""How learners and groups have done lately, and who needs attention."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
+
+from analytics.evaluation.calibration import wilson_interval
+from analytics.evaluation.verdict import TOLERANCE, Gap, Verdict, gap_of_days
+from core.accounts.groups import learner_memberships
+from core.domain.days import DAY_S, Day
+from core.models import Card, Deck, Group, Review, User
+from core.text.plain import counted
+from core.vocabulary import Phase, Rating
+from scheduling.models import StudyPlan
+from scheduling.retention.policy import Choice, policies_of
+
+WINDOW_DAYS = 30
+_ABSENT_DAYS = 7
+_BACKLOG_CARDS, _BACKLOG_DAYS = 50, 3  # Both must be passed. The days are of the learner's usual work.
+_LONG_MINUTES = 120
+
+
+class DayTotals(NamedTuple):
+    answers: int
+    spent_ms: int
+    reviews: int  # Those that count for true retention.
+    passed: int
+    aimed: int  # Of these, the ones given here, which logged their target.
+    target_sum: float
+    judged: int  # Those that count for calibration.
+    recalled: int
+    predicted_sum: float
+    variance_sum: float
+
+
+@dataclass
+class Standing:
+    """Of one learner, or of several together."""
+
+    subject: User | Group
+    size: int = 1
+    targets: set[float] = field(default_factory=set)
+    days: list[DayTotals] = field(default_factory=list)
+    backlog: int = 0
+    days_absent: int | None = None
+    is_on_holiday: bool = False
+    in_need: int = 0
+
+    @cached_property
+    def total(self) -> DayTotals:
+        return DayTotals._make(map(sum, zip(*self.days, [0] * len(DayTotals._fields), strict=True)))
+
+    @property
+    def target_range(self) -> list[float]:
+        return sorted({min(self.targets), max(self.targets)}) if self.targets else []
+
+    @property
+    def actual(self) -> float | None:
+        return self.total.passed / self.total.reviews if self.total.reviews else None
+
+    @property
+    def minutes(self) -> float:
+        return self.total.spent_ms / 60_000 / WINDOW_DAYS / max(self.size, 1)
+
+    @property
+    def answers(self) -> float:
+        return self.total.answers / WINDOW_DAYS / max(self.size, 1)
+
+    @cached_property
+    def gap(self) -> Gap | None:
+        if not (days := [day for day in self.days if day.judged]):
+            return None
+        errors = np.array([day.recalled - day.predicted_sum for day in days])
+        return gap_of_days(np.array([day.judged for day in days]), errors, self.total.variance_sum)
+
+    @property
+    def gap_points(self) -> float:
+        return 100 * self.gap.value if self.gap else 0
+
+    @cached_property
+    def concerns(self) -> list[str]:
+        total, is_expected = self.total, bool(self.backlog) and not self.is_on_holiday
+        target = total.target_sum / total.aimed if total.aimed else min(self.targets, default=0)
+        is_short = total.reviews and wilson_interval(total.passed, total.reviews)[1] < target - TOLERANCE
+        is_behind = self.backlog > max(_BACKLOG_CARDS, _BACKLOG_DAYS * total.reviews / WINDOW_DAYS)
+        found = {
+            f"away for {counted(self.days_absent or 0, 'day')}": is_expected
+            and (self.days_absent or 0) >= _ABSENT_DAYS,
+            "falling behind": is_expected and is_behind,
+            "below target": is_short,
+            "recalls less than predicted": self.gap and self.gap.verdict == Verdict.TOO_HIGH,
+            "over two hours a day": self.minutes > _LONG_MINUTES,
+        }
+        return [concern for concern, applies in found.items() if applies]
+
+
+def standings_of(learners: QuerySet[User], now_ms: int) -> list[Standing]:
+    """Those with most concerns first."""
+    latest = Review.objects.answers().filter(owner=OuterRef("pk")).order_by("-study_day").values("study_day")
+    found, by_today = dict[int, Standing](), defaultdict(list)
+    for user in learners.annotate(last_day=Subquery(latest[:1])):
+        by_today[today := user.calendar.day_of(now_ms)].append(user.pk)
+        found[user.pk] = Standing(
+            user, days_absent=None if user.last_day is None else max(today - user.last_day, 0)
+        )
+    for today, ids in by_today.items():
+        for pk, totals in _days_of(ids, today):
+            found[pk].days.append(totals)
+        for pk, count in _overdue(ids, today):
+            found[pk].backlog = count
+        plans = StudyPlan.objects.filter(owner__in=ids, first_day__lte=today, last_day__gte=today)
+        for pk in plans.filter(kind=StudyPlan.Kind.HOLIDAY, change__undone=False).values_list(
+            "owner", flat=True
+        ):
+            found[pk].is_on_holiday = True
+    policies, decks = policies_of(learners), Deck.objects.live().graded().filter(owner__in=learners)
+    in_use = decks.filter(Exists(Card.objects.live().filter(deck=OuterRef("pk"))))
+    for pk, *choice in in_use.values_list(
+        "owner", "desired_retention", "preset__desired_retention"
+    ).distinct():
+        found[pk].targets.add(policies[pk].in_force(Choice(*choice)).value)
+    for pk, standing in found.items():
+        standing.targets = standing.targets or {policies[pk].in_force(Choice()).value}
+    return sorted(
+        found.values(), key=lambda each: (-len(each.concerns), -each.backlog, str(each.subject).casefold())
+    )
+
+
+def standings_of_groups(groups: QuerySet[Group], learners: Sequence[Standing]) -> list[Standing]:
+    by_id, members = {each.subject.pk: each for each in learners}, defaultdict[int, list[Standing]](list)
+    learning = learner_memberships().filter(group__in=groups)
+    for group_id, pk in learning.values_list("group", "user"):
+        members[group_id] += [by_id[pk]] if pk in by_id else []
+    found = [_together(group, members[group.pk]) for group in groups]
+    return sorted(found, key=lambda each: -each.in_need / max(each.size, 1))
+
+
+def _together(group: Group, members: list[Standing]) -> Standing:
+    return Standing(
+        group,
+        size=len(members),
+        targets={target for each in members for target in each.targets},
+        days=[day for each in members for day in each.days],
+        backlog=sum(each.backlog for each in members),
+        days_absent=min((each.days_absent for each in members if each.days_absent is not None), default=None),
+        in_need=sum(bool(each.concerns) for each in members),
+    )
+
+
+def _days_of(ids: list[int], today: Day) -> list[tuple[int, DayTotals]]:
+    answers = Review.objects.answers()
+    same_day = answers.filter(
+        card=OuterRef("card"), study_day=OuterRef("study_day"), at_ms__lt=OuterRef("at_ms")
+    )
+    recent = answers.filter(owner__in=ids, study_day__range=(today - WINDOW_DAYS + 1, today))
+    counts = Q(phase_before=Phase.REVIEW, ahead=False) | Q(interval_before_s__gte=DAY_S)
+    passes, predicted = Q(rating__gt=Rating.AGAIN), F("predicted")
+    judged = recent.filter(~Exists(same_day), predicted__isnull=False).values_list("owner", "study_day")
+    calibration = {
+        (pk, day): sums
+        for pk, day, *sums in judged.annotate(
+            n=Count("pk"),
+            recalled=Count("pk", filter=passes),
+            p=Sum(predicted),
+            variance=Sum(predicted * (1.0 - predicted)),
+        )
+    }
+    work = recent.values_list("owner", "study_day").annotate(
+        n=Count("pk"),
+        spent=Sum("duration_ms"),
+        reviews=Count("pk", filter=counts),
+        passed=Count("pk", filter=counts & passes),
+        aimed=Count("desired_retention", filter=counts),
+        target=Sum("desired_retention", filter=counts, default=0.0),
+    )
+    return [(pk, DayTotals(*sums, *calibration.get((pk, day), [0] * 4))) for pk, day, *sums in work]
+
+
+def _overdue(ids: list[int], today: Day) -> list[tuple[int, int]]:
+    decks = Deck.objects.live().graded().filter(owner__in=ids)
+    cards = Card.objects.live().filter(
+        deck__in=decks, phase__gt=Phase.NEW, due_day__lt=today, suspended=False
+    )
+    return list(cards.values_list("deck__owner").annotate(Count("pk")))

@@ -1,0 +1,76 @@
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.core.files.base import ContentFile
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from collection.formats.opening import is_anki_file
+from collection.importing import uploads
+from collection.views.import_preview import preview
+from core.accounts.forms import CalendarForm
+from core.accounts.services import change_settings
+from core.domain.errors import Conflict, UserError
+from core.jobs.queueing import send
+from core.models import Import, Job
+from core.web.requests import user_of
+
+
+class UploadForm(CalendarForm):
+    file = forms.FileField(label="File", required=False)
+    text = forms.CharField(
+        label="Or paste rows", required=False, strip=False, widget=forms.Textarea({"rows": 3})
+    )
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if "file" in data and bool(data["file"]) == bool(data.get("text", "").strip()):
+            self.add_error("file", "Choose a file or paste some rows, one or the other.")
+        return data
+
+
+def import_page(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    form = UploadForm(request.POST or None, request.FILES or None, initial=CalendarForm.initial_for(user))
+    if form.is_valid():
+        data = form.cleaned_data
+        change_settings(user, timezone=data["timezone"], rollover_hour=data["rollover_hour"])
+        try:
+            entry = uploads.receive_file(user, data["file"] or ContentFile(data["text"].encode(), "Pasted"))
+            if is_anki_file(uploads.upload_path(entry)):  # A table gets a preview first.
+                send(uploads.create_import_job(entry, then_optimize=True))
+        except UserError as error:
+            form.add_error("file", str(error))
+        else:
+            return redirect("import-report", entry.pk)
+    earlier = Import.objects.owned_by(user).exclude(job=None).select_related("job").order_by("-pk")[:20]
+    context = {"form": form, "earlier": earlier, "max_bytes": settings.MAX_UPLOAD_BYTES}
+    return render(request, "import/upload.html", context)
+
+
+def import_report_page(request: HttpRequest, pk: int) -> HttpResponse:
+    user = user_of(request)
+    entry = get_object_or_404(Import.objects.owned_by(user), pk=pk)
+    if entry.job is None:
+        return preview(request, entry)
+    later_jobs = Job.objects.owned_by(user).filter(pk__gt=entry.job.pk).order_by("pk")
+    context = {
+        "entry": entry,
+        "job": entry.job,
+        "fit": later_jobs.filter(kind="optimize").first(),
+        "undo_job": later_jobs.unfinished().filter(kind="undo_import", arguments__import_id=entry.pk).first(),
+        "can_undo": entry == uploads.undoable_import(user),
+    }
+    return render(request, "import/report.html", context)
+
+
+@require_POST
+def undo_import(request: HttpRequest, pk: int) -> HttpResponse:
+    try:
+        uploads.start_undo(get_object_or_404(Import.objects.owned_by(user_of(request)), pk=pk))
+    except Conflict as error:
+        messages.error(request, str(error))
+    return redirect("import-report", pk)

@@ -1,0 +1,73 @@
+"""Rules that hold for a note however it is written: by hand or by an import."""
+
+import hashlib
+import secrets
+import string
+from collections.abc import Iterable, Sequence
+
+from django.db.models import Max
+
+from core.models import Card, Note, User
+from core.rendering.cards import CardFacts, RenderedCard, render_card
+from core.rendering.references import media_names
+from core.text.plain import fold, plain_line
+
+TAG_FIELDS = ("tags", "folded_tags")
+CONTENT_FIELDS = ("fields", "folded_text", "sort_text", "first_field_hash", *TAG_FIELDS)
+_SORT_TEXT_LENGTH = 200
+
+
+def new_guid() -> str:
+    return "".join(secrets.choice(string.ascii_letters + string.digits) for _ in range(12))
+
+
+def clean_tags(tags: Iterable[str]) -> list[str]:
+    """Each tag once, whatever its case, in the order given."""
+    unique: dict[str, str] = {}
+    for tag in " ".join(tags).split():
+        unique.setdefault(fold(tag), tag)
+    return list(unique.values())
+
+
+def searchable(field: str) -> str:
+    """A field's words, and the names of its media, which tell picture-only notes apart."""
+    names = sorted(media_names(field)) if "<" in field else []
+    text = plain_line(field)
+    return " ".join(filter(None, [text, *(name for name in names if name not in text)]))
+
+
+def first_field_hash(text: str) -> int:
+    """Of a first field's `searchable` text. Notes of one type that share it are duplicates."""
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=7).digest())
+
+
+def set_content(note: Note, fields: Sequence[str], tags: Iterable[str]) -> None:
+    """Set the note's `CONTENT_FIELDS`, without saving."""
+    texts = [searchable(field) for field in fields]
+    note.fields = list(fields)
+    # A separator at each end lets a search ask for a whole field or a whole tag.
+    note.folded_text = fold("\x1f".join(["", *texts, ""]))
+    note.sort_text = texts[min(note.note_type.sort_field, len(texts) - 1)][:_SORT_TEXT_LENGTH]
+    note.first_field_hash = first_field_hash(texts[0])
+    set_tags(note, tags)
+
+
+def set_tags(note: Note, tags: Iterable[str]) -> None:
+    note.tags = " ".join(clean_tags(tags))
+    note.folded_tags = fold(f" {note.tags} ") if note.tags else ""
+
+
+def next_new_position(user: User) -> int:
+    return int(Card.objects.owned_by(user).aggregate(last=Max("new_position"))["last"] or 0) + 1
+
+
+def next_source_id(user: User, now_ms: int) -> int:
+    """Anki reads a card's id as the instant of its creation, so ours begin there too."""
+    soon = Card.objects.owned_by(user).filter(source_id__gte=now_ms, source_id__lt=2 * now_ms)
+    return int(soon.aggregate(last=Max("source_id"))["last"] or now_ms - 1) + 1
+
+
+def render(card: Card) -> RenderedCard:
+    note = card.live_note
+    facts = CardFacts(card.ord, note.tags, card.live_deck.name, card.flag, card.source_id)
+    return render_card(note.note_type.layout, note.fields, facts)

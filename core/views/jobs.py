@@ -1,0 +1,59 @@
+from django.conf import settings
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from core.backups.automatic import nightly_backups
+from core.domain.errors import Conflict
+from core.jobs.heartbeats import missing_roles
+from core.jobs.queueing import can_retry, cancel_job, retry_job
+from core.models import Job
+from core.web.requests import admin_only, user_of
+
+
+def progress_fragment(request: HttpRequest, pk: int) -> HttpResponse:
+    """The bar that pages poll. When the job ends the page reloads, and shows the result in its own way."""
+    job = get_object_or_404(Job.objects.owned_by(user_of(request)), pk=pk)
+    if job.is_finished:
+        return HttpResponseClientRefresh()
+    return render(request, "parts/job.html", {"job": job})
+
+
+@require_POST
+def cancel(request: HttpRequest, pk: int) -> HttpResponse:
+    cancel_job(get_object_or_404(Job.objects.owned_by(user_of(request)), pk=pk))
+    return progress_fragment(request, pk)
+
+
+@admin_only
+def jobs_page(request: HttpRequest) -> HttpResponse:
+    jobs = Job.objects.select_related("owner").defer("result", "checkpoint", "arguments").order_by("-pk")
+    if status := request.GET.get("status"):
+        jobs = jobs.filter(status=status)
+    page = Paginator(jobs, 50).get_page(request.GET.get("page"))
+    counts = dict(Job.objects.values_list("status").annotate(Count("pk")))
+    context = {
+        "page": page,
+        "missing": missing_roles(timezone.now()),
+        "backs_up": settings.NIGHTLY_BACKUPS,
+        "last_backup": next(reversed(nightly_backups()), None),
+        "rows": [(job, can_retry(job)) for job in page],
+        "statuses": [(name, label, counts.get(name, 0)) for name, label in Job.Status.choices],
+    }
+    return render(request, "manage/jobs.html", context)
+
+
+@require_POST
+@admin_only
+def retry(request: HttpRequest, job: int) -> HttpResponse:
+    try:
+        retry_job(get_object_or_404(Job, pk=job))
+        messages.success(request, "The job is queued again.")
+    except Conflict as error:
+        messages.error(request, str(error))
+    return redirect("manage-jobs")

@@ -1,0 +1,91 @@
+"""The ways in other than a password."""
+
+from django.contrib import auth
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import SetPasswordForm
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET
+
+from core.accounts import joining, links, services
+from core.accounts.forms import NewAccountForm, with_short_help
+from core.models import User
+from core.web.requests import user_of
+
+ARRIVED_BY_LINK = "arrived_by_link"
+
+
+def knows_password(request: HttpRequest) -> bool:
+    """One who came by a link may have forgotten it, or never had one."""
+    return user_of(request).has_usable_password() and not request.session.get(ARRIVED_BY_LINK)
+
+
+@login_not_required
+def setup_page(request: HttpRequest, secret: str) -> HttpResponse:
+    if not links.setup_link(secret).exists():
+        return _dead_link(request)
+    form = NewAccountForm(request.POST or None)
+    if not form.is_valid():
+        return render(request, "accounts/setup.html", {"form": form})
+    with transaction.atomic():
+        if not links.setup_link(secret).delete()[0]:
+            return _dead_link(request)
+        admin = _create_account(form, is_admin=True)
+    return _log_in(request, admin)
+
+
+@login_not_required
+@require_GET
+def log_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
+    if (user := links.use_login_link(secret)) is None:
+        return _dead_link(request)
+    response = _log_in(request, user)
+    request.session[ARRIVED_BY_LINK] = True
+    return response
+
+
+@login_not_required
+def join_page(request: HttpRequest, secret: str = "") -> HttpResponse:
+    invitation = joining.invitation_with(secret)
+    if secret and not invitation:
+        return _dead_link(request)
+    if not secret and not joining.sign_up_is_open():
+        return redirect("login")
+    form = NewAccountForm(request.POST or None)
+    if not form.is_valid():
+        return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
+    with transaction.atomic():
+        if invitation and not joining.take_place(invitation):
+            return _dead_link(request)
+        user = _create_account(form, is_admin=False)
+        joining.enrol(user, invitation)
+    return _log_in(request, user)
+
+
+@login_not_required
+def reset_password_page(request: HttpRequest, secret: str) -> HttpResponse:
+    if not (link := links.personal_link(secret)) or not link.user:
+        return _dead_link(request)
+    form = with_short_help(SetPasswordForm(link.user, request.POST or None))
+    if not form.is_valid():
+        return render(request, "accounts/reset.html", {"form": form})
+    if not links.use_login_link(secret):
+        return _dead_link(request)
+    return _log_in(request, form.save())
+
+
+def _create_account(form: NewAccountForm, *, is_admin: bool) -> User:
+    data = form.cleaned_data
+    return services.create_user(
+        data["username"], password=data["password1"], is_admin=is_admin, zone=data["timezone"]
+    )
+
+
+def _log_in(request: HttpRequest, user: User) -> HttpResponse:
+    auth.login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+    return redirect("decks")
+
+
+def _dead_link(request: HttpRequest) -> HttpResponse:
+    return render(request, "accounts/dead_link.html", status=404)

@@ -1,0 +1,70 @@
+"""The card frame and the media that it loads. docs/architecture.md explains the walls around them."""
+
+import mimetypes
+import re
+from urllib.parse import unquote
+
+from csp.decorators import csp_exempt
+from django.contrib.auth.decorators import login_not_required
+from django.core.files.storage import default_storage
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.template.loader import render_to_string
+from django.templatetags.static import static
+from django.views.decorators.clickjacking import xframe_options_sameorigin
+from django.views.decorators.http import require_safe
+
+from core.domain.days import now_ms
+from core.media.frame_policy import frame_policy
+from core.media.signing import media_path, token_owner_id
+from core.media.store import blob_path
+from core.models import MediaFile
+from core.text.characters import normalized
+from core.web.requests import user_of
+
+_RANGE = re.compile(r"bytes=(\d{1,18})-(\d{0,18})")
+_MAX_RANGE_BYTES = 4 * 2**20
+
+
+@csp_exempt()
+@xframe_options_sameorigin
+def card_frame_page(request: HttpRequest) -> HttpResponse:
+    media = media_path(user_of(request), now_ms())
+    policy = frame_policy(request, [media, static("")])
+    page = render_to_string("frame.html", {"media_path": media, "card_policy": policy.card_policy})
+    return HttpResponse(page, headers=policy.headers)
+
+
+@csp_exempt()  # type: ignore[arg-type]
+@login_not_required
+@require_safe
+def media_file(request: HttpRequest, token: str, name: str) -> HttpResponseBase:
+    owner_id = token_owner_id(token, now_ms())
+    files = MediaFile.objects.filter(owner_id=owner_id or 0, owner__is_active=True)
+    name = normalized(name.replace("\0", ""))
+    # Some editors wrote "a%20b.png" into fields for the file "a b.png".
+    file = files.filter(name=name).first() or files.filter(name=unquote(name).replace("\0", "")).first()
+    response = _content(file, request.headers.get("Range", "")) if file else HttpResponse(status=404)
+    response["Access-Control-Allow-Origin"] = "*"  # The frame has no origin, and fonts insist.
+    if file is None:
+        return response
+    response["Content-Type"] = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
+    response["Accept-Ranges"] = "bytes"
+    response["Cache-Control"] = "private, max-age=86400"
+    # Opened on its own, an HTML or SVG file must not act as this site.
+    response["Content-Security-Policy"] = "sandbox; default-src 'none'; style-src 'unsafe-inline'"
+    return response
+
+
+def _content(file: MediaFile, byte_range: str) -> HttpResponseBase:
+    """The whole file, or the part that a player asks for in order to seek."""
+    if (wanted := _RANGE.fullmatch(byte_range)) is None:
+        return FileResponse(default_storage.open(blob_path(file.digest)))
+    first = int(wanted[1])
+    last = min(int(wanted[2] or file.size), file.size - 1, first + _MAX_RANGE_BYTES - 1)
+    if first > last:
+        return HttpResponse(status=416, headers={"Content-Range": f"bytes */{file.size}"})
+    with default_storage.open(blob_path(file.digest)) as content:
+        content.seek(first)
+        headers = {"Content-Range": f"bytes {first}-{last}/{file.size}"}
+        return HttpResponse(content.read(last - first + 1), status=206, headers=headers)

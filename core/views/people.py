@@ -1,0 +1,117 @@
+"""An admin's pages for accounts, invitations and groups."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.db.models.functions import Lower
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from core.accounts import joining, links, services
+from core.accounts.addresses import shared_link
+from core.models import Group, Invitation, Membership, User
+from core.web.requests import admin_only, row_with_id, user_of
+
+
+class InvitationForm(forms.Form):
+    places = forms.IntegerField(label="For how many people", min_value=1, max_value=5000, initial=1)
+    group = forms.ModelChoiceField(
+        Group.objects.order_by("name"), label="They join", required=False, empty_label="No group"
+    )
+
+
+class GroupForm(forms.ModelForm[Group]):
+    class Meta:
+        model = Group
+        fields = ["name"]
+        labels = {"name": "Name of a new group"}
+
+
+class MembersForm(forms.Form):
+    names = forms.CharField(label="Usernames", help_text="One or more, with spaces or commas between them.")
+    role = forms.ChoiceField(choices=Membership.Role.choices)
+
+    def clean_names(self) -> list[User]:
+        names = self.cleaned_data["names"].replace(",", " ").split()
+        found = {name: User.objects.filter(username__iexact=name).first() for name in names}
+        if unknown := [name for name, user in found.items() if not user]:
+            raise forms.ValidationError(f"Nobody is called {', '.join(unknown)}.")
+        return [user for user in found.values() if user]
+
+
+@admin_only
+def people_page(request: HttpRequest) -> HttpResponse:
+    """A new link is shown in this response only, since just its digest is stored."""
+    action, extra = request.POST.get("save"), dict[str, Any]()
+    invitation_form = InvitationForm(request.POST if action == "invitation" else None)
+    group_form = GroupForm(request.POST if action == "group" else None)
+    if action == "sign-up":
+        joining.set_sign_up(is_open="is_open" in request.POST)
+        return redirect("manage-people")
+    if group_form.is_valid():
+        return redirect("manage-members", group_form.save().pk)
+    if invitation_form.is_valid():
+        extra["new_link"] = shared_link(request, joining.invitation_path(**invitation_form.cleaned_data))
+    accounts = User.objects.filter(username__icontains=request.GET.get("q", "").strip()).order_by(
+        Lower("username")
+    )
+    context = {
+        "page": Paginator(accounts, 50).get_page(request.GET.get("page")),
+        "leaving": services.leaving_users(),
+        "groups": Group.objects.annotate(size=Count("memberships")).order_by("name"),
+        "invitations": joining.open_invitations().order_by("pk"),
+        "sign_up_is_open": joining.sign_up_is_open(),
+        "invitation_form": invitation_form,
+        "group_form": group_form,
+    }
+    return render(request, "manage/people.html", context | extra)
+
+
+@require_POST
+@admin_only
+def withdraw_invitation(request: HttpRequest, invitation: int) -> HttpResponse:
+    Invitation.objects.filter(pk=invitation).delete()
+    messages.success(request, "That link no longer works.")
+    return redirect("manage-people")
+
+
+@require_POST
+@admin_only
+def set_active(request: HttpRequest, learner: int) -> HttpResponse:
+    account, is_active = get_object_or_404(User, pk=learner), "is_active" in request.POST
+    if account == user_of(request):
+        messages.error(request, "Another admin has to do that, so that the site always has one.")
+    elif services.leaving_users().contains(account):
+        messages.error(request, f"{account} deleted their account, and it is being erased.")
+    else:
+        services.change_settings(account, is_active=is_active)
+        state = "can log in again" if is_active else "can no longer log in. Their cards are kept"
+        messages.success(request, f"{account} {state}.")
+    return redirect("manage-people")
+
+
+@require_POST
+@admin_only
+def create_reset_link(request: HttpRequest, learner: int) -> HttpResponse:
+    account = get_object_or_404(User, pk=learner, is_active=True)
+    link = shared_link(request, links.reset_path(account))
+    return render(request, "manage/reset_link.html", {"account": account, "link": link})
+
+
+@admin_only
+def members_page(request: HttpRequest, group: int) -> HttpResponse:
+    shown = get_object_or_404(Group, pk=group)
+    if leaving := request.POST.get("remove"):
+        shown.memberships.filter(user=row_with_id(User.objects.all(), leaving)).delete()
+        return redirect(request.path)
+    form = MembersForm(request.POST or None)
+    if form.is_valid():
+        for user in form.cleaned_data["names"]:
+            shown.memberships.update_or_create(user=user, defaults={"role": form.cleaned_data["role"]})
+        return redirect(request.path)
+    members = shown.memberships.select_related("user").order_by("-role", Lower("user__username"))
+    return render(request, "manage/members.html", {"group": shown, "members": members, "form": form})

@@ -1,0 +1,94 @@
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from core.accounts import services
+from core.accounts.forms import CalendarForm, StudyOptionsForm, TokenForm, with_short_help
+from core.jobs.queueing import start_job
+from core.models import ApiToken, Job, Review, User
+from core.views.login import ARRIVED_BY_LINK, knows_password
+from core.web.requests import user_of
+
+
+def settings_page(request: HttpRequest) -> HttpResponse:
+    """Each form names itself in `save`, and posts to this one address, which can therefore be reloaded."""
+    savers = {
+        "day": _save_calendar,
+        "study": _save_study_options,
+        "password": _save_password,
+        "token": _create_token,
+    }
+    return savers.get(request.POST.get("save", ""), _page)(request)
+
+
+def _page(request: HttpRequest, **overrides: Any) -> HttpResponse:
+    user = user_of(request)
+    context = {
+        "calendar_form": CalendarForm(initial=CalendarForm.initial_for(user)),
+        "study_form": StudyOptionsForm(instance=user),
+        "password_form": _password_form(request),
+        "token_form": TokenForm(),
+        "tokens": ApiToken.objects.owned_by(user).order_by("created_at"),
+        "has_imported_history": Review.objects.owned_by(user).filter(key=None).exists(),
+        "redate_job": Job.objects.owned_by(user).filter(kind="redate").order_by("pk").last(),
+    }
+    return render(request, "accounts/settings.html", context | overrides)
+
+
+def _save_calendar(request: HttpRequest) -> HttpResponse:
+    form = CalendarForm(request.POST)
+    if not form.is_valid():
+        return _page(request, calendar_form=form)
+    services.change_settings(user_of(request), **form.cleaned_data, calendar_needs_check=False)
+    if "redate" in request.POST:
+        start_job(user_of(request), "redate")
+    messages.success(request, "Your study day is saved.")
+    return redirect("settings")
+
+
+def _save_study_options(request: HttpRequest) -> HttpResponse:
+    form = StudyOptionsForm(request.POST, instance=user_of(request))
+    if not form.is_valid():
+        return _page(request, study_form=form)
+    services.change_settings(user_of(request), **form.cleaned_data)
+    messages.success(request, "Your study options are saved.")
+    return redirect("settings")
+
+
+def _save_password(request: HttpRequest) -> HttpResponse:
+    form = _password_form(request, request.POST)
+    if not form.is_valid():
+        return _page(request, password_form=form)
+    update_session_auth_hash(request, form.save())
+    request.session.pop(ARRIVED_BY_LINK, None)
+    messages.success(request, "Your password is saved.")
+    return redirect("settings")
+
+
+def _create_token(request: HttpRequest) -> HttpResponse:
+    form = TokenForm(request.POST)
+    if not form.is_valid():
+        return _page(request, token_form=form)
+    # Shown in this response only: in the session it would be stored unhashed.
+    return _page(request, new_token=services.create_token(user_of(request), form.cleaned_data["name"]))
+
+
+@require_POST
+def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
+    token = get_object_or_404(ApiToken.objects.owned_by(user_of(request)), pk=pk)
+    token.delete()
+    messages.success(request, f"The token “{token.name}” no longer works.")
+    return redirect("settings")
+
+
+def _password_form(request: HttpRequest, data: Any = None) -> "SetPasswordForm[User]":
+    user = user_of(request)
+    form = PasswordChangeForm(user, data) if knows_password(request) else SetPasswordForm(user, data)
+    for field in form.fields.values():
+        field.widget.attrs.pop("autofocus", None)
+    return with_short_help(form)

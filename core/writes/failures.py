@@ -1,0 +1,39 @@
+"""Tells a fault of the machine from a fault of the program."""
+
+import errno
+import shutil
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError
+
+from core.domain.errors import UserError
+
+DISK_FULL = "The server’s disk is full."
+RESERVE_BYTES = 100 * 2**20  # For answers, and for taking back the work that ran out of room.
+# psycopg's errors are known by their codes, because psycopg cannot be imported on a machine without libpq.
+_POSTGRESQL_DISK_FULL = "53100"
+
+
+def check_room(needed_bytes: int = 0) -> None:
+    if shutil.disk_usage(settings.DATA_DIR).free < needed_bytes + RESERVE_BYTES:
+        raise UserError(DISK_FULL)
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    cause = error and error.__cause__  # Django wraps the driver's error.
+    return getattr(cause, "sqlstate", None) == _POSTGRESQL_DISK_FULL or _sqlite_name(cause) == "SQLITE_FULL"
+
+
+def is_database_away(error: BaseException | None) -> bool:
+    """Whether it is restarting, out of reach or busy, so that the same work may succeed soon."""
+    cause = error and error.__cause__
+    if isinstance(error, OperationalError) and hasattr(cause, "sqlstate"):
+        code: str | None = getattr(cause, "sqlstate", None)
+        return code is None or code.startswith(("08", "57P"))
+    return isinstance(error, InterfaceError) or _sqlite_name(cause).startswith("SQLITE_BUSY")
+
+
+def _sqlite_name(error: BaseException | None) -> str:
+    return getattr(error, "sqlite_errorname", "")

@@ -1,0 +1,116 @@
+"""Schedules set by hand. Resetting and setting a due date each leave a row in the card's history."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import count
+from random import Random
+from typing import NamedTuple, Self
+from uuid import uuid4
+
+from django.db.models import Max
+
+from core.content.notes import next_new_position
+from core.domain.errors import InvalidInput
+from core.models import Card, Change, Deck, Review
+from core.search.sql import among
+from core.undo.recording import Recorder, save_columns
+from core.vocabulary import Phase, ReviewKind, Schedule
+from scheduling.card_state.columns import set_memory_state
+from scheduling.memory.scheduler import Scheduler
+from scheduling.study.answering import scheduled_wait_s
+
+_COLUMNS = (*Card.SCHEDULE_FIELDS, "new_position", "suspended", "buried_until_day", "burial")
+_DUE_DAYS = re.compile(r"(\d{1,5})\s*(?:[-–]\s*(\d{1,5}))?\s*(!?)")
+_MAX_DAYS = 36_500
+
+
+class DueDays(NamedTuple):
+    first: int
+    last: int
+    sets_interval: bool
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        if not (found := _DUE_DAYS.fullmatch(text.strip())):
+            raise InvalidInput(
+                "days", "Give days from now: 0 for today, 1 for tomorrow, or a range such as 3-7."
+            )
+        first, last = sorted((int(found[1]), int(found[2] or found[1])))
+        if last > _MAX_DAYS:
+            raise InvalidInput("days", f"A card can be due in {_MAX_DAYS:,} days at most.")
+        return cls(first, last, bool(found[3]))
+
+
+def set_due(recorder: Recorder, card_ids: Sequence[int], days: DueDays) -> Change:
+    """The memory state stays as it is: the next answer is judged by the time that really passed."""
+    chance = Random(recorder.now_ms)
+
+    def rule(card: Card) -> None:
+        wait = chance.randint(days.first, days.last)
+        kept = 0 if days.sets_interval else card.interval_days
+        card.schedule = Schedule(
+            Phase.REVIEW,
+            due_day=recorder.today + wait,
+            interval_days=kept or max(1, wait),
+            reps=card.reps,
+            lapses=card.lapses,
+        )
+
+    graded = Card.objects.filter(among("pk", list(card_ids)), deck__mode=Deck.Mode.GRADED).order_by("pk")
+    moved = reschedule_each(recorder, list(graded.values_list("pk", flat=True)), ReviewKind.SET_DUE, rule)
+    return recorder.finish("Set the due date of %s", moved)
+
+
+def reset(recorder: Recorder, card_ids: Sequence[int]) -> Change:
+    """The cards are new again, at their old place in the new queue if that is known. History stays."""
+    positions = count(next_new_position(recorder.user))
+
+    def rule(card: Card) -> None:
+        card.schedule = Schedule(reps=card.reps, lapses=card.lapses)
+        if card.new_position is None:
+            card.new_position = next(positions)
+        set_memory_state(card, Scheduler(), None)
+
+    return recorder.finish("Reset %s to new", reschedule_each(recorder, card_ids, ReviewKind.RESET, rule))
+
+
+def put_first(recorder: Recorder, card_ids: Sequence[int]) -> Change:
+    """New cards go to the front of their deck's new queue."""
+    moved = recorder.assign(Card.objects.live().filter(phase=Phase.NEW), card_ids, new_position=0)
+    return recorder.finish("Put %s first", moved, "new card")
+
+
+def reschedule_each(
+    recorder: Recorder,
+    card_ids: Sequence[int],
+    kind: ReviewKind,
+    rule: Callable[[Card], None],
+    only: Callable[[Card], bool] = lambda card: True,
+) -> int:
+    def work(cards: list[Card]) -> int:
+        cards = list(filter(only, cards))
+        recent = Review.objects.filter(card__in=cards, at_ms__gte=recorder.now_ms)
+        latest_ms = dict(recent.values_list("card").annotate(Max("at_ms")))
+        reviews = []
+        for card in cards:
+            review = {
+                "owner_id": recorder.user.pk,
+                "card_id": card.pk,
+                "kind": kind,
+                "key": uuid4(),
+                "at_ms": max(recorder.now_ms, latest_ms.get(card.pk, 0) + 1, (card.start_ms or 0) + 1),
+                "study_day": recorder.today,
+                "duration_ms": 0,
+                "phase_before": card.phase,
+                "interval_before_s": scheduled_wait_s(card),
+                "before": {"card": {name: getattr(card, name) for name in _COLUMNS}},
+            }
+            rule(card)
+            if kind != ReviewKind.RESCHEDULE:
+                card.suspended, card.buried_until_day, card.burial = False, 0, None
+            reviews.append(review | {"interval_after_s": scheduled_wait_s(card)})
+        save_columns(cards, (*_COLUMNS, *Card.MEMORY_FIELDS * (kind == ReviewKind.RESET)))
+        recorder.add_reviews(reviews)
+        return len(cards)
+
+    return recorder.in_chunks(Card.objects.live(), card_ids, work)

@@ -1,0 +1,129 @@
+from typing import Any
+
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
+from rest_framework import mixins, serializers, status, viewsets
+from rest_framework.decorators import action, api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api.fields import DayField, GivenDayField, InstantField
+from core.api.parsing import validated
+from core.domain.days import now_ms
+from core.models import Deck
+from core.web.requests import user_of
+from scheduling.forecasts.costs import RETENTIONS, Curves, optimum_of, refresh_forecasts
+from scheduling.intervals.plan_adjustment import plans_in_force
+from scheduling.models import Forecast, StudyPlan
+from scheduling.plans.applying import adopt, propose
+from scheduling.plans.proposals import Proposal
+from scheduling.retention.policy import learners_in
+
+
+class PlanKindSerializer(serializers.Serializer[Any]):
+    kind = serializers.ChoiceField(StudyPlan.Kind.choices)
+
+
+class ExamSerializer(PlanKindSerializer):
+    deck = serializers.IntegerField()
+    day = GivenDayField()
+    recall = serializers.FloatField()
+
+
+class HolidaySerializer(PlanKindSerializer):
+    first_day = GivenDayField()
+    last_day = GivenDayField()
+
+
+class BacklogSerializer(PlanKindSerializer):
+    minutes = serializers.IntegerField(help_text="A day.")
+
+
+_WISHES: dict[str, Any] = {"exam": ExamSerializer, "holiday": HolidaySerializer, "backlog": BacklogSerializer}
+_ANY_WISH = PolymorphicProxySerializer("PlanWish", _WISHES, "kind")
+
+
+class StudyPlanSerializer(serializers.ModelSerializer[StudyPlan]):
+    first_day = DayField()
+    last_day = DayField(help_text="Of the holiday or the catching up; or the exam’s.")
+
+    class Meta:
+        model = StudyPlan
+        fields = ["id", "kind", "first_day", "last_day", "deck", "recall", "new_per_day", "minutes", "change"]
+
+
+class PlanPreviewSerializer(serializers.Serializer[Any]):
+    cards = serializers.IntegerField(help_text="In the exam, due in the holiday, or waiting.")
+    earlier = serializers.IntegerField()
+    later = serializers.IntegerField()
+    last_day = DayField()
+    due_before = serializers.ListField(child=serializers.IntegerField(), help_text="By day, from today.")
+    due_after = serializers.ListField(child=serializers.IntegerField())
+
+
+class PlanViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[StudyPlan]):
+    """Your plans that are in force. Undo a plan’s `change` to end it."""
+
+    queryset = StudyPlan.objects.none()
+    serializer_class = StudyPlanSerializer
+
+    def get_queryset(self) -> Any:
+        user = user_of(self.request)
+        return plans_in_force(user, user.calendar.day_of(now_ms()))
+
+    @extend_schema(request=_ANY_WISH, responses={201: StudyPlanSerializer})
+    def create(self, request: Request) -> Response:
+        plan = adopt(user_of(request), self._proposal(), now_ms())
+        return Response(StudyPlanSerializer(plan).data, status.HTTP_201_CREATED)
+
+    @extend_schema(request=_ANY_WISH, responses=PlanPreviewSerializer)
+    @action(["POST"], detail=False)
+    def preview(self, request: Request) -> Response:
+        """What a plan would move. Nothing changes."""
+        proposal = self._proposal()
+        return Response(PlanPreviewSerializer(proposal.summary | {"last_day": proposal.plan.last_day}).data)
+
+    def _proposal(self) -> Proposal:
+        user, data = user_of(self.request), self.request.data
+        wishes = validated(_WISHES[validated(PlanKindSerializer, data)["kind"]], data)
+        if "deck" in wishes:
+            wishes["deck"] = Deck.objects.owned_by(user).live().get(pk=wishes["deck"])
+        return propose(user, now_ms(), **wishes)
+
+
+class CostSerializer(serializers.Serializer[Any]):
+    retention = serializers.FloatField()
+    reviews = serializers.FloatField(help_text="A day, without new cards and steps.")
+    minutes = serializers.FloatField(help_text="A day, of all study.")
+    known = serializers.FloatField(help_text="The sum of recall after a year.")
+
+
+class OptimumSerializer(serializers.Serializer[Any]):
+    retention = serializers.FloatField(help_text="With the least time for each card remembered.")
+    is_flat = serializers.BooleanField()
+    is_at_bound = serializers.BooleanField()
+
+
+class ForecastSerializer(serializers.Serializer[Any]):
+    job = serializers.IntegerField(allow_null=True, help_text="Ask again when it is done.")
+    made_at = InstantField(allow_null=True)
+    costs = CostSerializer(many=True)
+    optimum = OptimumSerializer(allow_null=True)
+
+
+@extend_schema(responses=ForecastSerializer)
+@api_view(["GET"])
+def forecast(request: Request) -> Response:
+    """Your next year under the model, at each retention. Starts a job if the forecast is stale."""
+    user = user_of(request)
+    jobs, stored = (
+        refresh_forecasts(learners_in(user), now_ms()),
+        Forecast.objects.filter(learner=user).first(),
+    )
+    costs = Curves.of(stored).uniform if stored else []
+    found = {
+        "job": jobs[0].pk if jobs else None,
+        "made_at": stored.made_ms if stored else None,
+        "costs": [cost._asdict() | {"retention": at} for at, cost in zip(RETENTIONS, costs, strict=False)],
+        "optimum": optimum_of(costs) if costs else None,
+    }
+    return Response(ForecastSerializer(found).data)

@@ -1,0 +1,100 @@
+"""Many cards' memories as arrays, to which the formulas apply as they do to one card's."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.db.models import QuerySet
+
+from core.models import Card, Deck, User
+from scheduling.card_state.columns import from_columns
+from scheduling.card_state.replaying import schedulers_by_preset
+from scheduling.memory.curves import Correction
+from scheduling.memory.history import Floats, Ints
+from scheduling.memory.models.fsrs import Memory
+from scheduling.memory.models.fsrs7 import Fsrs7Memory
+from scheduling.memory.scheduler import MemoryState, Scheduler
+from scheduling.retention.policy import policy_of
+
+
+@dataclass(frozen=True)
+class CardGroup:
+    """Cards under one set of weights."""
+
+    scheduler: Scheduler
+    state: MemoryState
+    ids: Ints
+    versions: Ints
+    deck_ids: Ints
+    due_days: Ints  # A card that is due at an instant has the day of its last answer.
+    interval_days: Ints
+    retentions: Floats
+    max_interval_days: Ints
+
+    def ideal_days(self) -> Floats:
+        return np.asarray(
+            np.clip(self.scheduler.days_until(self.state, self.retentions), 1, self.max_interval_days)
+        )
+
+
+def joined(columns: Iterable[Any]) -> Any:
+    """One column of several groups, or of none, end to end."""
+    return np.concatenate([np.empty(0, np.int64), *columns])
+
+
+def groups_of(user: User, cards: QuerySet[Card]) -> list[CardGroup]:
+    """Of those that are the learner's, graded, and have a memory."""
+    schedulers, policy = schedulers_by_preset(user), policy_of(user)
+    graded = Deck.objects.owned_by(user).live().graded().select_related("preset")
+    distinct = list(dict.fromkeys(schedulers.values()))
+    decks = {
+        deck.pk: (
+            distinct.index(schedulers[deck.preset_id]),
+            policy.of_deck(deck).value,
+            deck.preset.max_interval_days,
+        )
+        for deck in graded
+    }
+    # By difficulty: in a deck that was for reading, a card has only a stability until it is replayed.
+    rows: Any = cards.filter(deck__in=list(decks), deleted_ms=None, difficulty__isnull=False)
+    tables = defaultdict(list)
+    for pk, version, deck_id, due_day, interval, *columns in rows.order_by("pk").values_list(
+        "pk", "version", "deck", "due_day", "interval_days", *Card.MEMORY_FIELDS
+    ):
+        (index, *options), state = decks[deck_id], from_columns(tuple(columns))
+        assert state
+        memory, at_ms, day, fsrs7, correction = (
+            distinct[index].completed(state) if state.fsrs7 is None else state
+        )
+        tables[index].append(
+            (
+                pk,
+                version,
+                deck_id,
+                due_day or day,
+                interval,
+                at_ms,
+                day,
+                *options,
+                *memory,
+                *correction,
+                *(fsrs7 or (1, 1, 1)),
+            )
+        )
+    return [_group(distinct[index], np.array(table).T.copy()) for index, table in tables.items()]
+
+
+def _group(scheduler: Scheduler, table: Floats) -> CardGroup:
+    ids, versions, deck_ids, due_days, intervals, at_ms, day = table[:7].astype(np.int64)
+    state = MemoryState(
+        Memory(*table[9:11]),
+        at_ms,
+        day,
+        Fsrs7Memory(*table[14:]) if scheduler.fsrs7 else None,
+        Correction(*table[11:14]),
+    )
+    return CardGroup(
+        scheduler, state, ids, versions, deck_ids, due_days, intervals, table[7], table[8].astype(np.int64)
+    )

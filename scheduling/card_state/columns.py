@@ -1,0 +1,96 @@
+"""Between a card's stored columns and its memory trace; and which weights apply to it."""
+
+from typing import Any
+
+from core.models import Card, ParameterSet, Preset, User
+from core.vocabulary import SchedulerName
+from scheduling.card_state.reading_state import strength_of
+from scheduling.memory.curves import Correction
+from scheduling.memory.models.fsrs import Memory
+from scheduling.memory.models.fsrs6 import Fsrs6
+from scheduling.memory.models.fsrs7 import Fsrs7, Fsrs7Memory
+from scheduling.memory.scheduler import MemoryState, Scheduler
+
+MemoryColumns = tuple[float | None, float | None, int | None, int | None, dict[str, Any] | None]
+
+_STATE_VERSION = 1
+
+
+def parameters_in_force(user: User, preset: Preset) -> ParameterSet | None:
+    """None means the defaults. Imported weights serve until the learner has a set of their own."""
+    return preset.pinned_parameters or user.active_parameters or preset.imported_parameters
+
+
+def scheduler_of(parameters: ParameterSet | None) -> Scheduler:
+    if parameters is None:
+        return Scheduler()
+    fsrs7 = Fsrs7(tuple(parameters.fsrs7_weights)) if parameters.fsrs7_weights else None
+    return Scheduler(Fsrs6(tuple(parameters.weights)), fsrs7, parameters.model)
+
+
+def scheduler_for(user: User, preset: Preset) -> Scheduler:
+    return scheduler_of(parameters_in_force(user, preset))
+
+
+def from_columns(columns: MemoryColumns) -> MemoryState | None:
+    stability, difficulty, at_ms, day, stored = columns
+    if stability is None or difficulty is None or at_ms is None or day is None:
+        return None
+    if stored is None:
+        return MemoryState(Memory(stability, difficulty), at_ms, day)
+    return MemoryState(
+        Memory(*stored["fsrs6"]), at_ms, day, Fsrs7Memory(*stored["fsrs7"]), Correction(*stored["tilt"])
+    )
+
+
+def to_columns(scheduler: Scheduler, state: MemoryState | None) -> MemoryColumns:
+    """Stability and difficulty are those of the model that schedules."""
+    if state is None:
+        return None, None, None, None, None
+    memory, at_ms, day, fsrs7, correction = state = scheduler.completed(state)
+    if fsrs7 is None:
+        return *memory, at_ms, day, None
+    stored = {
+        "version": _STATE_VERSION,
+        "fsrs6": list(memory),
+        "fsrs7": list(fsrs7),
+        "tilt": list(correction),
+    }
+    if scheduler.counts_whole_days:
+        return *memory, at_ms, day, stored
+    blend = scheduler.blend(state)
+    stored["curve"] = [
+        blend.rate,
+        blend.decay,
+        *blend.fsrs7,
+        *blend.correction,
+    ]  # For `scheduling.card_state.recall_sql`.
+    difficulty = fsrs7.difficulty if scheduler.name == SchedulerName.FSRS_7 else memory.difficulty
+    return blend.days_until(0.9), difficulty, at_ms, day, stored
+
+
+def memory_state_of(card: Card) -> MemoryState | None:
+    return from_columns(
+        (card.stability, card.difficulty, card.last_answer_ms, card.last_answer_day, card.model_state)
+    )
+
+
+def start_of(card: Card) -> MemoryState | None:
+    return from_columns((card.start_stability, card.start_difficulty, card.start_ms, card.start_day, None))
+
+
+def set_memory_state(card: Card, scheduler: Scheduler, state: MemoryState | None) -> None:
+    vars(card).update(zip(Card.MEMORY_FIELDS, to_columns(scheduler, state), strict=True))
+
+
+def set_start(card: Card, state: MemoryState | None) -> None:
+    vars(card).update(zip(Card.START_FIELDS, to_columns(Scheduler(), state)[:4], strict=True))
+
+
+def retrievability(user: User, card: Card, now_ms: int) -> float | None:
+    """Recall at this very moment, for display. FSRS-6 schedules by whole study days."""
+    if strength := strength_of(card):
+        return strength.recall(now_ms)
+    if (state := memory_state_of(card)) is None:
+        return None
+    return float(scheduler_for(user, card.live_deck.preset).recall(state, state.exact_days_before(now_ms)))

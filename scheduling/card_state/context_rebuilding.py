@@ -1,0 +1,119 @@
+"""Builds a learner's context records from their whole history, while they go on studying."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from django.db.models import Max
+
+from core.jobs.running import JobRun
+from core.models import Card, Review, User
+from core.search.sql import among
+from core.vocabulary import Phase
+from core.writes.chunks import ChunkedWriter, batches, locked
+from scheduling.card_state.columns import scheduler_for, scheduler_of, start_of
+from scheduling.card_state.history_arrays import load_history
+from scheduling.card_state.replaying import histories, replay_collection
+from scheduling.context_records.store import CLUSTERS, Kind, Place, RecordStore, has_context, write_records
+from scheduling.context_records.updating import follow
+from scheduling.memory.context import records
+from scheduling.memory.history import History
+from scheduling.models import ContextRecord, LearnerContext
+
+_RECORDS_PER_CHUNK = 900
+
+
+def rebuild_context_job(run: JobRun) -> dict[str, Any]:
+    """After a late answer or an undo. Only the cards whose records change are replayed."""
+    changed = rebuild_context(
+        run.user, lambda done: run.report(done / 2, "Going through your history", firm=True)
+    )
+    only = among("source_id", changed) if run.job.attempt == 1 else None  # A dead attempt changed others.
+    replay_collection(
+        run.user, lambda done: run.report((1 + done) / 2, "Updating cards", firm=True), only=only
+    )
+    return {}
+
+
+def rebuild_everything(user: User, on_progress: Callable[[float], None]) -> None:
+    """After the weights in use have changed."""
+    rebuild_context(user, lambda done: on_progress(done / 2))
+    replay_collection(user, lambda done: on_progress((1 + done) / 2))
+
+
+def rebuild_context(user: User, on_progress: Callable[[float], None]) -> list[int]:
+    """Returns the source ids of the cards whose records changed."""
+    on_progress(0)
+    with locked(user) as user:
+        if not has_context(user):
+            LearnerContext.objects.filter(learner=user).delete()
+            ContextRecord.objects.owned_by(user).delete()
+            return []
+        # Version 0 is nobody's, so answers do not read records of another layout, or that are not there yet.
+        state, _ = LearnerContext.objects.update_or_create(learner=user, defaults={"is_stale": True})
+        last_id = Review.objects.aggregate(last=Max("pk", default=0))["last"]
+    from scheduling.memory.context import kernel  # Importing numba takes over a second.
+
+    history, scheduler = _followed_history(user, last_id), scheduler_of(user.active_parameters)
+    assert scheduler.fsrs7
+    run = kernel.run(history, kernel.fsrs_log_odds(history, scheduler.fsrs6, scheduler.fsrs7))
+    tables = zip((Kind.CARD, Kind.NOTE, *CLUSTERS), (run.cards, run.notes, *run.clusters), strict=True)
+    values: dict[Place, bytes] = {
+        (kind, key): record.tobytes()
+        for kind, table in tables
+        for key, record in zip(table.ids.tolist(), table.records, strict=False)
+    }
+    changed = _write(user, values, on_progress)
+
+    with locked(user) as user:
+        columns = {
+            "record": run.learner.tobytes(),
+            "last_ms": int(history.at_ms.max(initial=0)),
+            "answers": 0,
+        }
+        # Whoever upset the history meanwhile has also queued another rebuild.
+        if LearnerContext.objects.filter(pk=state.pk, upsets=state.upsets).update(
+            version=records.VERSION, is_stale=False, **columns
+        ):
+            changed += _catch_up(user, last_id)
+    return changed
+
+
+def _followed_history(user: User, last_id: int) -> History:
+    history = load_history(user)
+    pinned = Card.objects.owned_by(user).filter(deck__preset__pinned_parameters__isnull=False)
+    is_pinned = np.isin(history.card, list(pinned.values_list("source_id", flat=True)))
+    return history.select(
+        (history.phase[history.first_row] == Phase.NEW) & ~is_pinned & (history.review_id <= last_id)
+    )
+
+
+def _write(user: User, values: dict[Place, bytes], on_progress: Callable[[float], None]) -> list[int]:
+    rows, writer, outdated = ContextRecord.objects.owned_by(user), ChunkedWriter(user), {}
+    for pk, kind, key, value in rows.values_list("pk", "kind", "key", "value").iterator():
+        if (kind, key) not in values:
+            outdated[pk] = kind, key
+        elif values[kind, key] == bytes(value):
+            del values[kind, key]
+    for ids in batches(outdated, _RECORDS_PER_CHUNK):
+        with writer.chunk():
+            rows.filter(pk__in=ids).delete()
+    for done, batch in writer.batches(list(values.items()), _RECORDS_PER_CHUNK):
+        on_progress(done)
+        with writer.chunk():
+            write_records(user, dict(batch))
+    return [key for kind, key in (*outdated.values(), *values) if kind == Kind.CARD]
+
+
+def _catch_up(user: User, last_id: int) -> list[int]:
+    """Take in the answers that were given while the job ran."""
+    answers = Review.objects.owned_by(user).answers().filter(pk__gt=last_id, card__deck__isnull=False)
+    reviews = list(answers.select_related("card__deck__preset__pinned_parameters").order_by("at_ms"))
+    events, store = histories([review.card_id for review in reviews]), RecordStore.of(user)
+    assert store
+    for review in reviews:
+        card, scheduler = review.card, scheduler_for(user, review.card.live_deck.preset)
+        earlier = [event for event in events[card.pk] if event.at_ms < review.at_ms]
+        before = None if review.phase_before == Phase.NEW else scheduler.replay(earlier, start_of(card))
+        follow(store, card, review, scheduler, before)
+    return [review.card.source_id for review in reviews]

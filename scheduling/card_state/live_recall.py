@@ -1,0 +1,44 @@
+"""What `context-live` says about this very moment. It never sets a due date."""
+
+from collections.abc import Sequence
+
+from core.domain.days import DAY_MS
+from core.models import Card, User
+from scheduling.card_state.columns import memory_state_of
+from scheduling.card_state.replaying import schedulers_by_preset
+from scheduling.context_records.store import RecordStore
+from scheduling.context_records.updating import is_followed, moment_of
+from scheduling.memory.context import formulas
+from scheduling.memory.maths import sigmoid
+
+# A break is suggested after this many lapses more than expected, if that is also this many deviations.
+_EXTRA_LAPSES, _DEVIATIONS = 4, 3
+
+
+def live_recalls(user: User, cards: Sequence[Card], now_ms: int) -> list[float | None]:
+    """Where the context models have nothing to add, it is the scheduler's own."""
+    store, schedulers, today = RecordStore.of(user), schedulers_by_preset(user), user.calendar.day_of(now_ms)
+    if store:
+        store.read(cards)
+
+    def recall(card: Card) -> float | None:
+        scheduler, state = schedulers[card.live_deck.preset_id], memory_state_of(card)
+        if state is None:
+            return None
+        if not (
+            store and state.days_before(today) and is_followed(store, card, scheduler, state, card.phase)
+        ):
+            return float(scheduler.recall(state, state.exact_days_before(now_ms)))
+        context, moment = store.context(card), moment_of(scheduler, state, now_ms, today)
+        return float(
+            sigmoid(formulas.live_log_odds(context, moment, formulas.live_features(context, moment)))
+        )
+
+    return [recall(card) for card in cards]
+
+
+def break_may_help(user: User, now_ms: int) -> bool:
+    if (store := RecordStore.of(user)) is None:
+        return False
+    extra_lapses, variance = formulas.shortfall(store.learner, now_ms / DAY_MS)
+    return bool(extra_lapses >= max(_EXTRA_LAPSES, _DEVIATIONS * variance**0.5))

@@ -1,0 +1,86 @@
+"""Recall as a database expression, to sort and search by. It equals `traces.retrievability`."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.db.models import Case, ExpressionWrapper, F, FloatField, Func, Value, When
+from django.db.models.functions import Exp, Greatest, Least, Ln, Power
+
+from core.domain.days import DAY_MS
+from core.models import User
+from scheduling.card_state.replaying import schedulers_by_preset
+from scheduling.memory.curves import P_LIMIT
+from scheduling.memory.models import implicit
+from scheduling.memory.scheduler import Scheduler
+
+
+def recall_in_sql(user: User, now_ms: int) -> Any:
+    """Null for a card without a memory."""
+    presets_by_scheduler = defaultdict(list)
+    for preset_id, scheduler in schedulers_by_preset(user).items():
+        presets_by_scheduler[scheduler].append(preset_id)
+    days = _days_since(now_ms)
+    return Case(
+        When(stability__isnull=False, difficulty=None, then=reading_recall_in_sql(now_ms)),
+        *(
+            When(stability__isnull=False, deck__preset__in=preset_ids, then=_curve(scheduler, days))
+            for scheduler, preset_ids in presets_by_scheduler.items()
+        ),
+        output_field=FloatField(),
+    )
+
+
+def reading_recall_in_sql(now_ms: int) -> Any:
+    return _power_law(implicit.FACTOR / F("stability"), Value(implicit.DECAY), _days_since(now_ms))
+
+
+def _days_since(now_ms: int) -> Any:
+    return ExpressionWrapper(Greatest(now_ms - F("last_answer_ms"), 0) * Value(1 / DAY_MS), FloatField())
+
+
+class _OfCurve(Func):
+    """One of the numbers that `traces.to_columns` stores. Django's key lookups parse it several times."""
+
+    output_field = FloatField()
+
+    def __init__(self, index: int) -> None:
+        super().__init__(F("model_state"), index=index)
+
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        return self.as_sql(
+            compiler, connection, template="json_extract(%(expressions)s, '$.curve[%(index)s]')"
+        )
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, template="(%(expressions)s #>> '{curve,%(index)s}')::float8")
+
+
+def _curve(scheduler: Scheduler, days: Any) -> Any:
+    fsrs6 = _power_law(scheduler.fsrs6.factor / F("stability"), Value(scheduler.fsrs6.decay), days)
+    # A card has no stored curve until it has been replayed under the new model.
+    return (
+        fsrs6
+        if scheduler.counts_whole_days
+        else Case(When(model_state__has_key="curve", then=_blend(days)), default=fsrs6)
+    )
+
+
+def _blend(days: Any) -> Any:
+    rate, decay, share, fast_rate, fast_decay, slow_rate, slow_decay, offset, fsrs6_weight, fsrs7_weight = (
+        map(_OfCurve, range(10))
+    )
+    mixed = share * _power_law(fast_rate, fast_decay, days) + (1.0 - share) * _power_law(
+        slow_rate, slow_decay, days
+    )
+    fsrs6, fsrs7 = _power_law(rate, decay, days), 1e-5 + (1 - 2e-5) * mixed
+    return 1.0 / (
+        1.0 + Exp(fsrs6_weight * _log_odds_against(fsrs6) + fsrs7_weight * _log_odds_against(fsrs7) - offset)
+    )
+
+
+def _power_law(rate: Any, decay: Any, days: Any) -> Any:
+    return Power(1.0 + rate * days, -decay, output_field=FloatField())
+
+
+def _log_odds_against(recall: Any) -> Any:
+    return Ln(1.0 / Least(Greatest(recall, P_LIMIT), 1 - P_LIMIT) - 1.0)

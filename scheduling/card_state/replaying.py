@@ -1,0 +1,71 @@
+"""Rebuilds cards' memory states from their history. No due date moves, and no version."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from django.db.models import Q
+
+from core.models import Card, Deck, Preset, Review, User
+from core.vocabulary import Phase
+from core.writes.chunks import ChunkedWriter, update_rows
+from scheduling.card_state.columns import scheduler_for, start_of, to_columns
+from scheduling.card_state.reading_state import replay_reading_cards
+from scheduling.context_records.store import with_stored_corrections
+from scheduling.memory.scheduler import Event, MemoryState, Scheduler
+
+_CARDS_PER_CHUNK = 200
+
+
+def histories(card_ids: Iterable[int]) -> dict[int, list[Event]]:
+    rows = Review.objects.not_undone().filter(card__in=card_ids).order_by("card", "at_ms")
+    events = defaultdict(list)
+    for card_id, *event in rows.values_list("card", "at_ms", "study_day", "kind", "rating", "phase_before"):
+        events[card_id].append(Event._make(event))
+    return events
+
+
+def replayed(scheduler: Scheduler, card: Card, events: Iterable[Event]) -> MemoryState | None:
+    # Old versions of Anki reset cards without writing a row.
+    return None if card.phase == Phase.NEW else scheduler.replay(events, start_of(card))
+
+
+def replayed_now(user: User, card: Card) -> MemoryState | None:
+    """From all of its stored history."""
+    state = replayed(scheduler_for(user, card.live_deck.preset), card, histories([card.pk])[card.pk])
+    return with_stored_corrections(user, {card.source_id: state})[card.source_id]
+
+
+def schedulers_by_preset(user: User) -> dict[int, Scheduler]:
+    presets = Preset.objects.owned_by(user).select_related("pinned_parameters", "imported_parameters")
+    return {preset.pk: scheduler_for(user, preset) for preset in presets}
+
+
+def replay_cards(user: User, card_ids: Sequence[int]) -> None:
+    """Needs the user's lock."""
+    if not card_ids:
+        return
+    schedulers, events = schedulers_by_preset(user), histories(card_ids)
+    cards = Card.objects.filter(pk__in=card_ids, deck__isnull=False).select_related("deck")
+    found = list(cards.only("phase", "source_id", "deck__preset", "deck__mode", *Card.START_FIELDS))
+    replay_reading_cards(user, [card.pk for card in found if card.live_deck.is_reading])
+    graded = [card for card in found if not card.live_deck.is_reading]
+    states = {
+        card.source_id: replayed(schedulers[card.live_deck.preset_id], card, events[card.pk])
+        for card in graded
+    }
+    states, rows = with_stored_corrections(user, states), []
+    for card in graded:
+        *numbers, stored = to_columns(schedulers[card.live_deck.preset_id], states[card.source_id])
+        rows.append((*numbers, stored and json.dumps(stored), card.pk))
+    update_rows(Card, Card.MEMORY_FIELDS, rows)
+
+
+def replay_collection(user: User, on_progress: Callable[[float], None], *, only: Q | None = None) -> None:
+    cards = Card.objects.owned_by(user).filter(only or Q(), deck__isnull=False)
+    cards = cards.exclude(phase=Phase.NEW, stability=None, deck__mode=Deck.Mode.GRADED)
+    card_ids, writer = list(cards.order_by("pk").values_list("pk", flat=True)), ChunkedWriter(user)
+    for done, batch in writer.batches(card_ids, _CARDS_PER_CHUNK):
+        on_progress(done)
+        with writer.chunk() as current:
+            replay_cards(current, batch)

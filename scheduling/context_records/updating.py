@@ -1,0 +1,108 @@
+"""Keeps the records up with live answers and their undoing, at a cost that history does not raise."""
+
+import numpy as np
+
+from core.domain.days import DAY_MS, Day
+from core.models import Card, Review, User
+from core.vocabulary import Phase
+from scheduling.context_records.store import CLUSTERS, SNAPSHOT, Kind, RecordStore, mark_stale
+from scheduling.memory.context import formulas
+from scheduling.memory.context.formulas import Moment
+from scheduling.memory.context.records import CLUSTER_SIZES, CardContext
+from scheduling.memory.curves import Correction
+from scheduling.memory.scheduler import MemoryState, Scheduler
+from scheduling.models import ContextRecord
+
+UNDO_DEPTH = 100  # Further back, undoing has the records rebuilt.
+
+
+def moment_of(scheduler: Scheduler, state: MemoryState | None, at_ms: int, day: Day) -> Moment:
+    if state is None:
+        return Moment(at_ms / DAY_MS, True, 0, 0.0, 0.0)
+    odds = scheduler.blend(state).parts(state.exact_days_before(at_ms))
+    return Moment(at_ms / DAY_MS, False, state.days_before(day), *odds)
+
+
+def is_followed(
+    store: RecordStore, card: Card, scheduler: Scheduler, state: MemoryState | None, phase: int | None
+) -> bool:
+    """Only cards that were met as new, and that the learner's own weights schedule."""
+    return scheduler.fsrs7 is not None and (store.knows(card) if state else phase == Phase.NEW)
+
+
+def predicted_correction(
+    store: RecordStore, card: Card, moment: Moment, rating: int, duration_ms: int = 0
+) -> Correction:
+    """What an answer would leave. Without a duration it is taken to be of the usual length."""
+    trial = CardContext(*(record.copy() for record in store.context(card)))
+    formulas.absorb(trial, moment, rating, duration_ms)
+    return Correction(*trial.card["correction"].tolist())
+
+
+def follow(
+    store: RecordStore, card: Card, review: Review, scheduler: Scheduler, before: MemoryState | None
+) -> Correction:
+    """Take in a stored answer, and return the tilt that it leaves. Needs the user's lock."""
+    store.read([card])
+    if not is_followed(store, card, scheduler, before, review.phase_before):
+        return Correction()
+    state, rating, moment = (
+        store.state,
+        review.rating or 0,
+        moment_of(scheduler, before, review.at_ms, review.study_day),
+    )
+    if review.at_ms < state.last_ms:
+        state.is_stale = True
+        mark_stale(review.owner)
+    if state.is_stale:
+        return predicted_correction(store, card, moment, rating, review.duration_ms)
+
+    is_joining = not store.knows(card)
+    if is_joining:
+        _choose_clusters(store, card)
+    places = store.places(card)
+    context = CardContext(store.learner, *(store[place] for place in places))
+    snapshot = np.array([(review.pk, state.last_ms, *context)], SNAPSHOT)[0]
+    for cluster in (context.near, context.wide):
+        cluster["members"] += is_joining
+    if moment.waited_days:
+        formulas.learn(context, moment, formulas.live_features(context, moment), rating)
+    formulas.absorb(context, moment, rating, review.duration_ms)
+    state.answers, state.last_ms = state.answers + 1, review.at_ms
+    store.save(
+        dict(zip(places, context[1:], strict=True)) | {(Kind.UNDO, state.answers % UNDO_DEPTH): snapshot}
+    )
+    return Correction(*context.card["correction"].tolist())
+
+
+def unfollow(user: User, card: Card, review: Review) -> None:
+    """Put the records back as they were before an answer. Needs the user's lock."""
+    if (store := RecordStore.of(user)) is None:
+        return None
+    state = store.state
+    if not state.is_stale and store[Kind.CARD, card.source_id]["answered"] != review.at_ms / DAY_MS:
+        return None  # It was never taken in.
+    snapshot = store[Kind.UNDO, state.answers % UNDO_DEPTH]
+    if state.is_stale or snapshot["review"] != review.pk:
+        return mark_stale(user)
+    store.learner, state.answers, state.last_ms = (
+        snapshot["learner"],
+        state.answers - 1,
+        int(snapshot["last_ms"]),
+    )
+    store.save(
+        {
+            place: snapshot[name]
+            for place, name in zip(store.places(card), CardContext._fields[1:], strict=True)
+        }
+    )
+    if not snapshot["card"]["answered"]:
+        ContextRecord.objects.owned_by(user).filter(kind=Kind.CARD, key=card.source_id).delete()
+    return None
+
+
+def _choose_clusters(store: RecordStore, card: Card) -> None:
+    neighbour, clusters = store.neighbour(card), store[Kind.CARD, card.source_id]["clusters"]
+    for level, (kind, size) in enumerate(zip(CLUSTERS, CLUSTER_SIZES, strict=True)):
+        founder = card.source_id if neighbour is None else int(neighbour["clusters"][level])
+        clusters[level] = founder if store[kind, founder]["members"] < size else card.source_id

@@ -1,0 +1,68 @@
+"""What a fit means for the learner, in plain words."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core.domain.days import DAY_MS
+from core.models import Card, User
+from core.vocabulary import Phase, Rating
+from scheduling.card_state.card_arrays import groups_of
+from scheduling.card_state.columns import scheduler_of
+from scheduling.card_state.replaying import schedulers_by_preset
+from scheduling.memory.history import History
+
+_NOTICEABLE = 0.03
+_CLEARLY = 1.25
+
+
+class Pace(NamedTuple):
+    reviews_a_day: float  # If every card in review had the interval that its memory asks for.
+    new_card_days: float  # After Good on the first day and Good on the next.
+
+
+def pace_of(user: User) -> Pace:
+    groups = groups_of(user, Card.objects.filter(phase=Phase.REVIEW, suspended=False))
+    schedulers = list(schedulers_by_preset(user).values()) or [scheduler_of(user.active_parameters)]
+    scheduler = max(groups, key=lambda group: len(group.ids)).scheduler if groups else schedulers[0]
+    new_card = scheduler.after(scheduler.after(None, Rating.GOOD, 0, 0), Rating.GOOD, DAY_MS, 1)
+    load = sum(float((1 / group.ideal_days()).sum()) for group in groups)
+    return Pace(load, float(scheduler.days_until(new_card, 0.9)))
+
+
+def what_changed(before: Pace, after: Pace) -> str:
+    ratio = after.new_card_days / before.new_card_days
+    memory = (
+        "You keep new cards longer than we assumed."
+        if ratio > _CLEARLY
+        else "You forget new cards sooner than we assumed."
+        if ratio < 1 / _CLEARLY
+        else "You keep new cards about as long as we assumed."
+    )
+    if not before.reviews_a_day:
+        return memory
+    change = after.reviews_a_day / before.reviews_a_day - 1
+    if abs(change) < _NOTICEABLE:
+        return f"{memory} Over all your cards, the number of reviews stays about the same."
+    if change > 1:
+        return (
+            f"{memory} Your desired retention will take about {1 + change:.1f} times as many reviews. "
+            "A lower one would ease that."
+        )
+    direction = "more" if change > 0 else "fewer"
+    return f"{memory} Over all your cards, expect about {abs(change):.0%} {direction} reviews."
+
+
+def warnings_about(history: History) -> list[str]:
+    """Of the last thousand reviews, so that a changed habit ends the warning."""
+    ratings = history.rating[history.targets[-1000:]]
+    again, hard = (
+        float(np.mean(ratings == each)) if len(ratings) >= 50 else 0 for each in (Rating.AGAIN, Rating.HARD)
+    )
+    if hard < 0.1 or again > min(0.02, hard / 8):
+        return []
+    return [
+        f"You press Hard on {hard:.0%} of reviews and Again on {again:.1%}. Hard means that you remembered. "
+        "If you press it when you forgot, the model takes your memory for better than it is, and intervals "
+        "grow too long: use Again for those."
+    ]

@@ -1,0 +1,164 @@
+"""The job that fits a learner's models, and adopts one only if it holds up on unseen reviews."""
+
+from typing import Any
+
+import numpy as np
+from django.db.models import F, Q
+
+from core.jobs.running import JobRun
+from core.models import ParameterSet, Review, User
+from core.text.plain import counted
+from core.vocabulary import SchedulerName
+from core.writes.chunks import locked
+from scheduling.card_state.columns import scheduler_of
+from scheduling.card_state.context_rebuilding import rebuild_everything
+from scheduling.card_state.history_arrays import load_history, save_backtest
+from scheduling.fitting import explanation
+from scheduling.fitting.model_selection import DEFAULTS, ModelComparison, compare_models, what_is_missing
+from scheduling.fitting.parameter_sets import (
+    activate,
+    first_weights,
+    model_in_use,
+    needs_rebuild,
+    own_weights,
+    pinned_model,
+    unpin_presets,
+)
+from scheduling.memory.history import History
+from scheduling.memory.metrics import log_loss
+from scheduling.memory.model import Training
+from scheduling.memory.models.fsrs6 import Fsrs6
+from scheduling.memory.models.fsrs7 import Fsrs7
+
+
+def optimize(run: JobRun) -> dict[str, Any]:
+    if "result" not in run.job.checkpoint:
+        _fit_and_judge(run)
+    result, before = dict(run.job.checkpoint["result"]), explanation.Pace(*run.job.checkpoint["before"])
+    run.user.refresh_from_db()
+    if result["adopted"] or needs_rebuild(run.user):
+        # Not to be cancelled any more: the new weights are in force, and every card must follow.
+        rebuild_everything(run.user, lambda done: run.report(0.8 + 0.2 * done, "Updating cards", firm=True))
+    changes = explanation.what_changed(before, explanation.pace_of(run.user)) if result["adopted"] else None
+    return result | {"changes": changes}
+
+
+def replay(run: JobRun) -> dict[str, Any]:
+    """The job that follows a change of weights made by hand."""
+    rebuild_everything(run.user, lambda done: run.report(done, "Updating cards", firm=True))
+    return {}
+
+
+def _fit_and_judge(run: JobRun) -> None:
+    run.report(0, "Reading your history")
+    user, history = run.user, load_history(run.user).complete()
+    before, pin = explanation.pace_of(user), pinned_model(user)
+    result: dict[str, Any] = {
+        "warnings": explanation.warnings_about(history),
+        "since": _since_last_fit(user, history),
+    }
+    chosen, rows, predicted = None, history.targets, Fsrs6().predict(history)[history.targets]
+    if not (reason := what_is_missing(history)):
+        comparison = compare_models(
+            history, lambda done: run.report(0.05 + 0.6 * done, "Testing on unseen reviews")
+        )
+        model = pin.name or comparison.winner(model_in_use(user))
+        rows, result["scores"] = comparison.backtester.rows, _scores(comparison, model)
+        is_better = comparison.log_loss(model) <= comparison.log_loss(DEFAULTS)
+        reason, predicted = (
+            _reason(user, comparison, model, is_better),
+            comparison.predictions[model if is_better else DEFAULTS],
+        )
+        if is_better:
+            run.report(0.65, "Fitting all of your history")
+            chosen = _fitted(Training(history, comparison.backtester.trainings[-1]), model, result["scores"])
+    is_fitted, chosen = chosen is not None, chosen or _without_a_fit(user, pin.name)
+    if not is_fitted and pin.name and chosen and chosen.origin != ParameterSet.Origin.FITTED:
+        reason += f" {SchedulerName(pin.name).title_text} is pinned, so it schedules without being fitted."
+
+    with locked(user) as current:
+        if current.active_parameters != user.active_parameters:
+            is_fitted, reason = False, "You chose other weights while this fit ran, and they stay."
+        else:
+            activate(current, chosen)
+            if pin.by_admin and pin.name != SchedulerName.FSRS_6 and unpin_presets(current):
+                reason += (
+                    " Since an admin pinned it, it also takes over from weights that were pinned to presets."
+                )
+            save_backtest(user, history.review_id[rows], predicted, fitted=is_fitted)
+        is_changed = current.active_parameters != user.active_parameters
+        result |= own_weights(current) | {"adopted": is_fitted or is_changed, "reason": reason}
+        run.save_checkpoint({"result": result, "before": before})
+
+
+def _fitted(training: Training, model: str, scores: Any) -> ParameterSet:
+    return ParameterSet(
+        model=model,
+        weights=list(training.fit(Fsrs6).w),
+        fsrs7_weights=list(training.fit(Fsrs7).w),
+        origin=ParameterSet.Origin.FITTED,
+        scores=scores,
+        trained_through_ms=int(training.history.at_ms.max()),
+    )
+
+
+def _without_a_fit(user: User, pin: str) -> ParameterSet | None:
+    """The weights in use, under the pinned model. Without a pin, only a model that was fitted may stay."""
+    current = user.active_parameters
+    if current and current.origin == ParameterSet.Origin.DEFAULT:
+        current = None  # It only stood in for the weights that the learner began with.
+    was_fitted = current is not None and current.origin == ParameterSet.Origin.FITTED
+    model = pin or (model_in_use(user) if was_fitted else SchedulerName.FSRS_6)
+    if model == scheduler_of(current).name:
+        return current
+    return ParameterSet(
+        model=model,
+        weights=current.weights if current else first_weights(user),
+        fsrs7_weights=(current and current.fsrs7_weights) or list(Fsrs7().w),
+        origin=current.origin if current else ParameterSet.Origin.DEFAULT,
+        trained_through_ms=current.trained_through_ms if current else 0,
+    )
+
+
+def _scores(comparison: ModelComparison, model: str) -> dict[str, Any]:
+    return {
+        "n": len(comparison.backtester.rows),
+        "log_loss": comparison.log_loss(model),
+        "default_log_loss": comparison.log_loss(DEFAULTS),
+        "models": {str(name): comparison.log_loss(name) for name in SchedulerName},
+    }
+
+
+def _reason(user: User, comparison: ModelComparison, model: str, is_better: bool) -> str:
+    title, incumbent = SchedulerName(model).title_text, model_in_use(user)
+    evidence = (
+        f"on {counted(len(comparison.backtester.rows), 'review')} that they had not seen "
+        f"(log loss {comparison.log_loss(model):.4f} against {comparison.log_loss(DEFAULTS):.4f})."
+    )
+    if not is_better:
+        return f"Weights fitted to you did worse than the defaults {evidence} They are not used."
+    best = min(SchedulerName, key=comparison.log_loss)
+    if pinned_model(user).name:
+        why = f"{title} is pinned."
+    elif model != incumbent:
+        why = f"{title} clearly did better than {SchedulerName(incumbent).title_text}, and takes over."
+    elif best != model:
+        why = f"{best.title_text} did a little better than {title}, but that could be chance."
+    else:
+        why = f"{title} did best."
+    return f"Weights fitted to you beat the defaults {evidence} {why}"
+
+
+def _since_last_fit(user: User, history: History) -> dict[str, Any] | None:
+    """How the weights in use did, by the predictions that they logged for reviews which they had not seen."""
+    used = Q(parameters=user.active_parameters) if user.active_parameters else Q(parameters__isnull=False)
+    unseen = (
+        Review.objects.owned_by(user).answers().filter(used, at_ms__gt=F("parameters__trained_through_ms"))
+    )
+    logged = dict(unseen.values_list("pk", "predicted"))
+    rows = history.targets[np.isin(history.review_id[history.targets], list(logged))]
+    if not len(rows):
+        return None
+    own = np.array([logged[pk] for pk in history.review_id[rows].tolist()], float)
+    losses = (log_loss(history.recalled[rows], each) for each in (own, Fsrs6().predict(history)[rows]))
+    return {"n": len(rows)} | dict(zip(("log_loss", "default_log_loss"), losses, strict=True))

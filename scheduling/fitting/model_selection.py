@@ -1,0 +1,77 @@
+"""Which scheduler has earned its place on a learner's unseen reviews. Pure."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.vocabulary import SchedulerName
+from scheduling.memory import metrics
+from scheduling.memory.backtest import Backtester
+from scheduling.memory.history import Floats, History
+from scheduling.memory.model import Model
+from scheduling.memory.models.context import Context
+from scheduling.memory.models.fsrs6 import Fsrs6, Fsrs6Default
+from scheduling.memory.models.fsrs7 import Fsrs7
+from scheduling.memory.split import MIN_TARGETS
+
+DEFAULTS = "defaults"
+MIN_OF_EACH_OUTCOME = 5
+
+_CANDIDATES: dict[str, type[Model]] = {
+    DEFAULTS: Fsrs6Default,
+    SchedulerName.FSRS_6: Fsrs6,
+    SchedulerName.FSRS_7: Fsrs7,
+    SchedulerName.CONTEXT: Context,
+}
+
+
+def what_is_missing(history: History) -> str | None:
+    recalled = history.recalled[history.targets]
+    if len(recalled) < MIN_TARGETS:
+        return (
+            f"A personal model needs {MIN_TARGETS} reviews made a day or more after the card was last seen. "
+            f"You have {len(recalled)}."
+        )
+    for count, outcome in ((int((~recalled).sum()), "forgotten"), (int(recalled.sum()), "remembered")):
+        if count < MIN_OF_EACH_OUTCOME:
+            return f"A personal model needs {MIN_OF_EACH_OUTCOME} {outcome} cards. You have {count}."
+    return None
+
+
+@dataclass(frozen=True)
+class ModelComparison:
+    backtester: Backtester
+    predictions: dict[str, Floats]
+
+    def log_loss(self, name: str) -> float:
+        return float(self._losses(name).mean())
+
+    def lead(self, name: str, over: str) -> tuple[float, float]:
+        """In log loss, with its standard error. A day's reviews go well or badly together, so are one."""
+        gains = self._losses(over) - self._losses(name)
+        _, day = np.unique(self.backtester.history.day[self.backtester.rows], return_inverse=True)
+        by_day = np.bincount(day, gains - gains.mean())
+        if len(by_day) < 2:
+            return float(gains.mean()), np.inf
+        return float(gains.mean()), float(
+            np.sqrt((by_day**2).sum() * len(by_day) / (len(by_day) - 1)) / len(gains)
+        )
+
+    def winner(self, incumbent: str) -> str:
+        """The best of those that lead the incumbent by over a standard error, lest it flap."""
+        clear = [name for name in SchedulerName if np.subtract(*self.lead(name, incumbent)) > 0]
+        return str(min([incumbent, *clear], key=self.log_loss))
+
+    def _losses(self, name: str) -> Floats:
+        return metrics.losses(self.backtester.history.recalled[self.backtester.rows], self.predictions[name])
+
+
+def compare_models(history: History, on_progress: Callable[[float], None]) -> ModelComparison:
+    backtester = Backtester(history)
+    predictions: dict[str, Floats] = {}
+    for name, kind in _CANDIDATES.items():
+        predictions[str(name)] = backtester.predict(
+            kind, lambda done: on_progress((len(predictions) + done) / len(_CANDIDATES))
+        )
+    return ModelComparison(backtester, predictions)

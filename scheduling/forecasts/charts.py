@@ -1,0 +1,71 @@
+from collections.abc import Mapping, Sequence
+
+from core.domain.days import Day, to_date
+from core.web.plotting import ACCENT, FAINT, MUTED, Figure, figure
+from scheduling.forecasts.costs import RETENTIONS, Cost
+
+_RETENTION_AXIS = {"tickformat": ".0%", "title": {"text": "Desired retention"}, "range": [0.695, 0.995]}
+
+
+def minutes_by_retention(lines: Mapping[str, Mapping[float, float]], cheapest: float | None = None) -> Figure:
+    states: list[Figure] = [
+        {
+            "x": list(line),
+            "y": list(line.values()),
+            "name": name,
+            "mode": "lines",
+            "line": {"color": colour, "width": 2},
+            "hovertemplate": "%{x:.0%}: %{y:,.1f} minutes<extra></extra>",
+        }
+        for (name, line), colour in zip(lines.items(), (ACCENT, FAINT), strict=False)
+    ]
+    if cheapest:
+        mark = {
+            "x": [cheapest],
+            "y": [next(iter(lines.values()))[cheapest]],
+            "marker": {"color": ACCENT, "size": 10},
+        }
+        states[0]["showlegend"] = False
+        states.append(
+            states[0]
+            | mark
+            | {"mode": "markers", "name": "Least time per card remembered", "showlegend": True}
+        )
+    return _by_retention(states, "Minutes a day")
+
+
+def known_by_retention(costs: Sequence[Cost]) -> Figure:
+    state = {
+        "x": RETENTIONS,
+        "y": [cost.known for cost in costs],
+        "mode": "lines",
+        "line": {"color": ACCENT, "width": 2},
+        "hovertemplate": "%{x:.0%}: %{y:,.0f} cards<extra></extra>",
+    }
+    return _by_retention([state], "Cards remembered")
+
+
+def due_by_day(today: Day, before: Sequence[int], after: Sequence[int]) -> Figure:
+    days = [to_date(today + ahead).isoformat() for ahead in range(len(after))]
+    common = {"x": days, "hovertemplate": "%{x|%-d %b}: %{y:,}<extra></extra>"}
+    as_it_is = {
+        "y": before,
+        "name": "Without it",
+        "mode": "lines",
+        "line": {"color": MUTED, "width": 1.5, "shape": "hvh"},
+    }
+    planned = {"y": after, "name": "With the plan", "type": "bar", "marker": {"color": ACCENT}}
+    return figure(
+        [common | planned, common | as_it_is],
+        xaxis={"showgrid": False, "tickformat": "%-d %b" if len(days) < 180 else "%b %Y", "nticks": 6},
+        yaxis={"title": {"text": "Reviews due"}, "tickformat": ",~r", "rangemode": "tozero"},
+    )
+
+
+def _by_retention(states: list[Figure], title: str) -> Figure:
+    return figure(
+        states,
+        showlegend=len(states) > 1,
+        xaxis=_RETENTION_AXIS,
+        yaxis={"title": {"text": title}, "tickformat": ",~r", "rangemode": "tozero"},
+    )

@@ -1,0 +1,134 @@
+"""How plans bend daily limits, and the intervals of answers that are given while they last."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count, islice
+from typing import Any
+
+import numpy as np
+from django.db.models import QuerySet
+
+from core.domain.days import DAY_S, Day
+from core.models import Deck, User
+from core.prepared import prepared
+from core.vocabulary import Rating
+from scheduling.intervals.transitions import ChooseInterval, Outcome
+from scheduling.memory.history import Ints
+from scheduling.memory.maths import Number, maximum, where
+from scheduling.memory.scheduler import MemoryState, Scheduler
+from scheduling.models import StudyPlan
+
+MAX_DAYS_AHEAD = 730
+_NO_LIMIT = 9999
+_LEEWAY = 0.2  # The share of its interval by which a review may keep clear of a holiday's edge.
+
+
+def plans_in_force(user: User, today: Day) -> list[StudyPlan]:
+    return _plans(user.pk, today)
+
+
+@prepared
+def _plans(user_id: int, today: Day) -> QuerySet[StudyPlan]:
+    plans = StudyPlan.objects.owned_by(user_id).filter(last_day__gte=today, change__undone=False)
+    return plans.filter(deck__deleted_ms=None).select_related("deck").order_by("last_day", "pk")
+
+
+def holidays_in(plans: Sequence[StudyPlan]) -> list[range]:
+    return [range(each.first_day, each.last_day + 1) for each in plans if each.kind == StudyPlan.Kind.HOLIDAY]
+
+
+def study_days(days: Iterable[Day], plans: Sequence[StudyPlan], at_most: int | None = None) -> Ints:
+    """Those that are no holiday."""
+    away = {day for holiday in holidays_in(plans) for day in holiday}
+    return np.fromiter(islice((day for day in days if day not in away), at_most), np.int64)
+
+
+def limits_under(plans: Sequence[StudyPlan], deck: Deck, today: Day) -> tuple[int, int]:
+    """For new cards, and for reviews. What the learner has asked for today stands."""
+    usual_new, reviews = deck.limits_on(today)
+    pauses = [plan for plan in plans if plan.kind != StudyPlan.Kind.EXAM and plan.first_day <= today]
+    new = 0 if pauses and deck.override_day != today else usual_new
+    if any(today in days for days in holidays_in(plans)):
+        return new, reviews
+    if pauses:  # Catching up: the plan has shared out the reviews, and a limit would let them pile up again.
+        reviews = max(reviews, _NO_LIMIT)
+    for plan in plans:
+        if plan.deck and plan.deck.holds(deck):
+            new, reviews = max(new, plan.new_per_day), max(reviews, _NO_LIMIT)
+        elif plan.deck and deck.holds(plan.deck):  # Its other subdecks must not take the room.
+            new, reviews = new + plan.new_per_day, max(reviews, _NO_LIMIT)
+    return new, reviews
+
+
+def shortest_lasting_wait(scheduler: Scheduler, state: MemoryState, exam: StudyPlan) -> Number:
+    """The fewest days from the last answer to a review that, if it goes well, lasts until the exam."""
+    left = exam.last_day - state.day
+    too_early, enough = left * 0, maximum(left - 1, 1)
+    for _ in range(12):
+        wait = maximum((too_early + enough) // 2, 1)
+        lasts = (
+            scheduler.recall(scheduler.after_waiting(state, wait, Rating.GOOD), maximum(left - wait, 0))
+            >= exam.recall
+        )
+        too_early, enough = where(lasts, too_early, wait), where(lasts, wait, enough)
+    return enough
+
+
+@dataclass(frozen=True)
+class PlanAdjustment:
+    plans: Sequence[StudyPlan]
+    deck: Deck
+    scheduler: Scheduler
+    today: Day
+    choose: ChooseInterval
+
+    def adjusted(
+        self, found: Mapping[Rating, Outcome], states: Mapping[Rating, MemoryState]
+    ) -> dict[Rating, Outcome]:
+        result: dict[Rating, Any] = {}
+        for rating, outcome in found.items():
+            if outcome.delay_s is None:
+                days = self._before_exams(outcome.interval_days, states[rating])
+                result[rating] = outcome._replace(interval_days=self._around_holidays(days))
+            else:
+                days = outcome.delay_s // DAY_S
+                later = self._around_holidays(days) - days if days else 0
+                result[rating] = outcome._replace(delay_s=outcome.delay_s + later * DAY_S)
+        # A worse grade may not give more. Shortening keeps an exam's promise, and lengthening would not.
+        for worse, better in (
+            (Rating.GOOD, Rating.EASY),
+            (Rating.HARD, Rating.GOOD),
+            (Rating.AGAIN, Rating.HARD),
+        ):
+            if result[worse].delay_s is result[better].delay_s is None:
+                result[worse] = min(result[worse], result[better], key=lambda each: each.interval_days)
+        return result
+
+    def _before_exams(self, days: int, state: MemoryState) -> int:
+        for exam in self.plans:
+            left = exam.last_day - self.today
+            comes_too_late = exam.deck and exam.deck.holds(self.deck) and 1 < left <= days
+            if comes_too_late and self.scheduler.recall(state, left) < exam.recall:
+                # Not at once: a review so soon after this one would teach nothing.
+                shortest = max(shortest_lasting_wait(self.scheduler, state, exam), left // 2)
+                days = self.choose(range(shortest, left))
+        return days
+
+    def _around_holidays(self, days: int) -> int:
+        """To the side that changes the interval by the smaller factor."""
+        holidays, day = holidays_in(self.plans), self.today + days
+        if not any(day in each for each in holidays):
+            return days
+        reach = max(1, round(_LEEWAY * days))
+        before, after = (
+            sorted((study_days(outwards, self.plans, reach) - self.today).tolist())
+            for outwards in (range(day, self.today, -1), count(day))
+        )
+        exams = [
+            plan.last_day - self.today for plan in self.plans if plan.deck and plan.deck.holds(self.deck)
+        ]
+        misses_exam = any(days < left <= after[0] for left in exams)
+        goes_before = before and (misses_exam or days * days <= before[-1] * after[0])
+        side: list[int] = before if goes_before else after
+        picked = self.choose(range(side[0], side[-1] + 1))
+        return min(side, key=lambda n: abs(n - picked))

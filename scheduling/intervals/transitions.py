@@ -1,0 +1,110 @@
+"""What each button does to a card's schedule. Pure: no database, no clock, no global randomness."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from core.domain.days import DAY_MS, DAY_S, StudyCalendar
+from core.vocabulary import Phase, Rating, Schedule
+from scheduling.intervals.fuzz import fuzz_range, shortest_after, whole_days
+
+ChooseInterval = Callable[[range], int]
+
+
+@dataclass(frozen=True)
+class Rules:
+    learn_steps_s: Sequence[int]
+    relearn_steps_s: Sequence[int]
+    max_interval_days: int
+    counts_whole_days: bool = True  # Of the model.
+
+
+class Outcome(NamedTuple):
+    """Where one button leads: to a step after `delay_s`, or without one to review after `interval_days`."""
+
+    phase: Phase
+    interval_days: int
+    steps_left: int = 0
+    delay_s: int | None = None
+
+    @property
+    def wait_s(self) -> int:
+        return self.interval_days * DAY_S if self.delay_s is None else self.delay_s
+
+
+def outcomes(
+    before: Schedule, by_model: Mapping[Rating, float], rules: Rules, *, choose: ChooseInterval
+) -> dict[Rating, Outcome]:
+    """All four at once, since each passing button must give more than the one before it."""
+    reviewing = before.phase == Phase.REVIEW
+    learning = before.phase in (Phase.NEW, Phase.LEARNING)
+    phase, steps = (
+        (Phase.LEARNING, rules.learn_steps_s) if learning else (Phase.RELEARNING, rules.relearn_steps_s)
+    )
+    result = {}
+    shortest = 1
+    for rating, ideal_days in by_model.items():
+        passed_review = reviewing and rating != Rating.AGAIN
+        if not passed_review and (
+            step := _next_step(before, rating, steps) if steps else _model_step(rating, ideal_days, rules)
+        ):
+            kept_days = 0 if learning else min(max(1, whole_days(ideal_days)), rules.max_interval_days)
+            result[rating] = Outcome(phase, kept_days, *step)
+            continue
+        if passed_review:
+            shortest = max(
+                shortest, shortest_after(before.interval_days, ideal_days, rules.max_interval_days)
+            )
+        days = choose(fuzz_range(ideal_days, shortest, rules.max_interval_days))
+        result[rating] = Outcome(Phase.REVIEW, days)
+        if rating != Rating.AGAIN:
+            shortest = days + 1
+    return result
+
+
+def _next_step(before: Schedule, rating: Rating, steps: Sequence[int]) -> tuple[int, int] | None:
+    """The steps then left and the delay in seconds, or None if the card leaves its steps."""
+    if rating == Rating.EASY:
+        return None
+    if rating == Rating.AGAIN:
+        return len(steps), steps[0]
+    left = len(steps) if before.phase == Phase.NEW else min(max(before.steps_left, 1), len(steps))
+    if rating == Rating.GOOD:
+        return (left - 1, steps[-(left - 1)]) if left > 1 else None
+    if left < len(steps):
+        return left, steps[-left]
+    delay_s = (steps[0] + steps[1]) // 2 if len(steps) > 1 else min(steps[0] * 3 // 2, steps[0] + DAY_S)
+    return left, whole_days(delay_s / DAY_S) * DAY_S if delay_s > DAY_S else delay_s
+
+
+def _model_step(rating: Rating, ideal_days: float, rules: Rules) -> tuple[int, int] | None:
+    """Without steps, the model decides whether a card returns today.
+
+    FSRS-7 would have a card back within seconds, and one that often lapsed even after a pass.
+    """
+    last_step, shortest_s = (Rating.GOOD, 60) if rules.counts_whole_days else (Rating.HARD, 600)
+    return (
+        (0, max(shortest_s, round(ideal_days * DAY_S))) if ideal_days < 0.5 and rating <= last_step else None
+    )
+
+
+def schedule_after(
+    before: Schedule, rating: Rating, outcome: Outcome, *, at_ms: int, calendar: StudyCalendar
+) -> Schedule:
+    today = calendar.day_of(at_ms)
+    due_day, due_ms = today + outcome.interval_days, None
+    if outcome.delay_s is not None:
+        past_rollover_ms = at_ms + outcome.delay_s * 1000 - calendar.start_ms(today + 1)
+        # A step that crosses the rollover is due for a whole day.
+        due_day = today + max(1, 1 + past_rollover_ms // DAY_MS)
+        if past_rollover_ms < 0 and outcome.delay_s < DAY_S:
+            due_ms = at_ms + outcome.delay_s * 1000
+    return Schedule(
+        phase=outcome.phase,
+        due_day=None if due_ms else due_day,
+        due_ms=due_ms,
+        steps_left=outcome.steps_left,
+        interval_days=outcome.interval_days,
+        reps=before.reps + 1,
+        lapses=before.lapses + (before.phase == Phase.REVIEW and rating == Rating.AGAIN),
+    )

@@ -1,0 +1,97 @@
+"""Making plans, and keeping them when due dates change under them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+from uuid import uuid4
+
+from core.domain.days import Day, now_ms
+from core.domain.errors import InvalidInput
+from core.models import User
+from core.undo.recording import Recorder
+from core.writes.chunks import locked
+from scheduling.actions.due_date_moves import carry_out
+from scheduling.intervals.plan_adjustment import plans_in_force
+from scheduling.models import StudyPlan
+from scheduling.plans.backlog import propose_backlog
+from scheduling.plans.exam import propose_exam
+from scheduling.plans.holiday import propose_holiday
+from scheduling.plans.proposals import Proposal, check_no_clash
+from scheduling.undo.rows import restore_change
+
+# In the order in which they are fitted: each kind respects those before it.
+_PROPOSERS: dict[str, Callable[..., Proposal]] = {
+    StudyPlan.Kind.HOLIDAY: propose_holiday,
+    StudyPlan.Kind.EXAM: propose_exam,
+    StudyPlan.Kind.BACKLOG: propose_backlog,
+}
+
+
+def propose(user: User, at_ms: int, kind: str, **wishes: Any) -> Proposal:
+    today = user.calendar.day_of(at_ms)
+    others = plans_in_force(user, today)
+    proposal = _PROPOSERS[kind](user, today, others, **wishes)
+    check_no_clash(proposal.plan, others)
+    return proposal
+
+
+def adopt(user: User, proposal: Proposal, at_ms: int) -> StudyPlan:
+    """The plan is stored before any card moves, so that it can be undone even if this is cut off."""
+    plan = proposal.plan
+    with locked(user):
+        check_no_clash(plan, others := plans_in_force(user, proposal.moves.today))
+        plan.owner, plan.change = user, Recorder(user, at_ms, key=uuid4(), is_kept=True).change
+        plan.save()
+    if others:  # The proposal was made on top of their moves, so all are worked out again in order.
+        _lift_moves(user, others)
+        _fit_plans(user, at_ms)
+        plan.refresh_from_db()
+    else:
+        _move(user, plan, proposal, at_ms)
+    return plan
+
+
+@contextmanager
+def plans_set_aside(user: User) -> Iterator[None]:
+    """Inside, cards are due as if no plan had moved them. Afterwards the plans are fitted afresh."""
+    _lift_moves(user, plans_in_force(user, user.calendar.day_of(now_ms())))
+    try:
+        yield
+    finally:
+        _fit_plans(user, now_ms())
+
+
+def _lift_moves(user: User, plans: list[StudyPlan]) -> None:
+    for plan in reversed(_in_fitting_order(plans)):
+        restore_change(user, plan.change)
+        plan.change.parts.all().delete()
+
+
+def _fit_plans(user: User, at_ms: int) -> None:
+    today = user.calendar.day_of(at_ms)
+    plans = _in_fitting_order(plans_in_force(user, today))
+    for plan in plans:
+        others = [other for other in plans if other != plan]
+        if plan.kind == StudyPlan.Kind.BACKLOG:
+            plan.last_day = today - 1  # It ends, unless there is still a backlog that it can clear.
+        with suppress(InvalidInput):  # Nothing is left to arrange, as on the day of an exam.
+            proposal = _PROPOSERS[plan.kind](user, today, others, **_wishes_of(plan, today))
+            plan.last_day, plan.new_per_day = proposal.plan.last_day, proposal.plan.new_per_day
+            _move(user, plan, proposal, at_ms)
+        plan.save(update_fields=["last_day", "new_per_day"])
+
+
+def _in_fitting_order(plans: list[StudyPlan]) -> list[StudyPlan]:
+    return sorted(plans, key=lambda plan: list(_PROPOSERS).index(plan.kind))
+
+
+def _wishes_of(plan: StudyPlan, today: Day) -> dict[str, Any]:
+    if plan.deck:
+        return {"deck": plan.deck, "day": plan.last_day, "recall": plan.recall}
+    if plan.minutes:
+        return {"minutes": plan.minutes}
+    return {"first_day": max(plan.first_day, today), "last_day": plan.last_day}
+
+
+def _move(user: User, plan: StudyPlan, proposal: Proposal, at_ms: int) -> None:
+    carry_out(Recorder(user, at_ms, key=plan.change.key), proposal.moves, f"Moved %s for the {plan.kind}")

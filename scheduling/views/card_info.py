@@ -1,0 +1,54 @@
+"""A card's state, forgetting curve and history, for a dialog. The study screen loads no Plotly."""
+
+from math import floor
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from core.domain.days import DAY_S, now_ms
+from core.models import Card
+from core.web.requests import user_of
+from scheduling.card_state.columns import retrievability
+from scheduling.card_state.forgetting_curve import Point, forgetting_curve
+from scheduling.retention.policy import policy_of
+
+
+def card_info_fragment(request: HttpRequest, pk: int) -> HttpResponse:
+    user, now = user_of(request), now_ms()
+    card = get_object_or_404(Card.objects.owned_by(user).live().with_content(), pk=pk)
+    retention, curve = (
+        policy_of(user).of_deck(card.live_deck).value,
+        forgetting_curve(user, card, now),
+    )
+    context = {
+        "card": card,
+        "template": card.live_note.note_type.layout.card_name(card.ord),
+        "stability_s": card.stability and card.stability * DAY_S,
+        "recall": retrievability(user, card, now),
+        "retention": retention,
+        "plot": _plot(curve, retention, now) if curve else None,
+        "reviews": card.reviews.not_undone().order_by("-at_ms"),
+    }
+    return render(request, "parts/card_info.html", context)
+
+
+def _plot(curve: list[Point], retention: float, now: int) -> dict[str, Any]:
+    """In a box of 100 by 100."""
+    first_ms, last_ms = curve[0].at_ms, curve[-1].at_ms
+    lowest = floor(20 * min(retention - 0.02, *(point.recall for point in curve))) / 20
+
+    def x(at_ms: int) -> float:
+        return round(100 * (at_ms - first_ms) / (last_ms - first_ms), 2)
+
+    def y(recall: float) -> float:
+        return round(100 * (1 - recall) / (1 - lowest), 2)
+
+    return {
+        "points": " ".join(f"{x(point.at_ms)},{y(point.recall)}" for point in curve),
+        "target_y": y(retention),
+        "now_x": x(now),
+        "lowest": lowest,
+        "first_ms": first_ms,
+        "last_ms": last_ms,
+    }

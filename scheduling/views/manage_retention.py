@@ -1,0 +1,123 @@
+"""The page on which admins and managers set the desired retention."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+from django_htmx.http import trigger_client_event
+
+from core.accounts.groups import check_manages_something
+from core.domain.days import now_ms
+from core.domain.errors import Conflict, InvalidInput
+from core.models import Group, User
+from core.web.requests import chosen, user_of
+from scheduling.forecasts.charts import minutes_by_retention
+from scheduling.forecasts.costs import refresh_forecasts
+from scheduling.forecasts.setting_effects import effects_on
+from scheduling.models import RetentionChange
+from scheduling.retention.changing import (
+    MAX_REASON,
+    change_retention,
+    changes_seen_by,
+    check_right,
+    revert_change,
+)
+from scheduling.retention.policy import (
+    Choice,
+    Scope,
+    columns_of,
+    learners_in,
+    policy_of,
+    setting_of,
+    site_setting,
+)
+from scheduling.views.manage_retention_forms import BoundsForm, RuleForm, SiteRuleForm
+
+
+def manage_retention_page(request: HttpRequest) -> HttpResponse:
+    scope, actor, site = _scope_of(request), user_of(request), site_setting()
+    setting = setting_of(scope)
+    otherwise = policy_of(scope).in_force(Choice()) if isinstance(scope, User) else site
+    initial = setting._asdict() if setting else {"value": otherwise.value}
+    form = (RuleForm if scope else SiteRuleForm)(request.POST or None, initial=initial)
+    if "remove" in request.POST and scope:
+        change_retention(
+            actor, scope, {"value": None}, reason=request.POST.get("reason", "")[:MAX_REASON], now_ms=now_ms()
+        )
+        messages.success(request, "Removed. No due date moves.")
+        return redirect(request.get_full_path())
+    if form.is_valid():
+        how = {name: form.cleaned_data.pop(name) for name in ("reason", "spread_days")}
+        try:
+            change = change_retention(actor, scope, form.cleaned_data, now_ms=now_ms(), **how)
+        except InvalidInput as error:
+            form.add_error(error.field, str(error))
+        else:
+            messages.success(request, _what_follows(change))
+            return redirect(request.get_full_path())
+    log = changes_seen_by(actor).filter(**columns_of(scope) if scope else {})
+    context = {
+        "scope": scope,
+        "learner": scope if isinstance(scope, User) else None,
+        "query": _query_of(scope),
+        "setting": setting,
+        "site": site,
+        "form": form,
+        "page": Paginator(log, 20).get_page(request.GET.get("page")),
+    }
+    return render(request, "manage/retention.html", context)
+
+
+def effect_fragment(request: HttpRequest) -> HttpResponse:
+    """Every position of the slider at once, so that moving it needs no request."""
+    scope, bounds, typed = _scope_of(request), site_setting(), BoundsForm(request.GET)
+    if scope is None and typed.is_valid():
+        bounds = bounds._replace(**typed.cleaned_data)
+    context = {"query": _query_of(scope), "pending": len(refresh_forecasts(learners_in(scope), now_ms()))}
+    if "progress" in request.GET:
+        response = render(request, "manage/simulating.html", context)
+        return response if context["pending"] else trigger_client_event(response, "simulated")
+    effects, lines = effects_on(scope, bounds), dict[str, dict[float, float]]()
+    for each in effects.positions if effects else ():
+        lines.setdefault("Locked" if each.setting.locked else "Not locked", {})[each.setting.value] = (
+            each.mean.minutes
+        )
+    if lines.get("Locked") == lines.get("Not locked"):
+        lines.pop("Locked", None)
+    return render(
+        request, "manage/effect.html", context | {"effects": effects, "figure": minutes_by_retention(lines)}
+    )
+
+
+@require_POST
+def revert_setting(request: HttpRequest, change: int) -> HttpResponse:
+    actor = user_of(request)
+    found = get_object_or_404(changes_seen_by(actor), pk=change)
+    try:
+        revert_change(actor, found.pk, now_ms=now_ms())
+        dates = " Cards that were not answered since get their due dates back." if found.spread_days else ""
+        messages.success(request, f"Reverted.{dates}")
+    except Conflict as error:
+        messages.error(request, str(error))
+    return redirect(f"{reverse('manage-retention')}?{_query_of(found.group or found.learner)}")
+
+
+def _scope_of(request: HttpRequest) -> Scope:
+    check_manages_something(actor := user_of(request))
+    scope = chosen(request, "group", Group.objects.all()) or chosen(request, "learner", User.objects.all())
+    check_right(actor, scope)
+    return scope
+
+
+def _query_of(scope: Scope) -> str:
+    return "".join(f"{name}={row.pk}" for name, row in columns_of(scope).items() if row)
+
+
+def _what_follows(change: RetentionChange | None) -> str:
+    if change is None:
+        return "That is the setting already, so nothing changed."
+    if change.spread_days:
+        return "Saved. The cards are being rescheduled."
+    return "Saved. It applies from each card’s next answer."

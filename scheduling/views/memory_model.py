@@ -1,0 +1,154 @@
+"""The learner's model: what the last fit found, the choice of model, earlier weights, and rescheduling."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from core.domain.days import now_ms
+from core.domain.errors import Conflict, InvalidInput
+from core.jobs.queueing import start_job
+from core.models import Job, ParameterSet, Preset
+from core.models.users import SCHEDULER_CHOICES
+from core.vocabulary import SchedulerName
+from core.web.requests import admin_only, chosen, row_with_id, user_of
+from scheduling.actions.due_date_moves import plan_by_model
+from scheduling.fitting import parameter_sets
+
+_SETS_SHOWN = 30
+
+
+class ChoiceForm(forms.Form):
+    scheduler = forms.ChoiceField(
+        label="Model",
+        choices=SCHEDULER_CHOICES,
+        required=False,
+        help_text="Automatic changes model only when another clearly predicts your reviews better.",
+    )
+    fits_nightly = forms.BooleanField(
+        label="Fit again at night, whenever there are enough new reviews", required=False
+    )
+
+
+class PasteForm(forms.Form):
+    weights = forms.CharField(label="Weights from Anki", widget=forms.Textarea({"rows": 2, "class": "code"}))
+    preset = forms.ModelChoiceField(
+        Preset.objects.none(), label="Use them for", required=False, empty_label="All decks"
+    )
+
+    def __init__(self, request: HttpRequest, data: Any = None) -> None:
+        super().__init__(data)
+        self.fields["preset"].queryset = Preset.objects.owned_by(user_of(request)).order_by("name")  # type: ignore[attr-defined]
+
+
+def model_page(request: HttpRequest) -> HttpResponse:
+    """Each form names itself in `save`."""
+    actions = {"fit": _fit, "choice": _choose, "back": _go_back, "paste": _paste, "unpin": _unpin}
+    try:
+        return actions.get(request.POST.get("save", ""), _page)(request)
+    except Conflict as error:
+        messages.error(request, str(error))
+        return redirect("model")
+
+
+def _page(request: HttpRequest, **overrides: Any) -> HttpResponse:
+    user = user_of(request)
+    jobs, pin = Job.objects.owned_by(user).order_by("-pk"), parameter_sets.pinned_model(user)
+    fit = jobs.filter(kind="optimize", finished_at__isnull=False).first()
+    found = (fit and fit.result) or {}
+    own = ParameterSet.objects.owned_by(user).exclude(origin=ParameterSet.Origin.IMPORTED)
+    context = {
+        "job": jobs.unfinished().filter(kind__in=["optimize", "replay"]).last(),
+        "fit": fit,
+        # What a fit said of its weights no longer holds once others were chosen by hand.
+        "is_outdated": fit and jobs.filter(kind="replay", pk__gt=fit.pk).exists(),
+        "compared_models": [
+            (SchedulerName(name).title_text, loss, name == found["model"])
+            for name, loss in found.get("scores", {}).get("models", {}).items()
+        ],
+        "title": SchedulerName(parameter_sets.model_in_use(user)).title_text,
+        "pinned_by_admin": pin.by_admin and SchedulerName(pin.name).title_text,
+        "choice_form": ChoiceForm(initial={"scheduler": user.scheduler, "fits_nightly": user.fits_nightly}),
+        "paste_form": PasteForm(request),
+        "sets": own.order_by("-pk")[:_SETS_SHOWN],
+        "presets": Preset.objects.owned_by(user).select_related("pinned_parameters", "imported_parameters"),
+        "for_anki": parameter_sets.own_weights(user)["fsrs6_parameters"],
+    }
+    return render(request, "model.html", context | overrides)
+
+
+def _fit(request: HttpRequest) -> HttpResponse:
+    start_job(user_of(request), "optimize")
+    return redirect("model")
+
+
+def _choose(request: HttpRequest) -> HttpResponse:
+    user, form = user_of(request), ChoiceForm(request.POST)
+    if not form.is_valid():
+        return _page(request, choice_form=form)
+    scheduler = form.cleaned_data["scheduler"] if "scheduler" in request.POST else user.scheduler
+    parameter_sets.choose_model(user, scheduler=scheduler, fits_nightly=form.cleaned_data["fits_nightly"])
+    messages.success(request, "Saved.")
+    return redirect("model")
+
+
+def _go_back(request: HttpRequest) -> HttpResponse:
+    user, pk = user_of(request), request.POST.get("set", "")
+    parameter_sets.go_back_to(
+        user, row_with_id(ParameterSet.objects.owned_by(user), pk) if pk.isdecimal() else None
+    )
+    return _changed(request)
+
+
+def _paste(request: HttpRequest) -> HttpResponse:
+    if (form := PasteForm(request, request.POST)).is_valid():
+        try:
+            parameter_sets.paste_weights(
+                user_of(request), form.cleaned_data["weights"], form.cleaned_data["preset"], now_ms()
+            )
+            return _changed(request, may_be_replaced=not form.cleaned_data["preset"])
+        except InvalidInput as error:
+            form.add_error(error.field, str(error))
+    return _page(request, paste_form=form)
+
+
+def _unpin(request: HttpRequest) -> HttpResponse:
+    user, pk = user_of(request), request.POST.get("preset", "")
+    parameter_sets.pin_to_preset(user, row_with_id(Preset.objects.owned_by(user), pk), None)
+    return _changed(request, may_be_replaced=False)
+
+
+def _changed(request: HttpRequest, *, may_be_replaced: bool = True) -> HttpResponse:
+    later = " The next nightly fit replaces them, unless you turn that off." * (
+        may_be_replaced and user_of(request).fits_nightly
+    )
+    messages.success(request, f"The weights are changed, and no due date has moved.{later}")
+    return redirect("model")
+
+
+def reschedule_page(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    if request.method == "POST":
+        return redirect(f"{request.path}?job={start_job(user, 'reschedule').pk}")
+    if job := chosen(request, "job", Job.objects.owned_by(user).filter(kind="reschedule")):
+        return render(request, "reschedule.html", {"job": job})
+    plan = plan_by_model(user, user.calendar.day_of(now_ms())).summary()
+    spans = {"Due today": 1, "In the next 7 days": 7, "In the next 30 days": 30}
+    loads = [
+        (name, sum(plan["due_before"][:days]), sum(plan["due_after"][:days])) for name, days in spans.items()
+    ]
+    return render(request, "reschedule.html", {"plan": plan, "loads": loads})
+
+
+@require_POST
+@admin_only
+def pin_for_site(request: HttpRequest) -> HttpResponse:
+    if (form := ChoiceForm(request.POST)).is_valid():
+        parameter_sets.pin_for_site(form.cleaned_data["scheduler"])
+        messages.success(
+            request, "Saved. It takes effect for each learner with a fit, which has been queued."
+        )
+    return redirect("manage-models")

@@ -1,0 +1,37 @@
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from core.domain.days import now_ms
+from core.domain.errors import InvalidInput
+from core.web.requests import user_of
+from scheduling.queue.practice import MAX_CARDS, ORDERS, start_practice
+
+
+class PracticeForm(forms.Form):
+    q = forms.CharField(
+        label="Search",
+        required=False,
+        help_text="Such as tag:exam, or rated:1:1 for what you forgot today. Empty is all cards.",
+    )
+    order = forms.ChoiceField(label="Take first", choices=ORDERS)
+    limit = forms.IntegerField(
+        label="Cards at most", required=False, initial=50, min_value=1, max_value=MAX_CARDS
+    )
+    reschedule = forms.BooleanField(
+        label="Count my answers, and reschedule the cards",
+        required=False,
+        help_text="Otherwise no card’s due date or memory state changes.",
+    )
+
+
+def practice_page(request: HttpRequest) -> HttpResponse:
+    form = PracticeForm(request.POST or None, initial={"q": request.GET.get("q", "")})
+    if form.is_valid():
+        try:
+            practice = start_practice(user_of(request), **form.cleaned_data, now_ms=now_ms())
+            return redirect(f"{reverse('study')}?practice={practice.pk}")
+        except InvalidInput as error:
+            form.add_error(error.field, str(error))
+    return render(request, "practice.html", {"form": form})

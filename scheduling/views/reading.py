@@ -1,0 +1,58 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import ensure_csrf_cookie
+
+from core.domain.days import now_ms
+from core.domain.errors import InvalidInput
+from core.models import Deck
+from core.web.requests import admin_only, chosen, user_of
+from scheduling.card_state.columns import retrievability
+from scheduling.reading.fading import fading_cards
+from scheduling.reading.rule import change_site_rule, site_rule
+
+
+@never_cache  # The page carries the server's clock.
+@ensure_csrf_cookie
+def fading_page(request: HttpRequest) -> HttpResponse:
+    user, now = user_of(request), now_ms()
+    deck = chosen(request, "deck", Deck.objects.owned_by(user).live())
+    fading = fading_cards(user, deck, now, more="more" in request.GET)
+    context = {
+        "deck": deck,
+        "now": now,
+        "fading": fading,
+        "rows": [(card, retrievability(user, card, now)) for card in fading.cards],
+    }
+    return render(request, "fading.html", context)
+
+
+class RuleForm(forms.Form):
+    initial_stability = forms.FloatField(
+        label="Initial stability (days)",
+        help_text="Set by a card’s first access. It grows so slowly that this value rules.",
+    )
+    cycle_days = forms.FloatField(
+        label="Cycle (days)", help_text="How often the downscale runs for each learner."
+    )
+    factor = forms.FloatField(
+        help_text="What a cycle leaves of the stability of a card not opened during it. 1 turns it off."
+    )
+    floor = forms.FloatField(label="Floor (days)", help_text="No cycle takes a card below this.")
+
+
+@admin_only
+def manage_reading_page(request: HttpRequest) -> HttpResponse:
+    form = RuleForm(
+        request.POST or None, initial={name: f"{value:g}" for name, value in site_rule()._asdict().items()}
+    )
+    if form.is_valid():
+        try:
+            change_site_rule(**form.cleaned_data)
+            messages.success(request, "Saved.")
+            return redirect("manage-reading")
+        except InvalidInput as error:
+            form.add_error(error.field, str(error))
+    return render(request, "manage_reading.html", {"form": form})

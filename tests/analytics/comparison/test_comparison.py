@@ -1,0 +1,85 @@
+import pytest
+from django.core.management import call_command
+
+from analytics.comparison import jobs
+from analytics.evaluation.catalogue import MODELS
+from core.accounts import links
+from core.jobs.running import run_job
+from core.models import Job
+from tests.support.figures import figures_of
+from tests.support.histories import give_history, simulated_history, write_log
+
+
+@pytest.fixture(autouse=True)
+def few_models(monkeypatch):
+    monkeypatch.setattr(
+        jobs,
+        "installed_models",
+        lambda: {name: MODELS[name] for name in ("avg", "moving-avg", "sm2", "fsrs-6")},
+    )
+
+
+def page(client, learner, path):
+    client.get(links.login_url(learner.user))
+    return client.get(path)
+
+
+@pytest.mark.parametrize(
+    ("cards", "filtered", "words"), [(60, False, "filter is off"), (600, True, "filter leaves out")]
+)
+def test_the_outlier_filter_is_off_where_it_would_erase_the_collection(alice, client, cards, filtered, words):
+    give_history(alice, simulated_history(cards=cards))
+    alice.run("compare")
+    found, response = alice.get("stats/models/"), page(client, alice, "/dashboard/models/")
+    assert found["outlier_filter"] == filtered
+    assert found["models"]["fsrs-6"]["log_loss"] < found["models"]["sm2"]["log_loss"]
+    assert words in response.text
+    assert "neural models took no part" in response.text
+    assert len(figures_of(response)) == 4
+
+
+def test_an_admin_queues_one_job_for_each_learner_and_sees_who_was_skipped(alice, bob, admin, client):
+    give_history(alice, simulated_history(seed=1))
+    give_history(bob, simulated_history(seed=2))
+    for _ in range(2):
+        admin.post("admin/models/", status=202)
+    assert admin.get("admin/models/")["waiting"] == Job.objects.count() == 3
+
+    for job in Job.objects.all():
+        run_job(job.pk)
+
+    found, response = admin.get("admin/models/"), page(client, admin, "/manage/models/")
+    own = [each.get("stats/models/")["models"]["avg"]["log_loss"] for each in (alice, bob)]
+    assert (found["learners"], found["waiting"], list(found["skipped"])) == (2, 0, ["admin"])
+    assert found["models"]["avg"]["log_loss"] == pytest.approx(sum(own) / 2)
+    assert "admin: It takes 120 reviews" in response.text
+    assert len(figures_of(response)) == 4
+
+
+def test_only_admins_see_or_start_the_sites_comparison(alice, client):
+    alice.get("admin/models/", status=403)
+    alice.post("admin/models/", status=403)
+    assert (
+        page(client, alice, "/manage/models/").status_code
+        == client.post("/manage/models/").status_code
+        == 403
+    )
+
+
+@pytest.mark.slow
+def test_a_sites_own_weights_score_all_but_those_that_they_were_trained_on(
+    alice, bob, client, settings, tmp_path, monkeypatch
+):
+    settings.DATA_DIR = tmp_path
+    monkeypatch.setattr(jobs, "installed_models", lambda: {"gru": MODELS["gru"]})
+    give_history(alice, history := simulated_history(seed=1))
+    give_history(bob, simulated_history(seed=2))
+    log = write_log(tmp_path / "alice.csv", history)
+    call_command("pretrain", "gru", log, "--steps", 1, "--out", tmp_path / "weights")
+
+    for each in (alice, bob):
+        each.run("compare")
+
+    found = [each.get("stats/models/")["models"]["gru"]["weights"] for each in (alice, bob)]
+    assert found == [{"shipped": 1}, {"site": 1}]
+    assert "GRU: this site’s own weights." in page(client, bob, "/dashboard/models/").text

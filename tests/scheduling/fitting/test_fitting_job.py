@@ -1,0 +1,291 @@
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from core.accounts import links
+from core.models import Job, ParameterSet, Preset, Review, User
+from scheduling.card_state.replaying import histories, replayed
+from scheduling.fitting import job, nightly
+from scheduling.fitting.explanation import Pace, what_changed
+from scheduling.fitting.model_selection import ModelComparison
+from scheduling.memory.backtest import Backtester
+from scheduling.memory.models.fsrs6 import Fsrs6
+from scheduling.memory.scheduler import Scheduler
+from tests.support.files import ANKI, golden
+from tests.support.histories import FORGETFUL, give_history, history_of, simulated_history, simulated_rows
+from tests.support.learner import AGAIN, EASY
+
+SETS = golden("fsrs6.json")["parameter_sets"]
+
+
+def test_better_weights_are_adopted_and_replayed_but_no_due_date_or_version_moves(alice):
+    give_history(alice, simulated_rows(FORGETFUL, cards=300, days=200, seed=1))
+    before = alice.answer(alice.new_card(), EASY)["card"]
+
+    result = alice.run("optimize")
+
+    after = alice.card(before["id"])
+    assert (result["adopted"], result["model"], len(result["parameters"])) == (True, "fsrs-6", 21)
+    assert result["scores"]["log_loss"] < result["scores"]["default_log_loss"]
+    assert after["stability"] == result["parameters"][3] != before["stability"]
+    assert (after["due"], after["version"]) == (before["due"], before["version"])
+    assert after["stability"] < before["stability"]
+    assert "times as many reviews" in result["changes"]
+    review = Review.objects.get(pk=alice.answer(before["id"])["review"]["id"])
+    assert review.parameters == alice.user.active_parameters
+
+
+def test_context_takes_over_from_a_simulated_learner_whose_answer_times_tell(alice):
+    history = simulated_history(cards=200)
+    history.duration_ms[:] = np.where(np.roll(history.recalled, -1), 4000, 20_000)
+    give_history(alice, history)
+    result = alice.run("optimize")
+    assert (result["model"], len(result["parameters"])) == ("context", 55)
+    assert "takes over" in result["reason"]
+    assert alice.get("stats/calibration/")["log_loss"] == approx(result["scores"]["log_loss"])
+
+    assert alice.run("optimize")["parameters"] == result["parameters"]
+    assert ParameterSet.objects.count() == 1
+
+
+def test_a_lead_within_a_standard_error_changes_no_model():
+    backtester = Backtester(simulated_history())
+    y, days = backtester.history.recalled[backtester.rows], backtester.history.day[backtester.rows]
+    flat = np.full(len(y), 0.85)
+    one_lucky_day = np.where(days == days[0], np.where(y, 0.99, 0.5), flat)
+    steady = flat + np.where(y, 0.001, -0.001)
+
+    lucky = ModelComparison(backtester, {"fsrs-6": flat, "fsrs-7": one_lucky_day - 1e-4 * y, "context": flat})
+    assert lucky.log_loss("fsrs-7") < lucky.log_loss("fsrs-6")
+    assert [lucky.winner(each) for each in ("fsrs-6", "fsrs-7", "context")] == ["fsrs-6", "fsrs-7", "context"]
+    assert (
+        ModelComparison(backtester, {"fsrs-6": flat, "fsrs-7": flat, "context": steady}).winner("fsrs-6")
+        == "context"
+    )
+
+
+def test_weights_that_lose_on_unseen_reviews_are_not_adopted(alice):
+    # A bad first month, and from then on just what the defaults expect: nine in ten after two days.
+    outcomes = [1] * 30 + ([3] * 9 + [1]) * 15
+    give_history(alice, [row for n, last in enumerate(outcomes) for row in ((n, n, 3), (n, n + 2, last))])
+
+    result = alice.run("optimize")
+
+    assert (result["adopted"], result["parameters"]) == (False, list(Fsrs6().w))
+    assert "did worse" in result["reason"]
+
+
+@pytest.mark.parametrize(
+    ("cards", "missing"), [(0, "120 reviews"), (119, "You have 119"), (200, "5 forgotten")]
+)
+def test_thin_or_one_sided_history_keeps_the_defaults_and_says_what_is_missing(alice, cards, missing):
+    give_history(alice, [(card, day, 3) for card in range(cards) for day in (0, 3)])
+    result = alice.run("optimize")
+    assert not result["adopted"]
+    assert missing in result["reason"]
+
+
+@pytest.mark.parametrize(("forgot", "warned"), [(2, True), (1, False)])
+def test_hard_in_place_of_again_is_pointed_out(alice, forgot, warned):
+    give_history(
+        alice, [row for n in range(100) for row in ((n, 0, 3), (n, 3, [forgot, 2, 3, 3, 3, 3][n % 6]))]
+    )
+    assert bool(alice.run("optimize")["warnings"]) == warned
+
+
+@pytest.mark.slow
+def test_ten_more_lapses_barely_move_the_predictions_and_only_they_judge_the_weights_in_use(alice, clock):
+    rows = simulated_rows(FORGETFUL, cards=650, days=300, seed=4)
+    give_history(alice, rows)
+    first = alice.run("optimize")
+    for _ in range(10):
+        card = alice.new_card()
+        alice.answer(card, answered_at="2026-04-12T10:00Z")
+        alice.answer(card, AGAIN)
+
+    second = alice.run("optimize")
+
+    assert len(rows) > 5000
+    before, after = (Fsrs6(each["fsrs6_parameters"]).predict(history_of(rows)) for each in (first, second))
+    assert np.nanmean(np.abs(after - before)) < 0.01
+    assert (first["since"], second["since"]["n"]) == (None, 10)
+
+
+def test_the_change_is_told_in_plain_words():
+    assert what_changed(Pace(100, 5), Pace(88, 9)) == (
+        "You keep new cards longer than we assumed. Over all your cards, expect about 12% fewer reviews."
+    )
+    assert what_changed(Pace(0, 5), Pace(0, 2)) == "You forget new cards sooner than we assumed."
+
+
+def test_going_back_replays_the_cards_and_a_running_fit_does_not_override_it(alice, monkeypatch):
+    give_history(alice, simulated_history())
+    card = alice.answer(alice.new_card(), EASY)["card"]["id"]
+    pasted = alice.post("parameter-sets/", {"weights": SETS["custom_a"]}, status=201)
+    alice.finish_jobs()
+    alice.run("optimize")
+    assert alice.card(card)["stability"] != SETS["custom_a"][3]
+
+    comparison = job.compare_models
+    monkeypatch.setattr(
+        job,
+        "hold_contest",
+        lambda *a: alice.post(f"parameter-sets/{pasted['id']}/activate/") and comparison(*a),
+    )
+    assert "they stay" in alice.run("optimize")["reason"]
+    alice.finish_jobs()
+
+    assert alice.card(card)["stability"] == SETS["custom_a"][3]
+    assert alice.get("model/")["parameter_set"] == pasted["id"]
+
+
+@pytest.mark.parametrize("form", ["{}", "[{}]\r\n", " ({},) "])
+@pytest.mark.parametrize("between", [", ", "\n", " ", ";"])
+def test_weights_are_pasted_in_any_usual_form_and_shown_for_copying(alice, client, form, between):
+    client.get(links.login_url(alice.user))
+    text = form.format(between.join(map(str, SETS["custom_a"])))
+    page = client.post("/dashboard/model/", {"save": "paste", "weights": text}, follow=True)
+    assert ", ".join(str(float(w)) for w in SETS["custom_a"]) in page.text
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1, 2, 3", "these are 3"),
+        ("0,5 " * 21, "with a point"),
+        ("0.2, x", "is not a number"),
+        ("nan " * 21, "Number 1"),
+        ("0.5 " * 21, "Number 5"),
+    ],
+)
+def test_bad_weights_name_the_cause_and_change_nothing(alice, client, text, cause):
+    client.get(links.login_url(alice.user))
+    assert cause in client.post("/dashboard/model/", {"save": "paste", "weights": text}).text
+    assert not ParameterSet.objects.exists()
+
+
+def test_weights_pinned_to_a_preset_outlast_a_fit(alice):
+    give_history(alice, simulated_history())
+    card = alice.answer(alice.new_card(), EASY)["card"]["id"]
+    preset = alice.get("presets/")["results"][0]["id"]
+    alice.post("parameter-sets/", {"weights": SETS["custom_a"], "preset": preset}, status=201)
+    alice.finish_jobs()
+    assert alice.run("optimize")["adopted"]
+    assert alice.card(card)["stability"] == SETS["custom_a"][3]
+
+
+def test_an_admins_pin_beats_the_learners_and_holds_without_history(alice, admin):
+    def model():
+        alice.finish_jobs()
+        return alice.get("model/")["model"]
+
+    alice.patch("model/", {"pinned": "fsrs-7"})
+    assert model() == "fsrs-7"
+    alice.patch("admin/model/", {"pinned": "context"}, status=403)
+    admin.patch("admin/model/", {"pinned": "context"})
+    assert model() == "context"
+    alice.patch("model/", {"pinned": "fsrs-6"}, status=409)
+    alice.post("parameter-sets/", {"weights": SETS["custom_a"]}, status=409)
+    admin.patch("admin/model/", {"pinned": ""})
+    assert model() == "fsrs-7"
+
+
+def test_due_dates_move_only_on_request_as_previewed_and_can_be_put_back(alice, clock):
+    *cards, by_hand = (alice.answer(alice.new_card(), EASY)["card"]["id"] for _ in range(4))
+    clock.shift(timedelta(days=2))
+    alice.act("set_due", [by_hand], days="3")
+    assert alice.get("model/reschedule/")["later"] == 0
+    alice.post("parameter-sets/", {"weights": [*Fsrs6().w[:3], 60, *Fsrs6().w[4:]]}, status=201)
+    alice.finish_jobs()
+    before, preview = dict(alice.cards.values_list("pk", "due_day")), alice.get("model/reschedule/")
+    assert [preview["later"], sum(preview["due_before"]), sum(preview["due_after"])] == [3, 3, 0]
+
+    result = alice.run("reschedule")
+
+    assert result["moved"] == 3
+    assert all(55 <= alice.card(card)["interval_days"] <= 65 for card in cards)
+    assert alice.cards.get(pk=by_hand).due_day == before[by_hand]
+    assert alice.get("model/reschedule/")["later"] == alice.get("model/reschedule/")["earlier"] == 0
+    alice.undo({"id": result["change"]})
+    assert dict(alice.cards.values_list("pk", "due_day")) == before
+
+
+def test_beat_queues_one_fit_at_night_in_each_zone_once_there_is_enough_new(alice, bob, clock, monkeypatch):
+    def queued(at):
+        clock.move_to(datetime.fromisoformat(at))
+        for _ in range(2):
+            nightly.queue_fits(datetime.now(UTC))
+        names = list(Job.objects.unfinished().values_list("owner__username", flat=True))
+        alice.finish_jobs(), bob.finish_jobs()
+        return names
+
+    monkeypatch.setattr(nightly, "MIN_NEW_ANSWERS", 3)
+    bob.patch("settings/", {"timezone": "Atlantic/Azores"})
+    for learner in (alice, alice, alice, bob, bob, bob):
+        learner.answer(learner.new_card())
+
+    assert queued("2026-04-15T18:00Z") == []
+    assert queued("2026-04-16T00:30Z") == ["alice"]
+    assert queued("2026-04-16T02:30Z") == ["bob"]
+    for learner in (alice, alice, bob, bob):
+        clock.shift(timedelta(minutes=1))
+        learner.answer(learner.new_card())
+    assert queued("2026-04-17T00:30Z") == []
+    for learner in (alice, bob):
+        learner.answer(learner.new_card())
+    User.objects.filter(username="bob").update(fits_nightly=False)
+    assert queued("2026-04-20T12:00Z") == ["alice"]  # The server was off at night.
+
+
+def test_an_import_by_command_is_fitted_that_night(alice, clock):
+    alice.import_file(ANKI / "current.apkg")
+    nightly.queue_fits(datetime.fromisoformat("2026-04-16T00:30Z"))
+    assert alice.finish_jobs() == ["optimize"]
+
+
+def test_a_fit_that_the_night_missed_runs_the_next_morning(alice, clock):
+    alice.import_file(ANKI / "current.apkg")
+    for at, queued in (("2026-04-15T23:30Z", 0), ("2026-04-16T06:00Z", 1)):  # 01:30 and 08:00 in Berlin.
+        nightly.queue_fits(datetime.fromisoformat(at))
+        assert Job.objects.filter(kind="optimize").count() == queued
+
+
+def test_imported_history_can_be_dated_again(alice):
+    alice.import_file(ANKI / "current.apkg")
+    alice.user.timezone = "Asia/Dhaka"
+    alice.user.rollover_hour = 23
+    alice.user.save()
+
+    assert alice.run("redate")["moved"] > 0
+
+    assert all(review.study_day == alice.user.calendar.day_of(review.at_ms) for review in alice.reviews)
+    card = alice.cards.filter(deck__name="General").latest("reps")
+    assert card.stability == replayed(Scheduler(), card, histories([card.pk])[card.pk]).memory.stability
+
+
+def test_a_pin_without_a_fit_keeps_imported_weights_and_ends_without_a_trace(alice, admin):
+    def pin(model):
+        admin.patch("admin/model/", {"pinned": model})
+        alice.finish_jobs()
+        return alice.get("model/")
+
+    card = alice.answer(alice.new_card(), EASY)["card"]["id"]
+    imported = ParameterSet.objects.create(
+        owner=alice.user, weights=SETS["custom_a"], origin="imported", trained_through_ms=0
+    )
+    Preset.objects.update(imported_parameters=imported)
+    preset = Preset.objects.get().pk
+    alice.post("parameter-sets/", {"weights": SETS["custom_b"], "preset": preset}, status=201)
+    assert alice.get("model/")["pinned_presets"] == [preset]
+
+    found = pin("context")
+    assert (found["model"], found["fsrs6_parameters"], found["pinned_presets"]) == (
+        "context",
+        SETS["custom_a"],
+        [],
+    )
+    found = pin("")
+    assert (found["model"], found["parameters"], found["parameter_set"]) == ("fsrs-6", SETS["custom_a"], None)
+    assert alice.card(card)["stability"] == SETS["custom_a"][3]

@@ -1,0 +1,205 @@
+import numpy as np
+import pytest
+
+from core.accounts import links
+from core.domain.days import to_day
+from tests.support.diligent import Diligent
+from tests.support.learner import AGAIN, EASY, GOOD
+from tests.support.studying import use_model
+
+
+@pytest.fixture
+def learner(alice, clock):
+    return Diligent(alice, clock)
+
+
+def due_days(learner):
+    return dict(learner.cards.values_list("pk", "due_day"))
+
+
+def make(learner, wish):
+    """The preview moves nothing, and the plan does what the preview said."""
+    before = due_days(learner)
+    preview = learner.post("plans/preview/", wish)
+    assert due_days(learner) == before
+    plan = learner.post("plans/", wish, status=201)
+    assert (
+        sum(day != before[pk] for pk, day in due_days(learner).items())
+        == preview["earlier"] + preview["later"]
+    )
+    assert plan["last_day"] == preview["last_day"]
+    return plan, preview
+
+
+@pytest.mark.parametrize("has_plan", [True, False])
+def test_the_exam_target_is_reached_on_the_day(alice, learner, has_plan):
+    cards, others = learner.add_cards(40, "Exam::Part"), learner.add_cards(10, "Other")
+    learner.study(12)
+    cards += learner.add_cards(20, "Exam")
+    alice.set_options("Exam", new_per_day=1, desired_retention=0.85)
+    untouched = {pk: due_days(alice)[pk] for pk in others}
+    if has_plan:
+        make(alice, {"kind": "exam", "deck": alice.deck("Exam"), "day": learner.date(14), "recall": 0.95})
+    assert {pk: due_days(alice)[pk] for pk in others} == untouched
+
+    minutes = learner.study(14)
+
+    recall = np.array([learner.recall(pk) if pk in learner.memories else 0 for pk in cards])
+    assert (recall.mean() >= 0.95) == has_plan
+    assert max(minutes) < sum(minutes) / 4
+
+
+@pytest.mark.parametrize(("starts_in", "model"), [(0, "fsrs-6"), (4, "fsrs-6"), (4, "context")])
+def test_nothing_is_due_during_a_holiday(alice, learner, starts_in, model):
+    use_model(alice, model)
+    learner.add_cards(60)
+    alice.set_options(new_per_day=8)
+    learner.study(3)
+    assert alice.cards.filter(
+        due_day__range=(learner.today + starts_in, learner.today + starts_in + 6)
+    ).exists()
+    wish = {"kind": "holiday", "first_day": learner.date(starts_in), "last_day": learner.date(starts_in + 6)}
+    make(alice, wish)
+
+    minutes = learner.study(starts_in + 8)
+
+    assert minutes[starts_in:-1] == [0] * 7
+    assert minutes[-1] > 0
+
+
+def test_the_card_that_would_lose_most_goes_before_the_holiday(alice, learner):
+    weak, strong = learner.add_cards(2)
+    for rating in (AGAIN, GOOD, GOOD):
+        alice.answer(weak, rating)
+    alice.answer(strong, EASY)
+    alice.act("set_due", [weak, strong], days="8")
+    make(alice, {"kind": "holiday", "first_day": learner.date(6), "last_day": learner.date(10)})
+    assert due_days(alice)[weak] < learner.today + 6
+    assert due_days(alice)[strong] > learner.today + 10
+
+
+@pytest.mark.slow
+def test_a_backlog_is_cleared_in_about_the_minutes_given(alice, learner):
+    learner.add_cards(200)
+    alice.set_options(new_per_day=150)
+    learner.study(1)
+    alice.set_options(new_per_day=20)
+    learner.wait(30)
+    plan, preview = make(alice, {"kind": "backlog", "minutes": 10})
+    days = to_day(np.datetime64(plan["last_day"]).item()) - learner.today + 1
+
+    minutes = learner.study(days)
+
+    assert days > 3
+    assert preview["cards"] > 140
+    assert np.mean(minutes) <= 11
+    assert max(minutes) < 14
+    assert not alice.cards.filter(due_day__lt=learner.today).exists()
+    assert len(learner.memories) == 150
+
+
+def test_a_fresh_card_is_saved_before_one_that_is_long_forgotten(alice, learner):
+    forgotten, fresh = learner.add_cards(8, "Old"), learner.add_cards(2, "Fresh")
+    for cards, days in ((forgotten, 300), (fresh, 4)):
+        for card in cards * 2:
+            alice.answer(card, GOOD)
+        learner.wait(days)
+    make(alice, {"kind": "backlog", "minutes": 1})
+    assert set(fresh) <= {card["id"] for card in alice.queue()} < {*fresh, *forgotten}
+
+
+def test_undo_restores_what_was_not_answered_since_and_ends_the_plan(alice, learner):
+    answered, *_ = cards = learner.add_cards(6)
+    for card in cards:
+        alice.answer(card, EASY)
+    before = due_days(alice)
+    wish = {"kind": "holiday", "first_day": learner.date(2), "last_day": learner.date(20)}
+    plan, _ = make(alice, wish)
+    assert "already" in alice.post("plans/", wish, status=409)["detail"]
+    learner.wait(1)
+    alice.answer(answered, EASY)
+    kept = due_days(alice)[answered]
+
+    alice.undo({"id": plan["change"]})
+
+    assert due_days(alice) == before | {answered: kept}
+    assert alice.get("plans/")["results"] == []
+
+
+@pytest.mark.parametrize(
+    ("wish", "blamed"),
+    [
+        ({"kind": "nap"}, "kind"),
+        ({"kind": "exam", "day": "2026-04-15", "recall": 0.9}, "day"),
+        ({"kind": "exam", "day": "9999-12-31", "recall": 0.9}, "day"),
+        ({"kind": "exam", "day": "2026-05-01", "recall": 95}, "recall"),
+        ({"kind": "holiday", "first_day": "2026-04-14", "last_day": "2026-04-20"}, "first_day"),
+        ({"kind": "holiday", "first_day": "2026-04-21", "last_day": "2026-04-20"}, "last_day"),
+        ({"kind": "holiday", "first_day": "2026-04-21"}, "last_day"),
+        ({"kind": "backlog", "minutes": 0}, "minutes"),
+        ({"kind": "backlog", "minutes": 10}, "minutes"),
+    ],
+)
+def test_an_impossible_wish_names_its_fault(alice, wish, blamed):
+    assert list(alice.post("plans/", wish | {"deck": alice.deck()}, status=400)) == [blamed]
+
+
+def test_plans_can_be_made_without_cards(alice):
+    make(alice, {"kind": "exam", "deck": alice.deck(), "day": "2026-05-01", "recall": 0.9})
+    make(alice, {"kind": "holiday", "first_day": "2026-04-15", "last_day": "2026-04-15"})
+    assert [plan["kind"] for plan in alice.get("plans/")["results"]] == ["holiday", "exam"]
+
+
+@pytest.fixture
+def behind(alice, learner):
+    """With 120 cards, some overdue and some due in the next weeks."""
+    for number, card in enumerate(learner.add_cards(120)):
+        for rating in (GOOD, GOOD) if number % 3 else (EASY,):
+            alice.answer(card, rating)
+    learner.wait(6)
+    return {
+        "exam": {"kind": "exam", "deck": alice.deck(), "day": learner.date(12), "recall": 0.95},
+        "holiday": {"kind": "holiday", "first_day": learner.date(3), "last_day": learner.date(6)},
+        "backlog": {"kind": "backlog", "minutes": 2},
+    }
+
+
+def test_plans_hold_through_an_admins_rescheduling_and_its_reversal(alice, admin, learner, behind):
+    def check_promises():
+        alice.finish_jobs()
+        days = np.array(list(due_days(alice).values())) - learner.today
+        assert days.max() < 12
+        assert not ((days >= 3) & (days <= 6)).any()
+        assert (days < 0).sum() <= 50
+
+    before = due_days(alice)
+    plans = [alice.post("plans/", behind[kind], status=201) for kind in ("backlog", "exam", "holiday")]
+    check_promises()
+    admin.patch("admin/retention/", {"default": 0.7, "spread_days": 3})
+    check_promises()
+    admin.post(f"admin/retention-changes/{admin.get('admin/retention-changes/')['results'][0]['id']}/revert/")
+    check_promises()
+    for plan in plans:
+        alice.undo({"id": plan["change"]})
+    assert due_days(alice) == before
+
+
+def test_a_backlog_plan_keeps_its_minutes_beside_a_holiday_and_a_rescheduling(alice, admin, learner, behind):
+    def busiest_day():
+        return np.bincount(np.maximum(np.array(list(due_days(alice).values())) - learner.today, 0)).max()
+
+    at_once = busiest_day()
+    make(alice, behind["backlog"])
+    planned = busiest_day()
+    assert planned < at_once / 3
+    alice.post("plans/", behind["holiday"], status=201)
+    admin.patch("admin/retention/", {"default": 0.93, "spread_days": 1})
+    alice.finish_jobs()
+    assert busiest_day() <= 1.2 * planned
+
+
+def test_an_exams_preview_says_when_time_is_too_short(alice, learner, behind, client):
+    client.get(links.login_url(alice.user))
+    for days, recall, warns in ((1, 99, True), (20, 90, False)):
+        page = client.get("/plans/", behind["exam"] | {"day": learner.date(days), "recall": recall})
+        assert ("too little time" in page.text) == warns
