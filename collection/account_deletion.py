@@ -5,7 +5,7 @@ from typing import Any
 
 from axes.utils import reset as forget_failed_logins
 from django.contrib.admin.models import LogEntry
-from django.db import transaction
+from django.contrib.auth.hashers import make_password
 
 from collection.exporting.exports import discard_exports
 from collection.importing.uploads import discard_upload
@@ -13,23 +13,48 @@ from core.domain.errors import Conflict
 from core.jobs.queueing import cancel_job, start_job
 from core.jobs.running import JobRun
 from core.media.store import delete_unused_blobs
-from core.models import ApiToken, Card, Change, Import, Job, LoginLink, MediaFile, Note, Review, User
-from core.writes.chunks import ChunkedWriter
+from core.models import (
+    ApiToken,
+    Card,
+    Change,
+    Import,
+    Job,
+    LoginLink,
+    MediaFile,
+    Note,
+    Review,
+    SiblingBurial,
+    Tombstone,
+    User,
+)
+from core.writes.chunks import Chunks
+from core.writes.writer import Writer, writing
 from scheduling.models import ContextRecord
 
 # Each before what it refers to. Whatever else refers to the user is small, and goes with them.
-_LARGE_TABLES: tuple[Any, ...] = (Review, ContextRecord, Change, Card, Note, MediaFile)
+_LARGE_TABLES: tuple[Any, ...] = (
+    SiblingBurial,
+    Review,
+    ContextRecord,
+    Tombstone,
+    Change,
+    Card,
+    Note,
+    MediaFile,
+)
 _ROWS_PER_CHUNK = 1000
 
 
-@transaction.atomic
 def close_account(user: User) -> None:
+    with writing(user) as writer:
+        _close(writer, writer.user)
+
+
+def _close(writer: Writer, user: User) -> None:
     admins = User.objects.filter(is_admin=True, is_active=True).select_for_update(no_key=True)
     if list(admins) == [user] and User.objects.filter(is_active=True).exclude(pk=user.pk).exists():
         raise Conflict("You are the only admin. Make someone else one first.")
-    user.is_active = user.is_admin = False
-    user.set_unusable_password()
-    user.save(update_fields=["is_active", "is_admin", "password"])
+    writer.assign(user, is_leaving=True, is_active=False, is_admin=False, password=make_password(None))
     ApiToken.objects.owned_by(user).delete()
     LoginLink.objects.filter(user=user).delete()
     for job in Job.objects.owned_by(user).unfinished():
@@ -39,7 +64,7 @@ def close_account(user: User) -> None:
 
 def erase_account(run: JobRun) -> dict[str, Any]:
     """The job's own row goes too, with the user."""
-    user, writer = run.user, ChunkedWriter(run.user)
+    user, chunks = run.user, Chunks(run.user)
     if "digests" not in run.job.checkpoint:
         digests = MediaFile.objects.owned_by(user).values_list("digest", flat=True)
         run.save_checkpoint({"digests": list(digests)})
@@ -47,16 +72,16 @@ def erase_account(run: JobRun) -> dict[str, Any]:
         rows = model.objects.owned_by(user)
         while ids := list(rows.values_list("pk", flat=True)[:_ROWS_PER_CHUNK]):
             run.report(number / len(_LARGE_TABLES), "Deleting", firm=True)
-            with writer.chunk():
-                model.objects.filter(pk__in=ids).delete()
+            with chunks.writing() as writer:
+                writer.erase(model.objects.filter(pk__in=ids))
     for entry in Import.objects.owned_by(user).exclude(upload=""):
         discard_upload(entry)
     discard_exports(Job.objects.owned_by(user))
     while not delete_unused_blobs(run.job.checkpoint["digests"]):
         run.report(1, "Waiting for someone’s import", firm=True)
         time.sleep(1)
-    with writer.chunk():
+    with chunks.writing() as writer:
         forget_failed_logins(username=user.username.upper())
         LogEntry.objects.filter(content_type__model="user", object_id=str(user.pk)).delete()
-        user.delete()
+        writer.erase(User.objects.filter(pk=user.pk))
     return {}

@@ -1,7 +1,8 @@
 from django.db import models
 from django.db.models.functions import Coalesce
 
-from core.models import Change, Deck, Group, User
+from core.domain.days import Day
+from core.models import Change, ChangeFeed, Deck, Group, Import, User
 from core.models.base import Owned, OwnedQuerySet
 from core.models.users import MODEL_CHOICES, SCHEDULER_CHOICES
 
@@ -74,6 +75,13 @@ class Forecast(models.Model):
         return f"Forecast for {self.learner}"
 
 
+class StudyPlanQuerySet(OwnedQuerySet["StudyPlan"]):
+    def in_force(self, user: User, today: Day) -> list["StudyPlan"]:
+        """Return the learner's plans that have not ended or been undone, in order of their last day."""
+        plans = self.owned_by(user).filter(last_day__gte=today, change__undone=False, deck__deleted_ms=None)
+        return list(plans.select_related("deck").order_by("last_day", "pk"))
+
+
 class StudyPlan(Owned):
     """It moves cards once, and until its last day steers daily limits and new intervals."""
 
@@ -93,7 +101,7 @@ class StudyPlan(Owned):
         Change, models.CASCADE, related_name="+", help_text="Undoing it ends the plan."
     )
 
-    objects = OwnedQuerySet["StudyPlan"].as_manager()
+    objects = StudyPlanQuerySet.as_manager()
 
     class Meta:
         indexes = [models.Index(fields=["owner", "last_day"], name="plan_owner")]
@@ -116,11 +124,19 @@ class LearnerContext(models.Model):
     record = models.BinaryField()
     last_ms = models.BigIntegerField(default=0, help_text="An answer before this one is late.")
     answers = models.PositiveIntegerField(default=0, help_text="Taken in since it was built.")
-    is_stale = models.BooleanField(default=True)
-    upsets = models.PositiveIntegerField(default=0, help_text="Rises each time that it is made stale.")
+    built_revision = models.BigIntegerField(
+        default=0, help_text="The learner’s revision at which the last finished rebuild began."
+    )
+    outdated_revision = models.BigIntegerField(
+        default=0, help_text="The revision at which the records last failed to keep up, or a rebuild began."
+    )
 
     def __str__(self) -> str:
         return f"Context of {self.learner}"
+
+    def is_stale(self, feed: ChangeFeed) -> bool:
+        """Return whether the records need a rebuild. Until that is done, answers only read them."""
+        return self.built_revision < max(self.outdated_revision, feed.history_revision, feed.weights_revision)
 
 
 class ContextRecord(Owned):
@@ -168,6 +184,32 @@ class DownscaleCycle(Owned):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["owner", "at_ms"], name="cycle_instant")]
+
+
+class Fit(Owned):
+    """The report of one finished fit of a learner's memory models."""
+
+    key = models.UUIDField(
+        unique=True, help_text="Identifies the job, so that a job that runs again adds no row."
+    )
+    started_at = models.DateTimeField(help_text="When the fit was asked for.")
+    finished_at = models.DateTimeField()
+    last_import = models.ForeignKey(
+        Import, models.SET_NULL, null=True, related_name="+", help_text="The latest import that the fit saw."
+    )
+    model = models.CharField(max_length=16, choices=MODEL_CHOICES, help_text="It schedules after the fit.")
+    adopted = models.BooleanField(help_text="Whether the fit changed or confirmed the weights in use.")
+    reason = models.TextField()
+    changes = models.TextField(blank=True, help_text="What the new weights mean for the learner, in words.")
+    warnings = models.JSONField(default=list)
+    scores = models.JSONField(default=dict, help_text="Log losses on unseen reviews; empty if too few.")
+    since = models.JSONField(null=True, help_text="How the previous weights did on the reviews after them.")
+    is_outdated = models.BooleanField(default=False, help_text="The learner has chosen other weights since.")
+
+    objects = OwnedQuerySet["Fit"].as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["owner"], name="fit_owner")]
 
 
 class Backtest(models.Model):

@@ -10,6 +10,7 @@ from collection.exporting.exports import discard_exports
 from collection.importing.uploads import discard_abandoned_uploads
 from core.accounts import links
 from core.domain.days import now_ms
+from core.feed.expiry import expire_tombstones
 from core.jobs.queueing import forget_old_jobs
 from core.models import Job
 from srsweb import broker
@@ -26,5 +27,6 @@ def tidy() -> None:
     forget_old_jobs(timezone.now())
     links.forget_expired()
     purge(now_ms())
+    expire_tombstones(timezone.now())
     if settings.EMBEDDED_BROKER:
         broker.drop_consumed_messages()

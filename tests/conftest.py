@@ -10,10 +10,10 @@ pytest.register_assert_rewrite("tests.support")
 
 from core.jobs.running import run_here  # noqa: E402
 from core.models import Card, Job, Note  # noqa: E402
-from scheduling.intervals import due_counts  # noqa: E402
 from tests.support.files import EXPECTED  # noqa: E402
 from tests.support.learner import Learner  # noqa: E402
 from tests.support.site import fresh_site  # noqa: E402
+from tests.support.write_guard import guard  # noqa: E402
 
 
 def pytest_collection_finish():
@@ -22,9 +22,9 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(autouse=True)
-def forgotten_loads():
-    """Tests share preset ids and a stopped clock."""
-    due_counts._busy_days.cache_clear()
+def guarded_writes():
+    with connection.execute_wrapper(guard):
+        yield
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from core.web.requests import user_of
 from scheduling.api.serializers import CardSerializer, ShownCardSerializer, Viewer
 from scheduling.card_state.forgetting_curve import forgetting_curve
 from scheduling.card_state.searching import find_cards
+from scheduling.learner_settings import LearnerSettings
 
 
 class CardQuerySerializer(serializers.Serializer[Any]):
@@ -40,7 +41,7 @@ class CardViewSet(viewsets.GenericViewSet[Card]):
         """Search cards. A mistake in `q` gives 400, with `start` and `end` marking its place."""
         query, viewer = (
             validated(CardQuerySerializer, request.query_params),
-            Viewer(user_of(request), now_ms()),
+            Viewer(LearnerSettings(user_of(request)), now_ms()),
         )
         keys = sort_keys(query["order"], viewer.user, viewer.now_ms) if "order" in query else ["pk"]
         # Ids first: sorting whole rows with their notes would be several times slower.
@@ -55,7 +56,7 @@ class CardViewSet(viewsets.GenericViewSet[Card]):
     @extend_schema(responses=ShownCardSerializer)
     def retrieve(self, request: Request, pk: str) -> Response:
         """A card with both of its sides."""
-        viewer = Viewer(user_of(request), now_ms(), shown=[card := self.get_object()])
+        viewer = Viewer(LearnerSettings(user_of(request)), now_ms(), shown=[card := self.get_object()])
         return Response(ShownCardSerializer(card, context=viewer.context).data)
 
     @extend_schema(responses=PointSerializer(many=True))

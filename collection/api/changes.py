@@ -68,7 +68,7 @@ class ChangeSerializer(serializers.ModelSerializer[Change]):
 
     class Meta:
         model = Change
-        fields = ["id", "label", "count", "at", "is_deletion", "undone"]
+        fields = ["id", "label", "count", "at", "is_deletion", "undone", "left"]
 
 
 @extend_schema(request=BulkSerializer, responses=ChangeSerializer)
@@ -115,10 +115,10 @@ class ChangeViewSet(viewsets.ReadOnlyModelViewSet[Change]):
     lookup_value_regex = r"\d+"
 
     def get_queryset(self) -> QuerySet[Change]:
-        return Change.objects.owned_by(user_of(self.request)).order_by("-pk")
+        return Change.objects.owned_by(user_of(self.request)).without_imports().order_by("-pk")
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def undo(self, request: Request, pk: str) -> Response:
-        """Take a change back, or restore what it deleted. Whatever has changed again since stays."""
+        """Take a change back, or restore what it deleted. `left` counts the rows that had changed again."""
         return Response(ChangeSerializer(undo_change(user_of(request), int(pk))).data)

@@ -6,21 +6,22 @@ from django.db.models import Exists, OuterRef
 
 from core.content.decks import ensure_deck, find_deck
 from core.content.notes import TAG_FIELDS, set_tags
-from core.models import Card, Change, Deck, Note, User
+from core.models import Card, Change, Deck, Note
 from core.search.sql import among
 from core.text.plain import fold
 from core.undo.recording import Recorder
+from core.writes.writer import Writer
 from scheduling.card_state.replaying import replay_cards, schedulers_by_preset
 
 
 def flag(recorder: Recorder, card_ids: Sequence[int], flag: int) -> Change:
-    count = recorder.assign(Card.objects.live(), card_ids, flag=flag)
+    count = recorder.assign_in_chunks(Card.objects.live(), card_ids, flag=flag)
     return recorder.finish("Flagged %s" if flag else "Took the flag off %s", count)
 
 
 def move(recorder: Recorder, card_ids: Sequence[int], deck: Deck) -> Change:
-    def work(cards: list[Card]) -> int:
-        return _move(recorder, cards, Deck.objects.live().get(pk=deck.pk))
+    def work(writer: Writer, cards: list[Card]) -> int:
+        return _move(recorder, writer, cards, Deck.objects.live().get(pk=deck.pk))
 
     cards = Card.objects.live().select_related("deck").only("deck__preset", "deck__mode")
     return recorder.finish(f"Moved %s to “{deck}”", recorder.in_chunks(cards, card_ids, work))
@@ -29,12 +30,13 @@ def move(recorder: Recorder, card_ids: Sequence[int], deck: Deck) -> Change:
 def make_graded(recorder: Recorder, card_ids: Sequence[int]) -> Change:
     """Reading cards go to a graded subdeck of their own deck. Their accesses are no evidence there."""
 
-    def work(cards: list[Card]) -> int:
+    def work(writer: Writer, cards: list[Card]) -> int:
         return sum(
             _move(
                 recorder,
+                writer,
                 [card for card in cards if card.live_deck == home],
-                _graded_below(recorder.user, home),
+                _graded_below(writer, home),
             )
             for home in {card.live_deck for card in cards}
         )
@@ -43,25 +45,23 @@ def make_graded(recorder: Recorder, card_ids: Sequence[int]) -> Change:
     return recorder.finish("Made %s graded", recorder.in_chunks(cards, card_ids, work))
 
 
-def _graded_below(user: User, home: Deck) -> Deck:
+def _graded_below(writer: Writer, home: Deck) -> Deck:
     name = f"{home}::Graded"
-    if deck := find_deck(user, name):
-        return _graded_below(user, deck) if deck.is_reading else deck
-    deck = ensure_deck(user, name)
-    deck.mode = Deck.Mode.GRADED
-    deck.save(update_fields=["mode"])
+    if deck := find_deck(writer.user, name):
+        return _graded_below(writer, deck) if deck.is_reading else deck
+    writer.assign(deck := ensure_deck(writer, name), mode=Deck.Mode.GRADED)
     return deck
 
 
-def _move(recorder: Recorder, cards: list[Card], deck: Deck) -> int:
-    models = schedulers_by_preset(recorder.user)
+def _move(recorder: Recorder, writer: Writer, cards: list[Card], deck: Deck) -> int:
+    models = schedulers_by_preset(writer.user)
     other_model = [
         card.pk
         for card in cards
         if (card.live_deck.mode, models[card.live_deck.preset_id]) != (deck.mode, models[deck.preset_id])
     ]
-    count = recorder.rewrite(cards, ["deck_id"], lambda card: setattr(card, "deck_id", deck.pk))
-    replay_cards(recorder.user, other_model)
+    count = recorder.assign(writer, cards, deck_id=deck.pk)
+    replay_cards(writer, other_model)
     return count
 
 
@@ -80,8 +80,10 @@ def remove_tags(recorder: Recorder, card_ids: Sequence[int], tags: Sequence[str]
 
 def _retag(recorder: Recorder, card_ids: Sequence[int], change: Callable[[list[str]], list[str]]) -> int:
     # `modified_ms` stays, so that a newer edition of a shared deck still updates the note's fields.
-    def work(notes: list[Note]) -> int:
-        return recorder.rewrite(notes, TAG_FIELDS, lambda note: set_tags(note, change(note.tags.split())))
+    def work(writer: Writer, notes: list[Note]) -> int:
+        return recorder.rewrite(
+            writer, notes, TAG_FIELDS, lambda note: set_tags(note, change(note.tags.split()))
+        )
 
     return recorder.in_chunks(Note.objects.live().only(*TAG_FIELDS), notes_of(card_ids), work)
 
@@ -96,17 +98,13 @@ def delete_notes(recorder: Recorder, card_ids: Sequence[int]) -> Change:
 
 
 def delete_cards(recorder: Recorder, card_ids: Sequence[int]) -> int:
-    """A note goes with its last card."""
+    """Mark the cards as deleted, and also each note whose last card that was."""
 
-    def mark(row: Card | Note) -> None:
-        row.deleted_ms = recorder.now_ms
-
-    def work(cards: list[Card]) -> int:
-        count = recorder.rewrite(cards, ["deleted_ms"], mark)
+    def work(writer: Writer, cards: list[Card]) -> int:
+        count = recorder.assign(writer, cards, deleted_ms=recorder.now_ms)
         notes = Note.objects.live().filter(pk__in={card.note_id for card in cards}).only("deleted_ms")
-        recorder.rewrite(
-            notes.exclude(Exists(Card.objects.live().filter(note=OuterRef("pk")))), ["deleted_ms"], mark
-        )
+        without_cards = notes.exclude(Exists(Card.objects.live().filter(note=OuterRef("pk"))))
+        recorder.assign(writer, without_cards, deleted_ms=recorder.now_ms)
         return count
 
     return recorder.in_chunks(Card.objects.live().only("deleted_ms", "note"), card_ids, work)

@@ -7,9 +7,10 @@ from functools import cached_property
 
 from core.content.decks import ensure_deck
 from core.content.notes import next_new_position, next_source_id
-from core.models import Card, Deck, Note, User
+from core.models import Card, Deck, Note
 from core.rendering.cards import card_ordinals
 from core.vocabulary import NoteKind
+from core.writes.writer import Writer
 
 
 def ordinals_of(note: Note) -> list[int]:
@@ -18,9 +19,9 @@ def ordinals_of(note: Note) -> list[int]:
 
 @dataclass
 class CardPlan:
-    """Collects what becomes of the cards of notes that changed. Needs the user's lock."""
+    """Collects what becomes of the cards of notes that changed."""
 
-    user: User
+    writer: Writer
     now_ms: int
     hidden: list[Card] = field(default_factory=list)
     returned: list[Card] = field(default_factory=list)
@@ -50,31 +51,32 @@ class CardPlan:
                 self.returned.append(by_ord[ord])
 
     def create_cards(self) -> list[Card]:
-        for source_id, card in enumerate(self._fresh, next_source_id(self.user, self.now_ms)):
+        for source_id, card in enumerate(self._fresh, next_source_id(self.writer.user, self.now_ms)):
             card.source_id = source_id
-        return Card.objects.bulk_create(self._fresh)
+        self.writer.create_many(self._fresh, unique="source_id")
+        return self._fresh
 
     def home_of(self, card: Card) -> int:
         """For a card that returns: its deck may have been deleted meanwhile."""
         return (
             card.live_deck.pk
             if card.live_deck.deleted_ms is None
-            else ensure_deck(self.user, card.live_deck.name).pk
+            else ensure_deck(self.writer, card.live_deck.name).pk
         )
 
     @cached_property
     def _next_position(self) -> int:
-        return next_new_position(self.user)
+        return next_new_position(self.writer.user)
 
     def _card(self, note: Note, ord: int, deck_id: int | None, position: int) -> Card:
         note_type = note.note_type
         # A template may send its cards to a deck of its own.
         if name := note_type.templates[ord if note_type.kind == NoteKind.NORMAL else 0].get("deck"):
             if name not in self._own_decks:
-                self._own_decks[name] = ensure_deck(self.user, name)
+                self._own_decks[name] = ensure_deck(self.writer, name)
             deck_id = self._own_decks[name].pk
         return Card(
-            owner=self.user,
+            owner=self.writer.user,
             note=note,
             deck_id=deck_id,
             ord=ord,

@@ -5,7 +5,7 @@ from typing import IO
 from core.domain.errors import InvalidInput
 from core.media.store import name_with_digest, store_blob
 from core.models import MediaFile, User
-from core.writes.chunks import locked
+from core.writes.writer import writing
 
 MAX_MEGABYTES = 100
 _UNSAFE = re.compile(r"[^\w.-]+")
@@ -17,10 +17,9 @@ def add_media(user: User, name: str, size: int, content: IO[bytes]) -> MediaFile
         raise InvalidInput("file", f"A picture or sound may have {MAX_MEGABYTES} MB at most.")
     blob = store_blob(content)
     plain = _UNSAFE.sub("-", unicodedata.normalize("NFC", name))[-50:].strip("._-") or "file"
-    with locked(user):
-        file, _ = MediaFile.objects.update_or_create(
-            owner=user,
-            name=name_with_digest(plain, blob.digest),
-            defaults={"digest": blob.digest, "size": blob.size, "imported_by": None},
-        )
-    return file
+    name, columns = name_with_digest(plain, blob.digest), {"digest": blob.digest, "size": blob.size}
+    with writing(user) as writer:
+        if file := MediaFile.objects.owned_by(user).filter(name=name).first():
+            writer.assign(file, imported_by=None, **columns)  # Undoing an import must not delete it now.
+            return file
+        return writer.create(MediaFile(owner=user, name=name, **columns))

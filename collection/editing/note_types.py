@@ -7,6 +7,7 @@ from django.db.models import F, QuerySet
 
 from collection.editing.cards_of_note import CardPlan
 from collection.editing.designs import Design, Origins, apply_design
+from core.content.cards import keep_as_history
 from core.content.notes import CONTENT_FIELDS, set_content
 from core.domain.errors import Conflict, InvalidInput
 from core.models import Card, NoteType, User
@@ -14,10 +15,10 @@ from core.models.base import new_source_id
 from core.rendering.cards import card_ordinals
 from core.rendering.layout import Layout
 from core.text.plain import counted
-from core.undo.recording import save_columns
 from core.vocabulary import NoteKind
-from core.writes.chunks import locked
+from core.writes.writer import Writer, writing
 
+_DESIGN_FIELDS = ("name", "fields", "templates", "css", "sort_field", "modified_ms")
 _PARKED = 10_000  # Added to `ord` while templates change places, since no two cards of a note may share one.
 
 
@@ -26,35 +27,34 @@ def create_note_type(user: User, like: NoteType, design: Design, *, now_ms: int)
     note_type.pk, note_type.imported_by = None, None
     note_type.source_id, note_type.modified_ms = new_source_id(), now_ms
     apply_design(note_type, design)
-    with locked(user):
-        note_type.save()
-    return note_type
+    with writing(user) as writer:
+        return writer.create(note_type)
 
 
 def change_note_type(user: User, pk: int, design: Design, *, version: int | None, now_ms: int) -> NoteType:
-    with locked(user):
+    with writing(user) as writer:
         note_type = NoteType.objects.owned_by(user).get(pk=pk)
         if version not in (None, note_type.modified_ms):
             raise Conflict("Another tab or device has changed this note type since you opened it.")
         before, sort_field = note_type.layout, note_type.sort_field
         origins = apply_design(note_type, design)
         note_type.modified_ms = max(now_ms, note_type.modified_ms + 1)
-        note_type.save()
+        writer.save(note_type, _DESIGN_FIELDS)
         fields_moved = (
             origins.fields != list(range(len(before.field_names))) or sort_field != note_type.sort_field
         )
         templates_moved = origins.templates != list(range(len(before.templates)))
         if fields_moved or templates_moved or _questions(before) != _questions(note_type.layout):
-            _update_notes(CardPlan(user, now_ms), note_type, before, origins, fields_moved=fields_moved)
+            _update_notes(CardPlan(writer, now_ms), note_type, before, origins, fields_moved=fields_moved)
         return note_type
 
 
 def delete_note_type(user: User, pk: int) -> None:
-    with locked(user):
+    with writing(user) as writer:
         note_type = NoteType.objects.owned_by(user).get(pk=pk)
         if count := note_type.notes.count():
             raise Conflict(f"This note type has {counted(count, 'note')}, counting any recently deleted.")
-        note_type.delete()
+        writer.delete(NoteType.objects.filter(pk=pk))
 
 
 def _questions(layout: Layout) -> list[str]:
@@ -70,7 +70,7 @@ def _update_notes(
     }
     new_ords = {old: new for new, old in enumerate(origins.templates) if old is not None}
     if not is_cloze and origins.templates != list(range(len(before.templates))):
-        _move_cards(cards, new_ords)
+        _move_cards(plan.writer, cards, new_ords)
     cards_of: dict[int | None, list[Card]] = defaultdict(list)
     for card in cards.select_related("deck"):
         cards_of[card.note_id].append(card)
@@ -85,19 +85,19 @@ def _update_notes(
             ordinals = ordinals if is_cloze else [new_ords[ord] for ord in ordinals if ord in new_ords]
             plan.follow(note, cards_of[note.pk], ordinals, siblings[note.pk])
     if fields_moved:
-        save_columns(notes, (*CONTENT_FIELDS, "modified_ms"))
+        plan.writer.save_many(notes, (*CONTENT_FIELDS, "modified_ms"))
     for card in plan.hidden:
         card.deleted_ms = plan.now_ms
     for card in plan.returned:
         card.deleted_ms, card.deck_id = None, plan.home_of(card)
-    save_columns([*plan.hidden, *plan.returned], ["deleted_ms", "deck_id"])
+    plan.writer.save_many([*plan.hidden, *plan.returned], ["deleted_ms", "deck_id"])
     plan.create_cards()
     if stranded := siblings.keys() - set(cards.live().values_list("note", flat=True)):
         raise InvalidInput("templates", f"That would leave {counted(len(stranded), 'note')} without a card.")
 
 
-def _move_cards(cards: QuerySet[Card], new_ords: dict[int, int]) -> None:
-    cards.exclude(ord__in=new_ords).update(note=None, deck=None)  # Their history stays.
-    cards.update(ord=F("ord") + _PARKED)
+def _move_cards(writer: Writer, cards: QuerySet[Card], new_ords: dict[int, int]) -> None:
+    keep_as_history(writer, cards.exclude(ord__in=new_ords))
+    writer.update(cards, ord=F("ord") + _PARKED)
     for old, new in new_ords.items():
-        cards.filter(ord=old + _PARKED).update(ord=new)
+        writer.update(cards.filter(ord=old + _PARKED), ord=new)

@@ -13,7 +13,7 @@ from core.rendering.cloze import numbers_in
 from core.text.characters import normalized
 from core.undo.recording import Recorder
 from core.vocabulary import NoteKind
-from core.writes.chunks import locked
+from core.writes.writer import writing
 
 MAX_FIELD_LENGTH = 5_000_000
 
@@ -38,23 +38,23 @@ def add_note(
     *,
     now_ms: int,
 ) -> Note:
-    with locked(user):
+    with writing(user) as writer:
         if note_type.pk is None:
-            note_type.save()
+            writer.create(note_type)
         note_type.refresh_from_db()
         note = Note(owner=user, note_type=note_type, guid=new_guid(), created_ms=now_ms, modified_ms=now_ms)
         set_content(note, field_values(note_type, fields), tags)
         if not ordinals_of(note):
             raise InvalidInput("fields", why_no_card(note_type))
-        note.save()
-        plan = CardPlan(user, now_ms)
+        writer.create(note)
+        plan = CardPlan(writer, now_ms)
         plan.add(note, Deck.objects.live().get(pk=deck.pk))
         plan.create_cards()
     return note
 
 
 def edit_note(user: User, note_id: int, edit: Edit, *, now_ms: int) -> Change:
-    with locked(user):
+    with writing(user) as writer:
         note = Note.objects.owned_by(user).live().select_related("note_type").get(pk=note_id)
         values, ordinals_before = field_values(note.note_type, edit.fields, note.fields), ordinals_of(note)
         _check_nobody_was_first(note, edit)
@@ -66,10 +66,10 @@ def edit_note(user: User, note_id: int, edit: Edit, *, now_ms: int) -> Change:
                 note.modified_ms = max(now_ms, note.modified_ms + 1)
 
         recorder = Recorder(user, now_ms)
-        count = recorder.rewrite([note], (*CONTENT_FIELDS, "modified_ms"), rule)
+        count = recorder.rewrite(writer, [note], (*CONTENT_FIELDS, "modified_ms"), rule)
         if ordinals_before and not ordinals_of(note):
             raise InvalidInput("fields", why_no_card(note.note_type))
-        plan = CardPlan(user, now_ms)
+        plan = CardPlan(writer, now_ms)
         cards = list(note.cards.order_by(F("deleted_ms").asc(nulls_first=True), "ord"))
         if cards:
             plan.follow(note, cards, ordinals_before, sibling=cards[0])
@@ -78,17 +78,14 @@ def edit_note(user: User, note_id: int, edit: Edit, *, now_ms: int) -> Change:
 
 
 def _carry_out(plan: CardPlan, recorder: Recorder) -> None:
-    def hide(card: Card) -> None:
-        card.deleted_ms = plan.now_ms
-
     def show(card: Card) -> None:
         card.deleted_ms, card.deck_id = None, plan.home_of(card)
 
     made = plan.create_cards()
     for card in made:
-        hide(card)  # So that undoing the edit hides it.
-    recorder.rewrite(plan.hidden, ["deleted_ms"], hide)
-    recorder.rewrite([*made, *plan.returned], ["deleted_ms", "deck_id"], show)
+        card.deleted_ms = plan.now_ms  # The new card is recorded as hidden before, so that undo hides it.
+    recorder.assign(plan.writer, plan.hidden, deleted_ms=plan.now_ms)
+    recorder.rewrite(plan.writer, [*made, *plan.returned], ["deleted_ms", "deck_id"], show)
 
 
 def _check_nobody_was_first(note: Note, edit: Edit) -> None:

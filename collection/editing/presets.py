@@ -5,7 +5,7 @@ from typing import Any
 from core.domain.errors import Conflict, InvalidInput
 from core.models import Preset, User
 from core.models.base import new_source_id
-from core.writes.chunks import locked
+from core.writes.writer import Writer, writing
 from scheduling.retention.policy import check_retention
 
 OPTIONS = (
@@ -19,34 +19,34 @@ MAX_STEPS, MAX_STEP_S = 20, 365 * 86_400
 
 
 def create_preset(user: User, like: Preset | None = None, **options: Any) -> Preset:
-    with locked(user):
+    with writing(user) as writer:
         preset = Preset.objects.get(pk=like.pk) if like else Preset(owner=user)
         preset.pk, preset.source_id, preset.imported_by = None, new_source_id(), None
-        return _save(preset, options)
+        return _save(writer, preset, options)
 
 
 def change_preset(user: User, preset_id: int, **options: Any) -> Preset:
     """Applies from each card's next answer. No due date moves."""
-    with locked(user):
-        return _save(Preset.objects.owned_by(user).get(pk=preset_id), options)
+    with writing(user) as writer:
+        return _save(writer, Preset.objects.owned_by(user).get(pk=preset_id), options)
 
 
 def set_retention_of_presets(user: User, retention: float | None) -> None:
-    with locked(user):
+    with writing(user) as writer:
         for preset in Preset.objects.owned_by(user):
-            _save(preset, {"desired_retention": retention})
+            _save(writer, preset, {"desired_retention": retention})
 
 
 def delete_preset(user: User, preset_id: int) -> None:
-    with locked(user):
+    with writing(user) as writer:
         preset = Preset.objects.owned_by(user).get(pk=preset_id)
         if deck := preset.decks.first():
             where = "" if deck.deleted_ms is None else ", which was deleted and can still be restored"
             raise Conflict(f"This preset is used by the deck “{deck}”{where}.")
-        preset.delete()
+        writer.delete(Preset.objects.filter(pk=preset.pk))
 
 
-def _save(preset: Preset, options: dict[str, Any]) -> Preset:
+def _save(writer: Writer, preset: Preset, options: dict[str, Any]) -> Preset:
     """Only what changes is checked, since an import may have brought values that we would not take."""
     changes = {name: value for name, value in options.items() if value != getattr(preset, name)}
     for name in ("learn_steps_s", "relearn_steps_s"):
@@ -64,5 +64,7 @@ def _save(preset: Preset, options: dict[str, Any]) -> Preset:
     if changes.get("desired_retention") is not None:
         check_retention("desired_retention", changes["desired_retention"])
     vars(preset).update(changes)
-    preset.save()
+    if preset.pk is None:
+        return writer.create(preset)
+    writer.save(preset, changes)
     return preset

@@ -4,7 +4,7 @@ from collection.editing.notes import add_note
 from collection.editing.stock import find_note_type
 from core.content.decks import ensure_deck
 from core.models import Deck, User
-from core.writes.chunks import locked
+from core.writes.writer import writing
 
 NAME = "Sample deck"
 _NOTES = (
@@ -45,8 +45,8 @@ _NOTES = (
 
 
 def add_sample_deck(user: User, *, now_ms: int) -> Deck:
-    with locked(user):
-        deck = ensure_deck(user, NAME)
+    with writing(user) as writer:
+        deck = ensure_deck(writer, NAME)
         for type_name, *values in () if deck.cards.live().exists() else _NOTES:
             fields = dict(
                 zip(("Text", "Extra") if type_name == "Cloze" else ("Front", "Back"), values, strict=True)

@@ -10,7 +10,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import QuerySet
 
 from core.backups.rows import write_rows
-from core.models import ApiToken, ChangePart, ImportChange, LoginLink, User
+from core.models import ApiToken, ChangePart, LoginLink, User
 
 _README = """\
 collection.apkg  Notes, cards, media, presets and history. Anki and srsweb import it.
@@ -49,4 +49,3 @@ def _rows_about(user: User) -> Iterator[QuerySet[Any]]:
             if field.related_model is User and model not in (ApiToken, LoginLink):
                 yield model._base_manager.filter(**{field.name: user})
     yield ChangePart.objects.filter(change__owner=user)
-    yield ImportChange.objects.filter(made_by__owner=user)

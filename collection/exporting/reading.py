@@ -22,12 +22,12 @@ from collection.formats.records import (
 )
 from collection.importing.context import columns_of
 from core.content.decks import with_subdecks
+from core.domain.batches import batches
 from core.media.store import blob_path
 from core.models import Card, Deck, MediaFile, Note, NoteType, Preset, Review, User
 from core.rendering.latex import latex_files
 from core.rendering.references import media_names
 from core.vocabulary import Burial
-from core.writes.chunks import batches
 from scheduling.card_state.columns import memory_state_of, parameters_in_force, start_of
 from scheduling.memory.scheduler import MemoryState
 from scheduling.retention.policy import Choice, policy_of

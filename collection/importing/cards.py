@@ -14,9 +14,10 @@ from collection.importing.context import ImportContext, columns_of
 from collection.importing.decks import Decks
 from collection.importing.starts import starting_state
 from core.content.notes import next_source_id
-from core.models import Card, Note, Review, User
+from core.models import Card, Note, Review
+from core.undo.recording import Overwrites
 from core.vocabulary import Phase
-from core.writes.chunks import insert_owned, insert_rows, update_rows
+from core.writes.writer import Writer
 from scheduling.card_state.columns import scheduler_for, set_memory_state, set_start
 from scheduling.card_state.replaying import replay_cards, replayed
 from scheduling.memory.scheduler import Scheduler
@@ -80,8 +81,8 @@ class CardWriter:
             set_memory_state(card, model, replayed(model, card, map(_event_in, rows)))
         return CardDraft(record, card, rows)
 
-    def write(self, user: User, drafts: list[tuple[Note | None, CardDraft]]) -> None:
-        """Needs the user's lock."""
+    def write(self, writer: Writer, drafts: list[tuple[Note | None, CardDraft]]) -> None:
+        user = writer.user
         mine = Card.objects.owned_by(user)
         by_source = {
             c.source_id: c for c in mine.filter(source_id__in=[d.record.source_id for _, d in drafts])
@@ -99,45 +100,46 @@ class CardWriter:
             else:
                 draft.record.source_id = None if same_id else draft.record.source_id
                 fresh.append(draft)
-        self._create(user, fresh)
-        self._merge(user, known)
+        self._create(writer, fresh)
+        self._merge(writer, known)
 
-    def _create(self, user: User, drafts: list[CardDraft]) -> None:
+    def _create(self, writer: Writer, drafts: list[CardDraft]) -> None:
         named = [draft.card for draft in drafts if draft.record.source_id is not None]
-        insert_owned(user, named, unique="source_id")
+        writer.create_many(named, unique="source_id")
         if unnamed := [draft.card for draft in drafts if draft.record.source_id is None]:
-            for source_id, card in enumerate(unnamed, next_source_id(user, self._context.now_ms)):
+            for source_id, card in enumerate(unnamed, next_source_id(writer.user, self._context.now_ms)):
                 card.source_id = source_id
-            insert_owned(user, unnamed, unique="source_id")
-        self._add_history((draft.card, draft.rows) for draft in drafts)
-        replay_cards(user, [d.card.pk for d in drafts if d.card.deck and d.card.deck.is_reading])
+            writer.create_many(unnamed, unique="source_id")
+        self._add_history(writer, ((draft.card, draft.rows) for draft in drafts))
+        replay_cards(writer, [d.card.pk for d in drafts if d.card.deck and d.card.deck.is_reading])
 
-    def _merge(self, user: User, pairs: list[tuple[Card, CardDraft]]) -> None:
+    def _merge(self, writer: Writer, pairs: list[tuple[Card, CardDraft]]) -> None:
         """Histories are joined. The schedule is that of the side that was studied last."""
         instants: dict[int, set[int]] = defaultdict(set)
         latest_ms: dict[int, int] = defaultdict(int)
         stored = Review.objects.filter(card__in=[card.pk for card, _ in pairs])
-        _complete_rows(stored, pairs)
+        _complete_rows(writer, stored, pairs)
         for card_id, at_ms, undone in stored.values_list("card", "at_ms", "undone"):
             instants[card_id].add(at_ms)
             latest_ms[card_id] = max(latest_ms[card_id], 0 if undone else at_ms)
-        histories, stale = [], []
+        histories, stale, overwrites = [], [], Overwrites()
         for card, draft in pairs:
             pairs_of_row = zip(draft.record.reviews, draft.rows, strict=True)
             added = [row for review, row in pairs_of_row if review.at_ms not in instants[card.pk]]
             histories.append((card, added))
-            if self._context.overwrite(card, self._changes(card, draft, latest_ms[card.pk])) or added:
+            if overwrites.set(card, self._changes(card, draft, latest_ms[card.pk])) or added:
                 stale.append(card.pk)
-        self._add_history(histories)
+        overwrites.save(writer, self._context.change)
+        self._add_history(writer, histories)
         if stale:
-            replay_cards(user, stale)
+            replay_cards(writer, stale)
 
-    def _add_history(self, histories: Iterable[tuple[Card, list[tuple[Any, ...]]]]) -> None:
+    def _add_history(self, writer: Writer, histories: Iterable[tuple[Card, list[tuple[Any, ...]]]]) -> None:
         stamp, rows = self._context.stamp, []
         for card, own in histories:
             shared = (card.pk, *stamp.values())
             rows += [shared + row for row in own]
-        insert_rows(Review, ("card_id", *stamp, *_ROW_COLUMNS), rows)
+        writer.add_past_reviews(("card_id", *stamp, *_ROW_COLUMNS), rows)
 
     def _changes(self, card: Card, draft: CardDraft, latest_ms: int) -> dict[str, Any]:
         incoming, reviews = draft.card, draft.record.reviews
@@ -181,17 +183,17 @@ def _holds(card: Card) -> tuple[object, ...]:
     return card.suspended, card.flag, card.deck_id
 
 
-def _complete_rows(stored: QuerySet[Review], pairs: list[tuple[Card, CardDraft]]) -> None:
+def _complete_rows(writer: Writer, stored: QuerySet[Review], pairs: list[tuple[Card, CardDraft]]) -> None:
     """Rows from a review log lack the intervals that a package has for them."""
     bare = stored.filter(key=None, interval_after_s=None).values_list("card", "at_ms", "pk")
     ids = {(card_id, at_ms): pk for card_id, at_ms, pk in bare}
-    update_rows(
+    writer.save_values(
         Review,
         _DETAILS,
-        (
+        [
             (*columns_of(review, _DETAILS).values(), ids[card.pk, review.at_ms])
             for card, draft in pairs
             for review in draft.record.reviews
             if review.interval_after_s is not None and (card.pk, review.at_ms) in ids
-        ),
+        ],
     )

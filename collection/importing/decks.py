@@ -9,6 +9,8 @@ from core.content.decks import DEFAULT, clean_deck_name, ensure_deck, find_deck
 from core.domain.errors import InvalidInput
 from core.models import Deck, ParameterSet, Preset
 from core.text.plain import percent
+from core.undo.recording import Overwrites
+from core.writes.writer import Writer
 from scheduling.memory.models.fsrs6 import Fsrs6
 
 _OVERRIDES = ("desired_retention", "new_per_day", "reviews_per_day")
@@ -24,26 +26,26 @@ class Decks:
 
     def named(self, name: str) -> Deck:
         if name not in self._by_name:
-            with self._context.writer.chunk() as user:
-                self._by_name[name] = ensure_deck(user, self._full_name(name), self._context.entry)
+            with self._context.chunks.writing() as writer:
+                self._by_name[name] = ensure_deck(writer, self._full_name(name), self._context.entry)
         return self._by_name[name]
 
     def bring(self, records: list[DeckRecord], preset_records: list[PresetRecord]) -> None:
         used = {record.preset_id for record in records}
-        with self._context.writer.chunk():
+        with self._context.chunks.writing() as writer:
             presets = {
-                record.source_id: _import_preset(self._context, record)
+                record.source_id: _import_preset(writer, self._context, record)
                 for record in preset_records
                 if record.source_id != 1 or 1 in used  # Every file has a Default, used or not.
             }
         for record in sorted(records, key=lambda record: len(record.name)):  # Parents first.
-            with self._context.writer.chunk():
-                self._bring_deck(record, presets.get(record.preset_id or 1) or presets.get(1))
+            with self._context.chunks.writing() as writer:
+                self._bring_deck(writer, record, presets.get(record.preset_id or 1) or presets.get(1))
 
-    def _bring_deck(self, record: DeckRecord, preset: Preset | None) -> None:
+    def _bring_deck(self, writer: Writer, record: DeckRecord, preset: Preset | None) -> None:
         context, name = self._context, self._full_name(record.name)
         is_new = find_deck(context.user, name) is None
-        deck = self._by_name[record.name] = ensure_deck(context.user, name, context.entry, preset)
+        deck = self._by_name[record.name] = ensure_deck(writer, name, context.entry, preset)
         columns = {name: getattr(record, name) for name in _OVERRIDES if getattr(deck, name) is None}
         columns |= {"description": deck.description or record.description} | (
             {"mode": record.mode} if is_new else {}
@@ -57,7 +59,9 @@ class Decks:
         ):
             columns["preset_id"] = preset.pk
             self.changed_preset.append(deck.pk)
-        context.overwrite(deck, columns)
+        overwrites = Overwrites()
+        overwrites.set(deck, columns)
+        overwrites.save(writer, context.change)
         if record.desired_retention and record.desired_retention == deck.desired_retention:
             context.warnings.count(
                 "Decks that keep a retention of their own", f"{percent(record.desired_retention)} {name}"
@@ -72,7 +76,7 @@ class Decks:
             raise InvalidInput("deck", f"The deck “{name[:60]}…” cannot be made. {error}") from None
 
 
-def _import_preset(context: ImportContext, record: PresetRecord) -> Preset:
+def _import_preset(writer: Writer, context: ImportContext, record: PresetRecord) -> Preset:
     incoming = Preset(**context.stamp, name=record.name, **record.settings)
     if record.source_id != 1:  # Everyone's Default has id 1, so that one proves nothing.
         incoming.source_id = record.source_id
@@ -94,14 +98,15 @@ def _import_preset(context: ImportContext, record: PresetRecord) -> Preset:
     names = (record.name if number == 1 else f"{record.name} ({number})" for number in count(1))
     incoming.name = next(name for name in names if name not in taken)
     if weights:
-        incoming.imported_parameters = ParameterSet.objects.create(
-            **context.stamp,
-            weights=weights,
-            origin=ParameterSet.Origin.IMPORTED,
-            trained_through_ms=context.now_ms,
+        incoming.imported_parameters = writer.create(
+            ParameterSet(
+                **context.stamp,
+                weights=weights,
+                origin=ParameterSet.Origin.IMPORTED,
+                trained_through_ms=context.now_ms,
+            )
         )
-    incoming.save()
-    return incoming
+    return writer.create(incoming)
 
 
 def _weights(context: ImportContext, record: PresetRecord) -> list[float] | None:

@@ -1,8 +1,6 @@
 """The order of an import, and its report."""
 
-import gc
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from collection.formats.records import CardRecord, NoteRecord, Source
@@ -14,7 +12,7 @@ from collection.importing.note_types import import_note_types
 from collection.importing.notes import NoteWriter
 from collection.importing.undoing import delete_empty_decks
 from core.models import Card, Deck, Import, MediaFile, Note, Review
-from core.writes.chunks import ChunkedWriter
+from core.writes.chunks import Chunks
 from scheduling.card_state.replaying import replay_collection
 
 _Record = TypeVar("_Record", NoteRecord, CardRecord)
@@ -24,18 +22,6 @@ _CHUNK_COST, _OBJECT_COST = 3000, 8
 _MEDIA_FILE_ROWS = 20  # For the progress bar.
 
 
-@contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """An import makes millions of tuples and hardly any cycles, so looking for those is time lost."""
-    usual = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-@_seldom_collecting()
 def import_source(
     entry: Import, source: Source, *, parent_deck: str, now_ms: int, report: Callable[[float, str], None]
 ) -> dict[str, Any]:
@@ -54,27 +40,29 @@ def import_source(
     cards = CardWriter(context, decks)
     notes = NoteWriter(context, cards, import_note_types(context, source.note_types, renamed), renamed)
     notes_read = 0
-    for note_records, rows in _chunks(source.notes, context.writer):
+    for note_records, rows in _chunks(source.notes, context.chunks):
         advance(rows, "Adding notes, cards and history")
         notes.write(note_records)
         notes_read += len(note_records)
-    for histories, rows in _chunks(source.histories, context.writer):
+    for histories, rows in _chunks(source.histories, context.chunks):
         advance(rows, "Adding history")
         drafts = [cards.draft(history, with_note=False) for history in histories]
-        with context.writer.chunk() as user:
-            cards.write(user, [(None, draft) for draft in drafts])
+        with context.chunks.writing() as writer:
+            cards.write(writer, [(None, draft) for draft in drafts])
     if Note.objects.owned_by(entry.owner).filter(imported_by=entry).count() < notes_read:
-        with context.writer.chunk():
-            delete_empty_decks(entry)  # Their cards are here already, in decks that the learner chose.
+        with context.chunks.writing() as writer:
+            delete_empty_decks(
+                writer, entry
+            )  # Their cards are here already, in decks that the learner chose.
     if decks.changed_preset:
         replay_collection(entry.owner, lambda _: advance(0, "Updating cards"))
-    return _report(entry, notes_read) | {"warnings": source.warnings.lines()}
+    return _report(context, notes_read) | {"warnings": source.warnings.lines()}
 
 
-def _chunks(records: Iterable[_Record], writer: ChunkedWriter) -> Iterator[tuple[list[_Record], int]]:
+def _chunks(records: Iterable[_Record], chunks: Chunks) -> Iterator[tuple[list[_Record], int]]:
     """Records in chunks, each with how many rows it holds."""
     chunk: list[_Record] = []
-    objects, reviews, size = 0, 0, writer.size(_CHUNK_COST)
+    objects, reviews, size = 0, 0, chunks.size(_CHUNK_COST)
     for record in records:
         chunk.append(record)
         cards = record.cards if isinstance(record, NoteRecord) else [record]
@@ -82,25 +70,29 @@ def _chunks(records: Iterable[_Record], writer: ChunkedWriter) -> Iterator[tuple
         reviews += sum(len(card.reviews) for card in cards)
         if objects * _OBJECT_COST + reviews >= size:
             yield chunk, objects + reviews
-            chunk, objects, reviews, size = [], 0, 0, writer.size(_CHUNK_COST)
+            chunk, objects, reviews, size = [], 0, 0, chunks.size(_CHUNK_COST)
     if chunk:
         yield chunk, objects + reviews
 
 
-def _report(entry: Import, notes_read: int) -> dict[str, int]:
+def _report(context: ImportContext, notes_read: int) -> dict[str, int]:
     """Counted in the database, so that it is right after a resumed import too."""
-    made = {"owner": entry.owner, "imported_by": entry}
-    card_changes = entry.changes.filter(model=Card._meta.label_lower)
-    joined = card_changes.filter(after__has_key="note_id").count()  # History that now has its note.
-    notes = Note.objects.filter(**made).count()
-    updated = entry.changes.filter(model=Note._meta.label_lower).values("row_id").distinct().count()
+    made = {"owner": context.user, "imported_by": context.entry}
+    cards, notes = (context.change.parts.filter(model=model._meta.label_lower) for model in (Card, Note))
+    cards_changed = joined = 0
+    for part in cards.iterator():
+        cards_changed += len(part.rows)
+        if "note_id" in part.columns:  # These cards were history without a note, and have one now.
+            joined += len(part.rows)
+    added = Note.objects.filter(**made).count()
+    updated = len({row[0] for part in notes.iterator() for row in part.rows})
     return {
-        "notes": notes,
+        "notes": added,
         "cards": Card.objects.filter(**made).live().count() + joined,
         "reviews": Review.objects.filter(**made).count(),
         "media": MediaFile.objects.filter(**made).count(),
         "decks": Deck.objects.filter(**made).count(),
         "updated_notes": updated,
-        "updated_cards": card_changes.count() - joined,
-        "unchanged_notes": max(0, notes_read - notes - updated),
+        "updated_cards": cards_changed - joined,
+        "unchanged_notes": max(0, notes_read - added - updated),
     }

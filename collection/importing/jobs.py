@@ -12,7 +12,7 @@ from collection.formats.records import Source
 from collection.formats.tables.review_log import find_log_layout, read_log
 from collection.importing.importer import import_source
 from collection.importing.tables import notes_source
-from collection.importing.undoing import forget_fits_since, take_back
+from collection.importing.undoing import take_back
 from collection.importing.uploads import discard_upload, upload_path
 from core.domain.days import now_ms
 from core.domain.errors import UserError
@@ -21,7 +21,8 @@ from core.jobs.running import JobRun, Paused
 from core.models import Import, Review
 from core.writes.failures import check_room, is_database_away, is_disk_full
 from scheduling.card_state.context_rebuilding import rebuild_everything
-from scheduling.context_records.store import has_context, mark_stale
+from scheduling.context_records.store import has_context
+from scheduling.fitting.reports import forget_fits_since
 
 
 def import_file(run: JobRun) -> dict[str, Any]:
@@ -52,7 +53,6 @@ def _give_up(run: JobRun, entry: Import) -> None:
 
 
 def _follow_history(run: JobRun) -> None:
-    mark_stale(run.user, rebuild=False)
     run.user.refresh_from_db()
     if run.arguments["then_optimize"] and run.user.fits_nightly:
         start_job(run.user, "optimize")
@@ -69,11 +69,12 @@ def undo_import(run: JobRun) -> dict[str, Any]:
         )
     if had_history := run.job.checkpoint["had_history"]:
         forget_fits_since(entry)
-        mark_stale(run.user, rebuild=False)
-    take_back(entry, lambda done: run.report(done, "Undoing the import", firm=True), replay=had_history)
+    left = take_back(
+        entry, lambda done: run.report(done, "Undoing the import", firm=True), replay=had_history
+    )
     if had_history and Review.objects.owned_by(run.user).exists():
         start_job(run.user, "optimize")
-    return {"import": entry.pk}
+    return {"import": entry.pk, "left": left}
 
 
 def _entry_of(run: JobRun) -> Import:

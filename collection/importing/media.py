@@ -2,9 +2,9 @@ from collections.abc import Callable
 
 from collection.formats.records import MediaRecord
 from collection.importing.context import ImportContext
+from core.domain.batches import batches
 from core.media.store import name_with_digest, store_blob
 from core.models import MediaFile
-from core.writes.chunks import batches
 
 _FILES_PER_CHUNK = 200
 
@@ -32,6 +32,9 @@ def import_media(
                     digests[name] = blob.digest
                     rows.append(MediaFile(**context.stamp, name=name, digest=blob.digest, size=blob.size))
         finally:  # Also on failure: rolling back finds the stored bytes through these rows.
-            with context.writer.chunk():
-                MediaFile.objects.bulk_create(rows, ignore_conflicts=True)
+            with context.chunks.writing() as writer:
+                # The learner may have added one of these files since the names were read.
+                stored = MediaFile.objects.owned_by(context.user).filter(name__in=[row.name for row in rows])
+                taken = set(stored.values_list("name", flat=True))
+                writer.create_many([row for row in rows if row.name not in taken], unique="name")
     return renamed

@@ -6,32 +6,34 @@ from collection.formats.records import NoteTypeRecord
 from collection.importing.context import ImportContext
 from core.models import NoteType
 from core.rendering.references import rename_media
+from core.undo.recording import Overwrites
 
 
 def import_note_types(
     context: ImportContext, records: list[NoteTypeRecord], renamed: Mapping[str, str]
 ) -> list[NoteType]:
     """The note type for each record: one that is here already, brought up to date, or a new one."""
-    with context.writer.chunk():
+    with context.chunks.writing() as writer:
         existing = list(NoteType.objects.owned_by(context.user).order_by("pk"))
-        result = []
+        result, overwrites = [], Overwrites()
         for record in records:
             columns: dict[str, Any] = asdict(record) | {"css": rename_media(record.css, renamed)}
             for template in columns["templates"]:
                 template |= {side: rename_media(template[side], renamed) for side in ("question", "answer")}
             result.append(
-                _match(context, existing, columns) or NoteType.objects.create(**context.stamp, **columns)
+                _match(overwrites, existing, columns) or writer.create(NoteType(**context.stamp, **columns))
             )
+        overwrites.save(writer, context.change)
         return result
 
 
-def _match(context: ImportContext, existing: list[NoteType], columns: dict[str, Any]) -> NoteType | None:
+def _match(overwrites: Overwrites, existing: list[NoteType], columns: dict[str, Any]) -> NoteType | None:
     incoming = NoteType(**columns)
     alike = [each for each in existing if _outline(each) == _outline(incoming)]
     for note_type in alike:
         if note_type.source_id == incoming.source_id:
             if incoming.modified_ms > note_type.modified_ms:
-                context.overwrite(note_type, columns)
+                overwrites.set(note_type, columns)
             return note_type
     return next((each for each in alike if (each.layout, each.css) == (incoming.layout, incoming.css)), None)
 

@@ -12,8 +12,8 @@ from core.rendering.cards import card_ordinals
 from core.rendering.latex import latex_files
 from core.rendering.references import loads_from_the_web, media_names, rename_media
 from core.text.plain import fold
+from core.undo.recording import Overwrites
 from core.vocabulary import NoteKind
-from core.writes.chunks import insert_owned
 
 _LEARNERS_TAGS = ("marked", "leech")  # Shared decks come without them.
 
@@ -40,18 +40,19 @@ class NoteWriter:
 
     def write(self, records: list[NoteRecord]) -> None:
         drafts = [self._draft(record) for record in records]
-        with self._context.writer.chunk() as user:
-            notes = Note.objects.owned_by(user).select_related("note_type")
+        with self._context.chunks.writing() as writer:
+            notes = Note.objects.owned_by(writer.user).select_related("note_type")
             existing = {note.guid: note for note in notes.filter(guid__in=[d.note.guid for d in drafts])}
-            fresh, kept = [], []
+            fresh, kept, overwrites = [], [], Overwrites()
             for draft in drafts:
                 if (note := existing.get(draft.note.guid)) is None:
                     fresh.append(draft.note)
                     kept.append((draft.note, draft))
-                elif self._update(note, draft):
+                elif self._update(overwrites, note, draft):
                     kept.append((note, draft))
-            insert_owned(user, fresh, unique="guid")
-            self._cards.write(user, [(note, card) for note, draft in kept for card in draft.cards])
+            overwrites.save(writer, self._context.change)
+            writer.create_many(fresh, unique="guid")
+            self._cards.write(writer, [(note, card) for note, draft in kept for card in draft.cards])
 
     def _draft(self, record: NoteRecord) -> _Draft:
         note = Note(
@@ -85,7 +86,7 @@ class NoteWriter:
         if loads_from_the_web(markup):
             warnings.count("Notes with media on the web, which cards may not load", note)
 
-    def _update(self, note: Note, draft: _Draft) -> bool:
+    def _update(self, overwrites: Overwrites, note: Note, draft: _Draft) -> bool:
         """Bring a note that is here up to date, and say whether the file's cards fit it."""
         incoming, context = draft.note, self._context
         if draft.record.only_if_missing:
@@ -112,7 +113,7 @@ class NoteWriter:
                 columns |= columns_of(incoming, ("note_type_id",))
         elif note.fields != incoming.fields:
             context.warnings.count("Notes left as they are, since your version is newer", note)
-        context.overwrite(note, columns)
+        overwrites.set(note, columns)
         return True
 
 

@@ -11,9 +11,9 @@ from collection.formats.tables.table import Row, Table, describe
 from collection.importing.context import columns_of
 from collection.importing.table_types import Target, choose_target, has_cloze
 from core.content.notes import first_field_hash, new_guid, searchable
+from core.domain.batches import batches
 from core.models import Card, Import, Note, User
 from core.text.plain import fold
-from core.writes.chunks import batches
 
 _IF_MATCHES = {"keep current": IfMatch.KEEP, "keep both": IfMatch.BOTH}
 _TYPE_COLUMNS = tuple(field.name for field in fields(NoteTypeRecord))

@@ -1,20 +1,20 @@
-"""Takes an import back. Answers given since are never lost: their cards stay as history."""
+"""Undoes an import. Answers given since are never lost, because their cards stay as history."""
 
 from collections.abc import Callable
 from typing import Any
 
-from django.apps import apps
-from django.db import models
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from core.content.cards import keep_as_history, remove_cards
+from core.domain.batches import batches
 from core.media.store import delete_unused_blobs
 from core.models import (
     Card,
+    Change,
+    ChangePart,
     Deck,
-    HistoryEdition,
     Import,
-    Job,
     MediaFile,
     Note,
     NoteType,
@@ -22,93 +22,83 @@ from core.models import (
     Preset,
     Review,
 )
-from core.writes.chunks import ChunkedWriter, batches, locked
+from core.undo.restoring import PartResult, finish_undo, restore_rows, undo_parts
+from core.writes.chunks import Chunks
+from core.writes.writer import Writer
 from scheduling.card_state.replaying import replay_collection
-from scheduling.models import Backtest
 
 _ROWS_PER_CHUNK = 500
 
 
-def take_back(entry: Import, on_step: Callable[[float], None], *, replay: bool = False) -> None:
-    """Safe to run again from the top."""
-    user, writer = entry.owner, ChunkedWriter(entry.owner)
-    made = {"owner": user, "imported_by": entry}
+def take_back(entry: Import, on_step: Callable[[float], None], *, replay: bool = False) -> int:
+    """Restore what the import overwrote and delete what it added. This is safe to run again from the top.
 
-    def in_chunks(rows: QuerySet[Any], progress: float, action: Callable[[Any], object]) -> None:
+    Return how many overwritten rows were left as they are, because they have changed again since.
+    """
+    user, chunks = entry.owner, Chunks(entry.owner)
+    made = {"owner": user, "imported_by": entry}
+    change = Change.objects.filter(made_by_import=entry).first()  # There is none if the file was unreadable.
+
+    def in_chunks(rows: QuerySet[Any], progress: float, action: Callable[[Writer, Any], None]) -> None:
         for ids in batches(list(rows.values_list("pk", flat=True)), _ROWS_PER_CHUNK):
             on_step(progress)
-            with writer.chunk():
-                action(rows.filter(pk__in=ids))
+            with chunks.writing() as writer:
+                action(writer, rows.filter(pk__in=ids))
 
-    def delete(rows: QuerySet[Any]) -> None:
-        rows.delete()
-
-    def delete_history(rows: QuerySet[Any]) -> None:
-        rows.delete()
-        HistoryEdition.renew(user.pk)
-
-    def delete_notes(rows: QuerySet[Any]) -> None:
-        Card.objects.filter(note__in=rows).remove()  # Cards that the learner's own edits added.
-        rows.delete()
-
-    if not replay:  # Only cards that were here before can be left with a stale memory state.
+    if not replay:  # Only cards that were here before can be left with an outdated memory state.
         joined = Review.objects.filter(**made).exclude(card__imported_by=entry)
-        replay = entry.changes.exists() or joined.exists()
-    in_chunks(entry.changes.order_by("-pk"), 0.1, _reverse)
-    in_chunks(Review.objects.filter(**made), 0.3, delete_history)
-    in_chunks(Card.objects.filter(**made), 0.5, lambda cards: cards.remove())
-    in_chunks(Note.objects.filter(**made), 0.7, delete_notes)
-
+        replay = bool(change and change.parts.exists()) or joined.exists()
+    if change:
+        undo_parts(user, change, _undo_part, lambda: on_step(0.1))
+    in_chunks(Review.objects.filter(**made), 0.3, Writer.delete)
+    in_chunks(Card.objects.filter(**made), 0.5, remove_cards)
+    in_chunks(Note.objects.filter(**made), 0.7, _delete_notes)
     digests = set(MediaFile.objects.filter(**made).values_list("digest", flat=True))
-    in_chunks(MediaFile.objects.filter(**made), 0.8, delete)
+    in_chunks(MediaFile.objects.filter(**made), 0.8, Writer.delete)
     delete_unused_blobs(digests, besides=entry)
-    with writer.chunk():
-        _delete_what_is_unused(entry)
+    with chunks.writing() as writer:
+        _delete_what_is_unused(writer, entry)
     if replay:
         replay_collection(user, lambda _: on_step(0.9))
-    Import.objects.filter(pk=entry.pk).update(undone_at=timezone.now())
+    with chunks.writing():
+        if change:
+            finish_undo(change)
+        Import.objects.filter(pk=entry.pk).update(undone_at=timezone.now())
+    return change.left if change else 0
 
 
-def forget_fits_since(entry: Import) -> None:
-    """Weights and backtests made since the import rest on its history."""
-    with locked(entry.owner) as user:
-        if user.active_parameters and user.active_parameters.created_at >= entry.created_at:
-            fitted = ParameterSet.objects.owned_by(user).filter(origin=ParameterSet.Origin.FITTED)
-            user.active_parameters = fitted.filter(created_at__lt=entry.created_at).order_by("pk").last()
-            user.save(update_fields=["active_parameters"])
-        Backtest.objects.filter(learner=user).delete()
-        Job.objects.owned_by(user).filter(
-            kind="optimize", status=Job.Status.DONE, pk__gt=entry.job_id
-        ).delete()
+def _undo_part(writer: Writer, part: ChangePart) -> PartResult:
+    result = restore_rows(writer, part)
+    if "note_id" not in part.columns:
+        return result
+    # The import gave a note to these cards, which were only history. They count as cards that it added,
+    # so they become history again even if they have changed since.
+    place = part.columns.index("note_id")
+    added = {pk for pk, before, _ in part.rows if before[place] is None}.intersection(result.left)
+    keep_as_history(writer, Card.objects.filter(pk__in=added))
+    return PartResult([*result.restored, *added], [pk for pk in result.left if pk not in added])
 
 
-def _reverse(changes: QuerySet[Any]) -> None:
-    for change in changes:
-        row = apps.get_model(change.model).objects.filter(pk=change.row_id).first()
-        # What the learner has changed since is theirs now.
-        if row and all(getattr(row, name) == value for name, value in change.after.items()):
-            type(row).objects.filter(pk=row.pk).update(**change.before)
-        elif row and change.before.get("note_id", 0) is None:
-            Card.objects.filter(pk=row.pk).update(note=None, deck=None)
-        change.delete()
+def _delete_notes(writer: Writer, notes: QuerySet[Note]) -> None:
+    remove_cards(writer, Card.objects.filter(note__in=notes))  # The learner's edits may have added cards.
+    writer.delete(notes)
 
 
-def delete_empty_decks(entry: Import) -> None:
-    """Of those that the import made."""
+def delete_empty_decks(writer: Writer, entry: Import) -> None:
+    """Delete the decks that the import made, unless they or their subdecks are in use."""
     decks = Deck.objects.owned_by(entry.owner)
-    in_use = decks.filter(Exists(Card.objects.filter(deck=OuterRef("pk"))) | ~models.Q(imported_by=entry))
+    in_use = decks.filter(Exists(Card.objects.filter(deck=OuterRef("pk"))) | ~Q(imported_by=entry))
     needed = {deck.folded_path[:depth] for deck in in_use for depth in range(1, len(deck.path) + 1)}
-    decks.filter(
-        pk__in=[deck.pk for deck in decks.filter(imported_by=entry) if deck.folded_path not in needed]
-    ).delete()
+    unused = [deck.pk for deck in decks.filter(imported_by=entry) if deck.folded_path not in needed]
+    writer.delete(decks.filter(pk__in=unused))
 
 
-def _delete_what_is_unused(entry: Import) -> None:
-    """The learner may have put notes of their own into the import's decks and note types."""
+def _delete_what_is_unused(writer: Writer, entry: Import) -> None:
+    """Some of the import's decks and note types may stay, because the learner put their own notes in them."""
     made = {"owner": entry.owner, "imported_by": entry}
-    delete_empty_decks(entry)
-    NoteType.objects.filter(**made, notes=None).delete()
-    Preset.objects.filter(**made, decks=None).delete()
+    delete_empty_decks(writer, entry)
+    writer.delete(NoteType.objects.filter(**made, notes=None))
+    writer.delete(Preset.objects.filter(**made, decks=None))
     kept = Preset.objects.filter(imported_parameters=OuterRef("pk"))
     predicted = Review.objects.filter(owner=entry.owner, parameters=OuterRef("pk"))
-    ParameterSet.objects.filter(~Exists(kept), ~Exists(predicted), **made).delete()
+    writer.delete(ParameterSet.objects.filter(~Exists(kept), ~Exists(predicted), **made))

@@ -13,7 +13,7 @@ from django.db import transaction
 from collection.formats import limits
 from core.domain.errors import Conflict
 from core.jobs.queueing import create_job, start_job
-from core.models import Import, Job, User
+from core.models import ChangePart, Import, Job, User
 from core.writes.failures import check_room
 
 
@@ -68,7 +68,11 @@ def undoable_import(user: User) -> Import | None:
         result = entry.job.result or {}
         made_something = any(result.get(key) for key in ("notes", "cards", "reviews", "media", "decks"))
         was_cut_short = entry.job.attempt and entry.job.status != Job.Status.DONE
-        if made_something or was_cut_short or entry.changes.exists():
+        if (
+            made_something
+            or was_cut_short
+            or ChangePart.objects.filter(change__made_by_import=entry).exists()
+        ):
             return entry
     return None
 

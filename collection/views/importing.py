@@ -15,8 +15,10 @@ from core.accounts.forms import CalendarForm
 from core.accounts.services import change_settings
 from core.domain.errors import Conflict, UserError
 from core.jobs.queueing import send
-from core.models import Import, Job
+from core.models import Change, Import, Job
+from core.undo.restoring import left_sentence
 from core.web.requests import user_of
+from scheduling.fitting.reports import fits_since
 
 
 class UploadForm(CalendarForm):
@@ -56,11 +58,14 @@ def import_report_page(request: HttpRequest, pk: int) -> HttpResponse:
     entry = get_object_or_404(Import.objects.owned_by(user), pk=pk)
     if entry.job is None:
         return preview(request, entry)
+    change = Change.objects.filter(made_by_import=entry).first()
     later_jobs = Job.objects.owned_by(user).filter(pk__gt=entry.job.pk).order_by("pk")
     context = {
         "entry": entry,
         "job": entry.job,
-        "fit": later_jobs.filter(kind="optimize").first(),
+        "fit_job": later_jobs.filter(kind="optimize").first(),
+        "fit": fits_since(entry).order_by("pk").first(),
+        "left_by_undo": left_sentence(change.left if change else 0),
         "undo_job": later_jobs.unfinished().filter(kind="undo_import", arguments__import_id=entry.pk).first(),
         "can_undo": entry == uploads.undoable_import(user),
     }

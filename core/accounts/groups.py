@@ -4,6 +4,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 
 from core.models import Group, Membership, User
+from core.writes.writer import writing
 
 
 def learner_memberships() -> QuerySet[Membership]:
@@ -24,3 +25,16 @@ def manages_something(actor: User) -> bool:
 def check_manages_something(actor: User) -> None:
     if not manages_something(actor):
         raise PermissionDenied
+
+
+def add_member(group: Group, user: User, role: str = Membership.Role.LEARNER) -> None:
+    """Add the user, or change their role. The group's retention may then apply to them."""
+    with writing(user) as writer:
+        group.memberships.update_or_create(user=user, defaults={"role": role})
+        writer.mark_settings_changed()
+
+
+def remove_member(group: Group, user: User) -> None:
+    with writing(user) as writer:
+        group.memberships.filter(user=user).delete()
+        writer.mark_settings_changed()

@@ -6,9 +6,10 @@ from django.db.models import F, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
+from core.accounts.groups import add_member
 from core.accounts.links import LIFETIME
 from core.accounts.services import digest
-from core.models import Group, Invitation, Membership, SiteAccess, User
+from core.models import Group, Invitation, SiteAccess, User
 
 
 def sign_up_is_open() -> bool:
@@ -42,5 +43,5 @@ def take_place(invitation: Invitation) -> bool:
 
 
 def enrol(user: User, invitation: Invitation | None) -> None:
-    if invitation and invitation.group:
-        Membership.objects.get_or_create(group=invitation.group, user=user)
+    if invitation and invitation.group and not invitation.group.memberships.filter(user=user).exists():
+        add_member(invitation.group, user)

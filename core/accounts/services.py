@@ -7,12 +7,11 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from core.domain.errors import UserError
-from core.models import ApiToken, HistoryEdition, Job, User
-from core.prepared import prepared
+from core.models import ApiToken, User
+from core.writes.writer import writing
 
 
 def digest(secret: str) -> str:
@@ -34,14 +33,13 @@ def create_user(
     except ValidationError as error:
         raise UserError(error.messages[0]) from None
     user.save()
-    HistoryEdition.renew(user.pk)
     return user
 
 
 def change_settings(user: User, **columns: Any) -> None:
-    for name, value in columns.items():
-        setattr(user, name, value)  # Not through `vars`: `request.user` is a proxy for the user.
-    user.save(update_fields=list(columns))
+    with writing(user) as writer:
+        writer.assign(writer.user, **columns)
+    user.refresh_from_db(fields=list(columns))
 
 
 def create_token(user: User, name: str) -> str:
@@ -52,19 +50,9 @@ def create_token(user: User, name: str) -> str:
 
 
 def user_with_token(secret: str) -> User | None:
-    return next((token.owner for token in _tokens(digest(secret))), None)
-
-
-@prepared
-def _tokens(hashed: str) -> QuerySet[ApiToken]:
-    return ApiToken.objects.select_related("owner__active_parameters").filter(
-        digest=hashed, owner__is_active=True
-    )
-
-
-def leaving_users() -> QuerySet[User]:
-    """Those who deleted their account, which a job has yet to erase."""
-    return User.objects.filter(pk__in=Job.objects.filter(kind="delete_account").values("owner"))
+    tokens = ApiToken.objects.filter(digest=digest(secret), owner__is_active=True)
+    token = tokens.select_related("owner__active_parameters").first()
+    return token.owner if token else None
 
 
 def attempted_username(request: HttpRequest, credentials: Mapping[str, str] | None) -> str:

@@ -4,6 +4,7 @@ import json
 import zlib
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 from zipfile import BadZipFile, ZipFile
 
 from django.conf import settings
@@ -16,7 +17,7 @@ from core.backups.schema import applied_migrations, known_migrations, models_aft
 from core.backups.writing import FORMAT, MANIFEST, Report, needed_files, totals
 from core.domain.errors import UserError
 from core.text.plain import counted
-from core.writes.chunks import insert_rows
+from core.writes.sql import insert_rows
 
 
 def restore_backup(path: Path, report: Report = lambda *_: None) -> dict[str, Any]:
@@ -42,6 +43,9 @@ def _restore(archive: ZipFile, report: Report) -> dict[str, Any]:
     tables = models_after(migrations)
     with transaction.atomic():
         _load(archive, tables, manifest["rows"], report)
+        if feeds := tables.get("core_changefeed"):
+            # The restored site will use revision numbers again that readers have seen, so they must reload.
+            feeds._base_manager.update(uuid=uuid4())
         connection.check_constraints()
         _unpack_files(archive, report)
     if connection.vendor == "postgresql":  # Until autovacuum comes round, it would plan for empty tables.

@@ -8,6 +8,7 @@ from core.domain.errors import InvalidInput
 from core.models import Deck, Import, Preset, User
 from core.text.characters import normalized
 from core.text.plain import fold
+from core.writes.writer import Writer
 
 MAX_NAME_LENGTH = 600
 DEFAULT = "Default"
@@ -27,24 +28,28 @@ def find_deck(user: User, name: str) -> Deck | None:
     return Deck.objects.owned_by(user).live().filter(folded_name=fold(clean_deck_name(name))).first()
 
 
-def default_preset(user: User, made_by: Import | None = None) -> Preset:
-    """Made when first needed, so that a collection imported into a new account brings its own."""
-    existing = Preset.objects.owned_by(user).filter(name=DEFAULT).order_by("pk").first()
-    return existing or Preset.objects.create(owner=user, name=DEFAULT, imported_by=made_by)
+def default_preset(writer: Writer, made_by: Import | None = None) -> Preset:
+    """It is created when first needed, so that a collection imported into a new account keeps its own."""
+    existing = Preset.objects.owned_by(writer.user).filter(name=DEFAULT).order_by("pk").first()
+    return existing or writer.create(Preset(owner=writer.user, name=DEFAULT, imported_by=made_by))
 
 
-def ensure_deck(user: User, name: str, made_by: Import | None = None, preset: Preset | None = None) -> Deck:
-    """The deck of that name, made with any missing parents. Needs the user's lock."""
+def ensure_deck(
+    writer: Writer, name: str, made_by: Import | None = None, preset: Preset | None = None
+) -> Deck:
+    """Return the deck of that name. It and its parents are created if they are missing."""
     deck = None
     for part in clean_deck_name(name).split("::"):
         parent, full_name = deck, f"{deck.name}::{part}" if deck else part
-        deck = find_deck(user, full_name) or Deck.objects.create(
-            owner=user,
-            name=full_name,
-            folded_name=fold(full_name),
-            preset=preset or (parent.preset if parent else default_preset(user, made_by)),
-            mode=parent.mode if parent else Deck.Mode.GRADED,
-            imported_by=made_by,
+        deck = find_deck(writer.user, full_name) or writer.create(
+            Deck(
+                owner=writer.user,
+                name=full_name,
+                folded_name=fold(full_name),
+                preset=preset or (parent.preset if parent else default_preset(writer, made_by)),
+                mode=parent.mode if parent else Deck.Mode.GRADED,
+                imported_by=made_by,
+            )
         )
     assert deck is not None
     return deck

@@ -9,6 +9,7 @@ Day = int  # Days since 1970-01-01. Plain integers load into NumPy five times fa
 
 DAY_S = 86_400
 DAY_MS = DAY_S * 1000
+CLOCK_SKEW_MS = 300_000  # A client's clock may be this far ahead of the server's.
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EPOCH_ORDINAL = _EPOCH.toordinal()
 _MILLISECOND = timedelta(milliseconds=1)

@@ -91,18 +91,14 @@ def requeue_dead(now: datetime) -> None:
 def sweep(now: datetime) -> None:
     """Send again whatever lost its worker or its message. Brokers do lose both."""
     requeue_dead(now)
-    lane_is_taken = Exists(
-        Job.objects.filter(status=Job.Status.RUNNING, owner=OuterRef("owner"), lane=OuterRef("lane"))
-    )
-    ready = Job.objects.filter(~lane_is_taken, status=Job.Status.QUEUED).order_by("pk")
     for queue in settings.CELERY_TASK_QUEUES:
-        for job in ready.filter(kind__in=kinds_on(queue))[:_HEAD_OF_QUEUE]:
+        for job in Job.objects.ready().filter(kind__in=kinds_on(queue))[:_HEAD_OF_QUEUE]:
             if Job.objects.filter(pk=job.pk).exclude(heartbeat_at__gte=now - LEASE).update(heartbeat_at=now):
                 send(job)
 
 
 def forget_old_jobs(now: datetime) -> None:
-    """Imports and fits stay for their reports, and so does each learner's latest job of any kind."""
+    """Delete old jobs, but keep imports for their reports, and each learner's latest job of each kind."""
     later = Job.objects.filter(owner=OuterRef("owner"), kind=OuterRef("kind"), pk__gt=OuterRef("pk"))
     old = Job.objects.filter(Exists(later.filter(status=Job.Status.DONE)), finished_at__lt=now - _KEPT)
-    old.exclude(kind__in=["import", "optimize"]).delete()
+    old.exclude(kind="import").delete()

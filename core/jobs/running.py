@@ -45,7 +45,7 @@ class JobRun:
         self.job, self.user, self.arguments = job, job.owner, job.arguments
         self._listener = listener
         self._row = Job.objects.filter(pk=job.pk, attempt=job.attempt, status=Job.Status.RUNNING)
-        self._reported_at, self._stage = 0.0, ""
+        self._reported_at, self._progress, self._stage = 0.0, 0.0, ""
 
     @property
     def key(self) -> UUID:
@@ -60,7 +60,7 @@ class JobRun:
             self._listener(progress, stage)
         if stage == self._stage and time.monotonic() - self._reported_at < _REPORT_EVERY_S:
             return
-        self._reported_at, self._stage = time.monotonic(), stage
+        self._reported_at, self._progress, self._stage = time.monotonic(), progress, stage
         self.write(progress=progress, stage=stage)
         if self.job.crashes >= MAX_CRASHES + firm:  # A firm stage, such as cleaning up, gets one more try.
             raise UserError(f"The worker died {MAX_CRASHES} times in this job, perhaps for lack of memory.")
@@ -75,6 +75,28 @@ class JobRun:
     def write(self, **columns: Any) -> None:
         if not self._row.update(**{"heartbeat_at": timezone.now()} | columns):
             raise Paused  # Taken for dead, and another attempt has it now.
+
+    @contextmanager
+    def lane_released(self) -> Iterator[None]:
+        """Let the learner's other jobs of this lane run during the block, which must write nothing.
+
+        After the block, this waits until the lane is free again.
+        """
+        self.write(holds_lane=False)
+        _send_next_in_lane(self.job)
+        yield
+        while not self._take_lane():
+            self.report(self._progress, "Waiting for another job")
+            time.sleep(1)
+            requeue_dead(timezone.now())
+
+    def _take_lane(self) -> bool:
+        try:
+            with transaction.atomic():
+                self.write(holds_lane=True)
+        except IntegrityError:
+            return False
+        return True
 
     @contextmanager
     def heartbeat(self) -> Iterator[None]:
@@ -104,8 +126,12 @@ def run_job(job_id: int, listener: Listener | None = None) -> None:
         ending = _attempt(run)
         logger.info("Job %s is %s after %.1f s.", job.pk, ending["status"], time.monotonic() - began)
         run.write(**ending)  # If the database is still away, the sweeper takes over.
-    waiting = Job.objects.filter(owner=job.owner_id, lane=job.lane, status=Job.Status.QUEUED)
-    if not shutting_down.is_set() and (following := waiting.order_by("pk").first()):
+    _send_next_in_lane(job)
+
+
+def _send_next_in_lane(job: Job) -> None:
+    waiting = Job.objects.ready().filter(owner=job.owner_id, lane=job.lane)
+    if not shutting_down.is_set() and (following := waiting.first()):
         send(following)
 
 
@@ -126,7 +152,10 @@ def _claim(job_id: int) -> Job | None:
     try:
         with transaction.atomic():
             if queued.update(
-                status=Job.Status.RUNNING, attempt=F("attempt") + 1, heartbeat_at=timezone.now()
+                status=Job.Status.RUNNING,
+                holds_lane=True,
+                attempt=F("attempt") + 1,
+                heartbeat_at=timezone.now(),
             ):
                 return Job.objects.select_related("owner").get(pk=job_id)
     except IntegrityError:

@@ -2,27 +2,27 @@ from core.models.cards import Card
 from core.models.changes import Change, ChangePart
 from core.models.credentials import ApiToken, Invitation, LoginLink
 from core.models.decks import Deck
+from core.models.feed import ChangeFeed, Tombstone
 from core.models.heartbeats import Heartbeat
-from core.models.imports import Import, ImportChange
+from core.models.imports import Import
 from core.models.jobs import Job
 from core.models.media import MediaFile
 from core.models.notes import Note, NoteType
 from core.models.parameters import ParameterSet
 from core.models.presets import Preset
-from core.models.reviews import HistoryEdition, Review
+from core.models.reviews import Review, SiblingBurial
 from core.models.users import Group, Membership, SiteAccess, User
 
 __all__ = [
     "ApiToken",
     "Card",
     "Change",
+    "ChangeFeed",
     "ChangePart",
     "Deck",
     "Group",
     "Heartbeat",
-    "HistoryEdition",
     "Import",
-    "ImportChange",
     "Invitation",
     "Job",
     "LoginLink",
@@ -33,6 +33,8 @@ __all__ = [
     "ParameterSet",
     "Preset",
     "Review",
+    "SiblingBurial",
     "SiteAccess",
+    "Tombstone",
     "User",
 ]

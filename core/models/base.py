@@ -48,6 +48,17 @@ class Importable(Owned):
         abstract = True
 
 
+class Tracked(Importable):
+    """A row that the change feed reports. Only `core.writes.writer.Writer` may write it."""
+
+    revision = models.BigIntegerField(
+        db_default=0, editable=False, help_text="The owner's revision at which this row was last written."
+    )
+
+    class Meta:
+        abstract = True
+
+
 def choices(enum: type[IntEnum]) -> list[tuple[int, str]]:
     return [(member.value, member.name.lower()) for member in enum]
 

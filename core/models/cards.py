@@ -3,7 +3,8 @@ from typing import Self
 
 from django.db import models
 
-from core.models.base import Importable, OwnedQuerySet, choices
+from core.domain.days import DAY_S
+from core.models.base import OwnedQuerySet, Tracked, choices
 from core.models.decks import Deck
 from core.models.notes import Note
 from core.vocabulary import Burial, Phase, Schedule
@@ -24,16 +25,8 @@ class CardQuerySet(OwnedQuerySet["Card"]):
         decks = Deck.objects.select_related("preset__pinned_parameters", "preset__imported_parameters")
         return self.select_related("note").prefetch_related("note__note_type", models.Prefetch("deck", decks))
 
-    def remove(self) -> None:
-        """Delete these cards, but keep those that have reviews as history, without a note or deck.
 
-        The caller holds the learner's lock, so that no answer arrives between the two steps.
-        """
-        self.filter(reviews__isnull=False).update(note=None, deck=None)
-        self.filter(reviews=None).delete()
-
-
-class Card(Importable):
+class Card(Tracked):
     """One learner's progress on one side of a note. The owner is the learner, not the note's author.
 
     A card without note and deck is history alone: from a review log, or of a card that was deleted.
@@ -41,6 +34,10 @@ class Card(Importable):
 
     SCHEDULE_FIELDS = tuple(field.name for field in fields(Schedule))
     MEMORY_FIELDS = ("stability", "difficulty", "last_answer_ms", "last_answer_day", "model_state")
+    # These say when and where the card is studied. Writing one of them raises `version`.
+    VERSIONED_FIELDS = frozenset(
+        {*SCHEDULE_FIELDS, "new_position", "suspended", "buried_until_day", "burial", "deck_id", "deleted_ms"}
+    )
     START_FIELDS = ("start_stability", "start_difficulty", "start_ms", "start_day")
 
     note = models.ForeignKey(Note, models.RESTRICT, null=True, related_name="cards", db_index=False)
@@ -110,6 +107,7 @@ class Card(Importable):
                 name="card_due",
             ),
             models.Index(fields=["deck", "phase", "new_position"], name="card_position"),
+            models.Index(fields=["owner", "revision"], name="card_revision"),
             models.Index(
                 fields=["owner", "source_id"], condition=models.Q(start_ms__isnull=False), name="card_start"
             ),
@@ -124,6 +122,17 @@ class Card(Importable):
     def schedule(self, schedule: Schedule) -> None:
         for name in self.SCHEDULE_FIELDS:
             setattr(self, name, getattr(schedule, name))
+
+    @property
+    def scheduled_wait_s(self) -> int:
+        """How long the card was meant to wait after its last answer."""
+        if self.phase == Phase.REVIEW:
+            return self.interval_days * DAY_S
+        if self.due_ms is not None and self.last_answer_ms is not None:
+            return max(0, self.due_ms - self.last_answer_ms) // 1000
+        if self.due_day is not None and self.last_answer_day is not None:
+            return max(0, self.due_day - self.last_answer_day) * DAY_S
+        return 0
 
     @property
     def live_deck(self) -> Deck:

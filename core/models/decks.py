@@ -3,7 +3,7 @@ from typing import Self
 from django.db import models
 
 from core.domain.days import Day
-from core.models.base import Importable, OwnedQuerySet
+from core.models.base import OwnedQuerySet, Tracked
 from core.models.presets import Preset
 
 
@@ -15,7 +15,7 @@ class DeckQuerySet(OwnedQuerySet["Deck"]):
         return self.filter(mode=Deck.Mode.GRADED)
 
 
-class Deck(Importable):
+class Deck(Tracked):
     """Decks nest by name, `Parent::Child`, and every parent has a row of its own."""
 
     class Mode(models.TextChoices):
@@ -47,6 +47,7 @@ class Deck(Importable):
                 fields=["owner", "folded_name"], condition=models.Q(deleted_ms=None), name="deck_name"
             )
         ]
+        indexes = [models.Index(fields=["owner", "revision"], name="deck_revision")]
 
     def __str__(self) -> str:
         return self.name

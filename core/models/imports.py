@@ -5,7 +5,7 @@ from core.models.jobs import Job
 
 
 class Import(Owned):
-    """One file brought in. The rows that it made point here; what it overwrote is in `changes`."""
+    """One file brought in. The rows that it made point here; its `Change` records what it overwrote."""
 
     file_name = models.TextField()
     upload = models.TextField(blank=True, help_text="Where the file waits in storage until it is read.")
@@ -17,16 +17,3 @@ class Import(Owned):
 
     class Meta:
         indexes = [models.Index(fields=["owner"], name="import_owner")]
-
-
-class ImportChange(models.Model):
-    """The columns of an existing row before and after an import overwrote them."""
-
-    made_by = models.ForeignKey(Import, models.CASCADE, related_name="changes")
-    model = models.CharField(max_length=32)
-    row_id = models.BigIntegerField()
-    before = models.JSONField()
-    after = models.JSONField()
-
-    def __str__(self) -> str:
-        return f"{self.model} {self.row_id}"

@@ -9,6 +9,15 @@ class JobQuerySet(OwnedQuerySet["Job"]):
     def unfinished(self) -> Self:
         return self.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING])
 
+    def ready(self) -> Self:
+        """Return the queued jobs that no running job of their owner blocks, oldest first."""
+        blocking = Job.objects.filter(
+            models.Q(lane=models.OuterRef("lane"), holds_lane=True) | models.Q(kind=models.OuterRef("kind")),
+            owner=models.OuterRef("owner"),
+            status=Job.Status.RUNNING,
+        )
+        return self.filter(~models.Exists(blocking), status=Job.Status.QUEUED).order_by("pk")
+
 
 class Job(Owned):
     """Long work. This row is the truth about it; the broker only carries its id."""
@@ -22,6 +31,9 @@ class Job(Owned):
 
     kind = models.CharField(max_length=32)
     lane = models.CharField(max_length=32, help_text="A user's jobs in one lane run one after another.")
+    holds_lane = models.BooleanField(
+        default=True, help_text="False while a running job lets the others of its lane run."
+    )
     arguments = models.JSONField(default=dict)
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
     progress = models.FloatField(default=0)
@@ -41,8 +53,13 @@ class Job(Owned):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["owner", "lane"], condition=models.Q(status="running"), name="job_lane"
-            )
+                fields=["owner", "lane"],
+                condition=models.Q(status="running", holds_lane=True),
+                name="job_lane",
+            ),
+            models.UniqueConstraint(
+                fields=["owner", "kind"], condition=models.Q(status="running"), name="job_kind"
+            ),
         ]
         indexes = [
             models.Index(fields=["owner", "kind"], name="job_owner"),

@@ -2,13 +2,13 @@ from typing import Self
 
 from django.db import models
 
-from core.models.base import Importable, OwnedQuerySet, choices, new_source_id
+from core.models.base import OwnedQuerySet, Tracked, choices, new_source_id
 from core.models.indexes import TextCopyIndex
 from core.rendering.layout import Layout, Template
 from core.vocabulary import NoteKind
 
 
-class NoteType(Importable):
+class NoteType(Tracked):
     """Fields, and the templates that make cards of them. Names need not be unique, so none is changed."""
 
     name = models.TextField()
@@ -24,7 +24,7 @@ class NoteType(Importable):
     objects = OwnedQuerySet["NoteType"].as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["owner"], name="note_type_owner")]
+        indexes = [models.Index(fields=["owner", "revision"], name="note_type_revision")]
 
     def __str__(self) -> str:
         return self.name
@@ -49,7 +49,7 @@ class NoteQuerySet(OwnedQuerySet["Note"]):
         return self.filter(deleted_ms=None)
 
 
-class Note(Importable):
+class Note(Tracked):
     note_type = models.ForeignKey(NoteType, models.RESTRICT, related_name="notes")
     guid = models.TextField()
     fields = models.JSONField(help_text="HTML, in the order of the note type's fields.")
@@ -70,6 +70,7 @@ class Note(Importable):
         constraints = [models.UniqueConstraint(fields=["owner", "guid"], name="note_guid")]
         indexes = [
             models.Index(fields=["owner", "first_field_hash"], name="note_first_field"),
+            models.Index(fields=["owner", "revision"], name="note_revision"),
             TextCopyIndex(fields=["owner", "id", "folded_text"], name="note_text"),
         ]
 

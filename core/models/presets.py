@@ -1,6 +1,6 @@
 from django.db import models
 
-from core.models.base import Importable, OwnedQuerySet, new_source_id
+from core.models.base import OwnedQuerySet, Tracked, new_source_id
 from core.models.parameters import ParameterSet
 
 
@@ -16,7 +16,7 @@ def normal_week() -> list[float]:
     return [1.0] * 7
 
 
-class Preset(Importable):
+class Preset(Tracked):
     """Study options that decks share. The orders are numbered as in Anki's files."""
 
     class NewGathering(models.IntegerChoices):
@@ -93,7 +93,7 @@ class Preset(Importable):
     objects = OwnedQuerySet["Preset"].as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["owner"], name="preset_owner")]
+        indexes = [models.Index(fields=["owner", "revision"], name="preset_revision")]
 
     def __str__(self) -> str:
         return self.name

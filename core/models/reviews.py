@@ -1,13 +1,12 @@
-from typing import Self
-from uuid import uuid4
+from collections.abc import Iterable
+from typing import Any, Self
 
 from django.db import models
 
-from core.models.base import Importable, OwnedQuerySet, choices
+from core.models.base import Owned, OwnedQuerySet, Tracked, choices
 from core.models.cards import Card
 from core.models.parameters import ParameterSet
-from core.models.users import User
-from core.vocabulary import Phase, Rating, ReviewKind
+from core.vocabulary import Burial, Phase, Rating, ReviewKind
 
 
 class ReviewQuerySet(OwnedQuerySet["Review"]):
@@ -18,10 +17,17 @@ class ReviewQuerySet(OwnedQuerySet["Review"]):
         return self.not_undone().filter(kind=ReviewKind.ANSWER)
 
 
-class Review(Importable):
+class Review(Tracked):
     """One event in a card's history. These rows are the truth from which memory states are rebuilt."""
 
-    # Deleting a card that has reviews raises an error. `CardQuerySet.remove` keeps such a card as history.
+    # The memory models read these columns, so changing one of them rewrites history.
+    MODEL_INPUT_FIELDS = frozenset(
+        {"card_id", "kind", "at_ms", "study_day", "rating", "duration_ms", "phase_before"}
+    )
+    # A reset or a new due date may change these columns of a card. An answer changes only its schedule.
+    MANUAL_CARD_FIELDS = (*Card.SCHEDULE_FIELDS, "new_position", "suspended", "buried_until_day", "burial")
+
+    # Deleting a card that has reviews raises an error. `remove_cards` keeps such a card as history.
     card = models.ForeignKey(Card, models.RESTRICT, related_name="reviews", db_index=False)
     kind = models.SmallIntegerField(choices=choices(ReviewKind))
     at_ms = models.BigIntegerField()
@@ -38,9 +44,6 @@ class Review(Importable):
 
     # Set on rows made here, null on imported ones.
     key = models.UUIDField(null=True, help_text="Chosen by the client, so that a retry counts once.")
-    before = models.JSONField(
-        null=True, help_text="The card's columns as undo restores them; an access's details."
-    )
     desired_retention = models.FloatField(null=True)
     predicted = models.FloatField(null=True, help_text="Recall predicted before the answer.")
     parameters = models.ForeignKey(
@@ -53,6 +56,33 @@ class Review(Importable):
     )
     undone = models.BooleanField(db_default=False)
 
+    # With `phase_before`, these hold the card's schedule before the review, which undo restores.
+    # They are null if the review was imported or did not change the schedule.
+    due_day_before = models.IntegerField(null=True)
+    due_ms_before = models.BigIntegerField(null=True)
+    steps_left_before = models.SmallIntegerField(null=True)
+    interval_days_before = models.IntegerField(null=True)
+    reps_before = models.IntegerField(null=True)
+    lapses_before = models.IntegerField(null=True)
+
+    # Resetting a card or moving its due date may change these too. They are null for other reviews.
+    new_position_before = models.BigIntegerField(null=True)
+    suspended_before = models.BooleanField(null=True)
+    buried_until_day_before = models.IntegerField(null=True)
+    burial_before = models.SmallIntegerField(choices=choices(Burial), null=True)
+
+    # These are null unless the answer marked its card as a leech. Undo reverses each one that is true.
+    added_leech_tag = models.BooleanField(null=True)
+    suspended_as_leech = models.BooleanField(null=True)
+
+    # These are null unless the review is an access that was recorded on this site.
+    initial_stability = models.FloatField(
+        null=True, help_text="The site's setting at the time of the access."
+    )
+    from_fading = models.BooleanField(
+        null=True, help_text="Whether the card was opened from the Fading page."
+    )
+
     objects = ReviewQuerySet.as_manager()
 
     class Meta:
@@ -64,31 +94,41 @@ class Review(Importable):
         ]
         indexes = [
             models.Index(fields=["owner", "study_day"], name="review_day"),
-            models.Index(fields=["owner", "id"], name="review_owner"),
+            models.Index(fields=["owner", "revision"], name="review_revision"),
             models.Index(
                 fields=["owner", "at_ms"], condition=models.Q(kind=ReviewKind.ACCESS), name="review_access"
             ),
-            models.Index(fields=["owner", "undone"], condition=models.Q(undone=True), name="review_undone"),
         ]
 
+    @property
+    def marked_leech(self) -> bool:
+        return self.added_leech_tag is not None
 
-class HistoryEdition(models.Model):
-    """While its stamp stays, a learner's answers were only added to or undone, so a copy can catch up.
-
-    Whatever else changes or deletes a stored answer calls `renew` in the same transaction.
-    """
-
-    learner = models.OneToOneField(User, models.CASCADE, related_name="+")
-    stamp = models.UUIDField(default=uuid4)
-
-    def __str__(self) -> str:
-        return f"History of {self.learner}"
+    @property
+    def card_before(self) -> dict[str, Any]:
+        """The values that undoing this review gives back to its card, by column."""
+        if self.reps_before is None:
+            return {}
+        names = Card.SCHEDULE_FIELDS if self.kind == ReviewKind.ANSWER else self.MANUAL_CARD_FIELDS
+        return {name: getattr(self, f"{name}_before") for name in names}
 
     @staticmethod
-    def renew(learner_id: int) -> None:
-        HistoryEdition.objects.bulk_create(
-            [HistoryEdition(learner_id=learner_id)],
-            update_conflicts=True,
-            update_fields=["stamp"],
-            unique_fields=["learner"],
-        )
+    def before_columns(card: Card, names: Iterable[str]) -> dict[str, Any]:
+        """Return the review columns that record these columns of the card as they are now."""
+        return {f"{name}_before": getattr(card, name) for name in names}
+
+
+class SiblingBurial(Owned):
+    """Records that an answer buried another card of its note, so that undo can unbury that card."""
+
+    # A cascade would make Django load every review that it deletes. It is not needed, because answers given
+    # on this site are only deleted with their account.
+    answer = models.ForeignKey(Review, models.DO_NOTHING, related_name="sibling_burials")
+    card = models.ForeignKey(Card, models.CASCADE, related_name="+")
+    buried_until_day_before = models.IntegerField()
+    burial_before = models.SmallIntegerField(choices=choices(Burial), null=True)
+
+    objects = OwnedQuerySet["SiblingBurial"].as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["owner"], name="sibling_burial_owner")]

@@ -36,6 +36,11 @@ class User(AbstractBaseUser):
     is_active = models.BooleanField("active", default=True, help_text="Inactive users cannot log in.")
     is_admin = models.BooleanField("admin", default=False, help_text="Manages users and retention.")
     is_simulated = models.BooleanField(default=False, help_text="Made by `srsweb demo`.")
+    is_leaving = models.BooleanField(
+        default=False,
+        editable=False,
+        help_text="The user deleted the account, and a job has yet to erase it.",
+    )
     joined_at = models.DateTimeField(auto_now_add=True)
     timezone = models.CharField("time zone", max_length=64, default="UTC", validators=[validate_zone])
     rollover_hour = models.PositiveSmallIntegerField(default=4, validators=[MaxValueValidator(23)])

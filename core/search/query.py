@@ -2,12 +2,12 @@ from collections.abc import Callable
 
 from django.db.models import Q
 
+from core.domain.batches import batches
 from core.models import Card
 from core.models.cards import CardQuerySet
 from core.search import card_terms, note_terms, number_terms
 from core.search.scope import Scope
 from core.search.syntax import AllOf, Node, Not, Term, parse
-from core.writes.chunks import batches
 
 _CHAIN = 20
 

@@ -1,0 +1,1 @@
+"""Records the values that a change overwrites, and puts them back."""

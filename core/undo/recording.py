@@ -1,21 +1,59 @@
-"""Writes that remember what they overwrote. `scheduling.undo.changes` takes them back."""
+"""Writes that record what they overwrite, so that they can be undone."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 from uuid import UUID
 
-from django.db import connections, models
-from django.db.models import F, Max, QuerySet
+from django.db import models
+from django.db.models import QuerySet
 
-from core.models import Card, Change, Review, User
+from core.domain.batches import batches
+from core.models import Change, Review, User
 from core.text.plain import counted
-from core.writes.chunks import ChunkedWriter, batches, insert_rows, locked, update_rows
+from core.writes.chunks import Chunks
+from core.writes.writer import Writer, writing
 
 _Row = TypeVar("_Row", bound=models.Model)
 _ROWS_PER_CHUNK = 900
 
 
+class Overwrites:
+    """Collects new values for rows, and then saves and records only the columns that really changed."""
+
+    def __init__(self) -> None:
+        self._rows: dict[tuple[type[models.Model], int], tuple[models.Model, dict[str, Any]]] = {}
+
+    def watch(self, row: models.Model, columns: Iterable[str]) -> None:
+        """Remember the present values of these columns. The caller may then change them in the row."""
+        _, before = self._rows.setdefault((type(row), row.pk), (row, {}))
+        for column in columns:
+            before.setdefault(column, getattr(row, column))
+
+    def set(self, row: models.Model, values: Mapping[str, Any]) -> bool:
+        """Give the row these values, and return whether any of them is new."""
+        new = {column: value for column, value in values.items() if getattr(row, column) != value}
+        self.watch(row, new)
+        for column, value in new.items():
+            setattr(row, column, value)
+        return bool(new)
+
+    def save(self, writer: Writer, change: Change) -> int:
+        """Save the rows that changed, add them to the change, and return their number."""
+        groups = defaultdict(list)
+        for (model, _), (row, before) in self._rows.items():
+            if changed := {column: old for column, old in before.items() if getattr(row, column) != old}:
+                groups[model, tuple(changed)].append((row, list(changed.values())))
+        for (model, columns), pairs in groups.items():
+            writer.save_many([row for row, _ in pairs], columns, keep_version=change.keeps_card_versions)
+            entries = [[row.pk, before, values_of(row, columns)] for row, before in pairs]
+            change.parts.create(model=model._meta.label_lower, columns=columns, rows=entries)
+        return sum(map(len, groups.values()))
+
+
 class Recorder:
+    """Carries out one action of a learner, in chunks, and records it as one `Change`."""
+
     def __init__(
         self,
         user: User,
@@ -27,61 +65,55 @@ class Recorder:
     ) -> None:
         self._on_progress = on_progress
         self.user, self.now_ms, self.today = user, now_ms, user.calendar.day_of(now_ms)
-        self.writer = ChunkedWriter(user)
-        with locked(user):
+        self._chunks = Chunks(user)
+        with writing(user):
             known = Change.objects.owned_by(user).filter(key=key).first() if key else None
             self.change = known or Change.objects.create(
                 owner=user, key=key, created_ms=now_ms, is_kept=is_kept
             )
 
-    def in_chunks(self, rows: QuerySet[_Row], ids: Sequence[int], work: Callable[[list[_Row]], int]) -> int:
-        """Hand `work` the rows in the order of `ids`, read afresh under the lock. Sums what it returns."""
+    def in_chunks(
+        self, rows: QuerySet[_Row], ids: Sequence[int], work: Callable[[Writer, list[_Row]], int]
+    ) -> int:
+        """Call `work` for each chunk of rows, read under the lock in the order of `ids`. Sum its results."""
         total = 0
         for number, batch in enumerate(batches(ids, _ROWS_PER_CHUNK)):
             self._on_progress(number * _ROWS_PER_CHUNK / len(ids))
-            with self.writer.chunk():
+            with self._chunks.writing() as writer:
                 found = rows.in_bulk(batch)
-                total += work([found[pk] for pk in batch if pk in found])
+                total += work(writer, [found[pk] for pk in batch if pk in found])
         return total
 
-    def rewrite(self, rows: Iterable[_Row], columns: Sequence[str], rule: Callable[[_Row], None]) -> int:
-        """Save the columns of those rows that `rule` changes, and count them. Needs the lock."""
-        changed, entries = [], []
+    def rewrite(
+        self, writer: Writer, rows: Iterable[_Row], columns: Sequence[str], rule: Callable[[_Row], None]
+    ) -> int:
+        """Let `rule` change these columns of each row, and return how many rows it changed."""
+        overwrites = Overwrites()
         for row in rows:
-            before = values_of(row, columns)
+            overwrites.watch(row, columns)
             rule(row)
-            if (after := values_of(row, columns)) != before:
-                changed.append(row)
-                entries.append([row.pk, before, after])
-        if changed:
-            save_columns(changed, columns)
-            self.change.parts.create(model=changed[0]._meta.label_lower, columns=columns, rows=entries)
-        return len(changed)
+        return overwrites.save(writer, self.change)
 
-    def assign(self, rows: QuerySet[Any], ids: Sequence[int], **values: Any) -> int:
-        """Give the same values to many rows, chunk by chunk."""
+    def assign(self, writer: Writer, rows: Iterable[models.Model], **values: Any) -> int:
+        """Give the same values to each row, and return how many rows that changed."""
+        overwrites = Overwrites()
+        for row in rows:
+            overwrites.set(row, values)
+        return overwrites.save(writer, self.change)
 
-        def rule(row: models.Model) -> None:
-            vars(row).update(values)
-
-        return self.in_chunks(rows.only(*values), ids, lambda chunk: self.rewrite(chunk, list(values), rule))
-
-    def add_reviews(self, reviews: list[dict[str, Any]]) -> None:
-        """By column. Each carries in `before` what undoing it restores. Needs the lock."""
-        if not reviews:
-            return
-        last_id = Review.objects.aggregate(last=Max("pk", default=0))["last"]
-        database, columns = connections["default"], list(reviews[0])
-        fields = [_fields_of(Review)[column] for column in columns]
-        rows = ([f.get_db_prep_save(review[f.attname], database) for f in fields] for review in reviews)
-        insert_rows(Review, columns, rows)
-        made = Review.objects.filter(pk__gt=last_id, card__in=[review["card_id"] for review in reviews])
-        self.change.parts.create(
-            model=Review._meta.label_lower, columns=[], rows=list(made.values_list("pk"))
+    def assign_in_chunks(self, rows: QuerySet[Any], ids: Sequence[int], **values: Any) -> int:
+        """Give the same values to any number of rows, and return how many rows that changed."""
+        return self.in_chunks(
+            rows.only(*values), ids, lambda writer, chunk: self.assign(writer, chunk, **values)
         )
 
+    def add_reviews(self, writer: Writer, reviews: Sequence[Mapping[str, Any]]) -> None:
+        """Only the ids are recorded, because each review holds the values that undoing it restores."""
+        if ids := writer.add_reviews(reviews):
+            self.change.parts.create(model=Review._meta.label_lower, columns=[], rows=[[pk] for pk in ids])
+
     def finish(self, wording: str, count: int, noun: str = "card", *, is_deletion: bool = False) -> Change:
-        """In `wording`, `%s` stands for "3 cards"."""
+        """Label the change. In `wording`, `%s` stands for a counted noun such as "3 cards"."""
         change = self.change
         change.label = wording.replace("%s", counted(count, noun), 1)
         change.count, change.is_deletion = count, is_deletion
@@ -91,24 +123,3 @@ class Recorder:
 
 def values_of(row: models.Model, columns: Sequence[str]) -> list[Any]:
     return [getattr(row, column) for column in columns]
-
-
-def save_columns(rows: Sequence[models.Model], columns: Sequence[str]) -> None:
-    if not rows:
-        return
-    model, database = type(rows[0]), connections["default"]
-    by_name = _fields_of(model)
-    update_rows(
-        model,
-        columns,
-        (
-            (*(by_name[c].get_db_prep_save(getattr(row, c), database) for c in columns), row.pk)
-            for row in rows
-        ),
-    )
-    if model is Card and list(columns) != ["flag"]:  # A flag must not cost another tab its answer.
-        Card.objects.filter(pk__in=[row.pk for row in rows]).update(version=F("version") + 1)
-
-
-def _fields_of(model: type[models.Model]) -> dict[str, Any]:
-    return {field.attname: field for field in model._meta.concrete_fields}

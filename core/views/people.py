@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from core.accounts import joining, links, services
+from core.accounts import groups, joining, links, services
 from core.accounts.addresses import shared_link
 from core.models import Group, Invitation, Membership, User
 from core.web.requests import admin_only, row_with_id, user_of
@@ -61,7 +61,6 @@ def people_page(request: HttpRequest) -> HttpResponse:
     )
     context = {
         "page": Paginator(accounts, 50).get_page(request.GET.get("page")),
-        "leaving": services.leaving_users(),
         "groups": Group.objects.annotate(size=Count("memberships")).order_by("name"),
         "invitations": joining.open_invitations().order_by("pk"),
         "sign_up_is_open": joining.sign_up_is_open(),
@@ -85,7 +84,7 @@ def set_active(request: HttpRequest, learner: int) -> HttpResponse:
     account, is_active = get_object_or_404(User, pk=learner), "is_active" in request.POST
     if account == user_of(request):
         messages.error(request, "Another admin has to do that, so that the site always has one.")
-    elif services.leaving_users().contains(account):
+    elif account.is_leaving:
         messages.error(request, f"{account} deleted their account, and it is being erased.")
     else:
         services.change_settings(account, is_active=is_active)
@@ -105,13 +104,13 @@ def create_reset_link(request: HttpRequest, learner: int) -> HttpResponse:
 @admin_only
 def members_page(request: HttpRequest, group: int) -> HttpResponse:
     shown = get_object_or_404(Group, pk=group)
-    if leaving := request.POST.get("remove"):
-        shown.memberships.filter(user=row_with_id(User.objects.all(), leaving)).delete()
+    if removed := request.POST.get("remove"):
+        groups.remove_member(shown, row_with_id(User.objects.all(), removed))
         return redirect(request.path)
     form = MembersForm(request.POST or None)
     if form.is_valid():
         for user in form.cleaned_data["names"]:
-            shown.memberships.update_or_create(user=user, defaults={"role": form.cleaned_data["role"]})
+            groups.add_member(shown, user, form.cleaned_data["role"])
         return redirect(request.path)
     members = shown.memberships.select_related("user").order_by("-role", Lower("user__username"))
     return render(request, "manage/members.html", {"group": shown, "members": members, "form": form})

@@ -1,0 +1,1 @@
+"""The one path by which a learner's data is written. Start with `writer.py`."""

@@ -13,7 +13,7 @@ from core.jobs.running import JobRun
 from core.models import Card, Change, Review, User
 from core.undo.recording import Recorder
 from core.vocabulary import Phase, ReviewKind
-from scheduling.actions.rescheduling import reschedule_each
+from scheduling.actions.manual_reviews import reschedule_each
 from scheduling.card_state.card_arrays import CardGroup, groups_of, joined
 from scheduling.intervals.fuzz import fuzz_range
 from scheduling.memory.history import Ints

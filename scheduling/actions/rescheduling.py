@@ -1,25 +1,21 @@
 """Schedules set by hand. Resetting and setting a due date each leave a row in the card's history."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import count
 from random import Random
 from typing import NamedTuple, Self
-from uuid import uuid4
-
-from django.db.models import Max
 
 from core.content.notes import next_new_position
 from core.domain.errors import InvalidInput
-from core.models import Card, Change, Deck, Review
+from core.models import Card, Change, Deck
 from core.search.sql import among
-from core.undo.recording import Recorder, save_columns
+from core.undo.recording import Recorder
 from core.vocabulary import Phase, ReviewKind, Schedule
+from scheduling.actions.manual_reviews import reschedule_each
 from scheduling.card_state.columns import set_memory_state
 from scheduling.memory.scheduler import Scheduler
-from scheduling.study.answering import scheduled_wait_s
 
-_COLUMNS = (*Card.SCHEDULE_FIELDS, "new_position", "suspended", "buried_until_day", "burial")
 _DUE_DAYS = re.compile(r"(\d{1,5})\s*(?:[-–]\s*(\d{1,5}))?\s*(!?)")
 _MAX_DAYS = 36_500
 
@@ -76,41 +72,5 @@ def reset(recorder: Recorder, card_ids: Sequence[int]) -> Change:
 
 def put_first(recorder: Recorder, card_ids: Sequence[int]) -> Change:
     """New cards go to the front of their deck's new queue."""
-    moved = recorder.assign(Card.objects.live().filter(phase=Phase.NEW), card_ids, new_position=0)
+    moved = recorder.assign_in_chunks(Card.objects.live().filter(phase=Phase.NEW), card_ids, new_position=0)
     return recorder.finish("Put %s first", moved, "new card")
-
-
-def reschedule_each(
-    recorder: Recorder,
-    card_ids: Sequence[int],
-    kind: ReviewKind,
-    rule: Callable[[Card], None],
-    only: Callable[[Card], bool] = lambda card: True,
-) -> int:
-    def work(cards: list[Card]) -> int:
-        cards = list(filter(only, cards))
-        recent = Review.objects.filter(card__in=cards, at_ms__gte=recorder.now_ms)
-        latest_ms = dict(recent.values_list("card").annotate(Max("at_ms")))
-        reviews = []
-        for card in cards:
-            review = {
-                "owner_id": recorder.user.pk,
-                "card_id": card.pk,
-                "kind": kind,
-                "key": uuid4(),
-                "at_ms": max(recorder.now_ms, latest_ms.get(card.pk, 0) + 1, (card.start_ms or 0) + 1),
-                "study_day": recorder.today,
-                "duration_ms": 0,
-                "phase_before": card.phase,
-                "interval_before_s": scheduled_wait_s(card),
-                "before": {"card": {name: getattr(card, name) for name in _COLUMNS}},
-            }
-            rule(card)
-            if kind != ReviewKind.RESCHEDULE:
-                card.suspended, card.buried_until_day, card.burial = False, 0, None
-            reviews.append(review | {"interval_after_s": scheduled_wait_s(card)})
-        save_columns(cards, (*_COLUMNS, *Card.MEMORY_FIELDS * (kind == ReviewKind.RESET)))
-        recorder.add_reviews(reviews)
-        return len(cards)
-
-    return recorder.in_chunks(Card.objects.live(), card_ids, work)

@@ -12,7 +12,6 @@ from core.domain.days import now_ms
 from core.models import Deck
 from core.web.requests import user_of
 from scheduling.forecasts.costs import RETENTIONS, Curves, optimum_of, refresh_forecasts
-from scheduling.intervals.plan_adjustment import plans_in_force
 from scheduling.models import Forecast, StudyPlan
 from scheduling.plans.applying import adopt, propose
 from scheduling.plans.proposals import Proposal
@@ -68,7 +67,7 @@ class PlanViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[StudyPlan]):
 
     def get_queryset(self) -> Any:
         user = user_of(self.request)
-        return plans_in_force(user, user.calendar.day_of(now_ms()))
+        return StudyPlan.objects.in_force(user, user.calendar.day_of(now_ms()))
 
     @extend_schema(request=_ANY_WISH, responses={201: StudyPlanSerializer})
     def create(self, request: Request) -> Response:

@@ -17,6 +17,7 @@ from core.domain.days import now_ms
 from core.models import Card, Deck
 from core.web.requests import user_of
 from scheduling.api.serializers import CardSerializer, Viewer
+from scheduling.learner_settings import LearnerSettings
 from scheduling.models import DownscaleCycle
 from scheduling.reading.accessing import Report, record_accesses
 from scheduling.reading.fading import fading_cards
@@ -55,7 +56,7 @@ def report_accesses(request: Request) -> Response:
     wanted = dict.fromkeys(each.card for each in reports)
     found = Card.objects.owned_by(user).live().with_content().in_bulk(wanted)
     reply = {"cards": [found[pk] for pk in wanted if pk in found]}
-    return Response(AccessedSerializer(reply, context=Viewer(user, now).context).data)
+    return Response(AccessedSerializer(reply, context=Viewer(LearnerSettings(user), now).context).data)
 
 
 class FadingQuerySerializer(serializers.Serializer[Any]):
@@ -78,7 +79,8 @@ def fading(request: Request) -> Response:
     deck = None if query["deck"] is None else Deck.objects.owned_by(user).live().get(pk=query["deck"])
     return Response(
         FadingSerializer(
-            fading_cards(user, deck, now, more=query["more"]), context=Viewer(user, now).context
+            fading_cards(user, deck, now, more=query["more"]),
+            context=Viewer(LearnerSettings(user), now).context,
         ).data
     )
 

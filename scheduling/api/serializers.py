@@ -10,38 +10,38 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from core.api.fields import DayField, InstantField, NameField, iso_instant
-from core.api.serializers import RowSerializer
 from core.content.notes import render
 from core.domain.days import Day, to_date
-from core.models import Card, Deck, Review, User
+from core.models import Card, Deck, Review
 from core.vocabulary import Phase, ReviewKind
 from scheduling.card_state.columns import retrievability
 from scheduling.intervals.next_states import NextStatesCalculator, sign_next_states
+from scheduling.learner_settings import LearnerSettings
 
 
 @dataclass
 class Viewer:
     """Who looks at the cards, and when. Card serializers take it as their context."""
 
-    user: User
+    settings: LearnerSettings
     now_ms: int
     shown: Sequence[Card] = ()  # The cards that need offers.
     has_content: Container[str] = ()  # By `content_stamp`: what need not be sent again.
 
     @cached_property
     def today(self) -> Day:
-        return self.user.calendar.day_of(self.now_ms)
+        return self.settings.user.calendar.day_of(self.now_ms)
 
     @cached_property
-    def offers(self) -> NextStatesCalculator:
-        return NextStatesCalculator(self.user, self.shown, self.now_ms, self.today)
+    def calculator(self) -> NextStatesCalculator:
+        return NextStatesCalculator(self.settings, self.shown, self.now_ms, self.today)
 
     @property
     def context(self) -> dict[str, Any]:
         return {"viewer": self}
 
 
-class CardSerializer(RowSerializer[Card]):
+class CardSerializer(serializers.ModelSerializer[Card]):
     guid = serializers.CharField(source="note.guid")
     deck_name = serializers.CharField(source="deck.name")
     text = serializers.CharField(source="note.sort_text", help_text="The note’s sort field, as plain text.")
@@ -88,7 +88,7 @@ class CardSerializer(RowSerializer[Card]):
         return card.buried_until_day > self.viewer.today
 
     def get_retrievability(self, card: Card) -> float | None:
-        return retrievability(self.viewer.user, card, self.viewer.now_ms)
+        return retrievability(self.viewer.settings.user, card, self.viewer.now_ms)
 
 
 class ShownCardSerializer(CardSerializer):
@@ -123,7 +123,7 @@ class ShownCardSerializer(CardSerializer):
         ]
 
     def to_representation(self, card: Card) -> dict[str, Any]:
-        note, offer = card.live_note, self.viewer.offers.offer(card)
+        note, next_states = card.live_note, self.viewer.calculator.next_states(card)
         sources = (
             note.fields,
             note.tags,
@@ -134,8 +134,8 @@ class ShownCardSerializer(CardSerializer):
             card.ord,
         )
         shown = super().to_representation(card) | {
-            "intervals": [outcome.wait_s for outcome in offer.outcomes.values()],
-            "offer": sign_next_states(offer, card),
+            "intervals": [outcome.wait_s for outcome in next_states.outcomes.values()],
+            "offer": sign_next_states(next_states, card),
             "content_stamp": f"{card.pk}.{zlib.crc32(repr(sources).encode()):x}",
         }
         if shown["content_stamp"] not in self.viewer.has_content:
@@ -144,7 +144,7 @@ class ShownCardSerializer(CardSerializer):
         return shown
 
 
-class ReviewSerializer(RowSerializer[Review]):
+class ReviewSerializer(serializers.ModelSerializer[Review]):
     kind = NameField(ReviewKind)
     phase_before = NameField(Phase, allow_null=True)
     at = InstantField(source="at_ms")

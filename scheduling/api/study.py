@@ -18,7 +18,7 @@ from core.vocabulary import Rating
 from core.web.requests import user_of
 from scheduling.api.serializers import CountsSerializer, ReviewSerializer, ShownCardSerializer, Viewer
 from scheduling.card_state.live_recall import break_may_help
-from scheduling.card_state.searching import cards_to_study
+from scheduling.learner_settings import LearnerSettings
 from scheduling.models import Practice
 from scheduling.queue.finish import finish_of
 from scheduling.queue.gathering import Queue, todays_queue
@@ -27,15 +27,20 @@ from scheduling.study.answering import Answer, answer_card
 from scheduling.undo.reviews import undo_review
 
 
-class NextQuerySerializer(serializers.Serializer[Any]):
-    deck = serializers.IntegerField(default=None, help_text="With its subdecks. Left out: all decks.")
-    practice = serializers.IntegerField(default=None, help_text="In place of the daily queue.")
-    limit = serializers.IntegerField(default=1, min_value=1, max_value=1000, help_text="Cards in all.")
+class QueueLengthSerializer(serializers.Serializer[Any]):
+    limit = serializers.IntegerField(
+        default=1, min_value=1, max_value=1000, help_text="How many cards of the queue to send, in all."
+    )
     have = serializers.CharField(
         default="",
         allow_blank=True,
         help_text="Content stamps, with commas: their HTML and CSS are left out.",
     )
+
+
+class NextQuerySerializer(QueueLengthSerializer):
+    deck = serializers.IntegerField(default=None, help_text="With its subdecks. Left out: all decks.")
+    practice = serializers.IntegerField(default=None, help_text="In place of the daily queue.")
 
 
 class FinishSerializer(serializers.Serializer[Any]):
@@ -57,13 +62,13 @@ class NextSerializer(serializers.Serializer[Any]):
     finish = FinishSerializer(allow_null=True, help_text="Given when there is no card.")
 
 
-class AnswerSerializer(serializers.Serializer[Any]):
+class AnswerSerializer(QueueLengthSerializer):
     rating = serializers.IntegerField(min_value=1, max_value=4)
     key = serializers.UUIDField(help_text="Yours to choose. An answer sent again with it counts once.")
     version = serializers.IntegerField()
     duration_ms = serializers.IntegerField(min_value=0, default=0)
     answered_at = InstantField(source="answered_at_ms", required=False, allow_null=True)
-    offer = serializers.CharField(required=False, allow_blank=True)
+    offer = serializers.CharField(source="signed_next_states", required=False, allow_blank=True)
     deck = serializers.IntegerField(default=None, allow_null=True, help_text="Where `next` comes from.")
     practice = serializers.IntegerField(
         default=None, allow_null=True, help_text="The practice that it is part of."
@@ -74,6 +79,8 @@ class AnsweredSerializer(serializers.Serializer[Any]):
     review = ReviewSerializer()
     card = ShownCardSerializer(allow_null=True)
     next = ShownCardSerializer(allow_null=True)
+    upcoming = ShownCardSerializer(many=True, help_text="The cards after `next`, up to `limit` in all.")
+    finish = FinishSerializer(allow_null=True, help_text="Given when there is no next card.")
     leech = serializers.BooleanField(help_text="Whether this answer marked the card as a leech.")
     break_may_help = serializers.BooleanField(help_text="Recall in the last hour was well below normal.")
     counts = CountsSerializer()
@@ -93,51 +100,64 @@ class ReviewQuerySerializer(serializers.Serializer[Any]):
 def next_cards(request: Request) -> Response:
     """The cards to study next, in order."""
     user, query, now = user_of(request), validated(NextQuerySerializer, request.query_params), now_ms()
-    queue = _queue(user, query["deck"], _practice(user, query["practice"]), now, query["limit"])
-    found = cards_to_study(user, queue.card_ids)
-    cards = [found[pk] for pk in queue.card_ids if pk in found]
-    reply = {
-        "card": cards[0] if cards else None,
-        "upcoming": cards[1:],
-        "counts": queue.counts,
-        "finish": None if cards else finish_of(user, queue.deck_ids, now),
-    }
-    viewer = Viewer(user, now, shown=cards, has_content=query["have"].split(","))
+    settings = LearnerSettings(user)
+    queue = _queue(settings, query["deck"], _practice(user, query["practice"]), now, query["limit"])
+    cards = _live_cards(settings, queue.card_ids)
+    viewer = Viewer(settings, now, shown=list(cards.values()), has_content=query["have"].split(","))
+    reply = _queue_reply(viewer, queue, cards, first="card")
     return Response(NextSerializer(reply, context=viewer.context).data)
 
 
+@gzip_page
 @extend_schema(request=AnswerSerializer, responses=AnsweredSerializer)
 @api_view(["POST"])
 def answer(request: Request, pk: int) -> Response:
-    """Grade a card."""
+    """Grade a card. The reply also holds the queue after the answer, as `study/next/` would send it."""
     user, data, now = user_of(request), validated(AnswerSerializer, request.data), now_ms()
-    if (deck_id := data.pop("deck")) is not None:
-        Deck.objects.owned_by(user).live().get(pk=deck_id)  # A 404 must come before the write.
+    deck_id, limit, have = data.pop("deck"), data.pop("limit"), data.pop("have")
+    # An unknown deck must be refused before the answer is saved.
+    if deck_id is not None and not Deck.objects.owned_by(user).live().filter(pk=deck_id).exists():
+        raise Deck.DoesNotExist
     given = Answer(rating=Rating(data.pop("rating")), practice=_practice(user, data.pop("practice")), **data)
-    review = answer_card(user, pk, given, now_ms=now)
-    queue = _queue(user, deck_id, given.practice, now, wanted=1)
-    cards = cards_to_study(user, [review.card_id, *queue.card_ids])
-    reply = {
+    review, settings = answer_card(user, pk, given, now_ms=now)
+
+    queue = _queue(settings, deck_id, given.practice, now, limit)
+    cards = _live_cards(settings, [review.card_id, *queue.card_ids])
+    viewer = Viewer(settings, now, shown=list(cards.values()), has_content=have.split(","))
+    reply = _queue_reply(viewer, queue, cards, first="next") | {
         "review": review,
         "card": cards.get(review.card_id),
-        "next": cards.get(queue.card_ids[0]) if queue.card_ids else None,
-        "leech": "leech" in (review.before or {}),
-        "break_may_help": review.rating == Rating.AGAIN and break_may_help(user, now),
-        "counts": queue.counts,
+        "leech": review.marked_leech,
+        "break_may_help": review.rating == Rating.AGAIN and break_may_help(settings.user, now),
     }
-    return Response(
-        AnsweredSerializer(reply, context=Viewer(user, now, shown=list(cards.values())).context).data
-    )
+    return Response(AnsweredSerializer(reply, context=viewer.context).data)
 
 
 def _practice(user: User, pk: int | None) -> Practice | None:
     return None if pk is None else Practice.objects.owned_by(user).get(pk=pk)
 
 
-def _queue(user: User, deck_id: int | None, practice: Practice | None, now: int, wanted: int) -> Queue:
-    return (
-        practice_queue(user, practice, now, wanted) if practice else todays_queue(user, deck_id, now, wanted)
-    )
+def _queue(
+    settings: LearnerSettings, deck_id: int | None, practice: Practice | None, now: int, limit: int
+) -> Queue:
+    if practice:
+        return practice_queue(settings.user, practice, now, limit)
+    return todays_queue(settings, deck_id, now, limit)
+
+
+def _live_cards(settings: LearnerSettings, card_ids: list[int]) -> dict[int, Card]:
+    return {pk: card for pk, card in settings.cards(card_ids).items() if card.deleted_ms is None}
+
+
+def _queue_reply(viewer: Viewer, queue: Queue, cards: dict[int, Card], *, first: str) -> dict[str, Any]:
+    """Return the keys of a reply that describe the queue. `first` is the key for its first card."""
+    queued = [cards[pk] for pk in queue.card_ids if pk in cards]
+    return {
+        first: queued[0] if queued else None,
+        "upcoming": queued[1:],
+        "counts": queue.counts,
+        "finish": None if queued else finish_of(viewer.settings.user, queue.deck_ids, viewer.now_ms),
+    }
 
 
 @extend_schema(methods=["GET"], parameters=[ReviewQuerySerializer])
@@ -160,5 +180,5 @@ class ReviewViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Review]):
     def undo(self, request: Request, pk: str) -> Response:
         """Take back a card’s latest review, with the burying and leech marks that it caused."""
         card = undo_review(user_of(request), int(pk))
-        viewer = Viewer(user_of(request), now_ms(), shown=[card])
+        viewer = Viewer(LearnerSettings(user_of(request)), now_ms(), shown=[card])
         return Response(UndoneSerializer({"card": card}, context=viewer.context).data)

@@ -32,6 +32,10 @@ def scheduler_for(user: User, preset: Preset) -> Scheduler:
     return scheduler_of(parameters_in_force(user, preset))
 
 
+def model_in_use(user: User) -> str:
+    return scheduler_of(user.active_parameters).name
+
+
 def from_columns(columns: MemoryColumns) -> MemoryState | None:
     stability, difficulty, at_ms, day, stored = columns
     if stability is None or difficulty is None or at_ms is None or day is None:
@@ -39,7 +43,7 @@ def from_columns(columns: MemoryColumns) -> MemoryState | None:
     if stored is None:
         return MemoryState(Memory(stability, difficulty), at_ms, day)
     return MemoryState(
-        Memory(*stored["fsrs6"]), at_ms, day, Fsrs7Memory(*stored["fsrs7"]), Correction(*stored["tilt"])
+        Memory(*stored["fsrs6"]), at_ms, day, Fsrs7Memory(*stored["fsrs7"]), Correction(*stored["correction"])
     )
 
 
@@ -54,7 +58,7 @@ def to_columns(scheduler: Scheduler, state: MemoryState | None) -> MemoryColumns
         "version": _STATE_VERSION,
         "fsrs6": list(memory),
         "fsrs7": list(fsrs7),
-        "tilt": list(correction),
+        "correction": list(correction),
     }
     if scheduler.counts_whole_days:
         return *memory, at_ms, day, stored

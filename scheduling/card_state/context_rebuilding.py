@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 from django.db.models import Max
 
+from core.domain.batches import batches
 from core.jobs.running import JobRun
 from core.models import Card, Review, User
 from core.search.sql import among
 from core.vocabulary import Phase
-from core.writes.chunks import ChunkedWriter, batches, locked
+from core.writes.chunks import Chunks
+from core.writes.writer import Writer, writing
 from scheduling.card_state.columns import scheduler_for, scheduler_of, start_of
 from scheduling.card_state.history_arrays import load_history
 from scheduling.card_state.replaying import histories, replay_collection
@@ -44,13 +46,16 @@ def rebuild_everything(user: User, on_progress: Callable[[float], None]) -> None
 def rebuild_context(user: User, on_progress: Callable[[float], None]) -> list[int]:
     """Returns the source ids of the cards whose records changed."""
     on_progress(0)
-    with locked(user) as user:
+    with writing(user) as writer:
+        user = writer.user
         if not has_context(user):
             LearnerContext.objects.filter(learner=user).delete()
             ContextRecord.objects.owned_by(user).delete()
             return []
-        # Version 0 is nobody's, so answers do not read records of another layout, or that are not there yet.
-        state, _ = LearnerContext.objects.update_or_create(learner=user, defaults={"is_stale": True})
+        # A new row has version 0, which means not built yet, so answers do not read it.
+        began = writer.revision
+        LearnerContext.objects.update_or_create(learner=user, defaults={"outdated_revision": began})
+        writer.raise_revision()
         last_id = Review.objects.aggregate(last=Max("pk", default=0))["last"]
     from scheduling.memory.context import kernel  # Importing numba takes over a second.
 
@@ -65,17 +70,14 @@ def rebuild_context(user: User, on_progress: Callable[[float], None]) -> list[in
     }
     changed = _write(user, values, on_progress)
 
-    with locked(user) as user:
-        columns = {
-            "record": run.learner.tobytes(),
-            "last_ms": int(history.at_ms.max(initial=0)),
-            "answers": 0,
-        }
-        # Whoever upset the history meanwhile has also queued another rebuild.
-        if LearnerContext.objects.filter(pk=state.pk, upsets=state.upsets).update(
-            version=records.VERSION, is_stale=False, **columns
-        ):
-            changed += _catch_up(user, last_id)
+    with writing(user) as writer:
+        state = LearnerContext.objects.get(learner=user)
+        state.version, state.record, state.built_revision = records.VERSION, run.learner.tobytes(), began
+        state.last_ms, state.answers = int(history.at_ms.max(initial=0)), 0
+        # If history or weights changed during this rebuild, then that change has queued another one.
+        if not state.is_stale(writer.feed):
+            state.save()
+            changed += _catch_up(writer, began, last_id)
     return changed
 
 
@@ -89,25 +91,30 @@ def _followed_history(user: User, last_id: int) -> History:
 
 
 def _write(user: User, values: dict[Place, bytes], on_progress: Callable[[float], None]) -> list[int]:
-    rows, writer, outdated = ContextRecord.objects.owned_by(user), ChunkedWriter(user), {}
+    rows, chunks, outdated = ContextRecord.objects.owned_by(user), Chunks(user), {}
     for pk, kind, key, value in rows.values_list("pk", "kind", "key", "value").iterator():
         if (kind, key) not in values:
             outdated[pk] = kind, key
         elif values[kind, key] == bytes(value):
             del values[kind, key]
     for ids in batches(outdated, _RECORDS_PER_CHUNK):
-        with writer.chunk():
+        with chunks.writing():
             rows.filter(pk__in=ids).delete()
-    for done, batch in writer.batches(list(values.items()), _RECORDS_PER_CHUNK):
+    for done, batch in chunks.batches(list(values.items()), _RECORDS_PER_CHUNK):
         on_progress(done)
-        with writer.chunk():
+        with chunks.writing():
             write_records(user, dict(batch))
     return [key for kind, key in (*outdated.values(), *values) if kind == Kind.CARD]
 
 
-def _catch_up(user: User, last_id: int) -> list[int]:
+def _catch_up(writer: Writer, began: int, last_id: int) -> list[int]:
     """Take in the answers that were given while the job ran."""
-    answers = Review.objects.owned_by(user).answers().filter(pk__gt=last_id, card__deck__isnull=False)
+    user = writer.user
+    answers = (
+        Review.objects.owned_by(user)
+        .answers()
+        .filter(revision__gt=began, pk__gt=last_id, card__deck__isnull=False)
+    )
     reviews = list(answers.select_related("card__deck__preset__pinned_parameters").order_by("at_ms"))
     events, store = histories([review.card_id for review in reviews]), RecordStore.of(user)
     assert store
@@ -115,5 +122,5 @@ def _catch_up(user: User, last_id: int) -> list[int]:
         card, scheduler = review.card, scheduler_for(user, review.card.live_deck.preset)
         earlier = [event for event in events[card.pk] if event.at_ms < review.at_ms]
         before = None if review.phase_before == Phase.NEW else scheduler.replay(earlier, start_of(card))
-        follow(store, card, review, scheduler, before)
+        follow(writer, store, card, review, scheduler, before)
     return [review.card.source_id for review in reviews]

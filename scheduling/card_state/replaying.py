@@ -8,7 +8,8 @@ from django.db.models import Q
 
 from core.models import Card, Deck, Preset, Review, User
 from core.vocabulary import Phase
-from core.writes.chunks import ChunkedWriter, update_rows
+from core.writes.chunks import Chunks
+from core.writes.writer import Writer
 from scheduling.card_state.columns import scheduler_for, start_of, to_columns
 from scheduling.card_state.reading_state import replay_reading_cards
 from scheduling.context_records.store import with_stored_corrections
@@ -41,31 +42,30 @@ def schedulers_by_preset(user: User) -> dict[int, Scheduler]:
     return {preset.pk: scheduler_for(user, preset) for preset in presets}
 
 
-def replay_cards(user: User, card_ids: Sequence[int]) -> None:
-    """Needs the user's lock."""
+def replay_cards(writer: Writer, card_ids: Sequence[int]) -> None:
     if not card_ids:
         return
-    schedulers, events = schedulers_by_preset(user), histories(card_ids)
+    schedulers, events = schedulers_by_preset(writer.user), histories(card_ids)
     cards = Card.objects.filter(pk__in=card_ids, deck__isnull=False).select_related("deck")
     found = list(cards.only("phase", "source_id", "deck__preset", "deck__mode", *Card.START_FIELDS))
-    replay_reading_cards(user, [card.pk for card in found if card.live_deck.is_reading])
+    replay_reading_cards(writer, [card.pk for card in found if card.live_deck.is_reading])
     graded = [card for card in found if not card.live_deck.is_reading]
     states = {
         card.source_id: replayed(schedulers[card.live_deck.preset_id], card, events[card.pk])
         for card in graded
     }
-    states, rows = with_stored_corrections(user, states), []
+    states, rows = with_stored_corrections(writer.user, states), []
     for card in graded:
         *numbers, stored = to_columns(schedulers[card.live_deck.preset_id], states[card.source_id])
         rows.append((*numbers, stored and json.dumps(stored), card.pk))
-    update_rows(Card, Card.MEMORY_FIELDS, rows)
+    writer.save_values(Card, Card.MEMORY_FIELDS, rows)
 
 
 def replay_collection(user: User, on_progress: Callable[[float], None], *, only: Q | None = None) -> None:
     cards = Card.objects.owned_by(user).filter(only or Q(), deck__isnull=False)
     cards = cards.exclude(phase=Phase.NEW, stability=None, deck__mode=Deck.Mode.GRADED)
-    card_ids, writer = list(cards.order_by("pk").values_list("pk", flat=True)), ChunkedWriter(user)
-    for done, batch in writer.batches(card_ids, _CARDS_PER_CHUNK):
+    card_ids, chunks = list(cards.order_by("pk").values_list("pk", flat=True)), Chunks(user)
+    for done, batch in chunks.batches(card_ids, _CARDS_PER_CHUNK):
         on_progress(done)
-        with writer.chunk() as current:
-            replay_cards(current, batch)
+        with chunks.writing() as writer:
+            replay_cards(writer, batch)

@@ -4,13 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
-from django.db.models import F, QuerySet
 
+from core.domain.batches import batches
 from core.domain.days import DAY_MS
 from core.jobs.queueing import start_job
 from core.models import Card, User
-from core.prepared import prepared
-from core.writes.chunks import batches
 from scheduling.memory.context import records
 from scheduling.memory.context.records import CardContext
 from scheduling.memory.curves import Correction
@@ -45,9 +43,9 @@ def has_context(user: User) -> bool:
     return bool(user.active_parameters and user.active_parameters.fsrs7_weights)
 
 
-def mark_stale(user: User, *, rebuild: bool = True) -> None:
-    """History has changed other than at its end. Until the records are rebuilt, answers only read them."""
-    if LearnerContext.objects.filter(learner=user).update(is_stale=True, upsets=F("upsets") + 1) and rebuild:
+def queue_rebuild(user: User) -> None:
+    """Start the job that rebuilds stale records, if the learner has any records."""
+    if LearnerContext.objects.filter(learner=user).exists():
         start_job(user, "rebuild_context")
 
 
@@ -61,7 +59,10 @@ class RecordStore:
 
     @classmethod
     def of(cls, user: User) -> Self | None:
-        return cls(user, states[0]) if has_context(user) and (states := _states(user.pk)) else None
+        if not has_context(user):
+            return None
+        state = LearnerContext.objects.filter(learner=user, version=records.VERSION).first()
+        return cls(user, state) if state else None
 
     def read(self, cards: Sequence[Card]) -> None:
         """All that bears on these cards."""
@@ -108,20 +109,10 @@ class RecordStore:
         # Asked for each kind's own keys with OR, SQLite would walk through all of the learner's records.
         kinds, keys = map(set, zip(*missing, strict=True))
         for batch in batches(keys, 900):
-            for kind, key, value in _records(self._user.pk, kinds, batch):
+            rows = ContextRecord.objects.owned_by(self._user).filter(kind__in=kinds, key__in=batch)
+            for kind, key, value in rows.values_list("kind", "key", "value"):
                 if (kind, key) in missing:
                     self._read[kind, key] = _unpacked(value, _LAYOUTS[kind])
-
-
-@prepared
-def _states(user_id: int) -> QuerySet[LearnerContext]:
-    return LearnerContext.objects.filter(learner=user_id, version=records.VERSION)
-
-
-@prepared
-def _records(user_id: int, kinds: set[int], keys: list[int]) -> QuerySet[ContextRecord, Any]:
-    rows = ContextRecord.objects.owned_by(user_id).filter(kind__in=kinds, key__in=keys)
-    return rows.values_list("kind", "key", "value")
 
 
 def write_records(user: User, values: Mapping[Place, bytes]) -> None:

@@ -3,15 +3,16 @@
 import numpy as np
 
 from core.domain.days import DAY_MS, Day
-from core.models import Card, Review, User
+from core.models import Card, Review
 from core.vocabulary import Phase
-from scheduling.context_records.store import CLUSTERS, SNAPSHOT, Kind, RecordStore, mark_stale
+from core.writes.writer import Writer
+from scheduling.context_records.store import CLUSTERS, SNAPSHOT, Kind, RecordStore, queue_rebuild
 from scheduling.memory.context import formulas
 from scheduling.memory.context.formulas import Moment
 from scheduling.memory.context.records import CLUSTER_SIZES, CardContext
 from scheduling.memory.curves import Correction
 from scheduling.memory.scheduler import MemoryState, Scheduler
-from scheduling.models import ContextRecord
+from scheduling.models import ContextRecord, LearnerContext
 
 UNDO_DEPTH = 100  # Further back, undoing has the records rebuilt.
 
@@ -40,9 +41,14 @@ def predicted_correction(
 
 
 def follow(
-    store: RecordStore, card: Card, review: Review, scheduler: Scheduler, before: MemoryState | None
+    writer: Writer,
+    store: RecordStore,
+    card: Card,
+    review: Review,
+    scheduler: Scheduler,
+    before: MemoryState | None,
 ) -> Correction:
-    """Take in a stored answer, and return the tilt that it leaves. Needs the user's lock."""
+    """Take in a stored answer, and return the tilt that it leaves."""
     store.read([card])
     if not is_followed(store, card, scheduler, before, review.phase_before):
         return Correction()
@@ -52,9 +58,8 @@ def follow(
         moment_of(scheduler, before, review.at_ms, review.study_day),
     )
     if review.at_ms < state.last_ms:
-        state.is_stale = True
-        mark_stale(review.owner)
-    if state.is_stale:
+        _give_up_and_rebuild(writer, state)
+    if state.is_stale(writer.feed):
         return predicted_correction(store, card, moment, rating, review.duration_ms)
 
     is_joining = not store.knows(card)
@@ -75,16 +80,16 @@ def follow(
     return Correction(*context.card["correction"].tolist())
 
 
-def unfollow(user: User, card: Card, review: Review) -> None:
-    """Put the records back as they were before an answer. Needs the user's lock."""
-    if (store := RecordStore.of(user)) is None:
+def unfollow(writer: Writer, card: Card, review: Review) -> None:
+    """Put the records back as they were before an answer."""
+    if (store := RecordStore.of(writer.user)) is None:
         return None
-    state = store.state
-    if not state.is_stale and store[Kind.CARD, card.source_id]["answered"] != review.at_ms / DAY_MS:
+    state, is_stale = store.state, store.state.is_stale(writer.feed)
+    if not is_stale and store[Kind.CARD, card.source_id]["answered"] != review.at_ms / DAY_MS:
         return None  # It was never taken in.
     snapshot = store[Kind.UNDO, state.answers % UNDO_DEPTH]
-    if state.is_stale or snapshot["review"] != review.pk:
-        return mark_stale(user)
+    if is_stale or snapshot["review"] != review.pk:
+        return _give_up_and_rebuild(writer, state)
     store.learner, state.answers, state.last_ms = (
         snapshot["learner"],
         state.answers - 1,
@@ -97,8 +102,16 @@ def unfollow(user: User, card: Card, review: Review) -> None:
         }
     )
     if not snapshot["card"]["answered"]:
-        ContextRecord.objects.owned_by(user).filter(kind=Kind.CARD, key=card.source_id).delete()
+        ContextRecord.objects.owned_by(writer.user).filter(kind=Kind.CARD, key=card.source_id).delete()
     return None
+
+
+def _give_up_and_rebuild(writer: Writer, state: LearnerContext) -> None:
+    """The records take answers in order of time, so any other change needs a rebuild from all of history."""
+    writer.raise_revision()
+    state.outdated_revision = writer.revision
+    state.save(update_fields=["outdated_revision"])
+    queue_rebuild(writer.user)
 
 
 def _choose_clusters(store: RecordStore, card: Card) -> None:

@@ -1,16 +1,16 @@
 """The job that fits a learner's models, and adopts one only if it holds up on unseen reviews."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import F, Q
 
 from core.jobs.running import JobRun
-from core.models import ParameterSet, Review, User
+from core.models import Import, ParameterSet, Review, User
 from core.text.plain import counted
 from core.vocabulary import SchedulerName
-from core.writes.chunks import locked
-from scheduling.card_state.columns import scheduler_of
+from core.writes.writer import writing
+from scheduling.card_state.columns import model_in_use, scheduler_of
 from scheduling.card_state.context_rebuilding import rebuild_everything
 from scheduling.card_state.history_arrays import load_history, save_backtest
 from scheduling.fitting import explanation
@@ -18,29 +18,43 @@ from scheduling.fitting.model_selection import DEFAULTS, ModelComparison, compar
 from scheduling.fitting.parameter_sets import (
     activate,
     first_weights,
-    model_in_use,
     needs_rebuild,
     own_weights,
     pinned_model,
     unpin_presets,
 )
-from scheduling.memory.history import History
+from scheduling.fitting.reports import latest_import_id, save_report
+from scheduling.memory.history import Floats, History, Ints
 from scheduling.memory.metrics import log_loss
 from scheduling.memory.model import Training
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7
 
 
+class _Candidate(NamedTuple):
+    """What the computation found. Nothing has been written yet."""
+
+    parameters: ParameterSet | None
+    is_fitted: bool
+    reason: str
+    scores: dict[str, Any]
+    rows: Ints  # The backtest predicted these rows of the history.
+    predicted: Floats
+
+
 def optimize(run: JobRun) -> dict[str, Any]:
-    if "result" not in run.job.checkpoint:
-        _fit_and_judge(run)
-    result, before = dict(run.job.checkpoint["result"]), explanation.Pace(*run.job.checkpoint["before"])
+    while "result" not in run.job.checkpoint:
+        _fit_and_activate(run)
+    checkpoint = run.job.checkpoint
+    result, before = dict(checkpoint["result"]), explanation.Pace(*checkpoint["before"])
     run.user.refresh_from_db()
     if result["adopted"] or needs_rebuild(run.user):
-        # Not to be cancelled any more: the new weights are in force, and every card must follow.
+        # The new weights are in use and every card must be replayed, so this stage cannot be cancelled.
         rebuild_everything(run.user, lambda done: run.report(0.8 + 0.2 * done, "Updating cards", firm=True))
-    changes = explanation.what_changed(before, explanation.pace_of(run.user)) if result["adopted"] else None
-    return result | {"changes": changes}
+    after = explanation.pace_of(run.user) if result["adopted"] else None
+    result["changes"] = explanation.what_changed(before, after) if after else None
+    save_report(run, result, checkpoint["last_import"])
+    return result
 
 
 def replay(run: JobRun) -> dict[str, Any]:
@@ -49,46 +63,61 @@ def replay(run: JobRun) -> dict[str, Any]:
     return {}
 
 
-def _fit_and_judge(run: JobRun) -> None:
+def _fit_and_activate(run: JobRun) -> None:
+    """Save the result as the job's checkpoint, unless the history that was read has been removed since."""
     run.report(0, "Reading your history")
+    run.user.refresh_from_db()
     user, history = run.user, load_history(run.user).complete()
-    before, pin = explanation.pace_of(user), pinned_model(user)
+    before, pin, last_import_id = explanation.pace_of(user), pinned_model(user), latest_import_id(user)
     result: dict[str, Any] = {
         "warnings": explanation.warnings_about(history),
         "since": _since_last_fit(user, history),
     }
-    chosen, rows, predicted = None, history.targets, Fsrs6().predict(history)[history.targets]
+    with run.lane_released():  # The computation can take minutes, and imports need not wait for it.
+        candidate = _compute(run, history, pin.name)
+    # Imports are undone latest first, so it is enough to check the latest one.
+    if Import.objects.filter(pk=last_import_id, undone_at__isnull=False).exists():
+        return
+
+    is_fitted, reason = candidate.is_fitted, candidate.reason
+    with writing(user) as writer:
+        current = writer.user
+        if current.active_parameters != user.active_parameters:
+            is_fitted, reason = False, "You chose other weights while this fit ran, and they stay."
+        else:
+            activate(writer, candidate.parameters)
+            if pin.by_admin and pin.name != SchedulerName.FSRS_6 and unpin_presets(writer):
+                reason += (
+                    " Since an admin pinned it, it also takes over from weights that were pinned to presets."
+                )
+            save_backtest(user, history.review_id[candidate.rows], candidate.predicted, fitted=is_fitted)
+        is_changed = current.active_parameters != user.active_parameters
+        result |= own_weights(current) | {"adopted": is_fitted or is_changed, "reason": reason}
+        if candidate.scores:
+            result["scores"] = candidate.scores
+        run.save_checkpoint({"result": result, "before": before, "last_import": last_import_id})
+
+
+def _compute(run: JobRun, history: History, pin: str) -> _Candidate:
+    """Compare the models on unseen reviews, and fit the best one if it beats the default weights."""
+    user, scores = run.user, dict[str, Any]()
+    rows, predicted = history.targets, Fsrs6().predict(history)[history.targets]
     if not (reason := what_is_missing(history)):
         comparison = compare_models(
             history, lambda done: run.report(0.05 + 0.6 * done, "Testing on unseen reviews")
         )
-        model = pin.name or comparison.winner(model_in_use(user))
-        rows, result["scores"] = comparison.backtester.rows, _scores(comparison, model)
+        model = pin or comparison.winner(model_in_use(user))
         is_better = comparison.log_loss(model) <= comparison.log_loss(DEFAULTS)
-        reason, predicted = (
-            _reason(user, comparison, model, is_better),
-            comparison.predictions[model if is_better else DEFAULTS],
-        )
+        rows, predicted = comparison.backtester.rows, comparison.predictions[model if is_better else DEFAULTS]
+        scores, reason = _scores(comparison, model), _reason(user, comparison, model, is_better)
         if is_better:
             run.report(0.65, "Fitting all of your history")
-            chosen = _fitted(Training(history, comparison.backtester.trainings[-1]), model, result["scores"])
-    is_fitted, chosen = chosen is not None, chosen or _without_a_fit(user, pin.name)
-    if not is_fitted and pin.name and chosen and chosen.origin != ParameterSet.Origin.FITTED:
-        reason += f" {SchedulerName(pin.name).title_text} is pinned, so it schedules without being fitted."
-
-    with locked(user) as current:
-        if current.active_parameters != user.active_parameters:
-            is_fitted, reason = False, "You chose other weights while this fit ran, and they stay."
-        else:
-            activate(current, chosen)
-            if pin.by_admin and pin.name != SchedulerName.FSRS_6 and unpin_presets(current):
-                reason += (
-                    " Since an admin pinned it, it also takes over from weights that were pinned to presets."
-                )
-            save_backtest(user, history.review_id[rows], predicted, fitted=is_fitted)
-        is_changed = current.active_parameters != user.active_parameters
-        result |= own_weights(current) | {"adopted": is_fitted or is_changed, "reason": reason}
-        run.save_checkpoint({"result": result, "before": before})
+            fitted = _fitted(Training(history, comparison.backtester.trainings[-1]), model, scores)
+            return _Candidate(fitted, True, reason, scores, rows, predicted)
+    unfitted = _without_a_fit(user, pin)
+    if pin and unfitted and unfitted.origin != ParameterSet.Origin.FITTED:
+        reason += f" {SchedulerName(pin).title_text} is pinned, so it schedules without being fitted."
+    return _Candidate(unfitted, False, reason, scores, rows, predicted)
 
 
 def _fitted(training: Training, model: str, scores: Any) -> ParameterSet:

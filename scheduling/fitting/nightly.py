@@ -8,6 +8,7 @@ from core.domain.days import to_ms
 from core.jobs.queueing import start_job
 from core.models import Import, Job, Review, User
 from scheduling.fitting.parameter_sets import needs_rebuild
+from scheduling.models import Fit
 
 NIGHT_HOURS = range(2, 5)
 MIN_NEW_ANSWERS, MAX_NEW_ANSWERS = 100, 2000
@@ -17,7 +18,12 @@ _SHARE_OF_HISTORY = 0.05
 def queue_fits(now: datetime) -> None:
     jobs = Job.objects.filter(kind="optimize")
     busy = set(jobs.unfinished().values_list("owner", flat=True))
-    last_fits = dict(jobs.values_list("owner").annotate(Max("created_at")))
+    last_fits = dict(Fit.objects.values_list("owner").annotate(Max("started_at")))
+    # A fit that failed or was cancelled counts too, so that it is not tried again at once.
+    for owner_id, tried_at in (
+        jobs.exclude(status=Job.Status.DONE).values_list("owner").annotate(Max("created_at"))
+    ):
+        last_fits[owner_id] = max(tried_at, last_fits.get(owner_id, tried_at))
     for user in User.objects.filter(is_active=True).exclude(pk__in=busy).select_related("active_parameters"):
         if user.fits_nightly and _is_due(user, last_fits.get(user.pk), now):
             start_job(user, "optimize")

@@ -3,19 +3,22 @@
 import re
 from typing import Any, NamedTuple
 
+from django.db import transaction
 from django.db.models import Count
 
+from core.accounts.services import change_settings
 from core.domain.errors import Conflict, InvalidInput
+from core.feed.changes import feed_of
 from core.jobs.queueing import start_job
 from core.models import ParameterSet, Preset, User
 from core.vocabulary import SchedulerName
-from core.writes.chunks import locked
+from core.writes.writer import Writer, record_admin_change, writing
 from scheduling.card_state.columns import scheduler_of
-from scheduling.context_records.store import RecordStore, has_context, mark_stale
+from scheduling.context_records.store import RecordStore, has_context
 from scheduling.memory.models.fsrs5 import Fsrs5
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs45 import Fsrs45
-from scheduling.models import SiteScheduler
+from scheduling.models import Fit, SiteScheduler
 
 
 class Pin(NamedTuple):
@@ -32,10 +35,13 @@ def pinned_model(user: User) -> Pin:
     return Pin(by_admin or user.scheduler, bool(by_admin))
 
 
+@transaction.atomic
 def pin_for_site(name: str) -> None:
     if name != site_pin():
         SiteScheduler.objects.update_or_create(pk=1, defaults={"model": name})
-        for user in User.objects.filter(is_active=True, scheduler_by_admin=""):
+        learners = User.objects.filter(is_active=True, scheduler_by_admin="")
+        record_admin_change(learners)
+        for user in learners:
             start_job(user, "optimize")
 
 
@@ -44,14 +50,9 @@ def choose_model(user: User, *, scheduler: str, fits_nightly: bool) -> None:
     is_other = scheduler != user.scheduler
     if is_other:
         _check_pin(user, scheduler)
-    user.scheduler, user.fits_nightly = scheduler, fits_nightly
-    user.save(update_fields=["scheduler", "fits_nightly"])
+    change_settings(user, scheduler=scheduler, fits_nightly=fits_nightly)
     if is_other:
         start_job(user, "optimize")
-
-
-def model_in_use(user: User) -> str:
-    return scheduler_of(user.active_parameters).name
 
 
 def first_weights(user: User) -> list[float]:
@@ -82,11 +83,12 @@ def own_weights(user: User) -> dict[str, Any]:
 
 def needs_rebuild(user: User) -> bool:
     store = RecordStore.of(user)
-    return has_context(user) and (store is None or store.state.is_stale)
+    return has_context(user) and (store is None or store.state.is_stale(feed_of(user)))
 
 
-def activate(user: User, parameters: ParameterSet | None) -> None:
-    """Move the pointer; the caller has the cards replayed. Needs the user's lock."""
+def activate(writer: Writer, parameters: ParameterSet | None) -> None:
+    """Put these weights to use. The caller must then have the cards replayed."""
+    user = writer.user
     if parameters == user.active_parameters:
         return
     if parameters and parameters.pk is None:
@@ -94,22 +96,19 @@ def activate(user: User, parameters: ParameterSet | None) -> None:
         if user.active_parameters and all(getattr(user.active_parameters, k) == v for k, v in same.items()):
             return
         parameters.owner = user
-        parameters.save()
-    user.active_parameters = parameters
-    user.save(update_fields=["active_parameters"])
-    mark_stale(user, rebuild=False)
+        writer.create(parameters)
+    writer.assign(user, active_parameters=parameters)
 
 
 def go_back_to(user: User, parameters: ParameterSet | None) -> None:
     """None stands for the weights that the learner started with: imported ones, or the defaults."""
     model = parameters.model if parameters else SchedulerName.FSRS_6
-    with locked(user) as user:
-        _check_pin(user, model)
-        if user.scheduler:  # Otherwise the pin would say one thing and the cards another.
-            user.scheduler = model
-            user.save(update_fields=["scheduler"])
-        activate(user, parameters)
-        start_job(user, "replay")
+    with writing(user) as writer:
+        _check_pin(writer.user, model)
+        if writer.user.scheduler:  # Otherwise the pin would say one thing and the cards another.
+            writer.assign(writer.user, scheduler=model)
+        activate(writer, parameters)
+        _replay_after_manual_change(user)
 
 
 def paste_weights(user: User, text: str, preset: Preset | None, now_ms: int) -> ParameterSet:
@@ -117,26 +116,28 @@ def paste_weights(user: User, text: str, preset: Preset | None, now_ms: int) -> 
     pasted = ParameterSet(
         owner=user, weights=parse_weights(text), origin=ParameterSet.Origin.PASTED, trained_through_ms=now_ms
     )
-    with locked(user) as user:
-        _check_pin(user, SchedulerName.FSRS_6)
-        pasted.save()
+    with writing(user) as writer:
+        _check_pin(writer.user, SchedulerName.FSRS_6)
+        writer.create(pasted)
         pin_to_preset(user, preset, pasted) if preset else go_back_to(user, pasted)
     return pasted
 
 
 def pin_to_preset(user: User, preset: Preset, parameters: ParameterSet | None) -> None:
-    with locked(user):
-        preset.pinned_parameters = parameters
-        preset.save(update_fields=["pinned_parameters"])
-        mark_stale(user, rebuild=False)
-        start_job(user, "replay")
+    with writing(user) as writer:
+        writer.assign(preset, pinned_parameters=parameters)
+        _replay_after_manual_change(user)
 
 
-def unpin_presets(user: User) -> int:
-    """The caller has the cards replayed."""
-    if count := Preset.objects.owned_by(user).exclude(pinned_parameters=None).update(pinned_parameters=None):
-        mark_stale(user, rebuild=False)
-    return count
+def _replay_after_manual_change(user: User) -> None:
+    Fit.objects.owned_by(user).update(is_outdated=True)
+    start_job(user, "replay")
+
+
+def unpin_presets(writer: Writer) -> int:
+    """Return how many presets had weights pinned. The caller must then have the cards replayed."""
+    pinned = Preset.objects.owned_by(writer.user).exclude(pinned_parameters=None)
+    return writer.update(pinned, pinned_parameters=None)
 
 
 def parse_weights(text: str) -> list[float]:

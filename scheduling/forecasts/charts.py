@@ -8,7 +8,7 @@ _RETENTION_AXIS = {"tickformat": ".0%", "title": {"text": "Desired retention"}, 
 
 
 def minutes_by_retention(lines: Mapping[str, Mapping[float, float]], cheapest: float | None = None) -> Figure:
-    states: list[Figure] = [
+    traces: list[Figure] = [
         {
             "x": list(line),
             "y": list(line.values()),
@@ -25,24 +25,24 @@ def minutes_by_retention(lines: Mapping[str, Mapping[float, float]], cheapest: f
             "y": [next(iter(lines.values()))[cheapest]],
             "marker": {"color": ACCENT, "size": 10},
         }
-        states[0]["showlegend"] = False
-        states.append(
-            states[0]
+        traces[0]["showlegend"] = False
+        traces.append(
+            traces[0]
             | mark
             | {"mode": "markers", "name": "Least time per card remembered", "showlegend": True}
         )
-    return _by_retention(states, "Minutes a day")
+    return _by_retention(traces, "Minutes a day")
 
 
 def known_by_retention(costs: Sequence[Cost]) -> Figure:
-    state = {
+    trace = {
         "x": RETENTIONS,
         "y": [cost.known for cost in costs],
         "mode": "lines",
         "line": {"color": ACCENT, "width": 2},
         "hovertemplate": "%{x:.0%}: %{y:,.0f} cards<extra></extra>",
     }
-    return _by_retention([state], "Cards remembered")
+    return _by_retention([trace], "Cards remembered")
 
 
 def due_by_day(today: Day, before: Sequence[int], after: Sequence[int]) -> Figure:
@@ -62,10 +62,10 @@ def due_by_day(today: Day, before: Sequence[int], after: Sequence[int]) -> Figur
     )
 
 
-def _by_retention(states: list[Figure], title: str) -> Figure:
+def _by_retention(traces: list[Figure], title: str) -> Figure:
     return figure(
-        states,
-        showlegend=len(states) > 1,
+        traces,
+        showlegend=len(traces) > 1,
         xaxis=_RETENTION_AXIS,
         yaxis={"title": {"text": title}, "tickformat": ",~r", "rangemode": "tozero"},
     )

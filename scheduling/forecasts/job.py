@@ -11,10 +11,11 @@ from core.models import User
 from core.vocabulary import SchedulerName
 from scheduling.actions.due_date_moves import movable_cards
 from scheduling.card_state.card_arrays import CardGroup, groups_of, joined
+from scheduling.card_state.columns import model_in_use
 from scheduling.card_state.history_arrays import load_history
 from scheduling.card_state.replaying import schedulers_by_preset
-from scheduling.fitting.parameter_sets import model_in_use
 from scheduling.forecasts.costs import HORIZON_DAYS, RETENTIONS, bases_of
+from scheduling.learner_settings import LearnerSettings
 from scheduling.memory.history import Floats, Ints
 from scheduling.memory.simulation.habits import habits_of
 from scheduling.memory.simulation.simulator import CARD, DeckRules, simulate
@@ -66,7 +67,7 @@ def forecast_job(run: JobRun) -> dict[str, Any]:
 
 def collection_of(user: User, today: Day) -> Collection:
     """The decks with their usual limits, and the cards that can come up."""
-    nodes, schedulers = list(deck_tree(user, today).values()), schedulers_by_preset(user)
+    nodes, schedulers = list(deck_tree(LearnerSettings(user), today).values()), schedulers_by_preset(user)
     places = {node.deck.pk: place for place, node in enumerate(nodes)}
     decks = [
         DeckRules(

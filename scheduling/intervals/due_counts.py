@@ -1,61 +1,61 @@
-"""What is due on the days ahead, for balancing to go by."""
+"""Counts the reviews that are due on each coming day, for load balancing.
 
-from collections import Counter
-from functools import lru_cache
-from typing import Any
+Counting them in the database for every answer would take longer the larger the collection is. So each
+process keeps every scheduled card's deck and due day, and follows the change feed.
+"""
 
-from django.db.models import Count, QuerySet
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
 
 from core.domain.days import Day
-from core.models import Card, Deck
-from core.prepared import prepared
+from core.feed.cache import LearnerCache
+from core.feed.changes import FeedChanges
+from core.models import Card, Deck, User
 from core.vocabulary import Phase
+from scheduling.card_state.history_arrays import integer_columns
+from scheduling.intervals.load_balancing import BALANCED_DAYS
+from scheduling.memory.history import Ints
 
-Loads = dict[int, Counter[Day]]  # By preset.
-
-# A busy day is slow to count, and a few minutes of answers hardly change its weight.
-BUSY_CARDS, BUSY_KEPT_MS = 200, 300_000
-
-
-def loads_on(days: set[Day], presets: set[int], at_ms: int) -> Loads:
-    """The reviews due on each day. Only a busy day's count can be out of date."""
-    busy = {preset: _busy_days(preset, at_ms // BUSY_KEPT_MS) for preset in presets}
-    loads = {preset: Counter(known.copy()) for preset, known in busy.items()}
-    if not (unknown := {day for load in loads.values() for day in days - load.keys()}):
-        return loads
-    counted: Counter[tuple[int, Day]] = Counter()
-    preset_of = dict(_decks_of(presets))
-    for deck_id, day, count in _due_on(list(preset_of), unknown):
-        counted[preset_of[deck_id], day] += count
-    for (preset, day), count in counted.items():
-        loads[preset][day] = count
-        if count >= BUSY_CARDS:
-            busy[preset][day] = count
-    return loads
+_MAX_CACHED_CARDS = 1_000_000  # Each takes 24 bytes.
+_IN_REVIEW = {"phase": Phase.REVIEW, "suspended": False, "deleted_ms": None}
 
 
-@lru_cache(maxsize=1024)
-def _busy_days(preset_id: int, period: int) -> dict[Day, int]:
-    """Shared by the threads of this process, which fill it."""
-    return {}
+class DueCards(NamedTuple):
+    """Parallel arrays, with one entry for each card that is in review and not suspended."""
+
+    ids: Ints
+    deck_ids: Ints
+    due_days: Ints
+
+    def counts(self, deck_ids: Collection[int], today: Day) -> dict[Day, int]:
+        """Return how many cards of these decks are due on each day that load balancing can choose."""
+        days = range(today + 1, today + BALANCED_DAYS + 1)
+        is_soon = (self.due_days >= days.start) & (self.due_days < days.stop)
+        due = self.due_days[is_soon & np.isin(self.deck_ids, list(deck_ids))]
+        return dict(zip(days, np.bincount(due - days.start, minlength=len(days)).tolist(), strict=True))
 
 
-def _scheduled() -> QuerySet[Card]:
-    return Card.objects.filter(suspended=False, deleted_ms=None)
+class _DueCardCache(LearnerCache[DueCards]):
+    def load(self, user: User) -> DueCards:
+        # Filtering by deck lets the database answer from the index `card_due` alone.
+        cards = Card.objects.filter(deck__in=Deck.objects.owned_by(user), due_day__isnull=False, **_IN_REVIEW)
+        return DueCards(*integer_columns(cards.values_list("pk", "deck", "due_day")).copy())
+
+    def catch_up(self, value: DueCards, changes: FeedChanges) -> DueCards:
+        rows = list(changes.changed(Card).values_list("pk", "deck", "due_day", *_IN_REVIEW))
+        is_kept = ~np.isin(value.ids, [*(row[0] for row in rows), *changes.deleted_ids(Card)])
+        due = [row[:3] for row in rows if row[3:] == tuple(_IN_REVIEW.values()) and None not in row[:3]]
+        added = np.array(due, np.int64).reshape(-1, 3).T
+        return DueCards(*(np.concatenate([old[is_kept], new]) for old, new in zip(value, added, strict=True)))
+
+    def rows_in(self, value: DueCards) -> int:
+        return len(value.ids)
 
 
-@prepared
-def due_after(notes: set[int], day: Day) -> QuerySet[Card, Any]:
-    return _scheduled().filter(note__in=notes, due_day__gt=day).values_list("note", "pk", "due_day")
+_cache = _DueCardCache(_MAX_CACHED_CARDS)
 
 
-@prepared
-def _decks_of(presets: set[int]) -> QuerySet[Deck, tuple[int, int]]:
-    return Deck.objects.filter(preset__in=presets).values_list("pk", "preset")
-
-
-@prepared
-def _due_on(decks: list[int], days: set[Day]) -> QuerySet[Card, Any]:
-    soon = _scheduled().filter(deck__in=decks, phase=Phase.REVIEW, due_day__in=days)
-    # By deck and day is the order of the index, so nothing is sorted.
-    return soon.values_list("deck", "due_day").annotate(count=Count("*"))
+def due_cards_of(user: User) -> DueCards:
+    return _cache.get(user)

@@ -1,4 +1,4 @@
-"""How plans bend daily limits, and the intervals of answers that are given while they last."""
+"""How plans change the intervals of the answers that are given while they are in force."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,11 +6,9 @@ from itertools import count, islice
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
 
 from core.domain.days import DAY_S, Day
-from core.models import Deck, User
-from core.prepared import prepared
+from core.models import Deck
 from core.vocabulary import Rating
 from scheduling.intervals.transitions import ChooseInterval, Outcome
 from scheduling.memory.history import Ints
@@ -19,18 +17,7 @@ from scheduling.memory.scheduler import MemoryState, Scheduler
 from scheduling.models import StudyPlan
 
 MAX_DAYS_AHEAD = 730
-_NO_LIMIT = 9999
 _LEEWAY = 0.2  # The share of its interval by which a review may keep clear of a holiday's edge.
-
-
-def plans_in_force(user: User, today: Day) -> list[StudyPlan]:
-    return _plans(user.pk, today)
-
-
-@prepared
-def _plans(user_id: int, today: Day) -> QuerySet[StudyPlan]:
-    plans = StudyPlan.objects.owned_by(user_id).filter(last_day__gte=today, change__undone=False)
-    return plans.filter(deck__deleted_ms=None).select_related("deck").order_by("last_day", "pk")
 
 
 def holidays_in(plans: Sequence[StudyPlan]) -> list[range]:
@@ -41,23 +28,6 @@ def study_days(days: Iterable[Day], plans: Sequence[StudyPlan], at_most: int | N
     """Those that are no holiday."""
     away = {day for holiday in holidays_in(plans) for day in holiday}
     return np.fromiter(islice((day for day in days if day not in away), at_most), np.int64)
-
-
-def limits_under(plans: Sequence[StudyPlan], deck: Deck, today: Day) -> tuple[int, int]:
-    """For new cards, and for reviews. What the learner has asked for today stands."""
-    usual_new, reviews = deck.limits_on(today)
-    pauses = [plan for plan in plans if plan.kind != StudyPlan.Kind.EXAM and plan.first_day <= today]
-    new = 0 if pauses and deck.override_day != today else usual_new
-    if any(today in days for days in holidays_in(plans)):
-        return new, reviews
-    if pauses:  # Catching up: the plan has shared out the reviews, and a limit would let them pile up again.
-        reviews = max(reviews, _NO_LIMIT)
-    for plan in plans:
-        if plan.deck and plan.deck.holds(deck):
-            new, reviews = max(new, plan.new_per_day), max(reviews, _NO_LIMIT)
-        elif plan.deck and deck.holds(plan.deck):  # Its other subdecks must not take the room.
-            new, reviews = new + plan.new_per_day, max(reviews, _NO_LIMIT)
-    return new, reviews
 
 
 def shortest_lasting_wait(scheduler: Scheduler, state: MemoryState, exam: StudyPlan) -> Number:

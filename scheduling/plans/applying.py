@@ -9,15 +9,15 @@ from core.domain.days import Day, now_ms
 from core.domain.errors import InvalidInput
 from core.models import User
 from core.undo.recording import Recorder
-from core.writes.chunks import locked
+from core.undo.restoring import undo_parts
+from core.writes.writer import writing
 from scheduling.actions.due_date_moves import carry_out
-from scheduling.intervals.plan_adjustment import plans_in_force
+from scheduling.actions.manual_reviews import undo_manual_reviews
 from scheduling.models import StudyPlan
 from scheduling.plans.backlog import propose_backlog
 from scheduling.plans.exam import propose_exam
 from scheduling.plans.holiday import propose_holiday
 from scheduling.plans.proposals import Proposal, check_no_clash
-from scheduling.undo.rows import restore_change
 
 # In the order in which they are fitted: each kind respects those before it.
 _PROPOSERS: dict[str, Callable[..., Proposal]] = {
@@ -29,7 +29,7 @@ _PROPOSERS: dict[str, Callable[..., Proposal]] = {
 
 def propose(user: User, at_ms: int, kind: str, **wishes: Any) -> Proposal:
     today = user.calendar.day_of(at_ms)
-    others = plans_in_force(user, today)
+    others = StudyPlan.objects.in_force(user, today)
     proposal = _PROPOSERS[kind](user, today, others, **wishes)
     check_no_clash(proposal.plan, others)
     return proposal
@@ -38,10 +38,10 @@ def propose(user: User, at_ms: int, kind: str, **wishes: Any) -> Proposal:
 def adopt(user: User, proposal: Proposal, at_ms: int) -> StudyPlan:
     """The plan is stored before any card moves, so that it can be undone even if this is cut off."""
     plan = proposal.plan
-    with locked(user):
-        check_no_clash(plan, others := plans_in_force(user, proposal.moves.today))
+    with writing(user) as writer:
+        check_no_clash(plan, others := StudyPlan.objects.in_force(user, proposal.moves.today))
         plan.owner, plan.change = user, Recorder(user, at_ms, key=uuid4(), is_kept=True).change
-        plan.save()
+        writer.create(plan)
     if others:  # The proposal was made on top of their moves, so all are worked out again in order.
         _lift_moves(user, others)
         _fit_plans(user, at_ms)
@@ -54,7 +54,7 @@ def adopt(user: User, proposal: Proposal, at_ms: int) -> StudyPlan:
 @contextmanager
 def plans_set_aside(user: User) -> Iterator[None]:
     """Inside, cards are due as if no plan had moved them. Afterwards the plans are fitted afresh."""
-    _lift_moves(user, plans_in_force(user, user.calendar.day_of(now_ms())))
+    _lift_moves(user, StudyPlan.objects.in_force(user, user.calendar.day_of(now_ms())))
     try:
         yield
     finally:
@@ -63,13 +63,13 @@ def plans_set_aside(user: User) -> Iterator[None]:
 
 def _lift_moves(user: User, plans: list[StudyPlan]) -> None:
     for plan in reversed(_in_fitting_order(plans)):
-        restore_change(user, plan.change)
+        undo_parts(user, plan.change, undo_manual_reviews)
         plan.change.parts.all().delete()
 
 
 def _fit_plans(user: User, at_ms: int) -> None:
     today = user.calendar.day_of(at_ms)
-    plans = _in_fitting_order(plans_in_force(user, today))
+    plans = _in_fitting_order(StudyPlan.objects.in_force(user, today))
     for plan in plans:
         others = [other for other in plans if other != plan]
         if plan.kind == StudyPlan.Kind.BACKLOG:
@@ -78,7 +78,8 @@ def _fit_plans(user: User, at_ms: int) -> None:
             proposal = _PROPOSERS[plan.kind](user, today, others, **_wishes_of(plan, today))
             plan.last_day, plan.new_per_day = proposal.plan.last_day, proposal.plan.new_per_day
             _move(user, plan, proposal, at_ms)
-        plan.save(update_fields=["last_day", "new_per_day"])
+        with writing(user) as writer:
+            writer.save(plan, ["last_day", "new_per_day"])
 
 
 def _in_fitting_order(plans: list[StudyPlan]) -> list[StudyPlan]:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from django.db.models import Count
 
 from core.models import Deck, User
+from scheduling.learner_settings import LearnerSettings
 from scheduling.queue.due import Counts, DueFilter
 from scheduling.queue.tree import DeckNode, deck_tree
-from scheduling.retention.policy import InForce, policy_of
+from scheduling.retention.policy import InForce
 
 _KINDS = ("new", "learning", "day_learning", "review")
 
@@ -24,7 +25,8 @@ class DeckSummary:
 
 def deck_summaries(user: User, now_ms: int) -> list[DeckSummary]:
     due_filter = DueFilter.of(user, now_ms)
-    nodes, policy = deck_tree(user, due_filter.today), policy_of(user)
+    settings = LearnerSettings(user)
+    nodes = deck_tree(settings, due_filter.today)
     graded = [pk for pk, node in nodes.items() if node.deck.mode == Deck.Mode.GRADED]
     waiting: dict[int, Counter[str]] = {pk: Counter() for pk in nodes}
     for kind in _KINDS:
@@ -45,7 +47,7 @@ def deck_summaries(user: User, now_ms: int) -> list[DeckSummary]:
             depth=len(node.deck.path) - 1,
             has_children=bool(node.children),
             counts=Counts(due["new"], due["learning"] + due["day_learning"], due["review"]),
-            retention=policy.of_deck(node.deck),
+            retention=settings.policy.of_deck(node.deck),
         )
         for node, due in zip(nodes.values(), waiting.values(), strict=True)
     ]

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 from django.db.models import Q, QuerySet
 
 from core.domain.days import Day
-from core.models import Card, User
+from core.models import Card, Preset, User
 from core.vocabulary import Phase
 
 _IN_STEPS = (Phase.LEARNING, Phase.RELEARNING)
@@ -15,6 +15,15 @@ class Counts(NamedTuple):
     new: int = 0
     learning: int = 0
     review: int = 0
+
+
+def buried_groups(preset: Preset) -> set[str]:
+    """Return the groups of siblings that the preset buries, named as the conditions of `DueFilter`.
+
+    Cards in today's learning steps are never buried.
+    """
+    wanted = {"day_learning": preset.bury_day_learning, "review": preset.bury_reviews, "new": preset.bury_new}
+    return {group for group, buried in wanted.items() if buried}
 
 
 class DueFilter(NamedTuple):

@@ -1,14 +1,14 @@
 from core.models import User
-from core.undo.recording import save_columns
-from core.writes.chunks import locked
+from core.writes.writer import writing
+from scheduling.learner_settings import LearnerSettings
 from scheduling.queue.tree import chosen_node, deck_tree
 
 
 def extend_today(user: User, deck_id: int | None, *, new: int, reviews: int, now_ms: int) -> None:
     """Make room for that many more cards in every limit that stands in their way, until the rollover."""
-    with locked(user) as user:
-        today = user.calendar.day_of(now_ms)
-        nodes = deck_tree(user, today)
+    with writing(user) as writer:
+        today = writer.user.calendar.day_of(now_ms)
+        nodes = deck_tree(LearnerSettings(writer.user), today)
         top = chosen_node(nodes, deck_id)
         affected = list({*top.downwards(), *top.upwards()} if top else nodes.values())
         for node in affected:
@@ -16,4 +16,6 @@ def extend_today(user: User, deck_id: int | None, *, new: int, reviews: int, now
             deck.override_day = today
             deck.new_that_day = max(node.new_limit, node.new_today) + new
             deck.reviews_that_day = max(node.review_limit, node.review_limit_used) + more_reviews
-        save_columns([node.deck for node in affected], ["override_day", "new_that_day", "reviews_that_day"])
+        writer.save_many(
+            [node.deck for node in affected], ["override_day", "new_that_day", "reviews_that_day"]
+        )

@@ -9,17 +9,16 @@ from typing import Any
 
 from django.db.models import Count, QuerySet
 
-from core.models import Card, Deck, Preset, User
-from core.prepared import prepared
+from core.models import Card, Deck, Preset
 from scheduling.card_state.recall_sql import recall_in_sql
+from scheduling.learner_settings import LearnerSettings
 from scheduling.queue import orders
-from scheduling.queue.due import Counts, DueFilter
+from scheduling.queue.due import Counts, DueFilter, buried_groups
 from scheduling.queue.orders import Entry
 from scheduling.queue.tree import DeckNode, chosen_node, deck_tree
-from scheduling.study.sibling_burying import buried_groups
 
 _PAGE = 5000
-_SPARE = 100  # Beyond what the limits let in, since some are passed over. Pages are multiples of it.
+_SPARE = 200  # This many more cards are read than the limits allow, because some are skipped.
 
 
 @dataclass(frozen=True)
@@ -29,10 +28,11 @@ class Queue:
     deck_ids: list[int]
 
 
-def todays_queue(user: User, deck_id: int | None, now_ms: int, wanted: int) -> Queue:
+def todays_queue(settings: LearnerSettings, deck_id: int | None, now_ms: int, wanted: int) -> Queue:
     """For one deck with those below it, or for all decks."""
+    user = settings.user
     due_filter = DueFilter.of(user, now_ms)
-    nodes = deck_tree(user, due_filter.today)
+    nodes = deck_tree(settings, due_filter.today)
     top = chosen_node(nodes, deck_id)
     roots = [top] if top else [node for node in nodes.values() if not node.parent]
     done = sum(node.reviews_today for node in roots), sum(node.new_today for node in roots)
@@ -57,33 +57,6 @@ def _commonest_preset(nodes: list[DeckNode]) -> Preset:
     return Counter(node.deck.preset for node in nodes).most_common(1)[0][0] if nodes else Preset()
 
 
-@prepared
-def _in_steps(decks: Iterable[int], *when: int) -> QuerySet[Card, Any]:
-    due_filter = DueFilter(*when)
-    cards = due_filter.available().filter(due_filter.learning, deck__in=decks).order_by("due_ms", "pk")
-    return cards.values_list("pk", "due_ms", "last_answer_ms", "note_id", "deck_id", named=True)
-
-
-@prepared
-def _waiting(
-    decks: list[int], *when: int, group: str, order: tuple[Any, ...], offset: int, size: int
-) -> QuerySet[Card, Any]:
-    due_filter = DueFilter(*when)
-    cards = due_filter.available().filter(getattr(due_filter, group), deck__in=decks).order_by(*order, "pk")
-    return cards.values_list(*Entry._fields)[offset : offset + size]
-
-
-@prepared
-def _reviews_by_deck(decks: Iterable[int], *when: int) -> QuerySet[Card, Any]:
-    due_filter = DueFilter(*when)
-    return (
-        due_filter.available()
-        .filter(due_filter.review, deck__in=decks)
-        .values_list("deck")
-        .annotate(n=Count("*"))
-    )
-
-
 class _Gatherer:
     """Takes cards while they fit every limit from their own deck up to `top`, and no sibling buries them."""
 
@@ -95,7 +68,10 @@ class _Gatherer:
 
     def learning(self) -> tuple[list[int], list[int]]:
         """Cards in today's steps: those due now, and those to show early if nothing else is left."""
-        rows = _in_steps(self.paths, *self._due_filter)
+        cards = self._waiting("learning", self.paths).order_by("due_ms", "pk")
+        rows: list[Any] = list(
+            cards.values_list("pk", "due_ms", "last_answer_ms", "note_id", "deck_id", named=True)
+        )
         for row in rows:
             self._bury(row.note_id, row.deck_id)
         due_now = [row.pk for row in rows if row.due_ms <= self._due_filter.now_ms]
@@ -113,7 +89,7 @@ class _Gatherer:
             return self.take("review", order), 0
         first, unread = self.take("review", order, enough=wanted), 0
         taken = Counter(entry.deck_id for entry in first)
-        for deck_id, due in _reviews_by_deck(self.paths, *self._due_filter):
+        for deck_id, due in self._waiting("review", self.paths).values_list("deck").annotate(n=Count("*")):
             path = self.paths[deck_id]
             # Another device may have answered cards between the two queries.
             fitting = min(max(0, due - taken[deck_id]), *(node.reviews_left for node in path))
@@ -127,14 +103,12 @@ class _Gatherer:
         taken: list[Entry] = []
         seen: Counter[int] = Counter()
         room, tops = self._room(new), {path[-1] for path in self.paths.values()}
-        size = min(_PAGE, enough, (sum(room[top] for top in tops) // _SPARE + 2) * _SPARE)
+        size = min(_PAGE, enough, sum(room[top] for top in tops) + _SPARE)
         # Each page leaves out the decks that are full, so a huge deck with a small limit is not read whole.
         while open_decks := [pk for pk, path in self.paths.items() if all(map(room.get, path))]:
             offset = sum(seen[deck_id] for deck_id in open_decks)
-            rows = _waiting(
-                open_decks, *self._due_filter, group=group, order=tuple(order), offset=offset, size=size
-            )
-            page = list(map(Entry._make, rows))
+            rows = self._waiting(group, open_decks).order_by(*order, "pk").values_list(*Entry._fields)
+            page = list(map(Entry._make, rows[offset : offset + size]))
             seen.update(entry.deck_id for entry in page)
             taken += self._admitted(page, group, room)
             if len(page) < size or len(taken) >= enough:
@@ -142,6 +116,9 @@ class _Gatherer:
             room = self._room(new)
             size *= 10  # Many huge decks cost a few queries, not one each.
         return taken
+
+    def _waiting(self, group: str, deck_ids: Iterable[int]) -> QuerySet[Card, Any]:
+        return self._due_filter.available().filter(getattr(self._due_filter, group), deck__in=deck_ids)
 
     def _room(self, new: bool) -> dict[DeckNode, int]:
         nodes = {node for path in self.paths.values() for node in path}

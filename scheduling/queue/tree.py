@@ -7,10 +7,10 @@ from typing import Any
 from django.db.models import Count, Q, QuerySet
 
 from core.domain.days import DAY_S, Day
-from core.models import Deck, Preset, Review, User
-from core.prepared import prepared
+from core.models import Deck, Review
 from core.vocabulary import Phase
-from scheduling.intervals.plan_adjustment import limits_under, plans_in_force
+from scheduling.learner_settings import LearnerSettings
+from scheduling.queue.plan_limits import limits_under
 
 
 @dataclass(eq=False)
@@ -49,11 +49,12 @@ class DeckNode:
             node = None if node is top else node.parent
 
 
-def deck_tree(user: User, today: Day) -> dict[int, DeckNode]:
+def deck_tree(settings: LearnerSettings, today: Day) -> dict[int, DeckNode]:
     """Every deck by id, in the order of the deck list."""
-    plans = plans_in_force(user, today)
+    user, plans = settings.user, settings.plans_on(today)
+    decks = (deck for deck in settings.decks.values() if deck.deleted_ms is None)
     by_path: dict[tuple[str, ...], DeckNode] = {}
-    for deck in sorted(_decks_with_presets(user), key=lambda deck: deck.folded_path):
+    for deck in sorted(decks, key=lambda deck: deck.folded_path):
         parent = by_path.get(deck.folded_path[:-1])
         node = DeckNode(deck, parent, *limits_under(plans, deck, today), not user.new_ignores_review_limit)
         by_path[deck.folded_path] = node
@@ -67,27 +68,6 @@ def deck_tree(user: User, today: Day) -> dict[int, DeckNode]:
     return nodes
 
 
-def _decks_with_presets(user: User) -> list[Deck]:
-    """Hundreds of decks may share a preset, which a join would decode for each."""
-    decks = _decks(user.pk)
-    presets = {preset.pk: preset for preset in _presets({deck.preset_id for deck in decks})}
-    for deck in decks:
-        if deck.preset_id in presets:
-            deck.preset = presets[deck.preset_id]
-    return decks
-
-
-@prepared
-def _decks(user_id: int) -> QuerySet[Deck]:
-    return Deck.objects.owned_by(user_id).live()
-
-
-@prepared
-def _presets(preset_ids: set[int]) -> QuerySet[Preset]:
-    return Preset.objects.filter(pk__in=preset_ids)
-
-
-@prepared
 def _studied(user_id: int, today: Day) -> QuerySet[Review, tuple[Any, ...]]:
     # A learning step of a day or more counts as a review; shorter ones are unlimited.
     as_review = Q(phase_before=Phase.REVIEW) | Q(interval_before_s__gte=DAY_S, phase_before__gt=Phase.NEW)

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from uuid import UUID
 
+from core.domain.days import CLOCK_SKEW_MS
 from core.domain.errors import InvalidInput
 from core.models import Card, Deck, Review, User
 from core.vocabulary import ReviewKind
-from core.writes.chunks import locked
+from core.writes.writer import Writer, writing
 from scheduling.card_state import reading_state
 from scheduling.card_state.reading_strength import Access, strength_after
 from scheduling.reading.rule import site_rule
-from scheduling.study.answering import CLOCK_SKEW_MS
 
 
 class Report(NamedTuple):
@@ -24,7 +24,7 @@ class Report(NamedTuple):
 
 def record_accesses(user: User, reports: Sequence[Report], *, now_ms: int) -> None:
     """All or none. A key that is known changes nothing."""
-    with locked(user) as user:
+    with writing(user) as writer:
         known = Review.objects.owned_by(user).filter(key__in=[each.key for each in reports])
         known_keys = set(known.values_list("key", flat=True))
         fresh = list({each.key: each for each in reversed(reports) if each.key not in known_keys}.values())
@@ -37,24 +37,26 @@ def record_accesses(user: User, reports: Sequence[Report], *, now_ms: int) -> No
         placed = _at_free_instants(
             [each._replace(at_ms=now_ms if each.at_ms is None else min(each.at_ms, now_ms)) for each in fresh]
         )
-        Review.objects.bulk_create(
-            Review(
-                owner=user,
-                card_id=report.card,
-                kind=ReviewKind.ACCESS,
-                key=report.key,
-                at_ms=at_ms,
-                study_day=user.calendar.day_of(at_ms),
-                before={"initial": initial, "fading": report.from_fading},
-                ahead=False,
-                undone=False,
-            )
-            for at_ms, report in placed
+        writer.add_reviews(
+            [
+                {
+                    "owner_id": user.pk,
+                    "card_id": report.card,
+                    "kind": ReviewKind.ACCESS,
+                    "key": report.key,
+                    "at_ms": at_ms,
+                    "study_day": writer.user.calendar.day_of(at_ms),
+                    "duration_ms": 0,
+                    "initial_stability": initial,
+                    "from_fading": report.from_fading,
+                }
+                for at_ms, report in placed
+            ]
         )
         accesses = defaultdict(list)
         for at_ms, report in placed:
             accesses[report.card].append(Access(at_ms, initial))
-        _strengthen(user, cards, accesses)
+        _strengthen(writer, cards, accesses)
 
 
 def _check(report: Report, card: Card | None, now_ms: int) -> None:
@@ -81,12 +83,12 @@ def _at_free_instants(reports: list[Report]) -> list[tuple[int, Report]]:
     return sorted(placed)
 
 
-def _strengthen(user: User, cards: dict[int, Card], accesses: dict[int, list[Access]]) -> None:
+def _strengthen(writer: Writer, cards: dict[int, Card], accesses: dict[int, list[Access]]) -> None:
     """Accesses that come after all that has changed a card carry it on. Any other card is replayed."""
-    cycles, carried_on = reading_state.cycles_of(user), {}
+    cycles, carried_on = reading_state.cycles_of(writer.user), {}
     for pk, own in accesses.items():
         before = reading_state.strength_of(cards[pk])
         if before and own[0].at_ms > max(before.accessed_ms, before.downscaled_ms):
             carried_on[pk] = strength_after(before, own, cycles)
-    reading_state.save_strengths(user, carried_on)
-    reading_state.replay_reading_cards(user, [pk for pk in accesses if pk not in carried_on])
+    reading_state.save_strengths(writer, carried_on)
+    reading_state.replay_reading_cards(writer, [pk for pk in accesses if pk not in carried_on])

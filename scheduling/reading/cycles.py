@@ -6,13 +6,15 @@ from typing import Any
 from django.db.models import F, Min, QuerySet
 from django.db.models.functions import Greatest
 
+from core.domain.batches import batches
 from core.domain.days import DAY_MS, now_ms
 from core.jobs.queueing import start_job
 from core.jobs.running import JobRun
 from core.models import Card, Deck, Job, Review, User
 from core.search.sql import among
 from core.vocabulary import ReviewKind
-from core.writes.chunks import ChunkedWriter, batches, locked
+from core.writes.chunks import Chunks
+from core.writes.writer import writing
 from scheduling.memory.models.implicit import Rule
 from scheduling.models import DownscaleCycle
 from scheduling.reading.rule import site_rule
@@ -68,13 +70,15 @@ def run_due_cycle(
         "stability__gt": cycle.floor,
     }
     card_ids = list(reading_cards(user).filter(**idle).values_list("pk", flat=True))
-    row, writer = DownscaleCycle.objects.filter(pk=cycle.pk), ChunkedWriter(user)
+    row, chunks = DownscaleCycle.objects.filter(pk=cycle.pk), Chunks(user)
     for number, batch in enumerate(batches(card_ids, _CARDS_PER_CHUNK)):
         on_progress(number * _CARDS_PER_CHUNK / len(card_ids))
-        with writer.chunk():
+        with chunks.writing() as writer:
             # A card that was made a graded one meanwhile has a difficulty, or no stability.
-            lowered = Card.objects.filter(among("pk", batch), difficulty=None, **idle).update(
-                stability=Greatest(F("stability") * cycle.factor, cycle.floor), downscaled_ms=cycle.at_ms
+            lowered = writer.update(
+                Card.objects.filter(among("pk", batch), difficulty=None, **idle),
+                stability=Greatest(F("stability") * cycle.factor, cycle.floor),
+                downscaled_ms=cycle.at_ms,
             )
             row.update(downscaled=F("downscaled") + lowered)
     row.update(is_done=True)
@@ -83,17 +87,19 @@ def run_due_cycle(
 
 def _due_cycle(user: User, now_ms: int) -> DownscaleCycle | None:
     """After downtime there is still just one, which looks back to the last."""
-    with locked(user):
+    with writing(user) as writer:
         if not is_due(user, rule := site_rule(), now_ms):
             return None
         last = DownscaleCycle.objects.owned_by(user).order_by("at_ms").last()
         if last and not last.is_done:
             return last
-        return DownscaleCycle.objects.create(
-            owner=user,
-            at_ms=now_ms,
-            since_ms=last.at_ms if last else now_ms - round(rule.cycle_days * DAY_MS),
-            factor=rule.factor,
-            floor=rule.floor,
-            cards=reading_cards(user).exclude(stability=None).count(),
+        return writer.create(
+            DownscaleCycle(
+                owner=user,
+                at_ms=now_ms,
+                since_ms=last.at_ms if last else now_ms - round(rule.cycle_days * DAY_MS),
+                factor=rule.factor,
+                floor=rule.floor,
+                cards=reading_cards(user).exclude(stability=None).count(),
+            )
         )

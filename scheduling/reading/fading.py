@@ -29,7 +29,7 @@ def fading_cards(user: User, deck: Deck | None, now_ms: int, *, more: bool = Fal
     read = (
         Review.objects.owned_by(user)
         .not_undone()
-        .filter(study_day=today, kind=ReviewKind.ACCESS, before__fading=True)
+        .filter(study_day=today, kind=ReviewKind.ACCESS, from_fading=True)
     )
     # A card that was read and then made graded still counts.
     read_today = (

@@ -13,6 +13,7 @@ from core.domain.errors import Conflict, InvalidInput
 from core.jobs.queueing import start_job
 from core.models import Deck, Group, User
 from core.text.plain import percent
+from core.writes.writer import record_admin_change
 from scheduling.models import RetentionChange, RetentionRule
 from scheduling.retention.policy import (
     Scope,
@@ -90,11 +91,12 @@ def revert_change(actor: User, change_id: int, *, now_ms: int) -> RetentionChang
     scope = change.group or change.learner
     if RetentionChange.objects.filter(**columns_of(scope), pk__gt=change.pk, reverted_ms=None).exists():
         raise Conflict("This setting was changed again since. Revert the later change first.")
-    _store(scope, Setting(**change.before) if change.before else None)
     change.reverted_by, change.reverted_ms = actor.username, now_ms
     change.save()
     for moved in change.moves.select_related("owner"):
         start_job(moved.owner, "revert_retention", change=moved.pk)
+    # The learners are locked last, in the same order as in `apply_retention`, to avoid a deadlock.
+    _store(scope, Setting(**change.before) if change.before else None)
     return change
 
 
@@ -127,6 +129,7 @@ def _store(scope: Scope, setting: Setting | None) -> None:
         RetentionRule.objects.update_or_create(setting._asdict(), None, **columns_of(scope))
     else:
         RetentionRule.objects.filter(**columns_of(scope)).delete()
+    record_admin_change(learners_in(scope))
 
 
 def _decks_affected(scope: Scope, after: Setting | None) -> dict[User, list[int]]:

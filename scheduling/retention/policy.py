@@ -9,7 +9,6 @@ from django.db.models import Q, QuerySet
 from core.accounts.groups import learner_memberships
 from core.domain.errors import InvalidInput
 from core.models import Deck, Group, User
-from core.prepared import prepared
 from scheduling.models import HIGHEST_RETENTION, LOWEST_RETENTION, RetentionRule
 
 Scope = Group | User | None  # None is the site.
@@ -87,16 +86,11 @@ class Policy:
 
 def policy_of(user: User) -> Policy:
     policy = Policy()
-    for rule in _rules_for(user.pk):
+    groups = learner_memberships().filter(user=user).values("group")
+    applies = Q(group__in=groups) | Q(learner=user) | Q(group=None, learner=None)
+    for rule in RetentionRule.objects.filter(applies).select_related("group"):
         policy = policy.with_setting(user if rule.learner_id else rule.group, _setting_in(rule))
     return policy
-
-
-@prepared
-def _rules_for(user_id: int) -> QuerySet[RetentionRule]:
-    groups = learner_memberships().filter(user=user_id).values("group")
-    applies = Q(group__in=groups) | Q(learner=user_id) | Q(group=None, learner=None)
-    return RetentionRule.objects.filter(applies).select_related("group")
 
 
 def policies_of(learners: QuerySet[User]) -> dict[int, Policy]:

@@ -1,16 +1,14 @@
-"""Recording an answer: the one write path for pages and the API."""
+"""Records an answer. Pages and the API both call `answer_card`."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import QuerySet
-
-from core.domain.days import DAY_S
+from core.domain.days import CLOCK_SKEW_MS
 from core.domain.errors import Conflict, InvalidInput
-from core.models import Card, Deck, HistoryEdition, Review, User
-from core.prepared import prepared
+from core.models import Card, Review, User
 from core.vocabulary import Phase, Rating, ReviewKind
-from core.writes.chunks import locked
+from core.writes.writer import Writer, writing
 from scheduling.card_state.columns import (
     memory_state_of,
     parameters_in_force,
@@ -20,16 +18,22 @@ from scheduling.card_state.columns import (
     start_of,
 )
 from scheduling.card_state.replaying import histories, replayed_now
-from scheduling.card_state.searching import cards_to_study
-from scheduling.context_records.store import RecordStore, mark_stale
+from scheduling.context_records.store import RecordStore, queue_rebuild
 from scheduling.context_records.updating import follow
 from scheduling.intervals.next_states import NextStates, NextStatesCalculator, read_next_states
 from scheduling.intervals.transitions import schedule_after
+from scheduling.learner_settings import LearnerSettings
 from scheduling.memory.scheduler import MemoryState
 from scheduling.models import Practice
-from scheduling.study.consequences import apply_consequences
+from scheduling.study.leeches import mark_if_leech
+from scheduling.study.sibling_burying import bury_siblings
 
-CLOCK_SKEW_MS = 300_000
+_APPLIED_FIELDS = (
+    *(f"{name}_before" for name in Card.SCHEDULE_FIELDS),
+    "interval_before_s",
+    "interval_after_s",
+    "desired_retention",
+)
 
 
 @dataclass(frozen=True)
@@ -38,77 +42,75 @@ class Answer:
     key: UUID
     version: int
     duration_ms: int = 0
-    answered_at_ms: int | None = None  # Given if it waited in an outbox.
-    offer: str = ""
+    answered_at_ms: int | None = None  # The client gives this if the answer had to wait before it was sent.
+    signed_next_states: str = ""
     practice: Practice | None = None
 
 
-def answer_card(user: User, card_id: int, answer: Answer, *, now_ms: int) -> Review:
+class Answered(NamedTuple):
+    review: Review
+    settings: LearnerSettings  # These were loaded for the answer, and the rest of the request can use them.
+
+
+def answer_card(user: User, card_id: int, answer: Answer, *, now_ms: int) -> Answered:
     """Record one answer. Sending the same key again returns the review already stored."""
-    with locked(user) as user:
-        if stored := _reviews_with_key(user.pk, answer.key.hex):
-            return stored[0]
-        waited = answer.answered_at_ms is not None
-        # An answer that waited was given before the card was deleted, and comes back with it.
-        if not (card := cards_to_study(user, [card_id], even_deleted=waited).get(card_id)):
-            raise Card.DoesNotExist
-        counts = answer.practice is None or answer.practice.reschedules
-        if card.live_deck.mode == Deck.Mode.READING:
-            raise InvalidInput("rating", "Cards in a reading deck are not graded.")
-        if counts and not waited and answer.version != card.version:
-            raise Conflict("This card has changed since it was shown, perhaps on another device.")
-
-        at_ms, later = _place_in_history(card, answer.answered_at_ms, now_ms)
-        review = Review(
-            owner=user,
-            card=card,
-            kind=ReviewKind.ANSWER if counts else ReviewKind.PRACTICE,
-            key=answer.key,
-            rating=answer.rating,
-            at_ms=at_ms,
-            study_day=user.calendar.day_of(at_ms),
-            duration_ms=min(answer.duration_ms, card.live_deck.preset.answer_cap_s * 1000),
-            ahead=False,
-            undone=False,
-        )
-        if not counts:
-            review.phase_before = card.phase
-            review.save()
-            return review
-        if answer.practice:
-            review.ahead = card.phase == Phase.REVIEW and (card.due_day or 0) > review.study_day
-        lapses = card.lapses
-        if later or at_ms <= (card.start_ms or -1):
-            _insert_late(user, card, review, later)
-        else:
-            _predict(user, card, review, memory_state_of(card))
-            _apply(user, card, review, read_next_states(answer.offer, card), RecordStore.of(user))
-        if consequences := apply_consequences(card, review, lapsed=card.lapses > lapses):
-            review.before = (review.before or {}) | consequences
-            review.save(update_fields=["before"])
-        card.version += 1
-        card.save(update_fields=[*Card.SCHEDULE_FIELDS, *Card.MEMORY_FIELDS, "suspended", "version"])
-        return review
+    with writing(user) as writer:
+        settings = LearnerSettings(writer.user)
+        stored = Review.objects.owned_by(user).filter(key=answer.key).first()
+        return Answered(stored or _record(writer, settings, card_id, answer, now_ms), settings)
 
 
-@prepared
-def _reviews_with_key(user_id: int, key: str) -> QuerySet[Review]:
-    return Review.objects.owned_by(user_id).filter(key=key)
+def _record(writer: Writer, settings: LearnerSettings, card_id: int, answer: Answer, now_ms: int) -> Review:
+    user, card = writer.user, settings.cards([card_id]).get(card_id)
+    waited = answer.answered_at_ms is not None
+    # An answer that waited may have been given before the card was deleted. It is kept, in case of an undo.
+    if card is None or (card.deleted_ms is not None and not waited):
+        raise Card.DoesNotExist
+    if card.live_deck.is_reading:
+        raise InvalidInput("rating", "Cards in a reading deck are not graded.")
+    reschedules = answer.practice is None or answer.practice.reschedules
+    if reschedules and not waited and answer.version != card.version:
+        raise Conflict("This card has changed since it was shown, perhaps on another device.")
 
+    at_ms, later = _place_in_history(card, answer.answered_at_ms, now_ms)
+    review = Review(
+        owner=user,
+        card=card,
+        kind=ReviewKind.ANSWER if reschedules else ReviewKind.PRACTICE,
+        key=answer.key,
+        rating=answer.rating,
+        at_ms=at_ms,
+        study_day=user.calendar.day_of(at_ms),
+        duration_ms=min(answer.duration_ms, card.live_deck.preset.answer_cap_s * 1000),
+        phase_before=card.phase,
+        ahead=False,
+        undone=False,
+    )
+    if not reschedules:
+        return writer.create(review)
+    if answer.practice:
+        review.ahead = card.phase == Phase.REVIEW and (card.due_day or 0) > review.study_day
 
-@prepared
-def _reviews_since(card_id: int, at_ms: int) -> QuerySet[Review]:
-    return Review.objects.filter(card=card_id, at_ms__gte=at_ms).order_by("at_ms")
+    lapses_before = card.lapses
+    if later or at_ms <= (card.start_ms or -1):
+        _insert_late(writer, settings, card, review, later)
+    else:
+        _append(writer, settings, card, review, read_next_states(answer.signed_next_states, card))
+    bury_siblings(writer, card, review)
+    if card.lapses > lapses_before:
+        mark_if_leech(writer, card, review)
+    writer.save(card, [*Card.SCHEDULE_FIELDS, *Card.MEMORY_FIELDS, "suspended"])
+    return review
 
 
 def _place_in_history(card: Card, answered_at_ms: int | None, now_ms: int) -> tuple[int, list[Review]]:
-    """An instant that no other row of the card has, and the later rows that changed the card."""
+    """Return a time for the answer that no review of the card has, and the later reviews that changed it."""
     if answered_at_ms is not None and answered_at_ms > now_ms + CLOCK_SKEW_MS:
         raise InvalidInput("answered_at", "This time is in the future.")
     at_ms = now_ms if answered_at_ms is None else min(answered_at_ms, now_ms)
-    rows = _reviews_since(card.pk, at_ms)
+    rows = list(Review.objects.filter(card=card, at_ms__gte=at_ms).order_by("at_ms"))
     for row in rows:
-        if row.at_ms == at_ms or answered_at_ms is None:  # An answer given now is the latest.
+        if row.at_ms == at_ms or answered_at_ms is None:  # An answer without a time is always the latest.
             at_ms = row.at_ms + 1
     return at_ms, [
         row
@@ -117,76 +119,68 @@ def _place_in_history(card: Card, answered_at_ms: int | None, now_ms: int) -> tu
     ]
 
 
-def _predict(user: User, card: Card, review: Review, state: MemoryState | None) -> None:
+def _append(
+    writer: Writer, settings: LearnerSettings, card: Card, review: Review, next_states: NextStates | None
+) -> None:
+    """Save an answer that is the card's latest, which is the usual case."""
+    scheduler, before = scheduler_for(writer.user, card.live_deck.preset), memory_state_of(card)
+    _log_prediction(writer.user, card, review, before)
+    after = _apply(settings, card, review, next_states)
+    writer.create(review)
+    if store := RecordStore.of(writer.user):
+        correction = follow(writer, store, card, review, scheduler, before)
+        set_memory_state(card, scheduler, after._replace(correction=correction))
+
+
+def _insert_late(
+    writer: Writer, settings: LearnerSettings, card: Card, review: Review, later: list[Review]
+) -> None:
+    """Save an answer that was given before other reviews of its card. Their logged predictions stay."""
+    user = writer.user
+    writer.mark_history_rewritten()
+    queue_rebuild(user)
+    scheduler, start = scheduler_for(user, card.live_deck.preset), start_of(card)
+    earlier = [event for event in histories([card.pk])[card.pk] if event.at_ms < review.at_ms]
+    before_start = start is not None and review.at_ms <= start.at_ms
+    state = None if before_start else scheduler.replay(earlier, start)
+    _log_prediction(user, card, review, state)
+
+    if not before_start and all(row.kind == ReviewKind.ANSWER and row.card_before for row in later):
+        # The card goes back to its schedule before the later answers, and all answers are applied in order.
+        vars(card).update(later[0].card_before)
+        set_memory_state(card, scheduler, None if card.phase == Phase.NEW else state)
+        for row in (review, *later):
+            _apply(settings, card, row)
+        writer.create(review)
+        writer.save_many(later, _APPLIED_FIELDS)
+    else:
+        # The schedule was imported or set by hand, so it stays. Only the memory state is rebuilt.
+        review.phase_before = Phase.REVIEW if state or before_start else Phase.NEW
+        writer.create(review)
+        set_memory_state(card, scheduler, replayed_now(user, card))
+
+
+def _log_prediction(user: User, card: Card, review: Review, state: MemoryState | None) -> None:
     if state:
         review.parameters = parameters_in_force(user, card.live_deck.preset)
         review.predicted = scheduler_of(review.parameters).predicted(state, review.at_ms, review.study_day)
 
 
 def _apply(
-    user: User, card: Card, review: Review, offer: NextStates | None = None, store: RecordStore | None = None
-) -> None:
-    """Move the card on by one answer, and save the review with what it did."""
-    offer = offer or NextStatesCalculator(user, [card], review.at_ms, review.study_day).offer(card)
-    rating = Rating(review.rating or 0)
-    review.before = (review.before or {}) | {
-        "card": {name: getattr(card, name) for name in Card.SCHEDULE_FIELDS}
-    }
-    review.phase_before, review.interval_before_s = card.phase, scheduled_wait_s(card)
-    review.desired_retention = offer.desired_retention
+    settings: LearnerSettings, card: Card, review: Review, next_states: NextStates | None = None
+) -> MemoryState:
+    """Update the card for one answer, fill in the review's `_APPLIED_FIELDS`, and return the memory state."""
+    user, rating = settings.user, Rating(review.rating or 0)
+    if next_states is None:
+        next_states = NextStatesCalculator(settings, [card], review.at_ms, review.study_day).next_states(card)
+    vars(review).update(Review.before_columns(card, Card.SCHEDULE_FIELDS))
+    review.interval_before_s, review.desired_retention = card.scheduled_wait_s, next_states.desired_retention
 
-    scheduler, before = scheduler_for(user, card.live_deck.preset), memory_state_of(card)
-    set_memory_state(
-        card, scheduler, after := scheduler.after(before, rating, review.at_ms, review.study_day)
-    )
+    scheduler = scheduler_for(user, card.live_deck.preset)
+    after = scheduler.after(memory_state_of(card), rating, review.at_ms, review.study_day)
+    set_memory_state(card, scheduler, after)
     card.schedule = schedule_after(
-        card.schedule, rating, offer.outcomes[rating], at_ms=review.at_ms, calendar=user.calendar
+        card.schedule, rating, next_states.outcomes[rating], at_ms=review.at_ms, calendar=user.calendar
     )
-    review.interval_after_s = scheduled_wait_s(card)
-    review.save()
-    if store:
-        set_memory_state(
-            card, scheduler, after._replace(correction=follow(store, card, review, scheduler, before))
-        )
-
-
-def _insert_late(user: User, card: Card, review: Review, later: list[Review]) -> None:
-    """Put an answer where it belongs in time. The predictions that later answers logged stay as logged."""
-    mark_stale(user)
-    HistoryEdition.renew(user.pk)
-    scheduler, start = scheduler_for(user, card.live_deck.preset), start_of(card)
-    earlier = [event for event in histories([card.pk])[card.pk] if event.at_ms < review.at_ms]
-    before_start = start is not None and review.at_ms <= start.at_ms
-    state = None if before_start else scheduler.replay(earlier, start)
-    _predict(user, card, review, state)
-
-    if not before_start and all(
-        row.kind == ReviewKind.ANSWER and "card" in (row.before or {}) for row in later
-    ):
-        restore(card, later[0])
-        set_memory_state(card, scheduler, None if card.phase == Phase.NEW else state)
-        for row in (review, *later):
-            _apply(user, card, row)
-    else:  # The schedule comes from an import or was set by hand, and stands.
-        review.phase_before = Phase.REVIEW if state or before_start else Phase.NEW
-        review.save()
-        set_memory_state(card, scheduler, replayed_now(user, card))
-
-
-def restore(card: Card, review: Review) -> list[str]:
-    """Give the card the columns that it had before the review, and name them."""
-    columns = (review.before or {}).get("card", {})
-    for name, value in columns.items():
-        setattr(card, name, value)
-    return list(columns)
-
-
-def scheduled_wait_s(card: Card) -> int:
-    """How long the card was meant to wait after its last answer."""
-    if card.phase == Phase.REVIEW:
-        return card.interval_days * DAY_S
-    if card.due_ms is not None and card.last_answer_ms is not None:
-        return max(0, card.due_ms - card.last_answer_ms) // 1000
-    if card.due_day is not None and card.last_answer_day is not None:
-        return max(0, card.due_day - card.last_answer_day) * DAY_S
-    return 0
+    review.interval_after_s = card.scheduled_wait_s
+    return after

@@ -4,7 +4,7 @@ from django import template
 
 from core.domain.days import now_ms
 from core.models import User
-from scheduling.intervals.plan_adjustment import plans_in_force
+from scheduling.models import StudyPlan
 from scheduling.retention.policy import retentions_in_force
 
 register = template.Library()
@@ -17,4 +17,4 @@ def in_force(learner: User, *, names_decks: bool = True) -> dict[str, Any]:
 
 @register.inclusion_tag("parts/plans_in_force.html")
 def plan_notices(learner: User) -> dict[str, Any]:
-    return {"plans": plans_in_force(learner, learner.calendar.day_of(now_ms()))}
+    return {"plans": StudyPlan.objects.in_force(learner, learner.calendar.day_of(now_ms()))}

@@ -1,26 +1,41 @@
-"""Undoes a recorded change."""
+"""Undoes a recorded change: a bulk action, an edit, a deletion, a rescheduling or a plan."""
 
 from contextlib import nullcontext
 
 from core.domain.errors import Conflict
-from core.models import Change, Review, User
+from core.models import Change, ChangePart, Review, User
+from core.undo.restoring import PartResult, finish_undo, moves_cards, restore_rows, undo_parts
 from core.vocabulary import ReviewKind
+from core.writes.writer import Writer, writing
+from scheduling.actions.manual_reviews import undo_manual_reviews
+from scheduling.card_state.replaying import replay_cards
 from scheduling.plans.applying import plans_set_aside
-from scheduling.undo.rows import restore_change
 
 
 def undo_change(user: User, change_id: int) -> Change:
-    """Safe to call again, also after it was cut off. A plan ends even if all its cards have moved on."""
-    change = Change.objects.owned_by(user).get(pk=change_id)
+    """This is safe to call again, also after it was interrupted."""
+    change = Change.objects.owned_by(user).without_imports().get(pk=change_id)
     if change.undone:
         return change
     with plans_set_aside(user) if change.is_kept or _is_rescheduling(change) else nullcontext():
-        is_in_vain = not restore_change(user, change) and not change.is_kept and change.parts.exists()
-        if is_in_vain and not Change.objects.get(pk=change.pk).undone:
-            raise Conflict("This cannot be undone, since all that it touched has changed again.")
-        change.undone = True
-        change.save(update_fields=["undone"])
-    return change
+        undo_parts(user, change, _undo_part)
+        with writing(user) as writer:
+            # A plan or an admin's change must end even if none of its cards could be moved back.
+            if change.is_kept or not change.parts.exists() or change.parts.filter(restored__gt=0).exists():
+                finish_undo(change)
+                writer.raise_revision()
+                return change
+            change.parts.update(restored=None)  # The learner may undo the later changes, and try again.
+        raise Conflict("This cannot be undone, since all that it touched has changed again.")
+
+
+def _undo_part(writer: Writer, part: ChangePart) -> PartResult:
+    if part.model == Review._meta.label_lower:
+        return undo_manual_reviews(writer, part)
+    result = restore_rows(writer, part)
+    if moves_cards(part):
+        replay_cards(writer, result.restored)  # The card's deck may use other weights.
+    return result
 
 
 def _is_rescheduling(change: Change) -> bool:

@@ -16,7 +16,9 @@ from core.models.users import SCHEDULER_CHOICES
 from core.vocabulary import SchedulerName
 from core.web.requests import admin_only, chosen, row_with_id, user_of
 from scheduling.actions.due_date_moves import plan_by_model
+from scheduling.card_state.columns import model_in_use
 from scheduling.fitting import parameter_sets
+from scheduling.models import Fit
 
 _SETS_SHOWN = 30
 
@@ -57,19 +59,19 @@ def model_page(request: HttpRequest) -> HttpResponse:
 def _page(request: HttpRequest, **overrides: Any) -> HttpResponse:
     user = user_of(request)
     jobs, pin = Job.objects.owned_by(user).order_by("-pk"), parameter_sets.pinned_model(user)
-    fit = jobs.filter(kind="optimize", finished_at__isnull=False).first()
-    found = (fit and fit.result) or {}
+    fit = Fit.objects.owned_by(user).order_by("pk").last()
+    last_job = jobs.filter(kind="optimize", finished_at__isnull=False).first()
+    log_losses = fit.scores.get("models", {}) if fit else {}
     own = ParameterSet.objects.owned_by(user).exclude(origin=ParameterSet.Origin.IMPORTED)
     context = {
         "job": jobs.unfinished().filter(kind__in=["optimize", "replay"]).last(),
         "fit": fit,
-        # What a fit said of its weights no longer holds once others were chosen by hand.
-        "is_outdated": fit and jobs.filter(kind="replay", pk__gt=fit.pk).exists(),
+        "stopped_job": last_job if last_job and last_job.status != Job.Status.DONE else None,
         "compared_models": [
-            (SchedulerName(name).title_text, loss, name == found["model"])
-            for name, loss in found.get("scores", {}).get("models", {}).items()
+            (SchedulerName(name).title_text, loss, fit and name == fit.model)
+            for name, loss in log_losses.items()
         ],
-        "title": SchedulerName(parameter_sets.model_in_use(user)).title_text,
+        "title": SchedulerName(model_in_use(user)).title_text,
         "pinned_by_admin": pin.by_admin and SchedulerName(pin.name).title_text,
         "choice_form": ChoiceForm(initial={"scheduler": user.scheduler, "fits_nightly": user.fits_nightly}),
         "paste_form": PasteForm(request),

@@ -12,7 +12,6 @@ from core.models import Deck, User
 from core.web.form_fields import DayField, PercentField
 from core.web.requests import user_of
 from scheduling.forecasts.charts import due_by_day
-from scheduling.intervals.plan_adjustment import plans_in_force
 from scheduling.models import StudyPlan
 from scheduling.plans.applying import adopt, propose
 from scheduling.plans.backlog import MAX_MINUTES
@@ -52,7 +51,7 @@ def plans_page(request: HttpRequest) -> HttpResponse:
         else:
             messages.success(request, "The plan is made.")
             return redirect("plans")
-    return render(request, "plans.html", {"forms": by_kind, "plans": plans_in_force(user, today)})
+    return render(request, "plans.html", {"forms": by_kind, "plans": StudyPlan.objects.in_force(user, today)})
 
 
 @require_POST
@@ -77,7 +76,7 @@ def _preview(request: HttpRequest, proposal: Proposal) -> HttpResponse:
     context = {
         "plan": proposal.plan,
         "found": found,
-        "has_others": bool(plans_in_force(user_of(request), today)),
+        "has_others": bool(StudyPlan.objects.in_force(user_of(request), today)),
         "days": proposal.plan.last_day - today + 1,
         "figure": due_by_day(today, found["due_before"], found["due_after"]),
     }

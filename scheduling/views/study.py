@@ -22,7 +22,7 @@ def decks_page(request: HttpRequest) -> HttpResponse:
         "total": Counts(*map(sum, zip(*top_level, strict=True))),
         "waiting": sum(map(sum, top_level)),
         "has_reading": any(summary.deck.is_reading for summary in summaries),
-        "has_changes": Change.objects.owned_by(user).exists(),
+        "has_changes": Change.objects.owned_by(user).without_imports().exists(),
         "job": Job.objects.owned_by(user).unfinished().filter(kind="import").first(),
     }
     return render(request, "decks.html", context)

@@ -32,7 +32,7 @@ export class Outbox {
   #otherTabs;
   problem = null; // The ApiError that holds things up, if any.
 
-  /** The listener may have delivered(entry, reply), refused(entry, error), changed() and drained(). */
+  /** The listener may have delivered(entry, reply), refused(entry, error), changed(), drained() and postLastAnswer(path, body). */
   constructor(userId, listener, serverNowMs) {
     this.#prefix = `srsweb:outbox:${userId}:`;
     this.#clockOffset = clockOffset(serverNowMs);
@@ -100,7 +100,10 @@ export class Outbox {
     // A fresh answer goes without its time, so that the server refuses it if another device was first.
     const waited = this.#failures || entry.unverified || Date.now() - entry.givenAt > FRESH_MS;
     try {
-      let reply = await api("POST", entry.path, waited ? this.#withItsTime(entry) : entry.body);
+      const body = waited ? this.#withItsTime(entry) : entry.body;
+      const isLastAnswer = isAnswer(entry) && this.#added.has(entry.place) && this.entries.length === 1;
+      const post = isLastAnswer && this.#listener.postLastAnswer;
+      let reply = await (post ? post(entry.path, body) : api("POST", entry.path, body));
       if (entry.undo) reply = await api("POST", reply.review ? `reviews/${reply.review.id}/undo/` : `changes/${reply.id}/undo/`);
       this.#settle({ entry, reply });
     } catch (error) {

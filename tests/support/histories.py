@@ -6,7 +6,7 @@ from analytics.evaluation.sources import read_history
 from core.domain.days import DAY_MS
 from core.models import Card, Review
 from core.vocabulary import Phase, ReviewKind
-from core.writes.chunks import insert_rows
+from core.writes.sql import insert_rows
 from scheduling.memory.history import History
 from scheduling.memory.models.fsrs6 import Fsrs6
 from tests.support.files import UTC_4, golden, shared

@@ -4,6 +4,7 @@ from collection.importing.uploads import undoable_import
 from core.domain.errors import UserError
 from core.jobs.queueing import create_job
 from core.management.base import Outcome, SiteCommand
+from core.undo.restoring import left_sentence
 
 
 class Command(SiteCommand):
@@ -13,5 +14,6 @@ class Command(SiteCommand):
         user = self.find_user(options["name"])
         if (entry := undoable_import(user)) is None:
             raise UserError("There is no finished import to undo.")
-        self.run_job(create_job(user, "undo_import", import_id=entry.pk))
-        return Outcome({"file_name": entry.file_name}, [f"Undid the import of {entry.file_name}."])
+        left = self.run_job(create_job(user, "undo_import", import_id=entry.pk))["left"]
+        line = f"Undid the import of {entry.file_name}. {left_sentence(left)}".strip()
+        return Outcome({"file_name": entry.file_name, "left": left}, [line])

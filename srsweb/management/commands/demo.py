@@ -8,11 +8,12 @@ from django.db import transaction
 from collection import simulated
 from collection.importing.importer import import_source
 from core.accounts import links
-from core.accounts.services import create_user
+from core.accounts.services import change_settings, create_user
 from core.domain.days import DAY_MS, now_ms
 from core.jobs.queueing import create_job
 from core.management.base import Outcome, SiteCommand
 from core.models import Import, Review, User
+from core.writes.writer import writing
 from scheduling.reading.accessing import Report, record_accesses
 from scheduling.reading.cycles import reading_cards, run_due_cycle
 
@@ -42,12 +43,14 @@ class Command(SiteCommand):
         now = now_ms()
         with transaction.atomic():
             user = create_user(_NAME, password=None)
-            user.is_simulated = True
-            user.save()
+            change_settings(user, is_simulated=True)
             source = simulated.simulated_collection(user.calendar, user.calendar.day_of(now))
             entry = Import.objects.create(owner=user, file_name="A simulated collection")
             import_source(entry, source, parent_deck="", now_ms=now, report=lambda *_: None)
-            Review.objects.owned_by(user).answers().update(desired_retention=simulated.DESIRED_RETENTION)
+            with writing(user) as writer:
+                writer.update(
+                    Review.objects.owned_by(user).answers(), desired_retention=simulated.DESIRED_RETENTION
+                )
             _read_for_weeks(user, now)
         return user
 

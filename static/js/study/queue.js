@@ -13,6 +13,7 @@ export class Queue {
   #scope;
   #changes = 0;
   #checks = 0;
+  #sentWithAnswer = null; // The queue that came with the reply to the last answer, until `refresh` uses it.
   cards = []; // The first is on the screen.
   counts = { new: 0, learning: 0, review: 0 };
   finish = null;
@@ -27,12 +28,10 @@ export class Queue {
 
   /** Takes the server's order for all but the card on the screen. If that is doubted, the server must still have it. */
   async refresh({ doubtCurrent }) {
-    const changes = ++this.#changes;
-    const held = new Map(this.cards.map((card) => [card.content_stamp, card]));
-    const isCheck = !doubtCurrent && this.#checks < CHECKS_PER_LOAD && this.cards.length > PRELOADED - CHECKS_PER_LOAD;
-    const limit = isCheck ? CHECKED : PRELOADED;
-    const query = new URLSearchParams({ ...this.#scope, limit, have: [...held.keys()] });
-    const reply = await api("GET", `study/next/?${query}`);
+    const sent = !doubtCurrent && this.#sentWithAnswer?.changes === this.#changes ? this.#sentWithAnswer : null;
+    this.#sentWithAnswer = null;
+    const { changes, held, isCheck, limit, query } = sent ?? this.#request(doubtCurrent);
+    const reply = sent?.reply ?? (await api("GET", `study/next/?${new URLSearchParams(query)}`));
     if (changes !== this.#changes) return false; // Overtaken by an answer, which will refresh again.
     const cards = (reply.card ? [reply.card, ...reply.upcoming] : []).map((card) => {
       const { question, answer, css } = held.get(card.content_stamp) ?? card;
@@ -48,6 +47,33 @@ export class Queue {
     this.cards = [...kept, ...cards.filter((card) => card.id !== kept[0]?.id)];
     Object.assign(this, { counts: reply.counts, finish: reply.finish });
     return true;
+  }
+
+  /**
+   * Sends an answer and asks for the queue in the same request, so that the next `refresh` needs none.
+   * @param {string} path
+   * @param {object} body
+   */
+  async postAnswer(path, body) {
+    await Promise.resolve(); // The caller has yet to take the answered card out of the queue.
+    const request = this.#request(false);
+    try {
+      const reply = await api("POST", path, { ...body, ...request.query });
+      this.#sentWithAnswer = { ...request, reply: { ...reply, card: reply.next } };
+      return reply;
+    } catch (error) {
+      if (error.status !== 404) throw error;
+      return api("POST", path, body); // The deck may have been deleted, and the answer must still count.
+    }
+  }
+
+  /** @param {boolean} doubtCurrent */
+  #request(doubtCurrent) {
+    const held = new Map(this.cards.map((card) => [card.content_stamp, card]));
+    const isCheck = !doubtCurrent && this.#checks < CHECKS_PER_LOAD && this.cards.length > PRELOADED - CHECKS_PER_LOAD;
+    const limit = isCheck ? CHECKED : PRELOADED;
+    const query = { ...this.#scope, limit, have: [...held.keys()].join() };
+    return { changes: ++this.#changes, held, isCheck, limit, query };
   }
 
   remove(shouldGo) {

@@ -26,6 +26,7 @@ export class Session {
     this.frame = new CardFrame($("#card"), { onReady: () => ($("#reveal").ariaDisabled = null), onReveal: () => this.reveal() });
     const listener = {
       changed: () => this.#drawConnection(),
+      postLastAnswer: (path, body) => this.queue.postAnswer(path, body),
       drained: () => this.refresh(),
       delivered: (entry, reply) => this.#delivered(entry, reply),
       refused: (entry, error) => {

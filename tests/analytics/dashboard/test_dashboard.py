@@ -13,7 +13,7 @@ from analytics.evaluation.calibration import reliability_bins, wilson_interval
 from analytics.evaluation.verdict import gap_of
 from core.accounts import links
 from core.models import Review
-from core.writes.chunks import update_rows
+from core.writes.writer import writing
 from tests.support.figures import figures_of
 from tests.support.files import ANKI, EXPECTED
 from tests.support.histories import FORGETFUL, give_history, history_of, simulated_history, simulated_rows
@@ -132,11 +132,12 @@ def test_the_worst_fitting_group_is_named_only_if_there_is_one(alice):
     truth, ids = FORGETFUL.predict(history), Review.objects.order_by("pk").values_list("pk", flat=True)
 
     def finding(predicted):
-        update_rows(
-            Review,
-            ["predicted"],
-            [(float(predicted[row]), pk) for row, pk in enumerate(ids) if history.elapsed_days[row]],
-        )
+        with writing(alice.user) as writer:
+            writer.save_values(
+                Review,
+                ["predicted"],
+                [(float(predicted[row]), pk) for row, pk in enumerate(ids) if history.elapsed_days[row]],
+            )
         return alice.get("stats/charts/worst-group/")["title"]
 
     assert finding(truth) == "No kind of review is clearly off"

@@ -1,0 +1,48 @@
+"""Loads what a request needs to know about a learner, once."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from core.domain.days import Day
+from core.models import Card, Deck, Preset, User
+from scheduling.models import StudyPlan
+from scheduling.retention.policy import Policy, policy_of
+
+
+class LearnerSettings:
+    """A learner's decks, presets, retention policy and plans. Each is read when it is first needed."""
+
+    def __init__(self, user: User) -> None:
+        self.user = user
+        self._plans: dict[Day, list[StudyPlan]] = {}
+
+    @cached_property
+    def decks(self) -> dict[int, Deck]:
+        """All decks by id, with their presets. Deleted decks are included."""
+        decks = {deck.pk: deck for deck in Deck.objects.owned_by(self.user)}
+        # Hundreds of decks may share one preset, which a join would decode for each of them.
+        presets = {preset.pk: preset for preset in Preset.objects.owned_by(self.user)}
+        for deck in decks.values():
+            if deck.preset_id in presets:  # Another request may have deleted it between the two queries.
+                deck.preset = presets[deck.preset_id]
+        return decks
+
+    @cached_property
+    def policy(self) -> Policy:
+        return policy_of(self.user)
+
+    def plans_on(self, day: Day) -> list[StudyPlan]:
+        if day not in self._plans:
+            self._plans[day] = StudyPlan.objects.in_force(self.user, day)
+        return self._plans[day]
+
+    def cards(self, card_ids: Sequence[int]) -> dict[int, Card]:
+        """Return those of the cards that have a note, by id, with their notes and the decks loaded here."""
+        if not card_ids:
+            return {}
+        cards = Card.objects.among_the_many_of(self.user.pk).filter(pk__in=card_ids)
+        found = {card.pk: card for card in cards.select_related("note__note_type") if card.deck_id}
+        for card in found.values():
+            if card.deck_id in self.decks:  # Another request may have made the deck since they were loaded.
+                card.deck = self.decks[card.deck_id]
+        return found

@@ -1,0 +1,39 @@
+"""A leech is a card that is forgotten again and again. Its note is tagged, and the card may be suspended."""
+
+from math import ceil
+
+from core.content.notes import TAG_FIELDS, set_tags
+from core.models import Card, Review
+from core.text.plain import fold
+from core.writes.writer import Writer
+
+LEECH = "leech"
+
+
+def mark_if_leech(writer: Writer, card: Card, review: Review) -> None:
+    """Call this after an answer that was a lapse. The caller saves the card."""
+    preset, note = card.live_deck.preset, card.live_note
+    if not _is_leech(card.lapses, preset.leech_threshold):
+        return
+    writer.assign(
+        review,
+        added_leech_tag=f" {LEECH} " not in note.folded_tags,
+        suspended_as_leech=preset.leech_suspends and not card.suspended,
+    )
+    set_tags(note, [note.tags, LEECH])
+    writer.save(note, TAG_FIELDS)
+    card.suspended |= preset.leech_suspends
+
+
+def unmark_leech(writer: Writer, card: Card, review: Review) -> None:
+    """Reverse what `mark_if_leech` did for this answer. The caller saves the card."""
+    if review.suspended_as_leech:
+        card.suspended = False
+    if review.added_leech_tag:
+        set_tags(note := card.live_note, [tag for tag in note.tags.split() if fold(tag) != LEECH])
+        writer.save(note, TAG_FIELDS)
+
+
+def _is_leech(lapses: int, threshold: int) -> bool:
+    """A card is marked when its lapses reach the threshold, and again after each further half of it."""
+    return 0 < threshold <= lapses and (lapses - threshold) % ceil(threshold / 2) == 0
