@@ -52,14 +52,14 @@ class Answers(NamedTuple):
 
 class _AnswerCache(LearnerCache[Answers]):
     def load(self, user: User) -> Answers:
-        return _read(Review.objects.owned_by(user))
+        return _read(Review.objects.owned_by(user).answers())
 
     def catch_up(self, value: Answers, changes: FeedChanges) -> Answers | None:
         if changes.history_was_rewritten:  # The feed does not list the reviews that were deleted.
             return None
         # The ids and the rows are read in two queries, so the second may find reviews that the first did not.
         changed_ids = list(changes.changed(Review).values_list("pk", flat=True))
-        current = _read(changes.changed(Review))
+        current = _read(Review.objects.answers() & changes.changed(Review))
         is_outdated = np.isin(value.review_id, [*changed_ids, *current.review_id])
         return (value.select(~is_outdated) if is_outdated.any() else value).joined(current)
 
@@ -82,9 +82,7 @@ def _read(reviews: QuerySet[Review]) -> Answers:
     whole = ("pk", "card", "at_ms", "study_day", "rating", "phase_before", "duration_ms")
     optional = ("predicted", "interval_before_s", "ahead", "desired_retention")
     # Floats hold all of these exactly, unlike source ids.
-    rows: Any = (
-        (reviews & Review.objects.answers()).values_list(*whole, *optional).iterator(chunk_size=20_000)
-    )
+    rows: Any = reviews.values_list(*whole, *optional).iterator(chunk_size=20_000)
     table = np.fromiter(rows, np.dtype((float, len(Answers._fields)))).T
     found = Answers(*table[: len(whole)].astype(np.int64), *table[len(whole) :])
     cards = Card.objects.filter(among("pk", np.unique(found.card).tolist())).order_by("pk")

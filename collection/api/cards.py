@@ -43,13 +43,15 @@ class CardViewSet(viewsets.GenericViewSet[Card]):
             validated(CardQuerySerializer, request.query_params),
             Viewer(LearnerSettings(user_of(request)), now_ms()),
         )
-        keys = sort_keys(query["order"], viewer.user, viewer.now_ms) if "order" in query else ["pk"]
+        keys = sort_keys(query["order"], viewer.settings.user, viewer.now_ms) if "order" in query else ["pk"]
         # Ids first: sorting whole rows with their notes would be several times slower.
-        matches = find_cards(viewer.user, query["q"], viewer.now_ms).order_by(*keys)
+        matches = find_cards(viewer.settings.user, query["q"], viewer.now_ms).order_by(*keys)
         found_ids: Any = matches.values_list("pk", flat=True)
         # Counting apart would run the search twice.
         ids = self.paginate_queryset(list(found_ids) if query["q"] else found_ids) or []
-        found = Card.objects.among_the_many_of(viewer.user.pk).live().with_shared_content().in_bulk(ids)
+        found = (
+            Card.objects.among_the_many_of(viewer.settings.user.pk).live().with_shared_content().in_bulk(ids)
+        )
         cards = [found[pk] for pk in ids if pk in found]
         return self.get_paginated_response(CardSerializer(cards, many=True, context=viewer.context).data)
 

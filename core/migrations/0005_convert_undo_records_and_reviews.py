@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from django.apps.registry import Apps
 from django.db import migrations
 from django.db.models import QuerySet
 
@@ -33,18 +32,18 @@ def _update(editor: Any, model: Any, columns: list[str], rows: list[list[Any]]) 
         cursor.executemany(f"UPDATE {model._meta.db_table} SET {changes} WHERE id = %s", rows)
 
 
-def create_feeds(apps: Apps, editor: Any) -> None:
+def create_feeds(apps: Any, editor: Any) -> None:
     """Existing rows have revision 0, so the feeds begin at 1."""
     feed, users = apps.get_model("core", "ChangeFeed"), apps.get_model("core", "User").objects
     feed.objects.bulk_create(feed(learner_id=pk, revision=1) for pk in users.values_list("pk", flat=True))
 
 
-def mark_leaving_users(apps: Apps, editor: Any) -> None:
+def mark_leaving_users(apps: Any, editor: Any) -> None:
     jobs = apps.get_model("core", "Job").objects.filter(kind="delete_account")
     apps.get_model("core", "User").objects.filter(pk__in=jobs.values("owner")).update(is_leaving=True)
 
 
-def convert_review_details(apps: Apps, editor: Any) -> None:
+def convert_review_details(apps: Any, editor: Any) -> None:
     review, burial = apps.get_model("core", "Review"), apps.get_model("core", "SiblingBurial")
     cards = apps.get_model("core", "Card").objects
     columns = [
@@ -78,7 +77,7 @@ def convert_review_details(apps: Apps, editor: Any) -> None:
         burial.objects.bulk_create(each for each in burials if each.card_id in existing)
 
 
-def rename_correction_in_card_states(apps: Apps, editor: Any) -> None:
+def rename_correction_in_card_states(apps: Any, editor: Any) -> None:
     card = apps.get_model("core", "Card")
     for batch in _in_batches(card.objects.filter(model_state__has_key="tilt"), "model_state"):
         for _, state in batch:
@@ -86,7 +85,7 @@ def rename_correction_in_card_states(apps: Apps, editor: Any) -> None:
         _update(editor, card, ["model_state"], [[json.dumps(state), pk] for pk, state in batch])
 
 
-def trim_change_parts(apps: Apps, editor: Any) -> None:
+def trim_change_parts(apps: Any, editor: Any) -> None:
     """Keep only the columns that changed. All parts are written again, because their ids give their order."""
     part_model = apps.get_model("core", "ChangePart")
     part_model.objects.filter(change__undone=True).delete()
@@ -108,7 +107,7 @@ def trim_change_parts(apps: Apps, editor: Any) -> None:
             _add_parts(part_model, part.change_id, overwrites)
 
 
-def convert_import_changes(apps: Apps, editor: Any) -> None:
+def convert_import_changes(apps: Any, editor: Any) -> None:
     old_rows = apps.get_model("core", "ImportChange").objects
     for entry in list(apps.get_model("core", "Import").objects.filter(pk__in=old_rows.values("made_by"))):
         change = apps.get_model("core", "Change").objects.create(

@@ -76,7 +76,7 @@ def _fit_and_activate(run: JobRun) -> None:
     with run.lane_released():  # The computation can take minutes, and imports need not wait for it.
         candidate = _compute(run, history, pin.name)
     # Imports are undone latest first, so it is enough to check the latest one.
-    if Import.objects.filter(pk=last_import_id, undone_at__isnull=False).exists():
+    if last_import_id and Import.objects.filter(pk=last_import_id, undone_at__isnull=False).exists():
         return
 
     is_fitted, reason = candidate.is_fitted, candidate.reason

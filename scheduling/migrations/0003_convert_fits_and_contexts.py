@@ -3,16 +3,15 @@
 from typing import Any
 from uuid import NAMESPACE_OID, uuid5
 
-from django.apps.registry import Apps
 from django.db import migrations
 
 
-def convert_stale_flags(apps: Apps, editor: object) -> None:
+def convert_stale_flags(apps: Any, editor: object) -> None:
     """Records are stale while `outdated_revision` is above `built_revision`, which is 0 here."""
     apps.get_model("scheduling", "LearnerContext").objects.filter(is_stale=True).update(outdated_revision=1)
 
 
-def copy_reports_from_jobs(apps: Apps, editor: object) -> None:
+def copy_reports_from_jobs(apps: Any, editor: object) -> None:
     jobs, imports = (apps.get_model("core", name).objects for name in ("Job", "Import"))
 
     def last_import_id(job: Any) -> Any:

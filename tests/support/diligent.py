@@ -8,6 +8,7 @@ import numpy as np
 from core.domain.days import now_ms, to_date
 from core.models import Card
 from core.vocabulary import Phase, Rating
+from scheduling.learner_settings import LearnerSettings
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.simulation.habits import LEARNING, RELEARNING, REVIEW, TYPICAL
 from scheduling.queue.gathering import todays_queue
@@ -48,7 +49,9 @@ class Diligent:
         for _ in range(days):
             before = self.seconds
             self.learner.user.refresh_from_db()
-            while card_ids := todays_queue(self.learner.user, None, now_ms(), wanted=10**6).card_ids:
+            while card_ids := todays_queue(
+                LearnerSettings(self.learner.user), None, now_ms(), wanted=10**6
+            ).card_ids:
                 for card_id in card_ids:
                     self._answer(card_id)
                 self.clock.shift(timedelta(minutes=20))

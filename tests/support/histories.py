@@ -4,9 +4,9 @@ import numpy as np
 
 from analytics.evaluation.sources import read_history
 from core.domain.days import DAY_MS
-from core.models import Card, Review
+from core.models import Card
 from core.vocabulary import Phase, ReviewKind
-from core.writes.sql import insert_rows
+from core.writes.writer import writing
 from scheduling.memory.history import History
 from scheduling.memory.models.fsrs6 import Fsrs6
 from tests.support.files import UTC_4, golden, shared
@@ -48,11 +48,11 @@ def give_history(learner, history):
     names = ("at_ms", "study_day", "rating", "phase_before", "duration_ms")
     columns = (history.card, history.at_ms, history.day, history.rating, history.phase, history.duration_ms)
     rows = np.array(columns).T.tolist()
-    insert_rows(
-        Review,
-        ("owner_id", "kind", "card_id", *names),
-        ((learner.user.pk, ReviewKind.ANSWER, cards[card].pk, *row) for card, *row in rows),
-    )
+    with writing(learner.user) as writer:
+        writer.add_past_reviews(
+            ("owner_id", "kind", "card_id", *names),
+            [(learner.user.pk, ReviewKind.ANSWER, cards[card].pk, *row) for card, *row in rows],
+        )
 
 
 def write_log(path, history):

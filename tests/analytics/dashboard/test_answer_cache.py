@@ -88,9 +88,9 @@ def test_joining_is_sorting_both():
 
 
 def test_the_longest_unused_copy_makes_room(alice, bob, monkeypatch, rows_read):
-    monkeypatch.setattr(answers, "MOST_ROWS_KEPT", 1)
+    monkeypatch.setattr(answers.cache, "max_rows", 1)
     for learner in (alice, bob):
         learner.answer(learner.new_card())
     for learner in (alice, alice, bob, alice):
         kept(learner)
-    assert rows_read == [1, 0, 1, 1]
+    assert rows_read == [1, 1, 1]  # Alice's second visit reads nothing.

@@ -12,6 +12,7 @@ from pytest import approx
 
 from analytics.evaluation.catalogue import MODELS
 from core.domain.days import now_ms
+from core.feed.changes import feed_of
 from core.models import Card, Job
 from scheduling.card_state import context_rebuilding
 from scheduling.card_state.history_arrays import load_history
@@ -47,7 +48,7 @@ def state(learner):
 
 
 def assert_a_rebuild_changes_nothing(learner):
-    assert not LearnerContext.objects.get(learner=learner.user).is_stale
+    assert not LearnerContext.objects.get(learner=learner.user).is_stale(feed_of(learner.user))
     before = state(learner)
     ContextRecord.objects.all().delete()
     learner.run("replay")

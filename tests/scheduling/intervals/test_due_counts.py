@@ -1,24 +1,56 @@
+"""The cached due days must equal the database after every kind of write."""
+
+from collections import Counter
+
+import pytest
+
 from core.domain.days import now_ms
-from core.models import Card
+from core.models import Deck, Import
 from core.vocabulary import Phase
 from scheduling.intervals import due_counts
+from scheduling.intervals.load_balancing import BALANCED_DAYS
+from tests.support.files import ANKI
+from tests.support.learner import AGAIN, EASY
 
-BUSY_DAY, QUIET_DAY = 30_000, 30_001
+
+@pytest.fixture
+def full_reads(monkeypatch):
+    reads, load = [], due_counts._cache.load
+    monkeypatch.setattr(due_counts._cache, "load", lambda user: reads.append(user.username) or load(user))
+    return reads
 
 
-def test_a_quiet_day_is_counted_each_time_and_a_busy_one_every_few_minutes(alice, monkeypatch):
-    monkeypatch.setattr(due_counts, "BUSY_CARDS", 3)
-    cards = [alice.new_card(deck) for deck in ("One", "Two") * 3]
-    [preset] = set(Card.objects.values_list("deck__preset", flat=True))
+def checked_counts(learner):
+    """Compare each deck's cached counts with the database, and return them."""
+    today, found = learner.user.calendar.day_of(now_ms()), {}
+    soon = learner.cards.filter(
+        phase=Phase.REVIEW, suspended=False, due_day__range=(today + 1, today + BALANCED_DAYS)
+    )
+    for deck in Deck.objects.owned_by(learner.user):
+        counts = +Counter(due_counts.due_cards_of(learner.user).counts([deck.pk], today))
+        assert counts == Counter(soon.filter(deck=deck).values_list("due_day", flat=True))
+        found |= {(deck.pk, day): count for day, count in counts.items()}
+    return found
 
-    def move(card_ids, day):
-        Card.objects.filter(pk__in=card_ids).update(phase=Phase.REVIEW, due_day=day)
 
-    def counted(at_ms):
-        return due_counts.loads_on({BUSY_DAY, QUIET_DAY}, {preset}, at_ms)[preset]
-
-    move(cards[:3], BUSY_DAY), move(cards[3:4], QUIET_DAY)
-    assert counted(now_ms()) == {BUSY_DAY: 3, QUIET_DAY: 1}
-    move(cards[4:5], BUSY_DAY), move(cards[5:], QUIET_DAY)
-    assert counted(now_ms()) == {BUSY_DAY: 3, QUIET_DAY: 2}
-    assert counted(now_ms() + due_counts.BUSY_KEPT_MS) == {BUSY_DAY: 4, QUIET_DAY: 2}
+def test_the_counts_follow_every_write_without_reading_all_cards_again(alice, bob, full_reads):
+    cards, other_deck = [alice.new_card() for _ in range(6)], alice.deck("Other")
+    bob.answer(bob.new_card(), EASY)
+    steps = [
+        lambda: alice.answer(cards[0], EASY),
+        lambda: alice.act("set_due", cards[1:], days=str(BALANCED_DAYS)),
+        lambda: alice.act("set_due", [cards[1]], days=str(BALANCED_DAYS + 1)),
+        lambda: alice.answer(cards[0], AGAIN),
+        lambda: alice.act("suspend", [cards[2]]),
+        lambda: alice.act("move", [cards[3]], deck=other_deck),
+        lambda: alice.act("delete", [cards[4]]),
+        lambda: alice.undo(alice.get("changes/")["results"][0]),
+        lambda: alice.import_file(ANKI / "current.apkg"),
+        lambda: alice.run("undo_import", import_id=Import.objects.get().pk),
+    ]
+    before = checked_counts(alice)
+    for number, step in enumerate(steps):
+        step()
+        assert (after := checked_counts(alice)) != before, f"step {number} changed nothing"
+        before = after
+    assert full_reads.count("alice") == 1

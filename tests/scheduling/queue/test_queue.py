@@ -7,6 +7,7 @@ import pytest
 from core.domain.days import now_ms
 from core.models import Card, Deck, Preset
 from core.vocabulary import Phase
+from scheduling.learner_settings import LearnerSettings
 from scheduling.queue import gathering
 from tests.support.files import ANKI, EXPECTED
 from tests.support.learner import AGAIN, EASY
@@ -240,9 +241,9 @@ def test_the_first_cards_and_the_counts_are_those_of_the_whole_queue(alice):
         user.parent_limits_apply, user.new_ignores_review_limit = chance.choices([True, False], k=2)
         deck = chance.choice([None, None, alice.deck("A"), alice.deck("A::B")])
 
-        whole = gathering.todays_queue(user, deck, now_ms(), wanted=1000)
+        whole = gathering.todays_queue(LearnerSettings(user), deck, now_ms(), wanted=1000)
         for wanted in (1, 3, 10):
-            first = gathering.todays_queue(user, deck, now_ms(), wanted)
+            first = gathering.todays_queue(LearnerSettings(user), deck, now_ms(), wanted)
             assert (first.card_ids, first.counts) == (whole.card_ids[:wanted], whole.counts)
             cut_short += whole.counts.review > wanted
     assert cut_short > 50

@@ -9,6 +9,7 @@ from core.domain.days import now_ms
 from core.jobs.queueing import create_job
 from core.jobs.running import Paused, run_job
 from core.models import Job
+from core.writes.writer import writing
 from scheduling.card_state.replaying import replay_cards
 from scheduling.reading import cycles
 from tests.support.learner import EASY
@@ -31,7 +32,8 @@ def access(learner, *cards, days_ago=0, status=200, **extra):
 
 def stabilities(learner, cards):
     stored = [learner.card(card)["stability"] for card in cards]
-    replay_cards(learner.user, cards)
+    with writing(learner.user) as writer:
+        replay_cards(writer, cards)
     assert [learner.card(card)["stability"] for card in cards] == stored, "a replay gives another value"
     return stored
 
