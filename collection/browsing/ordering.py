@@ -29,6 +29,9 @@ ORDERS = [sign + name for name in _KEYS for sign in ("", "-")]
 
 
 def sort_keys(order: str, user: User, now_ms: int) -> list[Any]:
-    """Cards that have no such value come last, in both directions."""
+    """Return the `order_by` expressions for one of `ORDERS`.
+
+    Cards without a value come last in both directions.
+    """
     keys = [*_KEYS[order.removeprefix("-")](user, now_ms), F("pk")]
     return [key.desc(nulls_last=True) if order.startswith("-") else key.asc(nulls_last=True) for key in keys]

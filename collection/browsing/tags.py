@@ -1,4 +1,4 @@
-"""A learner's tags. They nest by `::`, and a parent exists even if no note has it."""
+"""Lists a learner's tags. Tags nest with `::`, and a parent tag is listed even if no note has it."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -11,15 +11,19 @@ from core.text.plain import fold
 
 class Tag(NamedTuple):
     name: str
-    notes: int  # With it, or with a tag below it.
+    notes: int  # This counts the notes that have the tag or one of its descendants.
     has_children: bool
 
 
 def tags_of(user: User, *, containing: str = "", parent: str | None = None) -> list[Tag]:
-    """With `parent`, only the tags directly below it; "" is the top."""
+    """Return the user's tags in name order.
+
+    If `parent` is given, return only its direct children. A `parent` of "" selects the top-level tags.
+    """
     prefix, containing = f"{fold(parent)}::" if parent else "", fold(containing)
     notes = Note.objects.owned_by(user).live().exclude(tags="")
     notes = notes.filter(folded_tags__contains=prefix or containing)
+    # This maps each tag to the case-folded names of its ancestors and of the tag itself.
     lineages: dict[str, list[str]] = {}
     names: dict[str, str] = {}
     counts: Counter[str] = Counter()

@@ -1,4 +1,4 @@
-"""A note type as its editor sends it, and what makes one valid."""
+"""Validates the changes that the note type editor sends, and applies them to a note type."""
 
 import re
 from dataclasses import dataclass
@@ -12,13 +12,18 @@ from core.vocabulary import NoteKind
 
 MAX_PARTS = 200
 _FIELD_NAME = re.compile(r'[^:"{}#/^\x00-\x1f][^:"{}\x00-\x1f]*')
-# The name takes white space only before more of it, which keeps the scan linear.
+# The groups are the tag's opening with any filters, the field name, and the closing. The name matches white
+# space only if more of the name follows, which keeps the matching time linear.
 _TAG = re.compile(r"(\{\{\s*+(?:[#^/]\s*+|(?:[^{}:]*+:)++)?)((?:\s*+[^{}:\s])*+)(\s*+\}\})")
 
 
 @dataclass(frozen=True)
 class Design:
-    """Each field and template says by `ord` which one it was. One without is new; one left out goes."""
+    """The requested changes to a note type.
+
+    An attribute that is None stays unchanged. In `fields` and `templates`, an entry's `ord` is its position
+    before the change. An entry without `ord` is new, and an existing entry that is not listed is deleted.
+    """
 
     name: str | None = None
     css: str | None = None
@@ -29,17 +34,20 @@ class Design:
 
 @dataclass(frozen=True)
 class Origins:
-    """For each field and template, where it stood before; None if it is new."""
+    """The position that each field and template had before the change, or None for a new one."""
 
     fields: list[int | None]
     templates: list[int | None]
 
 
 def apply_design(note_type: NoteType, design: Design) -> Origins:
-    """Change the note type without saving it. Templates follow a field that is renamed."""
+    """Change the note type without saving it.
+
+    Templates are updated to use the new names of renamed fields.
+    """
     old_names = note_type.field_names
-    note_type.fields, fields = _parts("fields", note_type.fields, design.fields)
-    note_type.templates, templates = _parts("templates", note_type.templates, design.templates)
+    note_type.fields, fields = _merge_entries("fields", note_type.fields, design.fields)
+    note_type.templates, templates = _merge_entries("templates", note_type.templates, design.templates)
     names = note_type.field_names
     if bad := [name for name in names if name not in old_names and not _FIELD_NAME.fullmatch(name)]:
         raise InvalidInput(
@@ -50,7 +58,7 @@ def apply_design(note_type: NoteType, design: Design) -> Origins:
     renamed = {old_names[old]: new for old, new in zip(fields, names, strict=True) if old is not None}
     for template in note_type.templates:
         for side in ("question", "answer"):
-            template[side] = _follow_renames(template.get(side, ""), renamed, names)
+            template[side] = _rename_fields_in(template.get(side, ""), renamed, names)
     if design.sort_field is not None and design.sort_field >= len(names):
         raise InvalidInput("sort_field", "There is no field of that number.")
     kept_sort = fields.index(note_type.sort_field) if note_type.sort_field in fields else 0
@@ -64,9 +72,13 @@ def apply_design(note_type: NoteType, design: Design) -> Origins:
     return Origins(fields, templates)
 
 
-def _parts(
+def _merge_entries(
     what: str, old: list[dict[str, Any]], given: list[dict[str, Any]] | None
 ) -> tuple[list[dict[str, Any]], list[int | None]]:
+    """Validate and apply a new list of fields or templates.
+
+    Return the entries and their earlier positions.
+    """
     if given is None:
         return old, list(range(len(old)))
     origins = [part.get("ord") for part in given]
@@ -84,7 +96,7 @@ def _parts(
     return parts, origins
 
 
-def _follow_renames(template: str, renamed: dict[str, str], names: list[str]) -> str:
+def _rename_fields_in(template: str, renamed: dict[str, str], names: list[str]) -> str:
     def replace(tag: re.Match[str]) -> str:
         return tag[0] if tag[2] in names else tag[1] + renamed.get(tag[2], tag[2]) + tag[3]
 

@@ -1,4 +1,4 @@
-"""What a note would look like, without saving anything."""
+"""Renders a preview of a note's cards without saving anything."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -35,17 +35,23 @@ class Preview:
 def preview(
     note: Note, fields: Mapping[str, str], tags: Sequence[str] | None, design: Design | None
 ) -> Preview:
-    """`note` may be unsaved. With a `design`, every template is shown, and empty fields say their name."""
+    """Render the cards that `note`, which may be unsaved, would have with these fields and tags.
+
+    If `design` is given, it is applied first, every template is rendered, and each empty field shows its name
+    as a placeholder.
+    """
     note_type = note.note_type
     values = field_values(note_type, fields, note.fields or ())
     is_cloze = note_type.kind != NoteKind.NORMAL
     if design:
         origins = apply_design(note_type, design).fields
-        gaps = [f"{{{{c1::{note_type.field_names[0]}}}}}"] * (is_cloze and not any(values))
-        stand_ins = gaps + [f"({name})" for name in note_type.field_names[len(gaps) :]]
+        cloze_placeholder = [f"{{{{c1::{note_type.field_names[0]}}}}}"] * (is_cloze and not any(values))
+        placeholders = cloze_placeholder + [
+            f"({name})" for name in note_type.field_names[len(cloze_placeholder) :]
+        ]
         values = [
-            ("" if old is None else values[old]) or stand_in
-            for old, stand_in in zip(origins, stand_ins, strict=True)
+            ("" if old is None else values[old]) or placeholder
+            for old, placeholder in zip(origins, placeholders, strict=True)
         ]
     set_content(note, values, [note.tags] if tags is None else tags)
     layout, cards = note_type.layout, []

@@ -1,4 +1,7 @@
-"""Which fields can be edited as rich text. The editor is outside the card frame, so they are cleaned."""
+"""Decides which fields can be edited as rich text, and sanitises them.
+
+The editor runs outside the sandboxed card frame, so it must not receive unsafe HTML.
+"""
 
 from html.parser import HTMLParser
 
@@ -30,18 +33,24 @@ _cleaner = nh3.Cleaner(
 
 
 def rich_text(field: str) -> str | None:
-    """None if cleaning would lose something. Such a field is edited as HTML."""
+    """Return the sanitised HTML of a field, or None if the field must be edited as HTML source.
+
+    That is the case if sanitising would remove a tag, attribute or comment, or if the field loads a file from
+    the web.
+    """
     cleaned = _cleaner.clean(field)
-    return cleaned if _parts(field) <= _parts(cleaned) and not loads_from_the_web(field) else None
+    return (
+        cleaned if _markup_parts(field) <= _markup_parts(cleaned) and not loads_from_the_web(field) else None
+    )
 
 
-def _parts(markup: str) -> set[tuple[str, ...]]:
-    parser = _Inventory()
+def _markup_parts(markup: str) -> set[tuple[str, ...]]:
+    parser = _MarkupCollector()
     parser.feed(with_short_references(markup))
     return parser.parts
 
 
-class _Inventory(HTMLParser):
+class _MarkupCollector(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.parts: set[tuple[str, ...]] = set()
@@ -54,4 +63,4 @@ class _Inventory(HTMLParser):
 
     def parse_html_declaration(self, i: int) -> int:
         self.parts.add(("comment",))
-        return i + 2  # The base class fails on `<![` with an unknown word.
+        return i + 2  # HTMLParser's own method raises an error if an unknown keyword follows `<![`.

@@ -1,4 +1,4 @@
-"""All that the site holds about one learner, in one archive."""
+"""Exports everything that the site stores about one learner as a ZIP archive."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -21,7 +21,10 @@ tables/          Every row that the site stores about you, as JSON Lines under a
 
 
 def write_account(user: User, target: IO[bytes], write_as: Callable[[str, IO[bytes]], None]) -> None:
-    """`write_as` writes the whole collection in one of the other formats."""
+    """Write the account archive to `target`.
+
+    `write_as(format, file)` must export the user's whole collection in the given format.
+    """
     with ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("README.txt", _README)
         archive.writestr("account.json", json.dumps(_account(user), cls=DjangoJSONEncoder, indent=1))
@@ -43,7 +46,10 @@ def _account(user: User) -> dict[str, Any]:
 
 
 def _rows_about(user: User) -> Iterator[QuerySet[Any]]:
-    """Found by their foreign keys, so that a new table cannot be forgotten. Secrets stay behind."""
+    """Yield a queryset for each table with rows about the user, except API tokens and login links.
+
+    Tables are found through their foreign keys to User, so new tables are included automatically.
+    """
     for model in apps.get_models():
         for field in model._meta.concrete_fields:
             if field.related_model is User and model not in (ApiToken, LoginLink):

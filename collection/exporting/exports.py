@@ -1,4 +1,4 @@
-"""Writing an export, and the job that leaves one in storage to be downloaded."""
+"""Writes exports, and defines the job that saves an export to storage for download."""
 
 import io
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from django.http import FileResponse, Http404
 from django.utils.text import slugify
 
 from collection.exporting.account import write_account
-from collection.exporting.reading import CollectionReader
+from collection.exporting.collection_reader import CollectionReader
 from collection.formats.anki.writer import write_package
 from collection.formats.tables.writing import write_anki_text, write_notes_csv, write_review_log
 from core.domain.days import now_ms
@@ -40,7 +40,7 @@ def write_export(
     user: User, deck: Deck | None, format: str, target: IO[bytes], report: Callable[[float, str], None]
 ) -> None:
     if format == "account":
-        _check_scope(format, deck)
+        _check_deck_allowed(format, deck)
         return write_account(user, target, lambda part, file: write_export(user, None, part, file, report))
     reader = CollectionReader(user, deck, now_ms(), lambda done: report(0.8 * done, "Writing notes"))
     if format == "package":
@@ -57,13 +57,13 @@ def write_export(
         write_review_log(reader.log_rows(), text)
     else:
         (write_anki_text if format == "text" else write_notes_csv)(reader.source(with_history=False), text)
-    text.detach()  # Flushes, and leaves the target open.
+    text.detach()  # Detaching flushes the text and leaves `target` open.
     return None
 
 
 def start_export(user: User, format: str, deck_id: int | None) -> Job:
     if deck_id is not None:
-        _check_scope(format, Deck.objects.owned_by(user).live().get(pk=deck_id))
+        _check_deck_allowed(format, Deck.objects.owned_by(user).live().get(pk=deck_id))
     return start_job(user, "export", format=format, deck=deck_id)
 
 
@@ -74,33 +74,33 @@ def export_job(run: JobRun) -> dict[str, Any]:
         raise UserError("The deck was deleted before it could be exported.")
     with TemporaryFile() as file:
         write_export(run.user, deck, format, file, run.report)
-        default_storage.delete(_path(run.job))
-        default_storage.save(_path(run.job), File(file))
+        default_storage.delete(_storage_path(run.job))
+        default_storage.save(_storage_path(run.job), File(file))
     whole = "account" if format == "account" else "collection"
     stem = slugify(deck.path[-1] if deck else whole, allow_unicode=True) or "deck"
     name = stem + ("-reviews" if format == "log" else "") + FORMATS[format].ending
-    return {"file_name": name, "size": default_storage.size(_path(run.job))}
+    return {"file_name": name, "size": default_storage.size(_storage_path(run.job))}
 
 
 def download(user: User, job_id: int) -> FileResponse:
     job = Job.objects.owned_by(user).filter(pk=job_id, kind="export", status=Job.Status.DONE).first()
-    if job is None or not default_storage.exists(_path(job)):
+    if job is None or not default_storage.exists(_storage_path(job)):
         raise Http404
     return FileResponse(
-        default_storage.open(_path(job)), as_attachment=True, filename=(job.result or {})["file_name"]
+        default_storage.open(_storage_path(job)), as_attachment=True, filename=(job.result or {})["file_name"]
     )
 
 
 def discard_exports(jobs: QuerySet[Job]) -> None:
     for job in jobs.filter(kind="export"):
-        default_storage.delete(_path(job))
+        default_storage.delete(_storage_path(job))
         job.delete()
 
 
-def _check_scope(format: str, deck: Deck | None) -> None:
+def _check_deck_allowed(format: str, deck: Deck | None) -> None:
     if deck and format == "account":
         raise InvalidInput("deck", "An account is exported whole, not by deck.")
 
 
-def _path(job: Job) -> str:
+def _storage_path(job: Job) -> str:
     return f"exports/{job.pk}"

@@ -1,1 +1,1 @@
-"""Files to plain records and back. No Django."""
+"""Readers and writers that convert between files and plain records. This package does not import Django."""

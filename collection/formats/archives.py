@@ -1,4 +1,4 @@
-"""Opens a ZIP that anyone may have made."""
+"""Opens untrusted ZIP files within the import limits."""
 
 import io
 import zipfile
@@ -7,14 +7,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from collection.formats import limits
-from collection.formats.damage import DAMAGED, reading
+from collection.formats.read_errors import DAMAGED_MESSAGE, as_bad_file
 from collection.formats.records import BadFile
 
 ZIP_MAGIC = b"PK\3\4"
 
 
-class _BoundedIndex(io.BufferedReader):
-    """ZipFile takes in the whole index with one read, before we can count its entries."""
+class _SizeLimitedReader(io.BufferedReader):
+    """A file that refuses any single read larger than `limits.PACKAGE_INDEX_BYTES`.
+
+    ZipFile loads the archive's whole index in one read, before the number of entries can be checked.
+    """
 
     def read(self, size: int | None = -1) -> bytes:
         limits.check_size("The package’s list of entries", size or 0, limits.PACKAGE_INDEX_BYTES)
@@ -23,10 +26,11 @@ class _BoundedIndex(io.BufferedReader):
 
 @contextmanager
 def open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
-    with _BoundedIndex(io.FileIO(path)) as file:
-        with reading():
+    with _SizeLimitedReader(io.FileIO(path)) as file:
+        with as_bad_file():
             archive = zipfile.ZipFile(file)
         limits.check_count("entries", len(archive.filelist), limits.PACKAGE_ENTRIES)
         if any(e.header_offset < 0 or e.compress_type == zipfile.ZIP_BZIP2 for e in archive.filelist):
-            raise BadFile(DAMAGED)  # Reading these would raise OSError, as if our disk had failed.
+            # Reading such an entry would raise OSError, which looks like a failure of the server's disk.
+            raise BadFile(DAMAGED_MESSAGE)
         yield archive

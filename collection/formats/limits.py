@@ -1,4 +1,7 @@
-"""Bounds on what a file may hold. They lie well above real use; docs/limits.md states them."""
+"""Size limits for imported files.
+
+They are far above what real collections need, and docs/limits.md lists them.
+"""
 
 from collection.formats.records import BadFile
 
@@ -17,8 +20,11 @@ TABLE_ROWS = 3_000_000
 TABLE_COLUMNS = 200
 
 
-def media_allowance(package_bytes: int) -> int:
-    """Real media hardly compresses, so a package that swells fiftyfold is not a deck."""
+def max_media_bytes(package_bytes: int) -> int:
+    """Return how large the unpacked media of a package may be.
+
+    Real media barely compresses, so a package that unpacks to fifty times its size is treated as a ZIP bomb.
+    """
     return min(MEDIA_BYTES, 256 * MB + 50 * package_bytes)
 
 

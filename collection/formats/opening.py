@@ -1,4 +1,4 @@
-"""Tells files apart by their content."""
+"""Detects a file's format from its content, and opens the file with the matching reader."""
 
 import shutil
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from collection.formats.anki.package import DATABASES, SQLITE_MAGIC, Package
 from collection.formats.anki.reader import open_collection
 from collection.formats.archives import ZIP_MAGIC, open_zip
 from collection.formats.options import ImportOptions
-from collection.formats.records import FOREIGN, BadFile, Source
+from collection.formats.records import UNSUPPORTED_MESSAGE, BadFile, Source
 from collection.formats.tables.table import Table
 from collection.formats.tables.text import read_text_table
 from collection.formats.tables.xlsx import WORKBOOK, read_xlsx_table
@@ -19,9 +19,9 @@ from core.domain.days import StudyCalendar
 
 
 def is_anki_file(path: Path) -> bool:
-    """If not, it may be a table."""
-    if not _begins(path, ZIP_MAGIC):
-        return _begins(path, SQLITE_MAGIC)
+    """Return whether the file is an Anki package or collection. Any other file may be a table."""
+    if not _starts_with(path, ZIP_MAGIC):
+        return _starts_with(path, SQLITE_MAGIC)
     with open_zip(path) as archive:
         return any(name in archive.NameToInfo for name in ("meta", *DATABASES.values()))
 
@@ -30,7 +30,7 @@ def is_anki_file(path: Path) -> bool:
 def open_anki_file(path: Path, calendar: StudyCalendar) -> Iterator[Source]:
     with TemporaryDirectory() as folder:
         database = Path(folder, "collection")
-        if _begins(path, SQLITE_MAGIC):
+        if _starts_with(path, SQLITE_MAGIC):
             limits.check_size("The collection", path.stat().st_size, limits.DATABASE_BYTES)
             with open_collection(shutil.copyfile(path, database), calendar) as source:
                 yield source
@@ -44,14 +44,14 @@ def open_anki_file(path: Path, calendar: StudyCalendar) -> Iterator[Source]:
 
 
 def read_table(path: Path, options: ImportOptions) -> Table:
-    if not _begins(path, ZIP_MAGIC):
+    if not _starts_with(path, ZIP_MAGIC):
         return read_text_table(path, options.separator, options.row_separator)
     with open_zip(path) as archive:
         if WORKBOOK not in archive.NameToInfo:
-            raise BadFile(FOREIGN)
+            raise BadFile(UNSUPPORTED_MESSAGE)
         return read_xlsx_table(path, archive, options.sheet)
 
 
-def _begins(path: Path, magic: bytes) -> bool:
+def _starts_with(path: Path, magic: bytes) -> bool:
     with path.open("rb") as file:
         return file.read(len(magic)) == magic

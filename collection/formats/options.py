@@ -3,7 +3,7 @@ from enum import StrEnum
 
 
 class IfMatch(StrEnum):
-    """What becomes of a row that matches a note which is here already."""
+    """The choices for an imported row that matches an existing note."""
 
     UPDATE = "update"
     KEEP = "keep"
@@ -12,7 +12,7 @@ class IfMatch(StrEnum):
 
 @dataclass(frozen=True)
 class ImportOptions:
-    """What the user says about a file. Whatever is left empty is read from the file, or worked out."""
+    """The user's choices for an import. Options that are left empty are read from the file or guessed."""
 
     deck: str = ""
     note_type: str = ""
@@ -21,6 +21,6 @@ class ImportOptions:
     sheet: str = ""
     header: bool | None = None
     html: bool | None = None
-    columns: list[str] | None = None  # A role for each column; see `tables.notes`.
+    columns: list[str] | None = None  # This gives each column a role. `tables.notes` defines the roles.
     if_match: str = ""
     three_button: bool | None = None

@@ -1,4 +1,4 @@
-"""What any supported file comes down to."""
+"""The format-independent records that file readers produce and file writers consume."""
 
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
@@ -9,13 +9,13 @@ from collection.formats.warnings import Warnings
 from core.domain.errors import UserError
 from core.vocabulary import Burial, NoteKind, Phase, ReviewKind, Schedule
 
-FOREIGN = (
+UNSUPPORTED_MESSAGE = (
     "srsweb reads Anki packages and collections, CSV and other text tables, and .xlsx. This is none of them."
 )
 
 
 class BadFile(UserError):
-    pass
+    """The file cannot be imported. The message tells the user why."""
 
 
 @dataclass
@@ -35,9 +35,9 @@ class NoteTypeRecord:
 class PresetRecord:
     source_id: int
     name: str
-    settings: dict[str, Any]  # By the names of the Preset model's columns.
+    settings: dict[str, Any]  # The keys are the names of the Preset model's columns.
     weights: list[float]
-    site_retention: float = 0.9  # What it follows if it names no retention.
+    site_retention: float = 0.9  # This retention applies if `settings` has no desired retention.
 
 
 @dataclass
@@ -52,7 +52,7 @@ class DeckRecord:
 
 
 class ReviewRecord(NamedTuple):
-    """Named as the Review model's columns."""
+    """One entry of a card's review log. The fields have the same names as the Review model's columns."""
 
     at_ms: int
     kind: ReviewKind
@@ -74,7 +74,8 @@ class StoredMemory(NamedTuple):
 @dataclass(slots=True)
 class CardRecord:
     source_id: int | None
-    reviews: list[ReviewRecord] = field(default_factory=list)  # Oldest first, each at its own instant.
+    # The reviews are ordered oldest first, and no two have the same timestamp.
+    reviews: list[ReviewRecord] = field(default_factory=list)
     ord: int = 0
     deck: str = ""
     schedule: Schedule = field(default_factory=Schedule)
@@ -85,8 +86,11 @@ class CardRecord:
     flag: int = 0
     source_ease: int = 0
     memory: StoredMemory | None = None
+    # This is the memory state from which the card's reviews are replayed.
     start: StoredMemory | None = None
-    states_start: bool = False  # Our own exports say what the start is, or that there is none.
+    # This is true for cards exported by srsweb. Their `start` is used as it is, even if it is None, whereas
+    # for other cards the importer estimates a starting state.
+    states_start: bool = False
     source_note_id: int | None = None
     source_deck_id: int | None = None
 
@@ -94,13 +98,13 @@ class CardRecord:
 @dataclass(slots=True)
 class NoteRecord:
     guid: str
-    note_type: int  # An index into the source's note types.
+    note_type: int  # This is an index into `Source.note_types`.
     fields: list[str]
     tags: list[str]
     cards: list[CardRecord]
     created_ms: int
     modified_ms: int
-    deck: str = ""  # For the cards that are made if it brings none.
+    deck: str = ""  # If `cards` is empty, the importer creates the note's cards in this deck.
     only_if_missing: bool = False
 
 
@@ -113,13 +117,17 @@ class MediaRecord:
 
 @dataclass
 class Source:
-    """A file's content. `notes` and `histories` may be streams that can be read once, in this order."""
+    """The contents of one file, as records.
+
+    `notes` and `histories` may be iterators that can be consumed only once, and `notes` must be consumed
+    first.
+    """
 
     note_types: list[NoteTypeRecord] = field(default_factory=list)
     presets: list[PresetRecord] = field(default_factory=list)
     decks: list[DeckRecord] = field(default_factory=list)
     media: list[MediaRecord] = field(default_factory=list)
     notes: Iterable[NoteRecord] = ()
-    histories: Iterable[CardRecord] = ()  # Cards without a note.
-    row_count: int = 0  # Notes, cards and reviews together, for the progress bar.
+    histories: Iterable[CardRecord] = ()  # These cards have a review history but no note.
+    row_count: int = 0  # The progress bar uses this total of notes, cards and reviews.
     warnings: Warnings = field(default_factory=Warnings)

@@ -5,16 +5,20 @@ _EXAMPLE_LENGTH = 60
 
 
 class Warnings:
-    """What did not come in as it was, and why. Many cases of one cause make one line."""
+    """Collects messages about data that an import changed or left out.
+
+    All cases with the same cause are reported on one line, with a count and a few examples.
+    """
 
     def __init__(self) -> None:
-        self._remarks: dict[str, None] = {}
+        self._messages: dict[str, None] = {}
         self._counts: Counter[str] = Counter()
         self._cases: set[tuple[str, str]] = set()
         self._examples: dict[str, list[str]] = {}
 
-    def say(self, remark: str) -> None:
-        self._remarks[remark] = None
+    def add(self, message: str) -> None:
+        """Add a message that is shown once and has no count."""
+        self._messages[message] = None
 
     def count(self, cause: str, example: object = "", times: int = 1) -> None:
         self._counts[cause] += times
@@ -22,14 +26,14 @@ class Warnings:
         if text and len(examples) < _EXAMPLES:
             examples.append(text if len(text) <= _EXAMPLE_LENGTH else f"{text[:_EXAMPLE_LENGTH]}…")
 
-    def once(self, cause: str, case: str) -> None:
-        """Count a case that may be met again, when a file is read twice."""
+    def count_once(self, cause: str, case: str) -> None:
+        """Count a case unless it has been counted already, which happens when a file is read twice."""
         if (cause, case) not in self._cases:
             self._cases.add((cause, case))
             self.count(cause, case)
 
     def lines(self) -> list[str]:
-        lines = list(self._remarks)
+        lines = list(self._messages)
         for cause, count in self._counts.items():
             examples = self._examples[cause]
             listed = f" ({', '.join(examples)}{', …' if count > len(examples) else ''})" if examples else ""

@@ -1,1 +1,1 @@
-"""Anki's packages and collection files, schemas 11 to 18."""
+"""Reads Anki packages and collection files of schemas 11 to 18, and writes packages."""

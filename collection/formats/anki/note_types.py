@@ -1,17 +1,20 @@
-"""Note types in Anki's two schemas."""
+"""Reads Anki note types from JSON (schema 11) or protobuf (schema 18), and writes them as JSON."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from collection.formats.anki import values
-from collection.formats.anki.wire import Message
+from collection.formats.anki.protobuf import Message
 from collection.formats.records import NoteTypeRecord
 from core.vocabulary import NoteKind
 
 _OCCLUSION_STOCK_KIND = 6
-_OCCLUSION_FIELDS = 5  # Anki finds these by their `tag`, since their names are translated.
+# Anki identifies the first five fields of an image occlusion note type by their `tag`, because the field
+# names are translated.
+_OCCLUSION_FIELDS = 5
 _LATEX_PREAMBLE = r"\documentclass{article}\usepackage{amsmath,amssymb}\pagestyle{empty}\begin{document}"
-# Our key, then the key of schema 11, the protobuf number and the type. Empty values are not stored.
+# Each entry holds srsweb's key, the JSON key in schema 11, the protobuf field number and the type. srsweb
+# does not store options whose value is empty.
 _FIELD_OPTIONS = (
     ("sticky", "sticky", 1, bool),
     ("rtl", "rtl", 2, bool),
@@ -30,7 +33,7 @@ _TEMPLATE_TEXTS = (
 )
 
 
-def note_type_from_wire(config: Message) -> dict[str, Any]:
+def note_type_from_protobuf(config: Message) -> dict[str, Any]:
     return {
         "type": config.integer(1),
         "sortf": config.integer(2),
@@ -42,14 +45,14 @@ def note_type_from_wire(config: Message) -> dict[str, Any]:
     }
 
 
-def field_from_wire(config: Message) -> dict[str, Any]:
+def field_from_protobuf(config: Message) -> dict[str, Any]:
     return {
         key: config.text(number) if kind is str else config.integer(number)
         for _, key, number, kind in _FIELD_OPTIONS
     }
 
 
-def template_from_wire(config: Message) -> dict[str, Any]:
+def template_from_protobuf(config: Message) -> dict[str, Any]:
     return {key: config.text(number) for _, key, number in _TEMPLATE_TEXTS} | {"did": config.integer(5)}
 
 
@@ -59,33 +62,33 @@ def read_note_type(model: dict[str, Any], deck_names: Mapping[int, str]) -> Note
         kind = NoteKind.OCCLUSION
     fields = [_read_field(field) for field in model["flds"]]
     return NoteTypeRecord(
-        source_id=values.identity(model["id"]),
+        source_id=values.clamped_id(model["id"]),
         name=values.text(model["name"]),
         kind=kind,
         fields=fields,
         templates=[_read_template(template, deck_names) for template in model["tmpls"]],
         css=values.text(model.get("css")),
-        sort_field=values.whole(model.get("sortf"), min(max(0, len(fields) - 1), 32_767)),
+        sort_field=values.clamped_int(model.get("sortf"), min(max(0, len(fields) - 1), 32_767)),
         latex={
             "svg": bool(model.get("latexsvg")),
             "preamble": values.text(model.get("latexPre")),
             "postamble": values.text(model.get("latexPost")),
         },
-        modified_ms=values.whole(1000 * int(model.get("mod") or 0), values.LAST_MS),
+        modified_ms=values.clamped_int(1000 * int(model.get("mod") or 0), values.LAST_MS),
     )
 
 
 def _read_field(field: dict[str, Any]) -> dict[str, Any]:
     options = {
-        ours: values.text(field[key]) if kind is str else kind(field[key])
-        for ours, key, _, kind in _FIELD_OPTIONS
+        our_key: values.text(field[key]) if kind is str else kind(field[key])
+        for our_key, key, _, kind in _FIELD_OPTIONS
         if field.get(key)
     }
     return {"name": values.text(field["name"]), **options}
 
 
 def _read_template(template: dict[str, Any], deck_names: Mapping[int, str]) -> dict[str, Any]:
-    texts = {ours: values.text(template.get(key)) for ours, key, _ in _TEMPLATE_TEXTS}
+    texts = {our_key: values.text(template.get(key)) for our_key, key, _ in _TEMPLATE_TEXTS}
     texts["deck"] = deck_names.get(int(template.get("did") or 0), "")
     given = {key: text for key, text in texts.items() if text}
     return {"name": values.text(template["name"]), "question": "", "answer": "", **given}
@@ -95,13 +98,13 @@ def write_note_type(record: NoteTypeRecord, type_id: int, deck_ids: Mapping[str,
     required = {"sticky": False, "rtl": False, "font": "Arial", "size": 20}
     fields = [
         {"name": field["name"], "ord": ord, **required}
-        | {key: field[ours] for ours, key, _, _ in _FIELD_OPTIONS if ours in field}
+        | {key: field[our_key] for our_key, key, _, _ in _FIELD_OPTIONS if our_key in field}
         | ({"tag": ord} if record.kind == NoteKind.OCCLUSION and ord < _OCCLUSION_FIELDS else {})
         for ord, field in enumerate(record.fields)
     ]
     templates = [
         {"name": template["name"], "ord": ord, "did": deck_ids.get(template.get("deck", ""))}
-        | {key: template.get(ours, "") for ours, key, _ in _TEMPLATE_TEXTS}
+        | {key: template.get(our_key, "") for our_key, key, _ in _TEMPLATE_TEXTS}
         for ord, template in enumerate(record.templates)
     ]
     return {

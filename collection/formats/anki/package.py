@@ -1,4 +1,4 @@
-"""The ZIP container of `.apkg` and `.colpkg` files, in its three layouts."""
+"""Reads the ZIP container of `.apkg` and `.colpkg` files, in all three versions of its layout."""
 
 import io
 import json
@@ -14,25 +14,29 @@ from typing import IO, Any
 from zstandard import ZstdDecompressor
 
 from collection.formats import limits
-from collection.formats.anki.wire import Message
-from collection.formats.damage import DAMAGED, reading
+from collection.formats.anki.protobuf import Message
+from collection.formats.read_errors import DAMAGED_MESSAGE, as_bad_file
 from collection.formats.records import BadFile, MediaRecord
 from collection.formats.warnings import Warnings
 from core.text.characters import normalized
 
 SQLITE_MAGIC = b"SQLite format 3\0"
-# The newer layouts also hold a `collection.anki2` whose one note asks the reader to upgrade.
+# This maps each layout version to its database file. Packages of versions 2 and 3 also contain a dummy
+# `collection.anki2`, whose only note asks the user to upgrade Anki.
 DATABASES = {1: "collection.anki2", 2: "collection.anki21", 3: "collection.anki21b"}
 
 
-class _Capped(io.RawIOBase):
-    """A stream that may not be longer than it was said to be. zstd frames state no size themselves."""
+class _SizeLimitedStream(io.RawIOBase):
+    """A stream that raises BadFile once it has produced more than `size` bytes.
+
+    The zstd frames in a package do not state their unpacked size, so the size cannot be checked in advance.
+    """
 
     def __init__(self, stream: IO[bytes], size: int) -> None:
         self._stream, self._left = stream, size
 
     def readinto(self, buffer: Any) -> int:
-        with reading():
+        with as_bad_file():
             block = self._stream.read(min(len(buffer), self._left + 1))
         self._left -= len(block)
         if self._left < 0:
@@ -47,7 +51,7 @@ class _Capped(io.RawIOBase):
 class Package:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive, self._members = archive, archive.NameToInfo
-        with reading():
+        with as_bad_file():
             version = max((v for v, name in DATABASES.items() if name in self._members), default=0)
             if "meta" in self._members:
                 version = Message(archive.open("meta").read(1000)).integer(1) or version
@@ -59,7 +63,7 @@ class Package:
         with self._open(self._database, limits.DATABASE_BYTES) as source, target.open("wb") as copy:
             header = source.read(100)
             if not header.startswith(SQLITE_MAGIC):
-                raise BadFile(DAMAGED)
+                raise BadFile(DAMAGED_MESSAGE)
             page_size, pages = int.from_bytes(header[16:18]), int.from_bytes(header[28:32])
             size = max(
                 pages * (65_536 if page_size == 1 else page_size), self._members[self._database].file_size
@@ -81,14 +85,14 @@ class Package:
                 limits.check_size(f"The media file “{name}”", size, limits.MEDIA_FILE_BYTES)
                 records.append(MediaRecord(name, size, partial(self._open, member, size)))
         packed = sum(entry.compress_size for entry in self._archive.filelist)
-        limits.check_size("The unpacked media", sum(r.size for r in records), limits.media_allowance(packed))
+        limits.check_size("The unpacked media", sum(r.size for r in records), limits.max_media_bytes(packed))
         return records
 
     def _media_map(self) -> list[tuple[str, str, int | None]]:
-        """Each file's member, name and, where it is stated, size."""
+        """Return each media file's ZIP member name, file name and size (None if the package states no size)."""
         if "media" not in self._members:
             return []
-        with self._open("media", 2 * limits.PACKAGE_INDEX_BYTES) as stream, reading():
+        with self._open("media", 2 * limits.PACKAGE_INDEX_BYTES) as stream, as_bad_file():
             if not self._zstd:
                 return [
                     (member, str(name), None) for member, name in json.loads(stream.read() or "{}").items()
@@ -100,11 +104,11 @@ class Package:
 
     @contextmanager
     def _open(self, member: str, size: int) -> Iterator[IO[bytes]]:
-        with reading():
+        with as_bad_file():
             raw = self._archive.open(member)
         with raw:
             stream = ZstdDecompressor().stream_reader(raw, read_across_frames=True) if self._zstd else raw
-            yield io.BufferedReader(_Capped(stream, size))
+            yield io.BufferedReader(_SizeLimitedStream(stream, size))
 
 
 def is_plain_file_name(name: str) -> bool:

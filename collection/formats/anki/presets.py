@@ -1,93 +1,108 @@
-"""One table of preset settings, for reading both schemas and for writing."""
+"""Converts Anki's deck presets. The table `_SETTINGS` drives reading schemas 11 and 18, and also writing."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from collection.formats.anki import values
-from collection.formats.anki.wire import Message
+from collection.formats.anki.protobuf import Message
 from collection.formats.records import PresetRecord
 from collection.formats.warnings import Warnings
 
 ANKI_DEFAULT_RETENTION = 0.9
-_SITE_RETENTION_KEY = "srswebSiteRetention"  # Ours: the preset only followed the site in having this.
+# When a preset has no desired retention of its own, the export writes the site's value and repeats it under
+# this key. An import can then tell that the value was inherited.
+_SITE_RETENTION_KEY = "srswebSiteRetention"
 
 
-def _same(value: Any) -> Any:
+def _unchanged(value: Any) -> Any:
     return value
 
 
 def _steps_s(minutes: list[float]) -> list[int]:
-    return [values.whole(round(float(step) * 60), 36_500 * 86_400, 1) for step in minutes[:100]]
+    return [values.clamped_int(round(float(step) * 60), 36_500 * 86_400, 1) for step in minutes[:100]]
 
 
 def _minutes(steps_s: list[int]) -> list[float]:
     return [step / 60 for step in steps_s]
 
 
-def _week(loads: list[float]) -> list[float]:
+def _weekday_loads(loads: list[float]) -> list[float]:
     return [min(1.0, max(0.0, float(load))) for load in loads] if len(loads) == 7 else [1.0] * 7
 
 
-def _own_retention(value: float) -> float | None:
-    """Anki's default is nobody's choice, and taken as one it would defeat an admin's tuning."""
+def _chosen_retention(value: float) -> float | None:
+    """Return the desired retention, or None if it is invalid or equals Anki's default.
+
+    The user probably never chose the default, and importing it as a choice would override the retention that
+    an admin sets.
+    """
     retention = values.retention(value)
     return None if retention == ANKI_DEFAULT_RETENTION else retention
 
 
-def _one_of(count: int) -> Callable[[Any], int]:
+def _enum_reader(count: int) -> Callable[[Any], int]:
+    """Return a converter for an enum with `count` values, which maps unknown values to 0."""
     return lambda value: int(value) if 0 <= int(value) < count else 0
 
 
-def _unless(message: Message, number: int) -> bool:
+def _negated_flag(message: Message, number: int) -> bool:
     return not message.flag(number)
 
 
 class _Setting(NamedTuple):
     column: str
-    path: str  # In the JSON of schema 11.
-    number: int  # In the protobuf of schema 18.
-    from_wire: Callable[[Message, int], Any]  # Gives the value as schema 11 has it.
+    path: str  # This is the dotted path of the setting in the JSON of schema 11.
+    number: int  # This is the field number in the protobuf message of schema 18.
+    # This function reads the protobuf field and returns the value in the form that schema 11 uses.
+    from_protobuf: Callable[[Message, int], Any]
     read: Callable[[Any], Any]
-    write: Callable[[Any], Any] = _same
+    write: Callable[[Any], Any] = _unchanged
 
 
 _integer, _flag, _real, _reals = Message.integer, Message.flag, Message.real, Message.reals
 _SETTINGS = (
     _Setting("learn_steps_s", "new.delays", 1, _reals, _steps_s, _minutes),
     _Setting("relearn_steps_s", "lapse.delays", 2, _reals, _steps_s, _minutes),
-    _Setting("easy_days", "easyDaysPercentages", 4, _reals, _week),
-    _Setting("new_per_day", "new.perDay", 9, _integer, values.whole),
-    _Setting("reviews_per_day", "rev.perDay", 10, _integer, values.whole),
+    _Setting("easy_days", "easyDaysPercentages", 4, _reals, _weekday_loads),
+    _Setting("new_per_day", "new.perDay", 9, _integer, values.clamped_int),
+    _Setting("reviews_per_day", "rev.perDay", 10, _integer, values.clamped_int),
     _Setting(
-        "max_interval_days", "rev.maxIvl", 16, _integer, lambda days: values.whole(days, 36_500) or 36_500
+        "max_interval_days",
+        "rev.maxIvl",
+        16,
+        _integer,
+        lambda days: values.clamped_int(days, 36_500) or 36_500,
     ),
-    _Setting("new_in_random_position", "new.order", 20, _unless, lambda v: not v, lambda v: int(not v)),
+    _Setting("new_in_random_position", "new.order", 20, _negated_flag, lambda v: not v, lambda v: int(not v)),
     _Setting("leech_suspends", "lapse.leechAction", 21, _integer, lambda v: not v, lambda v: int(not v)),
-    _Setting("leech_threshold", "lapse.leechFails", 22, _integer, values.whole),
-    _Setting("autoplay", "autoplay", 23, _unless, bool),
-    _Setting("answer_cap_s", "maxTaken", 24, _integer, lambda seconds: values.whole(seconds, 7200) or 60),
+    _Setting("leech_threshold", "lapse.leechFails", 22, _integer, values.clamped_int),
+    _Setting("autoplay", "autoplay", 23, _negated_flag, bool),
+    _Setting(
+        "answer_cap_s", "maxTaken", 24, _integer, lambda seconds: values.clamped_int(seconds, 7200) or 60
+    ),
     _Setting("show_timer", "timer", 25, _flag, bool, int),
-    _Setting("replay_question", "replayq", 26, _unless, bool),
+    _Setting("replay_question", "replayq", 26, _negated_flag, bool),
     _Setting("bury_new", "new.bury", 27, _flag, bool),
     _Setting("bury_reviews", "rev.bury", 28, _flag, bool),
     _Setting("bury_day_learning", "buryInterdayLearning", 29, _flag, bool),
-    _Setting("new_mix", "newMix", 30, _integer, _one_of(3)),
-    _Setting("day_learning_mix", "interdayLearningMix", 31, _integer, _one_of(3)),
-    _Setting("new_sorting", "newSortOrder", 32, _integer, _one_of(5)),
-    _Setting("review_order", "reviewOrder", 33, _integer, _one_of(13)),
-    _Setting("new_gathering", "newGatherPriority", 34, _integer, _one_of(6)),
-    _Setting("desired_retention", "desiredRetention", 37, _real, _own_retention),
+    _Setting("new_mix", "newMix", 30, _integer, _enum_reader(3)),
+    _Setting("day_learning_mix", "interdayLearningMix", 31, _integer, _enum_reader(3)),
+    _Setting("new_sorting", "newSortOrder", 32, _integer, _enum_reader(5)),
+    _Setting("review_order", "reviewOrder", 33, _integer, _enum_reader(13)),
+    _Setting("new_gathering", "newGatherPriority", 34, _integer, _enum_reader(6)),
+    _Setting("desired_retention", "desiredRetention", 37, _real, _chosen_retention),
     _Setting("historical_retention", "sm2Retention", 40, _real, lambda v: values.retention(v) or 0.9),
 )
 PRESET_COLUMNS = tuple(setting.column for setting in _SETTINGS)
-_WEIGHTS = {"fsrsParams6": 6, "fsrsParams5": 5, "fsrsWeights": 3}  # The newest that is not empty counts.
+# These keys are ordered newest first, and the first one with a non-empty value is used.
+_WEIGHTS = {"fsrsParams6": 6, "fsrsParams5": 5, "fsrsWeights": 3}
 _TRAINING_FILTERS = {"weightSearch": 45, "ignoreRevlogsBeforeDate": 46}
 
 
-def preset_from_wire(config: Message) -> dict[str, Any]:
+def preset_from_protobuf(config: Message) -> dict[str, Any]:
     preset: dict[str, Any] = {"new": {}, "rev": {}, "lapse": {}}
     for setting in _SETTINGS:
-        _put(preset, setting.path, setting.from_wire(config, setting.number))
+        _set_at_path(preset, setting.path, setting.from_protobuf(config, setting.number))
     preset |= {key: config.reals(number) for key, number in _WEIGHTS.items()}
     return preset | {key: config.text(number) for key, number in _TRAINING_FILTERS.items()}
 
@@ -105,11 +120,14 @@ def read_preset(preset: dict[str, Any], warnings: Warnings) -> PresetRecord:
             "Presets whose optimiser search or cut-off date is not used, as all history counts", name
         )
     weights: list[float] = next(filter(None, map(preset.get, _WEIGHTS)), [])
-    return PresetRecord(values.identity(preset["id"]), name, settings, [float(weight) for weight in weights])
+    return PresetRecord(
+        values.clamped_id(preset["id"]), name, settings, [float(weight) for weight in weights]
+    )
 
 
 def write_preset(record: PresetRecord) -> dict[str, Any]:
-    # One key missing from a group makes Anki reset the whole group, so SM-2's are there too.
+    # Anki resets a whole group of settings ("new", "rev" or "lapse") if one of its keys is missing, so the
+    # SM-2 settings are written too.
     preset: dict[str, Any] = {
         "id": record.source_id,
         "name": record.name,
@@ -125,12 +143,12 @@ def write_preset(record: PresetRecord) -> dict[str, Any]:
     }
     for setting in _SETTINGS:
         if setting.column in record.settings:
-            _put(preset, setting.path, setting.write(record.settings[setting.column]))
+            _set_at_path(preset, setting.path, setting.write(record.settings[setting.column]))
     if not preset.get("desiredRetention"):
         preset["desiredRetention"] = preset[_SITE_RETENTION_KEY] = record.site_retention
     return preset
 
 
-def _put(preset: dict[str, Any], path: str, value: Any) -> None:
+def _set_at_path(preset: dict[str, Any], path: str, value: Any) -> None:
     group, _, key = path.rpartition(".")
     (preset[group] if group else preset)[key] = value

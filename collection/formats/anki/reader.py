@@ -11,11 +11,11 @@ from typing import Any
 from collection.formats import limits
 from collection.formats.anki import values
 from collection.formats.anki.cards import CardRow, read_card
-from collection.formats.anki.catalogue import read_catalogue
+from collection.formats.anki.metadata import read_metadata
 from collection.formats.anki.note_types import read_note_type
 from collection.formats.anki.presets import read_preset
 from collection.formats.anki.revlog import read_history
-from collection.formats.damage import reading
+from collection.formats.read_errors import as_bad_file
 from collection.formats.records import BadFile, CardRecord, DeckRecord, NoteRecord, ReviewRecord, Source
 from collection.formats.warnings import Warnings
 from core.domain.days import StudyCalendar, to_day
@@ -26,7 +26,11 @@ _BATCH = 500
 
 
 def _integers(*columns: str) -> str:
-    """SQLite lets a column hold anything, and some clients did put fractions and text into these."""
+    """Return SQL that selects the columns as integers.
+
+    SQLite allows any type in any column, and some Anki clients have stored fractions and text in integer
+    columns.
+    """
     return ", ".join(f'coalesce(cast("{column}" as integer), 0)' for column in columns)
 
 
@@ -37,14 +41,18 @@ _REVLOG_COLUMNS = _integers("cid", "id", "ease", "ivl", "lastIvl", "factor", "ti
 
 @contextmanager
 def open_collection(scratch_copy: Path, calendar: StudyCalendar) -> Iterator[Source]:
-    """The file must be ours to change, since it may lack the indexes that reading needs."""
+    """Open a collection database and yield its contents.
+
+    `scratch_copy` must be a disposable copy, because missing indexes are added to it.
+    """
     with closing(sqlite3.connect(scratch_copy)) as db:
         db.text_factory = lambda raw: raw.decode(errors="replace")
-        # Anki's own collation: without it, tables with names in them cannot be read.
+        # Anki declares its name columns with this custom collation, and SQLite cannot read those tables
+        # without it.
         db.create_collation(
             "unicase", lambda a, b: (a.casefold() > b.casefold()) - (a.casefold() < b.casefold())
         )
-        with reading():
+        with as_bad_file():
             source = _Reader(db, calendar).source()
         yield source
 
@@ -52,13 +60,13 @@ def open_collection(scratch_copy: Path, calendar: StudyCalendar) -> Iterator[Sou
 class _Reader:
     def __init__(self, db: sqlite3.Connection, calendar: StudyCalendar) -> None:
         self._db, self._calendar, self._warnings = db, calendar, Warnings()
-        self._catalogue = catalogue = read_catalogue(db, self._checked_tables())
-        self._three_button = catalogue.config.get("schedVer", 1) == 1
-        minutes_west = catalogue.config.get("creationOffset")
+        self._metadata = metadata = read_metadata(db, self._checked_tables())
+        self._three_button = metadata.config.get("schedVer", 1) == 1
+        minutes_west = metadata.config.get("creationOffset")
         zone = calendar.zone if minutes_west is None else timezone(timedelta(minutes=-minutes_west))
-        self._day_zero = to_day(datetime.fromtimestamp(catalogue.created_s, zone))
-        self._deck_names = {d["id"]: values.text(d["name"]) for d in catalogue.decks if not d.get("dyn")}
-        note_types = (read_note_type(model, self._deck_names) for model in catalogue.note_types)
+        self._day_zero = to_day(datetime.fromtimestamp(metadata.created_s, zone))
+        self._deck_names = {d["id"]: values.text(d["name"]) for d in metadata.decks if not d.get("dyn")}
+        note_types = (read_note_type(model, self._deck_names) for model in metadata.note_types)
         self._note_types = [each for each in note_types if each.fields and each.templates]
         self._type_index = {each.source_id: index for index, each in enumerate(self._note_types)}
         self._guids: set[str] = set()
@@ -67,7 +75,8 @@ class _Reader:
     def _checked_tables(self) -> set[str]:
         db = self._db
         db.executescript("pragma trusted_schema = off; pragma synchronous = off; pragma journal_mode = off")
-        db.execute("pragma cache_size = -100000")  # In KB. One card's rows lie all over the log.
+        # The size is in KB. A large cache helps because one card's rows are scattered over the review log.
+        db.execute("pragma cache_size = -100000")
         kinds = dict(db.execute("select name, type from sqlite_master where type in ('table', 'view')"))
         if not {"col", "notes", "cards", "revlog"} <= kinds.keys() or "view" in kinds.values():
             raise BadFile("This is a SQLite database, but not an Anki collection.")
@@ -80,16 +89,16 @@ class _Reader:
         return set(kinds)
 
     def source(self) -> Source:
-        rollover = self._catalogue.config.get("rollover")
+        rollover = self._metadata.config.get("rollover")
         if isinstance(rollover, int) and rollover != self._calendar.rollover_hour:
-            self._warnings.say(
+            self._warnings.add(
                 f"In Anki your day began at {rollover:02}:00, and here it begins at "
                 f"{self._calendar.rollover_hour:02}:00. You can change that in Settings."
             )
         counts = (self._db.execute(f"select count(*) from {table}") for table in ("notes", "cards", "revlog"))
         return Source(
             note_types=self._note_types,
-            presets=[read_preset(preset, self._warnings) for preset in self._catalogue.presets],
+            presets=[read_preset(preset, self._warnings) for preset in self._metadata.presets],
             decks=list(self._decks()),
             notes=self._notes(),
             histories=self._histories(),
@@ -101,25 +110,26 @@ class _Reader:
         used = {
             deck_id for row in self._db.execute("select distinct did, odid from cards") for deck_id in row
         }
-        for deck in self._catalogue.decks:
+        for deck in self._metadata.decks:
             if deck.get("dyn"):
                 self._warnings.count(
                     "Filtered decks left out, their cards being back home", values.text(deck["name"])
                 )
-            elif deck["id"] != 1 or 1 in used:  # Every file has a Default deck, mostly empty.
+            # Deck 1 is the Default deck. Every file has it, so it is imported only if it has cards.
+            elif deck["id"] != 1 or 1 in used:
                 new_limit, review_limit = deck.get("newLimit"), deck.get("reviewLimit")
                 yield DeckRecord(
                     name=self._deck_names[deck["id"]],
                     preset_id=int(deck.get("conf") or 1),
                     description=values.text(deck.get("desc")),
                     desired_retention=values.retention((deck.get("desiredRetention") or 0) / 100),
-                    new_per_day=None if new_limit is None else values.whole(new_limit),
-                    reviews_per_day=None if review_limit is None else values.whole(review_limit),
+                    new_per_day=None if new_limit is None else values.clamped_int(new_limit),
+                    reviews_per_day=None if review_limit is None else values.clamped_int(review_limit),
                     mode="reading" if deck.get("srswebMode") == "reading" else "graded",
                 )
 
     def _notes(self) -> Iterator[NoteRecord]:
-        with reading():
+        with as_bad_file():
             rows = self._db.execute(f"select {_NOTE_COLUMNS} from notes order by id")
             while batch := rows.fetchmany(_BATCH):
                 known = [row for row in batch if row[1] in self._type_index]
@@ -133,12 +143,12 @@ class _Reader:
     def _note(self, row: Sequence[Any], cards: list[CardRecord]) -> NoteRecord:
         note_id, type_id, modified_s, guid, tags, joined = row
         index, fields = self._type_index[type_id], values.text(joined).split("\x1f")
-        wanted = len(self._note_types[index].fields)
-        if any(fields[wanted:]):
+        field_count = len(self._note_types[index].fields)
+        if any(fields[field_count:]):
             self._warnings.count(
                 "Notes with surplus fields, now joined to the last one", plain_line(fields[0])
             )
-            fields[wanted - 1] = "; ".join(filter(None, fields[wanted - 1 :]))
+            fields[field_count - 1] = "; ".join(filter(None, fields[field_count - 1 :]))
         guid = values.text(guid)[:200]
         if not guid or guid in self._guids:
             guid = f"{guid}#{note_id}"
@@ -146,16 +156,16 @@ class _Reader:
         return NoteRecord(
             guid=guid,
             note_type=index,
-            fields=fields[:wanted] + [""] * (wanted - len(fields)),
+            fields=fields[:field_count] + [""] * (field_count - len(fields)),
             tags=values.text(tags).split(),
             cards=cards,
-            created_ms=values.whole(note_id, values.LAST_MS),
-            modified_ms=values.whole(modified_s * 1000, values.LAST_MS),
+            created_ms=values.clamped_int(note_id, values.LAST_MS),
+            modified_ms=values.clamped_int(modified_s * 1000, values.LAST_MS),
         )
 
     def _cards_by_note(self, note_ids: list[int]) -> dict[int, list[CardRecord]]:
         order = "cast(ord as integer), reps desc, id"
-        query = f"select {_CARD_COLUMNS} from cards where nid in ({_list(note_ids)}) order by {order}"
+        query = f"select {_CARD_COLUMNS} from cards where nid in ({_sql_list(note_ids)}) order by {order}"
         rows = [CardRow(*row) for row in self._db.execute(query)]
         reviews = self._reviews_by_card([row.id for row in rows])
         by_note: dict[int, list[CardRecord]] = defaultdict(list)
@@ -171,10 +181,13 @@ class _Reader:
         return by_note
 
     def _histories(self) -> Iterator[CardRecord]:
-        with reading():
-            if strays := self._db.execute("select count(*) from cards").fetchone()[0] - len(self._cards_read):
+        """Yield the review histories of cards that were not read with a note, such as deleted cards."""
+        with as_bad_file():
+            if skipped := self._db.execute("select count(*) from cards").fetchone()[0] - len(
+                self._cards_read
+            ):
                 self._warnings.count(
-                    "Cards left out for lack of a note, or as repeats; history kept", times=strays
+                    "Cards left out for lack of a note, or as repeats; history kept", times=skipped
                 )
             logged = self._db.execute(
                 "select distinct cast(cid as integer) from revlog where cid is not null"
@@ -189,15 +202,17 @@ class _Reader:
 
     def _reviews_by_card(self, card_ids: list[int]) -> dict[int, list[ReviewRecord]]:
         rows: dict[int, dict[int, Sequence[int]]] = defaultdict(dict)
-        query = f"select {_REVLOG_COLUMNS} from revlog where cid in ({_list(card_ids)}) order by cid, id"
+        query = f"select {_REVLOG_COLUMNS} from revlog where cid in ({_sql_list(card_ids)}) order by cid, id"
         for row in self._db.execute(query):
             rows[row[0]][row[1]] = row[1:]
         histories = {
-            card_id: read_history(own.values(), three_button=self._three_button, warnings=self._warnings)
-            for card_id, own in rows.items()
+            card_id: read_history(
+                card_rows.values(), three_button=self._three_button, warnings=self._warnings
+            )
+            for card_id, card_rows in rows.items()
         }
         return {card_id: history for card_id, history in histories.items() if history}
 
 
-def _list(ids: list[int]) -> str:
+def _sql_list(ids: list[int]) -> str:
     return ", ".join(map(str, ids))

@@ -1,4 +1,4 @@
-"""Anki's review log, whether it comes in a collection or as a dump of the table."""
+"""Converts rows of Anki's review log, which come from a collection or from a dump of the `revlog` table."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
@@ -30,14 +30,17 @@ class RevlogRow(NamedTuple):
 def read_history(
     rows: Iterable[Sequence[int]], *, three_button: bool, warnings: Warnings
 ) -> list[ReviewRecord]:
-    """One card's rows, oldest first, each with the columns of `RevlogRow`."""
+    """Convert one card's log rows to review records.
+
+    The rows must be ordered oldest first and have the columns of `RevlogRow`.
+    """
     history = []
     in_learning_run = False
     for at_ms, ease, ivl, last_ivl, factor, time, row_type in rows:
         if not (0 < at_ms < values.LAST_MS and 0 <= ease <= 4 and 0 <= row_type <= RESCHEDULED):
             warnings.count("Log rows left out for an impossible time, button or type", f"id {at_ms}")
             continue
-        kind, rating, phase, in_learning_run = _meaning(
+        kind, rating, phase, in_learning_run = _interpret_row(
             row_type, ease, factor != 0, in_learning_run, three_button
         )
         history.append(
@@ -45,36 +48,44 @@ def read_history(
                 at_ms,
                 kind,
                 rating,
-                time if 0 <= time <= _MAX_INT else values.whole(time),
+                time if 0 <= time <= _MAX_INT else values.clamped_int(time),
                 phase,
-                _seconds(last_ivl),
-                _seconds(ivl),
+                _interval_seconds(last_ivl),
+                _interval_seconds(ivl),
                 row_type == FILTERED,
-                factor if 0 <= factor <= _MAX_INT else values.whole(factor),
+                factor if 0 <= factor <= _MAX_INT else values.clamped_int(factor),
             )
         )
     return history
 
 
 @cache
-def _meaning(
+def _interpret_row(
     row_type: int, ease: int, has_factor: bool, in_learning_run: bool, three_button: bool
 ) -> tuple[ReviewKind, int | None, Phase | None, bool]:
-    """A row's kind, rating and phase, and whether a run of learning rows is under way after it."""
+    """Return a row's review kind, rating and phase, and the value of `in_learning_run` for the next row."""
     kind = _kind(ease, has_factor, row_type)
     if kind != ReviewKind.ANSWER:
         rating = ease if kind == ReviewKind.PRACTICE else None
         return kind, rating, None, in_learning_run and kind != ReviewKind.RESET
-    # Old versions logged no resets, so any new run of learning rows begins afresh.
-    starts = row_type == LEARNING and not in_learning_run
-    rating = ease + (three_button and row_type in _PHASES and ease in (2, 3))  # Steps had no Hard.
-    return kind, rating, Phase.NEW if starts else _PHASES.get(row_type, Phase.REVIEW), row_type == LEARNING
+    # Old versions of Anki did not log resets, so the first of any series of learning rows is treated as the
+    # first answer to a new card.
+    is_first_answer = row_type == LEARNING and not in_learning_run
+    # With three buttons, learning steps had no Hard, so button 2 meant Good and button 3 meant Easy.
+    rating = ease + (three_button and row_type in _PHASES and ease in (2, 3))
+    return (
+        kind,
+        rating,
+        Phase.NEW if is_first_answer else _PHASES.get(row_type, Phase.REVIEW),
+        row_type == LEARNING,
+    )
 
 
 def _kind(ease: int, has_factor: bool, row_type: int) -> ReviewKind:
     if row_type == RESCHEDULED:
         return ReviewKind.RESCHEDULE
-    if row_type == FILTERED and not (ease or has_factor):  # A preview without a button: our access.
+    # srsweb exports the opening of a reading card as a preview row without a button.
+    if row_type == FILTERED and not (ease or has_factor):
         return ReviewKind.ACCESS
     if row_type == MANUAL or ease == 0:
         return ReviewKind.RESET if row_type == MANUAL and not has_factor else ReviewKind.SET_DUE
@@ -82,13 +93,13 @@ def _kind(ease: int, has_factor: bool, row_type: int) -> ReviewKind:
 
 
 @lru_cache(maxsize=4096)
-def _seconds(interval: int) -> int:
-    """Anki's sign picks the unit: days if positive, seconds if negative."""
+def _interval_seconds(interval: int) -> int:
+    """Convert an Anki interval to seconds. Positive values are days, and negative values are seconds."""
     return min(interval, values.LAST_DAY) * DAY_S if interval > 0 else min(-interval, _MAX_INT)
 
 
 def write_review(review: ReviewRecord) -> RevlogRow | None:
-    """None for what Anki has no row for."""
+    """Convert a review to a log row, or return None if Anki has no row type for that kind of review."""
     ease = review.source_ease
     match review.kind:
         case ReviewKind.ANSWER if review.ahead and review.phase_before == Phase.REVIEW:
@@ -106,11 +117,11 @@ def write_review(review: ReviewRecord) -> RevlogRow | None:
             row_type, factor = RESCHEDULED, ease or 0
         case _:
             return None
-    intervals = map(_signed, (review.interval_after_s or 0, review.interval_before_s or 0))
+    intervals = map(_anki_interval, (review.interval_after_s or 0, review.interval_before_s or 0))
     return RevlogRow._make(
         (review.at_ms, review.rating or 0, *intervals, factor, review.duration_ms, row_type)
     )
 
 
-def _signed(seconds: int) -> int:
+def _anki_interval(seconds: int) -> int:
     return -seconds if seconds % DAY_S else seconds // DAY_S

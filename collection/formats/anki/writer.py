@@ -20,7 +20,10 @@ from collection.formats.records import CardRecord, DeckRecord, NoteRecord, Prese
 from core.domain.days import DAY_S, Day, StudyCalendar
 from core.text.plain import strip_markup
 
-_DAY_ZERO: Day = 10_957  # 2000-01-01: any day will do, since Anki shifts day numbers as it imports.
+# Due days are counted from 2000-01-01. The choice is arbitrary, because Anki adjusts day numbers when it
+# imports.
+_DAY_ZERO: Day = 10_957
+# A column whose name ends in ":t" holds text. All other columns hold integers.
 _TABLES = {
     "col": "id crt mod scm ver dty usn ls conf:t models:t decks:t dconf:t tags:t",
     "notes": "id guid:t mid mod usn tags:t flds:t sfld csum flags data:t",
@@ -31,12 +34,13 @@ _TABLES = {
 
 
 class _UniqueIds:
-    """Anki's ids are instants, and no two rows of a table may share one."""
+    """Allocates ids for one table. Anki uses timestamps as ids, so equal timestamps must be made distinct."""
 
     def __init__(self) -> None:
         self._next_free: dict[int, int] = {}
 
-    def near(self, wanted: int) -> int:
+    def allocate(self, wanted: int) -> int:
+        """Return the first unused id that is at least `wanted`, and mark it as used."""
         given = self._next_free.get(wanted, wanted)
         while given in self._next_free:
             given = self._next_free[given]
@@ -47,14 +51,17 @@ class _UniqueIds:
 def write_package(
     source: Source, target: IO[bytes], *, calendar: StudyCalendar, now_ms: int, on_media: Callable[[], None]
 ) -> None:
-    """`source.media` is read last, so it may grow while the notes are read."""
+    """Write `source` to `target` as an Anki package.
+
+    `source.media` is read last, so the notes iterator may still add files to it.
+    """
     with TemporaryDirectory() as folder, zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
         with closing(sqlite3.connect(database := Path(folder, "collection"))) as db, db:
-            _Collection(db, source, calendar, now_ms).write()
+            _CollectionWriter(db, source, calendar, now_ms).write()
         archive.write(database, DATABASES[2])
         for number, media in enumerate(source.media):
             on_media()
-            # A bare ZipInfo means "stored": media is compressed already.
+            # A default ZipInfo stores the file without compression, since media is already compressed.
             with (
                 media.open() as content,
                 archive.open(zipfile.ZipInfo(str(number)), "w", force_zip64=media.size > 2**30) as member,
@@ -65,11 +72,11 @@ def write_package(
         )
 
 
-class _Collection:
+class _CollectionWriter:
     def __init__(self, db: sqlite3.Connection, source: Source, calendar: StudyCalendar, now_ms: int) -> None:
         self._db, self._source, self._calendar, self._now_ms = db, source, calendar, now_ms
         type_ids, self._note_ids, self._review_ids = _UniqueIds(), _UniqueIds(), _UniqueIds()
-        self._type_ids = [type_ids.near(each.source_id or 1) for each in source.note_types]
+        self._type_ids = [type_ids.allocate(each.source_id or 1) for each in source.note_types]
         self._deck_ids = {
             deck.name: 1 if deck.name.lower() == "default" else now_ms - number
             for number, deck in enumerate(source.decks)
@@ -80,16 +87,17 @@ class _Collection:
             self._db.execute(f"create table {table} ({', '.join(map(_column, columns.split()))})")
         self._insert(
             "col",
-            [1, _DAY_ZERO * DAY_S + DAY_S // 2, self._now_ms, self._now_ms, 11, 0, 0, 0, *self._catalogue()],
+            [1, _DAY_ZERO * DAY_S + DAY_S // 2, self._now_ms, self._now_ms, 11, 0, 0, 0, *self._metadata()],
         )
         for note in self._source.notes:
             self._write_note(note)
         for card in self._source.histories:
             self._write_history(card)
 
-    def _catalogue(self) -> Iterator[str]:
+    def _metadata(self) -> Iterator[str]:
         source = self._source
-        # Without `schedVer`, Anki would take each Good in learning for an Easy.
+        # Without `schedVer`, Anki would assume the v1 scheduler and read each Good in a learning step as
+        # Easy.
         config = {
             "schedVer": 2,
             "sched2021": True,
@@ -128,7 +136,7 @@ class _Collection:
         }
 
     def _write_note(self, note: NoteRecord) -> None:
-        note_id = self._note_ids.near(min(note.created_ms, self._now_ms))
+        note_id = self._note_ids.allocate(min(note.created_ms, self._now_ms))
         sort_field = self._source.note_types[note.note_type].sort_field
         checksum = hashlib.sha1(strip_markup(note.fields[0]).encode(), usedforsecurity=False).hexdigest()[:8]
         tags = f" {' '.join(note.tags)} " if note.tags else ""
@@ -142,7 +150,7 @@ class _Collection:
 
     def _write_history(self, card: CardRecord) -> None:
         for row in filter(None, map(write_review, card.reviews)):
-            self._insert("revlog", [self._review_ids.near(row.id), card.source_id, -1, *row[1:]])
+            self._insert("revlog", [self._review_ids.allocate(row.id), card.source_id, -1, *row[1:]])
 
     def _insert(self, table: str, values: list[Any]) -> None:
         self._db.execute(f"insert into {table} values ({', '.join('?' * len(values))})", values)

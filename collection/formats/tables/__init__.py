@@ -1,1 +1,1 @@
-"""Text files and spreadsheets, which hold either notes or a review log."""
+"""Reads text files and spreadsheets that contain either notes or a review log, and writes such text files."""

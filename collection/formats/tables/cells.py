@@ -1,4 +1,4 @@
-"""A spreadsheet's cell as the text that it shows. Dates are ISO, which no reader can mistake."""
+"""Converts a spreadsheet cell to the text that it displays. Dates always use the unambiguous ISO format."""
 
 import html
 import re
@@ -12,7 +12,7 @@ _NUMBER_FORMAT = re.compile(rf"({_LITERAL})([#,0]+)(?:\.([0#]+))?({_LITERAL})")
 _FRACTION_FORMAT = re.compile(r"(# )?\?+/(\?+)")
 _DECORATION = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|[_*].|\[[^\]]*\]')
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F)_")
-_RAISED = {"superscript": "sup", "subscript": "sub"}
+_VERTICAL_ALIGN_TAGS = {"superscript": "sup", "subscript": "sub"}
 
 
 def shown(cell: Any) -> str:
@@ -55,8 +55,11 @@ def _literal(pattern: str) -> str:
 
 
 def _rich_text(runs: list[Any]) -> str:
-    """HTML if anything is raised or lowered, since 10³ is not 103."""
-    tags = [None if isinstance(run, str) else _RAISED.get(run.font.vertAlign) for run in runs]
+    """Join the runs of a rich-text cell.
+
+    The result is HTML if the cell has superscripts or subscripts, because plain text would turn 10³ into 103.
+    """
+    tags = [None if isinstance(run, str) else _VERTICAL_ALIGN_TAGS.get(run.font.vertAlign) for run in runs]
     if not any(tags):
         return "".join(map(_text, runs))
     texts = (html.escape(_text(run), quote=False).replace("\n", "<br>") for run in runs)

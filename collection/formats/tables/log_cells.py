@@ -1,4 +1,7 @@
-"""The cells of a review log. What cannot be read for certain stops the import, with its line."""
+"""Parses the cells of a review log.
+
+An invalid or ambiguous value stops the import with an error that names the line.
+"""
 
 import hashlib
 import re
@@ -14,7 +17,7 @@ from collection.formats.warnings import Warnings
 from core.domain.days import StudyCalendar, to_ms
 
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}([,.\s'])\d{3}(?:\1\d{3})*")
-_PLAUSIBLE_MS = range(315_532_800_000, 4_102_444_800_000)  # 1980 to 2100.
+_PLAUSIBLE_MS = range(315_532_800_000, 4_102_444_800_000)  # This covers the years 1980 to 2100.
 _LARGEST = 2**63 - 1
 
 
@@ -30,11 +33,11 @@ class LogRow:
         return self.row.line
 
     def text(self, column: str) -> str:
-        place, cells = self.columns.get(column), self.row.cells
-        return cells[place].strip() if place is not None and place < len(cells) else ""
+        index, cells = self.columns.get(column), self.row.cells
+        return cells[index].strip() if index is not None and index < len(cells) else ""
 
     def number(self, column: str, lowest: int = 0, highest: int = _LARGEST) -> int:
-        value = self._whole(column)
+        value = self._integer(column)
         if value is None or not lowest <= value <= highest:
             self._refuse(
                 column, "a whole number" + (f" from {lowest} to {highest}" if highest < _LARGEST else "")
@@ -42,10 +45,10 @@ class LogRow:
         return value
 
     def optional_number(self, column: str) -> int:
-        value = self._whole(column, rounding=True)
+        value = self._integer(column, rounding=True)
         if value is None and self.text(column):
             self.warnings.count(f"Cells of {column} that are not numbers, read as 0", f"line {self.line}")
-        elif value is not None and self._whole(column) is None:
+        elif value is not None and self._integer(column) is None:
             self.warnings.count(
                 f"Cells of {column} with a fraction, rounded (durations are milliseconds)",
                 f"line {self.line}",
@@ -56,42 +59,42 @@ class LogRow:
         named = enum.__members__.get(self.text(column).upper())
         return self.number(column, 0, max(enum)) if named is None else named
 
-    def identity(self, column: str) -> int:
-        """Other apps may name their cards with any text."""
+    def identifier(self, column: str) -> int:
+        """Return the cell as an integer id. Other apps may use any text as an id, so text is hashed."""
         if not (text := self.text(column)):
             self._refuse(column, "an id")
-        value = self._whole(column) if len(text) < 32 else None
+        value = self._integer(column) if len(text) < 32 else None
         return (
             int.from_bytes(hashlib.blake2b(text.encode(), digest_size=7).digest()) if value is None else value
         )
 
-    def instant(self, column: str) -> int:
-        if (at_ms := self._whole(column, rounding=True)) is None:
-            at_ms = self._iso_instant(column)
+    def timestamp_ms(self, column: str) -> int:
+        if (at_ms := self._integer(column, rounding=True)) is None:
+            at_ms = self._iso_timestamp_ms(column)
         elif at_ms * 1000 in _PLAUSIBLE_MS:
-            at_ms *= 1000  # Seconds: as milliseconds this would be in 1970.
+            at_ms *= 1000  # The value must be in seconds, because as milliseconds it would be a time in 1970.
         if at_ms not in _PLAUSIBLE_MS:
             self._refuse(column, "a time between 1980 and 2100")
         return at_ms
 
-    def _iso_instant(self, column: str) -> int:
+    def _iso_timestamp_ms(self, column: str) -> int:
         try:
             moment = datetime.fromisoformat(self.text(column).upper())
         except ValueError:
             self._refuse(column, "milliseconds since 1970, or a time such as 2024-03-29T20:32:00Z")
         if moment.tzinfo is None:
-            self.warnings.say(f"Times without a zone were read as {self.calendar.zone.key}.")
+            self.warnings.add(f"Times without a zone were read as {self.calendar.zone.key}.")
             is_date = len(self.text(column)) <= len("2024-03-29")
             moment = moment.replace(
                 tzinfo=self.calendar.zone, hour=self.calendar.rollover_hour if is_date else moment.hour
             )
         return to_ms(moment)
 
-    def _whole(self, column: str, *, rounding: bool = False) -> int | None:
+    def _integer(self, column: str, *, rounding: bool = False) -> int | None:
         text = self.text(column)
         if text.isdecimal() and len(text) < 19:
             return int(text)
-        # These columns hold whole numbers, so a group of three digits can only be thousands.
+        # These columns hold integers, so a separator before three digits is read as a thousands separator.
         if (grouped := _THOUSANDS.fullmatch(text)) and not re.fullmatch(r"\d\.000", text):
             text = text.replace(grouped[1], "")
         try:
@@ -100,6 +103,7 @@ class LogRow:
             return None
         if not value.is_finite() or value.adjusted() > 18 or abs(value) > _LARGEST:
             return None
+        # A large number with few digits, such as 1.71174E+12, has been rounded by a spreadsheet.
         if value.adjusted() >= 9 and len(value.as_tuple().digits) <= 6:
             self._refuse(column, "all its digits; a spreadsheet has rounded it. Import the original file")
         return round(value) if rounding or value == round(value) else None

@@ -1,4 +1,4 @@
-"""A table of notes: which row is the header, and what each column is for."""
+"""Interprets a table of notes by finding its header row and giving each column a role."""
 
 import html
 import re
@@ -8,13 +8,14 @@ from dataclasses import dataclass
 
 from collection.formats.options import ImportOptions
 from collection.formats.records import BadFile
-from collection.formats.tables.table import HEADER_WITHIN_ROWS, Row, Table, column_key, describe
+from collection.formats.tables.table import HEADER_SEARCH_ROWS, Row, Table, column_key, describe
 from core.text.characters import normalized
 
-# The roles of a column. A field column may also name its field, as "field:Back".
+# These are the roles that a column can have. The role of a field column may include the field's name, as in
+# "field:Back".
 FIELD, TAGS, GUID, DECK, NOTE_TYPE, SKIP = "field", "tags", "guid", "deck", "notetype", "skip"
 _ROLES_BY_NAME = {"tags": TAGS, "tag": TAGS, "guid": GUID, "deck": DECK, "notetype": NOTE_TYPE}
-_USUAL_NAMES = """
+_COMMON_COLUMN_NAMES = """
     front back question answer q a term definition word phrase meaning translation expression reading text
     extra backextra note notes comment comments example examples sentence hint source target image picture
     audio sound pronunciation id time date category topic chapter lesson level country capital kanji kana
@@ -22,28 +23,31 @@ _USUAL_NAMES = """
     arabic dutch latin frage antwort vorderseite rückseite deutsch englisch pregunta respuesta español
     réponse recto verso français
 """
-_COLUMN_WORDS = {*_ROLES_BY_NAME, *_USUAL_NAMES.split()}
+_COLUMN_WORDS = {*_ROLES_BY_NAME, *_COMMON_COLUMN_NAMES.split()}
 _SURELY_HTML = re.compile(
     r"</(?:a|b|i|u|s|p|em|strong|su[bp]|div|span|font|ruby|[ou]l|li|table|code|pre|h\d"
     r"|mark|kbd|small|audio|video|blockquote)>|<[bh]r ?/?>|<img\s"
     r"|&(?:nbsp|amp|lt|gt|quot|#\d+|[a-z](?:acute|grave|uml|circ|tilde|cedil));",
     re.I,
 )
-HTML_MARK = " (HTML)"  # Ends the field names in our export for spreadsheets.
-_GUARDED = re.compile(r"'(?:'|\s*[=+\-@])")
+HTML_SUFFIX = " (HTML)"  # srsweb's spreadsheet export appends this suffix to the names of field columns.
+# This matches a cell to which `writing.spreadsheet_safe` has added a leading apostrophe.
+_ESCAPED_FORMULA = re.compile(r"'(?:'|\s*[=+\-@])")
 
 
 @dataclass
 class NoteTable:
-    names: list[str]  # Of the columns; empty strings without a header.
+    names: list[str]  # The column names are empty strings if the table has no header.
     roles: list[str]
-    rows: list[Row]  # Each as wide as `names`.
+    rows: list[Row]  # Every row has as many cells as there are column names.
     has_header: bool
-    html: bool | None  # None: each cell is judged for itself.
+    html: bool | None  # If this is None, HTML is detected separately for each cell.
 
     def cell(self, row: Row, role: str) -> str:
         return " ".join(
-            cell.strip() for cell, own in zip(row.cells, self.roles, strict=True) if own == role
+            cell.strip()
+            for cell, column_role in zip(row.cells, self.roles, strict=True)
+            if column_role == role
         ).strip()
 
     def markup(self, cell: str) -> str:
@@ -53,15 +57,18 @@ class NoteTable:
 
 
 def read_note_table(table: Table, options: ImportOptions, field_names: Collection[str]) -> NoteTable:
-    """`field_names` are those of the user's note types, which also mark a row as a header."""
+    """Split the table into header and rows, and give each column a role.
+
+    `field_names` are the field names of the user's note types. They help to recognise a header row.
+    """
     directives, rows = table.directives, list(table.rows())
     is_html = {"true": True, "false": False}.get(directives.get("html", "").lower())
     names, body = _split_off_header(
         table, rows, options.header, _COLUMN_WORDS | set(map(column_key, field_names))
     )
-    if any(name.endswith(HTML_MARK) for name in names):
-        names, is_html = [name.removesuffix(HTML_MARK) for name in names], True
-        body = [Row(row.line, [c[1:] if _GUARDED.match(c) else c for c in row.cells]) for row in body]
+    if any(name.endswith(HTML_SUFFIX) for name in names):
+        names, is_html = [name.removesuffix(HTML_SUFFIX) for name in names], True
+        body = [Row(row.line, [c[1:] if _ESCAPED_FORMULA.match(c) else c for c in row.cells]) for row in body]
     if not (body := [row for row in body if row.cells]):
         raise BadFile("The file has column names but no rows." if names else "The file is empty.")
     body = _rejoin_stray_separators(table, body, names, named=bool(options.separator))
@@ -76,7 +83,7 @@ def read_note_table(table: Table, options: ImportOptions, field_names: Collectio
         if undivided and "{{c" not in row.cells[0]:
             table.warnings.count("Lines without the separator, added with an empty back", describe(row))
     body = [
-        Row(row.line, [_tidy(c, is_html) for c in row.cells] + [""] * (width - len(row.cells)))
+        Row(row.line, [_clean_cell(c, is_html) for c in row.cells] + [""] * (width - len(row.cells)))
         for row in body
     ]
     padded_names = [name.strip() for name in names] + [""] * (width - len(names))
@@ -104,20 +111,22 @@ def _split_off_header(
         ], rows
     if table.directives.keys() - {"sep"} and not has_header:
         return [], rows  # Anki's format has no header row.
-    top = rows[:HEADER_WITHIN_ROWS]
+    top = rows[:HEADER_SEARCH_ROWS]
     start = next(
         (i for i in range(len(top)) if has_header is not False and _is_header(top, i, known_words)), None
     )
     found = start is not None
-    if start is None:  # Only a title can be above it.
-        start = next((index for index, row in enumerate(top) if row.filled > 1), 0)
+    # No header was recognised. The table starts at the first row with several filled cells, and the rows
+    # above are taken as a title, unless they contain a cloze deletion.
+    if start is None:
+        start = next((index for index, row in enumerate(top) if row.filled_count > 1), 0)
         start = 0 if any("{{c" in cell for row in top[:start] for cell in row.cells) else start
     for row in rows[:start]:
         if row.cells:
             table.warnings.count("Lines above the table, left out", describe(row))
     if not (found or has_header):
         return [], rows[start:]
-    table.warnings.say(
+    table.warnings.add(
         f"The row “{', '.join(filter(None, rows[start].cells))[:200]}” was read as column names."
     )
     return rows[start].cells, rows[start + 1 :]
@@ -126,15 +135,20 @@ def _split_off_header(
 def _is_header(top: list[Row], index: int, known_words: set[str]) -> bool:
     row = top[index]
     known = sum(column_key(cell) in known_words for cell in row.cells if cell.strip())
-    # What stands above a header is narrower, or set apart by a blank row. Otherwise it is notes.
+    # A row counts as a header only if the rows above it have fewer filled cells, or if a blank row precedes
+    # it. Otherwise the rows above are notes, and so is this row.
     set_apart = index > 0 and not top[index - 1].cells and index <= 6
-    return known >= max(2, row.filled / 2) and (
-        set_apart or all(above.filled < row.filled for above in top[:index])
+    return known >= max(2, row.filled_count / 2) and (
+        set_apart or all(above.filled_count < row.filled_count for above in top[:index])
     )
 
 
 def _rejoin_stray_separators(table: Table, body: list[Row], names: list[str], *, named: bool) -> list[Row]:
-    """In `dog,a loyal, furry animal` the second comma is text. With more columns, nobody can tell."""
+    """Treat extra separators in a two-column table as part of the second column.
+
+    In `dog,a loyal, furry animal` the second comma is text. If the header has more than two columns, an extra
+    separator is ambiguous, and BadFile is raised.
+    """
     if table.separator in ("", "\t") or table.directives.keys() - {"sep"}:
         return body
     widths = Counter(len(row.cells) for row in body)
@@ -156,9 +170,10 @@ def _rejoin_stray_separators(table: Table, body: list[Row], names: list[str], *,
     return rejoined
 
 
-def _tidy(cell: str, is_html: bool | None) -> str:
+def _clean_cell(cell: str, is_html: bool | None) -> str:
     cell = normalized(cell).replace("\x1f", "")
-    return cell if is_html else cell.strip()  # Declared HTML is just as Anki or srsweb wrote it.
+    # Cells that are declared as HTML were exported by Anki or srsweb, so their white space is kept.
+    return cell if is_html else cell.strip()
 
 
 def _roles(names: list[str], directives: dict[str, str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Review logs: the columns of FSRS tools, or a dump of Anki's `revlog` table."""
+"""Reads review logs, either in the CSV format of the FSRS tools or as a dump of Anki's `revlog` table."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -8,7 +8,7 @@ from itertools import islice
 from collection.formats.anki.revlog import LEARNING, RELEARNING, RevlogRow, read_history
 from collection.formats.records import BadFile, CardRecord, ReviewRecord, Source
 from collection.formats.tables.log_cells import LogRow
-from collection.formats.tables.table import HEADER_WITHIN_ROWS, Row, Table, column_key, describe
+from collection.formats.tables.table import HEADER_SEARCH_ROWS, Row, Table, column_key, describe
 from collection.formats.warnings import Warnings
 from core.domain.days import StudyCalendar
 from core.vocabulary import Phase, Rating, ReviewKind
@@ -23,8 +23,9 @@ FSRS_COLUMNS = (
     "deck_id",
 )
 _REVLOG_COLUMNS = ("id", "cid", "usn", "ease", "ivl", "lastIvl", "factor", "time", "type")
-_REQUIRED = {False: FSRS_COLUMNS[:3], True: ("id", "cid", "ease", "factor", "type")}
-_OTHER_NAMES = {"rating": "review_rating", "reviewdatetime": "review_time", "state": "review_state"}
+# The key is `LogLayout.is_revlog`.
+_REQUIRED_COLUMNS = {False: FSRS_COLUMNS[:3], True: ("id", "cid", "ease", "factor", "type")}
+_COLUMN_ALIASES = {"rating": "review_rating", "reviewdatetime": "review_time", "state": "review_state"}
 
 
 @dataclass(frozen=True)
@@ -35,17 +36,18 @@ class LogLayout:
 
 
 def find_log_layout(table: Table) -> LogLayout | None:
-    """None if the table is not a log."""
-    for index, row in enumerate(islice(table.rows(), HEADER_WITHIN_ROWS)):
+    """Return the log's format, columns and first data row, or None if the table is not a review log."""
+    for index, row in enumerate(islice(table.rows(), HEADER_SEARCH_ROWS)):
         cells = [cell.strip() for cell in row.cells]
+        # A `revlog` dump without a header has nine integers in each row, starting with a 13-digit timestamp.
         if len(cells) == 9 and len(cells[0]) == 13 and all(cell.lstrip("-").isdecimal() for cell in cells):
-            return LogLayout(True, {name: place for place, name in enumerate(_REVLOG_COLUMNS)}, index)
+            return LogLayout(True, {name: position for position, name in enumerate(_REVLOG_COLUMNS)}, index)
         for is_revlog, names in ((False, FSRS_COLUMNS), (True, _REVLOG_COLUMNS)):
-            by_key = {column_key(name): name for name in names} | ({} if is_revlog else _OTHER_NAMES)
+            by_key = {column_key(name): name for name in names} | ({} if is_revlog else _COLUMN_ALIASES)
             columns = {
-                by_key[key]: place for place, key in enumerate(map(column_key, cells)) if key in by_key
+                by_key[key]: position for position, key in enumerate(map(column_key, cells)) if key in by_key
             }
-            missing = [name for name in _REQUIRED[is_revlog] if name not in columns]
+            missing = [name for name in _REQUIRED_COLUMNS[is_revlog] if name not in columns]
             if len(missing) == 1:
                 raise BadFile(f"This looks like a review log, but it has no column “{missing[0]}”.")
             if not missing:
@@ -84,7 +86,11 @@ def read_log(table: Table, layout: LogLayout, calendar: StudyCalendar, three_but
 
 
 def looks_three_button(step_buttons: Counter[int]) -> bool:
-    """With four buttons, 3 is the usual pass in learning. With three it is 2, and there is no 4."""
+    """Guess from the button counts whether learning steps had three buttons instead of four.
+
+    With four buttons, the most common passing button is 3. With three buttons it is 2, and button 4 never
+    occurs.
+    """
     return not step_buttons[4] and step_buttons[2] > step_buttons[3] and step_buttons.total() >= 10
 
 
@@ -95,7 +101,7 @@ def step_buttons(rows: Iterable[RevlogRow]) -> Counter[int]:
 def revlog_row(row: LogRow) -> RevlogRow:
     ivl, last_ivl, time = (row.optional_number(name) for name in ("ivl", "lastIvl", "time"))
     return RevlogRow(
-        row.instant("id"),
+        row.timestamp_ms("id"),
         row.number("ease", 0, 4),
         ivl,
         last_ivl,
@@ -108,49 +114,51 @@ def revlog_row(row: LogRow) -> RevlogRow:
 def _revlog_cards(rows: Iterable[LogRow], three_button: bool | None, warnings: Warnings) -> list[CardRecord]:
     by_card: dict[int, dict[int, RevlogRow]] = defaultdict(dict)
     for row in rows:
-        entry, own = revlog_row(row), by_card[row.identity("cid")]
-        if own.setdefault(entry.id, entry) is not entry:
+        entry, card_rows = revlog_row(row), by_card[row.identifier("cid")]
+        if card_rows.setdefault(entry.id, entry) is not entry:
             warnings.count("Rows that repeat an earlier one, left out", f"line {row.line}")
-    buttons = step_buttons(entry for own in by_card.values() for entry in own.values())
+    buttons = step_buttons(entry for card_rows in by_card.values() for entry in card_rows.values())
     if three_button and buttons[4]:
         raise BadFile(f"Learning cannot have had three buttons: {buttons[4]:,} of its rows have button 4.")
     if not three_button and looks_three_button(buttons):
-        warnings.say(
+        warnings.add(
             "Learning seems to have had three buttons, but it was read as four, so each Good there "
             "counts as Hard. Have it read as three (--three-button), after undoing any import of it."
         )
     return [
         CardRecord(
-            card_id, read_history(sorted(own.values()), three_button=bool(three_button), warnings=warnings)
+            card_id,
+            read_history(sorted(card_rows.values()), three_button=bool(three_button), warnings=warnings),
         )
-        for card_id, own in by_card.items()
+        for card_id, card_rows in by_card.items()
     ]
 
 
 def _fsrs_cards(rows: Iterable[LogRow], calendar: StudyCalendar, warnings: Warnings) -> list[CardRecord]:
     cards: dict[int, CardRecord] = {}
     for row in rows:
-        if (card := cards.get(card_id := row.identity("card_id"))) is None:
+        if (card := cards.get(card_id := row.identifier("card_id"))) is None:
             note_id, deck_id = (
-                row.identity(name) if row.text(name) else None for name in ("note_id", "deck_id")
+                row.identifier(name) if row.text(name) else None for name in ("note_id", "deck_id")
             )
             card = cards[card_id] = CardRecord(card_id, source_note_id=note_id, source_deck_id=deck_id)
         rating = row.choice("review_rating", Rating)
         card.reviews.append(
             ReviewRecord(
-                row.instant("review_time"),
-                ReviewKind.ANSWER if rating else ReviewKind.SET_DUE,  # 0 is a change made by hand.
+                row.timestamp_ms("review_time"),
+                ReviewKind.ANSWER if rating else ReviewKind.SET_DUE,  # A rating of 0 marks a manual change.
                 rating or None,
                 min(max(row.optional_number("review_duration"), 0), 2**31 - 1),
                 Phase(row.choice("review_state", Phase)) if row.text("review_state") else None,
             )
         )
     for card in cards.values():
-        card.reviews = _with_phases(_at_distinct_instants(card.reviews, warnings), calendar)
+        card.reviews = _with_phases(_with_unique_timestamps(card.reviews, warnings), calendar)
     return list(cards.values())
 
 
-def _at_distinct_instants(reviews: list[ReviewRecord], warnings: Warnings) -> list[ReviewRecord]:
+def _with_unique_timestamps(reviews: list[ReviewRecord], warnings: Warnings) -> list[ReviewRecord]:
+    """Drop duplicate reviews, sort the rest by time, and move reviews with equal timestamps 1 ms apart."""
     unique = list(dict.fromkeys(reviews))
     if len(unique) < len(reviews):
         warnings.count("Rows that repeat an earlier one, left out", times=len(reviews) - len(unique))
@@ -162,7 +170,10 @@ def _at_distinct_instants(reviews: list[ReviewRecord], warnings: Warnings) -> li
 
 
 def _with_phases(reviews: list[ReviewRecord], calendar: StudyCalendar) -> list[ReviewRecord]:
-    """Some logs have no state, and some have none for new cards."""
+    """Fill in the phase that the card had before each answer.
+
+    Some logs have no state column, and others have no separate state for new cards.
+    """
     result, last = [], None
     for review in reviews:
         phase = review.phase_before

@@ -6,41 +6,47 @@ from typing import NamedTuple
 from collection.formats.warnings import Warnings
 from core.text.plain import fold
 
-HEADER_WITHIN_ROWS = 20
+HEADER_SEARCH_ROWS = 20
 
 
 class Row(NamedTuple):
     line: int
-    cells: list[str]  # Without empty ones at the end. A blank row has none.
+    cells: list[str]  # Trailing empty cells are removed, so a blank row has no cells.
 
     @property
-    def filled(self) -> int:
+    def filled_count(self) -> int:
         return sum(1 for cell in self.cells if cell.strip())
 
 
 @dataclass
 class Table:
-    rows: Callable[[], Iterator[Row]]  # From the top each time, since a log may have millions.
+    # Each call returns a new iterator from the first row. The rows are not kept in a list, because a log may
+    # have millions.
+    rows: Callable[[], Iterator[Row]]
     warnings: Warnings
-    separator: str = ""  # Empty for a spreadsheet.
-    directives: dict[str, str] = field(default_factory=dict)  # Anki's `#key:value` lines.
+    separator: str = ""  # A spreadsheet has no separator.
+    # These come from Anki's `#key:value` lines at the top of the file.
+    directives: dict[str, str] = field(default_factory=dict)
     sheets: list[str] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)
 
     def rest_of_line(self, row: Row) -> str:
-        """All that follows the first cell, with the spaces that were typed after separators."""
+        """Return the text after the row's first cell.
+
+        Spaces after separators are kept unless the line has quotation marks.
+        """
         line = self.lines[row.line - 1]
         return self.separator.join(row.cells[1:]) if '"' in line else line.split(self.separator, 1)[1]
 
 
-def row_of(line: int, cells: list[str]) -> Row:
+def trimmed_row(line: int, cells: list[str]) -> Row:
     while cells and not cells[-1].strip():
         cells.pop()
     return Row(line, cells)
 
 
 def column_key(name: str) -> str:
-    """So that `Review Time`, `review_time` and `reviewTime` are one name."""
+    """Normalise a column name, so that `Review Time`, `review_time` and `reviewTime` compare equal."""
     return re.sub(r"[\W_]+", "", fold(name))
 
 

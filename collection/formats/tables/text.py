@@ -1,4 +1,4 @@
-"""Delimited text: CSV, TSV, Anki's text format and pairs with any separator."""
+"""Reads delimited text: CSV, TSV, Anki's text format, and front/back pairs with any separator."""
 
 import csv
 import io
@@ -9,12 +9,13 @@ from itertools import islice
 from pathlib import Path
 
 from collection.formats import limits
-from collection.formats.records import FOREIGN, BadFile
-from collection.formats.tables.table import HEADER_WITHIN_ROWS, Row, Table, row_of
+from collection.formats.records import UNSUPPORTED_MESSAGE, BadFile
+from collection.formats.tables.table import HEADER_SEARCH_ROWS, Row, Table, trimmed_row
 from collection.formats.warnings import Warnings
 
 SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "colon": ":", "space": " "}
-_GUESSED = ("tab", "comma", "semicolon", "pipe")  # Colons and spaces are far more often content.
+# Colons and spaces are never guessed as the separator, because they usually belong to the content.
+_GUESSABLE_SEPARATORS = ("tab", "comma", "semicolon", "pipe")
 _SAMPLE_ROWS = 500
 _DIRECTIVE = re.compile(
     r'"?#(separator|html|tags|columns|notetype|deck|if matches|match scope'
@@ -32,24 +33,28 @@ def read_text_table(path: Path, named_separator: str, row_separator: str = "") -
     lines, warnings = _read_lines(path), Warnings()
     if row_separator:
         lines = [
-            line.strip("\n") for line in "".join(lines).split(_named(row_separator).replace(r"\n", "\n"))
+            line.strip("\n")
+            for line in "".join(lines).split(_separator_from_name(row_separator).replace(r"\n", "\n"))
         ]
         limits.check_count("rows", len(lines), limits.TABLE_ROWS)
     directives, first = _read_directives(lines, warnings)
-    for index in (first, len(lines) - 1):  # Text copied from a chat comes in a code fence.
+    # Text copied from a chat is often wrapped in a Markdown code fence.
+    for index in (first, len(lines) - 1):
         if index < len(lines) and _CODE_FENCE.fullmatch(lines[index]):
             lines[index] = "\n"
     is_anki_text = bool(directives.keys() - {"sep"})
     named = named_separator or directives.get("separator") or directives.get("sep")
-    separator = _named(named) if named else _guess_separator(lines, first, is_anki_text)
+    separator = _separator_from_name(named) if named else _guess_separator(lines, first, is_anki_text)
     as_pairs = bool(
-        row_separator or (named_separator and separator not in [SEPARATORS[name] for name in _GUESSED])
+        row_separator
+        or (named_separator and separator not in [SEPARATORS[name] for name in _GUESSABLE_SEPARATORS])
     )
 
     def rows() -> Iterator[Row]:
         if as_pairs:
             return (
-                row_of(n + 1, lines[n].rstrip("\n").split(separator, 1)) for n in range(first, len(lines))
+                trimmed_row(n + 1, lines[n].rstrip("\n").split(separator, 1))
+                for n in range(first, len(lines))
             )
         return _parse(lines, first, separator, comments=is_anki_text, warnings=warnings)
 
@@ -65,11 +70,13 @@ def _read_lines(path: Path) -> list[str]:
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
-        raise BadFile(f"{FOREIGN} If this is text, it is not UTF-8: save it as “CSV UTF-8”.") from None
+        raise BadFile(
+            f"{UNSUPPORTED_MESSAGE} If this is text, it is not UTF-8: save it as “CSV UTF-8”."
+        ) from None
     if _OTHER_FORMAT.match(text):
-        raise BadFile(FOREIGN)
-    if (place := text.find("\0")) >= 0:
-        line = text.count("\n", 0, place) + 1
+        raise BadFile(UNSUPPORTED_MESSAGE)
+    if (position := text.find("\0")) >= 0:
+        line = text.count("\n", 0, position) + 1
         raise BadFile(
             f"Line {line} holds a NUL character, so this is not plain text. Save it as “CSV UTF-8”."
         )
@@ -80,11 +87,14 @@ def _read_lines(path: Path) -> list[str]:
 
 
 def _read_directives(lines: list[str], warnings: Warnings) -> tuple[dict[str, str], int]:
-    """Anki's and Excel's lines at the top, and the index of the first line after them."""
+    """Parse Anki's `#key:value` lines and Excel's `sep=` line at the top of the file.
+
+    Return the directives and the index of the first line after them.
+    """
     directives, first = {}, 0
-    for index, line in enumerate(line.rstrip("\n") for line in lines[:HEADER_WITHIN_ROWS]):
+    for index, line in enumerate(line.rstrip("\n") for line in lines[:HEADER_SEARCH_ROWS]):
         if found := _DIRECTIVE.fullmatch(line):
-            # A spreadsheet pads these lines with separators, and may quote them.
+            # A spreadsheet that saves the file pads these lines with separators, and may quote them.
             value = found[2].rstrip('\t,;"') if found[1].lower() != "columns" else found[2]
             directives[found[1].lower()] = value.strip() or found[2][:1]
         elif found := _EXCEL_SEPARATOR.fullmatch(line):
@@ -100,18 +110,24 @@ def _read_directives(lines: list[str], warnings: Warnings) -> tuple[dict[str, st
     return directives, first
 
 
-def _named(name: str) -> str:
+def _separator_from_name(name: str) -> str:
     return SEPARATORS.get(name.lower(), "\t" if name == r"\t" else name)
 
 
 def _guess_separator(lines: list[str], first: int, comments: bool) -> str:
-    """The one that gives most rows the same number of columns."""
-    scores, hints = {}, Warnings()
-    for name in _GUESSED:
+    """Return the separator that splits the most rows into columns, and most consistently.
+
+    Raise BadFile if no separator fits, or if two fit equally well.
+    """
+    scores, ignored_warnings = {}, Warnings()
+    for name in _GUESSABLE_SEPARATORS:
         rows = list(
-            islice(_parse(lines, first, SEPARATORS[name], comments=comments, warnings=hints), _SAMPLE_ROWS)
+            islice(
+                _parse(lines, first, SEPARATORS[name], comments=comments, warnings=ignored_warnings),
+                _SAMPLE_ROWS,
+            )
         )
-        # Counted in the raw line, since a row may end in empty cells.
+        # A row's trailing empty cells have been removed, so the raw line is also checked for the separator.
         widths = [
             len(row.cells)
             for row in rows
@@ -132,7 +148,7 @@ def _guess_separator(lines: list[str], first: int, comments: bool) -> str:
         )
     best = [name for name, score in scores.items() if score == max(scores.values())]
     if "tab" in scores:
-        return "\t"  # Tabs are hardly ever content.
+        return "\t"  # A tab is preferred because it almost never belongs to the content.
     if len(best) > 1:
         raise BadFile(f"Both {best[0]} and {best[1]} divide these lines evenly. Name the separator.")
     return SEPARATORS[best[0]]
@@ -150,7 +166,7 @@ def _parse(
     reader = csv.reader(remaining(), delimiter=separator, strict=True, skipinitialspace=separator != " ")
     while (start := index) < len(lines):
         if comments and lines[start].startswith("#"):
-            warnings.once(
+            warnings.count_once(
                 "Lines that begin with #, left out as comments", f"line {start + 1}: {lines[start].strip()}"
             )
             index += 1
@@ -158,12 +174,12 @@ def _parse(
         try:
             cells = next(reader)
             _check_quoted_lines(lines[start:index], cells, separator, start, warnings)
-        except csv.Error:  # Such as: "To be" is from<tab>Hamlet
+        except csv.Error:  # This happens for a line such as: "To be" is from<tab>Hamlet
             limits.check_size(f"Line {start + 1}", len(lines[start]), limits.NOTE_BYTES)
-            warnings.once("Lines with unpaired quotation marks, kept as text", f"line {start + 1}")
+            warnings.count_once("Lines with unpaired quotation marks, kept as text", f"line {start + 1}")
             cells, index = lines[start].rstrip("\n").split(separator), start + 1
             reader = csv.reader(remaining(), reader.dialect)
-        row = row_of(start + 1, cells)
+        row = trimmed_row(start + 1, cells)
         limits.check_count(f"columns in line {row.line}", len(row.cells), limits.TABLE_COLUMNS)
         yield row
 
@@ -171,13 +187,17 @@ def _parse(
 def _check_quoted_lines(
     lines: list[str], cells: list[str], separator: str, start: int, warnings: Warnings
 ) -> None:
-    """Two stray quotation marks, lines apart, would make one cell of all the rows between them."""
+    """Check a row that spans several lines, each of which has the same number of separators.
+
+    Two stray quotation marks on different lines would merge all rows between them into one cell. Raise
+    csv.Error if the row has fewer cells than each line, and warn if it has equally many.
+    """
     if len(lines) == 1 or len(widths := {line.count(separator) + 1 for line in lines}) > 1:
         return
     if len(cells) < min(widths):
         raise csv.Error
     if len(cells) == min(widths) > 1:
-        warnings.once(
+        warnings.count_once(
             "Lines read as one row, since quotation marks enclose them",
             f"lines {start + 1} to {start + len(lines)}",
         )

@@ -1,4 +1,4 @@
-"""One sheet of an Excel workbook, as the text that its cells show."""
+"""Reads one sheet of an Excel workbook as the text that its cells display."""
 
 import zipfile
 from collections.abc import Iterator
@@ -8,10 +8,10 @@ from typing import Any
 from xml.etree.ElementTree import ParseError
 
 from collection.formats import limits
-from collection.formats.damage import DAMAGED, reading
+from collection.formats.read_errors import DAMAGED_MESSAGE, as_bad_file
 from collection.formats.records import BadFile
 from collection.formats.tables.cells import shown
-from collection.formats.tables.table import Row, Table, row_of
+from collection.formats.tables.table import Row, Table, trimmed_row
 from collection.formats.warnings import Warnings
 
 WORKBOOK = "xl/workbook.xml"
@@ -23,10 +23,10 @@ def read_xlsx_table(path: Path, archive: zipfile.ZipFile, sheet_name: str) -> Ta
     )
     warnings = Warnings()
     try:
-        with reading():
+        with as_bad_file():
             names, rows = _read_sheet(path, sheet_name)
     except (ParseError, OSError) as error:
-        raise BadFile(DAMAGED) from error
+        raise BadFile(DAMAGED_MESSAGE) from error
     for other in names:
         if other != (sheet_name or names[0]):
             warnings.count("Other sheets, not read", other)
@@ -34,30 +34,34 @@ def read_xlsx_table(path: Path, archive: zipfile.ZipFile, sheet_name: str) -> Ta
 
 
 def _read_sheet(path: Path, sheet_name: str) -> tuple[list[str], list[Row]]:
-    """The names of the sheets that hold anything, and the rows of the named or the first visible one."""
-    from openpyxl import load_workbook  # Slow to import, and seldom needed.
+    """Return the names of all non-empty sheets, and the rows of one sheet.
+
+    That sheet is `sheet_name` or, by default, the first visible one.
+    """
+    from openpyxl import load_workbook  # openpyxl is slow to import and seldom needed.
 
     with (
         path.open("rb") as file,
         closing(load_workbook(file, read_only=True, data_only=True, rich_text=True)) as computed,
-        closing(load_workbook(file, read_only=True)) as typed,
+        closing(load_workbook(file, read_only=True)) as formulas,
     ):
-        sheets = sorted(typed.worksheets, key=lambda sheet: sheet.sheet_state != "visible")
+        sheets = sorted(formulas.worksheets, key=lambda sheet: sheet.sheet_state != "visible")
         names = [sheet.title for sheet in sheets if any(row.cells for row in _rows(sheet, sheet))]
         if not names:
             raise BadFile("The file is empty.")
         if (name := sheet_name or names[0]) not in names:
             raise BadFile(f"There is no sheet “{name}”. There are: {', '.join(names)}.")
-        return names, list(_rows(computed[name], typed[name]))
+        return names, list(_rows(computed[name], formulas[name]))
 
 
-def _rows(computed: Any, typed: Any) -> Iterator[Row]:
-    for sheet in (computed, typed):
-        sheet.reset_dimensions()  # Some programs state a wrong size, and the rest would be cut off.
-    for number, (results, entries) in enumerate(zip(computed.rows, typed.rows, strict=True), 1):
+def _rows(computed: Any, formulas: Any) -> Iterator[Row]:
+    for sheet in (computed, formulas):
+        # Some programs store a wrong sheet size, and openpyxl would skip the cells beyond it.
+        sheet.reset_dimensions()
+    for number, (results, entries) in enumerate(zip(computed.rows, formulas.rows, strict=True), 1):
         limits.check_count("rows", number, limits.TABLE_ROWS)
-        # A formula that no spreadsheet has computed yet has no result.
-        row = row_of(
+        # A formula that has never been calculated has no stored result, so its text is used instead.
+        row = trimmed_row(
             number, [shown(a if a.value is not None else b) for a, b in zip(results, entries, strict=True)]
         )
         limits.check_count(f"columns in row {number}", len(row.cells), limits.TABLE_COLUMNS)

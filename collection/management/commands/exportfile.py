@@ -30,11 +30,13 @@ class Command(SiteCommand):
         if options["deck"] and not deck:
             raise UserError(f"There is no deck “{options['deck']}”.")
         try:
-            with TemporaryFile(dir=path.parent) as whole:  # An earlier export stays until this one is whole.
-                write_export(user, deck, format, whole, self.show_progress)
-                whole.seek(0)
+            # The export goes to a temporary file first, so a failed export does not overwrite an existing
+            # file.
+            with TemporaryFile(dir=path.parent) as temporary:
+                write_export(user, deck, format, temporary, self.show_progress)
+                temporary.seek(0)
                 with path.open("wb") as file:
-                    shutil.copyfileobj(whole, file)
+                    shutil.copyfileobj(temporary, file)
         except OSError as error:
             raise UserError(f"Cannot write {path}: {error.strerror}.") from None
         return Outcome({"file": str(path), "size": path.stat().st_size}, [f"Wrote {path}."])

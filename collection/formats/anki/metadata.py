@@ -1,19 +1,23 @@
-"""A collection's settings, note types, decks and presets, all in the JSON shape of schema 11."""
+"""Reads a collection's settings, note types, decks and presets into the JSON structure of schema 11."""
 
 import json
 import sqlite3
 from dataclasses import dataclass
 from typing import Any
 
-from collection.formats.anki.note_types import field_from_wire, note_type_from_wire, template_from_wire
-from collection.formats.anki.presets import preset_from_wire
-from collection.formats.anki.wire import Message
+from collection.formats.anki.note_types import (
+    field_from_protobuf,
+    note_type_from_protobuf,
+    template_from_protobuf,
+)
+from collection.formats.anki.presets import preset_from_protobuf
+from collection.formats.anki.protobuf import Message
 
 Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Catalogue:
+class Metadata:
     created_s: int
     config: Json
     note_types: list[Json]
@@ -21,24 +25,27 @@ class Catalogue:
     presets: list[Json]
 
 
-def read_catalogue(db: sqlite3.Connection, tables: set[str]) -> Catalogue:
-    """Between schemas 11 and 18 these moved from JSON into tables, not all at once."""
+def read_metadata(db: sqlite3.Connection, tables: set[str]) -> Metadata:
+    """Read each kind of metadata from wherever this collection stores it.
+
+    Between schemas 11 and 18, Anki moved the kinds from JSON columns into tables, at different versions.
+    """
     created_s, *columns = db.execute("select crt, conf, models, decks, dconf from col").fetchone()
     config, models, decks, presets = (json.loads(column or "{}") for column in columns)
     if "config" in tables:
         config |= {
             key: json.loads(value) for key, value in db.execute("select key, val from config") if value
         }
-    return Catalogue(
+    return Metadata(
         int(created_s),
         config,
-        _listed(models) or (_note_types(db) if "notetypes" in tables else []),
-        _listed(decks) or (_decks(db) if "decks" in tables else []),
-        _listed(presets) or (_presets(db) if "deck_config" in tables else []),
+        _entries_with_ids(models) or (_note_types(db) if "notetypes" in tables else []),
+        _entries_with_ids(decks) or (_decks(db) if "decks" in tables else []),
+        _entries_with_ids(presets) or (_presets(db) if "deck_config" in tables else []),
     )
 
 
-def _listed(by_id: dict[str, Json]) -> list[Json]:
+def _entries_with_ids(by_id: dict[str, Json]) -> list[Json]:
     return [entry | {"id": int(key)} for key, entry in by_id.items()]
 
 
@@ -50,17 +57,17 @@ def _note_types(db: sqlite3.Connection) -> list[Json]:
             "mod": mod,
             "flds": [],
             "tmpls": [],
-            **note_type_from_wire(Message(config)),
+            **note_type_from_protobuf(Message(config)),
         }
         for pk, name, mod, config in db.execute("select id, name, mtime_secs, config from notetypes")
     }
-    for table, key, from_wire in (
-        ("fields", "flds", field_from_wire),
-        ("templates", "tmpls", template_from_wire),
+    for table, key, from_protobuf in (
+        ("fields", "flds", field_from_protobuf),
+        ("templates", "tmpls", template_from_protobuf),
     ):
         for pk, name, config in db.execute(f"select ntid, name, config from {table} order by ntid, ord"):
             if pk in models:
-                models[pk][key].append({"name": name, **from_wire(Message(config))})
+                models[pk][key].append({"name": name, **from_protobuf(Message(config))})
     return list(models.values())
 
 
@@ -86,8 +93,8 @@ def _decks(db: sqlite3.Connection) -> list[Json]:
 
 def _presets(db: sqlite3.Connection) -> list[Json]:
     return [
-        # Schema 14 had the table but still kept JSON in it.
-        (json.loads(config) if config[:2] in (b'{"', '{"') else preset_from_wire(Message(config)))
+        # Schema 14 has this table, but stores JSON in it instead of protobuf.
+        (json.loads(config) if config[:2] in (b'{"', '{"') else preset_from_protobuf(Message(config)))
         | {"id": pk, "name": name}
         for pk, name, config in db.execute("select id, name, config from deck_config")
     ]

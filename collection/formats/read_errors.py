@@ -1,3 +1,5 @@
+"""Turns the errors that a corrupt file can cause into one message for the user."""
+
 import lzma
 import sqlite3
 import struct
@@ -11,18 +13,19 @@ from zstandard import ZstdError
 
 from collection.formats.records import BadFile
 
-DAMAGED = "This file is damaged or cut off. Export it again and retry."
+DAMAGED_MESSAGE = "This file is damaged or cut off. Export it again and retry."
 
-# Each layer of a package fails in its own way, and JSON of the wrong shape in nearly every way.
+# Each library that decodes part of a package has its own exceptions. JSON with an unexpected structure can
+# raise almost any built-in exception.
 _CONTAINER_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, ZstdError, EOFError, RuntimeError)
 _CONTENT_ERRORS = (sqlite3.DatabaseError, DecodeError, struct.error)
 _SHAPE_ERRORS = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
 
 
 @contextmanager
-def reading() -> Iterator[None]:
-    """Whatever goes wrong in reading someone's file becomes one plain message."""
+def as_bad_file() -> Iterator[None]:
+    """Raise BadFile in place of any error that a corrupt file causes inside the block."""
     try:
         yield
     except (*_CONTAINER_ERRORS, *_CONTENT_ERRORS, *_SHAPE_ERRORS) as error:
-        raise BadFile(DAMAGED) from error
+        raise BadFile(DAMAGED_MESSAGE) from error

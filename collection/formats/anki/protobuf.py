@@ -1,4 +1,4 @@
-"""Protobuf messages read by field number, so that we need none of Anki's definitions."""
+"""Reads protobuf messages by field number, so that Anki's `.proto` definitions are not needed."""
 
 import struct
 from collections import defaultdict
@@ -8,7 +8,11 @@ from google.protobuf import empty_pb2, unknown_fields
 
 
 class Message:
-    """Zero, false and empty values are left out of a message, so those are what an absent field gives."""
+    """A decoded protobuf message.
+
+    Protobuf omits fields that are zero, false or empty, so the getters return those values for a missing
+    field.
+    """
 
     def __init__(self, encoded: bytes) -> None:
         self._values: dict[int, list[Any]] = defaultdict(list)
@@ -27,10 +31,10 @@ class Message:
         return bool(self.integer(number))
 
     def real(self, number: int) -> float:
-        return _tidy(struct.unpack("<f", struct.pack("<I", self._last(number, 0)))[0])
+        return _round_float32(struct.unpack("<f", struct.pack("<I", self._last(number, 0)))[0])
 
     def reals(self, number: int) -> list[float]:
-        return [_tidy(value) for (value,) in struct.iter_unpack("<f", self._last(number, b""))]
+        return [_round_float32(value) for (value,) in struct.iter_unpack("<f", self._last(number, b""))]
 
     def text(self, number: int) -> str:
         return str(self._last(number, b""), "utf-8", "replace")
@@ -45,5 +49,6 @@ class Message:
         return self._values.get(number, [default])[-1]
 
 
-def _tidy(value: float) -> float:
-    return float(f"{value:.7g}")  # As 32 bits, 0.9 is 0.8999999762.
+def _round_float32(value: float) -> float:
+    # Rounding removes the error of 32-bit floats, in which 0.9 is stored as 0.8999999762.
+    return float(f"{value:.7g}")

@@ -1,4 +1,4 @@
-"""A collection, or one deck of it, as the records that files are written from."""
+"""Reads a collection, or one of its decks, from the database into the records that file writers take."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -66,18 +66,21 @@ class CollectionReader:
             histories=self._histories() if with_history and not self._deck else (),
         )
         source.notes = self._notes(source, with_history)
-        # Scripts may name their files in any way, so a mere mention in a template counts.
-        designs = "".join(f"{each.css}{each.templates}" for each in self._note_types)
-        self._add_media(source, [name for name in self._files if not self._deck or name in designs])
+        # Scripts in templates can refer to media files in any way, so a deck export includes every file whose
+        # name appears anywhere in a template or its CSS.
+        template_text = "".join(f"{each.css}{each.templates}" for each in self._note_types)
+        self._add_media(source, [name for name in self._files if not self._deck or name in template_text])
         return source
 
     def log_rows(self) -> Iterator[tuple[int | None, ...]]:
-        """Answers as `FSRS_COLUMNS`, oldest first."""
+        """Yield the answers, oldest first, as rows with the columns `FSRS_COLUMNS`."""
         answers = Review.objects.owned_by(self._user).answers().order_by("at_ms", "pk")
         answers = answers.filter(card__in=self._cards) if self._deck else answers
-        own = ("card__source_id", "at_ms", "rating", "phase_before", "duration_ms")
-        places = ("card__note", "card__source_note_id", "card__deck", "card__source_deck_id")
-        for *row, note, source_note, deck, source_deck in answers.values_list(*own, *places).iterator():
+        review_columns = ("card__source_id", "at_ms", "rating", "phase_before", "duration_ms")
+        id_columns = ("card__note", "card__source_note_id", "card__deck", "card__source_deck_id")
+        for *row, note, source_note, deck, source_deck in answers.values_list(
+            *review_columns, *id_columns
+        ).iterator():
             yield (*row, note or source_note, deck or source_deck)
 
     def _decks_with_parents(self) -> list[Deck]:
@@ -88,8 +91,8 @@ class CollectionReader:
         parameters = parameters_in_force(self._user, preset)
         settings = columns_of(preset, PRESET_COLUMNS)
         weights = parameters.weights if parameters else []
-        by_admins = policy_of(preset.owner).in_force(Choice()).value
-        return PresetRecord(preset.source_id, preset.name, settings, weights, by_admins)
+        site_retention = policy_of(preset.owner).in_force(Choice()).value
+        return PresetRecord(preset.source_id, preset.name, settings, weights, site_retention)
 
     def _add_media(self, source: Source, names: list[str]) -> None:
         for name in names:
@@ -127,18 +130,21 @@ class CollectionReader:
             deck=self._all_decks[card.deck_id or 0].name,
             burial=Burial(card.burial or Burial.BY_HAND) if is_buried else None,
             modified_ms=self._now_ms,
-            memory=_stored(memory_state_of(card)),
-            start=_stored(start_of(card)),
+            memory=_stored_memory(memory_state_of(card)),
+            start=_stored_memory(start_of(card)),
         )
 
     def _histories(self) -> Iterator[CardRecord]:
-        gone = Card.objects.owned_by(self._user).exclude(deck__isnull=False, deleted_ms=None)
-        for batch in batches(list(gone.values_list("pk", "source_id")), _BATCH):
+        """Yield the review histories of deleted cards and of cards that came from a review log and have no
+        deck.
+        """
+        history_only = Card.objects.owned_by(self._user).exclude(deck__isnull=False, deleted_ms=None)
+        for batch in batches(list(history_only.values_list("pk", "source_id")), _BATCH):
             reviews = _reviews_by_card([pk for pk, _ in batch])
             yield from (CardRecord(source_id, reviews[pk]) for pk, source_id in batch)
 
 
-def _stored(state: MemoryState | None) -> StoredMemory | None:
+def _stored_memory(state: MemoryState | None) -> StoredMemory | None:
     return StoredMemory(*state.fsrs6, state.at_ms) if state else None
 
 
