@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Trains the shipped weights into OUT/shipped, and scores the neural models on the six public logs.
+# This script trains the weights that ship with srsweb and writes them to OUT/shipped.
+# It then scores the neural models on the six public review logs.
 # usage: train_weights.sh LOGS OUT, where LOGS holds learner-a.csv to learner-f.csv (docs/benchmark.md).
 set -euo pipefail
 logs=$1 out=$2
@@ -8,11 +9,11 @@ train() {
   local model=$1 simulated=$2 steps=$3
   shift 3
   srsweb pretrain "$model" --simulated "$simulated" --steps "$steps" --out "$out/shipped/simulated"
-  local onwards=(--start-from "$out/shipped/simulated" --seed 1 "$@")
-  # Learner f is under the GPL, so nothing that is trained on it may be shipped.
-  srsweb pretrain "$model" "$logs"/learner-[abcde].csv "${onwards[@]}" --out "$out/shipped"
-  srsweb pretrain "$model" "$logs"/learner-[ace].csv "${onwards[@]}" --out "$out/ace"
-  srsweb pretrain "$model" "$logs"/learner-[bdf].csv "${onwards[@]}" --out "$out/bdf"
+  local fine_tuning=(--start-from "$out/shipped/simulated" --seed 1 "$@")
+  # Learner f's log is licensed under the GPL, so weights trained on that log must not be shipped.
+  srsweb pretrain "$model" "$logs"/learner-[abcde].csv "${fine_tuning[@]}" --out "$out/shipped"
+  srsweb pretrain "$model" "$logs"/learner-[ace].csv "${fine_tuning[@]}" --out "$out/ace"
+  srsweb pretrain "$model" "$logs"/learner-[bdf].csv "${fine_tuning[@]}" --out "$out/bdf"
 }
 
 train gru 100 256 --simulated 20

@@ -1,4 +1,4 @@
-"""Refreshes static/vendor/ from npm. Files are copied unmodified, with their licences. Needs `npm`."""
+"""Downloads the libraries in static/vendor/ with `npm`. Files are copied unmodified, with their licences."""
 
 import shutil
 import subprocess
@@ -9,9 +9,10 @@ from pathlib import Path
 VENDOR = Path(__file__).resolve().parent.parent / "static" / "vendor"
 PACKAGES = {
     "plotly": ("plotly.js-cartesian-dist-min@4.1.1", ["plotly-cartesian.min.js", "LICENSE"]),
-    # Version 3 has one file with every extension and glyph, and the card frame can fetch nothing later.
+    # MathJax 3 has a single file with every extension and glyph. That is needed because the card frame cannot
+    # fetch more files later.
     "mathjax": ("mathjax@3.2.2", ["es5/tex-svg-full.js", "LICENSE"]),
-    # Anki gives card templates jQuery, and many rely on it.
+    # Anki makes jQuery available to card templates, and many templates rely on it.
     "jquery": ("jquery@3.7.1", ["dist/jquery.min.js", "LICENSE.txt"]),
 }
 

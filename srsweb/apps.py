@@ -5,4 +5,5 @@ class SrswebConfig(AppConfig):
     name = "srsweb"
 
     def ready(self) -> None:
-        import srsweb.celery  # noqa: F401  (binds every shared task to our app)
+        # Importing this module binds every shared task to srsweb's Celery app.
+        import srsweb.celery  # noqa: F401

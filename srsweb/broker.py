@@ -1,4 +1,4 @@
-"""Care of the embedded broker, which is kombu's SQLAlchemy transport on a SQLite file of its own."""
+"""Sets up and cleans the embedded broker, which is kombu's SQLAlchemy transport on a separate SQLite file."""
 
 from typing import Any, cast
 
@@ -8,19 +8,26 @@ from srsweb.celery import app
 
 
 def declare_queues() -> None:
-    """Processes that create the same queue at once collide, so the parent does it first."""
+    """Create the queues before the workers start.
+
+    Workers that created the same queue at the same time would conflict.
+    """
     with app.connection_for_write() as connection:
         for queue in app.amqp.queues.values():
             queue(connection.default_channel).declare()
 
 
-def poll_briskly() -> None:
-    # As a transport option this would reach SQLAlchemy's `create_engine` and fail there.
+def shorten_polling_interval() -> None:
+    # The interval is set on the class, because kombu passes transport options on to SQLAlchemy's
+    # `create_engine`, which rejects this one.
     sqlalchemy.Transport.polling_interval = 0.2
 
 
 def drop_consumed_messages() -> None:
-    """The transport only hides them, and polls slow down as they pile up."""
+    """Delete consumed messages.
+
+    The transport only marks them invisible, and polling slows down as they accumulate.
+    """
     with app.connection_for_write() as connection:
         channel = cast(Any, connection.default_channel)
         channel.session.query(channel.message_cls).filter_by(visible=False).delete()

@@ -1,4 +1,7 @@
-"""A worker or beat, as `serve` starts them. Each stops when its parent closes the pipe or dies."""
+"""The entry point of the worker and beat processes that `serve` starts.
+
+Each process stops when the parent closes its standard input pipe or dies.
+"""
 
 import os
 import signal
@@ -22,7 +25,7 @@ ROLES = {
 
 def main(role: str) -> None:
     pipe = _move_pipe_off_stdin()
-    os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would import every page into each worker.
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's system checks would import every view into each worker.
     django.setup()
     from core.jobs.running import shutting_down
     from srsweb import broker
@@ -30,21 +33,25 @@ def main(role: str) -> None:
 
     def stop_with_parent() -> None:
         os.read(pipe, 1)
-        if role != "beat":  # Beat has nothing to finish.
+        if role != "beat":  # Beat runs no jobs, so it can exit at once.
             shutting_down.set()
             signal.raise_signal(signal.SIGTERM)
             time.sleep(GRACE_S)
-        os._exit(0)  # A job that has not paused by now is resumed by the sweeper.
+        # If a job has not paused by now, the periodic sweep for interrupted jobs resumes it later.
+        os._exit(0)
 
     threading.Thread(target=stop_with_parent, daemon=True).start()
-    # It advises a --uid option that `serve` does not have, to anyone in the sudo group.
+    # Celery warns any user in the sudo group to use --uid, an option that `serve` does not have.
     warnings.simplefilter("ignore", SecurityWarning)
-    broker.poll_briskly()
+    broker.shorten_polling_interval()
     app.start(["--quiet", *ROLES[role]])
 
 
 def _move_pipe_off_stdin() -> int:
-    """On Windows, importing NumPy or SciPy hangs for as long as another thread waits to read from stdin."""
+    """Move the parent's pipe from stdin to a new file descriptor, and return that descriptor.
+
+    On Windows, importing NumPy or SciPy hangs while another thread is waiting to read from stdin.
+    """
     pipe = os.dup(sys.stdin.fileno())
     with Path(os.devnull).open() as nothing:
         os.dup2(nothing.fileno(), sys.stdin.fileno())

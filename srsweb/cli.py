@@ -1,4 +1,4 @@
-"""The `srsweb` command, which is also `manage.py`."""
+"""The entry point of the `srsweb` command and of `manage.py`."""
 
 import sys
 from importlib import import_module
@@ -35,7 +35,9 @@ def main() -> None:
         arguments = ["serve", *arguments]
     try:
         if "--settings" not in arguments:
-            import_module("srsweb.settings")  # Django would hide the error and say "Unknown command".
+            # Importing the settings here reveals their errors. Django would hide them and say "Unknown
+            # command".
+            import_module("srsweb.settings")
         if wants_help:
             return print(_usage())
         execute_from_command_line(["srsweb", *arguments])

@@ -1,4 +1,4 @@
-"""The folder that holds everything a default installation stores."""
+"""Manages the data folder, in which a default installation stores all its files."""
 
 import os
 import secrets
@@ -21,7 +21,8 @@ def open_data_folder(folder: Path) -> str:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (folder / _TEMPORARY).mkdir(mode=0o700, exist_ok=True)
         with FileLock(folder / "secret-key.lock"):
-            if not key_file.exists() or not key_file.stat().st_size:  # Empty if its writer was cut off.
+            # The file is empty if an earlier process was killed before it wrote the key.
+            if not key_file.exists() or not key_file.stat().st_size:
                 key_file.touch(mode=0o600)
                 key_file.write_text(secrets.token_urlsafe(50))
             return key_file.read_text()
@@ -32,19 +33,23 @@ def open_data_folder(folder: Path) -> str:
 
 
 def keep_working_files_in(folder: Path) -> None:
-    """Makes the libraries in this process put their temporary files and caches into the data folder."""
-    # The system's temporary folder is often small and in memory, and an upload can have gigabytes.
+    """Make the libraries in this process put their temporary files and caches in the data folder."""
+    # The system's temporary folder is often small and held in memory, while an upload can be several
+    # gigabytes.
     tempfile.tempdir = str(folder / _TEMPORARY)
-    # numba stores compiled code beside the source, and fails where that and the home folder are read-only.
+    # numba caches compiled code beside the source or in the home folder, and fails if both are read-only.
     if not os.access(Path(__file__).parent, os.W_OK):
         os.environ.setdefault("NUMBA_CACHE_DIR", str(folder / "compiled"))
 
 
 def delete_temporary_files(folder: Path, *, before: datetime) -> None:
-    """A process that is killed leaves them behind."""
+    """Delete temporary files last modified before `before`.
+
+    Processes that are killed leave such files behind.
+    """
     # The pattern leaves out the folder `pymp-…`, which a worker uses for as long as it runs.
     for path in (folder / _TEMPORARY).glob("tmp*"):
-        with suppress(FileNotFoundError):  # It was in use, and its owner has just removed it.
+        with suppress(FileNotFoundError):  # Another process may remove its own file during this loop.
             if path.stat().st_mtime < before.timestamp():
                 remove = shutil.rmtree if path.is_dir() else Path.unlink
                 remove(path)

@@ -1,4 +1,4 @@
-"""Reads the settings that can be mistyped, and names the one that is."""
+"""Reads and validates environment variables. Each error message names the variable that is wrong."""
 
 import logging
 import os

@@ -1,4 +1,4 @@
-"""What the server says of its own state."""
+"""The health check, and the response to unhandled server errors."""
 
 import sys
 
@@ -16,7 +16,11 @@ from core.writes.failures import DISK_FULL, is_database_away, is_disk_full
 @login_not_required
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
-    """Studying needs no worker, so a load balancer gets 200 without one. A monitor asks with `?strict`."""
+    """Report whether the database, the workers and beat are running.
+
+    Studying works without workers, so a missing worker or beat still gives status 200, which suits a load
+    balancer. With `?strict` it gives 503, which suits monitoring.
+    """
     try:
         missing = missing_roles(timezone.now())
     except Error:
@@ -28,7 +32,11 @@ def healthz(request: HttpRequest) -> JsonResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """503 tells a client that the same request is worth sending again."""
+    """Respond to an unhandled exception.
+
+    An unavailable database or a full disk gives status 503, which tells the client that it can retry the
+    request. Any other error gives 500.
+    """
     if is_database_away(error := sys.exception()):
         status, detail = 503, "The database does not answer just now. Try again in a moment."
     elif is_disk_full(error):

@@ -10,7 +10,10 @@ _Handler = Callable[[HttpRequest], HttpResponse]
 
 
 def log_requests(get_response: _Handler) -> _Handler:
-    """Logs the route, not the URL: login links, media URLs and searches are private."""
+    """Return middleware that logs each request's method, route pattern, status and duration.
+
+    The URL is not logged, because login links, media URLs and searches are private.
+    """
 
     def logged(request: HttpRequest) -> HttpResponse:
         began = time.monotonic()

@@ -1,4 +1,4 @@
-"""Keeps the workers and beat running beside the web server."""
+"""Runs the workers and beat as child processes of the web server, and restarts any that exit."""
 
 import logging
 import subprocess
@@ -15,7 +15,7 @@ class Supervisor:
     def __init__(self, *roles: str) -> None:
         self._children = {role: _start(role) for role in roles}
         self._stopping = threading.Event()
-        self._watcher = threading.Thread(target=self._restart_the_dead, daemon=True)
+        self._watcher = threading.Thread(target=self._restart_exited_children, daemon=True)
 
     def __enter__(self) -> Self:
         self._watcher.start()
@@ -30,7 +30,7 @@ class Supervisor:
         for child in self._children.values():
             child.wait()
 
-    def _restart_the_dead(self) -> None:
+    def _restart_exited_children(self) -> None:
         while not self._stopping.wait(_CHECK_EVERY_S):
             for role, child in self._children.items():
                 if child.poll() is not None:
@@ -40,9 +40,14 @@ class Supervisor:
 
 def _start(role: str) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "srsweb.child", role],  # -P: a folder called "core" here is not ours.
+        # -P keeps the current directory off `sys.path`, where a folder named "core" would shadow srsweb's
+        # package.
+        [sys.executable, "-P", "-m", "srsweb.child", role],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
-        start_new_session=True,  # Ctrl-C reaches the parent alone, which stops them in order.
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # The same on Windows.
+        # In a new session the child does not receive Ctrl-C. The parent receives it and stops the children
+        # cleanly.
+        start_new_session=True,
+        # This flag has the same effect on Windows.
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )

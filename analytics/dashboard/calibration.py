@@ -21,7 +21,7 @@ from analytics.dashboard.periods import periods_of
 from analytics.evaluation.calibration import Bin, Calibration, bin_of, calibrate, reliability_bins
 from analytics.evaluation.verdict import TOLERANCE, Gap, Verdict, gap_of
 from core.text.plain import counted, percent
-from core.web.plotting import ACCENT, MUTED, REFERENCE, figure, span_from
+from core.web.plotting import ACCENT, MUTED, REFERENCE, figure, recall_axis_range
 from scheduling.memory.history import Floats, Ints
 
 BIN_COLUMNS = [
@@ -113,7 +113,7 @@ def reliability(facts: Facts) -> Chart:
         min(min(each.predicted, each.actual) for each in some) for some in (bins, (*bins, *defaults))
     )
     # Defaults that are far off must not squash the learner's dots.
-    span = span_from(max(every, 2 * own - 1) - 0.02)
+    span = recall_axis_range(max(every, 2 * own - 1) - 0.02)
     band = drawing.band([each.predicted for each in bins], bins) | {"showlegend": False}
     return Chart(
         f"{VERDICTS[gap.verdict]}: when we say {percent(whole.predicted, 1)}, "

@@ -6,7 +6,7 @@ from html import escape
 from typing import Any
 
 from analytics.dashboard.periods import Periods
-from core.web.plotting import ACCENT, FAINT, MUTED, WASH, Figure, Observation, figure, span_from
+from core.web.plotting import ACCENT, BAND_FILL, FAINT, MUTED, Figure, Observation, figure, recall_axis_range
 
 EXPECTED = {"color": MUTED, "size": 9, "symbol": "diamond-open", "line": {"width": 1.5}}
 
@@ -41,7 +41,7 @@ def band(x: Sequence[Any], points: Sequence[Observation]) -> dict[str, Any]:
         "name": "95% interval",
         "mode": "lines",
         "fill": "toself",
-        "fillcolor": WASH,
+        "fillcolor": BAND_FILL,
         "line": {"width": 0},
         "hoverinfo": "skip",
     }
@@ -77,7 +77,9 @@ def over_time(
         "hovertemplate": "From %{x|%-d %b %Y}<br>%{y:.1%} of %{customdata:,}<extra></extra>",
     }
     lowest = min(*(each.low for each in points), *(each or 1 for each in aims))
-    return figure([*[aimed] * any(aims), actual], xaxis=periods.axis, yaxis={"range": span_from(lowest)})
+    return figure(
+        [*[aimed] * any(aims), actual], xaxis=periods.axis, yaxis={"range": recall_axis_range(lowest)}
+    )
 
 
 def by_group(names: Sequence[str], predicted: Sequence[float], points: Sequence[Observation]) -> Figure:
@@ -102,7 +104,7 @@ def by_group(names: Sequence[str], predicted: Sequence[float], points: Sequence[
         xaxis={
             "tickformat": ".0%",
             "nticks": 6,
-            "range": span_from(min(*predicted, *(each.low for each in points))),
+            "range": recall_axis_range(min(*predicted, *(each.low for each in points))),
         },
         yaxis={"tickvals": rows, "ticktext": list(map(label, names)), "range": [len(rows) - 0.5, -0.5]},
     )

@@ -25,7 +25,7 @@ from analytics.evaluation.calibration import bin_of, wilson_interval
 from analytics.evaluation.verdict import TOLERANCE
 from core.domain.days import to_date
 from core.text.plain import counted, percent
-from core.web.plotting import ACCENT, MUTED, WASH, figure, observed, span_from
+from core.web.plotting import ACCENT, BAND_FILL, MUTED, figure, observed, recall_axis_range
 from scheduling.memory.history import Floats, Ints, Mask
 from scheduling.memory.models.fsrs import Memory
 
@@ -215,7 +215,7 @@ def forgetting_curve(facts: Facts) -> Chart:
                 "tickvals": list(ticks),
                 "ticktext": list(ticks.values()),
             },
-            yaxis={"range": span_from(min([curve(grid)[-1], *(each.low for each in bins)]))},
+            yaxis={"range": recall_axis_range(min([curve(grid)[-1], *(each.low for each in bins)]))},
         ),
         "The curve is FSRS-6’s. If it was fitted to these reviews, it describes them and proves nothing: "
         "the test is under Calibration.",
@@ -254,7 +254,7 @@ def knowledge(facts: Facts) -> Chart:
             "name": "Known",
             "line": {"color": ACCENT, "width": 2},
             "fill": "tozeroy",
-            "fillcolor": WASH,
+            "fillcolor": BAND_FILL,
         },
     ]
     return Chart(

@@ -1,1 +1,4 @@
-"""A large, simulated collection beside the `anki` library: python -m benchmarks.collection"""
+"""Compares the speed of srsweb with the `anki` library on a large simulated collection.
+
+Run it with `python -m benchmarks.collection`.
+"""

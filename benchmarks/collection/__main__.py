@@ -30,7 +30,8 @@ def measure(scratch: Path, cache: Path) -> Iterator[Row]:
             (folder := scratch / name).mkdir()
             site = stack.enter_context(fresh_site(folder))
             site.environment["PYTHONPATH"] = str(Path(__file__).parents[2])
-            # As in an installation, a command does not compile its modules at each start.
+            # Bytecode is cached as in a real installation, so commands do not recompile their modules at each
+            # start.
             site.environment |= {
                 "PYTHONDONTWRITEBYTECODE": "",
                 "PYTHONPYCACHEPREFIX": str(cache / "bytecode"),
@@ -45,12 +46,14 @@ def measure(scratch: Path, cache: Path) -> Iterator[Row]:
         anki.decks.select(anki.decks.id(TOP_DECK))
         yield from rows.answering("default model", large, small, bare, DAILY_LIMIT)
 
-        # The second import is followed by an optimisation, which leaves the fitted learner for the rest.
+        # The server optimises after this second import, so the remaining measurements can use a learner with
+        # a fitted model.
         fitted = Learner(large.site, "fitted")
-        yield from rows.answering_beside_jobs(large, fitted, package)
+        yield from rows.answering_during_jobs(large, fitted, package)
         fit = fitted.finished_job("optimize")["result"]
         small.resume()
-        small.api("model/", {"pinned": fit["model"]}, "PATCH")  # Fits it too. Models differ in cost.
+        # Models differ in speed, so both learners must use the same one. Pinning a model also fits it.
+        small.api("model/", {"pinned": fit["model"]}, "PATCH")
         small_fit = wait_for(lambda: small.finished_job("optimize"), 600)["result"]
         assert fit["adopted"], fit["reason"]
         assert small_fit["adopted"], small_fit["reason"]
@@ -64,7 +67,7 @@ def measure(scratch: Path, cache: Path) -> Iterator[Row]:
         yield from rows.searching(fitted, anki)
         yield from rows.listing_decks(fitted, anki)
         yield from rows.dashboard(fitted, anki)
-        yield from rows.painting(fitted)
+        yield from rows.paint_latency(fitted)
 
 
 def main() -> None:

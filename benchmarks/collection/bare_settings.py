@@ -1,4 +1,4 @@
-"""The product's settings, with the bare route added."""
+"""srsweb's settings, with the baseline route of `bare_urls` added."""
 
 from srsweb.settings import *  # noqa: F403
 

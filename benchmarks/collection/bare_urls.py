@@ -1,4 +1,4 @@
-"""The least that a DRF request can do while it writes one row."""
+"""Adds a minimal DRF view that writes one row. Its response time is the baseline for answering a card."""
 
 from uuid import uuid4
 

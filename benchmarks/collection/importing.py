@@ -1,4 +1,4 @@
-"""The import command's time and peak memory."""
+"""Measures the time and peak memory of the import command."""
 
 import subprocess
 import sys
@@ -9,7 +9,8 @@ from benchmarks.collection.learner import Learner
 from tests.support.site import COMMAND
 
 _BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
-# A child's peak counts its parent's size at the fork, so a small process stands between us.
+# A child's peak memory includes the size of its parent at the fork. The benchmark process is large, so this
+# small launcher starts the command.
 _LAUNCHER = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
@@ -18,7 +19,10 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 
 
 def import_package(learner: Learner, package: Path) -> tuple[float, int]:
-    """In seconds and bytes, with the start of Python and Django."""
+    """Import the package, and return the seconds taken and the peak memory in bytes.
+
+    Both include starting Python and Django.
+    """
     began = time.perf_counter()
     command = [sys.executable, "-c", _LAUNCHER, COMMAND, "importfile", learner.name, str(package)]
     peak = subprocess.check_output(command, env=learner.site.environment)

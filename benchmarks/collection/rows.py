@@ -1,4 +1,4 @@
-"""One function for each target."""
+"""Measures the targets of docs/speed.md. Each public function yields the table rows of one target."""
 
 import time
 from collections.abc import Iterator
@@ -9,12 +9,12 @@ from anki.collection import Collection, ImportAnkiPackageOptions, ImportAnkiPack
 
 from benchmarks.collection.importing import import_package
 from benchmarks.collection.learner import DAILY_LIMIT, Learner, Refused
-from benchmarks.collection.painting import DELAY_MS, paint_times
-from benchmarks.collection.table import Row, at_most, shown
+from benchmarks.collection.paint_latency import DELAY_MS, paint_times
+from benchmarks.collection.table import Row, format_seconds, ratio_row
 from benchmarks.collection.timing import Timed, in_turns, p95, seconds
 from benchmarks.generator import WORD
 
-_ANSWERS = 80  # The smaller collection has enough due cards for three such runs.
+_ANSWERS = 80  # The smaller collection has enough due cards for three runs with this many answers.
 _PAUSE_S = 0.25
 
 
@@ -23,7 +23,7 @@ def importing(learner: Learner, anki: Collection, package: Path) -> Iterator[Row
     request = ImportAnkiPackageRequest(package_path=str(package), options=options)
     peer_s = seconds(lambda: anki.import_anki_package(request))
     ours_s, peak_bytes = import_package(learner, package)
-    yield at_most(4, "Import", ours_s, "Anki", peer_s)
+    yield ratio_row(4, "Import", ours_s, "Anki", peer_s)
     yield Row("Import, peak memory", f"{peak_bytes / 1e6:,.0f} MB", "", "", "< 1 GB", peak_bytes < 1e9)
 
 
@@ -32,17 +32,17 @@ def answering(state: str, large: Learner, small: Learner, bare: Learner, limit: 
         learner.resume()
     for learner in (large, small):
         learner.allow_reviews(limit)
-    ours, tenth, least = in_turns(
+    ours, small_times, bare_times = in_turns(
         _ANSWERS, large.answer, small.answer, lambda: seconds(lambda: bare.api("bare/", {}))
     )
-    yield at_most(1.5, f"Answer, {state}, median", median(ours), "a tenth", median(tenth))
-    yield at_most(1.5, f"Answer, {state}, p95", p95(ours), "a tenth", p95(tenth))
-    yield at_most(3, f"Answer, {state}, median", median(ours), "bare", median(least))
+    yield ratio_row(1.5, f"Answer, {state}, median", median(ours), "a tenth", median(small_times))
+    yield ratio_row(1.5, f"Answer, {state}, p95", p95(ours), "a tenth", p95(small_times))
+    yield ratio_row(3, f"Answer, {state}, median", median(ours), "bare", median(bare_times))
 
 
 def searching(learner: Learner, anki: Collection) -> Iterator[Row]:
     assert learner.api(f"cards/?q={WORD}")["count"] == len(anki.find_cards(WORD))
-    yield _beside_anki(
+    yield _compare_with_anki(
         1,
         "One-word search, first page",
         lambda: seconds(lambda: learner.api(f"cards/?q={WORD}")),
@@ -51,7 +51,7 @@ def searching(learner: Learner, anki: Collection) -> Iterator[Row]:
 
 
 def listing_decks(learner: Learner, anki: Collection) -> Iterator[Row]:
-    yield _beside_anki(
+    yield _compare_with_anki(
         2,
         "Deck list with counts",
         lambda: seconds(lambda: learner.api("decks/")),
@@ -71,17 +71,17 @@ def dashboard(learner: Learner, anki: Collection) -> Iterator[Row]:
     learner.request("GET", learner.login_path())
     first_s = ours()
     our_times, their_times = in_turns(7, ours, theirs)
-    yield at_most(1, "Dashboard after an answer", median(our_times), "Anki", median(their_times))
-    yield at_most(1, "Dashboard, first visit after a start", first_s, "Anki", median(their_times))
+    yield ratio_row(1, "Dashboard after an answer", median(our_times), "Anki", median(their_times))
+    yield ratio_row(1, "Dashboard, first visit after a start", first_s, "Anki", median(their_times))
 
 
-def painting(learner: Learner) -> Iterator[Row]:
+def paint_latency(learner: Learner) -> Iterator[Row]:
     times = paint_times(learner, 25)
     what = f"Grade key to paint, {DELAY_MS} ms delay, p95"
-    yield Row(what, shown(p95(times)), "", "", "< 100 ms", p95(times) < 0.1)
+    yield Row(what, format_seconds(p95(times)), "", "", "< 100 ms", p95(times) < 0.1)
 
 
-def answering_beside_jobs(learner: Learner, other: Learner, package: Path) -> Iterator[Row]:
+def answering_during_jobs(learner: Learner, other: Learner, package: Path) -> Iterator[Row]:
     learner.resume()
     idle_s = p95([each for each in _paced_answers(learner, 60) if each is not None])
     other.upload(package)
@@ -92,21 +92,21 @@ def answering_beside_jobs(learner: Learner, other: Learner, package: Path) -> It
         busy_s, errors = p95([each for each in results if each is not None]), results.count(None)
         yield Row(
             f"Answer during another’s {name}, p95",
-            f"{shown(busy_s)}, {errors} errors in {len(results)}",
-            f"idle {shown(idle_s)}",
+            f"{format_seconds(busy_s)}, {errors} errors in {len(results)}",
+            f"idle {format_seconds(idle_s)}",
             f"{(busy_s - idle_s) * 1000:+.0f} ms",
             "≤ +100 ms, no errors",
             busy_s - idle_s <= 0.1 and not errors,
         )
 
 
-def _beside_anki(times: float, what: str, ours: Timed, theirs: Timed) -> Row:
+def _compare_with_anki(max_ratio: float, what: str, ours: Timed, theirs: Timed) -> Row:
     our_times, their_times = in_turns(21, ours, theirs)
-    return at_most(times, what, median(our_times), "Anki", median(their_times))
+    return ratio_row(max_ratio, what, median(our_times), "Anki", median(their_times))
 
 
 def _paced_answers(learner: Learner, count: int) -> Iterator[float | None]:
-    """None stands for an error."""
+    """Answer `count` cards with a pause before each. Yield each answer's seconds, or None if it failed."""
     learner.allow_reviews(DAILY_LIMIT)
     for _ in range(count):
         time.sleep(_PAUSE_S)

@@ -1,4 +1,4 @@
-"""The lines of the Markdown table."""
+"""Formats benchmark results as rows of a Markdown table."""
 
 from typing import NamedTuple
 
@@ -17,12 +17,18 @@ class Row(NamedTuple):
         return f"| {' | '.join(self[:-1])} | {'met' if self.is_met else '**missed**'} |"
 
 
-def shown(seconds: float) -> str:
+def format_seconds(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds >= 2 else f"{seconds * 1000:,.{int(seconds < 0.1)}f} ms"
 
 
-def at_most(times: float, what: str, ours_s: float, peer: str, peer_s: float) -> Row:
+def ratio_row(max_ratio: float, what: str, ours_s: float, peer: str, peer_s: float) -> Row:
+    """Return a row whose target is met if `ours_s` is at most `max_ratio` times `peer_s`."""
     ratio = ours_s / peer_s
     return Row(
-        what, shown(ours_s), f"{peer} {shown(peer_s)}", f"{ratio:.2f}", f"≤ {times:g} ×", ratio <= times
+        what,
+        format_seconds(ours_s),
+        f"{peer} {format_seconds(peer_s)}",
+        f"{ratio:.2f}",
+        f"≤ {max_ratio:g} ×",
+        ratio <= max_ratio,
     )

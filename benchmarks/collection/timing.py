@@ -3,7 +3,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-Timed = Callable[[], float]  # Does something once, and says how many seconds that took.
+Timed = Callable[[], float]  # A `Timed` function runs an operation once and returns the seconds that it took.
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -13,7 +13,11 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def in_turns(rounds: int, *works: Timed) -> list[Sequence[float]]:
-    """Each one's times, after a round to warm up. Taking turns spreads the machine's noise over all."""
+    """Run the functions in turn for `rounds` rounds after one warm-up round, and return each function's
+    times.
+
+    Alternating spreads the machine's timing noise evenly over the functions.
+    """
     return list(zip(*[[work() for work in works] for _ in range(rounds + 1)][1:], strict=True))
 
 

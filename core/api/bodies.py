@@ -1,4 +1,4 @@
-"""Reads JSON, and refuses what no database or reply could hold."""
+"""Parses JSON request bodies, and rejects those with too much nesting or with text that cannot be stored."""
 
 from typing import Any
 

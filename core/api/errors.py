@@ -28,7 +28,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
 def unknown_route(request: Request) -> Response:
     if request.path.endswith("/"):
         raise exceptions.NotFound("There is no such route. /api/v1/ lists them.")
-    # Django would send 301, which makes clients turn a POST into a GET that seems to succeed.
+    # Django's own redirect has status 301, after which clients resend a POST as a GET that appears to
+    # succeed. Status 308 keeps the method.
     location = request.get_full_path(force_append_slash=True)
     return Response(
         {"detail": "Routes end with a slash."},

@@ -1,4 +1,4 @@
-"""The API speaks ISO dates and names where the database holds numbers."""
+"""Serializer fields that show stored numbers as ISO dates and names in the API."""
 
 from enum import IntEnum
 from typing import Any
@@ -50,7 +50,8 @@ class NameField(serializers.ReadOnlyField):
 class SearchField(serializers.CharField):
     def __init__(self, **options: Any) -> None:
         options.setdefault("help_text", "In Anki’s search syntax.")
-        super().__init__(allow_blank=True, trim_whitespace=False, **options)  # Errors count characters.
+        # White space is kept because search errors report character positions.
+        super().__init__(allow_blank=True, trim_whitespace=False, **options)
 
 
 @extend_schema_field({"oneOf": [{"type": "string"}, {"type": "integer"}]})

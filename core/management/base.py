@@ -1,4 +1,7 @@
-"""What all our commands share: a prepared database, `--json`, and errors without a traceback."""
+"""The base class of srsweb's management commands.
+
+It migrates the database, adds the `--json` option, and prints user errors without a traceback.
+"""
 
 import json
 from argparse import ArgumentParser
@@ -33,13 +36,17 @@ def prepare_database() -> None:
 
 
 class Outcome(NamedTuple):
+    """A command's result. `data` is printed with `--json`, and `lines` are printed otherwise."""
+
     data: dict[str, Any]
     lines: list[str]
 
 
 class SiteCommand(BaseCommand):
     requires_system_checks = []
-    _progress_line = "  0% Reading the file"  # Not shown, so that a refused file gets one line alone.
+    # This holds the last progress line. The initial value suppresses an import's first line, so that a
+    # rejected file prints only its error.
+    _progress_line = "  0% Reading the file"
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(prog_name, subcommand, **kwargs)
@@ -72,7 +79,7 @@ class SiteCommand(BaseCommand):
             self.stderr.write(line, style_func=str)
 
     def run_job(self, job: Job) -> dict[str, Any]:
-        """Do a job in this process, with its progress on stderr, and return its result."""
+        """Run a job in this process, print its progress to stderr, and return its result."""
         job = run_here(job, self.show_progress)
         if job.status != Job.Status.DONE:
             raise UserError(job.error or "Cancelled.")

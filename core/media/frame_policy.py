@@ -1,4 +1,4 @@
-"""The rules that confine the card frame. docs/architecture.md gives the reasons."""
+"""Builds the security headers of the sandboxed frame that shows cards. docs/architecture.md explains them."""
 
 from typing import NamedTuple
 
@@ -10,25 +10,30 @@ _LOCAL_CODE_AND_DATA = "'unsafe-inline' 'unsafe-eval' data: blob:"
 
 class FramePolicy(NamedTuple):
     headers: dict[str, str]
-    card_policy: str  # A further content security policy for the card's own document. Usually empty.
+    # This is an extra content security policy for the inner document that holds the card. It is usually
+    # empty.
+    card_policy: str
 
 
 def frame_policy(request: HttpRequest, folders: list[str]) -> FramePolicy:
-    """Allows a card to load from these folders of the site, and from nowhere else."""
+    """Return a policy that lets a card load files only from the given URL folders of this site."""
     host = request.get_host()
     domain, _ = split_domain_port(host)
-    # A request that seems to be plain HTTP may have come through a proxy that we were not told about.
+    # A request that looks like plain HTTP may have come through an HTTPS proxy that the settings do not
+    # mention, so both schemes are allowed.
     schemes = ["https"] if request.is_secure() else ["http", "https"]
     if not domain.startswith("["):
-        return FramePolicy(_headers(_allowing(schemes, host, folders), "response-origin"), "")
+        return FramePolicy(_headers(_policy_allowing(schemes, host, folders), "response-origin"), "")
 
-    # A policy cannot name an IPv6 address. So one policy names the folders, and a second limits the host.
-    on_any_host = _allowing(schemes, host.replace(domain, "*"), folders)
+    # A content security policy cannot name an IPv6 address. One policy therefore allows the folders on any
+    # host, and a second policy allows only this host, as 'self'.
+    on_any_host = _policy_allowing(schemes, host.replace(domain, "*"), folders)
     if _is_webkit(request):
-        # WebKit ignores 'self' in a frame without an origin. The card therefore gets no network at all,
-        # and the outer frame, which runs no card code, hands it its pictures.
+        # WebKit ignores 'self' in a frame without an origin, so the card is denied all network access. The
+        # outer frame, which runs no card code, loads the images and passes them to the card.
         return FramePolicy(_headers(on_any_host, "response-origin"), f"default-src {_LOCAL_CODE_AND_DATA}")
-    # Chromium turns `response-origin` into a URL pattern without escaping the address's colons.
+    # Chromium turns `response-origin` into a URL pattern without escaping the colons of an IPv6 address, so
+    # the escaped pattern is built here.
     pattern = host.replace(domain, domain.replace(":", r"\\:"))
     connections = " ".join(f'"{scheme}://{pattern}"' for scheme in schemes)
     return FramePolicy(_headers(f"{on_any_host}, default-src 'self' {_LOCAL_CODE_AND_DATA}", connections), "")
@@ -36,11 +41,12 @@ def frame_policy(request: HttpRequest, folders: list[str]) -> FramePolicy:
 
 def _is_webkit(request: HttpRequest) -> bool:
     agent = request.headers.get("User-Agent", "")
-    return "AppleWebKit/" in agent and "Chrome/" not in agent  # Chrome on an iPhone says "CriOS/".
+    # Chrome on an iPhone uses WebKit, and identifies itself as "CriOS/" instead of "Chrome/".
+    return "AppleWebKit/" in agent and "Chrome/" not in agent
 
 
-def _allowing(schemes: list[str], host: str, folders: list[str]) -> str:
-    # WebKit needs the scheme, because the frame has no origin to take it from.
+def _policy_allowing(schemes: list[str], host: str, folders: list[str]) -> str:
+    # WebKit needs an explicit scheme in each source, because the frame has no origin to supply one.
     sources = " ".join(f"{scheme}://{host}{folder}" for scheme in schemes for folder in folders)
     directives = [
         "sandbox allow-scripts",
@@ -58,7 +64,8 @@ def _allowing(schemes: list[str], host: str, folders: list[str]) -> str:
 def _headers(content_security_policy: str, connections: str) -> dict[str, str]:
     return {
         "Content-Security-Policy": content_security_policy,
-        # For what the policy misses: WebRTC, preconnects and the start of a refused navigation.
+        # This header blocks what a content security policy does not cover: WebRTC, preconnects, and the
+        # connection that a browser opens before it blocks a navigation.
         "Connection-Allowlist": f"({connections})",
         "X-DNS-Prefetch-Control": "off",
     }

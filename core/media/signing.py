@@ -1,4 +1,7 @@
-"""No cookie reaches a sandboxed frame, so its URLs carry a signed token that names the user."""
+"""Signs media URLs.
+
+A sandboxed frame sends no cookies, so its URLs contain a signed token that identifies the user.
+"""
 
 from django.core import signing
 from django.urls import reverse
@@ -11,7 +14,7 @@ _SALT = "media"
 
 
 def media_token(user: User, now_ms: int) -> str:
-    """The same all day, so that browsers can cache what it names."""
+    """Return the user's media token. It changes only once a day, so that browsers can cache media files."""
     return signing.Signer(salt=_SALT, sep=".").sign(f"{user.pk}-{now_ms // DAY_MS}")
 
 
@@ -24,5 +27,5 @@ def token_owner_id(token: str, now_ms: int) -> int | None:
 
 
 def media_path(user: User, now_ms: int) -> str:
-    """With a file's name added, its URL."""
+    """Return the prefix of the user's media URLs. Appending a file name gives that file's URL."""
     return reverse("media", args=[media_token(user, now_ms), "_"]).removesuffix("_")

@@ -1,1 +1,4 @@
-"""Anki's template language: a note and its note type in, the HTML of a card out. No Django."""
+"""Renders cards from notes and note types with Anki's template language.
+
+This package does not import Django.
+"""

@@ -1,4 +1,4 @@
-"""Which cards a note makes, and what each of them shows."""
+"""Decides which cards a note generates, and renders their questions and answers."""
 
 import html
 import re
@@ -6,15 +6,15 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
 from core.rendering import cloze
-from core.rendering.budget import Budget
 from core.rendering.filters import apply_filters
 from core.rendering.latex import add_latex_images
 from core.rendering.layout import Layout, Template
+from core.rendering.length_limit import LengthLimit
 from core.rendering.markup import is_blank
 from core.rendering.players import add_players
 from core.rendering.references import encode_media_urls
 from core.rendering.syntax import Node, Replacement, Section, TemplateError, parse, walk
-from core.rendering.typed_answers import add_typing
+from core.rendering.typed_answers import add_typed_answers
 from core.vocabulary import NoteKind
 
 _CLOZE_CONDITION = re.compile(r"c\d+")
@@ -22,7 +22,7 @@ _CLOZE_CONDITION = re.compile(r"c\d+")
 
 @dataclass(frozen=True)
 class CardFacts:
-    """What the special fields show."""
+    """The card's values for the special fields, such as {{Tags}}, {{Deck}} and {{CardFlag}}."""
 
     ord: int = 0
     tags: str = ""
@@ -39,34 +39,38 @@ class RenderedCard:
 
 
 def card_ordinals(layout: Layout, values: Sequence[str], tags: str = "") -> list[int]:
-    """The cards that have something to ask. May be empty."""
+    """Return the ordinals of the cards that the note generates, which may be none.
+
+    A cloze note generates a card for each cloze number. A normal note generates a card for each template
+    whose question shows a non-empty field.
+    """
     if layout.kind != NoteKind.NORMAL:
         return sorted({number - 1 for value in values for number in cloze.numbers_in(value)})
     fields = {"Tags": tags, "Type": "x", "Deck": "x", "Subdeck": "x", "Card": "x", "CardFlag": "x"}
-    filled = _filled(fields | dict(zip(layout.field_names, values, strict=False)))
+    non_empty = _non_empty_names(fields | dict(zip(layout.field_names, values, strict=False)))
     ordinals = []
     for ord, template in enumerate(layout.templates):
         try:
-            if _shows_a_field(parse(template.question), filled):
+            if _shows_a_field(parse(template.question), non_empty):
                 ordinals.append(ord)
         except TemplateError:
             continue
     return ordinals
 
 
-def render_card(layout: Layout, values: Sequence[str], facts: CardFacts) -> RenderedCard:
-    """Both sides as HTML. A card that cannot be shown says why in their place."""
+def render_card(layout: Layout, values: Sequence[str], details: CardFacts) -> RenderedCard:
+    """Render both sides as HTML. If the card cannot be rendered, both sides show the reason."""
     try:
-        if (template := layout.template_for(facts.ord)) is None:
+        if (template := layout.template_for(details.ord)) is None:
             raise TemplateError("Its note type has no template for it.")
-        return _render(layout, template, values, facts)
+        return _render(layout, template, values, details)
     except TemplateError as error:
         message = f'<p class="card-problem">This card cannot be shown. {html.escape(str(error))}</p>'
         return RenderedCard(message, message, problem=str(error))
 
 
 def template_problem(layout: Layout, template: Template) -> str | None:
-    """Why no note could make a card of it, if that is so."""
+    """Return the reason why no note could generate a card from the template, or None if it is valid."""
     fields = _special_fields(layout, template, CardFacts()) | dict.fromkeys(layout.field_names, "")
     try:
         question, answer = parse(template.question), parse(template.answer)
@@ -78,45 +82,45 @@ def template_problem(layout: Layout, template: Template) -> str | None:
     return None
 
 
-def _render(layout: Layout, template: Template, values: Sequence[str], facts: CardFacts) -> RenderedCard:
-    number = facts.ord + 1
-    fields = _special_fields(layout, template, facts) | dict(zip(layout.field_names, values, strict=False))
+def _render(layout: Layout, template: Template, values: Sequence[str], details: CardFacts) -> RenderedCard:
+    number = details.ord + 1
+    fields = _special_fields(layout, template, details) | dict(zip(layout.field_names, values, strict=False))
     fields.setdefault(f"c{number}", "1")
-    filled = _filled(fields)
+    non_empty = _non_empty_names(fields)
 
     def side(source: str, front: str, *, question: bool) -> str:
         nodes = parse(source)
         _check_names(nodes, fields)
-        return _Filler(fields, filled, front, number, question).fill(nodes)
+        return _SideRenderer(fields, non_empty, front, number, question).render(nodes)
 
     def finish(markup: str, *, question: bool) -> str:
         markup = add_latex_images(add_players(markup, autoplay=True), svg=layout.latex_svg)
-        return encode_media_urls(add_typing(markup, fields, number=number, question=question))
+        return encode_media_urls(add_typed_answers(markup, fields, number=number, question=question))
 
     front = side(template.question, "", question=True)
     if layout.kind != NoteKind.NORMAL:
-        if facts.ord not in card_ordinals(layout, values):
+        if details.ord not in card_ordinals(layout, values):
             raise TemplateError(f"Its note has no cloze deletion number {number}.")
-    elif not _shows_a_field(parse(template.question), filled):
+    elif not _shows_a_field(parse(template.question), non_empty):
         raise TemplateError("The fields on its front are empty.")
     back = side(template.answer, add_players(front, autoplay=False), question=False)
     return RenderedCard(finish(front, question=True), finish(back, question=False))
 
 
-def _special_fields(layout: Layout, template: Template, facts: CardFacts) -> dict[str, str]:
+def _special_fields(layout: Layout, template: Template, details: CardFacts) -> dict[str, str]:
     texts = {
-        "Tags": facts.tags,
+        "Tags": details.tags,
         "Type": layout.name,
-        "Deck": facts.deck,
-        "Subdeck": facts.deck.rpartition("::")[2],
+        "Deck": details.deck,
+        "Subdeck": details.deck.rpartition("::")[2],
         "Card": template.name,
-        "CardFlag": f"flag{facts.flag}",
-        "CardID": str(facts.card_id),
+        "CardFlag": f"flag{details.flag}",
+        "CardID": str(details.card_id),
     }
     return {name: text.replace("<", "&lt;") for name, text in texts.items()}
 
 
-def _filled(fields: Mapping[str, str]) -> set[str]:
+def _non_empty_names(fields: Mapping[str, str]) -> set[str]:
     return {name for name, value in fields.items() if not is_blank(value)}
 
 
@@ -130,35 +134,39 @@ def _check_names(nodes: list[Node], fields: Mapping[str, str]) -> None:
             raise TemplateError(f"Its template names a field “{node.name}” that the note does not have.")
 
 
-def _shows_a_field(nodes: list[Node], filled: Set[str]) -> bool:
+def _shows_a_field(nodes: list[Node], non_empty: Set[str]) -> bool:
     return any(
-        node.name in filled
+        node.name in non_empty
         if isinstance(node, Replacement)
-        else (node.name in filled) != node.inverted and _shows_a_field(node.children, filled)
+        else (node.name in non_empty) != node.inverted and _shows_a_field(node.children, non_empty)
         for node in nodes
         if not isinstance(node, str)
     )
 
 
 @dataclass
-class _Filler:
+class _SideRenderer:
+    """Replaces the tags of a parsed template with a note's field values, for one side of a card."""
+
     fields: Mapping[str, str]
-    filled: Set[str]
+    non_empty: Set[str]
     front: str
     number: int
     question: bool
-    read: Budget = field(default_factory=Budget)
-    written: Budget = field(default_factory=Budget)
+    filter_input_limit: LengthLimit = field(default_factory=LengthLimit)
+    output_limit: LengthLimit = field(default_factory=LengthLimit)
 
-    def fill(self, nodes: list[Node]) -> str:
+    def render(self, nodes: list[Node]) -> str:
         return "".join(node if isinstance(node, str) else self._tag(node) for node in nodes)
 
     def _tag(self, node: Replacement | Section) -> str:
         if isinstance(node, Section):
-            return self.fill(node.children) if (node.name in self.filled) != node.inverted else ""
+            return self.render(node.children) if (node.name in self.non_empty) != node.inverted else ""
         if node.name == "FrontSide" and node.name not in self.fields:
             text = self.front
         else:
             value = self.fields.get(node.name, "")
-            text = apply_filters(node, value, self.read, number=self.number, question=self.question)
-        return self.written.spend(text)
+            text = apply_filters(
+                node, value, self.filter_input_limit, number=self.number, question=self.question
+            )
+        return self.output_limit.count(text)

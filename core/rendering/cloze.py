@@ -1,11 +1,14 @@
-"""Cloze deletions: `{{c1::text::hint}}`, nested or shared between cards as `{{c1,2::text}}`."""
+"""Parses and renders cloze deletions such as `{{c1::text::hint}}`.
+
+Deletions can be nested, and `{{c1,2::text}}` belongs to several cards.
+"""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from core.rendering import occlusion
-from core.rendering.markup import attribute, strip_tags_in_maths
+from core.rendering.markup import escape_attribute, strip_tags_in_maths
 
 MAX_NESTING = 10
 MAX_NUMBER = 500
@@ -34,7 +37,7 @@ class Deletion:
 
 
 def numbers_in(text: str) -> set[int]:
-    """The cloze numbers that make cards."""
+    """Return the cloze numbers in the text that generate a card, which are those from 1 to `MAX_NUMBER`."""
     found = {number for deletion in _deletions(_parse(text)) for number in deletion.numbers}
     return {number for number in found if 1 <= number <= MAX_NUMBER}
 
@@ -46,7 +49,10 @@ def render(text: str, number: int, *, question: bool) -> str:
     return strip_tags_in_maths(_render(nodes, number, question))
 
 
-def only_active(text: str, number: int, *, question: bool) -> str:
+def active_deletions_text(text: str, number: int, *, question: bool) -> str:
+    """Return the text for the `cloze-only` filter: the prompts or the answers of the deletions with this
+    number.
+    """
     active = [deletion for deletion in _deletions(_parse(text)) if number in deletion.numbers]
     return ", ".join(deletion.prompt if question else deletion.text for deletion in active)
 
@@ -69,7 +75,7 @@ def _render_deletion(deletion: Deletion, number: int, question: bool) -> str:
         return occlusion.mask(deletion.text, ordinal, active=active, question=question)
     inside = _render(deletion.children, number, question)
     if active and question:
-        hidden = attribute(inside)
+        hidden = escape_attribute(inside)
         return (
             f'<span class="cloze" data-cloze="{hidden}" data-ordinal="{ordinal}">[{deletion.prompt}]</span>'
         )
@@ -85,10 +91,10 @@ def _deletions(nodes: list[str | Deletion]) -> Iterator[Deletion]:
 
 def _parse(text: str) -> list[str | Deletion]:
     stack = [Deletion([])]
-    done = too_deep = 0
-    for start, end, numbers in _marks(text):
-        _add_text(stack[-1], text[done:start], may_hold_hint=len(stack) > 1)
-        done = end
+    consumed = too_deep = 0
+    for start, end, numbers in _delimiters(text):
+        _add_text(stack[-1], text[consumed:start], may_hold_hint=len(stack) > 1)
+        consumed = end
         if numbers and len(stack) <= MAX_NESTING:
             stack.append(Deletion(sorted({int(number) for number in numbers.split(",") if number})))
         elif numbers or too_deep or len(stack) == 1:
@@ -97,11 +103,11 @@ def _parse(text: str) -> list[str | Deletion]:
         else:
             closed = stack.pop()
             stack[-1].children.append(closed)
-    # An unclosed deletion stays visible as it was typed, so that its author sees what to mend.
+    # An unclosed deletion is shown as it was typed, so that the author can see the mistake.
     for unclosed in stack[1:]:
         hint = "" if unclosed.hint is None else f"::{unclosed.hint}"
         stack[0].children += ["{{c" + ",".join(map(str, unclosed.numbers)) + "::", *unclosed.children, hint]
-    return [*stack[0].children, text[done:]]
+    return [*stack[0].children, text[consumed:]]
 
 
 def _add_text(deletion: Deletion, text: str, *, may_hold_hint: bool) -> None:
@@ -110,32 +116,35 @@ def _add_text(deletion: Deletion, text: str, *, may_hold_hint: bool) -> None:
     deletion.children.append(text)
 
 
-_Mark = tuple[int, int, str | None]  # Start, end, and the numbers if it opens a deletion.
+# A delimiter opens or closes a deletion. The tuple holds its start and end offsets, and then the cloze
+# numbers if it is an opening delimiter.
+_Delimiter = tuple[int, int, str | None]
 
 
-def _marks(text: str) -> list[_Mark]:
+def _delimiters(text: str) -> list[_Delimiter]:
     plain = [(*found.span(), found["numbers"]) for found in _PLAIN_TOKEN.finditer(text)]
     if not plain or ("\\" not in text and "[/" not in text):
         return plain
-    return _marks_minding_maths(text) or plain
+    return _maths_aware_delimiters(text) or plain
 
 
-def _marks_minding_maths(text: str) -> list[_Mark] | None:
-    r"""In maths a brace first closes its own group, so `\sqrt{2}}` does not end the deletion.
+def _maths_aware_delimiters(text: str) -> list[_Delimiter] | None:
+    r"""Find the delimiters while matching the braces inside formulas.
 
-    Returns None if that reading leaves a deletion open.
+    In a formula, `}` first closes an open `{`, so the `}}` in `\sqrt{2}}` does not end the deletion. Return
+    None if this interpretation leaves a deletion unclosed.
     """
-    marks: list[_Mark] = []
-    open_groups: list[int] = []  # One count of unclosed braces for each open deletion.
-    in_maths, done = False, 0
+    delimiters: list[_Delimiter] = []
+    open_groups: list[int] = []  # For each open deletion, this holds the number of unclosed braces.
+    in_maths, consumed = False, 0
     for found in _MATHS_TOKEN.finditer(text):
         if found["numbers"]:
-            marks.append((*found.span(), found["numbers"]))
+            delimiters.append((*found.span(), found["numbers"]))
             open_groups.append(0)
         elif found["begin"] or found["end"]:
             in_maths = bool(found["begin"])
             open_groups[-1:] = [0] if open_groups else []
-        elif not open_groups or found.start() < done:
+        elif not open_groups or found.start() < consumed:
             continue
         elif found[0] == "{" and in_maths:
             open_groups[-1] += 1
@@ -144,7 +153,7 @@ def _marks_minding_maths(text: str) -> list[_Mark] | None:
         elif text.startswith("}}", found.start()):
             escaped = in_maths and text[found.start() - 1] == "\\" and text.startswith("}}}", found.start())
             if not escaped:
-                done = found.start() + 2
-                marks.append((found.start(), done, None))
+                consumed = found.start() + 2
+                delimiters.append((found.start(), consumed, None))
                 open_groups.pop()
-    return None if open_groups else marks
+    return None if open_groups else delimiters

@@ -1,12 +1,12 @@
-"""The filters of `{{filter:Field}}`."""
+"""Applies the filters in template tags of the form `{{filter:Field}}`."""
 
 import html
 import re
 from collections.abc import Callable
 
 from core.rendering import cloze
-from core.rendering.budget import Budget
-from core.rendering.markup import attribute
+from core.rendering.length_limit import LengthLimit
+from core.rendering.markup import escape_attribute
 from core.rendering.syntax import Replacement
 from core.text.plain import strip_markup
 
@@ -19,20 +19,25 @@ _RUBY = {
 }
 
 
-def apply_filters(tag: Replacement, value: str, budget: Budget, *, number: int, question: bool) -> str:
+def apply_filters(
+    tag: Replacement, value: str, length_limit: LengthLimit, *, number: int, question: bool
+) -> str:
     if tag.filters[-1:] == ("type",):
-        # A marker for now: the answer shows it as a comparison, also where it arrives through FrontSide.
+        # `add_typed_answers` later replaces this marker with an input on the question side and a comparison
+        # on the answer side. Replacing it later also covers markers that reach the answer through
+        # {{FrontSide}}.
         mode = "".join(f"{name}:" for name in ("cloze", "nc") if name in tag.filters)
         return f"[[type:{mode}{tag.name}]]"
     for name in tag.filters:
-        value = _apply(name, budget.spend(value), tag.name, number, question)
+        value = _apply(name, length_limit.count(value), tag.name, number, question)
     return value
 
 
 def _apply(name: str, value: str, field_name: str, number: int, question: bool) -> str:
     match name.partition(" "):
         case ("text", "", ""):
-            # Escaped again, but as little as is safe: templates also put this text into scripts.
+            # Stripping the markup also unescapes the text, so it must be escaped again. Only what is unsafe
+            # is escaped, because templates also insert this text into scripts.
             return _WOULD_BE_ENTITY.sub("&amp;", strip_markup(value)).replace("<", "&lt;")
         case ("furigana" | "kanji" | "kana", "", ""):
             return _with_readings(value, _RUBY[name].format)
@@ -42,22 +47,25 @@ def _apply(name: str, value: str, field_name: str, number: int, question: bool) 
         case ("cloze", "", ""):
             return cloze.render(value, number, question=question)
         case ("cloze-only", "", ""):
-            return cloze.only_active(value, number, question=question)
+            return cloze.active_deletions_text(value, number, question=question)
         case ("tts", " ", options):
-            return f"[anki:tts lang={attribute(options)}]{value}[/anki:tts]"
-    return value  # Unknown filters belong to add-ons.
+            return f"[anki:tts lang={escape_attribute(options)}]{value}[/anki:tts]"
+    return value  # An unknown filter probably comes from an Anki add-on, and is ignored.
 
 
 def _with_readings(text: str, write: Callable[..., str]) -> str:
-    """Rewrite each `base[reading]`. The base runs back to a space, a tag or the previous reading."""
+    """Replace each `base[reading]` with the result of `write`.
+
+    The base is the text since the last space, HTML tag or reading.
+    """
     text = text.replace("&nbsp;", " ")
-    pieces, done = [], 0
+    pieces, consumed = [], 0
     for found in _READING.finditer(text):
-        before = text[done : found.start()]
+        before = text[consumed : found.start()]
         cut = max(before.rfind(" "), before.rfind(">")) + 1
         if found[1].startswith("sound:") or cut == len(before):
             pieces.append(before + found[0])
         else:
             pieces.append(before[:cut].removesuffix(" ") + write(base=before[cut:], reading=found[1]))
-        done = found.end()
-    return "".join(pieces) + text[done:]
+        consumed = found.end()
+    return "".join(pieces) + text[consumed:]

@@ -1,10 +1,10 @@
-"""LaTeX tags are shown as the images that Anki made for them and shipped with the deck."""
+"""Replaces LaTeX tags with the images that Anki generated for them and included in the deck's media."""
 
 import hashlib
 import re
 from collections.abc import Iterator
 
-from core.rendering.markup import attribute
+from core.rendering.markup import escape_attribute
 from core.text.plain import strip_markup
 
 _LATEX = re.compile(r"\[(latex|\$\$?)\]((?:(?!\[/?\1\]).)++)\[/\1\]", re.S | re.I)
@@ -15,7 +15,7 @@ _WRAPPERS = {"latex": ("", ""), "$": ("$", "$"), "$$": (r"\begin{displaymath}", 
 def add_latex_images(markup: str, *, svg: bool) -> str:
     def image(found: re.Match[str]) -> str:
         source = _source(found)
-        return f'<img class="latex" alt="{attribute(source)}" src="{_file_name(source, svg)}">'
+        return f'<img class="latex" alt="{escape_attribute(source)}" src="{_file_name(source, svg)}">'
 
     return _LATEX.sub(image, markup)
 

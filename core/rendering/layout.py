@@ -12,7 +12,7 @@ class Template:
 
 @dataclass(frozen=True)
 class Layout:
-    """What rendering needs of a note type."""
+    """The parts of a note type that are needed to render its cards."""
 
     name: str
     kind: NoteKind

@@ -1,4 +1,4 @@
-"""Small pieces of HTML handling that the renderer's parts share."""
+"""HTML helpers that the rendering modules share."""
 
 import html
 import re
@@ -8,8 +8,12 @@ _TAG = re.compile(r"<[^<>]*>")
 _BLANK = re.compile(r"(?:[ \t\n\r\f\v]|</?(?:br|div) ?/?>)*+", re.I)
 
 
-def attribute(text: str) -> str:
-    """Escape for an attribute. Brackets and backslashes too, so that later passes see no sound or maths."""
+def escape_attribute(text: str) -> str:
+    """Escape text for an HTML attribute.
+
+    `[` and backslashes are escaped too, so that later rendering steps do not find sound tags or formulas
+    inside the attribute.
+    """
     return html.escape(text).replace("[", "&#91;").replace("\\", "&#92;")
 
 
@@ -18,5 +22,8 @@ def is_blank(field: str) -> bool:
 
 
 def strip_tags_in_maths(markup: str) -> str:
-    """MathJax cannot read across tags, so a deletion inside a formula becomes plain text."""
+    """Remove HTML tags, such as those around a cloze deletion, from formulas.
+
+    MathJax cannot parse a formula that contains tags.
+    """
     return _MATHS.sub(lambda formula: _TAG.sub("", formula[0]), markup)

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-from core.rendering.markup import attribute
+from core.rendering.markup import escape_attribute
 from core.text.characters import unescaped
 from core.text.plain import plain_line
 
@@ -35,9 +35,9 @@ def _speech_data(options: str, markup: str) -> str:
     given = dict(option.split("=", 1) for option in unescaped(options).split() if "=" in option)
     data = {"speak": plain_line(SOUND.sub("", markup)).replace("[...]", "blank")}
     data |= {name: given[name] for name in ("lang", "voices", "speed") if name in given}
-    return " ".join(f'data-{name}="{attribute(value)}"' for name, value in data.items())
+    return " ".join(f'data-{name}="{escape_attribute(value)}"' for name, value in data.items())
 
 
 def _button(data: str) -> str:
-    # The class names are those that Anki decks style and script.
+    # The class names match Anki's, because the CSS and scripts of shared decks refer to them.
     return f'<a class="replay-button soundLink" href="#" role="button" aria-label="Play" {data}>{_ICON}</a>'

@@ -1,4 +1,4 @@
-"""Where fields, templates and CSS name media files."""
+"""Finds and rewrites references to media files in fields, templates and CSS."""
 
 import html
 import re
@@ -42,7 +42,10 @@ def rename_media(markup: str, new_names: Mapping[str, str]) -> str:
 
 
 def encode_media_urls(markup: str) -> str:
-    """Fields hold file names literally, with any `#`, `%` or `?`. A browser needs them as URLs."""
+    """Percent-encode the file names in media tags, except inside scripts.
+
+    Fields store file names unencoded, and a browser would misread a `#`, `%` or `?` in them.
+    """
 
     def encoded(name: str) -> str | None:
         return None if _NOT_A_FILE.match(name) else quote(name, safe="")

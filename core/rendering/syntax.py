@@ -18,7 +18,8 @@ class TemplateError(UserError):
 @dataclass(frozen=True)
 class Replacement:
     name: str
-    filters: tuple[str, ...]  # In the order of application, which is right to left.
+    # The filters are listed in the order in which they apply, which is right to left in the tag.
+    filters: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -64,24 +65,28 @@ def walk(nodes: list[Node]) -> Iterator[Replacement | Section]:
 
 
 def _tokens(template: str) -> Iterator[tuple[str, bool]]:
-    """Pieces of the template, each with whether it is the inside of a tag. Comments hide tags."""
+    """Split the template into (text, is_tag) pairs.
+
+    For a tag, the text is what stands between the delimiters. Tags inside HTML comments are treated as plain
+    text.
+    """
     if template.lstrip().startswith(_OLD_DELIMITERS):
         template, closers = template.lstrip().removeprefix(_OLD_DELIMITERS), {"<%": "%>"}
     else:
         closers = {"{{": "}}", "<!--": "-->"}
     last_close = {opener: template.rfind(closer) for opener, closer in closers.items()}
-    done = 0
+    consumed = 0
     for found in re.finditer("|".join(f"(?=({re.escape(opener)}))" for opener in closers), template):
         opener = found[found.lastindex or 0]
         inside = found.start() + len(opener)
-        if found.start() < done or inside > last_close[opener]:
+        if found.start() < consumed or inside > last_close[opener]:
             continue
         close = template.index(closers[opener], inside)
         end = close + len(closers[opener])
         if opener == "<!--":
-            yield template[done:end], False
+            yield template[consumed:end], False
         else:
-            yield template[done : found.start()], False
+            yield template[consumed : found.start()], False
             yield template[inside:close].lstrip("{").strip(), True
-        done = end
-    yield template[done:], False
+        consumed = end
+    yield template[consumed:], False

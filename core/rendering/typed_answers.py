@@ -1,11 +1,13 @@
-"""Turns `[[type:Field]]` markers into the input of the question and the comparison of the answer."""
+"""Replaces `[[type:Field]]` markers with a text input on the question side, and with an element for comparing
+the typed text on the answer side.
+"""
 
 import re
 from collections.abc import Mapping
 
 from core.rendering import cloze
-from core.rendering.budget import Budget
-from core.rendering.markup import attribute
+from core.rendering.length_limit import LengthLimit
+from core.rendering.markup import escape_attribute
 from core.rendering.players import SOUND
 from core.text.plain import plain_line
 
@@ -16,17 +18,17 @@ _INPUT = (
 )
 
 
-def add_typing(markup: str, fields: Mapping[str, str], *, number: int, question: bool) -> str:
-    budget = Budget()
+def add_typed_answers(markup: str, fields: Mapping[str, str], *, number: int, question: bool) -> str:
+    length_limit = LengthLimit()
 
     def element(found: re.Match[str]) -> str:
-        value = budget.spend(fields.get(found["field"], ""))
+        value = length_limit.count(fields.get(found["field"], ""))
         expected = plain_line(SOUND.sub("", cloze.text_to_type(value, number) if found["cloze"] else value))
         if not expected:
             return ""
         if question:
             return _INPUT
-        marks = " data-ignore-marks" if found["nc"] else ""
-        return f'<code id="typeans" dir="auto" data-expected="{attribute(expected)}"{marks}></code>'
+        ignore_accents = " data-ignore-marks" if found["nc"] else ""
+        return f'<code id="typeans" dir="auto" data-expected="{escape_attribute(expected)}"{ignore_accents}></code>'
 
     return _MARKER.sub(element, markup)

@@ -1,1 +1,1 @@
-"""Anki’s search syntax, from text to a query. docs/browsing.md lists the terms."""
+"""Translates Anki's search syntax into database queries. docs/browsing.md lists the search terms."""

@@ -1,4 +1,4 @@
-"""Terms about where a card is and what state it is in."""
+"""Search terms that match a card's deck, preset, note type, template, flag, id or state."""
 
 import re
 
@@ -46,11 +46,12 @@ def flag(term: Term, scope: Scope) -> Q:
 
 
 def card_ids(term: Term, scope: Scope) -> Q:
-    """Ours, or those that the cards had in Anki."""
+    """Match cards by their id in srsweb or by the id that they had in Anki."""
     return among("pk", ids := _ids(term)) | among("source_id", ids)
 
 
 def note_ids(term: Term, scope: Scope) -> Q:
+    """Match notes by their id in srsweb or in Anki. Anki's note id is the note's creation time."""
     return among("note", ids := _ids(term)) | among("source_note_id", ids) | among("note__created_ms", ids)
 
 
@@ -69,7 +70,9 @@ def state(term: Term, scope: Scope) -> Q:
         "learn": ~reading & Q(phase__in=[Phase.LEARNING, Phase.RELEARNING]),
         "review": ~reading & Q(phase__in=[Phase.REVIEW, Phase.RELEARNING]),
         "reading": reading,
-        "due": ~reading & in_queue(scope) & (Q(due_day__lte=scope.today) | Q(due_ms__lte=soon_ms)),
+        "due": ~reading
+        & not_suspended_or_buried(scope)
+        & (Q(due_day__lte=scope.today) | Q(due_ms__lte=soon_ms)),
         "suspended": Q(suspended=True),
         "buried": buried,
         "buried-sibling": buried & Q(burial=Burial.AS_SIBLING),
@@ -80,5 +83,5 @@ def state(term: Term, scope: Scope) -> Q:
     return states[term.value.lower()]
 
 
-def in_queue(scope: Scope) -> Q:
+def not_suspended_or_buried(scope: Scope) -> Q:
     return Q(suspended=False, buried_until_day__lte=scope.today)

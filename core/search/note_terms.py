@@ -1,4 +1,7 @@
-"""Terms about a note's fields and tags. What SQL cannot match alike on both databases is matched here."""
+"""Search terms that match a note's fields and tags.
+
+Patterns that SQLite and PostgreSQL would evaluate differently are matched in Python.
+"""
 
 import re
 import time
@@ -14,40 +17,53 @@ from core.search.syntax import Term
 from core.text.characters import normalized
 from core.text.plain import fold
 
-_CLOZE_MARKS = re.compile(r"\{\{c[\d,]+::|(?:::[^{}:]*)?\}\}")
+_CLOZE_MARKUP = re.compile(r"\{\{c[\d,]+::|(?:::[^{}:]*)?\}\}")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u3099\u309a]")
 _WHOLE_WORD = f"(?:^|[^{WORD_CHARACTERS}])%s(?:$|[^{WORD_CHARACTERS}])"
 
 
 def text(term: Term, scope: Scope) -> Q:
     pattern = Wildcards(term)
-    # Each note is looked at once, and not once for each of its cards.
+    # With a subquery, the database tests each note once instead of once for each of its cards.
     found = Q(note__in=Note.objects.owned_by(scope.user).filter(folded_text__like=f"%{pattern.like}%"))
-    if not (special := [each for each in scope.note_types if len(_searched(each)) < len(each.fields)]):
+    # Notes whose type excludes some fields from searches have to be matched field by field in Python.
+    if not (
+        partly_searched := [
+            each for each in scope.note_types if len(_searchable_fields(each)) < len(each.fields)
+        ]
+    ):
         return found
-    fields = {note_type.pk: _searched(note_type) for note_type in special}
-    return (found & ~Q(note__note_type__in=special)) | _scan(
+    fields = {note_type.pk: _searchable_fields(note_type) for note_type in partly_searched}
+    return (found & ~Q(note__note_type__in=partly_searched)) | _match_in_python(
         term, scope, pattern.matcher("%s"), fields, pattern.like
     )
 
 
 def whole_word(term: Term, scope: Scope) -> Q:
     pattern = Wildcards(term)
-    return _scan(term, scope, pattern.matcher(_WHOLE_WORD, one=r"\S"), _all_searched(scope), pattern.like)
+    return _match_in_python(
+        term, scope, pattern.matcher(_WHOLE_WORD, one=r"\S"), _searchable_fields_by_type(scope), pattern.like
+    )
 
 
 def without_accents(term: Term, scope: Scope) -> Q:
     matches = Wildcards(term, _strip_accents(term.value)).matcher("%s")
-    return _scan(term, scope, lambda field: matches(_strip_accents(field)), _all_searched(scope))
+    return _match_in_python(
+        term, scope, lambda field: matches(_strip_accents(field)), _searchable_fields_by_type(scope)
+    )
 
 
-def without_cloze_marks(term: Term, scope: Scope) -> Q:
+def without_cloze_markup(term: Term, scope: Scope) -> Q:
     matches = Wildcards(term).matcher("%s")
-    return _scan(term, scope, lambda field: matches(_CLOZE_MARKS.sub("", field)), _all_searched(scope))
+    return _match_in_python(
+        term, scope, lambda field: matches(_CLOZE_MARKUP.sub("", field)), _searchable_fields_by_type(scope)
+    )
 
 
 def regex(term: Term, scope: Scope) -> Q:
-    return _scan(term, scope, regex_matcher(term, term.value), _all_searched(scope), raw=True, joined=True)
+    return _match_in_python(
+        term, scope, regex_matcher(term, term.value), _searchable_fields_by_type(scope), raw=True, joined=True
+    )
 
 
 def field(term: Term, scope: Scope) -> Q:
@@ -59,12 +75,12 @@ def field(term: Term, scope: Scope) -> Q:
     }
     prefix, rest = term.value[:3].lower(), term.value[3:]
     if prefix == "re:":
-        return _scan(term, scope, regex_matcher(term, rest), fields, raw=True)
+        return _match_in_python(term, scope, regex_matcher(term, rest), fields, raw=True)
     if prefix == "nc:":
         matches = Wildcards(term, _strip_accents(rest)).matcher()
-        return _scan(term, scope, lambda value: matches(_strip_accents(value)), fields)
+        return _match_in_python(term, scope, lambda value: matches(_strip_accents(value)), fields)
     pattern = Wildcards(term)
-    return _scan(term, scope, pattern.matcher(), fields, f"\x1f{pattern.like}\x1f")
+    return _match_in_python(term, scope, pattern.matcher(), fields, f"\x1f{pattern.like}\x1f")
 
 
 def tag(term: Term, scope: Scope) -> Q:
@@ -78,26 +94,26 @@ def tag(term: Term, scope: Scope) -> Q:
         has_tag = pattern.matcher("^%s(?:$|::)")
         notes = notes.filter(folded_tags__like=f"% {pattern.like}%")
     rows = list(notes.values_list("pk", "folded_tags"))
-    in_time = _watch(term, scope)
+    in_time = _deadline_check(term, scope)
     wanted = {
         name for name in {name for _, tags in rows for name in tags.split()} if in_time() and has_tag(name)
     }
     return among("note", [pk for pk, tags in rows if not wanted.isdisjoint(tags.split())])
 
 
-def _searched(note_type: NoteType) -> list[int]:
+def _searchable_fields(note_type: NoteType) -> list[int]:
     return [index for index, each in enumerate(note_type.fields) if not each.get("unsearched")]
 
 
-def _all_searched(scope: Scope) -> dict[int, list[int]]:
-    return {note_type.pk: _searched(note_type) for note_type in scope.note_types}
+def _searchable_fields_by_type(scope: Scope) -> dict[int, list[int]]:
+    return {note_type.pk: _searchable_fields(note_type) for note_type in scope.note_types}
 
 
 def _strip_accents(value: str) -> str:
     return value if value.isascii() else normalized(_ACCENTS.sub("", normalized(value, "NFKD")))
 
 
-def _scan(
+def _match_in_python(
     term: Term,
     scope: Scope,
     matches: Matcher,
@@ -107,10 +123,15 @@ def _scan(
     raw: bool = False,
     joined: bool = False,
 ) -> Q:
-    """Notes of which one of the `fields`, by note type, matches: as folded text, or `raw` as HTML."""
+    """Test notes in Python, and return a condition for those with a matching field.
+
+    `fields` maps each note type's id to the indexes of the fields to test. `like` is a LIKE pattern that
+    narrows the candidates in SQL first. Fields are tested as case-folded plain text, or as HTML if `raw` is
+    set. With `joined`, a note's fields are tested as one string.
+    """
     notes = Note.objects.owned_by(scope.user).live().filter(note_type__in=fields)
     notes = notes.filter(folded_text__like=f"%{like}%") if like else notes
-    found, in_time = [], _watch(term, scope)
+    found, in_time = [], _deadline_check(term, scope)
     for pk, note_type, content in notes.values_list(
         "pk", "note_type", "fields" if raw else "folded_text"
     ).iterator():
@@ -121,7 +142,9 @@ def _scan(
     return among("note", found)
 
 
-def _watch(term: Term, scope: Scope) -> Callable[[], bool]:
+def _deadline_check(term: Term, scope: Scope) -> Callable[[], bool]:
+    """Return a function that raises a search error after the deadline, and returns True until then."""
+
     def in_time() -> bool:
         if time.monotonic() > scope.deadline:
             raise term.error(f"The search was stopped after {MAX_SECONDS} seconds. Make it simpler")

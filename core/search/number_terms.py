@@ -1,4 +1,4 @@
-"""Terms that compare a number: `prop:`, and those that look back some days."""
+"""Search terms that take a number: `prop:` comparisons, and terms such as `added:7` that cover recent days."""
 
 import operator
 import re
@@ -8,7 +8,7 @@ from django.db.models import Exists, F, OuterRef, Q, lookups
 
 from core.domain.days import Day
 from core.models import Review
-from core.search.card_terms import in_queue
+from core.search.card_terms import not_suspended_or_buried
 from core.search.scope import Scope
 from core.search.syntax import Term
 from core.vocabulary import Phase, ReviewKind
@@ -22,10 +22,10 @@ _LOOKUPS: dict[str, Any] = {
     ">=": (lookups.GreaterThanOrEqual, operator.ge),
     ">": (lookups.GreaterThan, operator.gt),
 }
-_COUNTS = {"ivl": "interval_days", "reps": "reps", "lapses": "lapses"}
-_WHOLE = (*_COUNTS, "due", "pos", "rated", "resched")
-_NAMES = (*_WHOLE, "ease", "s", "d", "r")
-_KINDS = {
+_COUNT_COLUMNS = {"ivl": "interval_days", "reps": "reps", "lapses": "lapses"}
+_INTEGER_PROPERTIES = (*_COUNT_COLUMNS, "due", "pos", "rated", "resched")
+_PROPERTIES = (*_INTEGER_PROPERTIES, "ease", "s", "d", "r")
+_REVIEW_KINDS = {
     "rated": (ReviewKind.ANSWER, ReviewKind.PRACTICE),
     "resched": (ReviewKind.RESET, ReviewKind.SET_DUE, ReviewKind.RESCHEDULE),
 }
@@ -33,23 +33,25 @@ _KINDS = {
 
 def prop(term: Term, scope: Scope) -> Q:
     found = _COMPARISON.fullmatch(term.value.lower())
-    if not found or found[1] not in _NAMES or (found[4] and found[1] != "rated"):
-        raise term.error(f"Compare one of {', '.join(_NAMES)} with a number, as in prop:ivl>=21")
-    name, (lookup, holds) = found[1], _LOOKUPS[found[2]]
-    if name in _WHOLE and "." in found[3]:
+    if not found or found[1] not in _PROPERTIES or (found[4] and found[1] != "rated"):
+        raise term.error(f"Compare one of {', '.join(_PROPERTIES)} with a number, as in prop:ivl>=21")
+    name, (lookup, python_operator) = found[1], _LOOKUPS[found[2]]
+    if name in _INTEGER_PROPERTIES and "." in found[3]:
         raise term.error(f"prop:{name} takes a whole number")
-    number = int(found[3]) if name in _WHOLE else float(found[3])
+    number = int(found[3]) if name in _INTEGER_PROPERTIES else float(found[3])
 
     def compare(value: Any) -> Q:
         return Q(lookup(value, number))
 
-    if name in _COUNTS:
-        return compare(F(_COUNTS[name]))
-    if name in _KINDS:
-        return _has_row(name, compare(F("study_day") - scope.today), found[4])
+    if name in _COUNT_COLUMNS:
+        return compare(F(_COUNT_COLUMNS[name]))
+    if name in _REVIEW_KINDS:
+        return _has_review(name, compare(F("study_day") - scope.today), found[4])
     if name == "due":
         on_a_day = Q(due_day__isnull=False) & compare(F("due_day") - scope.today)
-        return in_queue(scope) & (on_a_day | Q(due_ms__isnull=False) if holds(0, number) else on_a_day)
+        return not_suspended_or_buried(scope) & (
+            on_a_day | Q(due_ms__isnull=False) if python_operator(0, number) else on_a_day
+        )
     if name == "pos":
         return Q(phase=Phase.NEW, new_position__isnull=False) & compare(F("new_position"))
     if name == "ease":
@@ -70,16 +72,16 @@ def rated(term: Term, scope: Scope) -> Q:
     days, colon, rating = term.value.partition(":")
     if colon and rating not in tuple("1234"):
         raise term.error("A button is a number from 1 for Again to 4 for Easy")
-    return _has_row("rated", Q(study_day__gte=_first_day(term, scope, days)), rating)
+    return _has_review("rated", Q(study_day__gte=_first_day(term, scope, days)), rating)
 
 
 def rescheduled(term: Term, scope: Scope) -> Q:
-    return _has_row("resched", Q(study_day__gte=_first_day(term, scope, term.value)))
+    return _has_review("resched", Q(study_day__gte=_first_day(term, scope, term.value)))
 
 
 def introduced(term: Term, scope: Scope) -> Q:
     day = _first_day(term, scope, term.value)
-    return _has_row("rated", Q(study_day__gte=day)) & ~_has_row("rated", Q(study_day__lt=day))
+    return _has_review("rated", Q(study_day__gte=day)) & ~_has_review("rated", Q(study_day__lt=day))
 
 
 def _first_day(term: Term, scope: Scope, days: str) -> Day:
@@ -88,6 +90,6 @@ def _first_day(term: Term, scope: Scope, days: str) -> Day:
     return max(0, scope.today + 1 - max(1, int(days)))
 
 
-def _has_row(kind: str, condition: Q, rating: str | None = None) -> Q:
-    rows = Review.objects.not_undone().filter(condition, card=OuterRef("pk"), kind__in=_KINDS[kind])
+def _has_review(kind: str, condition: Q, rating: str | None = None) -> Q:
+    rows = Review.objects.not_undone().filter(condition, card=OuterRef("pk"), kind__in=_REVIEW_KINDS[kind])
     return Q(Exists(rows.filter(rating=int(rating)) if rating else rows))

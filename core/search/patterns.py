@@ -1,4 +1,7 @@
-"""Wildcards and regular expressions. RE2 runs them, whose time is linear in the text whatever the pattern."""
+"""Compiles the wildcards and regular expressions of a search.
+
+They run on RE2, whose matching time is linear in the length of the text for any pattern.
+"""
 
 import re
 from collections.abc import Callable
@@ -18,7 +21,10 @@ _MAX_REGEX_LENGTH = 1000
 
 
 class Wildcards:
-    """Text in which `*` stands for any run of characters and `_` for one. It is matched with folded text."""
+    """A pattern in which `*` matches any number of characters and `_` matches one.
+
+    The pattern is case-folded, so the text that it is matched against must be case-folded too.
+    """
 
     def __init__(self, term: Term, text: str | None = None) -> None:
         self._term = term
@@ -30,11 +36,15 @@ class Wildcards:
 
     @property
     def like(self) -> str:
-        """For SQL's LIKE, with a backslash as its escape."""
+        """Return the pattern for SQL's LIKE, with a backslash as the escape character."""
         return self._translate("%", "_", lambda character: "\\" * (character in "%_\\") + character)
 
     def matcher(self, around: str = "^%s$", *, one: str = ".") -> Matcher:
-        """In `around`, `%s` stands for this pattern. `one` is what a wildcard may match."""
+        """Return a function that tests text against the pattern.
+
+        `around` is a regular expression in which `%s` stands for the pattern. `one` is a regular expression
+        for one character that a wildcard may match.
+        """
         return _compile(self._term, "(?s)" + around % self._translate(f"{one}*", one, re2.escape))
 
     def _translate(self, run: str, one: str, literal: Callable[[str], str]) -> str:
@@ -44,11 +54,11 @@ class Wildcards:
 def regex_matcher(term: Term, pattern: str) -> Matcher:
     if len(pattern) > _MAX_REGEX_LENGTH:
         raise term.error(f"A regular expression may have {_MAX_REGEX_LENGTH:,} characters at most")
-    return _compile(term, "(?i)" + _CLASS_OR_ESCAPE.sub(_widen_words, pattern))
+    return _compile(term, "(?i)" + _CLASS_OR_ESCAPE.sub(_with_unicode_words, pattern))
 
 
-def _widen_words(found: re.Match[str]) -> str:
-    """RE2's `\\w` knows only ASCII."""
+def _with_unicode_words(found: re.Match[str]) -> str:
+    r"""Rewrite `\w` and `\W` to cover all Unicode word characters, since RE2 limits them to ASCII."""
     if found[0].startswith("["):
         return _PIECE.sub(lambda piece: WORD_CHARACTERS if piece[0] == r"\w" else piece[0], found[0])
     return {r"\w": f"[{WORD_CHARACTERS}]", r"\W": f"[^{WORD_CHARACTERS}]"}.get(found[0], found[0])

@@ -9,14 +9,14 @@ from core.search import card_terms, note_terms, number_terms
 from core.search.scope import Scope
 from core.search.syntax import AllOf, Node, Not, Term, parse
 
-_CHAIN = 20
+_MAX_CHAIN_LENGTH = 20
 
-# Any other key names a field.
+# A key that is not listed here is treated as a field name.
 _TERMS: dict[str | None, Callable[[Term, Scope], Q]] = {
     None: note_terms.text,
     "w": note_terms.whole_word,
     "nc": note_terms.without_accents,
-    "sc": note_terms.without_cloze_marks,
+    "sc": note_terms.without_cloze_markup,
     "re": note_terms.regex,
     "tag": note_terms.tag,
     "deck": card_terms.deck,
@@ -48,13 +48,14 @@ def _condition(node: Node, scope: Scope) -> Q:
         return ~_condition(node.operand, scope)
     connector = Q.AND if isinstance(node, AllOf) else Q.OR
     parts = [_condition(each, scope) for each in node.operands]
-    if len(parts) > _CHAIN:
-        # SQLite refuses a chain of 1,000 conditions. Django drops brackets, but not a double negation.
-        parts = [~Q(~Q(*batch, _connector=connector)) for batch in batches(parts, _CHAIN)]
+    if len(parts) > _MAX_CHAIN_LENGTH:
+        # SQLite rejects a chain of 1,000 conditions, so long chains are split into parenthesised groups. Each
+        # group is negated twice, because Django would otherwise flatten the groups again.
+        parts = [~Q(~Q(*batch, _connector=connector)) for batch in batches(parts, _MAX_CHAIN_LENGTH)]
     return Q(*parts, _connector=connector)
 
 
 def literal_term(key: str, value: str) -> str:
-    """The term that finds exactly this deck or tag, whatever characters its name has."""
+    """Return a search term for exactly this deck or tag name, with special characters escaped."""
     escaped = "".join(f"\\{character}" if character in '"“”*_\\' else character for character in value)
     return f'"{key}:{escaped}"' if any(c.isspace() or c in "()" for c in value) else f"{key}:{escaped}"

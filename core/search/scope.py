@@ -12,11 +12,12 @@ MAX_SECONDS = 10
 
 @dataclass
 class Scope:
-    """Whose cards are searched, and when."""
+    """The context of one search: the user, the current time, and the user's decks and note types."""
 
     user: User
     now_ms: int
-    recall: Callable[[], Any]  # Gives a card's recall as a database expression.
+    # This function returns a database expression for a card's probability of recall.
+    recall: Callable[[], Any]
     deadline: float = field(default_factory=lambda: time.monotonic() + MAX_SECONDS)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Two conditions that Django's lookups lack."""
+"""Two SQL conditions that Django's built-in lookups do not provide."""
 
 import json
 from typing import Any
@@ -10,7 +10,10 @@ from django.db.models.expressions import RawSQL
 
 @TextField.register_lookup
 class Like(Lookup[str]):
-    """A pattern as it is given. Both sides are folded already, so the databases agree."""
+    """A LIKE lookup that passes its pattern to the database unescaped.
+
+    Callers case-fold both the column and the pattern, so SQLite and PostgreSQL give the same result.
+    """
 
     lookup_name = "like"
 
@@ -23,7 +26,10 @@ class Like(Lookup[str]):
 
 
 def among(column: str, ids: list[int]) -> Q:
-    """Like `__in`, but with one parameter however many ids there are."""
+    """Return the condition `column IN ids`.
+
+    Unlike `__in`, it uses one SQL parameter for any number of ids.
+    """
     if connection.vendor == "sqlite":
         return Q(**{f"{column}__in": RawSQL("SELECT value FROM json_each(%s)", [json.dumps(ids)])})
     return Q(**{f"{column}__in": RawSQL("SELECT unnest(%s::bigint[])", [ids])})

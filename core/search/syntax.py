@@ -1,4 +1,4 @@
-"""Parses a search into terms, joined by and, or and not."""
+"""Parses a search into a tree of terms combined with AND, OR and NOT."""
 
 import re
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from core.domain.errors import InvalidInput
 
 MAX_LENGTH, MAX_TERMS, MAX_NESTING = 100_000, 300, 20
-_QUOTES = '"“”'  # Phones type the curly ones.
+_QUOTES = '"“”'  # Phone keyboards insert curly quotes.
 _PLAIN = rf"(?:\\.|[^\s(){_QUOTES}\\])"
 _QUOTED = rf"[{_QUOTES}](?P<quoted>(?:\\.|[^{_QUOTES}\\])*+)[{_QUOTES}]"
 _TOKEN = re.compile(rf"(?P<mark>[()]|-(?=\S))|(?P<key>{_PLAIN}++(?<=:))?{_QUOTED}|(?P<bare>{_PLAIN}++)", re.S)
@@ -22,7 +22,8 @@ class SearchError(InvalidInput):
 
 @dataclass(frozen=True)
 class Term:
-    key: str | None  # What stands before the colon. Both parts keep their backslashes.
+    # The key is the text before the colon. Both the key and the value keep their backslash escapes.
+    key: str | None
     value: str
     start: int
     end: int
@@ -50,7 +51,7 @@ Node = Term | Not | AllOf | AnyOf
 
 
 class _Token(NamedTuple):
-    kind: str  # "(", ")", "-", "and", "or", "term" or "end"
+    kind: str  # The kind is "(", ")", "-", "and", "or", "term" or "end".
     text: str
     start: int
     end: int
@@ -60,7 +61,7 @@ class _Token(NamedTuple):
 
 
 def parse(search: str) -> Node | None:
-    """None for an empty search, which matches everything."""
+    """Return the syntax tree of a search, or None for an empty search, which matches every card."""
     if len(search) > MAX_LENGTH:
         raise SearchError(f"A search may have {MAX_LENGTH:,} characters at most", MAX_LENGTH, len(search))
     parser = _Parser(_tokens(search))
@@ -74,34 +75,34 @@ def parse(search: str) -> Node | None:
 
 def _tokens(search: str) -> list[_Token]:
     tokens: list[_Token] = []
-    place = 0
-    while (gap := _SPACE.match(search, place)) and (place := gap.end()) < len(search):
-        if not (found := _TOKEN.match(search, place)):
+    position = 0
+    while (gap := _SPACE.match(search, position)) and (position := gap.end()) < len(search):
+        if not (found := _TOKEN.match(search, position)):
             problem = (
-                "Nothing follows this backslash" if search[place] == "\\" else "This quote is not closed"
+                "Nothing follows this backslash" if search[position] == "\\" else "This quote is not closed"
             )
-            raise SearchError(problem, place, place + 1)
+            raise SearchError(problem, position, position + 1)
         word = (found["bare"] or "").lower()
         kind = found["mark"] or (word if word in ("and", "or") else "term")
         text = found["bare"] or (found["key"] or "") + (found["quoted"] or "")
         tokens.append(_Token(kind, text, *found.span()))
         if len(tokens) > 3 * MAX_TERMS or sum(token.kind == "term" for token in tokens) > MAX_TERMS:
             raise tokens[-1].error(f"A search may have {MAX_TERMS} terms at most")
-        place = found.end()
+        position = found.end()
     return [*tokens, _Token("end", "", len(search), len(search))]
 
 
 class _Parser:
     def __init__(self, tokens: list[_Token]) -> None:
-        self._tokens, self._place = tokens, 0
+        self._tokens, self._position = tokens, 0
 
     @property
     def next(self) -> _Token:
-        return self._tokens[self._place]
+        return self._tokens[self._position]
 
     def _skip(self, kind: str) -> bool:
         found = self.next.kind == kind
-        self._place += found
+        self._position += found
         return found
 
     def alternatives(self, depth: int) -> Node:
@@ -133,9 +134,9 @@ class _Parser:
             raise token.error(
                 f'“{token.text}” needs a term on each side. To find the word, write "{token.text}"'
             )
-        if self._place == 0:
+        if self._position == 0:
             raise token.error("This bracket closes nothing")
-        raise self._tokens[self._place - 1].error("A term must follow this")
+        raise self._tokens[self._position - 1].error("A term must follow this")
 
 
 def _term(token: _Token) -> Term:

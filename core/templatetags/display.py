@@ -34,6 +34,7 @@ def local_time(at: int | datetime, user: User) -> str:
 
 @register.filter
 def amount(number: float) -> str:
+    """Format a number with one decimal if it is below 10, and with none otherwise."""
     return f"{number:,.{int(number < 9.95)}f}"
 
 
@@ -61,7 +62,7 @@ def nav_link(context: template.Context, route: str, label: str) -> str:
 
 @register.simple_tag(takes_context=True)
 def tab_link(context: template.Context, route: str, label: str) -> str:
-    """It keeps the filters that the tabs share."""
+    """Render a link to a dashboard tab that keeps the current deck, period and tag filters."""
     url, request = reverse(route), context["request"]
     kept = {name: request.GET[name] for name in ("deck", "days", "tag") if request.GET.get(name)}
     return _link(f"{url}?{urlencode(kept)}" if kept else url, label, request.path == url)

@@ -1,4 +1,4 @@
-"""The OpenAPI schema as a page."""
+"""Renders the OpenAPI schema as the API reference page."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ def reference_page(request: HttpRequest) -> HttpResponse:
 @cache
 def _operations_by_tag() -> dict[str, list[Json]]:
     schema = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
-    reader, groups = _Reader(schema["components"]["schemas"]), defaultdict(list)
+    reader, groups = _SchemaReader(schema["components"]["schemas"]), defaultdict(list)
     for path, operations in sorted(schema["paths"].items()):
         for method, operation in operations.items():
             status, reply = next(iter(operation["responses"].items()))
@@ -49,7 +49,7 @@ def _operations_by_tag() -> dict[str, list[Json]]:
     return dict(groups)
 
 
-class _Reader:
+class _SchemaReader:
     def __init__(self, components: Json) -> None:
         self._components = components
 

@@ -17,7 +17,10 @@ from core.web.requests import admin_only, user_of
 
 
 def progress_fragment(request: HttpRequest, pk: int) -> HttpResponse:
-    """The bar that pages poll. When the job ends the page reloads, and shows the result in its own way."""
+    """Render a job's progress bar, which pages poll.
+
+    Once the job has finished, tell the browser to reload the page, which then shows the result.
+    """
     job = get_object_or_404(Job.objects.owned_by(user_of(request)), pk=pk)
     if job.is_finished:
         return HttpResponseClientRefresh()

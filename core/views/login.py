@@ -1,4 +1,4 @@
-"""The ways in other than a password."""
+"""Views that log a user in without an existing password: site setup, login links, sign-up and password reset."""
 
 from django.contrib import auth
 from django.contrib.auth.decorators import login_not_required
@@ -17,20 +17,23 @@ ARRIVED_BY_LINK = "arrived_by_link"
 
 
 def knows_password(request: HttpRequest) -> bool:
-    """One who came by a link may have forgotten it, or never had one."""
+    """Return whether the user can be asked for their current password.
+
+    A user who logged in with a link may have forgotten the password, or may never have set one.
+    """
     return user_of(request).has_usable_password() and not request.session.get(ARRIVED_BY_LINK)
 
 
 @login_not_required
 def setup_page(request: HttpRequest, secret: str) -> HttpResponse:
     if not links.setup_link(secret).exists():
-        return _dead_link(request)
+        return _invalid_link_page(request)
     form = NewAccountForm(request.POST or None)
     if not form.is_valid():
         return render(request, "accounts/setup.html", {"form": form})
     with transaction.atomic():
         if not links.setup_link(secret).delete()[0]:
-            return _dead_link(request)
+            return _invalid_link_page(request)
         admin = _create_account(form, is_admin=True)
     return _log_in(request, admin)
 
@@ -39,7 +42,7 @@ def setup_page(request: HttpRequest, secret: str) -> HttpResponse:
 @require_GET
 def log_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
     if (user := links.use_login_link(secret)) is None:
-        return _dead_link(request)
+        return _invalid_link_page(request)
     response = _log_in(request, user)
     request.session[ARRIVED_BY_LINK] = True
     return response
@@ -49,7 +52,7 @@ def log_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
 def join_page(request: HttpRequest, secret: str = "") -> HttpResponse:
     invitation = joining.invitation_with(secret)
     if secret and not invitation:
-        return _dead_link(request)
+        return _invalid_link_page(request)
     if not secret and not joining.sign_up_is_open():
         return redirect("login")
     form = NewAccountForm(request.POST or None)
@@ -57,7 +60,7 @@ def join_page(request: HttpRequest, secret: str = "") -> HttpResponse:
         return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
     with transaction.atomic():
         if invitation and not joining.take_place(invitation):
-            return _dead_link(request)
+            return _invalid_link_page(request)
         user = _create_account(form, is_admin=False)
         joining.enrol(user, invitation)
     return _log_in(request, user)
@@ -66,12 +69,12 @@ def join_page(request: HttpRequest, secret: str = "") -> HttpResponse:
 @login_not_required
 def reset_password_page(request: HttpRequest, secret: str) -> HttpResponse:
     if not (link := links.personal_link(secret)) or not link.user:
-        return _dead_link(request)
+        return _invalid_link_page(request)
     form = with_short_help(SetPasswordForm(link.user, request.POST or None))
     if not form.is_valid():
         return render(request, "accounts/reset.html", {"form": form})
     if not links.use_login_link(secret):
-        return _dead_link(request)
+        return _invalid_link_page(request)
     return _log_in(request, form.save())
 
 
@@ -87,5 +90,5 @@ def _log_in(request: HttpRequest, user: User) -> HttpResponse:
     return redirect("decks")
 
 
-def _dead_link(request: HttpRequest) -> HttpResponse:
+def _invalid_link_page(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/dead_link.html", status=404)

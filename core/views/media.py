@@ -1,4 +1,4 @@
-"""The card frame and the media that it loads. docs/architecture.md explains the walls around them."""
+"""Serves the card frame and the media files that it loads. docs/architecture.md explains the sandbox."""
 
 import mimetypes
 import re
@@ -42,22 +42,23 @@ def media_file(request: HttpRequest, token: str, name: str) -> HttpResponseBase:
     owner_id = token_owner_id(token, now_ms())
     files = MediaFile.objects.filter(owner_id=owner_id or 0, owner__is_active=True)
     name = normalized(name.replace("\0", ""))
-    # Some editors wrote "a%20b.png" into fields for the file "a b.png".
+    # Some editors write "a%20b.png" in a field to refer to the file "a b.png".
     file = files.filter(name=name).first() or files.filter(name=unquote(name).replace("\0", "")).first()
     response = _content(file, request.headers.get("Range", "")) if file else HttpResponse(status=404)
-    response["Access-Control-Allow-Origin"] = "*"  # The frame has no origin, and fonts insist.
+    # Browsers load fonts only with CORS, and the sandboxed frame has no origin that could be named.
+    response["Access-Control-Allow-Origin"] = "*"
     if file is None:
         return response
     response["Content-Type"] = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
     response["Accept-Ranges"] = "bytes"
     response["Cache-Control"] = "private, max-age=86400"
-    # Opened on its own, an HTML or SVG file must not act as this site.
+    # If an HTML or SVG file is opened directly, it must not run scripts with this site's origin.
     response["Content-Security-Policy"] = "sandbox; default-src 'none'; style-src 'unsafe-inline'"
     return response
 
 
 def _content(file: MediaFile, byte_range: str) -> HttpResponseBase:
-    """The whole file, or the part that a player asks for in order to seek."""
+    """Return the whole file, or the requested byte range. Audio and video players request ranges to seek."""
     if (wanted := _RANGE.fullmatch(byte_range)) is None:
         return FileResponse(default_storage.open(blob_path(file.digest)))
     first = int(wanted[1])

@@ -12,7 +12,7 @@ _UNIT_S = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 
 
 class PercentField(forms.FloatField):
-    """Typed as 90, held as 0.9."""
+    """A field in which the user types a percentage, such as 90, and whose value is a fraction, such as 0.9."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(widget=forms.NumberInput(attrs={"min": 70, "max": 99, "step": "any"}), **options)
@@ -33,7 +33,10 @@ class DayField(forms.DateField):
 
 
 class StepsField(forms.Field):
-    """Typed as "1m 10m 1d", held as seconds. A bare number is minutes."""
+    """A field for learning steps such as "1m 10m 1d", whose value is a list of seconds.
+
+    A number without a unit means minutes.
+    """
 
     def prepare_value(self, value: Any) -> Any:
         if not isinstance(value, list):

@@ -1,4 +1,7 @@
-"""Refuses, before any view, the text that no database or reply could hold. For JSON, see `api.bodies`."""
+"""Middleware that rejects requests with text that a database cannot store or a response cannot encode.
+
+JSON bodies are checked in `core.api.bodies`.
+"""
 
 import codecs
 from collections.abc import Callable
@@ -9,8 +12,11 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryD
 from core.text.characters import UNSTORABLE
 
 UNSTORABLE_MESSAGE = "Text may hold neither a NUL character nor half of a surrogate pair."
-_CHARSETS = ("utf-8", "ascii", "iso8859-1")  # Others can spell surrogates, or are no text encodings.
-_MAX_SEGMENT_LENGTH = 4000  # Above any file's name, and below the digits that `int` refuses to read.
+# Other codecs are rejected because some can decode to lone surrogates, and some are not text encodings.
+_CHARSETS = ("utf-8", "ascii", "iso8859-1")
+# This limit on a path segment is longer than any file name, and shorter than the 4,300 digits beyond which
+# `int` raises an error.
+_MAX_SEGMENT_LENGTH = 4000
 
 
 class InputCheckMiddleware:
@@ -25,13 +31,14 @@ class InputCheckMiddleware:
     def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
         if UNSTORABLE.search(request.path) or max(map(len, request.path.split("/"))) > _MAX_SEGMENT_LENGTH:
             raise Http404
-        # The API reads a body only after the login, and its serializers check each field.
+        # API views, which are the CSRF-exempt ones, read the body only after authentication, and their
+        # serializers check each field. Their bodies are therefore not read here.
         is_api = getattr(view, "csrf_exempt", False)
-        return _refusal(request.GET) or (None if is_api else _refusal(request.POST))
+        return _error_response(request.GET) or (None if is_api else _error_response(request.POST))
 
 
-def _refusal(given: QueryDict) -> HttpResponse | None:
-    for name, values in given.lists():
+def _error_response(parameters: QueryDict) -> HttpResponse | None:
+    for name, values in parameters.lists():
         if UNSTORABLE.search("".join([name, *values])):
             return JsonResponse({name: [UNSTORABLE_MESSAGE]}, status=400)
     return None

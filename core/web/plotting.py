@@ -1,4 +1,7 @@
-"""What all Plotly figures share. Colours are CSS variables, which the page resolves for its theme."""
+"""The styles and helpers that all Plotly figures share.
+
+Colours are CSS variables, which the page replaces with the values of its current theme.
+"""
 
 from collections.abc import Sequence
 from functools import cache
@@ -10,7 +13,7 @@ import plotly.graph_objects as go
 Figure = dict[str, Any]
 
 ACCENT, FAINT, MUTED, LINE = "var(--accent)", "var(--accent-faint)", "var(--muted)", "var(--line)"
-WASH = "var(--accent-wash)"
+BAND_FILL = "var(--accent-wash)"
 REFERENCE: dict[str, Any] = {
     "mode": "lines",
     "line": {"color": MUTED, "width": 1, "dash": "dot"},
@@ -30,8 +33,11 @@ class Observation(Protocol):
 
 
 def figure(traces: Sequence[dict[str, Any]], **layout: Any) -> Figure:
-    """Plain JSON, since Plotly's objects take ten times as long to build as a figure's numbers do.
-    The tests have Plotly validate every figure."""
+    """Return a Plotly figure as plain JSON data.
+
+    Building Plotly's own objects would take ten times as long as computing the figure's numbers. The tests
+    validate every figure with Plotly instead.
+    """
     return {"data": list(traces), "layout": {"template": _template(), "showlegend": True, **layout}}
 
 
@@ -60,7 +66,9 @@ def _template() -> dict[str, Any]:
 
 
 def observed(points: Sequence[Observation]) -> dict[str, Any]:
-    """Shares of recall, with their intervals as error bars."""
+    """Return the Plotly trace properties that show actual recall rates with confidence intervals as error
+    bars.
+    """
     return {
         "y": [point.actual for point in points],
         "customdata": [point.n for point in points],
@@ -75,7 +83,7 @@ def observed(points: Sequence[Observation]) -> dict[str, Any]:
     }
 
 
-def span_from(lowest: float) -> list[float]:
-    """An axis of recall that ends just above 100%."""
+def recall_axis_range(lowest: float) -> list[float]:
+    """Return the range of a recall axis, from a multiple of 5% below `lowest` to just above 100%."""
     start = max(0.0, floor(lowest * 20 - 0.2) / 20)
     return [start, 1 + (1 - start) / 40]

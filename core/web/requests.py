@@ -19,13 +19,16 @@ _View = Callable[Concatenate[HttpRequest, _P], HttpResponse]
 
 
 def user_of(request: HttpRequest | Request) -> User:
-    """The user of a view that needs a login, which every view does unless it says otherwise."""
+    """Return the logged-in user. Every view requires a login unless it is marked `login_not_required`."""
     assert isinstance(request.user, User)
     return request.user
 
 
 def chosen(request: HttpRequest, name: str, rows: QuerySet[_Row]) -> _Row | None:
-    """The row whose id the query gives under that name, if it gives one."""
+    """Return the row whose id is in the query parameter `name`, or None if the parameter is empty.
+
+    Raise Http404 if `rows` has no such row.
+    """
     return row_with_id(rows, text) if (text := request.GET.get(name)) else None
 
 
@@ -46,5 +49,8 @@ def admin_only(view: _View[_P]) -> _View[_P]:
 
 
 def with_note_editor(view: _View[_P]) -> _View[_P]:
-    """The editor shows a field's own `style` attributes, such as coloured text."""
+    """Allow inline `style` attributes in the view's content security policy.
+
+    The note editor needs them to show formatting in fields, such as coloured text.
+    """
     return csp_update({"style-src-attr": [UNSAFE_INLINE]})(view)  # type: ignore[return-value]

@@ -1,4 +1,4 @@
-"""The commands, between real sites."""
+"""Tests of the `backup` and `restore` commands, run as subprocesses on real sites."""
 
 import json
 from zipfile import ZipFile
@@ -12,14 +12,20 @@ from tests.support.student import Student
 
 @pytest.fixture
 def other(tmp_path):
-    """Always on SQLite, so that with PostgreSQL under test the data changes databases."""
+    """Yield a second site that always uses SQLite.
+
+    When the tests run on PostgreSQL, a restore then moves data between the two kinds of database.
+    """
     (folder := tmp_path / "other").mkdir()
     yield (site := Site(folder, DATABASE_URL="", CELERY_BROKER_URL=""))
     site.stop()
 
 
 def contents(path):
-    """Rows are compared parsed, since PostgreSQL reorders the keys of a JSON column."""
+    """Return a backup's files by name.
+
+    Table rows are parsed, because PostgreSQL reorders the keys of JSON columns.
+    """
     with ZipFile(path) as archive:
         return {
             name: [json.loads(line) for line in archive.open(name)]
@@ -30,12 +36,12 @@ def contents(path):
         }
 
 
-def table(held, name):
-    columns, *rows = held[f"tables/{name}.jsonl"]
+def table(backup_files, name):
+    columns, *rows = backup_files[f"tables/{name}.jsonl"]
     return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
-def test_a_site_comes_back_whole_in_another_database_and_goes_on(empty_site, other, tmp_path):
+def test_a_backup_restores_completely_into_another_database_and_the_site_works(empty_site, other, tmp_path):
     site = empty_site
     token = other.json("adduser", "ada", "--admin")["token"]
     other.json("importfile", "ada", ANKI / "current.apkg")
@@ -51,14 +57,15 @@ def test_a_site_comes_back_whole_in_another_database_and_goes_on(empty_site, oth
     assert sum(name.startswith("data/files/media/") for name in contents(first)) == 8
     assert first.stat().st_mode & 0o077 == 0
     assert site.start().api(token, "cards/")["count"] == 82
-    Student(site).answer()  # New rows get ids of their own.
+    Student(site).answer()  # Answering checks that new rows get ids that the restored rows do not use.
 
 
-def test_a_backup_shows_one_instant_while_people_study(site, tmp_path):
+def test_a_backup_is_a_consistent_snapshot_while_people_study(site, tmp_path):
     site.json("adduser", "ada")
     site.json("importfile", "ada", ANKI / "current.apkg")
     student = Student(site.start())
-    # Cards are copied before reviews. A wait between them lets many answers fall into the gap.
+    # The backup copies cards before reviews. Pausing between tables lets many answers arrive between the two
+    # copies.
     slowed = (
         "import time; from pathlib import Path; from core.backups.writing import write_backup; "
         f"write_backup(Path('{tmp_path}/site.zip'), report=lambda *_: time.sleep(0.2))"
@@ -66,9 +73,11 @@ def test_a_backup_shows_one_instant_while_people_study(site, tmp_path):
     with student.studying():
         site.shell(slowed)
 
-    held = contents(tmp_path / "site.zip")
-    answers = sum(review["key"] is not None for review in table(held, "core_review"))
-    versions = sum(card["version"] for card in table(held, "core_card") if card["id"] in student.versions)
+    backup_files = contents(tmp_path / "site.zip")
+    answers = sum(review["key"] is not None for review in table(backup_files, "core_review"))
+    versions = sum(
+        card["version"] for card in table(backup_files, "core_card") if card["id"] in student.versions
+    )
     assert 0 < answers == versions < len(student.acknowledged) - 3
     assert not student.refusals
 
@@ -77,11 +86,11 @@ def test_a_bad_file_or_a_site_in_use_is_refused_in_one_line_and_nothing_is_lost(
     other.json("adduser", "ada")
     other.json("importfile", "ada", ANKI / "current.apkg")
     other.json("backup", good := tmp_path / "good.zip")
-    whole = good.read_bytes()
-    (tmp_path / "cut.zip").write_bytes(whole[: len(whole) // 2])
+    good_bytes = good.read_bytes()
+    (tmp_path / "cut.zip").write_bytes(good_bytes[: len(good_bytes) // 2])
     with ZipFile(good) as archive:
         middle = archive.getinfo("tables/core_review.jsonl").header_offset + 2000
-        (tmp_path / "flipped.zip").write_bytes(whole[:middle] + b"?" * 9 + whole[middle + 9 :])
+        (tmp_path / "flipped.zip").write_bytes(good_bytes[:middle] + b"?" * 9 + good_bytes[middle + 9 :])
         with ZipFile(tmp_path / "later.zip", "w") as later:
             manifest = json.loads(archive.read("backup.json"))
             later.writestr("backup.json", json.dumps(manifest | {"migrations": [["core", "9999_future"]]}))
@@ -107,10 +116,11 @@ def test_an_upgrade_backs_up_first_and_that_backup_restores(site, tmp_path):
     site.json("adduser", "ada")
     site.json("importfile", "ada", ANKI / "current.apkg")
     backups = site.folder / "data" / "backups"
-    assert site.run("migrate", "sessions", "zero").returncode == 0  # Now the database is behind the code.
+    # This leaves the database with unapplied migrations.
+    assert site.run("migrate", "sessions", "zero").returncode == 0
     assert not backups.exists()
 
-    backups.touch()  # In the way.
+    backups.touch()  # A file with the folder's name makes the backup fail.
     refused = site.run("adduser", "bob")
     assert (refused.returncode, "was not upgraded" in refused.stderr) == (1, True)
     backups.unlink()

@@ -15,7 +15,7 @@ def test_commands_prepare_an_empty_folder_and_need_no_server(empty_site):
     assert site.json("optimize", "ada").keys() >= {"model", "parameters", "adopted", "reason"}
 
 
-def test_bad_input_gets_one_plain_line(site):
+def test_bad_input_prints_a_one_line_error(site):
     site.json("adduser", "ada")
     for arguments in (["adduser", "ada"], ["optimize", "nobody"], ["importfile", "ada", "missing.apkg"]):
         done = site.run(*arguments)
@@ -39,7 +39,7 @@ def test_a_mistyped_setting_is_named_in_one_line(tmp_path, name, value):
     assert (done.returncode, line.split()[0]) == (1, name)
 
 
-def test_a_taken_port_gets_one_line(site):
+def test_a_port_in_use_prints_a_one_line_error(site):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = site.run("--port", taken.getsockname()[1])
     [line] = done.stderr.splitlines()
@@ -48,7 +48,7 @@ def test_a_taken_port_gets_one_line(site):
 
 
 @pytest.mark.slow
-def test_without_the_neural_extra_all_else_works_and_asking_says_what_to_install(site):
+def test_without_the_neural_extra_other_models_work_and_neural_ones_name_the_extra(site):
     site.hide_module("optax")
     log = write_log(site.folder / "log.csv", simulated_history(cards=20))
     for arguments in (["benchmark", log, "--models", "avg,lstm"], ["pretrain", "lstm", log]):
@@ -58,7 +58,7 @@ def test_without_the_neural_extra_all_else_works_and_asking_says_what_to_install
 
 
 def test_sqlite_needs_no_postgresql_library(tmp_path):
-    """As on Windows on ARM, where psycopg has no wheel that brings libpq."""
+    """This simulates Windows on ARM, where no psycopg wheel includes libpq."""
     site = Site(tmp_path, DATABASE_URL="", CELERY_BROKER_URL="")
     site.hide_module("psycopg")
     assert site.json("adduser", "ada")["token"]

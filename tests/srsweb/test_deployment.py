@@ -1,4 +1,4 @@
-"""gunicorn, PostgreSQL, prefork workers and beat, as docs/deployment.md starts them."""
+"""Tests of the deployment that docs/deployment.md describes: gunicorn, PostgreSQL, prefork workers and beat."""
 
 import os
 import re
@@ -19,7 +19,7 @@ BASE_URL = "https://cards.example.org"
 
 
 @pytest.fixture(params=[Redis, RabbitMQ])
-def school(request, tmp_path):
+def deployment(request, tmp_path):
     with ExitStack() as stack:
         broker = stack.enter_context(request.param()).url
         database = stack.enter_context(Postgres()).url
@@ -28,42 +28,45 @@ def school(request, tmp_path):
         yield site.start()
 
 
-def test_workers_share_the_jobs_and_a_benchmark_delays_no_import(school):
-    assert school.health() == {"status": "missing worker", "missing": ["default", "heavy", "beat"]}
-    workers = [school.start_worker("default", concurrency=2), school.start_worker("default")]
-    school.start_beat()
-    wait_for(lambda: school.health()["missing"] == ["heavy"])
-    assert [requests.get(f"{school.url}/healthz{query}").status_code for query in ("", "?strict")] == [
+def test_workers_share_the_jobs_and_a_benchmark_delays_no_import(deployment):
+    assert deployment.health() == {"status": "missing worker", "missing": ["default", "heavy", "beat"]}
+    workers = [deployment.start_worker("default", concurrency=2), deployment.start_worker("default")]
+    deployment.start_beat()
+    wait_for(lambda: deployment.health()["missing"] == ["heavy"])
+    assert [requests.get(f"{deployment.url}/healthz{query}").status_code for query in ("", "?strict")] == [
         200,
         503,
     ]
     wait_for(lambda: [len(children_of(worker)) for worker in workers] == [2, 1])
 
-    scientist, student = Student(school, "scientist"), Student(school)
-    log = write_log(school.folder / "log.csv", simulated_history(cards=600))
-    school.json("importfile", "scientist", log)
+    scientist, student = Student(deployment, "scientist"), Student(deployment)
+    log = write_log(deployment.folder / "log.csv", simulated_history(cards=600))
+    deployment.json("importfile", "scientist", log)
     benchmark = scientist.api("jobs/", {"kind": "compare"})["id"]
-    workers.append(school.start_worker("heavy"))
+    workers.append(deployment.start_worker("heavy"))
     wait_for(lambda: scientist.api(f"jobs/{benchmark}/")["stage"])
-    assert requests.get(f"{school.url}/healthz?strict").json() == {"status": "ok", "missing": []}
+    assert requests.get(f"{deployment.url}/healthz?strict").json() == {"status": "ok", "missing": []}
 
     with student.studying():
-        imported = school.finished(scientist.token, school.upload(scientist.token, ANKI / "current.apkg"))
+        imported = deployment.finished(
+            scientist.token, deployment.upload(scientist.token, ANKI / "current.apkg")
+        )
     assert (imported["status"], imported["result"]["notes"]) == ("done", 66)
-    fit = student.api("jobs/", {"kind": "optimize"})["id"]  # It waits for the heavy worker's only slot.
-    if school.environment["CELERY_BROKER_URL"].startswith("amqp"):
-        wait_for(lambda: "delivery acknowledgement on channel" in school.output)
+    # This job has to wait, because the benchmark occupies the heavy worker's only slot.
+    fit = student.api("jobs/", {"kind": "optimize"})["id"]
+    if deployment.environment["CELERY_BROKER_URL"].startswith("amqp"):
+        wait_for(lambda: "delivery acknowledgement on channel" in deployment.output)
     assert scientist.api(f"jobs/{benchmark}/")["status"] == "running"
     scientist.api(f"jobs/{benchmark}/cancel/", {})
-    assert school.finished(scientist.token, benchmark)["status"] == "cancelled"
-    assert school.finished(student.token, fit)["status"] == "done"
+    assert deployment.finished(scientist.token, benchmark)["status"] == "cancelled"
+    assert deployment.finished(student.token, fit)["status"] == "done"
     assert [worker.poll() for worker in workers] == [None] * 3
 
     assert not student.refusals
     student.check_each_answer_is_there_once()
-    assert f"Job {imported['id']} is done after" in school.output
-    assert "POST /api/v1/cards/<int:pk>/answer/ 200 in" in school.output
-    assert "Traceback" not in school.output
+    assert f"Job {imported['id']} is done after" in deployment.output
+    assert "POST /api/v1/cards/<int:pk>/answer/ 200 in" in deployment.output
+    assert "Traceback" not in deployment.output
 
 
 def test_a_site_works_through_pgbouncer_in_transaction_mode(tmp_path):
@@ -88,10 +91,12 @@ def test_compose_stays_within_the_connections_that_postgresql_allows(cores, proc
         int(number) for number in re.findall(r"--concurrency (\d+)", (ROOT / "compose.yaml").read_text())
     ]
 
-    # A job and its heartbeat hold one each. So do each worker's main process, and beat.
+    # Each running job uses two connections, one of them for its heartbeat. Each worker's main process uses
+    # one, and so does beat.
     connections = web["workers"] * web["threads"] + 2 * sum(slots) + len(slots) + 1
     assert (web["workers"], len(slots)) == (processes, 2)
-    assert connections <= 100 - 3 - 10  # Three are reserved for superusers, and commands need some.
+    # PostgreSQL reserves three connections for superusers, and ten are left for management commands.
+    assert connections <= 100 - 3 - 10
 
 
 def test_behind_a_proxy_only_https_is_served_and_the_checks_are_clean(tmp_path):

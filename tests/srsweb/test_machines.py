@@ -1,4 +1,6 @@
-"""The server on ordinary machines: seldom on, with a small temporary folder, read-only, or on a network."""
+"""Tests of the server on machines that are seldom switched on, have a small temporary folder, have a
+read-only installation, or serve a local network.
+"""
 
 import os
 import re
@@ -27,7 +29,7 @@ Review.objects.exclude(key=None).update(at_ms=F("at_ms") - 21 * 86_400_000)
 """
 
 
-def test_overdue_backups_fits_cycles_and_tidying_run_soon_after_a_start(site):
+def test_overdue_periodic_tasks_run_soon_after_startup(site):
     token, data = site.json("adduser", "ada")["token"], site.folder / "data"
     site.start()
     deck = site.api(token, "decks/", {"name": "Reading", "mode": "reading"})["id"]
@@ -46,7 +48,8 @@ def test_overdue_backups_fits_cycles_and_tidying_run_soon_after_a_start(site):
     def finished_kinds():
         return {job["kind"] for job in site.api(token, "jobs/")["results"] if job["status"] == "done"}
 
-    wait_for(lambda: finished_kinds() >= {"optimize", "downscale"})  # Beat's shortest such interval is 600 s.
+    # Beat repeats these tasks every 600 s or less often, so they finish in time only if they run at startup.
+    wait_for(lambda: finished_kinds() >= {"optimize", "downscale"})
     wait_for(lambda: list(site.folder.glob("nightly/nightly-*.zip")))
     wait_for(lambda: not left_behind.exists())
     assert in_use.exists()
@@ -65,8 +68,8 @@ def test_an_upload_needs_no_room_in_the_temporary_folder(tmp_path):
 
 def test_a_read_only_install_without_a_home_folder_serves_and_fits(tmp_path):
     need(subprocess.run(["unshare", "--mount", "true"]).returncode == 0, "needs the right to mount")
-    homeless = {"HOME": "/proc/nobody", "XDG_CACHE_HOME": "/proc/nobody"}
-    with Site(tmp_path, DATABASE_URL="", CELERY_BROKER_URL="", **homeless) as site:
+    no_home_folder = {"HOME": "/proc/nobody", "XDG_CACHE_HOME": "/proc/nobody"}
+    with Site(tmp_path, DATABASE_URL="", CELERY_BROKER_URL="", **no_home_folder) as site:
         read_only = f'mount --bind -o ro "{ROOT}" "{ROOT}" && exec "$@"'
         site.command = ["unshare", "--mount", "sh", "-c", read_only, "sh", *site.command]
         token = site.json("adduser", "ada")["token"]
@@ -78,10 +81,10 @@ def test_a_read_only_install_without_a_home_folder_serves_and_fits(tmp_path):
     assert list((tmp_path / "data" / "compiled").rglob("*.nbc"))
 
 
-def test_an_invitation_made_at_the_server_offers_its_network_address(site):
+def test_an_invitation_created_on_localhost_also_shows_the_network_addresses(site):
     addresses = {each.address for entries in psutil.net_if_addrs().values() for each in entries}
-    ours = {each for each in addresses if re.fullmatch(r"(?!127\.|169\.254\.)[\d.]+", each)}
-    need(ours, "needs a network interface with an IPv4 address")
+    network_addresses = {each for each in addresses if re.fullmatch(r"(?!127\.|169\.254\.)[\d.]+", each)}
+    need(network_addresses, "needs a network interface with an IPv4 address")
     link = site.json("adduser", "ada", "--admin")["login_url"]
     site.start("--host", "0.0.0.0")
 
@@ -89,13 +92,13 @@ def test_an_invitation_made_at_the_server_offers_its_network_address(site):
         browser.get(site.url + urlsplit(link).path)
         browser.get(people := f"{site.url}/manage/people/")
         form = {"save": "invitation", "places": 1, "csrfmiddlewaretoken": browser.cookies["srsweb_csrf"]}
-        *offered, local = map(
+        *network_urls, local = map(
             urlsplit, re.findall(r'class="secret">([^<]+)', browser.post(people, form).text)
         )
 
-    assert {(url.hostname, url.port, url.path) for url in offered} == {
-        (a, local.port, local.path) for a in ours
+    assert {(url.hostname, url.port, url.path) for url in network_urls} == {
+        (a, local.port, local.path) for a in network_addresses
     }
-    assert all(f"http://{address}:{local.port}/" in site.output for address in ours)
-    opened = requests.get(site.url + local.path, headers={"Host": offered[0].netloc})
+    assert all(f"http://{address}:{local.port}/" in site.output for address in network_addresses)
+    opened = requests.get(site.url + local.path, headers={"Host": network_urls[0].netloc})
     assert "Create account" in opened.text

@@ -1,4 +1,4 @@
-"""The lock file has wheels for every platform and Python that docs/deployment.md claims."""
+"""Checks that the lock file has wheels for every platform and Python version that docs/deployment.md lists."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from tests.support.files import ROOT, program
 ALLOWED = SpecifierSet(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["requires-python"])
 PYTHONS = list(ALLOWED.filter(f"3.{minor}" for minor in range(30)))
 OLDEST_MACOS = "13.0"
-# Each with the Pythons that it cannot have.
+# This maps each platform to the Python versions that are not supported on it.
 PLATFORMS = {
     "x86_64-manylinux_2_28": [],
     "aarch64-manylinux_2_28": [],
@@ -32,7 +32,9 @@ def uv(*arguments):
 
 @pytest.fixture(scope="module")
 def planned_install(tmp_path_factory):
-    """What `uv run srsweb` would install there, if it were allowed no source builds."""
+    """Return a function that lists the packages that `uv run srsweb` would install on a given platform and
+    Python version if source builds were forbidden.
+    """
     lock = (folder := tmp_path_factory.mktemp("lock")) / "pylock.toml"
     assert uv("export", "--frozen", "--no-emit-project", "--output-file", lock).returncode == 0
 
@@ -61,5 +63,5 @@ def test_the_check_notices_a_missing_wheel(planned_install):
     assert (packages, "has no binary distribution" in output) == (set(), True)
 
 
-def test_the_readme_claims_the_pythons_that_were_checked():
+def test_the_readme_states_the_python_versions_that_are_checked():
     assert f"Python {PYTHONS[0]} to {PYTHONS[-1]}" in (ROOT / "README.md").read_text()

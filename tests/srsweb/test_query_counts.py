@@ -1,4 +1,4 @@
-"""The work of a request must not grow with the number of cards, decks or reviews."""
+"""Checks that a request's number of queries does not grow with the number of cards, decks or reviews."""
 
 import re
 
@@ -10,7 +10,7 @@ from core.accounts import links
 from tests.support.files import ANKI
 from tests.support.learner import EASY
 
-INSERT = re.compile(r"(\d+ times: )?INSERT")  # As Django logs `execute` and `executemany`.
+INSERT = re.compile(r"(\d+ times: )?INSERT")  # Django logs an `executemany` with the prefix "N times: ".
 REQUESTS = {
     "answer": lambda learner, client, card: learner.answer(card),
     "next": lambda learner, client, card: learner.get("study/next/", limit=50),

@@ -3,7 +3,7 @@ from django.core.management import call_command
 from core.accounts import links
 
 
-def test_the_openapi_schema_is_valid_and_has_no_gaps(db, tmp_path):
+def test_the_openapi_schema_is_valid_and_generates_without_warnings(db, tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
     assert "/api/v1/cards/{id}/answer/" in (tmp_path / "schema.yaml").read_text()
 

@@ -1,4 +1,4 @@
-"""`srsweb serve` and its children."""
+"""Tests of `srsweb serve` and its child processes."""
 
 import os
 import subprocess
@@ -8,7 +8,7 @@ from pathlib import Path
 from tests.support.site import children_of, wait_for
 
 
-def is_gone(pid):
+def has_exited(pid):
     status = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
     return not status.strip() or status.startswith("Z")
 
@@ -24,7 +24,7 @@ def test_the_server_runs_jobs_restarts_a_dead_worker_and_stops_cleanly(site):
 
     children = children_of(site.process)
     assert (len(children), site.stop()) == (3, 0)
-    assert all(map(is_gone, children))
+    assert all(map(has_exited, children))
     assert "Traceback" not in site.output
 
 
@@ -32,11 +32,14 @@ def test_killing_the_server_leaves_no_orphans(site):
     children = children_of(site.start().process)
     site.process.kill()
     assert len(children) == 3
-    wait_for(lambda: all(map(is_gone, children)), seconds=30)
+    wait_for(lambda: all(map(has_exited, children)), seconds=30)
 
 
 def test_no_child_waits_on_its_standard_input(site):
-    """On Windows that would hang the import of NumPy. This is the part of it that Linux can check."""
+    """On Windows, a thread that waits on stdin makes the import of NumPy hang.
+
+    Linux cannot reproduce the hang, so this test checks that each child's stdin is the null device.
+    """
     site.start()
     wait_for(lambda: site.health()["status"] == "ok")
     assert [str(Path(f"/proc/{pid}/fd/0").readlink()) for pid in children_of(site.process)] == [

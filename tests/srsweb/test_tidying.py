@@ -6,7 +6,7 @@ from srsweb.tasks import tidy
 from tests.support.files import ANKI
 
 
-def test_old_jobs_and_dead_links_go_but_reports_and_the_latest_stay(alice, clock, settings):
+def test_tidy_deletes_expired_links_and_old_jobs_but_keeps_imports_and_the_latest_job(alice, clock, settings):
     settings.EMBEDDED_BROKER = False
     for _ in range(2):
         alice.import_file(ANKI / "v1-scheduler.apkg")

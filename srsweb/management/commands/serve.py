@@ -27,7 +27,8 @@ class Command(BaseCommand):
         parser.add_argument("--port", type=int, default=8000)
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
-        for stop in (signal.SIGINT, signal.SIGTERM):  # A shell's background job starts with SIGINT ignored.
+        # SIGINT is set explicitly because a shell starts background jobs with SIGINT ignored.
+        for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.default_int_handler)
         with _listen(host, port) as listener:
             prepare_database()
@@ -35,14 +36,14 @@ class Command(BaseCommand):
                 broker.declare_queues()
             address, port = listener.getsockname()[:2]
             bound_to = ipaddress.ip_address(address)
-            # Those who open the server to a network reach it by names that it cannot know.
+            # On a network, clients may use host names that the server cannot know, so any host is allowed.
             settings.ALLOWED_HOSTS.append(host if bound_to.is_loopback else "*")
             name = "localhost" if bound_to.is_unspecified else f"[{host}]" if ":" in host else host
             addresses.remember_for_commands(f"http://{name}:{port}")
             server = create_server(
                 get_wsgi_application(),
                 sockets=[listener],
-                server_name=address,  # Tells pages whether other devices can connect.
+                server_name=address,  # Views read this address to tell whether other devices can connect.
                 threads=6,
                 connection_limit=1000,
                 asyncore_use_poll=True,
@@ -51,9 +52,10 @@ class Command(BaseCommand):
             )
             with Supervisor(*ROLES):
                 self._announce(addresses.network_urls(address, port) if bound_to.is_unspecified else [])
-                server.run()  # Returns on Ctrl-C.
+                server.run()  # This call returns on Ctrl-C.
                 for stop in (signal.SIGINT, signal.SIGTERM):
-                    signal.signal(stop, signal.SIG_IGN)  # make and uv pass the same Ctrl-C on again.
+                    # make and uv forward the same Ctrl-C again, which must not interrupt the shutdown.
+                    signal.signal(stop, signal.SIG_IGN)
         self.stdout.write("Stopped.")
 
     def _announce(self, network_urls: list[str]) -> None:

@@ -1,6 +1,6 @@
 from random import Random
 
-import anki.collection  # noqa: F401  (`anki.cards` cannot be imported first)
+import anki.collection  # noqa: F401  (`anki.cards` can be imported only after this module.)
 import pytest
 from anki.cards import Card
 
@@ -33,7 +33,7 @@ def question(template, *values):
 
 
 @pytest.mark.parametrize(
-    ("text", "asked", "told"),
+    ("text", "question_text", "answer_text"),
     [
         (r"{{c1::\(\frac{1}{\sqrt{2}}\)}}", "[...]", r"\(\frac{1}{\sqrt{2}}\)"),
         (r"\(x = {{c1::\frac{1}{\sqrt{2}}}}\)", r"\(x = [...]\)", r"\(x = \frac{1}{\sqrt{2}}\)"),
@@ -43,12 +43,12 @@ def question(template, *values):
         ("{{c1::a}} {{c2::left open", "[...] {{c2::left open", "a {{c2::left open"),
     ],
 )
-def test_a_deletion_ends_where_its_author_meant(text, asked, told):
+def test_cloze_deletions_with_braces_end_at_the_intended_delimiter(text, question_text, answer_text):
     card = cloze(text)
-    assert (visible_text(card.question), visible_text(card.answer)) == (asked, told)
+    assert (visible_text(card.question), visible_text(card.answer)) == (question_text, answer_text)
 
 
-def test_a_hidden_sound_stays_silent_and_one_from_the_front_does_not_autoplay_again():
+def test_a_sound_in_a_cloze_has_no_player_and_front_side_sounds_do_not_autoplay():
     assert "data-sound" not in cloze("{{c1::[sound:a.mp3]}}").question
     card = render_card(
         layout("{{A}}", "{{FrontSide}}{{B}}"), ["[sound:a.mp3]", "[sound:b.mp4]", ""], CardFacts()
@@ -60,11 +60,11 @@ def test_a_hidden_sound_stays_silent_and_one_from_the_front_does_not_autoplay_ag
     ) == (2, 1, 1)
 
 
-def test_the_text_filter_makes_no_live_tag():
+def test_the_text_filter_does_not_turn_escaped_text_into_html_tags():
     assert question("{{text:A}}", "&lt;i&gt;<b>R&amp;D</b> &amp;lt;") == "&lt;i>R&D &amp;lt;"
 
 
-def test_file_names_are_literal_and_become_urls():
+def test_media_names_are_read_literally_and_url_encoded_on_the_card():
     markup = """<img alt='a>b' src="50% #1 &amp; 2.png"><img src=https://example.org/a.png>"""
     assert media_names(markup + "[sound:a (1).mp3]<style>a{b:url('_f.ttf')}</style>") == {
         "50% #1 & 2.png",
@@ -112,8 +112,8 @@ def test_a_card_that_cannot_be_shown_says_why(template, cause):
         "[[type:",
     ],
 )
-def test_a_long_run_of_openers_is_rendered_as_text(piece):
-    # With a scan that restarts at each opener, this would take hours.
+def test_many_unclosed_delimiters_are_rendered_quickly_as_text(piece):
+    # If the renderer rescanned the text from each opening delimiter, this test would take hours.
     text = piece * 50_000
     template = text.replace("{{", "{") + "{{furigana:A}}{{text:A}}{{cloze:A}}"
     card = render_card(layout(template, "", kind=NoteKind.CLOZE), ["{{c1::x}}" + text, "", ""], CardFacts())
@@ -165,7 +165,7 @@ def random_template(random, with_cloze, depth=0):
 
 
 @pytest.mark.parametrize("kind", [NoteKind.NORMAL, NoteKind.CLOZE])
-def test_random_templates_make_ankis_cards_with_ankis_text(tmp_path, kind):
+def test_random_templates_generate_the_same_cards_and_text_as_anki(tmp_path, kind):
     random, is_cloze, compared = Random(7), kind == NoteKind.CLOZE, 0
     with anki_collection(tmp_path) as anki:
         for number in range(150):
@@ -181,7 +181,7 @@ def test_random_templates_make_ankis_cards_with_ankis_text(tmp_path, kind):
                 anki.models.add_template(
                     model, anki.models.new_template(f"T{ord}") | {"qfmt": front, "afmt": templates[-1].answer}
                 )
-            ours = Layout(model["name"], kind, NAMES, templates)
+            our_layout = Layout(model["name"], kind, NAMES, templates)
             model = anki.models.get(anki.models.add_dict(model).id)
             for _ in range(4):
                 note = anki.new_note(model)
@@ -190,25 +190,25 @@ def test_random_templates_make_ankis_cards_with_ankis_text(tmp_path, kind):
                 anki.add_note(note, 1)
                 cards: list[Card] = note.cards()
                 assert [card.ord for card in cards] == (
-                    card_ordinals(ours, note.fields, " ".join(note.tags)) or [0]
-                ), (ours, note.fields)
+                    card_ordinals(our_layout, note.fields, " ".join(note.tags)) or [0]
+                ), (our_layout, note.fields)
                 for card in cards:
-                    sides, theirs = (
-                        render_card(ours, note.fields, CardFacts(card.ord, " ".join(note.tags))),
+                    sides, anki_sides = (
+                        render_card(our_layout, note.fields, CardFacts(card.ord, " ".join(note.tags))),
                         card.render_output(),
                     )
-                    assert bool(sides.problem) == ("More information" in theirs.question_text), (
-                        ours,
+                    assert bool(sides.problem) == ("More information" in anki_sides.question_text), (
+                        our_layout,
                         note.fields,
                     )
                     if not sides.problem:
                         compared += 1
-                        assert visible_text(sides.question) == visible_text(theirs.question_text), (
-                            ours,
+                        assert visible_text(sides.question) == visible_text(anki_sides.question_text), (
+                            our_layout,
                             note.fields,
                         )
-                        assert visible_text(sides.answer) == visible_text(theirs.answer_text), (
-                            ours,
+                        assert visible_text(sides.answer) == visible_text(anki_sides.answer_text), (
+                            our_layout,
                             note.fields,
                         )
     assert compared > 600

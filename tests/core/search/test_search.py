@@ -9,13 +9,14 @@ from core.search.query import literal_term
 from tests.support.anki_oracle import anki_collection
 from tests.support.files import ANKI, EXPECTED
 
-# There are no filtered decks here: their cards are at home, where one of them is not due.
-DIFFERENT = {"deck:filtered": 0, "is:due": 4}
+# These counts differ from Anki's because srsweb has no filtered decks. The import returns their cards to the
+# original decks, where one of the cards is not due.
+COUNTS_THAT_DIFFER_FROM_ANKI = {"deck:filtered": 0, "is:due": 4}
 
 
 def test_the_fixture_searches_find_as_many_cards_as_in_anki(alice):
     alice.import_file(ANKI / "current.apkg")
-    expected = EXPECTED["search_card_counts"] | DIFFERENT
+    expected = EXPECTED["search_card_counts"] | COUNTS_THAT_DIFFER_FROM_ANKI
     assert {q: alice.get("cards/", q=q)["count"] for q in expected} == expected
 
 
@@ -27,13 +28,13 @@ def test_random_searches_find_the_same_cards_as_anki(alice, tmp_path):
         prop:ivl<21 prop:reps>=9 prop:lapses!=0 preset:Languages nowhere:x
     """
     terms = [term.replace("~", " ") for term in terms.split()]
-    chance = random.Random(4)
+    rng = random.Random(4)
 
     def search(depth):
-        if depth == 0 or chance.random() < 0.3:
-            return chance.choice(["", "", "-"]) + chance.choice(terms)
-        joined = search(depth - 1) + chance.choice([" ", " or ", " AND ", " OR "]) + search(depth - 1)
-        return chance.choice(["%s", "(%s)", "-(%s)"]) % joined
+        if depth == 0 or rng.random() < 0.3:
+            return rng.choice(["", "", "-"]) + rng.choice(terms)
+        joined = search(depth - 1) + rng.choice([" ", " or ", " AND ", " OR "]) + search(depth - 1)
+        return rng.choice(["%s", "(%s)", "-(%s)"]) % joined
 
     alice.import_file(ANKI / "current.apkg")
     source_ids = dict(alice.cards.values_list("pk", "source_id"))
@@ -111,7 +112,7 @@ def test_days_are_counted_in_study_days(alice, clock):
 
 
 @pytest.mark.parametrize(
-    ("q", "place", "cause"),
+    ("q", "highlighted", "cause"),
     [
         ("dog (cat", "(", "not closed"),
         ("dog) cat", ")", "closes nothing"),
@@ -133,10 +134,10 @@ def test_days_are_counted_in_study_days(alice, clock):
         ("a " * 400, "a", "300 terms"),
     ],
 )
-def test_a_mistake_is_named_and_pointed_at(alice, q, place, cause):
+def test_a_syntax_error_gives_its_cause_and_position(alice, q, highlighted, cause):
     reply = alice.get("cards/", q=q, status=400)
     assert cause in reply["q"][0]
-    assert q[reply["start"] : reply["end"]] == place
+    assert q[reply["start"] : reply["end"]] == highlighted
 
 
 def test_patterns_that_hang_a_backtracking_engine_finish(alice):
@@ -158,7 +159,7 @@ def test_a_search_that_takes_too_long_is_stopped(alice, monkeypatch):
     assert "stopped" in alice.get("cards/", q="re:a", status=400)["q"][0]
 
 
-def test_no_string_breaks_the_search(alice):
+def test_random_search_strings_never_cause_a_server_error(alice):
     alice.new_card(tags=["a"])
     pieces = [
         *'()"\\-:*_%, \n',
@@ -177,8 +178,8 @@ def test_no_string_breaks_the_search(alice):
         "[",
         "{",
     ]
-    chance = random.Random(1)
-    searches = ["".join(chance.choices(pieces, k=chance.randint(1, 6))) for _ in range(400)]
+    rng = random.Random(1)
+    searches = ["".join(rng.choices(pieces, k=rng.randint(1, 6))) for _ in range(400)]
     statuses = {
         alice.client.get("/api/v1/cards/", {"q": q}).status_code
         for q in [*searches, "a " * 300, "-a or " * 299 + "b"]

@@ -1,4 +1,4 @@
-"""From the grade key to the next question on the screen, in Chromium."""
+"""Measures, in Chromium, the time from pressing a rating key until the next question is painted."""
 
 import os
 import shutil
@@ -9,11 +9,11 @@ from benchmarks.collection.learner import Learner
 
 DELAY_MS = 200
 _NOW = "performance.timeOrigin + performance.now()"
-_NOTE_KEYS = """addEventListener("keydown", (event) => {
+_RECORD_KEY_TIMES = """addEventListener("keydown", (event) => {
   window.pressedAt = performance.timeOrigin + event.timeStamp;
 }, true)"""
 # A task that is posted from an animation frame runs once that frame has been painted.
-_NOTE_PAINTS = f"""(qa) => new MutationObserver(() => {{
+_RECORD_PAINT_TIMES = f"""(qa) => new MutationObserver(() => {{
   window.painted = new Promise((resolve) => requestAnimationFrame(() => setTimeout(() => resolve({_NOW}))));
 }}).observe(qa, {{ childList: true }})"""
 _ROUND_TRIP = f"""async () => {{
@@ -38,15 +38,16 @@ def paint_times(learner: Learner, cards: int) -> list[float]:
 
         card = page.frame_locator("#card").frame_locator("iframe").last.locator("#qa")
         expect(card).to_contain_text("[...]", timeout=30_000)
-        page.evaluate(_NOTE_KEYS)
-        card.evaluate(_NOTE_PAINTS)
+        page.evaluate(_RECORD_KEY_TIMES)
+        card.evaluate(_RECORD_PAINT_TIMES)
         times = []
         for _ in range(cards):
             page.keyboard.press("Space")
             expect(card).not_to_contain_text("[...]")
             page.wait_for_timeout(300)
             page.keyboard.press("3")
-            page.wait_for_timeout(300)  # Looking at the page sooner would slow it.
+            # Querying the page any sooner would slow down the paint that is being measured.
+            page.wait_for_timeout(300)
             expect(card).to_contain_text("[...]")
             times.append((card.evaluate("() => window.painted") - page.evaluate("window.pressedAt")) / 1000)
         browser.close()
