@@ -1,4 +1,4 @@
-"""How learners and groups have done lately, and who needs attention."""
+"""Summarises the recent study of learners and groups, and finds the learners who need attention."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,26 +21,34 @@ from scheduling.retention.policy import Choice, policies_of
 
 WINDOW_DAYS = 30
 _ABSENT_DAYS = 7
-_BACKLOG_CARDS, _BACKLOG_DAYS = 50, 3  # Both must be passed. The days are of the learner's usual work.
+# A learner is falling behind if their overdue cards exceed both this number of cards and this many days of
+# their average daily reviews.
+_BACKLOG_CARDS, _BACKLOG_DAYS = 50, 3
 _LONG_MINUTES = 120
 
 
 class DayTotals(NamedTuple):
+    """The totals of one learner's answers on one study day."""
+
     answers: int
     spent_ms: int
-    reviews: int  # Those that count for true retention.
+    reviews: int  # This counts the answers that count towards true retention.
     passed: int
-    aimed: int  # Of these, the ones given here, which logged their target.
+    # This counts the reviews with a logged desired retention, which imported reviews lack. `target_sum` is
+    # the sum of those retentions.
+    reviews_with_target: int
     target_sum: float
-    judged: int  # Those that count for calibration.
+    # This counts the answers on which calibration is measured. The remaining fields are sums over those
+    # answers.
+    judged: int
     recalled: int
     predicted_sum: float
     variance_sum: float
 
 
 @dataclass
-class Standing:
-    """Of one learner, or of several together."""
+class StudySummary:
+    """A summary of the last `WINDOW_DAYS` days for one learner, or for all learners of a group."""
 
     subject: User | Group
     size: int = 1
@@ -49,6 +57,7 @@ class Standing:
     backlog: int = 0
     days_absent: int | None = None
     is_on_holiday: bool = False
+    # For a group, this is the number of members with at least one concern.
     in_need: int = 0
 
     @cached_property
@@ -65,10 +74,12 @@ class Standing:
 
     @property
     def minutes(self) -> float:
+        """Return the average minutes of study per learner and day."""
         return self.total.spent_ms / 60_000 / WINDOW_DAYS / max(self.size, 1)
 
     @property
     def answers(self) -> float:
+        """Return the average number of answers per learner and day."""
         return self.total.answers / WINDOW_DAYS / max(self.size, 1)
 
     @cached_property
@@ -84,64 +95,71 @@ class Standing:
 
     @cached_property
     def concerns(self) -> list[str]:
-        total, is_expected = self.total, bool(self.backlog) and not self.is_on_holiday
-        target = total.target_sum / total.aimed if total.aimed else min(self.targets, default=0)
-        is_short = total.reviews and wilson_interval(total.passed, total.reviews)[1] < target - TOLERANCE
+        """Return the reasons, as shown to an admin, why this learner needs attention."""
+        total, should_be_studying = self.total, bool(self.backlog) and not self.is_on_holiday
+        target = (
+            total.target_sum / total.reviews_with_target
+            if total.reviews_with_target
+            else min(self.targets, default=0)
+        )
+        is_below_target = (
+            total.reviews and wilson_interval(total.passed, total.reviews)[1] < target - TOLERANCE
+        )
         is_behind = self.backlog > max(_BACKLOG_CARDS, _BACKLOG_DAYS * total.reviews / WINDOW_DAYS)
-        found = {
-            f"away for {counted(self.days_absent or 0, 'day')}": is_expected
+        results = {
+            f"away for {counted(self.days_absent or 0, 'day')}": should_be_studying
             and (self.days_absent or 0) >= _ABSENT_DAYS,
-            "falling behind": is_expected and is_behind,
-            "below target": is_short,
+            "falling behind": should_be_studying and is_behind,
+            "below target": is_below_target,
             "recalls less than predicted": self.gap and self.gap.verdict == Verdict.TOO_HIGH,
             "over two hours a day": self.minutes > _LONG_MINUTES,
         }
-        return [concern for concern, applies in found.items() if applies]
+        return [concern for concern, applies in results.items() if applies]
 
 
-def standings_of(learners: QuerySet[User], now_ms: int) -> list[Standing]:
-    """Those with most concerns first."""
+def standings_of(learners: QuerySet[User], now_ms: int) -> list[StudySummary]:
+    """Return a summary for each learner, starting with the learners who have the most concerns."""
     latest = Review.objects.answers().filter(owner=OuterRef("pk")).order_by("-study_day").values("study_day")
-    found, by_today = dict[int, Standing](), defaultdict(list)
+    results, by_today = dict[int, StudySummary](), defaultdict(list)
     for user in learners.annotate(last_day=Subquery(latest[:1])):
         by_today[today := user.calendar.day_of(now_ms)].append(user.pk)
-        found[user.pk] = Standing(
+        results[user.pk] = StudySummary(
             user, days_absent=None if user.last_day is None else max(today - user.last_day, 0)
         )
     for today, ids in by_today.items():
-        for pk, totals in _days_of(ids, today):
-            found[pk].days.append(totals)
+        for pk, totals in _daily_totals(ids, today):
+            results[pk].days.append(totals)
         for pk, count in _overdue(ids, today):
-            found[pk].backlog = count
+            results[pk].backlog = count
         plans = StudyPlan.objects.filter(owner__in=ids, first_day__lte=today, last_day__gte=today)
         for pk in plans.filter(kind=StudyPlan.Kind.HOLIDAY, change__undone=False).values_list(
             "owner", flat=True
         ):
-            found[pk].is_on_holiday = True
+            results[pk].is_on_holiday = True
     policies, decks = policies_of(learners), Deck.objects.live().graded().filter(owner__in=learners)
     in_use = decks.filter(Exists(Card.objects.live().filter(deck=OuterRef("pk"))))
     for pk, *choice in in_use.values_list(
         "owner", "desired_retention", "preset__desired_retention"
     ).distinct():
-        found[pk].targets.add(policies[pk].in_force(Choice(*choice)).value)
-    for pk, standing in found.items():
-        standing.targets = standing.targets or {policies[pk].in_force(Choice()).value}
+        results[pk].targets.add(policies[pk].in_force(Choice(*choice)).value)
+    for pk, summary in results.items():
+        summary.targets = summary.targets or {policies[pk].in_force(Choice()).value}
     return sorted(
-        found.values(), key=lambda each: (-len(each.concerns), -each.backlog, str(each.subject).casefold())
+        results.values(), key=lambda each: (-len(each.concerns), -each.backlog, str(each.subject).casefold())
     )
 
 
-def standings_of_groups(groups: QuerySet[Group], learners: Sequence[Standing]) -> list[Standing]:
-    by_id, members = {each.subject.pk: each for each in learners}, defaultdict[int, list[Standing]](list)
+def group_summaries(groups: QuerySet[Group], learners: Sequence[StudySummary]) -> list[StudySummary]:
+    by_id, members = {each.subject.pk: each for each in learners}, defaultdict[int, list[StudySummary]](list)
     learning = learner_memberships().filter(group__in=groups)
     for group_id, pk in learning.values_list("group", "user"):
         members[group_id] += [by_id[pk]] if pk in by_id else []
-    found = [_together(group, members[group.pk]) for group in groups]
-    return sorted(found, key=lambda each: -each.in_need / max(each.size, 1))
+    results = [_group_summary(group, members[group.pk]) for group in groups]
+    return sorted(results, key=lambda each: -each.in_need / max(each.size, 1))
 
 
-def _together(group: Group, members: list[Standing]) -> Standing:
-    return Standing(
+def _group_summary(group: Group, members: list[StudySummary]) -> StudySummary:
+    return StudySummary(
         group,
         size=len(members),
         targets={target for each in members for target in each.targets},
@@ -152,20 +170,20 @@ def _together(group: Group, members: list[Standing]) -> Standing:
     )
 
 
-def _days_of(ids: list[int], today: Day) -> list[tuple[int, DayTotals]]:
+def _daily_totals(ids: list[int], today: Day) -> list[tuple[int, DayTotals]]:
     answers = Review.objects.answers()
     same_day = answers.filter(
         card=OuterRef("card"), study_day=OuterRef("study_day"), at_ms__lt=OuterRef("at_ms")
     )
     recent = answers.filter(owner__in=ids, study_day__range=(today - WINDOW_DAYS + 1, today))
-    counts = Q(phase_before=Phase.REVIEW, ahead=False) | Q(interval_before_s__gte=DAY_S)
-    passes, predicted = Q(rating__gt=Rating.AGAIN), F("predicted")
+    is_review = Q(phase_before=Phase.REVIEW, ahead=False) | Q(interval_before_s__gte=DAY_S)
+    is_passed, predicted = Q(rating__gt=Rating.AGAIN), F("predicted")
     judged = recent.filter(~Exists(same_day), predicted__isnull=False).values_list("owner", "study_day")
     calibration = {
         (pk, day): sums
         for pk, day, *sums in judged.annotate(
             n=Count("pk"),
-            recalled=Count("pk", filter=passes),
+            recalled=Count("pk", filter=is_passed),
             p=Sum(predicted),
             variance=Sum(predicted * (1.0 - predicted)),
         )
@@ -173,10 +191,10 @@ def _days_of(ids: list[int], today: Day) -> list[tuple[int, DayTotals]]:
     work = recent.values_list("owner", "study_day").annotate(
         n=Count("pk"),
         spent=Sum("duration_ms"),
-        reviews=Count("pk", filter=counts),
-        passed=Count("pk", filter=counts & passes),
-        aimed=Count("desired_retention", filter=counts),
-        target=Sum("desired_retention", filter=counts, default=0.0),
+        reviews=Count("pk", filter=is_review),
+        passed=Count("pk", filter=is_review & is_passed),
+        reviews_with_target=Count("desired_retention", filter=is_review),
+        target=Sum("desired_retention", filter=is_review, default=0.0),
     )
     return [(pk, DayTotals(*sums, *calibration.get((pk, day), [0] * 4))) for pk, day, *sums in work]
 

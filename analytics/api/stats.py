@@ -1,4 +1,4 @@
-"""The dashboard's numbers, as JSON and as CSV."""
+"""API views that return the dashboard's numbers as JSON and as CSV."""
 
 import csv
 from collections.abc import Iterable, Sequence
@@ -14,8 +14,8 @@ from rest_framework.response import Response
 
 from analytics.dashboard.calibration import calibrations
 from analytics.dashboard.chart import Chart
-from analytics.dashboard.facts import Facts, Filters
-from analytics.dashboard.retention import retention_series, reviews_of, true_retention_counts
+from analytics.dashboard.data import DashboardData, Filters
+from analytics.dashboard.retention import retention_series, true_retention_counts, true_retention_rows
 from analytics.dashboard.tabs import CHARTS
 from analytics.evaluation.verdict import Verdict
 from analytics.views.dashboard import MAX_DAYS, MAX_TAG_LENGTH
@@ -103,9 +103,9 @@ _CSV = {(200, "text/csv"): str}
 @api_view(["GET"])
 def calibration(request: Request) -> Response:
     """How well out-of-sample predictions came true."""
-    facts = _facts(request)
-    (own, defaults, constant), rows = calibrations(facts).values(), facts.judged
-    gap, logged = facts.gap if len(rows) else None, int((~np.isnan(facts.details.logged[rows])).sum())
+    data = _dashboard_data(request)
+    (own, defaults, constant), rows = calibrations(data).values(), data.scored_rows
+    gap, logged = data.gap if len(rows) else None, int((~np.isnan(data.columns.logged[rows])).sum())
     reply = vars(own) | {
         "logged": logged,
         "backtested": own.n - logged,
@@ -123,15 +123,15 @@ def calibration(request: Request) -> Response:
 @api_view(["GET"])
 def retention(request: Request) -> Response:
     """True retention, over time and as Anki’s table."""
-    facts = _facts(request)
-    (periods, series), recalled = retention_series(facts), facts.history.recalled[reviews_of(facts)]
+    data = _dashboard_data(request)
+    (periods, series), recalled = retention_series(data), data.history.recalled[true_retention_rows(data)]
     reply = {
         "unit": periods.unit,
         "n": len(recalled),
         "actual": recalled.mean() if len(recalled) else None,
         "periods": series,
     }
-    return Response(RetentionSeriesSerializer(reply | {"true_retention": true_retention_counts(facts)}).data)
+    return Response(RetentionSeriesSerializer(reply | {"true_retention": true_retention_counts(data)}).data)
 
 
 @extend_schema(parameters=[_CHART, FilterSerializer], responses=ChartSerializer)
@@ -149,34 +149,35 @@ def chart_csv(request: Request, chart: str) -> HttpResponse:
     """The same, for a spreadsheet."""
     found = _chart(request, chart)
     rows = ([spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in row] for row in found.rows)
-    return _csv(chart, found.keys, rows, mark="\ufeff")  # Without it, Excel does not read UTF-8.
+    # Excel needs the byte order mark to read the file as UTF-8.
+    return _csv(chart, found.keys, rows, prefix="\ufeff")
 
 
 @extend_schema(parameters=[FilterSerializer], responses=_CSV)
 @api_view(["GET"])
 def predictions_csv(request: Request) -> HttpResponse:
     """Every prediction that calibration counts. Cards have the ids of an exported review log."""
-    facts = _facts(request)
-    history, source = facts.history, np.where(np.isnan(facts.details.logged), "backtest", "logged")
-    columns = (history.card, history.at_ms, history.recalled.astype(int), facts.predicted, source)
-    rows = zip(*(each[facts.judged].tolist() for each in columns), strict=True)
+    data = _dashboard_data(request)
+    history, source = data.history, np.where(np.isnan(data.columns.logged), "backtest", "logged")
+    columns = (history.card, history.at_ms, history.recalled.astype(int), data.predicted, source)
+    rows = zip(*(each[data.scored_rows].tolist() for each in columns), strict=True)
     return _csv("predictions", ["card_id", "review_time", "y", "p", "source"], rows)
 
 
-def _facts(request: Request) -> Facts:
+def _dashboard_data(request: Request) -> DashboardData:
     user, query = user_of(request), validated(FilterSerializer, request.query_params)
     deck = None if query["deck"] is None else Deck.objects.owned_by(user).live().get(pk=query["deck"])
-    return Facts(user, now_ms(), Filters(deck, query["tag"], query["days"]))
+    return DashboardData(user, now_ms(), Filters(deck, query["tag"], query["days"]))
 
 
 def _chart(request: Request, name: str) -> Chart:
     if name not in CHARTS:
         raise exceptions.NotFound(f"There is no such chart. There are: {', '.join(CHARTS)}.")
-    return CHARTS[name](_facts(request))
+    return CHARTS[name](_dashboard_data(request))
 
 
-def _csv(name: str, header: Sequence[str], rows: Iterable[Iterable[Any]], mark: str = "") -> HttpResponse:
+def _csv(name: str, header: Sequence[str], rows: Iterable[Iterable[Any]], prefix: str = "") -> HttpResponse:
     disposition = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
-    response = HttpResponse(mark, content_type="text/csv; charset=utf-8", headers=disposition)
+    response = HttpResponse(prefix, content_type="text/csv; charset=utf-8", headers=disposition)
     csv.writer(response).writerows([header, *rows])
     return response

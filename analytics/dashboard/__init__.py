@@ -1,1 +1,4 @@
-"""The personal dashboard. Each chart is a function of `Facts`, and `tabs` lists them."""
+"""The learner's dashboard.
+
+Each chart is built by a function that takes `DashboardData`, and `tabs` lists the charts.
+"""

@@ -1,4 +1,7 @@
-"""The state of the learner's cards now. The period does not apply, except to the cards that fail."""
+"""Charts about the current state of the learner's cards.
+
+The period filter applies only to the chart of failing cards.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -8,10 +11,10 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.text import Truncator
 
-from analytics.dashboard import drawing
-from analytics.dashboard.calibration import lacking
+from analytics.dashboard import figures
+from analytics.dashboard.calibration import calibration_placeholder
 from analytics.dashboard.chart import COUNT, DECIMAL, TEXT, Chart
-from analytics.dashboard.facts import Facts
+from analytics.dashboard.data import DashboardData
 from core.models import Card, Deck
 from core.search.sql import among
 from core.text.plain import counted, percent
@@ -32,7 +35,7 @@ _STABILITY_EDGES: dict[float, str] = {
 }
 
 
-def span(days: float) -> str:
+def _describe_days(days: float) -> str:
     if days >= 730:
         return counted(round(days / 365), "year")
     return (
@@ -45,20 +48,27 @@ def span(days: float) -> str:
 
 
 def histogram(
-    title: str, subtitle: str, what: str, values: Sequence[float], edges: dict[float, str]
+    title: str, subtitle: str, axis_title: str, values: Sequence[float], edges: dict[float, str]
 ) -> Chart:
+    """Return a bar chart of the number of cards in each bin.
+
+    `edges` maps each bin's lower edge to its label.
+    """
     index = np.maximum(np.searchsorted(list(edges), values, "right") - 1, 0)
     counts, names = np.bincount(index, minlength=len(edges)).tolist(), list(edges.values())
-    figure = drawing.bars(
-        [drawing.label(name) for name in names], counts, x_axis=drawing.categories(what), y_title="Cards"
+    figure = figures.bars(
+        [figures.label(name) for name in names],
+        counts,
+        x_axis=figures.categories(axis_title),
+        y_title="Cards",
     )
     return Chart(
-        title, subtitle, [(what, TEXT), ("Cards", COUNT)], list(zip(names, counts, strict=True)), figure
+        title, subtitle, [(axis_title, TEXT), ("Cards", COUNT)], list(zip(names, counts, strict=True)), figure
     )
 
 
-def _studied(facts: Facts) -> QuerySet[Card]:
-    return facts.cards.filter(suspended=False, stability__isnull=False, deck__mode=Deck.Mode.GRADED)
+def _studied(data: DashboardData) -> QuerySet[Card]:
+    return data.cards.filter(suspended=False, stability__isnull=False, deck__mode=Deck.Mode.GRADED)
 
 
 def _too_few_cards(question: str, values: Sequence[float]) -> Chart | None:
@@ -72,10 +82,10 @@ def _too_few_cards(question: str, values: Sequence[float]) -> Chart | None:
     )
 
 
-def stability(facts: Facts) -> Chart:
-    values = [each or 0 for each in _studied(facts).values_list("stability", flat=True)]
+def stability(data: DashboardData) -> Chart:
+    values = [each or 0 for each in _studied(data).values_list("stability", flat=True)]
     return _too_few_cards("How long will your cards last?", values) or histogram(
-        f"A typical card will last {span(float(np.median(values)))}",
+        f"A typical card will last {_describe_days(float(np.median(values)))}",
         "Stability is the time after a review in which recall falls to 90%.",
         "Stability",
         values,
@@ -83,8 +93,8 @@ def stability(facts: Facts) -> Chart:
     )
 
 
-def difficulty(facts: Facts) -> Chart:
-    values = [each or 0 for each in _studied(facts).values_list("difficulty", flat=True)]
+def difficulty(data: DashboardData) -> Chart:
+    values = [each or 0 for each in _studied(data).values_list("difficulty", flat=True)]
     return _too_few_cards("How hard are your cards?", values) or histogram(
         f"{percent(float(np.mean(np.array(values) >= 8)), 0)} of your cards have a difficulty of 8 or more",
         "The higher it is, the less each review strengthens the card.",
@@ -94,8 +104,8 @@ def difficulty(facts: Facts) -> Chart:
     )
 
 
-def recall(facts: Facts) -> Chart:
-    values = list(_studied(facts).values_list(recall_in_sql(facts.user, facts.now_ms), flat=True))
+def recall(data: DashboardData) -> Chart:
+    values = list(_studied(data).values_list(recall_in_sql(data.user, data.now_ms), flat=True))
     edges = {low / 100: f"{low}–{high}%" for low, high in pairwise((0, *range(50, 101, 5)))}
     return _too_few_cards("How much could you recall now?", values) or histogram(
         f"Right now you would recall about {percent(float(np.mean(values)), 0)} of your cards",
@@ -106,26 +116,26 @@ def recall(facts: Facts) -> Chart:
     )
 
 
-def failing(facts: Facts) -> Chart:
-    if chart := lacking(facts, "Which cards fail more than they should?"):
+def failing(data: DashboardData) -> Chart:
+    if chart := calibration_placeholder(data, "Which cards fail more than they should?"):
         return chart
-    cards, index = np.unique(facts.history.card[facts.judged], return_inverse=True)
+    cards, index = np.unique(data.history.card[data.scored_rows], return_inverse=True)
     lapses, expected = (
-        np.bincount(index, ~facts.history.recalled[facts.judged]),
-        np.bincount(index, 1 - facts.predicted[facts.judged]),
+        np.bincount(index, ~data.history.recalled[data.scored_rows]),
+        np.bincount(index, 1 - data.predicted[data.scored_rows]),
     )
-    live = np.isin(cards, list(facts.cards.values_list("source_id", flat=True)))
+    live = np.isin(cards, list(data.cards.values_list("source_id", flat=True)))
     order = np.argsort(expected - lapses, kind="stable")
     worst = order[(live & (lapses >= 2) & (lapses - expected >= 1))[order]][:_WORST_SHOWN]
     found = {
         card.source_id: card
-        for card in facts.cards.filter(among("source_id", cards[worst].tolist())).select_related("note")
+        for card in data.cards.filter(among("source_id", cards[worst].tolist())).select_related("note")
     }
     if not found:
         if live.any():
             return Chart("No card fails much more than expected")
         return Chart("Which cards fail more than they should?", "A review log brings no cards to list.")
-    shown = [(found[cards[place]], place) for place in worst]
+    shown = [(found[cards[position]], position) for position in worst]
     return Chart(
         f"{counted(len(shown), 'card')} that you forget most against expectation",
         "Rewriting one often helps more than repeating it.",

@@ -1,4 +1,7 @@
-"""One finding with its numbers, from which come the figure's table, its CSV and the API's reply."""
+"""Defines `Chart`, which holds one finding and its numbers.
+
+The page's table, the CSV download and the API response are all built from it.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,8 +12,8 @@ from django.utils.text import slugify
 from core.text.plain import counted
 from core.web.plotting import Figure
 
-# With fewer reviews than these, a chart or one of its points would show chance.
-MIN_FOR_CHART, MIN_FOR_POINT = 50, 20
+# With fewer reviews than these, a chart or a single point would mostly show random noise.
+MIN_CHART_REVIEWS, MIN_POINT_REVIEWS = 50, 20
 
 TEXT, DATE, COUNT, PERCENT, DECIMAL, SCORE = "text", "date", "count", "percent", "decimal", "score"
 _FORMATS: dict[str, Callable[[Any], str]] = {
@@ -27,12 +30,12 @@ _FORMATS: dict[str, Callable[[Any], str]] = {
 class Chart:
     title: str
     subtitle: str = ""
-    columns: Sequence[tuple[str, str]] = ()  # Each one's heading and kind.
+    columns: Sequence[tuple[str, str]] = ()  # Each column is a heading and a format, such as PERCENT.
     rows: Sequence[Sequence[Any]] = ()
-    figure: Figure | None = None  # Without one, the table is the chart.
+    figure: Figure | None = None  # If there is no figure, the page shows only the table.
     note: str = ""
-    links: Sequence[str] = ()  # For each row.
-    missing: int = 0  # How many more reviews it takes.
+    links: Sequence[str] = ()  # If there are links, there is one URL for each row.
+    missing: int = 0  # This is how many more reviews or cards the chart needs.
 
     @property
     def keys(self) -> list[str]:
@@ -40,7 +43,7 @@ class Chart:
 
     @property
     def cells(self) -> list[tuple[str, list[tuple[str, bool]]]]:
-        """For each row its link, and each cell's text with whether that is a number."""
+        """Return each row as (link, cells), where each cell is (formatted text, whether it is a number)."""
         kinds = [kind for _, kind in self.columns]
         return [
             (
@@ -54,8 +57,9 @@ class Chart:
         ]
 
 
-def too_few(question: str, have: int, which: str = "") -> Chart | None:
-    if have >= MIN_FOR_CHART:
+def placeholder_if_too_few(question: str, review_count: int, qualifier: str = "") -> Chart | None:
+    """Return a chart that says how many more reviews are needed, or None if there are enough."""
+    if review_count >= MIN_CHART_REVIEWS:
         return None
-    missing = MIN_FOR_CHART - have
-    return Chart(question, f"This needs {counted(missing, 'more review')}{which}.", missing=missing)
+    missing = MIN_CHART_REVIEWS - review_count
+    return Chart(question, f"This needs {counted(missing, 'more review')}{qualifier}.", missing=missing)

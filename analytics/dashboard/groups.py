@@ -1,4 +1,4 @@
-"""Calibration within groups of reviews, to find where the model fits worst."""
+"""Charts of calibration within groups of reviews, which show where the model fits worst."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -7,79 +7,97 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analytics.dashboard import drawing
-from analytics.dashboard.calibration import BIN_COLUMNS, bin_at, bin_cells, gap_at, lacking, not_drawn
-from analytics.dashboard.chart import MIN_FOR_POINT, TEXT, Chart
-from analytics.dashboard.facts import Facts
+from analytics.dashboard import figures
+from analytics.dashboard.calibration import (
+    BIN_COLUMNS,
+    bin_cells,
+    bin_for_rows,
+    calibration_placeholder,
+    gap_for_rows,
+    omitted_note,
+)
+from analytics.dashboard.chart import MIN_POINT_REVIEWS, TEXT, Chart
+from analytics.dashboard.data import DashboardData
 from analytics.evaluation.calibration import Bin
 from core.models import Deck
 from scheduling.memory.history import Ints
 
-_MOST_DECKS = 12
-_CONFIDENCE = 0.999  # Some fifty groups are looked at, and one of them must not stand out by chance.
-_CHANCE = "Bars are 95% intervals. A few may miss through bad days, or by chance among so many groups."
+_MAX_DECKS = 12
+# About fifty groups are tested, so the confidence level is high to keep any of them from appearing
+# significant by chance.
+_CONFIDENCE = 0.999
+_CHANCE_SUBTITLE = (
+    "Bars are 95% intervals. A few may miss through bad days, or by chance among so many groups."
+)
 _HOUR_MS = 3_600_000
 
 
 class Grouping(NamedTuple):
     noun: str
-    wording: str  # Of one group, for a sentence.
-    split: Callable[[Facts], dict[str, Ints]]
+    wording: str  # This format string describes one group within a sentence, such as "after {}".
+    split: Callable[[DashboardData], dict[str, Ints]]
 
 
-def _ranges(facts: Facts, values: Ints, edges: Sequence[int], unit: str = "") -> dict[str, Ints]:
+def _split_by_range(
+    data: DashboardData, values: Ints, edges: Sequence[int], unit: str = ""
+) -> dict[str, Ints]:
     names = [f"{low}" if high == low + 1 else f"{low}–{high - 1}" for low, high in pairwise(edges)] + [
         f"{edges[-1]}+"
     ]
     index = np.searchsorted(edges, values, "right") - 1
     return {
-        f"{name}{unit.rstrip('s') if name == '1' else unit}": facts.judged[index == n]
+        f"{name}{unit.rstrip('s') if name == '1' else unit}": data.scored_rows[index == n]
         for n, name in enumerate(names)
     }
 
 
-def _by_interval(facts: Facts) -> dict[str, Ints]:
-    return _ranges(facts, facts.history.elapsed_days[facts.judged], (1, 2, 4, 8, 22, 61, 181), " days")
-
-
-def _by_difficulty(facts: Facts) -> dict[str, Ints]:
-    return _ranges(
-        facts, facts.own_replay.difficulty[facts.judged - 1].round().astype(np.int64), (1, 3, 5, 7, 9)
+def _by_interval(data: DashboardData) -> dict[str, Ints]:
+    return _split_by_range(
+        data, data.history.elapsed_days[data.scored_rows], (1, 2, 4, 8, 22, 61, 181), " days"
     )
 
 
-def _by_lapses(facts: Facts) -> dict[str, Ints]:
-    history = facts.history
-    return _ranges(
-        facts,
-        history.count_before((history.elapsed_days > 0) & ~history.recalled)[facts.judged],
+def _by_difficulty(data: DashboardData) -> dict[str, Ints]:
+    return _split_by_range(
+        data, data.learner_replay.difficulty[data.scored_rows - 1].round().astype(np.int64), (1, 3, 5, 7, 9)
+    )
+
+
+def _by_lapses(data: DashboardData) -> dict[str, Ints]:
+    history = data.history
+    return _split_by_range(
+        data,
+        history.count_before((history.elapsed_days > 0) & ~history.recalled)[data.scored_rows],
         (0, 1, 2, 3, 5, 8),
     )
 
 
-def _by_deck(facts: Facts) -> dict[str, Ints]:
-    names = dict(Deck.objects.owned_by(facts.user).live().values_list("pk", "name"))
-    decks = facts.deck_ids[facts.judged]
+def _by_deck(data: DashboardData) -> dict[str, Ints]:
+    names = dict(Deck.objects.owned_by(data.user).live().values_list("pk", "name"))
+    decks = data.deck_ids[data.scored_rows]
     ids, counts = np.unique(decks[np.isin(decks, list(names))], return_counts=True)
-    largest = sorted(ids[np.argsort(-counts, kind="stable")[:_MOST_DECKS]].tolist(), key=names.__getitem__)
-    return {names[pk]: facts.judged[decks == pk] for pk in largest}
+    largest = sorted(ids[np.argsort(-counts, kind="stable")[:_MAX_DECKS]].tolist(), key=names.__getitem__)
+    return {names[pk]: data.scored_rows[decks == pk] for pk in largest}
 
 
-def _by_hour(facts: Facts) -> dict[str, Ints]:
-    at_ms, zone = facts.history.at_ms[facts.judged], facts.user.calendar.zone
-    quarters, place = np.unique(at_ms // (_HOUR_MS // 4), return_inverse=True)  # No zone is finer.
-    hours = np.array([datetime.fromtimestamp(900 * each, zone).hour for each in quarters.tolist()])[place]
+def _by_hour(data: DashboardData) -> dict[str, Ints]:
+    at_ms, zone = data.history.at_ms[data.scored_rows], data.user.calendar.zone
+    # Every time zone's offset is a multiple of 15 minutes, so each quarter of an hour is converted only once.
+    quarters, quarter_index = np.unique(at_ms // (_HOUR_MS // 4), return_inverse=True)
+    hours = np.array([datetime.fromtimestamp(900 * each, zone).hour for each in quarters.tolist()])[
+        quarter_index
+    ]
     return {
-        f"{start:02}:00–{start + 3:02}:00": facts.judged[hours // 3 == start // 3]
+        f"{start:02}:00–{start + 3:02}:00": data.scored_rows[hours // 3 == start // 3]
         for start in range(0, 24, 3)
     }
 
 
-def _by_position(facts: Facts) -> dict[str, Ints]:
-    answers, position = facts.history.ordered(facts.is_answer), np.zeros(len(facts.history), np.int64)
-    days = np.maximum.accumulate(facts.history.day[answers])
+def _by_position(data: DashboardData) -> dict[str, Ints]:
+    answers, position = data.history.ordered(data.is_answer), np.zeros(len(data.history), np.int64)
+    days = np.maximum.accumulate(data.history.day[answers])
     position[answers] = 1 + np.arange(len(days)) - np.searchsorted(days, days)
-    return _ranges(facts, position[facts.judged], (1, 11, 26, 51, 101, 201))
+    return _split_by_range(data, position[data.scored_rows], (1, 11, 26, 51, 101, 201))
 
 
 GROUPINGS = {
@@ -92,8 +110,12 @@ GROUPINGS = {
 }
 
 
-class Misfit(NamedTuple):
-    sure_gap: float  # The least that it is off by, beyond doubt.
+class GroupError(NamedTuple):
+    """The difference between predicted and actual recall in one group of reviews."""
+
+    # This is the smallest absolute difference within the confidence interval. It is zero or negative if the
+    # difference could be due to chance.
+    min_error: float
     where: str
     bin: Bin
 
@@ -101,60 +123,64 @@ class Misfit(NamedTuple):
         return f"{self.where}, we say {self.bin.predicted:.1%} and you recall {self.bin.actual:.1%}"
 
 
-def _misfits(facts: Facts, grouping: Grouping, groups: dict[str, Ints]) -> list[Misfit]:
-    """Worst first. Those that could be chance have a `sure_gap` of zero or less."""
+def _group_errors(data: DashboardData, grouping: Grouping, groups: dict[str, Ints]) -> list[GroupError]:
+    """Return the error of each group that has enough reviews, worst first."""
     found = []
     for name, rows in groups.items():
-        if len(rows) >= MIN_FOR_POINT:
-            _, low, high = gap_at(facts, rows, _CONFIDENCE)
-            sure_gap = -1 if low is None or high is None else max(low, -high)
-            found.append(Misfit(sure_gap, grouping.wording.format(name), bin_at(facts, rows)))
+        if len(rows) >= MIN_POINT_REVIEWS:
+            _, low, high = gap_for_rows(data, rows, _CONFIDENCE)
+            min_error = -1 if low is None or high is None else max(low, -high)
+            found.append(GroupError(min_error, grouping.wording.format(name), bin_for_rows(data, rows)))
     return sorted(
         found,
         key=lambda each: (
-            -max(each.sure_gap, 0),
+            -max(each.min_error, 0),
             -abs(each.bin.actual - each.bin.predicted) * each.bin.n**0.5,
         ),
     )
 
 
-def by_group(grouping: Grouping, facts: Facts) -> Chart:
-    if chart := lacking(facts, f"Does it hold by {grouping.noun}?"):
+def by_group(grouping: Grouping, data: DashboardData) -> Chart:
+    if chart := calibration_placeholder(data, f"Does it hold by {grouping.noun}?"):
         return chart
-    groups = {name: rows for name, rows in grouping.split(facts).items() if len(rows)}
-    bins = {name: bin_at(facts, rows) for name, rows in groups.items()}
-    if not (drawn := {name: each for name, each in bins.items() if each.n >= MIN_FOR_POINT}):
-        why = f"No such group has {MIN_FOR_POINT} reviews yet." if groups else "A review log brings no decks."
+    groups = {name: rows for name, rows in grouping.split(data).items() if len(rows)}
+    bins = {name: bin_for_rows(data, rows) for name, rows in groups.items()}
+    if not (drawn := {name: each for name, each in bins.items() if each.n >= MIN_POINT_REVIEWS}):
+        why = (
+            f"No such group has {MIN_POINT_REVIEWS} reviews yet."
+            if groups
+            else "A review log brings no decks."
+        )
         return Chart(f"Does it hold by {grouping.noun}?", why)
-    worst = _misfits(facts, grouping, groups)[0]
+    worst = _group_errors(data, grouping, groups)[0]
     return Chart(
         str(worst)[0].upper() + str(worst)[1:]
-        if worst.sure_gap > 0
+        if worst.min_error > 0
         else f"By {grouping.noun}, no miss is beyond chance",
-        f"By {grouping.noun}, with 95% intervals." if worst.sure_gap > 0 else _CHANCE,
+        f"By {grouping.noun}, with 95% intervals." if worst.min_error > 0 else _CHANCE_SUBTITLE,
         [("Group", TEXT), *BIN_COLUMNS],
         [(name, *bin_cells(each)) for name, each in bins.items()],
-        drawing.by_group(list(drawn), [each.predicted for each in drawn.values()], list(drawn.values())),
-        not_drawn(len(bins) - len(drawn), "group"),
+        figures.by_group(list(drawn), [each.predicted for each in drawn.values()], list(drawn.values())),
+        omitted_note(len(bins) - len(drawn), "group"),
     )
 
 
-def worst_group(facts: Facts) -> Chart:
-    if chart := lacking(facts, "Where does the model fit worst?"):
+def worst_group(data: DashboardData) -> Chart:
+    if chart := calibration_placeholder(data, "Where does the model fit worst?"):
         return chart
     found = [
         each
         for grouping in GROUPINGS.values()
-        for each in _misfits(facts, grouping, grouping.split(facts))[:1]
+        for each in _group_errors(data, grouping, grouping.split(data))[:1]
     ]
-    found.sort(key=lambda each: (-max(each.sure_gap, 0), -abs(each.bin.actual - each.bin.predicted)))
-    is_clear = found and found[0].sure_gap > 0
+    found.sort(key=lambda each: (-max(each.min_error, 0), -abs(each.bin.actual - each.bin.predicted)))
+    is_significant = found and found[0].min_error > 0
     return Chart(
-        f"It fits worst {found[0].where}" if is_clear else "No kind of review is clearly off",
+        f"It fits worst {found[0].where}" if is_significant else "No kind of review is clearly off",
         "The surest miss of each chart below. A small group can miss by more and prove less.",
         [("Group", TEXT), *BIN_COLUMNS[:2], ("Beyond chance", TEXT)],
         [
-            (each.where, each.bin.predicted, each.bin.actual, "yes" if each.sure_gap > 0 else "no")
+            (each.where, each.bin.predicted, each.bin.actual, "yes" if each.min_error > 0 else "no")
             for each in found
         ],
         note="Beyond chance means outside a 99.9% interval that allows for good and bad days.",

@@ -1,4 +1,4 @@
-"""Groups study days into few enough periods to draw."""
+"""Groups study days into days, weeks, months, quarters or years, so that a chart has few enough points."""
 
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
@@ -9,8 +9,9 @@ import numpy as np
 from core.domain.days import to_date
 from scheduling.memory.history import Ints
 
-MOST_PERIODS = 40
-_UNITS: dict[str, tuple[int, Callable[[date], date]]] = {  # The most days in one, and where it starts.
+MAX_PERIODS = 40
+# Each unit has a maximum length in days, and a function that returns the start of a date's period.
+_UNITS: dict[str, tuple[int, Callable[[date], date]]] = {
     "day": (1, lambda day: day),
     "week": (7, lambda day: day - timedelta(days=day.weekday())),
     "month": (31, lambda day: day.replace(day=1)),
@@ -22,11 +23,15 @@ _UNITS: dict[str, tuple[int, Callable[[date], date]]] = {  # The most days in on
 class Periods(NamedTuple):
     unit: str
     starts: list[date]
-    of_day: Ints  # For each of the days given.
+    # For each day that was passed to `periods_of`, this holds the index of its period in `starts`.
+    period_index: Ints
 
     def split(self, rows: Ints) -> Iterator[tuple[date, Ints]]:
-        order = np.argsort(self.of_day.astype(np.int16), kind="stable")  # Small integers sort by radix.
-        return zip(self.starts, np.split(rows[order], np.cumsum(np.bincount(self.of_day))[:-1]), strict=False)
+        # NumPy sorts 16-bit integers with radix sort, which is faster.
+        order = np.argsort(self.period_index.astype(np.int16), kind="stable")
+        return zip(
+            self.starts, np.split(rows[order], np.cumsum(np.bincount(self.period_index))[:-1]), strict=False
+        )
 
     @property
     def axis(self) -> dict[str, Any]:
@@ -37,30 +42,37 @@ class Periods(NamedTuple):
             "tickformat": "%-d %b" if self.unit == "day" else "",
         }
 
-    def broken_at_gaps(self, starts: list[date], values: list[Any]) -> list[Any]:
-        """With None between periods that do not touch, so that no line is drawn through unknown ground."""
-        longest, broken = _UNITS[self.unit][0], []
+    def with_gaps(self, starts: list[date], values: list[Any]) -> list[Any]:
+        """Return the values with None between periods that are not adjacent, so that Plotly draws no line
+        across periods without data.
+        """
+        longest, result = _UNITS[self.unit][0], []
         for before, start, value in zip([None, *starts], starts, values, strict=False):
-            broken += [None, value] if before and (start - before).days > longest else [value]
-        return broken
+            result += [None, value] if before and (start - before).days > longest else [value]
+        return result
 
 
 def periods_of(days: Ints, *, at_least: int = 0) -> Periods:
-    """The finest unit that gives few enough periods, with `at_least` so many rows in a typical one."""
-    distinct, place = distinct_days(days)
+    """Group the days by the shortest unit that gives at most `MAX_PERIODS` periods with a median of
+    `at_least` rows or more.
+    """
+    distinct, day_index = distinct_days(days)
     dates = [to_date(day) for day in distinct.tolist()]
     for unit, (_, start_of) in _UNITS.items():
         starts, index = np.unique([start_of(each).toordinal() for each in dates], return_inverse=True)
-        found = Periods(unit, [date.fromordinal(each) for each in starts.tolist()], index[place])
+        found = Periods(unit, [date.fromordinal(each) for each in starts.tolist()], index[day_index])
         if len(starts) < 2 or (
-            len(starts) <= MOST_PERIODS and np.median(np.bincount(found.of_day)) >= at_least
+            len(starts) <= MAX_PERIODS and np.median(np.bincount(found.period_index)) >= at_least
         ):
             break
     return found
 
 
 def distinct_days(days: Ints) -> tuple[Ints, Ints]:
-    """In order, and each given day's place among them. Counting is quicker than the sort in `np.unique`."""
+    """Return the sorted distinct days, and the index of each input day among them.
+
+    This equals `np.unique` with `return_inverse`, but counting is faster than sorting.
+    """
     first = days.min(initial=0)
     occurs = np.bincount(days - first) > 0
     return np.flatnonzero(occurs) + first, (np.cumsum(occurs) - 1)[days - first]

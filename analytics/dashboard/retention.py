@@ -1,26 +1,26 @@
-"""Is the learner remembering what they aimed for?"""
+"""Charts that show how much the learner remembers, compared with their desired retention."""
 
 from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 
-from analytics.dashboard import drawing
-from analytics.dashboard.calibration import not_drawn
+from analytics.dashboard import figures
+from analytics.dashboard.calibration import omitted_note
 from analytics.dashboard.chart import (
     COUNT,
     DATE,
     DECIMAL,
-    MIN_FOR_CHART,
-    MIN_FOR_POINT,
+    MIN_CHART_REVIEWS,
+    MIN_POINT_REVIEWS,
     PERCENT,
     SCORE,
     TEXT,
     Chart,
-    too_few,
+    placeholder_if_too_few,
 )
-from analytics.dashboard.facts import MATURE_DAYS, Facts
-from analytics.dashboard.periods import MOST_PERIODS, Periods, periods_of
+from analytics.dashboard.data import MATURE_DAYS, DashboardData
+from analytics.dashboard.periods import MAX_PERIODS, Periods, periods_of
 from analytics.evaluation.calibration import bin_of, wilson_interval
 from analytics.evaluation.verdict import TOLERANCE
 from core.domain.days import to_date
@@ -29,7 +29,7 @@ from core.web.plotting import ACCENT, BAND_FILL, MUTED, figure, observed, recall
 from scheduling.memory.history import Floats, Ints, Mask
 from scheduling.memory.models.fsrs import Memory
 
-_SPANS = {
+_DAYS_AGO_RANGES = {
     "today": (0, 0),
     "yesterday": (1, 1),
     "week": (0, 6),
@@ -37,7 +37,7 @@ _SPANS = {
     "year": (0, 364),
     "all_time": (0, 10**6),
 }
-_SPAN_NAMES = ("Today", "Yesterday", "Last 7 days", "Last 30 days", "Last 365 days", "All time")
+_RANGE_LABELS = ("Today", "Yesterday", "Last 7 days", "Last 30 days", "Last 365 days", "All time")
 _CURVE_EDGES = np.geomspace(1 / 256, 256, 17)
 
 
@@ -51,41 +51,47 @@ class Period:
     desired: float | None
 
 
-def reviews_of(facts: Facts) -> Ints:
-    return np.flatnonzero(facts.is_review & facts.answers)
+def true_retention_rows(data: DashboardData) -> Ints:
+    return np.flatnonzero(data.is_review & data.is_selected)
 
 
-def desired_then(facts: Facts, rows: Ints) -> float | None:
-    """What the answers before these had scheduled them for, if that is known for most of them."""
-    aims = np.where(facts.history.is_first[rows], np.nan, facts.details.desired_retention[rows - 1])
-    known = aims[~np.isnan(aims)]
+def scheduled_retention(data: DashboardData, rows: Ints) -> float | None:
+    """Return the mean desired retention with which these reviews were scheduled.
+
+    That value is logged with each card's previous answer. Return None unless it is known for more than half
+    of the reviews.
+    """
+    logged_targets = np.where(data.history.is_first[rows], np.nan, data.columns.desired_retention[rows - 1])
+    known = logged_targets[~np.isnan(logged_targets)]
     return float(known.mean()) if 2 * len(known) > len(rows) else None
 
 
-def retention_series(facts: Facts) -> tuple[Periods, list[Period]]:
-    reviews, series = reviews_of(facts), []
-    periods = periods_of(facts.history.day[reviews], at_least=MIN_FOR_POINT)
+def retention_series(data: DashboardData) -> tuple[Periods, list[Period]]:
+    reviews, series = true_retention_rows(data), []
+    periods = periods_of(data.history.day[reviews], at_least=MIN_POINT_REVIEWS)
     for start, rows in periods.split(reviews):
-        n, passed = len(rows), int(facts.history.recalled[rows].sum())
-        series.append(Period(start, n, passed / n, *wilson_interval(passed, n), desired_then(facts, rows)))
+        n, passed = len(rows), int(data.history.recalled[rows].sum())
+        series.append(
+            Period(start, n, passed / n, *wilson_interval(passed, n), scheduled_retention(data, rows))
+        )
     return periods, series
 
 
-def retention_over_time(facts: Facts) -> Chart:
-    reviews = reviews_of(facts)
-    if chart := too_few(
+def retention_over_time(data: DashboardData) -> Chart:
+    reviews = true_retention_rows(data)
+    if chart := placeholder_if_too_few(
         "How much do you remember?", len(reviews), " of cards that had left their learning steps"
     ):
         return chart
-    (periods, series), desired = retention_series(facts), desired_then(facts, reviews)
-    drawn = [each for each in series if each.n >= MIN_FOR_POINT]
-    aim = f", aiming for {percent(desired)}" if desired else ""
+    (periods, series), desired = retention_series(data), scheduled_retention(data, reviews)
+    drawn = [each for each in series if each.n >= MIN_POINT_REVIEWS]
+    target_text = f", aiming for {percent(desired)}" if desired else ""
     unknown = " Imported history does not say what you aimed for." * any(
         each.desired is None for each in series
     )
     return Chart(
-        f"You remembered {percent(facts.history.recalled[reviews].mean(), 1)} of your reviews{aim}",
-        f"By {periods.unit}, with 95% intervals.{unknown}{_why_short(facts, reviews, desired)}",
+        f"You remembered {percent(data.history.recalled[reviews].mean(), 1)} of your reviews{target_text}",
+        f"By {periods.unit}, with 95% intervals.{unknown}{_explain_shortfall(data, reviews, desired)}",
         [
             ("From", DATE),
             ("Actual", PERCENT),
@@ -95,29 +101,33 @@ def retention_over_time(facts: Facts) -> Chart:
             ("Reviews", COUNT),
         ],
         [(each.start, each.actual, each.low, each.high, each.desired, each.n) for each in series],
-        drawing.over_time(
+        figures.over_time(
             periods, [each.start for each in drawn], drawn, "Desired then", [each.desired for each in drawn]
         )
         if drawn
         else None,
         f"This is Anki’s true retention, of {counted(len(reviews), 'answer')} to cards that were "
         "scheduled a day or more ahead. Its total differs from calibration’s, which goes by the time that "
-        f"really passed and needs a prediction. {not_drawn(len(series) - len(drawn), periods.unit)}",
+        f"really passed and needs a prediction. {omitted_note(len(series) - len(drawn), periods.unit)}",
     )
 
 
-def _why_short(facts: Facts, reviews: Ints, desired: float | None) -> str:
-    """Being on target and being well calibrated are easily confused."""
+def _explain_shortfall(data: DashboardData, reviews: Ints, desired: float | None) -> str:
+    """Return a sentence for the case that the model itself predicted less than the desired retention, or ""
+    otherwise.
+
+    Without the sentence, learners could mistake a missed target for a badly calibrated model.
+    """
     if not desired:
         return ""
-    judged = reviews[np.isin(reviews, facts.judged, kind="table")]
-    if len(judged) < MIN_FOR_CHART or (expected := facts.predicted[judged].mean()) > desired - TOLERANCE:
+    scored = reviews[np.isin(reviews, data.scored_rows, kind="table")]
+    if len(scored) < MIN_CHART_REVIEWS or (expected := data.predicted[scored].mean()) > desired - TOLERANCE:
         return ""
     return f" The model expected only {percent(expected, 1)}, as when cards come up too late."
 
 
-def true_retention_counts(facts: Facts) -> dict[str, dict[str, int]]:
-    age, passed, mature = facts.today - facts.history.day, facts.history.recalled, facts.is_mature
+def true_retention_counts(data: DashboardData) -> dict[str, dict[str, int]]:
+    age, passed, mature = data.today - data.history.day, data.history.recalled, data.is_mature
     kinds = {
         "young_passed": ~mature & passed,
         "young_failed": ~mature & ~passed,
@@ -128,49 +138,54 @@ def true_retention_counts(facts: Facts) -> dict[str, dict[str, int]]:
     def counts(chosen: Mask) -> dict[str, int]:
         return {name: int((chosen & kind).sum()) for name, kind in kinds.items()}
 
-    # After a flight west, an answer can belong to a day that is yet to come.
+    # After the learner moves to a time zone further west, an answer's study day can be later than today. Such
+    # an answer counts as today's.
     return {
-        name: counts(facts.is_review & (age.clip(0) >= least) & (age <= most))
-        for name, (least, most) in _SPANS.items()
+        name: counts(data.is_review & (age.clip(0) >= least) & (age <= most))
+        for name, (least, most) in _DAYS_AGO_RANGES.items()
     }
 
 
-def true_retention(facts: Facts) -> Chart:
+def true_retention(data: DashboardData) -> Chart:
     def share(passed: int, failed: int) -> float | None:
         return passed / (passed + failed) if passed + failed else None
 
     rows = []
-    for name, counts in zip(_SPAN_NAMES, true_retention_counts(facts).values(), strict=True):
+    for name, counts in zip(_RANGE_LABELS, true_retention_counts(data).values(), strict=True):
         young_passed, young_failed, mature_passed, mature_failed = counts.values()
-        whole = share(young_passed + mature_passed, young_failed + mature_failed)
+        overall = share(young_passed + mature_passed, young_failed + mature_failed)
         rows.append(
             (
                 name,
                 share(young_passed, young_failed),
                 share(mature_passed, mature_failed),
-                whole,
+                overall,
                 sum(counts.values()),
             )
         )
-    name, _, _, whole, _ = next((row for row in rows[3:] if row[4] >= MIN_FOR_POINT), ("", 0, 0, None, 0))
+    name, _, _, overall, _ = next(
+        (row for row in rows[3:] if row[4] >= MIN_POINT_REVIEWS), ("", 0, 0, None, 0)
+    )
     return Chart(
-        "True retention" if whole is None else f"{name}: {percent(whole, 1)} true retention",
+        "True retention" if overall is None else f"{name}: {percent(overall, 1)} true retention",
         f"As in Anki. Mature cards had an interval of {MATURE_DAYS} days or more.",
         [("Period", TEXT), ("Young", PERCENT), ("Mature", PERCENT), ("All", PERCENT), ("Reviews", COUNT)],
         rows,
     )
 
 
-def forgetting_curve(facts: Facts) -> Chart:
-    if chart := too_few("How do you forget?", len(facts.targets), " of cards last seen on an earlier day"):
+def forgetting_curve(data: DashboardData) -> Chart:
+    if chart := placeholder_if_too_few(
+        "How do you forget?", len(data.long_term_rows), " of cards last seen on an earlier day"
+    ):
         return chart
-    model, rows = facts.own_model, facts.targets
-    ages = facts.history.elapsed_days[rows] / facts.own_replay.stability[rows - 1]
+    model, rows = data.learner_model, data.long_term_rows
+    ages = data.history.elapsed_days[rows] / data.learner_replay.stability[rows - 1]
     index = np.searchsorted(_CURVE_EDGES, ages)
-    groups = [index == each for each in np.unique(index) if (index == each).sum() >= MIN_FOR_POINT]
+    groups = [index == each for each in np.unique(index) if (index == each).sum() >= MIN_POINT_REVIEWS]
     x = [float(np.exp(np.log(ages[each]).mean())) for each in groups]
     bins = [
-        bin_of(facts.history.recalled[rows[each]], facts.own_replay.recall[rows[each]]) for each in groups
+        bin_of(data.history.recalled[rows[each]], data.learner_replay.recall[rows[each]]) for each in groups
     ]
 
     def curve(age: Floats) -> list[float]:
@@ -180,7 +195,7 @@ def forgetting_curve(facts: Facts) -> Chart:
     line = {
         "x": grid.tolist(),
         "y": curve(grid),
-        "name": "Your curve" if facts.user.active_parameters else "The default curve",
+        "name": "Your curve" if data.user.active_parameters else "The default curve",
         "mode": "lines",
         "line": {"color": MUTED, "width": 1.5},
         "hoverinfo": "skip",
@@ -222,24 +237,28 @@ def forgetting_curve(facts: Facts) -> Chart:
     )
 
 
-def knowledge_on(facts: Facts, day: int) -> tuple[float, int]:
-    """The sum of recall at the end of a day, and the number of cards that had been met."""
-    history = facts.history
+def expected_recall_on(data: DashboardData, day: int) -> tuple[float, int]:
+    """Return the expected number of cards recalled at the end of a day, and the number of cards studied by
+    then.
+    """
+    history = data.history
     is_last = np.diff(history.card, append=-1) != 0
     rows = np.flatnonzero(
-        facts.in_cards & (history.day <= day) & (is_last | (np.roll(history.day, -1) > day))
+        data.matches_card_filter & (history.day <= day) & (is_last | (np.roll(history.day, -1) > day))
     )
-    memory = Memory(facts.own_replay.stability[rows], None)
-    return float(facts.own_model.recall(memory, day - history.day[rows]).sum()), len(rows)
+    memory = Memory(data.learner_replay.stability[rows], None)
+    return float(data.learner_model.recall(memory, day - history.day[rows]).sum()), len(rows)
 
 
-def knowledge(facts: Facts) -> Chart:
-    if chart := too_few("How much do you know?", int((facts.is_answer & facts.in_cards).sum())):
+def knowledge(data: DashboardData) -> Chart:
+    if chart := placeholder_if_too_few(
+        "How much do you know?", int((data.is_answer & data.matches_card_filter).sum())
+    ):
         return chart
-    first = min(max(facts.first_day, int(facts.history.day[facts.in_cards].min())), facts.today)
-    days = np.unique(np.linspace(first, facts.today, 2 * MOST_PERIODS).round().astype(int)).tolist()
-    rows = [(to_date(day), *knowledge_on(facts, day)) for day in days]
-    x, (_, known, met) = [row[0].isoformat() for row in rows], rows[-1]
+    first = min(max(data.first_day, int(data.history.day[data.matches_card_filter].min())), data.today)
+    days = np.unique(np.linspace(first, data.today, 2 * MAX_PERIODS).round().astype(int)).tolist()
+    rows = [(to_date(day), *expected_recall_on(data, day)) for day in days]
+    x, (_, known, studied_count) = [row[0].isoformat() for row in rows], rows[-1]
     common = {"x": x, "mode": "lines", "hovertemplate": "%{x|%-d %b %Y}: %{y:,.0f}<extra></extra>"}
     traces = [
         common
@@ -258,7 +277,7 @@ def knowledge(facts: Facts) -> Chart:
         },
     ]
     return Chart(
-        f"Today you would recall about {known:,.0f} of {counted(met, 'card')}",
+        f"Today you would recall about {known:,.0f} of {counted(studied_count, 'card')}",
         "The sum of each card’s chance of recall, by FSRS-6: an estimate, not a count.",
         [("Day", DATE), ("Known", DECIMAL), ("Cards met", COUNT)],
         rows,

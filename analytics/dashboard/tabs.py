@@ -1,13 +1,13 @@
-"""Which charts there are, and on which tab."""
+"""Lists the dashboard's charts and the tabs on which they appear."""
 
 from collections.abc import Callable
 from functools import partial
 
-from analytics.dashboard import calibration, cards, groups, reading, retention, work
+from analytics.dashboard import calibration, cards, groups, reading, retention, workload
 from analytics.dashboard.chart import Chart
-from analytics.dashboard.facts import Facts
+from analytics.dashboard.data import DashboardData
 
-CHARTS: dict[str, Callable[[Facts], Chart]] = {
+CHARTS: dict[str, Callable[[DashboardData], Chart]] = {
     "reliability": calibration.reliability,
     "scores": calibration.scores,
     "calibration-over-time": calibration.calibration_over_time,
@@ -17,11 +17,11 @@ CHARTS: dict[str, Callable[[Facts], Chart]] = {
     "true-retention": retention.true_retention,
     "forgetting-curve": retention.forgetting_curve,
     "knowledge": retention.knowledge,
-    "today": work.today,
-    "calendar": work.calendar,
-    "forecast": work.forecast,
-    "time": work.time_spent,
-    "buttons": work.buttons,
+    "today": workload.today,
+    "calendar": workload.calendar,
+    "forecast": workload.forecast,
+    "time": workload.time_spent,
+    "buttons": workload.buttons,
     "stability": cards.stability,
     "difficulty": cards.difficulty,
     "recall": cards.recall,

@@ -2,7 +2,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from analytics.learner_summaries import WINDOW_DAYS, standings_of, standings_of_groups
+from analytics.learner_summaries import WINDOW_DAYS, group_summaries, standings_of
 from core.accounts.groups import check_manages_something, learner_memberships, managed_groups
 from core.domain.days import now_ms
 from core.text.plain import fold
@@ -21,13 +21,13 @@ def console_page(request: HttpRequest) -> HttpResponse:
     if group or not actor.is_admin:
         members = learner_memberships().filter(group__in=groups)
         learners = learners.filter(pk__in=members.values("user"))
-    standings, part = standings_of(learners, now_ms()), fold(request.GET.get("q", "").strip())
-    matching = [each for each in standings if part in fold(str(each.subject))]
+    summaries, name_query = standings_of(learners, now_ms()), fold(request.GET.get("q", "").strip())
+    matching = [each for each in summaries if name_query in fold(str(each.subject))]
     context = {
         "group": group,
-        "groups": standings_of_groups(groups, standings),
+        "groups": group_summaries(groups, summaries),
         "page": Paginator(matching, 50).get_page(request.GET.get("page")),
-        "in_need": sum(bool(each.concerns) for each in standings),
+        "in_need": sum(bool(each.concerns) for each in summaries),
         "days": WINDOW_DAYS,
     }
     return render(request, "manage/overview.html", context)

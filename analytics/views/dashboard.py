@@ -3,12 +3,12 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
-from analytics.dashboard.calibration import VERDICTS, awaits_fit
-from analytics.dashboard.chart import MIN_FOR_CHART
-from analytics.dashboard.facts import Facts, Filters
-from analytics.dashboard.retention import desired_then, knowledge_on, reviews_of
+from analytics.dashboard.calibration import VERDICT_LABELS, needs_backtest
+from analytics.dashboard.chart import MIN_CHART_REVIEWS
+from analytics.dashboard.data import DashboardData, Filters
+from analytics.dashboard.retention import expected_recall_on, scheduled_retention, true_retention_rows
 from analytics.dashboard.tabs import CHARTS, TABS
-from analytics.dashboard.work import streak_of
+from analytics.dashboard.workload import streak_of
 from analytics.evaluation.calibration import bin_of
 from core.domain.days import now_ms
 from core.models import Deck, Job
@@ -24,48 +24,60 @@ def dashboard_page(request: HttpRequest, tab: str = "overview") -> HttpResponse:
     decks = Deck.objects.owned_by(user).live()
     days = min(int(text), MAX_DAYS) or None if text.isdecimal() else None
     tag = "".join(filter(str.isprintable, request.GET.get("tag", "")[:MAX_TAG_LENGTH])).strip()
-    facts = Facts(user, now_ms(), filters := Filters(chosen(request, "deck", decks), tag, days))
+    data = DashboardData(user, now_ms(), filters := Filters(chosen(request, "deck", decks), tag, days))
     query = QueryDict(mutable=True)
     query.update(
         {name: str(getattr(value, "pk", value)) for name, value in filters._asdict().items() if value}
     )
-    charts = {name: CHARTS[name](facts) for name in TABS[tab]}
+    charts = {name: CHARTS[name](data) for name in TABS[tab]}
     if tab == "calibration" and not charts["reliability"].rows:
-        charts = {"reliability": charts["reliability"]}  # The others would only repeat what it lacks.
+        # The other charts would only repeat the message that there is too little data.
+        charts = {"reliability": charts["reliability"]}
     context = {
         "tab": tab,
         "charts": charts,
         "has_figures": any(chart.figure for chart in charts.values()),
-        "headlines": _headlines(facts) if tab == "overview" else [],
+        "headlines": _headlines(data) if tab == "overview" else [],
         "filters": filters,
         "query": query.urlencode(),
         "decks": sorted(decks, key=lambda deck: deck.folded_path),
         "periods": _PERIODS | ({days: f"Last {counted(days, 'day')}"} if days else {}),
-        "is_new": not len(facts.history) and tab != "reading",
-        "matches_nothing": bool(filters.deck or tag) and not facts.cards.exists(),
+        "is_new": not len(data.history) and tab != "reading",
+        "matches_nothing": bool(filters.deck or tag) and not data.cards.exists(),
         "fit": Job.objects.owned_by(user).unfinished().filter(kind="optimize").first(),
     }
     return render(request, "dashboard.html", context)
 
 
-def _headlines(facts: Facts) -> list[tuple[str, Any, str]]:
-    reviews, (known, met), streak = reviews_of(facts), knowledge_on(facts, facts.today), streak_of(facts)
-    remembered, aim, gap, verdict = "–", "Too few reviews", "–", "Too few reviews"
-    if awaits_fit(facts):
+def _headlines(data: DashboardData) -> list[tuple[str, Any, str]]:
+    reviews, (known, studied_count), streak = (
+        true_retention_rows(data),
+        expected_recall_on(data, data.today),
+        streak_of(data),
+    )
+    remembered, target_text, gap, verdict = "–", "Too few reviews", "–", "Too few reviews"
+    if needs_backtest(data):
         verdict = "No model is fitted yet"
-    if len(reviews) >= MIN_FOR_CHART:
-        remembered, desired = percent(facts.history.recalled[reviews].mean(), 1), desired_then(facts, reviews)
-        aim = f"Aiming for {percent(desired)}" if desired else f"Of {counted(len(reviews), 'review')}"
-    if len(facts.judged) >= MIN_FOR_CHART:
-        found = facts.gap
-        whole = bin_of(*facts.outcomes)  # The tile must agree with the rounded figures beside it.
+    if len(reviews) >= MIN_CHART_REVIEWS:
+        remembered, desired = (
+            percent(data.history.recalled[reviews].mean(), 1),
+            scheduled_retention(data, reviews),
+        )
+        target_text = f"Aiming for {percent(desired)}" if desired else f"Of {counted(len(reviews), 'review')}"
+    if len(data.scored_rows) >= MIN_CHART_REVIEWS:
+        found = data.gap
+        # Both percentages are rounded before subtracting, so that the difference agrees with the rounded
+        # percentages in the chart's title.
+        overall = bin_of(*data.outcomes)
         gap, verdict = (
-            f"{round(100 * whole.actual, 1) - round(100 * whole.predicted, 1):+.1f} pts".replace("-", "−"),
-            VERDICTS[found.verdict],
+            f"{round(100 * overall.actual, 1) - round(100 * overall.predicted, 1):+.1f} pts".replace(
+                "-", "−"
+            ),
+            VERDICT_LABELS[found.verdict],
         )
     return [
         ("Actual minus predicted", gap, verdict),
-        ("Remembered", remembered, aim),
-        ("Cards you would recall", f"{known:,.0f}", f"Estimated, of {met:,} met"),
+        ("Remembered", remembered, target_text),
+        ("Cards you would recall", f"{known:,.0f}", f"Estimated, of {studied_count:,} met"),
         ("Streak", counted(streak.current, "day"), f"Longest {streak.longest:,}"),
     ]

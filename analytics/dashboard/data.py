@@ -1,4 +1,4 @@
-"""Everything that a learner's charts are made from, as it stands at one request."""
+"""Loads and derives the data for a learner's charts. Each value is computed at most once per request."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +24,7 @@ from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.models import Backtest
 
 MATURE_DAYS = 21
-_IN_HISTORY = ("review_id", "card", "at_ms", "day", "rating", "phase", "duration_ms")
+_HISTORY_COLUMNS = ("review_id", "card", "at_ms", "day", "rating", "phase", "duration_ms")
 
 
 class Filters(NamedTuple):
@@ -34,7 +34,10 @@ class Filters(NamedTuple):
 
 
 class Replay(NamedTuple):
-    """By row: FSRS-6's recall before the answer, and its memory after."""
+    """The result of replaying the history with FSRS-6.
+
+    For each row, the arrays hold the predicted recall before the answer and the memory state after it.
+    """
 
     recall: Floats
     stability: Floats
@@ -42,7 +45,13 @@ class Replay(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Facts:
+class DashboardData:
+    """One learner's data for one request, with the dashboard's filters.
+
+    Masks and float arrays have one entry for each row of `history`, unless their docstring says otherwise.
+    Properties whose name ends in `_rows` hold indexes into `history`.
+    """
+
     user: User
     now_ms: int
     filters: Filters
@@ -57,14 +66,19 @@ class Facts:
 
     @cached_property
     def cards(self) -> QuerySet[Card]:
-        """The live cards of the deck and tag."""
+        """Return the cards that match the deck and tag filters and are not deleted."""
         deck, tag, _ = self.filters
         cards = find_cards(self.user, literal_term("tag", tag) if tag else "", self.now_ms)
         return cards.filter(deck__in=with_subdecks(deck)) if deck else cards
 
     @cached_property
-    def details(self) -> Answers:
-        """A card that came without history has a row for its start, so that its first answer has a delay."""
+    def columns(self) -> Answers:
+        """Return all of the learner's answers, with one extra row for each card that has a starting memory
+        state.
+
+        Such a card was imported without its full history. The extra row has review id 0, and gives the card's
+        first real answer an elapsed time.
+        """
         card, at_ms, day, *_ = self._starts
         zero, unknown = np.zeros_like(card), np.full(len(card), np.nan)
         starts = Answers(
@@ -74,11 +88,11 @@ class Facts:
 
     @cached_property
     def history(self) -> History:
-        """The same rows, without their notes, decks and presets."""
-        rows = self.details
+        """Return the rows of `columns` as a History, in which notes, decks and presets are unknown."""
+        rows = self.columns
         unknown = np.broadcast_to(UNKNOWN, len(rows.card))
         return History(
-            **{name: getattr(rows, name) for name in _IN_HISTORY},
+            **{name: getattr(rows, name) for name in _HISTORY_COLUMNS},
             **dict.fromkeys(("note", "deck", "preset"), unknown),
             clock_ms=rows.at_ms,
             is_outlier=np.zeros(len(rows.card), bool),
@@ -86,26 +100,30 @@ class Facts:
 
     @cached_property
     def deck_ids(self) -> Floats:
-        """By row: where its card is now, or NaN."""
+        """Return, for each row, the id of its card's current deck, or NaN if the card has no deck."""
         cards = Card.objects.owned_by(self.user).exclude(deck=None).order_by("source_id")
         source_ids, deck_ids = integer_columns(cards.values_list("source_id", "deck"))
         return look_up(self.history.card, source_ids, deck_ids.astype(float))
 
     @cached_property
     def is_answer(self) -> Mask:
+        """Mark the real answers, as opposed to the extra rows for starting memory states."""
         return self.history.review_id > 0
 
     @cached_property
-    def in_cards(self) -> Mask:
-        """The rows of the deck and tag. Without either, those of deleted cards and review logs count too."""
+    def matches_card_filter(self) -> Mask:
+        """Mark the rows whose card matches the deck and tag filters.
+
+        If neither filter is set, all rows match, including those of deleted cards and imported review logs.
+        """
         if not (self.filters.deck or self.filters.tag):
             return np.ones(len(self.history), bool)
         return np.isin(self.history.card, list(self.cards.values_list("source_id", flat=True)))
 
     @cached_property
-    def answers(self) -> Mask:
-        """Of the deck, tag and period."""
-        return self.is_answer & self.in_cards & (self.history.day >= self.first_day)
+    def is_selected(self) -> Mask:
+        """Mark the answers that match the deck, tag and period filters."""
+        return self.is_answer & self.matches_card_filter & (self.history.day >= self.first_day)
 
     @cached_property
     def backtest(self) -> Backtest | None:
@@ -113,8 +131,12 @@ class Facts:
 
     @cached_property
     def predicted(self) -> Floats:
-        """Only what was predicted without knowing the answer: logged before it, or else in the backtest."""
-        logged = self.details.logged
+        """Return each row's out-of-sample predicted recall, or NaN if there is none.
+
+        The prediction that was logged before the answer is preferred, and the backtest's prediction is used
+        otherwise.
+        """
+        logged = self.columns.logged
         if not self.backtest:
             return logged
         return np.where(
@@ -122,52 +144,69 @@ class Facts:
         )
 
     @cached_property
-    def targets_of_any_time(self) -> Ints:
-        return self.history.ordered(self.is_answer & self.in_cards & (self.history.elapsed_days > 0))
+    def all_time_long_term_rows(self) -> Ints:
+        """Return, in time order, the answers given at least a day after the card's previous answer.
+
+        The deck and tag filters apply, but the period filter does not.
+        """
+        return self.history.ordered(
+            self.is_answer & self.matches_card_filter & (self.history.elapsed_days > 0)
+        )
 
     @cached_property
-    def targets(self) -> Ints:
-        return self.targets_of_any_time[self.answers[self.targets_of_any_time]]
+    def long_term_rows(self) -> Ints:
+        """Return those of `all_time_long_term_rows` that fall in the selected period."""
+        return self.all_time_long_term_rows[self.is_selected[self.all_time_long_term_rows]]
 
     @cached_property
-    def is_judged(self) -> Mask:
-        """By place in `targets_of_any_time`."""
-        return np.asarray((self.answers & ~np.isnan(self.predicted))[self.targets_of_any_time])
+    def is_scored(self) -> Mask:
+        """Mark the entries of `all_time_long_term_rows` that fall in the selected period and have a
+        prediction.
+        """
+        return np.asarray((self.is_selected & ~np.isnan(self.predicted))[self.all_time_long_term_rows])
 
     @cached_property
-    def judged(self) -> Ints:
-        return self.targets_of_any_time[self.is_judged]
+    def scored_rows(self) -> Ints:
+        """Return the rows on which calibration is measured: those of `long_term_rows` that have a prediction."""
+        return self.all_time_long_term_rows[self.is_scored]
 
     @cached_property
     def outcomes(self) -> tuple[Mask, Floats]:
-        """Of the `judged` rows: whether each was recalled, and what was predicted."""
-        return self.history.recalled[self.judged], self.predicted[self.judged]
+        """Return, for each of `scored_rows`, whether the card was recalled and the predicted recall."""
+        return self.history.recalled[self.scored_rows], self.predicted[self.scored_rows]
 
     @cached_property
     def gap(self) -> Gap:
-        return gap_of(*self.outcomes, self.history.day[self.judged])
+        """Return actual minus predicted recall over `scored_rows`, with its confidence interval."""
+        return gap_of(*self.outcomes, self.history.day[self.scored_rows])
 
     @cached_property
     def is_review(self) -> Mask:
-        """What Anki's true retention counts, of the deck and tag but of any time."""
-        was_due = (self.history.phase == Phase.REVIEW) & (self.details.ahead == 0)
+        """Mark the answers that count towards Anki's true retention.
+
+        The deck and tag filters apply, but the period filter does not.
+        """
+        was_due = (self.history.phase == Phase.REVIEW) & (self.columns.ahead == 0)
         return np.asarray(
-            self.is_answer & self.in_cards & (was_due | (self.details.interval_before_s >= DAY_S))
+            self.is_answer & self.matches_card_filter & (was_due | (self.columns.interval_before_s >= DAY_S))
         )
 
     @cached_property
     def is_mature(self) -> Mask:
-        """A review log tells no intervals, so there the time that passed stands in."""
-        scheduled = self.details.interval_before_s / DAY_S
+        """Mark the rows whose scheduled interval was at least `MATURE_DAYS`.
+
+        Imported review logs have no intervals, so the elapsed time is used for their rows.
+        """
+        scheduled = self.columns.interval_before_s / DAY_S
         return np.where(np.isnan(scheduled), self.history.elapsed_days, scheduled) >= MATURE_DAYS
 
     @cached_property
-    def own_model(self) -> Fsrs6:
+    def learner_model(self) -> Fsrs6:
         return scheduler_of(self.user.active_parameters).fsrs6
 
     @cached_property
-    def own_replay(self) -> Replay:
-        return self._replay(self.own_model) if self.user.active_parameters else self.default_replay
+    def learner_replay(self) -> Replay:
+        return self._replay(self.learner_model) if self.user.active_parameters else self.default_replay
 
     @cached_property
     def default_replay(self) -> Replay:
@@ -175,20 +214,20 @@ class Facts:
 
     def _replay(self, model: Fsrs6) -> Replay:
         history, (card, _, _, *start) = self.history, self._starts
-        found, memory = Replay(*np.full((3, len(history)), np.nan)), None
+        replay, memory = Replay(*np.full((3, len(history)), np.nan)), None
         for rows, rating, days in self._steps:
             if memory is None:
                 memory = model.first_memory(rating)
             else:
                 memory = Memory(*(part[: len(rows)] for part in memory))
-                found.recall[rows] = recall = model.recall(memory, days)
+                replay.recall[rows] = recall = model.recall(memory, days)
                 memory = model.updated(memory, rating, days, recall)
             if len(card):
                 is_start = ~self.is_answer[rows]
                 for part, given in zip(memory, start, strict=True):
                     part[is_start] = look_up(history.card[rows[is_start]], card, given)
-            found.stability[rows], found.difficulty[rows] = memory
-        return found
+            replay.stability[rows], replay.difficulty[rows] = memory
+        return replay
 
     @cached_property
     def _steps(self) -> list[Step]:
@@ -196,6 +235,9 @@ class Facts:
 
     @cached_property
     def _starts(self) -> tuple[Ints, Ints, Ints, Floats, Floats]:
+        """Return the source id, time, day, stability and difficulty of the cards that have a starting memory
+        state.
+        """
         cards = Card.objects.owned_by(self.user).filter(start_ms__isnull=False).order_by("source_id")
         rows = list(
             cards.values_list("source_id", "start_ms", "start_day", "start_stability", "start_difficulty")
@@ -206,8 +248,8 @@ class Facts:
 
 
 def look_up(wanted: Ints, ascending_ids: Ints, values: Floats) -> Floats:
-    """The value of each wanted id, or NaN."""
+    """Return the value for each id in `wanted`, or NaN for an id that is not in `ascending_ids`."""
     if not len(ascending_ids):
         return np.full(len(wanted), np.nan)
-    places = np.minimum(np.searchsorted(ascending_ids, wanted), len(ascending_ids) - 1)
-    return np.where(ascending_ids[places] == wanted, values[places], np.nan)
+    positions = np.minimum(np.searchsorted(ascending_ids, wanted), len(ascending_ids) - 1)
+    return np.where(ascending_ids[positions] == wanted, values[positions], np.nan)

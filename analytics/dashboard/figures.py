@@ -1,4 +1,4 @@
-"""The few kinds of figure that the dashboard has."""
+"""Builds the kinds of Plotly figure that several dashboard charts share."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -8,11 +8,11 @@ from typing import Any
 from analytics.dashboard.periods import Periods
 from core.web.plotting import ACCENT, BAND_FILL, FAINT, MUTED, Figure, Observation, figure, recall_axis_range
 
-EXPECTED = {"color": MUTED, "size": 9, "symbol": "diamond-open", "line": {"width": 1.5}}
+PREDICTED_MARKER = {"color": MUTED, "size": 9, "symbol": "diamond-open", "line": {"width": 1.5}}
 
 
 def label(text: str, length: int = 22) -> str:
-    """Plotly reads labels as HTML."""
+    """Shorten a label to its last characters and escape it, because Plotly interprets labels as HTML."""
     return escape(text if len(text) <= length else f"…{text[1 - length :]}", quote=False)
 
 
@@ -48,37 +48,45 @@ def band(x: Sequence[Any], points: Sequence[Observation]) -> dict[str, Any]:
 
 
 def over_time(
-    periods: Periods, starts: list[date], points: Sequence[Observation], aim: str, aims: list[float | None]
+    periods: Periods,
+    starts: list[date],
+    points: Sequence[Observation],
+    reference_name: str,
+    reference_values: list[float | None],
 ) -> Figure:
-    """Recall in each period, beside what it should have been."""
+    """Plot the actual recall in each period, together with a reference series such as predicted or desired
+    recall.
+    """
 
-    def broken(values: list[Any]) -> list[Any]:
-        return periods.broken_at_gaps(starts, values)
+    def gapped(values: list[Any]) -> list[Any]:
+        return periods.with_gaps(starts, values)
 
-    x = broken([start.isoformat() for start in starts])
-    aimed = {
+    x = gapped([start.isoformat() for start in starts])
+    reference = {
         "x": x,
-        "y": broken(aims),
-        "name": aim,
+        "y": gapped(reference_values),
+        "name": reference_name,
         "mode": "lines+markers",
-        "marker": EXPECTED | {"size": 6},
+        "marker": PREDICTED_MARKER | {"size": 6},
         "line": {"color": MUTED, "width": 1, "dash": "dot"},
-        "hovertemplate": aim + " %{y:.1%}<extra></extra>",
+        "hovertemplate": reference_name + " %{y:.1%}<extra></extra>",
     }
     actual = {
         "x": x,
-        "y": broken([each.actual for each in points]),
-        "customdata": broken([each.n for each in points]),
+        "y": gapped([each.actual for each in points]),
+        "customdata": gapped([each.n for each in points]),
         "name": "You recalled",
         "mode": "lines+markers",
         "marker": {"color": ACCENT, "size": 7},
         "line": {"color": ACCENT, "width": 2},
-        "error_y": _reach([each or points[0] for each in broken(list(points))]),
+        "error_y": _error_bars([each or points[0] for each in gapped(list(points))]),
         "hovertemplate": "From %{x|%-d %b %Y}<br>%{y:.1%} of %{customdata:,}<extra></extra>",
     }
-    lowest = min(*(each.low for each in points), *(each or 1 for each in aims))
+    lowest = min(*(each.low for each in points), *(each or 1 for each in reference_values))
     return figure(
-        [*[aimed] * any(aims), actual], xaxis=periods.axis, yaxis={"range": recall_axis_range(lowest)}
+        [*[reference] * any(reference_values), actual],
+        xaxis=periods.axis,
+        yaxis={"range": recall_axis_range(lowest)},
     )
 
 
@@ -87,7 +95,7 @@ def by_group(names: Sequence[str], predicted: Sequence[float], points: Sequence[
     expected = {
         "x": list(predicted),
         "name": "Predicted",
-        "marker": EXPECTED,
+        "marker": PREDICTED_MARKER,
         "hovertemplate": "Predicted %{x:.1%}<extra></extra>",
     }
     actual = {
@@ -95,7 +103,7 @@ def by_group(names: Sequence[str], predicted: Sequence[float], points: Sequence[
         "customdata": [each.n for each in points],
         "name": "You recalled",
         "marker": {"color": ACCENT, "size": 8},
-        "error_x": _reach(points),
+        "error_x": _error_bars(points),
         "hovertemplate": "%{x:.1%} of %{customdata:,}<extra></extra>",
     }
     return figure(
@@ -110,7 +118,7 @@ def by_group(names: Sequence[str], predicted: Sequence[float], points: Sequence[
     )
 
 
-def _reach(points: Sequence[Observation]) -> dict[str, Any]:
+def _error_bars(points: Sequence[Observation]) -> dict[str, Any]:
     return {
         "array": [each.high - each.actual for each in points],
         "arrayminus": [each.actual - each.low for each in points],

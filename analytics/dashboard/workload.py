@@ -1,13 +1,13 @@
-"""How much the learner has studied, and how much is to come."""
+"""Charts that show how much the learner has studied and how many reviews are coming up."""
 
 from typing import NamedTuple
 
 import numpy as np
 from django.db.models import Count
 
-from analytics.dashboard import drawing
-from analytics.dashboard.chart import COUNT, DATE, DECIMAL, PERCENT, TEXT, Chart, too_few
-from analytics.dashboard.facts import Facts
+from analytics.dashboard import figures
+from analytics.dashboard.chart import COUNT, DATE, DECIMAL, PERCENT, TEXT, Chart, placeholder_if_too_few
+from analytics.dashboard.data import DashboardData
 from analytics.dashboard.periods import distinct_days, periods_of
 from core.domain.days import to_date
 from core.models import Deck
@@ -21,19 +21,19 @@ _MINUTE_MS = 60_000
 
 
 class Streak(NamedTuple):
-    current: int  # It stands until the end of a day without study.
+    current: int  # The current streak ends only after a whole day has passed without study.
     longest: int
 
 
-def streak_of(facts: Facts) -> Streak:
-    days, _ = distinct_days(facts.history.day[facts.is_answer & facts.in_cards])
+def streak_of(data: DashboardData) -> Streak:
+    days, _ = distinct_days(data.history.day[data.is_answer & data.matches_card_filter])
     runs = np.diff(np.flatnonzero(np.diff(days, prepend=-9) != 1), append=len(days))
-    return Streak(int(runs[-1]) if len(days) and days[-1] >= facts.today - 1 else 0, int(runs.max(initial=0)))
+    return Streak(int(runs[-1]) if len(days) and days[-1] >= data.today - 1 else 0, int(runs.max(initial=0)))
 
 
-def today(facts: Facts) -> Chart:
-    history = facts.history
-    rows = facts.answers & (history.day == facts.today)
+def today(data: DashboardData) -> Chart:
+    history = data.history
+    rows = data.is_selected & (history.day == data.today)
     if not (count := int(rows.sum())):
         return Chart("You have not studied today")
     minutes = history.duration_ms[rows].sum() / _MINUTE_MS
@@ -43,46 +43,51 @@ def today(facts: Facts) -> Chart:
         "Review": Phase.REVIEW,
         "Relearning": Phase.RELEARNING,
     }
-    groups = {name: own for name, phase in kinds.items() if (own := rows & (history.phase == phase)).any()}
+    groups = {
+        name: subset for name, phase in kinds.items() if (subset := rows & (history.phase == phase)).any()
+    }
     return Chart(
         f"Today you gave {counted(count, 'answer')} in {counted(max(1, round(minutes)), 'minute')}",
         columns=[("Cards", TEXT), ("Answers", COUNT), ("Passed", PERCENT), ("Minutes", DECIMAL)],
         rows=[
-            (name, int(own.sum()), history.recalled[own].mean(), history.duration_ms[own].sum() / _MINUTE_MS)
-            for name, own in groups.items()
+            (
+                name,
+                int(subset.sum()),
+                history.recalled[subset].mean(),
+                history.duration_ms[subset].sum() / _MINUTE_MS,
+            )
+            for name, subset in groups.items()
         ],
     )
 
 
-def calendar(facts: Facts) -> Chart:
-    days, counts = np.unique(facts.history.day[facts.answers], return_counts=True)
+def calendar(data: DashboardData) -> Chart:
+    days, counts = np.unique(data.history.day[data.is_selected], return_counts=True)
     if not len(days):
         return Chart("When do you study?", "This fills in from your first answer.", missing=1)
-    # A history that ended long ago is shown as it ended.
-    last = facts.today if days[-1] > facts.today - 180 else int(days[-1])
+    # If the learner has not studied for 180 days, the calendar ends on their last study day instead of today.
+    last = data.today if days[-1] > data.today - 180 else int(days[-1])
     first = last - to_date(last).weekday() - 7 * (_WEEKS_SHOWN - 1)
     by_day = {
         day: count for day, count in zip(days.tolist(), counts.tolist(), strict=True) if first <= day <= last
     }
     grid = np.arange(first, first + 7 * _WEEKS_SHOWN).reshape(-1, 7).T.tolist()
-    busy = max(2, np.quantile(list(by_day.values()) or [1], 0.9))
+    busy_day_count = max(2, np.quantile(list(by_day.values()) or [1], 0.9))
     trace = {
         "type": "heatmap",
         "x": [to_date(day).isoformat() for day in grid[0]],
-        "z": [
-            [by_day.get(day, 0) if facts.first_day <= day <= last else None for day in row] for row in grid
-        ],
+        "z": [[by_day.get(day, 0) if data.first_day <= day <= last else None for day in row] for row in grid],
         "text": [[f"{to_date(day):%d %b %Y}" for day in row] for row in grid],
         "hovertemplate": "%{text}: %{z:,} answers<extra></extra>",
         "hoverongaps": False,
-        "colorscale": [[0, "var(--hover)"], [0.5 / busy, FAINT], [1, ACCENT]],
+        "colorscale": [[0, "var(--hover)"], [0.5 / busy_day_count, FAINT], [1, ACCENT]],
         "zmin": 0,
-        "zmax": busy,
+        "zmax": busy_day_count,
         "showscale": False,
         "xgap": 1.5,
         "ygap": 1.5,
     }
-    plain, (current, longest) = {"showgrid": False, "showline": False}, streak_of(facts)
+    plain, (current, longest) = {"showgrid": False, "showline": False}, streak_of(data)
     return Chart(
         f"A streak of {counted(current, 'day')}; your longest is {longest:,}"
         if current
@@ -101,17 +106,15 @@ def calendar(facts: Facts) -> Chart:
     )
 
 
-def forecast(facts: Facts) -> Chart:
-    cards = facts.cards.filter(suspended=False, deck__mode=Deck.Mode.GRADED).exclude(phase=Phase.NEW)
-    due = (
-        cards.exclude(due_day__gte=facts.today + _FORECAST_DAYS).values_list("due_day").annotate(Count("pk"))
-    )
+def forecast(data: DashboardData) -> Chart:
+    cards = data.cards.filter(suspended=False, deck__mode=Deck.Mode.GRADED).exclude(phase=Phase.NEW)
+    due = cards.exclude(due_day__gte=data.today + _FORECAST_DAYS).values_list("due_day").annotate(Count("pk"))
     counts, overdue = [0] * _FORECAST_DAYS, 0
     for day, count in due:
-        if day is not None and day < facts.today:
+        if day is not None and day < data.today:
             overdue += count
         else:
-            counts[0 if day is None else day - facts.today] += count
+            counts[0 if day is None else day - data.today] += count
     late = f"{counted(overdue, 'card')} {'is' if overdue == 1 else 'are'} overdue"
     if not any(counts):
         return Chart(
@@ -120,62 +123,62 @@ def forecast(facts: Facts) -> Chart:
             else "No card comes due in the next 30 days",
             "" if cards.exists() else "You have no card in study. A review log brings none.",
         )
-    dates = [to_date(facts.today + ahead) for ahead in range(_FORECAST_DAYS)]
+    dates = [to_date(data.today + ahead) for ahead in range(_FORECAST_DAYS)]
     return Chart(
         f"{counted(sum(counts[:7]), 'review')} due in the next 7 days",
         f"Besides these, {late}." if overdue else "Nothing is overdue.",
         [("Day", DATE), ("Due", COUNT)],
         list(zip(dates, counts, strict=True)),
-        drawing.bars(
+        figures.bars(
             dates, counts, x_axis={"type": "date", "tickformat": "%-d %b", "nticks": 6}, y_title="Cards"
         ),
         "Each card counts once, on its next due day. New cards and repeats will add to the later days.",
     )
 
 
-def time_spent(facts: Facts) -> Chart:
-    history, answers = facts.history, np.flatnonzero(facts.answers)
+def time_spent(data: DashboardData) -> Chart:
+    history, answers = data.history, np.flatnonzero(data.is_selected)
     if not (total_ms := history.duration_ms[answers].sum()):
         return Chart("How long do you study?", "This fills in from your first timed answer.", missing=1)
     periods = periods_of(history.day[answers])
     rows = [
-        (start, history.duration_ms[own].sum() / _MINUTE_MS, len(own))
-        for start, own in periods.split(answers)
+        (start, history.duration_ms[subset].sum() / _MINUTE_MS, len(subset))
+        for start, subset in periods.split(answers)
     ]
-    a_day = total_ms / _MINUTE_MS / len(np.unique(history.day[answers]))
+    minutes_per_day = total_ms / _MINUTE_MS / len(np.unique(history.day[answers]))
     return Chart(
-        f"You spend about {counted(max(1, round(a_day)), 'minute')} on a day of study",
+        f"You spend about {counted(max(1, round(minutes_per_day)), 'minute')} on a day of study",
         f"{total_ms / 3_600_000:,.1f} hours in all, "
         f"and {total_ms / 1000 / len(answers):.0f} seconds an answer.",
         [("From", DATE), ("Minutes", DECIMAL), ("Answers", COUNT)],
         rows,
-        drawing.bars(
+        figures.bars(
             periods.starts, [row[1] for row in rows], x_axis=periods.axis, y_title=f"Minutes a {periods.unit}"
         ),
     )
 
 
-def buttons(facts: Facts) -> Chart:
-    history, answers = facts.history, facts.answers
-    if chart := too_few("Which buttons do you press?", int(answers.sum())):
+def buttons(data: DashboardData) -> Chart:
+    history, answers = data.history, data.is_selected
+    if chart := placeholder_if_too_few("Which buttons do you press?", int(answers.sum())):
         return chart
     kinds = {
-        "Learning": ~facts.is_review,
-        "Young": facts.is_review & ~facts.is_mature,
-        "Mature": facts.is_review & facts.is_mature,
+        "Learning": ~data.is_review,
+        "Young": data.is_review & ~data.is_mature,
+        "Mature": data.is_review & data.is_mature,
     }
     counts = {
-        name: np.bincount(history.rating[answers & own], minlength=5)[1:]
-        for name, own in kinds.items()
-        if (answers & own).any()
+        name: np.bincount(history.rating[answers & subset], minlength=5)[1:]
+        for name, subset in kinds.items()
+        if (answers & subset).any()
     }
-    looks = ("var(--danger)", MUTED, FAINT, ACCENT)
+    colours = ("var(--danger)", MUTED, FAINT, ACCENT)
     traces = [
         {
             "type": "bar",
             "name": rating.name.title(),
             "x": list(counts),
-            "y": [own[rating - 1] / own.sum() for own in counts.values()],
+            "y": [subset[rating - 1] / subset.sum() for subset in counts.values()],
             "marker": {"color": colour},
             "texttemplate": "%{y:.0%}",
             "textposition": "outside",
@@ -185,14 +188,14 @@ def buttons(facts: Facts) -> Chart:
             "textangle": 0,
             "hovertemplate": "%{fullData.name}: %{y:.1%}<extra></extra>",
         }
-        for rating, colour in zip(Rating, looks, strict=True)
+        for rating, colour in zip(Rating, colours, strict=True)
     ]
-    whole = np.sum(list(counts.values()), axis=0)
-    usual = Rating(int(whole.argmax()) + 1).name.title()
+    totals = np.sum(list(counts.values()), axis=0)
+    most_common = Rating(int(totals.argmax()) + 1).name.title()
     return Chart(
-        f"You press {usual} on {percent(whole.max() / whole.sum(), 0)} of answers",
+        f"You press {most_common} on {percent(totals.max() / totals.sum(), 0)} of answers",
         "By how far along the card was.",
         [("Cards", TEXT), *((rating.name.title(), COUNT) for rating in Rating)],
-        [(name, *own.tolist()) for name, own in counts.items()],
+        [(name, *subset.tolist()) for name, subset in counts.items()],
         figure(traces, yaxis={"range": [0, 1.08], "visible": False}, bargap=0.1),
     )
