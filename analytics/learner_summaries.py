@@ -32,7 +32,7 @@ class DayTotals(NamedTuple):
 
     answers: int
     spent_ms: int
-    reviews: int  # This counts the answers that count towards true retention.
+    reviews: int  # Reviews are the answers that count towards true retention.
     passed: int
     # This counts the reviews with a logged desired retention, which imported reviews lack. `target_sum` is
     # the sum of those retentions.

@@ -53,9 +53,7 @@ def gap_for_rows(data: DashboardData, rows: Ints, confidence: float = 0.95) -> G
 
 
 def needs_backtest(data: DashboardData) -> bool:
-    """Return whether there are enough reviews for a chart, but too few have a prediction because no backtest
-    has run.
-    """
+    """Return whether the calibration charts are empty only because no backtest has run."""
     return len(data.scored_rows) < MIN_CHART_REVIEWS <= len(data.long_term_rows) and not data.backtest
 
 
@@ -132,7 +130,8 @@ def reliability(data: DashboardData) -> Chart:
     return Chart(
         f"{VERDICT_LABELS[gap.verdict]}: when we say {percent(overall.predicted, 1)}, "
         f"you recall {percent(overall.actual, 1)}",
-        f"{_describe_gap(gap)}{_describe_worst_bin(gap, bins)} Above the dotted line, you did better than predicted.",
+        f"{_describe_gap(gap)}{_describe_worst_bin(gap, bins)} "
+        "Above the dotted line, you did better than predicted.",
         [("Model", TEXT), *BIN_COLUMNS],
         [(name, *bin_cells(each)) for name, points in reversed(series.items()) for each in points],
         figure(
@@ -159,10 +158,9 @@ def _describe_gap(gap: Gap) -> str:
 
 
 def _describe_worst_bin(gap: Gap, bins: Sequence[Bin]) -> str:
-    """Return a sentence about the worst bin if it is clearly off although the model is well calibrated
-    overall.
+    """Return a sentence about a bin that is clearly off in a model that is well calibrated overall, or "".
 
-    This can happen because errors in opposite directions cancel out. Otherwise return "".
+    Such a bin can exist because errors in opposite directions cancel out.
     """
     worst = max(bins, key=lambda each: max(each.low - each.predicted, each.predicted - each.high))
     if (
@@ -197,11 +195,11 @@ def scores(data: DashboardData) -> Chart:
     found = calibrations(data)
     own, defaults, constant = (each.log_loss or 0 for each in found.values())
     best_baseline, name = min((defaults, "the defaults"), (constant, "your past average"))
-    improvement = 1 - own / best_baseline
+    gain = 1 - own / best_baseline
     return Chart(
         f"Your model predicts about as well as {name}"
-        if abs(improvement) < 0.005
-        else f"Your model predicts {abs(improvement):.1%} {'better' if improvement > 0 else 'worse'} than {name}",
+        if abs(gain) < 0.005
+        else f"Your model predicts {abs(gain):.1%} {'better' if gain > 0 else 'worse'} than {name}",
         f"In log loss, beside its nearer rival, on the same {counted(len(data.scored_rows), 'review')}.",
         [("Model", TEXT), ("Log loss", SCORE), ("RMSE (bins)", SCORE), ("AUC", SCORE)],
         [(name, each.log_loss, each.rmse_bins, each.auc) for name, each in found.items()],

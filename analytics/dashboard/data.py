@@ -73,11 +73,10 @@ class DashboardData:
 
     @cached_property
     def columns(self) -> Answers:
-        """Return all of the learner's answers, with one extra row for each card that has a starting memory
-        state.
+        """Return all of the learner's answers, and a row for each card's starting memory state.
 
-        Such a card was imported without its full history. The extra row has review id 0, and gives the card's
-        first real answer an elapsed time.
+        A card has a starting state if it was imported without its full history. The extra row has review id
+        0, and gives the card's first real answer an elapsed time.
         """
         card, at_ms, day, *_ = self._starts
         zero, unknown = np.zeros_like(card), np.full(len(card), np.nan)
@@ -160,14 +159,12 @@ class DashboardData:
 
     @cached_property
     def is_scored(self) -> Mask:
-        """Mark the entries of `all_time_long_term_rows` that fall in the selected period and have a
-        prediction.
-        """
+        """Mark the entries of `all_time_long_term_rows` that are in the period and have a prediction."""
         return np.asarray((self.is_selected & ~np.isnan(self.predicted))[self.all_time_long_term_rows])
 
     @cached_property
     def scored_rows(self) -> Ints:
-        """Return the rows on which calibration is measured: those of `long_term_rows` that have a prediction."""
+        """Return those of `long_term_rows` that have a prediction. Calibration is measured on them."""
         return self.all_time_long_term_rows[self.is_scored]
 
     @cached_property
@@ -235,9 +232,7 @@ class DashboardData:
 
     @cached_property
     def _starts(self) -> tuple[Ints, Ints, Ints, Floats, Floats]:
-        """Return the source id, time, day, stability and difficulty of the cards that have a starting memory
-        state.
-        """
+        """Return the card source id, time, day, stability and difficulty of each starting memory state."""
         cards = Card.objects.owned_by(self.user).filter(start_ms__isnull=False).order_by("source_id")
         rows = list(
             cards.values_list("source_id", "start_ms", "start_day", "start_stability", "start_difficulty")

@@ -54,9 +54,7 @@ def over_time(
     reference_name: str,
     reference_values: list[float | None],
 ) -> Figure:
-    """Plot the actual recall in each period, together with a reference series such as predicted or desired
-    recall.
-    """
+    """Plot the actual recall in each period beside a reference, such as predicted or desired recall."""
 
     def gapped(values: list[Any]) -> list[Any]:
         return periods.with_gaps(starts, values)

@@ -43,8 +43,9 @@ class Periods(NamedTuple):
         }
 
     def with_gaps(self, starts: list[date], values: list[Any]) -> list[Any]:
-        """Return the values with None between periods that are not adjacent, so that Plotly draws no line
-        across periods without data.
+        """Return the values with None between periods that are not adjacent.
+
+        Plotly then draws no line across periods without data.
         """
         longest, result = _UNITS[self.unit][0], []
         for before, start, value in zip([None, *starts], starts, values, strict=False):
@@ -53,8 +54,10 @@ class Periods(NamedTuple):
 
 
 def periods_of(days: Ints, *, at_least: int = 0) -> Periods:
-    """Group the days by the shortest unit that gives at most `MAX_PERIODS` periods with a median of
-    `at_least` rows or more.
+    """Group the days by the shortest suitable unit.
+
+    A unit is suitable if it gives at most `MAX_PERIODS` periods, and their median number of rows is
+    `at_least` or more.
     """
     distinct, day_index = distinct_days(days)
     dates = [to_date(day) for day in distinct.tolist()]

@@ -113,8 +113,7 @@ def retention_over_time(data: DashboardData) -> Chart:
 
 
 def _explain_shortfall(data: DashboardData, reviews: Ints, desired: float | None) -> str:
-    """Return a sentence for the case that the model itself predicted less than the desired retention, or ""
-    otherwise.
+    """Return a sentence if the model itself predicted less than the desired retention, or else "".
 
     Without the sentence, learners could mistake a missed target for a badly calibrated model.
     """
@@ -238,9 +237,7 @@ def forgetting_curve(data: DashboardData) -> Chart:
 
 
 def expected_recall_on(data: DashboardData, day: int) -> tuple[float, int]:
-    """Return the expected number of cards recalled at the end of a day, and the number of cards studied by
-    then.
-    """
+    """Return the expected number of cards recalled at the end of a day, and the number studied by then."""
     history = data.history
     is_last = np.diff(history.card, append=-1) != 0
     rows = np.flatnonzero(

@@ -13,10 +13,10 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def in_turns(rounds: int, *works: Timed) -> list[Sequence[float]]:
-    """Run the functions in turn for `rounds` rounds after one warm-up round, and return each function's
-    times.
+    """Run the functions in turn for `rounds` rounds, and return each function's times.
 
-    Alternating spreads the machine's timing noise evenly over the functions.
+    An extra first round warms up and is not counted. Alternating spreads the machine's timing noise evenly
+    over the functions.
     """
     return list(zip(*[[work() for work in works] for _ in range(rounds + 1)][1:], strict=True))
 

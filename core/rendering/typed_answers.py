@@ -1,5 +1,6 @@
-"""Replaces `[[type:Field]]` markers with a text input on the question side, and with an element for comparing
-the typed text on the answer side.
+"""Renders `[[type:Field]]` markers.
+
+The question gets a text input, and the answer gets an element that compares the typed text with the field.
 """
 
 import re
@@ -28,7 +29,8 @@ def add_typed_answers(markup: str, fields: Mapping[str, str], *, number: int, qu
             return ""
         if question:
             return _INPUT
+        escaped = escape_attribute(expected)
         ignore_accents = " data-ignore-marks" if found["nc"] else ""
-        return f'<code id="typeans" dir="auto" data-expected="{escape_attribute(expected)}"{ignore_accents}></code>'
+        return f'<code id="typeans" dir="auto" data-expected="{escaped}"{ignore_accents}></code>'
 
     return _MARKER.sub(element, markup)

@@ -1,4 +1,4 @@
-"""Search terms that take a number: `prop:` comparisons, and terms such as `added:7` that cover recent days."""
+"""Search terms that take a number: `prop:` comparisons, and terms for recent days such as `added:7`."""
 
 import operator
 import re

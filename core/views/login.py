@@ -1,4 +1,4 @@
-"""Views that log a user in without an existing password: site setup, login links, sign-up and password reset."""
+"""Views that log a user in without an existing password: setup, login links, sign-up and password reset."""
 
 from django.contrib import auth
 from django.contrib.auth.decorators import login_not_required

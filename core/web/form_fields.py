@@ -12,7 +12,7 @@ _UNIT_S = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 
 
 class PercentField(forms.FloatField):
-    """A field in which the user types a percentage, such as 90, and whose value is a fraction, such as 0.9."""
+    """A field that shows a percentage, such as 90, and whose value is a fraction, such as 0.9."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(widget=forms.NumberInput(attrs={"min": 70, "max": 99, "step": "any"}), **options)

@@ -1,4 +1,4 @@
-"""Tests of the deployment that docs/deployment.md describes: gunicorn, PostgreSQL, prefork workers and beat."""
+"""Tests of the setup in docs/deployment.md: gunicorn, PostgreSQL, prefork workers and beat."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Checks that the lock file has wheels for every platform and Python version that docs/deployment.md lists."""
+"""Checks that the lock file has wheels for every platform and Python version in docs/deployment.md."""
 
 import os
 import re

@@ -89,7 +89,7 @@ class Package:
         return records
 
     def _media_map(self) -> list[tuple[str, str, int | None]]:
-        """Return each media file's ZIP member name, file name and size (None if the package states no size)."""
+        """Return each media file's ZIP member name, file name and size. The size is None if not stated."""
         if "media" not in self._members:
             return []
         with self._open("media", 2 * limits.PACKAGE_INDEX_BYTES) as stream, as_bad_file():

@@ -1,4 +1,4 @@
-"""Converts Anki's deck presets. The table `_SETTINGS` drives reading schemas 11 and 18, and also writing."""
+"""Converts Anki's deck presets. One table, `_SETTINGS`, is used for reading both schemas and for writing."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
