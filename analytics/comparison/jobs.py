@@ -2,6 +2,7 @@ from typing import Any
 
 from django.conf import settings
 
+from analytics.evaluation.backtest import BenchmarkBacktester
 from analytics.evaluation.catalogue import installed_models
 from analytics.evaluation.protocol import TooLittleHistory, prepared, with_outliers_marked
 from analytics.evaluation.scoring import Score, score
@@ -9,7 +10,6 @@ from analytics.models import Comparison
 from core.domain.days import now_ms
 from core.jobs.running import JobRun
 from scheduling.card_state.history_arrays import load_history
-from scheduling.memory.backtest import Backtester
 from scheduling.memory.split import MIN_TARGETS
 
 _KEPT_BY_FILTER = 0.5  # With less, the filter would erase the collection rather than clean it.
@@ -23,7 +23,9 @@ def compare_models(run: JobRun) -> dict[str, Any]:
         return _save(run, scores={}, skipped=str(reason))
     filtered = with_outliers_marked(history)
     use_filter = len(filtered.targets) >= max(MIN_TARGETS, _KEPT_BY_FILTER * len(history.targets))
-    backtester = Backtester(filtered if use_filter else history, {"site": settings.DATA_DIR / "weights"})
+    backtester = BenchmarkBacktester(
+        filtered if use_filter else history, {"site": settings.DATA_DIR / "weights"}
+    )
     models = installed_models()
     scores: dict[str, Score] = {}
     for name, kind in models.items():

@@ -13,11 +13,11 @@ from joblib import Parallel, delayed
 import analytics.evaluation
 import collection.formats
 import scheduling.memory
+from analytics.evaluation.backtest import BenchmarkBacktester
 from analytics.evaluation.catalogue import MODELS
 from analytics.evaluation.loading import Options, digest, load_learner
 from analytics.evaluation.scoring import Score, score
 from analytics.evaluation.sources import LearnerFiles
-from scheduling.memory.backtest import Backtester
 from scheduling.memory.history import Floats
 
 
@@ -102,7 +102,7 @@ def _run(task: _Task) -> tuple[_Task, dict[str, Any]]:
     predicted = backtester.predict(kind)
     if path := task.predictions_path:
         _write_predictions(path, backtester, predicted)
-    unused = backtester.shelf.passed_over(kind.network) if kind.network else []
+    unused = backtester.weight_selection.passed_over(kind.network) if kind.network else []
     record = {
         "score": score(backtester, kind, predicted),
         "warnings": warnings
@@ -116,14 +116,16 @@ def _run(task: _Task) -> tuple[_Task, dict[str, Any]]:
 
 
 @lru_cache(maxsize=1)  # A learner's tasks follow each other.
-def _load(learner: LearnerFiles, content: str, options: Options) -> tuple[Backtester, list[str]] | str:
+def _load(
+    learner: LearnerFiles, content: str, options: Options
+) -> tuple[BenchmarkBacktester, list[str]] | str:
     """Or the reason to skip the learner."""
     if isinstance(loaded := load_learner(learner, options), str):
         return loaded
-    return Backtester(loaded[0], options.weight_folders), loaded[1]
+    return BenchmarkBacktester(loaded[0], options.weight_folders), loaded[1]
 
 
-def _write_predictions(path: Path, backtester: Backtester, predicted: Floats) -> None:
+def _write_predictions(path: Path, backtester: BenchmarkBacktester, predicted: Floats) -> None:
     history, rows = backtester.history, backtester.rows
     columns = (history.card[rows], history.at_ms[rows], history.recalled[rows].astype(int), predicted)
     with path.open("w") as file:

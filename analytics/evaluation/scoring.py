@@ -4,11 +4,11 @@ from typing import NotRequired, TypedDict
 
 import numpy as np
 
+from analytics.evaluation.backtest import BenchmarkBacktester
 from analytics.evaluation.calibration import rmse_bins_of
 from core.domain.days import DAY_MS
 from core.vocabulary import Phase, Rating
 from scheduling.memory import metrics
-from scheduling.memory.backtest import Backtester
 from scheduling.memory.history import Floats, History, Ints
 from scheduling.memory.model import Model
 
@@ -28,7 +28,7 @@ class Score(TypedDict):
     weights: NotRequired[str]  # Where a neural model's came from.
 
 
-def score(backtester: Backtester, kind: type[Model], predicted: Floats) -> Score:
+def score(backtester: BenchmarkBacktester, kind: type[Model], predicted: Floats) -> Score:
     history, rows = backtester.history, backtester.rows
     recalled, ones = history.recalled[rows], np.ones(len(rows))
     bins, stretches = np.searchsorted(BIN_EDGES, predicted, "right"), _stretches(history.day[rows])
@@ -46,7 +46,7 @@ def score(backtester: Backtester, kind: type[Model], predicted: Floats) -> Score
         "curve": None if kind.at_review_time else _curve(backtester.trainings[-1].fit(kind)),
     }
     if kind.network:
-        found["weights"] = backtester.shelf.source(kind.network)
+        found["weights"] = backtester.weight_selection.source(kind.network)
     return found
 
 

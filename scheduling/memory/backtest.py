@@ -1,11 +1,9 @@
 """Out-of-sample predictions for a history that is already there."""
 
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Callable
 
 import numpy as np
 
-from analytics.evaluation.neural.weight_selection import Shelf
 from scheduling.memory.history import Floats, History
 from scheduling.memory.model import Model, Training
 from scheduling.memory.split import time_split
@@ -14,14 +12,17 @@ from scheduling.memory.split import time_split
 class Backtester:
     """Predicts the same `rows` with any model, each from weights fitted before its block began."""
 
-    def __init__(self, history: History, weight_folders: Mapping[str, Path] | None = None) -> None:
-        self.shelf = Shelf(history, weight_folders)
+    def __init__(self, history: History) -> None:
         self.history, self._folds = history, time_split(history.targets)
         self.rows = np.concatenate([fold.test for fold in self._folds])
         self.trainings: list[Training] = []
         for fold in self._folds:
             earlier = self.trainings[-1] if self.trainings else None
-            self.trainings.append(Training(history.through(fold.train[-1]), earlier, self.shelf))
+            self.trainings.append(self._new_training(history.through(fold.train[-1]), earlier))
+
+    def _new_training(self, history: History, earlier: Training | None) -> Training:
+        """Return the `Training` of one fold. A subclass can override this to give its models more data."""
+        return Training(history, earlier)
 
     def predict(self, kind: type[Model], on_progress: Callable[[float], None] = lambda done: None) -> Floats:
         parts: list[Floats] = []

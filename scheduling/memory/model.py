@@ -7,7 +7,6 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 
-from analytics.evaluation.neural.weight_selection import Shelf
 from scheduling.memory import fitting
 from scheduling.memory.fitting import Recency, Weight
 from scheduling.memory.history import Floats, History, Ints
@@ -39,10 +38,8 @@ class Clock(Enum):
 class Training:
     """The past to which models are fitted. Each is fitted once, so that one can build on another."""
 
-    def __init__(
-        self, history: History, earlier: "Training | None" = None, shelf: Shelf | None = None
-    ) -> None:
-        self.history, self.shelf = history, shelf or Shelf(history)
+    def __init__(self, history: History, earlier: "Training | None" = None) -> None:
+        self.history = history
         self.fitted: dict[type[Model], Model] = {}
         self.earlier_fits = earlier.fitted if earlier else {}  # Of a shorter past: good places to start.
 

@@ -2,8 +2,16 @@
 
 from typing import Self
 
+from analytics.evaluation.backtest import BenchmarkTraining
+from analytics.evaluation.neural.store import Weights
 from scheduling.memory.history import Floats, History
 from scheduling.memory.model import Model, Training
+
+
+def _pretrained_weights(training: Training, network: str) -> Weights:
+    if not isinstance(training, BenchmarkTraining):
+        raise TypeError("A neural model needs pretrained weights, so use BenchmarkBacktester.")
+    return training.weight_selection.weights(network)
 
 
 class Adapted(Model):
@@ -13,7 +21,7 @@ class Adapted(Model):
     def fit(cls, training: Training) -> Self:
         from analytics.evaluation.neural.recurrent import adapting
 
-        return cls((adapting.adapted(training.shelf.weights(cls.network), training.history),))
+        return cls((adapting.adapted(_pretrained_weights(training, cls.network), training.history),))
 
     def predict(self, history: History) -> Floats:
         from analytics.evaluation.neural.recurrent import adapting
@@ -54,7 +62,7 @@ class Rwkv(Model):
 
     @classmethod
     def fit(cls, training: Training) -> Self:
-        return cls((training.shelf.weights(cls.network),))
+        return cls((_pretrained_weights(training, cls.network),))
 
     def predict(self, history: History) -> Floats:
         from analytics.evaluation.neural.rwkv import reading

@@ -26,7 +26,7 @@ def folder_of_weights(name: str) -> Path:
     return folder
 
 
-class Shelf:
+class WeightSelection:
     def __init__(self, history: History, folders: Mapping[str, Path] | None = None) -> None:
         """The folders go by the names that reports give them, and are tried before our own."""
         self._history, self._folders = history, {**(folders or {}), **OWN_FOLDERS}

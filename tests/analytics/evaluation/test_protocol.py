@@ -6,13 +6,13 @@ from pytest import approx
 from scipy import stats
 from sklearn.metrics import log_loss, roc_auc_score
 
+from analytics.evaluation.backtest import BenchmarkBacktester
 from analytics.evaluation.catalogue import MODELS
 from analytics.evaluation.intervals import mean_intervals
 from analytics.evaluation.protocol import TooLittleHistory, prepared
 from analytics.evaluation.scoring import score
 from analytics.evaluation.summary import summarise
 from scheduling.memory import metrics
-from scheduling.memory.backtest import Backtester
 from scheduling.memory.history import History
 from tests.support.files import golden
 from tests.support.fsrs_peer import FsrsRs
@@ -32,7 +32,7 @@ def backtester():
         rating=log["rating"],
         phase=np.where(log["elapsed_days"] < 0, 0, 2),
     )
-    return Backtester(prepared(replace(history, day=np.cumsum(history.day)), outlier_filter=True))
+    return BenchmarkBacktester(prepared(replace(history, day=np.cumsum(history.day)), outlier_filter=True))
 
 
 def scored(backtester, name):
@@ -65,7 +65,7 @@ def test_fitted_models_score_no_worse_than_upstream(backtester, name, theirs):
 def test_our_fsrs6_does_no_worse_than_ankis_optimiser_on_real_learners(outlier_filter):
     losses = []
     for letter in "abcdef":
-        held_out = Backtester(prepared(real_history(letter), outlier_filter=outlier_filter))
+        held_out = BenchmarkBacktester(prepared(real_history(letter), outlier_filter=outlier_filter))
         recalled = held_out.history.recalled[held_out.rows]
         losses.append(
             [
@@ -101,7 +101,7 @@ def test_bootstrap_intervals_agree_with_scipys():
 
 
 def test_a_summary_weighs_ranks_and_pairs():
-    template = scored(Backtester(simulated_history()), "avg")
+    template = scored(BenchmarkBacktester(simulated_history()), "avg")
     learners = [
         {
             name: template

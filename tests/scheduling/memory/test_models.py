@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from analytics.evaluation.backtest import BenchmarkBacktester
 from analytics.evaluation.catalogue import MODELS
 from core.domain.days import DAY_MS, DAY_S
-from scheduling.memory.backtest import Backtester
 from scheduling.memory.history import History
 from scheduling.memory.metrics import log_loss
 from scheduling.memory.model import Training
@@ -72,7 +72,7 @@ def test_the_implicit_rule_grows_on_any_answer_and_shrinks_in_idle_weeks():
 @cache
 def split_before_and_after_a_change():
     """From one review on, every grade and duration is another, and later days come later still."""
-    original = Backtester(history := simulated_history(cards=90))
+    original = BenchmarkBacktester(history := simulated_history(cards=90))
     place = len(original.rows) // 2
     cut, random = original.rows[place], np.random.default_rng(0)
     changed, delay = history.turn >= history.turn[cut], 3 * (history.day > history.day[cut])
@@ -86,7 +86,7 @@ def split_before_and_after_a_change():
         at_ms=history.at_ms + delay * DAY_MS,
         clock_ms=history.at_ms + delay * DAY_MS,
     )
-    return original, Backtester(other), place
+    return original, BenchmarkBacktester(other), place
 
 
 @pytest.mark.parametrize("name", EVERY_MODEL)
@@ -119,5 +119,5 @@ def test_fitting_improves_on_the_defaults_and_stays_within_bounds(name):
 def test_every_model_copes_with_a_tiny_history_of_one_outcome(name):
     for rating in (1, 4):
         history = history_of([(card, day, rating) for card in range(3) for day in (0, 1, 9000)])
-        predicted = Backtester(history).predict(MODELS[name])
+        predicted = BenchmarkBacktester(history).predict(MODELS[name])
         assert ((predicted >= 0) & (predicted <= 1)).all(), rating

@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from analytics.evaluation.backtest import BenchmarkTraining
 from analytics.evaluation.catalogue import MODELS
 from analytics.evaluation.neural.recurrent import descending
 from analytics.evaluation.neural.recurrent.recipes import RECIPES
 from analytics.evaluation.neural.store import read_weights
-from analytics.evaluation.neural.weight_selection import OWN_FOLDERS
+from analytics.evaluation.neural.weight_selection import OWN_FOLDERS, WeightSelection
 from scheduling.memory.metrics import log_loss
-from scheduling.memory.model import Clock, Training
+from scheduling.memory.model import Clock
 from tests.support.histories import history_of, simulated_history
 from tests.support.networks import PlainRecurrent
 
@@ -62,7 +63,7 @@ def test_adapting_helps_on_later_reviews_of_an_unusual_learner(name):
     own, shared = (
         log_loss(history.recalled[later], model.predict(history)[later])
         for model in (
-            Training(history.through(earlier[-1])).fit(MODELS[name]),
+            BenchmarkTraining(history.through(earlier[-1]), WeightSelection(history)).fit(MODELS[name]),
             MODELS[name]((shipped(name),)),
         )
     )

@@ -6,7 +6,7 @@ import pytest
 from analytics.evaluation.catalogue import MODELS
 from analytics.evaluation.neural.marks import all_marks, kept_marks
 from analytics.evaluation.neural.store import read_weights
-from analytics.evaluation.neural.weight_selection import OWN_FOLDERS, Shelf
+from analytics.evaluation.neural.weight_selection import OWN_FOLDERS, WeightSelection
 from analytics.evaluation.protocol import prepared
 from analytics.evaluation.sources import read_history
 from core.domain.days import DAY_MS
@@ -53,13 +53,13 @@ def test_shipped_weights_say_whom_they_saw_and_never_score_them(network):
         for name, folder in OWN_FOLDERS.items()
     }
     assert saw == {"shipped": [f"learner-{letter}" for letter in "abcde"], "simulated": []}
-    assert Shelf(simulated_learner((9, 9))).source(network) == "shipped"
+    assert WeightSelection(simulated_learner((9, 9))).source(network) == "shipped"
 
 
 def test_the_public_logs_are_recognised_also_in_the_files_that_they_came_from():
     def source(history):
-        shelf = Shelf(prepared(history, outlier_filter=False))
-        [found] = {shelf.source(network) for network in NETWORKS}
+        selection = WeightSelection(prepared(history, outlier_filter=False))
+        [found] = {selection.source(network) for network in NETWORKS}
         return found
 
     assert [source(real_history(letter)) for letter in "abcdef"] == [*["simulated"] * 5, "shipped"]

@@ -1,0 +1,32 @@
+"""Extends the backtest with the pretrained weights that the neural models need."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from analytics.evaluation.neural.weight_selection import WeightSelection
+from scheduling.memory.backtest import Backtester
+from scheduling.memory.history import History
+from scheduling.memory.model import Training
+
+
+class BenchmarkTraining(Training):
+    """A `Training` that also gives the neural models their pretrained weights."""
+
+    def __init__(
+        self, history: History, weight_selection: WeightSelection, earlier: Training | None = None
+    ) -> None:
+        super().__init__(history, earlier)
+        self.weight_selection = weight_selection
+
+
+class BenchmarkBacktester(Backtester):
+    """A `Backtester` that can run every model in the catalogue, including the neural ones."""
+
+    def __init__(self, history: History, weight_folders: Mapping[str, Path] | None = None) -> None:
+        # The selection looks at the whole history, so that all folds use the same pretrained weights
+        # and no fold uses weights that were trained on a later part of this learner's history.
+        self.weight_selection = WeightSelection(history, weight_folders)
+        super().__init__(history)
+
+    def _new_training(self, history: History, earlier: Training | None) -> Training:
+        return BenchmarkTraining(history, self.weight_selection, earlier)
