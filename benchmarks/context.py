@@ -1,8 +1,9 @@
-"""What the context models and each group of their features earn, against fsrs-rs-python:
+"""Compares the context models with fsrs-rs-python, and measures what each group of features contributes.
 
     python -m benchmarks.context LOG… [--score-only LOG…]
 
-Each learner is scored under priors fitted on the others. Logs after --score-only are never fitted on.
+Each learner is scored with priors fitted on the other learners. The logs after --score-only are scored, but
+are never used to fit priors.
 """
 
 from argparse import ArgumentParser
@@ -26,7 +27,8 @@ from tests.support.files import UTC_4
 from tests.support.fsrs_peer import FsrsRs
 
 _RIDGE = 20
-_MOST_WEIGHT = 6000  # In reviews, so that one long log does not speak for everyone.
+# A log counts as at most this many reviews, so that one long log does not dominate the priors.
+_MAX_REVIEWS_PER_LOG = 6000
 
 
 class Learner:
@@ -35,14 +37,14 @@ class Learner:
             path.stem,
             prepared(read_history(path, UTC_4, three_button=False)[0], outlier_filter=False),
         )
-        split = Backtester(self.history)
-        self.recalled = self.history.recalled[split.rows]
+        backtester = Backtester(self.history)
+        self.recalled = self.history.recalled[backtester.rows]
         self.losses = {
-            kind.name: log_loss(self.recalled, split.predict(kind)) for kind in (FsrsRs, Fsrs6, Fsrs7)
+            kind.name: log_loss(self.recalled, backtester.predict(kind)) for kind in (FsrsRs, Fsrs6, Fsrs7)
         }
         self.folds = [
-            (fold.test, kernel.fsrs_log_odds(self.history, past.fit(Fsrs6), past.fit(Fsrs7)))
-            for fold, past in zip(time_split(self.history.targets), split.trainings, strict=True)
+            (fold.test, kernel.fsrs_log_odds(self.history, training.fit(Fsrs6), training.fit(Fsrs7)))
+            for fold, training in zip(time_split(self.history.targets), backtester.trainings, strict=True)
         ]
         self.features = np.concatenate(
             [kernel.run(self.history, odds, keep_features=True).features[rows] for rows, odds in self.folds]
@@ -57,11 +59,13 @@ class Learner:
 
 
 def fit_prior(learners: list[Learner], without: Collection[str] = ()) -> priors.Prior:
-    """Ridge regression on all their held-out reviews together."""
+    """Fit the prior means by ridge logistic regression on the pooled held-out reviews of `learners`."""
     features, y = (
         np.concatenate([getattr(each, name) for each in learners]) for name in ("features", "recalled")
     )
-    weight = np.concatenate([np.full(n := len(each.recalled), min(1, _MOST_WEIGHT / n)) for each in learners])
+    weight = np.concatenate(
+        [np.full(n := len(each.recalled), min(1, _MAX_REVIEWS_PER_LOG / n)) for each in learners]
+    )
     base, used = (
         features[:, 1] + USUAL_LOG_ODDS,
         features * [each.group not in without for each in priors.LIVE],
@@ -79,19 +83,19 @@ def fit_prior(learners: list[Learner], without: Collection[str] = ()) -> priors.
     return priors.Prior.of(coefficients(used[:, : len(priors.CONTEXT)]), coefficients(used), without)
 
 
-def main(teachers: list[Learner], scored_only: list[Learner]) -> None:
-    learners = teachers + scored_only
+def main(training_learners: list[Learner], scored_only: list[Learner]) -> None:
+    learners = training_learners + scored_only
     peer = np.array([each.losses[FsrsRs.name] for each in learners])
 
-    def left_out(without: Collection[str] = ()) -> Floats:
+    def leave_one_out_losses(without: Collection[str] = ()) -> Floats:
         return np.array(
             [
-                each.context_losses(fit_prior([t for t in teachers if t is not each], without))
+                each.context_losses(fit_prior([t for t in training_learners if t is not each], without))
                 for each in learners
             ]
         ).T
 
-    context, live = whole = left_out()
+    context, live = with_all_features = leave_one_out_losses()
     rows = {name: np.array([each.losses[name] for each in learners]) for name in learners[0].losses}
     print("| Model |", " | ".join(each.name for each in learners), "| Mean | Ratio |")
     for name, losses in (rows | {"context": context, "context-live": live}).items():
@@ -102,10 +106,10 @@ def main(teachers: list[Learner], scored_only: list[Learner]) -> None:
         )
     print("\n| Without | `context` | `context-live` |")
     for group in dict.fromkeys(feature.group for feature in priors.LIVE):
-        rises = (left_out([group]) - whole).mean(axis=1) / peer.mean()
+        rises = (leave_one_out_losses([group]) - with_all_features).mean(axis=1) / peer.mean()
         print(f"| {group} |", *(f"{rise:+.4f} |" if rise else "|" for rise in rises), flush=True)
-    print("\nThe priors, fitted on", ", ".join(each.name for each in teachers))
-    shipped = fit_prior(teachers)
+    print("\nThe priors, fitted on", ", ".join(each.name for each in training_learners))
+    shipped = fit_prior(training_learners)
     for index, (group, name, *_) in enumerate(priors.LIVE):
         means = [*shipped.live[0][index : index + 1], *shipped.context[0][index : index + 1]]
         print(f'    Feature("{group}", "{name}", {", ".join(f"{mean + 0:g}" for mean in means)}),')

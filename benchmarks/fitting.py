@@ -1,6 +1,9 @@
-"""CPU time of fitting FSRS-6, beside fsrs-rs-python: python -m benchmarks.fitting LOG…
+"""Compares the CPU time of fitting FSRS-6 with that of fsrs-rs-python.
 
-Both get the whole history, warm, with its delays and time order known. Held-out loss is by time split.
+    python -m benchmarks.fitting LOG…
+
+Both fit the whole history, and are timed after a warm-up run. Computing the elapsed days and the time order
+is not timed. The held-out loss uses the benchmark's time split.
 """
 
 import sys
@@ -51,9 +54,10 @@ def main(paths: list[Path]) -> None:
     )
     for path, history in zip(paths, histories, strict=True):
         ours, theirs = cpu_seconds(fit, history), cpu_seconds(compute_parameters, *training_set(history))
-        split = Backtester(history)
+        backtester = Backtester(history)
         losses = (
-            f"{log_loss(history.recalled[split.rows], split.predict(kind)):.4f}" for kind in (Fsrs6, FsrsRs)
+            f"{log_loss(history.recalled[backtester.rows], backtester.predict(kind)):.4f}"
+            for kind in (Fsrs6, FsrsRs)
         )
         ratios.append(ours / theirs)
         print(

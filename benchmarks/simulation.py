@@ -1,4 +1,7 @@
-"""The simulator beside that of fsrs-rs-python, on a year of 10,000 cards: python -m benchmarks.simulation"""
+"""Compares the simulator with that of fsrs-rs-python, over one year with 10,000 cards.
+
+python -m benchmarks.simulation
+"""
 
 from functools import partial
 

@@ -1,1 +1,1 @@
-"""Memory models and the means to fit and score them. No Django."""
+"""The memory models, and the code that fits and scores them. This package does not import Django."""

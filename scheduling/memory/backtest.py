@@ -1,4 +1,4 @@
-"""Out-of-sample predictions for a history that is already there."""
+"""Makes out-of-sample predictions for a recorded review history."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,10 @@ from scheduling.memory.split import time_split
 
 
 class Backtester:
-    """Predicts the same `rows` with any model, each from weights fitted before its block began."""
+    """Predicts the same history rows, `rows`, with any model.
+
+    Each test block is predicted with weights that were fitted only on the answers before that block.
+    """
 
     def __init__(self, history: History) -> None:
         self.history, self._folds = history, time_split(history.targets)
@@ -25,11 +28,12 @@ class Backtester:
         return Training(history, earlier)
 
     def predict(self, kind: type[Model], on_progress: Callable[[float], None] = lambda done: None) -> Floats:
+        """Return the predicted recall for each of `rows`. `on_progress` gets the share of folds done."""
         parts: list[Floats] = []
-        previous = None
+        previous_model = None
         for fold, training in zip(self._folds, self.trainings, strict=True):
             on_progress(len(parts) / len(self._folds))
-            if (model := training.fit(kind)) != previous:
-                previous, predicted = model, model.predict(self.history)
+            if (model := training.fit(kind)) != previous_model:
+                previous_model, predicted = model, model.predict(self.history)
             parts.append(predicted[fold.test])
         return np.concatenate(parts)

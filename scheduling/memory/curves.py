@@ -1,4 +1,4 @@
-"""The one form that the forgetting curve of every scheduler can take."""
+"""A general forgetting curve that can represent FSRS-6, FSRS-7 and the context model."""
 
 from math import log
 from typing import NamedTuple
@@ -11,7 +11,7 @@ SHORTEST_DAYS, LONGEST_DAYS = 1e-5, 36_500.0
 
 
 class Correction(NamedTuple):
-    """Log odds of recall are `offset`, plus those of FSRS-6 and of FSRS-7 in these parts."""
+    """Defines the log odds of recall as `offset` plus a weighted sum of FSRS-6's and FSRS-7's log odds."""
 
     offset: Number = 0.0
     fsrs6_weight: Number = 0.5
@@ -23,12 +23,15 @@ def log_odds(recall: Number) -> Number:
 
 
 class Blend(NamedTuple):
-    rate: Number  # With `decay`, FSRS-6's power law.
+    """The forgetting curve of one card, which combines its FSRS-6 and FSRS-7 curves by a `Correction`."""
+
+    rate: Number  # `rate` and `decay` define FSRS-6's curve, (1 + rate · days) ** -decay.
     decay: Number
     fsrs7: Fsrs7Curve
     correction: Correction
 
     def parts(self, days: Number) -> tuple[Number, Number]:
+        """Return FSRS-6's and FSRS-7's log odds of recall after `days`."""
         return log_odds((1 + self.rate * days) ** -self.decay), log_odds(self.fsrs7.recall(days))
 
     def log_odds(self, days: Number) -> Number:
@@ -43,7 +46,11 @@ class Blend(NamedTuple):
         return sigmoid(self.log_odds(days))
 
     def days_until(self, recall: Number) -> Number:
-        """Log odds are nearly straight in log time, so a few halvings and then a few chords find it."""
+        """Return the number of days after which the curve falls to `recall`.
+
+        The log odds are nearly linear in the log of time, so six steps of bisection and four steps of linear
+        interpolation are enough.
+        """
         goal, early, late = logit(recall), log(SHORTEST_DAYS), log(LONGEST_DAYS)
         above, below = self.log_odds(SHORTEST_DAYS) - goal, self.log_odds(LONGEST_DAYS) - goal
         for step in range(10):

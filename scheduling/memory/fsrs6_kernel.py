@@ -1,7 +1,9 @@
-"""The loss of FSRS-6 with its derivatives, compiled for fitting. A test holds it equal to `models.fsrs6`.
+"""The loss of FSRS-6 and its derivatives, compiled for fast fitting.
 
-Cards lie end to end in lanes, and each step takes one answer from every lane. Every lane works out every
-case and then picks one, because code without branches is what the compiler turns into vector instructions.
+A test checks that the results equal those of the formulas in `models.fsrs6`.
+
+The cards are divided among 64 SIMD lanes, and each step processes one answer from every lane. Every lane
+computes all cases and then selects one, because the compiler can vectorise only code without branches.
 """
 
 from math import log as exact_log
@@ -12,38 +14,42 @@ from numba import njit
 
 from scheduling.memory.fitting import Objective
 from scheduling.memory.history import Floats, History, Ints, Mask
-from scheduling.memory.lane_maths import exp, f32, log
 from scheduling.memory.models.fsrs import MAX_STABILITY
 from scheduling.memory.models.fsrs6 import MIN_STABILITY
+from scheduling.memory.simd_maths import exp, f32, log
 
 _LANES, _WEIGHTS = 64, 21
 _ZERO, _ONE, _P_LIMIT = f32(0), f32(1), f32(1e-6)
 _LOWEST, _HIGHEST = f32(exact_log(MIN_STABILITY)), f32(exact_log(MAX_STABILITY))
-_FIRST = -1.0  # In place of the delay.
+_FIRST = -1.0  # This value replaces the elapsed days on a card's first answer.
 
-# Records of fixed size, so that the compiler knows that their parts do not overlap.
-_STEP = np.dtype([(name, f32, _LANES) for name in ("days", "rating", "emphasis")])
+# The records have a fixed size, so that the compiler knows that their fields do not overlap.
+_STEP = np.dtype([(name, f32, _LANES) for name in ("days", "rating", "sample_weights")])
 _STATE = np.dtype(
     [
-        *((name, f32, _LANES) for name in ("log_s", "d", "loss", "days", "rating", "emphasis")),
-        ("ds", f32, (_WEIGHTS, _LANES)),  # The slopes of log stability, by weight,
-        ("dd", f32, (4, _LANES)),  # and of difficulty, which depends on w4 to w7 alone.
-        # One step's chain rule: ds becomes by_s · ds + by_d · dd + direct.
+        *((name, f32, _LANES) for name in ("log_s", "d", "loss", "days", "rating", "sample_weights")),
+        # `ds` holds the derivative of log stability with respect to each weight.
+        ("ds", f32, (_WEIGHTS, _LANES)),
+        ("dd", f32, (4, _LANES)),  # `dd` holds the derivatives of difficulty, which depends only on w4 to w7.
+        # Each step applies the chain rule: ds becomes by_s · ds + by_d · dd + direct.
         *((name, f32, _LANES) for name in ("by_s", "by_d", "recall_by_s", "recall_by_decay")),
         ("direct", f32, (_WEIGHTS, _LANES)),
-        ("slopes", f32, (_WEIGHTS + 1, _LANES)),  # Of recall, then its error; over its standard deviation.
+        # The rows are the derivatives of recall, followed by the prediction error. Each is divided by the
+        # standard deviation of the outcome and multiplied by the square root of the sample weight.
+        ("slopes", f32, (_WEIGHTS + 1, _LANES)),
     ]
 )
 _compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 
-def objective(history: History, emphasis: Floats) -> Objective:
-    steps = _in_lanes(history.is_first, history.elapsed_days, history.rating, emphasis)
+def objective(history: History, sample_weights: Floats) -> Objective:
+    steps = _split_into_lanes(history.is_first, history.elapsed_days, history.rating, sample_weights)
     return lambda w: _run(tuple(w.astype(f32)), steps, np.zeros(1, _STATE)[0])
 
 
 @_compiled
-def _in_lanes(is_first: Mask, days: Ints, rating: Ints, emphasis: Floats) -> Any:
+def _split_into_lanes(is_first: Mask, days: Ints, rating: Ints, sample_weights: Floats) -> Any:
+    """Divide whole cards among the lanes, and return one `_STEP` record for each step."""
     ends = np.arange(_LANES + 1) * len(days) // _LANES
     for lane in range(_LANES):
         while ends[lane] < len(days) and not is_first[ends[lane]]:
@@ -54,7 +60,7 @@ def _in_lanes(is_first: Mask, days: Ints, rating: Ints, emphasis: Floats) -> Any
             row, step.days[lane], step.rating[lane] = ends[lane] + number, _FIRST, 3
             if row < ends[lane + 1]:
                 step.days[lane] = _FIRST if is_first[row] else days[row]
-                step.rating[lane], step.emphasis[lane] = rating[row], emphasis[row]
+                step.rating[lane], step.sample_weights[lane] = rating[row], sample_weights[row]
     return steps
 
 
@@ -65,7 +71,7 @@ def _run(w: tuple[f32, ...], steps: Any, state: Any) -> tuple[float, Floats, Flo
     for step in steps:
         for lane in range(_LANES):
             state.days[lane], state.rating[lane] = step.days[lane], step.rating[lane]
-            state.emphasis[lane] = step.emphasis[lane]
+            state.sample_weights[lane] = step.sample_weights[lane]
         _update_stability(w, state)
         for i in range(_WEIGHTS):
             for lane in range(_LANES):
@@ -78,7 +84,8 @@ def _run(w: tuple[f32, ...], steps: Any, state: Any) -> tuple[float, Floats, Flo
             for lane in range(_LANES):
                 state.ds[4 + i, lane] += state.by_d[lane] * state.dd[i, lane]
         _update_difficulty(w, state)
-        for i in range(0, _WEIGHTS + 1, 2):  # Two by two, so that each load serves two products.
+        # The products are computed in 2 × 2 blocks, so that each loaded value is used twice.
+        for i in range(0, _WEIGHTS + 1, 2):
             for j in range(0, i + 1, 2):
                 a = b = c = d = _ZERO
                 for lane in range(_LANES):
@@ -97,7 +104,8 @@ def _run(w: tuple[f32, ...], steps: Any, state: Any) -> tuple[float, Floats, Flo
 @_compiled
 def _update_stability(w: tuple[f32, ...], state: Any) -> None:
     factor = f32(0.9 ** (-1 / w[20]) - 1)
-    factor_by_decay = f32((factor + 1) / factor * exact_log(0.9) / w[20] ** 2)  # Of its logarithm.
+    # This is the derivative of log(factor) with respect to the decay, w20.
+    factor_by_decay = f32((factor + 1) / factor * exact_log(0.9) / w[20] ** 2)
     log_w11, direct = log(w[11]), state.direct
     for lane in range(_LANES):
         t, g, log_s, d = state.days[lane], state.rating[lane], state.log_s[lane], state.d[lane]
@@ -110,12 +118,13 @@ def _update_stability(w: tuple[f32, ...], state: Any) -> None:
         r_by_s = w[20] * r * x / (_ONE + x)
         r_by_decay = -r_by_s * factor_by_decay - r * log_base
         p = min(max(r, _P_LIMIT), _ONE - _P_LIMIT)
-        precision = np.sqrt(state.emphasis[lane] / (p * (_ONE - p)))
-        state.loss[lane] = -state.emphasis[lane] * log(p if passed else _ONE - p)
+        precision = np.sqrt(state.sample_weights[lane] / (p * (_ONE - p)))
+        state.loss[lane] = -state.sample_weights[lane] * log(p if passed else _ONE - p)
         state.recall_by_s[lane], state.recall_by_decay[lane] = precision * r_by_s, precision * r_by_decay
         state.slopes[_WEIGHTS, lane] = precision * (p - _ONE + again)
 
-        # A pass and a lapse each need an exponential and then a logarithm, and share them.
+        # The formulas for a pass and for a lapse each need an exponential and then a logarithm, so one call
+        # of each function serves both cases.
         log_d, log_s1, ease = log(d), log(s + _ONE), f32(11) - d
         power = exp(w[10] * (_ONE - r) if passed else w[13] * log_s1)
         button, scale = hard * w[15] + good + easy * w[16], exp(w[8] - w[9] * log_s) * ease
@@ -132,7 +141,8 @@ def _update_stability(w: tuple[f32, ...], state: Any) -> None:
         new = log(first_s) if t < _ZERO else log_s + change if t == _ZERO else after_day
         state.log_s[lane] = min(max(new, _LOWEST), _HIGHEST)
 
-        # Each case is 1 where it holds, and 0 elsewhere and at a bound.
+        # Each of these masks is 1 if its case applies and 0 otherwise. `free` is 0 if the stability was
+        # clipped to a bound, because its derivatives are then 0.
         first, free = f32(t < _ZERO), f32(new >= _LOWEST) * f32(new <= _HIGHEST)
         same, later = free * f32(t == _ZERO), free * f32(t > _ZERO)
         moved, grew, lapsed = (

@@ -1,4 +1,4 @@
-"""A learner's answers as arrays, the form in which models are fitted and scored."""
+"""A learner's answers as NumPy arrays. Models are fitted and scored on this form."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
@@ -20,29 +20,34 @@ UNKNOWN = -1
 
 @dataclass(frozen=True)
 class History:
-    """Parallel arrays with a row for each answer. A card's rows stand together, oldest first."""
+    """Parallel arrays with one row for each answer. The rows of a card are adjacent, oldest first."""
 
     review_id: Ints
     card: Ints
     at_ms: Ints
     day: Ints
     rating: Ints
-    phase: Ints  # Before the answer. A new card's memory starts afresh.
-    duration_ms: Ints  # 0 where it is not known.
+    phase: Ints  # This is the phase before the answer. The phase NEW resets the card's memory state.
+    duration_ms: Ints  # The duration is 0 if it is unknown.
     note: Ints
     deck: Ints
     preset: Ints
-    clock_ms: Ints  # Gives the card's delays. It is `at_ms`, unless the source tells only order and delays.
-    is_outlier: Mask  # Still part of the history, but never a target.
+    # The exact time between a card's answers is computed from this column. It equals `at_ms`, unless the
+    # source has no clock times and gives only the order of the answers and the time between them.
+    clock_ms: Ints
+    is_outlier: Mask  # An outlier row stays in the history, but is never a target.
 
     @classmethod
     def of(cls, **given: ArrayLike) -> Self:
-        """From columns in any order of rows. `card`, `at_ms`, `day`, `rating` and `phase` are needed."""
+        """Build a history from columns whose rows may be in any order.
+
+        The columns `card`, `at_ms`, `day`, `rating` and `phase` are required.
+        """
         order = np.lexsort((np.asarray(given["at_ms"]), np.asarray(given["card"])))
-        usual = {"review_id": 0, "duration_ms": 0, "note": UNKNOWN, "deck": UNKNOWN, "preset": UNKNOWN}
+        defaults = {"review_id": 0, "duration_ms": 0, "note": UNKNOWN, "deck": UNKNOWN, "preset": UNKNOWN}
         columns: dict[str, Any] = {
             name: np.broadcast_to(np.asarray(values, np.int64), len(order))[order]
-            for name, values in (usual | given).items()
+            for name, values in (defaults | given).items()
         }
         return cls(**{"clock_ms": columns["at_ms"], "is_outlier": np.zeros(len(order), bool)} | columns)
 
@@ -53,7 +58,7 @@ class History:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def complete(self) -> Self:
-        """Each card's answers since it was last new. Cards whose beginning is missing are left out."""
+        """Return each card's answers since it was last new. Omit cards that have no answer as a new card."""
         rows = np.arange(len(self))
         card_number = np.cumsum(self._card_changes)
         last_start = np.full(len(self) + 1, len(self))
@@ -63,11 +68,11 @@ class History:
         return self.select(rows >= last_start[card_number])
 
     def through(self, row: int) -> Self:
-        """All that was known once that answer had been given."""
-        return self.select(self.turn <= self.turn[row])
+        """Return the history up to and including the answer in `row`, in terms of time."""
+        return self.select(self.time_rank <= self.time_rank[row])
 
     def blocks(self, size: int) -> Iterator[Ints]:
-        """The rows in groups of about `size`, each of whole cards with histories of like length."""
+        """Return the rows in groups of about `size`. A group holds whole cards with similar answer counts."""
         rows = np.argsort(np.bincount(self.first_row)[self.first_row], kind="stable")
         starts = np.flatnonzero(self.is_first[rows])
         return filter(len, np.split(rows, starts[1:][np.diff(starts // size) > 0]))
@@ -86,7 +91,7 @@ class History:
 
     @cached_property
     def position(self) -> Ints:
-        """How many answers of its card came before each row."""
+        """Return, for each row, the number of earlier answers of the same card."""
         return np.arange(len(self)) - self.first_row
 
     @cached_property
@@ -94,22 +99,23 @@ class History:
         rows, row_bits = np.arange(len(self)), len(self).bit_length()
         if int(np.abs(self.at_ms).max(initial=0)).bit_length() + row_bits > 63:
             return np.argsort(self.at_ms, kind="stable")
-        # With the row in its low bits, a plain sort gives the same in a fifth of the time.
+        # Putting the row number in the low bits lets a plain sort give the same order as a stable argsort, in
+        # a fifth of the time.
         return np.asarray(np.sort(self.at_ms << row_bits | rows) & (1 << row_bits) - 1)
 
     @cached_property
-    def turn(self) -> Ints:
-        """Each row's place in time order."""
+    def time_rank(self) -> Ints:
+        """Return each row's index in time order."""
         return np.argsort(self.in_time_order)
 
     @cached_property
     def elapsed_days(self) -> Ints:
-        """Study days since the card's last answer."""
+        """Return, for each row, the number of study days since the card's previous answer."""
         return np.where(self.is_first, 0, np.maximum(0, np.diff(self.day, prepend=0)))
 
     @cached_property
     def exact_days(self) -> Floats:
-        """The same by the clock, with fractions."""
+        """Return, for each row, the clock time since the card's previous answer, in fractional days."""
         return np.where(self.is_first, 0, np.diff(self.clock_ms, prepend=0) / DAY_MS)
 
     @cached_property
@@ -118,20 +124,28 @@ class History:
 
     @cached_property
     def targets(self) -> Ints:
-        """The rows that test long-term memory, a day or more after the last answer, in time order."""
+        """Return the rows on which models are scored, in time order.
+
+        A target is an answer that is not an outlier and was given at least one study day after the card's
+        previous answer, so it tests long-term memory.
+        """
         return self.ordered((self.elapsed_days > 0) & ~self.is_outlier)
 
     def ordered(self, chosen: Mask) -> Ints:
+        """Return the rows where `chosen` is true, in time order."""
         return self.in_time_order[chosen[self.in_time_order]]
 
     def count_before(self, counted: Mask) -> Ints:
-        """For each row, how many earlier rows of its card are `counted`."""
+        """Return, for each row, the number of earlier rows of the same card where `counted` is true."""
         before: Ints = np.cumsum(counted) - counted
         return np.asarray(before - before[self.first_row])
 
     def steps(self) -> list[Ints]:
-        """The rows of every card's first answer, then of every second, and so on. Longer histories lead,
-        so each step has the first so many cards of the step before."""
+        """Return the rows of every card's first answer, then those of every second answer, and so on.
+
+        Cards with more answers come first, so the cards of each step are a prefix of those of the step
+        before.
+        """
         starts = np.flatnonzero(self.is_first)
         starts = starts[np.argsort(-np.diff(starts, append=len(self)), kind="stable")]
         return [starts[:count] + step for step, count in enumerate(np.bincount(self.position))]

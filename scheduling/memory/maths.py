@@ -1,5 +1,8 @@
-"""What formulas are written in. Each function takes floats or arrays, so that one piece of code
-schedules a single card and scores a whole history."""
+"""The mathematical functions that the models' formulas use.
+
+Each function accepts floats or arrays, so that the same formula can schedule one card and score a whole
+history.
+"""
 
 import math
 from collections.abc import Iterable
@@ -7,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-Number = Any  # A float, or an array of them.
+Number = Any  # A Number is a float or an array of floats.
 
 
 def exp(x: Number) -> Number:
@@ -21,7 +24,7 @@ def log(x: Number) -> Number:
 def minimum(a: Number, b: Number) -> Number:
     if type(a) is np.ndarray or type(b) is np.ndarray:
         return np.minimum(a, b)
-    return b if b < a else a  # Here and below, `min` and `max` would take twice as long.
+    return b if b < a else a  # This module avoids the built-in `min` and `max`, which take twice as long.
 
 
 def maximum(a: Number, b: Number) -> Number:

@@ -1,4 +1,4 @@
-"""Scores of predicted recall, defined as in the open-spaced-repetition benchmark."""
+"""Metrics for predicted recall, defined as in the open-spaced-repetition benchmark."""
 
 import numpy as np
 
@@ -17,7 +17,10 @@ def log_loss(recalled: Mask, predicted: Floats) -> float:
 
 
 def auc(recalled: Mask, predicted: Floats) -> float | None:
-    """The chance that a recalled card was given higher odds than a forgotten one. None without both."""
+    """Return the probability that a recalled card had a higher prediction than a forgotten one.
+
+    Return None unless both outcomes occur.
+    """
     passes, fails = predicted[recalled], np.sort(predicted[~recalled])
     if not len(passes) or not len(fails):
         return None
@@ -26,14 +29,17 @@ def auc(recalled: Mask, predicted: Floats) -> float | None:
 
 
 def rmse_bins(recalled: Mask, predicted: Floats, *, elapsed_days: Ints, number: Ints, lapses: Ints) -> float:
-    """The error of mean recall among reviews alike in delay, review number and lapses."""
-    key = (_band(elapsed_days, 3.62) * 100 + _band(number, 1.89)) * 100 + _band(lapses, 1.73)
+    """Return the root mean square difference between actual and predicted recall over bins of reviews.
+
+    A bin holds reviews with similar elapsed days, review number and number of lapses.
+    """
+    key = (_log_bin(elapsed_days, 3.62) * 100 + _log_bin(number, 1.89)) * 100 + _log_bin(lapses, 1.73)
     _, bins = np.unique(key, return_inverse=True)
     error_sums = np.bincount(bins, recalled - predicted)
     return float(np.sqrt((error_sums**2 / np.bincount(bins)).sum() / len(bins)))
 
 
-def _band(values: Ints, base: float) -> Ints:
-    """0 for zero, then bands that widen by `base`."""
-    bands = 1 + np.floor(np.log(np.maximum(values, 1)) / np.log(base))
-    return np.where(values > 0, bands, 0).astype(np.int64)
+def _log_bin(values: Ints, base: float) -> Ints:
+    """Return each value's bin number. Zero has bin 0, and each later bin is `base` times wider."""
+    bins = 1 + np.floor(np.log(np.maximum(values, 1)) / np.log(base))
+    return np.where(values > 0, bins, 0).astype(np.int64)

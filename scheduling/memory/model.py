@@ -15,17 +15,21 @@ from scheduling.memory.maths import Number
 _Model = TypeVar("_Model", bound="Model")
 _Memory = TypeVar("_Memory", bound=tuple[Any, ...])
 
-_ROWS_TO_PREDICT, _ROWS_TO_FIT = 200_000, 4000  # At a time. Fitting holds a copy for each weight.
+# Rows are processed in blocks of these sizes. The blocks for fitting are smaller, because fitting holds a
+# copy of the block for each weight.
+_ROWS_TO_PREDICT, _ROWS_TO_FIT = 200_000, 4000
 
 
 class Clock(Enum):
-    """What a model sees of time."""
+    """Says how a model measures time and which answers it uses."""
 
-    LONG = auto()  # Whole study days, and only a card's first answer of each day.
-    SHORT = auto()  # Whole study days, and every answer.
-    EXACT = auto()  # Fractions of days, and every answer. It is fitted to same-day answers too.
+    LONG = auto()  # The model counts whole study days, and uses only a card's first answer of each day.
+    SHORT = auto()  # The model counts whole study days, and uses every answer.
+    # The model counts fractional days and uses every answer. Same-day answers also count in its loss.
+    EXACT = auto()
 
     def seen(self, history: History) -> Ints:
+        """Return the rows of the history that a model with this clock uses."""
         return np.flatnonzero(history.is_first | (history.elapsed_days > 0) | (self != Clock.LONG))
 
     def delays(self, history: History) -> Floats:
@@ -36,12 +40,16 @@ class Clock(Enum):
 
 
 class Training:
-    """The past to which models are fitted. Each is fitted once, so that one can build on another."""
+    """A history on which models are fitted, with a cache of the fitted models.
+
+    Each model is fitted only once, so one model can reuse the fit of another.
+    """
 
     def __init__(self, history: History, earlier: "Training | None" = None) -> None:
         self.history = history
         self.fitted: dict[type[Model], Model] = {}
-        self.earlier_fits = earlier.fitted if earlier else {}  # Of a shorter past: good places to start.
+        # Models fitted on a shorter part of the history are good starting points.
+        self.earlier_fits = earlier.fitted if earlier else {}
 
     def fit(self, kind: type[_Model]) -> _Model:
         if kind not in self.fitted:
@@ -51,7 +59,10 @@ class Training:
 
 @dataclass(frozen=True)
 class Model:
-    """Formulas, with the weights `w`. While it is fitted, each weight is a column of trial values."""
+    """The base class of memory models. An instance combines a model's formulas with the weights `w`.
+
+    During fitting, each weight is a column of trial values instead of a single number.
+    """
 
     name: ClassVar[str]
     title: ClassVar[str]
@@ -59,8 +70,9 @@ class Model:
     weights: ClassVar[Sequence[Weight]] = ()
     clock: ClassVar[Clock] = Clock.LONG
     recency: ClassVar[Recency] = Recency()
-    at_review_time: ClassVar[bool] = False  # It uses what happened after the card's last answer.
-    network: ClassVar[str] = ""  # The name of its pretrained weights, if it is neural.
+    # This is true if the model uses events after the card's last answer, so that it cannot set a due date.
+    at_review_time: ClassVar[bool] = False
+    network: ClassVar[str] = ""  # A neural model sets this to the name of its pretrained weights.
 
     w: Any = ()
 
@@ -70,15 +82,15 @@ class Model:
 
     @classmethod
     def features(cls, history: History) -> Any:
-        """Whatever `formula` needs that does not depend on the weights."""
+        """Return the inputs of `formula` that do not depend on the weights."""
         return history
 
     def formula(self, features: Any) -> Number:
-        """Recall before each row, along the last axis. What it gives for first answers is ignored."""
+        """Return the predicted recall of each row along the last axis. Values for first answers are ignored."""
         raise NotImplementedError
 
     def predict(self, history: History) -> Floats:
-        """Recall before each row; NaN on first answers and on those that the model does not see."""
+        """Return each row's predicted recall, or NaN for first answers and rows that `clock` omits."""
         recall, seen = np.full(len(history), np.nan), self.clock.seen(history)
         for block in history.select(seen).blocks(_ROWS_TO_PREDICT):
             recall[seen[block]] = self.formula(self.features(history.select(seen[block])))
@@ -92,39 +104,41 @@ class Model:
         history = training.history
         history = history.select(cls.clock.seen(history)) if cls.clock == Clock.LONG else history
         targets = cls.clock.training_targets(history)
-        emphasis = np.zeros(len(history))
-        emphasis[targets] = cls.recency.emphasis(len(targets))
+        sample_weights = np.zeros(len(history))
+        sample_weights[targets] = cls.recency.sample_weights(len(targets))
         start = training.earlier_fits.get(cls, cls())
-        w = fitting.minimise(cls.objective(history, emphasis), cls.weights, start.w)
-        return cls(tuple(round(float(each), 4) for each in cls.tidied(w, history)))
+        w = fitting.minimise(cls.objective(history, sample_weights), cls.weights, start.w)
+        return cls(tuple(round(float(each), 4) for each in cls.constrained(w, history)))
 
     @classmethod
-    def objective(cls, history: History, emphasis: Floats) -> fitting.Objective:
+    def objective(cls, history: History, sample_weights: Floats) -> fitting.Objective:
         blocks = [
-            fitting.Block(cls.features(history.select(rows)), history.recalled[rows], emphasis[rows])
+            fitting.Block(cls.features(history.select(rows)), history.recalled[rows], sample_weights[rows])
             for rows in history.blocks(_ROWS_TO_FIT)
-            if emphasis[rows].any()
+            if sample_weights[rows].any()
         ]
-        return fitting.by_differences(lambda w, features: cls(w).formula(features), blocks)
+        return fitting.finite_difference_objective(lambda w, features: cls(w).formula(features), blocks)
 
     @classmethod
-    def tidied(cls, w: Floats, history: History) -> Floats:
-        """Fitted weights, made to obey rules that bounds cannot express."""
+    def constrained(cls, w: Floats, history: History) -> Floats:
+        """Return the fitted weights, adjusted to meet constraints that simple bounds cannot express."""
         return w
 
     def _table(self, rows: int, value: float = np.nan) -> Floats:
-        """Room for a number per row, and per trial if there are several."""
+        """Return an array with one value for each row. During fitting it has a first axis for the trials."""
         return np.full((*np.shape(self.w)[1:2], rows), value)
 
 
 class Step(NamedTuple):
+    """The n-th answers of all cards that have at least n answers."""
+
     rows: Ints
     rating: Ints
     days: Floats
 
 
 class CardModel(Model, Generic[_Memory]):
-    """A model in which each card has a memory, a named tuple, that each answer updates."""
+    """A model that keeps a memory state for each card, as a named tuple, and updates it at each answer."""
 
     def first_memory(self, rating: Number) -> _Memory:
         raise NotImplementedError
@@ -154,7 +168,10 @@ class CardModel(Model, Generic[_Memory]):
 
 
 class Lookback(NamedTuple):
-    """Some rows at one position in their cards' histories, with a column for each earlier answer."""
+    """The rows at one position in their cards' histories, together with the answers before them.
+
+    `earlier` and `age_days` have a column for each earlier answer, with its row and its age in days.
+    """
 
     rows: Ints
     earlier: Ints
@@ -162,7 +179,7 @@ class Lookback(NamedTuple):
 
 
 def lookbacks(history: History) -> list[Lookback]:
-    """For models that sum over all of a card's past answers."""
+    """Return a `Lookback` for each position but the first, for models that sum over a card's past answers."""
     days = np.cumsum(history.elapsed_days).astype(float)
     found = []
     for position, rows in enumerate(history.steps()[1:], start=1):

@@ -1,4 +1,7 @@
-"""One card's memory through time. Answering and replaying take the same step, so they cannot disagree."""
+"""Computes a card's memory state from its answers.
+
+Answering a card and replaying its history both call `Scheduler.after`, so they give the same result.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -12,14 +15,17 @@ from scheduling.memory.models.fsrs import Memory
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7, Fsrs7Memory
 
-MAX_DEPARTURE = 2  # The factor by which an interval of `context` may lie outside FSRS-6's and FSRS-7's.
-# For a learner who seldom forgets, FSRS-7's curve may never reach 90%, though nothing was seen that far out.
-MAX_BEYOND_SIX = 3
-_SIX_ALONE, _SEVEN_ALONE = Correction(0.0, 1.0, 0.0), Correction(0.0, 0.0, 1.0)
+# An interval of the `context` model may be at most this factor shorter than the shorter, or longer than the
+# longer, of FSRS-6's and FSRS-7's intervals.
+MAX_CONTEXT_INTERVAL_RATIO = 2
+# No interval may exceed FSRS-6's by more than this factor. For a learner who seldom forgets, FSRS-7's curve
+# may never fall to 90%, although no review was observed after so long a time.
+MAX_RATIO_TO_FSRS6 = 3
+_FSRS6_ONLY, _FSRS7_ONLY = Correction(0.0, 1.0, 0.0), Correction(0.0, 0.0, 1.0)
 
 
 class MemoryState(NamedTuple):
-    """What each model remembers of a card, and when the answer that left it was given."""
+    """A card's state in each memory model, with the time and study day of the answer that produced it."""
 
     fsrs6: Memory
     at_ms: int
@@ -44,7 +50,11 @@ class Event(NamedTuple):
 
 @dataclass(frozen=True)
 class Scheduler:
-    """A set of weights. It follows every model that it has weights for; `name` says which one schedules."""
+    """A set of model weights.
+
+    The scheduler updates the memory state of every model that it has weights for. `name` says which model
+    sets the intervals.
+    """
 
     fsrs6: Fsrs6 = field(default_factory=Fsrs6)
     fsrs7: Fsrs7 | None = None
@@ -55,6 +65,7 @@ class Scheduler:
         return self.name == SchedulerName.FSRS_6
 
     def after(self, state: MemoryState | None, rating: Number, at_ms: Number, day: Number) -> MemoryState:
+        """Return the memory state after an answer. `state` is None for a card's first answer."""
         fsrs6, fsrs7 = self.fsrs6, self.fsrs7
         if state is None:
             return MemoryState(
@@ -64,19 +75,26 @@ class Scheduler:
             fsrs6.next_memory(state.fsrs6, rating, state.days_before(day)),
             at_ms,
             day,
-            fsrs7.next_memory(self._seven_of(state), rating, state.exact_days_before(at_ms))
+            fsrs7.next_memory(self._fsrs7_memory(state), rating, state.exact_days_before(at_ms))
             if fsrs7
             else None,
         )
 
     def after_waiting(self, state: MemoryState, days: Number, rating: Number) -> MemoryState:
-        """A supposed answer. The tilt, which only a real one can tell, stays as it is."""
+        """Return the memory state after a hypothetical answer `days` later.
+
+        The correction stays unchanged, because it can be computed only from a real answer.
+        """
         return self.after(state, rating, state.at_ms + days * DAY_MS, state.day + days)._replace(
             correction=state.correction
         )
 
     def replay(self, events: Iterable[Event], start: MemoryState | None = None) -> MemoryState | None:
-        """Fold events, oldest first. `start` stands for everything up to its own instant."""
+        """Return the memory state after `events`, which must be sorted oldest first.
+
+        If `start` is given, the replay begins from that state and skips the events up to and including its
+        time.
+        """
         state = start
         for at_ms, day, kind, rating, phase_before in events:
             if start and at_ms <= start.at_ms:
@@ -88,11 +106,15 @@ class Scheduler:
         return state
 
     def predicted(self, state: MemoryState, at_ms: int, day: Day) -> float:
-        """Of an answer at that time. Within a day only FSRS-7 has a curve, so `context` leaves it to that."""
+        """Return the predicted recall for an answer at the given time.
+
+        On the day of the previous answer, the `context` model uses FSRS-7 alone, because FSRS-6 counts only
+        whole days.
+        """
         if self.counts_whole_days:
             return float(self.fsrs6.recall(state.fsrs6, state.days_before(day)))
         if self.fsrs7 and (self.name == SchedulerName.FSRS_7 or not state.days_before(day)):
-            return float(self.fsrs7.recall(self._seven_of(state), state.exact_days_before(at_ms)))
+            return float(self.fsrs7.recall(self._fsrs7_memory(state), state.exact_days_before(at_ms)))
         return float(self.recall(state, state.exact_days_before(at_ms)))
 
     def recall(self, state: MemoryState, days: Number) -> Number:
@@ -101,31 +123,40 @@ class Scheduler:
         )
 
     def days_until(self, state: MemoryState, recall: Number) -> Number:
-        """The interval for a desired retention."""
-        by_six = self.fsrs6.days_until(state.fsrs6, recall)
+        """Return the interval in days for the desired retention `recall`."""
+        fsrs6_days = self.fsrs6.days_until(state.fsrs6, recall)
         if self.counts_whole_days:
-            return by_six
+            return fsrs6_days
         blend = self.blend(state)
-        days = by_seven = blend._replace(correction=_SEVEN_ALONE).days_until(recall)
+        days = fsrs7_days = blend._replace(correction=_FSRS7_ONLY).days_until(recall)
         if self.name == SchedulerName.CONTEXT:
-            days = maximum(blend.days_until(recall), minimum(by_six, by_seven) / MAX_DEPARTURE)
-            days = minimum(days, maximum(by_six, by_seven) * MAX_DEPARTURE)
-        return minimum(days, by_six * MAX_BEYOND_SIX)
+            days = maximum(
+                blend.days_until(recall), minimum(fsrs6_days, fsrs7_days) / MAX_CONTEXT_INTERVAL_RATIO
+            )
+            days = minimum(days, maximum(fsrs6_days, fsrs7_days) * MAX_CONTEXT_INTERVAL_RATIO)
+        return minimum(days, fsrs6_days * MAX_RATIO_TO_FSRS6)
 
     def blend(self, state: MemoryState) -> Blend:
-        """Needs FSRS-7's weights."""
+        """Return the card's forgetting curve. The scheduler must have FSRS-7 weights."""
         assert self.fsrs7
-        corrections = {SchedulerName.FSRS_6: _SIX_ALONE, SchedulerName.FSRS_7: _SEVEN_ALONE}
-        rate, curve = self.fsrs6.factor / state.fsrs6.stability, self.fsrs7.curve(self._seven_of(state))
+        corrections = {SchedulerName.FSRS_6: _FSRS6_ONLY, SchedulerName.FSRS_7: _FSRS7_ONLY}
+        rate, curve = self.fsrs6.factor / state.fsrs6.stability, self.fsrs7.curve(self._fsrs7_memory(state))
         return Blend(
             rate, self.fsrs6.decay, curve, corrections.get(SchedulerName(self.name), state.correction)
         )
 
     def completed(self, state: MemoryState) -> MemoryState:
-        """With just the memories that these weights follow."""
-        return state._replace(fsrs7=self._seven_of(state) if self.fsrs7 else None)
+        """Return a copy of `state` that has an FSRS-7 state only if this scheduler has FSRS-7 weights.
 
-    def _seven_of(self, state: MemoryState) -> Fsrs7Memory:
-        """A card may have come without history, or not have been replayed under these weights yet."""
+        A missing FSRS-7 state is estimated from the FSRS-6 state.
+        """
+        return state._replace(fsrs7=self._fsrs7_memory(state) if self.fsrs7 else None)
+
+    def _fsrs7_memory(self, state: MemoryState) -> Fsrs7Memory:
+        """Return the card's FSRS-7 state, or estimate one from its FSRS-6 state.
+
+        The FSRS-7 state is missing if the card was imported without a history, or has not yet been replayed
+        with these weights.
+        """
         assert self.fsrs7
         return state.fsrs7 or self.fsrs7.memory_like(*state.fsrs6)

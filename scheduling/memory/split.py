@@ -1,11 +1,11 @@
-"""The time-series split by which accuracy is measured: train on the past, test on what came next."""
+"""The time-series split that measures accuracy: models train on earlier reviews and predict later ones."""
 
 from typing import NamedTuple
 
 from scheduling.memory.history import Ints
 
 FOLDS = 5
-MIN_TARGETS = 120  # For a verdict on one learner: twenty in each block.
+MIN_TARGETS = 120  # Comparing models for one learner needs at least 20 targets in each of the six blocks.
 
 
 class Fold(NamedTuple):
@@ -14,7 +14,7 @@ class Fold(NamedTuple):
 
 
 def time_split(targets: Ints) -> list[Fold]:
-    """Five folds over targets in time order. The first sixth is only ever trained on."""
+    """Return five folds over `targets`, which must be in time order. The first sixth is never tested."""
     size = len(targets) // (FOLDS + 1)
     if size == 0:
         return []

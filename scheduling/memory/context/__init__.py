@@ -1,6 +1,9 @@
-"""What Anki's scheduler cannot see, as a correction to FSRS-6 and 7. docs/models.md explains it.
+"""The context models, which correct FSRS-6 and FSRS-7 with data that Anki's scheduler does not use.
 
-`tally`, `layer` and `scene` run as plain Python for one live answer. `kernel` compiles the very same
-functions to run through a history, so they keep to the part of Python that numba knows. Its cache
-watches only `kernel.py`, so touch that file after changing them.
+docs/models.md explains the models.
+
+`running_average`, `regression` and `formulas` run as plain Python when a learner answers a card. `kernel`
+compiles the same functions to process a whole history, so those three modules may use only the part of Python
+that numba supports. Numba's cache notices changes only in `kernel.py`, so touch that file after changing one
+of the three.
 """

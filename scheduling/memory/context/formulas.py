@@ -1,7 +1,7 @@
-"""The features, and what one answer does to the records from which they come.
+"""Computes the features of the context models, and updates the stored records after an answer.
 
-A *surprise* is an outcome less its predicted chance. Averaged with the weight p · (1 − p), surprises say
-by how much FSRS's log odds have been too low.
+A residual is the outcome of a review (1 or 0) minus the recall probability p that FSRS predicted. The sum of
+some residuals, divided by the sum of their p · (1 − p), estimates by how much FSRS's log odds were too low.
 """
 
 from math import exp, log, log1p
@@ -9,28 +9,37 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scheduling.memory.context import layer
-from scheduling.memory.context.priors import OF_THE_CURVE
+from scheduling.memory.context import regression
+from scheduling.memory.context.priors import CURVE_FEATURE_COUNT
 from scheduling.memory.context.records import CardContext
-from scheduling.memory.context.tally import Span, add, mean, total
+from scheduling.memory.context.running_average import Decay, add, mean, total
 from scheduling.memory.history import Floats
 
-USUAL_LOG_ODDS = 2.3  # About 90%.
-MAX_SHIFT, MAX_STRETCH = 1.0, 0.5  # How far `context` may move and stretch FSRS's log odds.
+USUAL_LOG_ODDS = 2.3  # These log odds correspond to about 90% recall.
+# The `context` model may shift FSRS's log odds by at most MAX_SHIFT, and may scale them by a factor that
+# differs from 1 by at most MAX_STRETCH.
+MAX_SHIFT, MAX_STRETCH = 1.0, 0.5
 
-_PACE, _HABIT = Span(1.0, 0.99), Span(1.0, 0.8)
-_NOTE, _FAILURES, _CIRCLE, _LATELY = Span(1.0), Span(2.0, 0.9), Span(2.0, 0.99), Span(1.0, days=7.0)
-# Runs are sums, not averages: they have no weight but their doubt, which brings them to one scale.
-_RUNS = (Span(0.4, 0.5, 1 / 12), Span(0.55, 0.8, 1 / 12), Span(1.1, 0.95, 1 / 4))
-_SITTING, _WEEK, _HOURS = Span(1.0, days=1 / 24), Span(2.0, days=5.0), Span(4.0, 0.998)
-# A shorter gap between two answers would betray how long the second one took, and so its outcome.
+_ANSWER_TIME, _CARD_ANSWERS = Decay(1.0, 0.99), Decay(1.0, 0.8)
+_NOTE, _FAILURES, _CLUSTER, _CLUSTER_RECENT = (
+    Decay(1.0),
+    Decay(2.0, 0.9),
+    Decay(2.0, 0.99),
+    Decay(1.0, days=7.0),
+)
+# Recent residuals are added with a weight of 0. Their "mean" is therefore their sum divided by the constant
+# `prior_weight`, which brings the three sums to a similar scale.
+_RECENT_ANSWERS = (Decay(0.4, 0.5, 1 / 12), Decay(0.55, 0.8, 1 / 12), Decay(1.1, 0.95, 1 / 4))
+_LAST_HOUR, _LAST_WEEK, _TIME_OF_DAY = Decay(1.0, days=1 / 24), Decay(2.0, days=5.0), Decay(4.0, 0.998)
+# The time since a sibling's answer is raised to at least 10 minutes. A shorter gap would reveal how long the
+# current answer took, and so leak its outcome into the prediction.
 _SHORTEST_GAP_DAYS = 1 / 144
 
 
 class Moment(NamedTuple):
-    """When a card is shown, and what FSRS-6 and 7 expect of it then, as log odds."""
+    """The time at which a card is shown, and the log odds of recall that FSRS-6 and FSRS-7 give it then."""
 
-    now: float  # In days, with fractions.
+    now: float  # The time is in fractional days since the Unix epoch.
     is_first: bool
     waited_days: int
     fsrs6: float
@@ -38,129 +47,148 @@ class Moment(NamedTuple):
 
 
 def live_features(context: CardContext, moment: Moment) -> Floats:
-    """In the order of `priors.LIVE`. They begin with those of `context`."""
+    """Return the features in the order of `priors.LIVE`, which starts with those of `priors.CONTEXT`."""
     learner, now = context.learner, moment.now
-    own_gap, note_gap = (
+    card_gap, note_gap = (
         now - context.card["answered"],
         max(now - context.note["answered"], _SHORTEST_GAP_DAYS),
     )
     sibling_seen = 1.0 * (context.note["answered"] > context.card["answered"])
-    curve = [1.0, _base(moment) - USUAL_LOG_ODDS, (moment.fsrs7 - moment.fsrs6) / 2]
-    at_present = [
-        mean(learner["runs"][0], _RUNS[0], now),
-        mean(learner["runs"][1], _RUNS[1], now),
-        mean(learner["runs"][2], _RUNS[2], now),
-        mean(learner["sitting"], _SITTING, now),
-        mean(learner["week"], _WEEK, now),
-        mean(learner["hours"][_part_of_day(now)], _HOURS, now),
+    curve_features = [1.0, _base_log_odds(moment) - USUAL_LOG_ODDS, (moment.fsrs7 - moment.fsrs6) / 2]
+    review_time_features = [
+        mean(learner["recent_answers"][0], _RECENT_ANSWERS[0], now),
+        mean(learner["recent_answers"][1], _RECENT_ANSWERS[1], now),
+        mean(learner["recent_answers"][2], _RECENT_ANSWERS[2], now),
+        mean(learner["last_hour"], _LAST_HOUR, now),
+        mean(learner["last_week"], _LAST_WEEK, now),
+        mean(learner["time_of_day"][_part_of_day(now)], _TIME_OF_DAY, now),
         sibling_seen,
-        sibling_seen * max(0.0, log((max(own_gap, 0.0) + 0.1) / (note_gap + 0.1))) / 3,
-        mean(context.near["surprise"], _CIRCLE, now),
-        mean(context.wide["surprise"], _CIRCLE, now),
-        mean(context.near["lately"], _LATELY, now),
-        mean(context.wide["lately"], _LATELY, now),
+        sibling_seen * max(0.0, log((max(card_gap, 0.0) + 0.1) / (note_gap + 0.1))) / 3,
+        mean(context.near["residual"], _CLUSTER, now),
+        mean(context.wide["residual"], _CLUSTER, now),
+        mean(context.near["recent_residual"], _CLUSTER_RECENT, now),
+        mean(context.wide["recent_residual"], _CLUSTER_RECENT, now),
     ]
-    return np.concatenate((np.array(curve), context.card["features"], np.array(at_present)))
+    return np.concatenate(
+        (np.array(curve_features), context.card["features"], np.array(review_time_features))
+    )
 
 
 def live_log_odds(context: CardContext, moment: Moment, features: Floats) -> float:
-    return layer.log_odds(context.learner["live"], _base(moment), features)
+    return regression.log_odds(context.learner["live"], _base_log_odds(moment), features)
 
 
 def learn(context: CardContext, moment: Moment, features: Floats, rating: int) -> None:
-    """From an answer a day or more after the card's last."""
+    """Update the coefficients of both context models with the outcome of an answer.
+
+    Call this only for an answer given at least one study day after the card's previous answer.
+    """
     weights = context.learner["context"]
-    layer.learn(weights, _base(moment), features[: weights.shape[1]], rating > 1)
-    layer.learn(context.learner["live"], _base(moment), features, rating > 1)
+    regression.learn(weights, _base_log_odds(moment), features[: weights.shape[1]], rating > 1)
+    regression.learn(context.learner["live"], _base_log_odds(moment), features, rating > 1)
 
 
 def absorb(context: CardContext, moment: Moment, rating: int, duration_ms: int) -> None:
-    """Take an answer into the records, and fix the card's curve until its next."""
+    """Add an answer to the records, and set the correction that the card keeps until its next answer."""
     card, now = context.card, moment.now
     if moment.is_first:
         card["slowness"][:] = card["hard"][:] = card["easy"][:] = 0
     else:
-        _count_surprise(context, moment, rating > 1)
+        _record_residual(context, moment, rating > 1)
     if moment.is_first or moment.waited_days:
         card["lapsed"], card["waited_days"] = rating == 1, moment.waited_days
     card["answered"] = context.note["answered"] = now
     slowness = _slowness(context, moment, rating > 1, duration_ms)
-    add(card["slowness"], _HABIT, now, slowness, 1)
-    add(card["hard"], _HABIT, now, rating == 2, 1)
-    add(card["easy"], _HABIT, now, rating == 4, 1)
+    add(card["slowness"], _CARD_ANSWERS, now, slowness, 1)
+    add(card["hard"], _CARD_ANSWERS, now, rating == 2, 1)
+    add(card["easy"], _CARD_ANSWERS, now, rating == 4, 1)
     add(context.note["failures"], _FAILURES, now, rating == 1, 1)
 
-    features = [  # In the order of `priors.CONTEXT`.
+    features = [  # The order is that of `priors.CONTEXT`, without the curve features.
         slowness * (rating > 1),
-        mean(card["slowness"], _HABIT, now),
-        2 * mean(card["hard"], _HABIT, now),
-        2 * mean(card["easy"], _HABIT, now),
+        mean(card["slowness"], _CARD_ANSWERS, now),
+        2 * mean(card["hard"], _CARD_ANSWERS, now),
+        2 * mean(card["easy"], _CARD_ANSWERS, now),
         1.0 * (rating == 1),
         card["lapsed"],
         (log1p(card["waited_days"]) - 1) / 2,
         1.0 * (card["waited_days"] == 0),
-        mean(context.note["surprise"], _NOTE, now),
+        mean(context.note["residual"], _NOTE, now),
         2 * mean(context.note["failures"], _FAILURES, now),
-        mean(context.near["surprise"], _CIRCLE, now),
-        mean(context.wide["surprise"], _CIRCLE, now),
+        mean(context.near["residual"], _CLUSTER, now),
+        mean(context.wide["residual"], _CLUSTER, now),
     ]
     card["features"][:] = np.array(features)
-    _set_tilt(card["correction"], context.learner["context"][0], card["features"])
+    _set_correction(card["correction"], context.learner["context"][0], card["features"])
 
 
 def shortfall(learner: Any, now: float) -> tuple[float, float]:
-    """How many more cards were forgotten in about the last hour than was expected, and its variance."""
-    surprise, variance = total(learner["sitting"], _SITTING, now)
-    return -surprise, variance
+    """Return how many more cards than expected were forgotten in about the last hour, and the variance of
+    that number.
+    """
+    residual, variance = total(learner["last_hour"], _LAST_HOUR, now)
+    return -residual, variance
 
 
-def _set_tilt(correction: Floats, coefficients: Floats, features: Floats) -> None:
-    """The log odds will be tilt · (1, six, seven). Neither slope is negative, so the curve only falls."""
-    shift = min(max(coefficients[0] + coefficients[OF_THE_CURVE:] @ features, -MAX_SHIFT), MAX_SHIFT)
+def _set_correction(correction: Floats, coefficients: Floats, features: Floats) -> None:
+    """Write the card's correction into `correction`.
+
+    The corrected log odds are correction · (1, FSRS-6's log odds, FSRS-7's log odds). Neither FSRS weight can
+    be negative, so the corrected forgetting curve never rises.
+    """
+    shift = min(max(coefficients[0] + coefficients[CURVE_FEATURE_COUNT:] @ features, -MAX_SHIFT), MAX_SHIFT)
     slope = 1 + min(max(coefficients[1], -MAX_STRETCH), MAX_STRETCH)
-    lean = min(max(coefficients[2], -slope), slope)
+    fsrs7_preference = min(max(coefficients[2], -slope), slope)
     correction[0], correction[1], correction[2] = (
         shift + (1 - slope) * USUAL_LOG_ODDS,
-        (slope - lean) / 2,
-        (slope + lean) / 2,
+        (slope - fsrs7_preference) / 2,
+        (slope + fsrs7_preference) / 2,
     )
 
 
-def _count_surprise(context: CardContext, moment: Moment, recalled: bool) -> None:
-    learner, now, expected = context.learner, moment.now, 1 / (1 + exp(-_base(moment)))
-    surprise, weight = recalled - expected, expected * (1 - expected)
-    for index in range(len(_RUNS)):
-        add(learner["runs"][index], _RUNS[index], now, surprise, 0)
+def _record_residual(context: CardContext, moment: Moment, recalled: bool) -> None:
+    learner, now, expected = context.learner, moment.now, 1 / (1 + exp(-_base_log_odds(moment)))
+    residual, weight = recalled - expected, expected * (1 - expected)
+    for index in range(len(_RECENT_ANSWERS)):
+        add(learner["recent_answers"][index], _RECENT_ANSWERS[index], now, residual, 0)
     for cluster in (context.near, context.wide):
-        add(cluster["lately"], _LATELY, now, surprise, weight)
+        add(cluster["recent_residual"], _CLUSTER_RECENT, now, residual, weight)
     if not moment.waited_days:
         return
-    add(learner["sitting"], _SITTING, now, surprise, weight)
-    add(learner["week"], _WEEK, now, surprise, weight)
-    add(learner["hours"][_part_of_day(now)], _HOURS, now, surprise, weight)
-    add(context.note["surprise"], _NOTE, now, surprise, weight)
+    add(learner["last_hour"], _LAST_HOUR, now, residual, weight)
+    add(learner["last_week"], _LAST_WEEK, now, residual, weight)
+    add(learner["time_of_day"][_part_of_day(now)], _TIME_OF_DAY, now, residual, weight)
+    add(context.note["residual"], _NOTE, now, residual, weight)
     for cluster in (context.near, context.wide):
-        add(cluster["surprise"], _CIRCLE, now, surprise, weight)
+        add(cluster["residual"], _CLUSTER, now, residual, weight)
 
 
 def _slowness(context: CardContext, moment: Moment, recalled: bool, duration_ms: int) -> float:
-    """The log of the answer's time over the learner's usual for such answers; 0 if it is not known."""
+    """Return the log of the answer time divided by the learner's usual time, or 0 if the time is unknown.
+
+    The usual time is kept separately for first, same-day and later answers, and for passes and lapses. This
+    function also adds the answer to that average.
+    """
     if duration_ms <= 0:
         return 0.0
     kind = 0 if moment.is_first else 2 if moment.waited_days else 1
-    pace, log_time = (
-        context.learner["paces"][2 * kind + recalled],
+    answer_times, log_time = (
+        context.learner["answer_times"][2 * kind + recalled],
         log(min(max(duration_ms, 500), 60_000) / 8000),
     )
-    usual = mean(pace, _PACE, moment.now)
-    add(pace, _PACE, moment.now, log_time, 1)
+    usual = mean(answer_times, _ANSWER_TIME, moment.now)
+    add(answer_times, _ANSWER_TIME, moment.now, log_time, 1)
     return log_time - usual
 
 
-def _base(moment: Moment) -> float:
-    """FSRS-6 has no curve within a day."""
+def _base_log_odds(moment: Moment) -> float:
+    """Return the mean of FSRS-6's and FSRS-7's log odds.
+
+    On the day of the previous answer only FSRS-7 is used, because FSRS-6 counts whole days.
+    """
     return (moment.fsrs6 + moment.fsrs7) / 2 if moment.waited_days else moment.fsrs7
 
 
 def _part_of_day(now: float) -> int:
+    """Return which three-hour part of the UTC day `now` lies in, from 0 to 7."""
     return int(now % 1 * 8)

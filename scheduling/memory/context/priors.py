@@ -1,7 +1,8 @@
-"""Where each learner's coefficients start. `python -m benchmarks.context` fits and prints the means.
+"""The priors of each learner's coefficients. `python -m benchmarks.context` fits and prints the means.
 
-They were fitted on five public review logs: from IllDepence/kanjiplot (WTFPL), kedarmhaswade/my-anki-decks
-(MIT), geovannewashington/dot-files (MIT), open-spaced-repetition/py-fsrs (MIT) and niplav/site (CC BY 4.0).
+The means were fitted on five public review logs: from IllDepence/kanjiplot (WTFPL),
+kedarmhaswade/my-anki-decks (MIT), geovannewashington/dot-files (MIT), open-spaced-repetition/py-fsrs (MIT)
+and niplav/site (CC BY 4.0).
 """
 
 from collections.abc import Collection, Sequence
@@ -13,29 +14,33 @@ from scheduling.memory.history import Floats
 
 
 class Feature(NamedTuple):
+    """A feature, with the prior mean of its coefficient in the `context-live` and `context` models."""
+
     group: str
     name: str
-    in_live: float
-    in_context: float = 0.0
+    live_mean: float
+    context_mean: float = 0.0
 
 
-OF_THE_CURVE = 3  # The first features, which change with the time since the last answer.
+# The first three features are those of the forgetting curve itself. They are computed at review time, because
+# FSRS's log odds change with the time since the last answer.
+CURVE_FEATURE_COUNT = 3
 CONTEXT = (
     Feature("calibration", "constant", 0.1, 0.07),
     Feature("calibration", "FSRS's log odds", -0.09, -0.03),
-    Feature("calibration", "FSRS-7 less FSRS-6", 0.47, 0.57),
+    Feature("calibration", "FSRS-7 minus FSRS-6", 0.47, 0.57),
     Feature("answer times", "slowness of the last pass", -0.14, -0.13),
     Feature("answer times", "the card's slowness", -0.07, -0.07),
     Feature("the card's past", "share of Hard", -0.09, -0.08),
     Feature("the card's past", "share of Easy", 0.11, 0.2),
-    Feature("the card's past", "left on Again", -0.22, -0.29),
+    Feature("the card's past", "the last answer was Again", -0.22, -0.29),
     Feature("the card's past", "began that day with Again", 0.13, 0.15),
     Feature("the card's past", "log of the last delay", -0.11, -0.12),
-    Feature("the card's past", "never yet kept overnight", -0.38, -0.32),
-    Feature("siblings", "the note's surprises", -0.12, -0.06),
+    Feature("the card's past", "answered only on its first day", -0.38, -0.32),
+    Feature("siblings", "the note's residuals", -0.12, -0.06),
     Feature("siblings", "the note's share of Again", -0.33, -0.21),
-    Feature("neighbours", "the near circle's surprises", -0.1, 0.1),
-    Feature("neighbours", "the wide circle's surprises", -0.08, 0.14),
+    Feature("neighbours", "the near cluster's residuals", -0.1, 0.1),
+    Feature("neighbours", "the wide cluster's residuals", -0.08, 0.14),
 )
 LIVE = (
     *CONTEXT,
@@ -44,31 +49,34 @@ LIVE = (
     Feature("the last outcomes", "of about 20 answers", -0.02),
     Feature("the last outcomes", "of the last hour", 0.18),
     Feature("the last outcomes", "of the last week", 0.22),
-    Feature("time of day", "surprises at this time of day", 0.32),
-    Feature("a sibling just seen", "since the card was", 0.22),
+    Feature("time of day", "residuals at this time of day", 0.32),
+    Feature("a sibling just seen", "since the card's last answer", 0.22),
     Feature("a sibling just seen", "how much more recently", 0.62),
-    Feature("neighbours since", "the near circle's surprises", 0.17),
-    Feature("neighbours since", "the wide circle's surprises", 0.28),
-    Feature("neighbours since", "the near circle's last week", 0.15),
-    Feature("neighbours since", "the wide circle's last week", 0.06),
+    Feature("neighbours since", "the near cluster's residuals", 0.17),
+    Feature("neighbours since", "the wide cluster's residuals", 0.28),
+    Feature("neighbours since", "the near cluster's last week", 0.15),
+    Feature("neighbours since", "the wide cluster's last week", 0.06),
 )
 
 
 class Prior(NamedTuple):
-    """The means and the variances of each layer."""
+    """The prior means and variances of the coefficients of each context model."""
 
     context: tuple[Floats, Floats]
     live: tuple[Floats, Floats]
 
     @classmethod
     def of(cls, context: Sequence[float], live: Sequence[float], without: Collection[str] = ()) -> Self:
-        """The groups that it is `without` stay at zero."""
+        """Return a prior with the given means.
+
+        The feature groups in `without` get a mean and a variance of 0, so their coefficients stay at 0.
+        """
         used = np.array([feature.group not in without for feature in LIVE])
         count = len(CONTEXT)
         variance = used * np.array(
-            [0.1, 0.03, 0.1] + [0.03] * (count - OF_THE_CURVE) + [0.06] * (len(LIVE) - count)
+            [0.1, 0.03, 0.1] + [0.03] * (count - CURVE_FEATURE_COUNT) + [0.06] * (len(LIVE) - count)
         )
         return cls((used[:count] * np.array(context), variance[:count]), (used * np.array(live), variance))
 
 
-SHIPPED = Prior.of([each.in_context for each in CONTEXT], [each.in_live for each in LIVE])
+SHIPPED = Prior.of([each.context_mean for each in CONTEXT], [each.live_mean for each in LIVE])

@@ -1,44 +1,50 @@
-"""What the context models remember, as NumPy records. They are stored as their bytes, so a change of
-layout or of meaning must raise `VERSION`; whatever was stored under another is then built again."""
+"""The state of the context models, as NumPy records.
+
+The records are stored as raw bytes. Increase `VERSION` whenever their layout or meaning changes, so that
+records stored under another version are rebuilt.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from scheduling.memory.context import layer, priors, tally
+from scheduling.memory.context import priors, regression, running_average
 
 VERSION = 1
 CLUSTER_SIZES = (16, 64)
 
 _CONTEXT, _LIVE = len(priors.CONTEXT), len(priors.LIVE)
-_TALLY = ("<f8", tally.SIZE)
+_AVERAGE = ("<f8", running_average.SIZE)
 
 LEARNER = np.dtype(
     [
         ("context", "<f8", (_CONTEXT + 1, _CONTEXT)),
         ("live", "<f8", (_LIVE + 1, _LIVE)),
-        ("paces", "<f8", (6, tally.SIZE)),  # The usual answer time, for each kind of answer.
-        ("runs", "<f8", (3, tally.SIZE)),
-        ("hours", "<f8", (8, tally.SIZE)),
-        *((name, *_TALLY) for name in ("sitting", "week")),
+        # There is one average for each kind of answer: first, same-day or later, and failed or passed.
+        ("answer_times", "<f8", (6, running_average.SIZE)),
+        ("recent_answers", "<f8", (3, running_average.SIZE)),
+        ("time_of_day", "<f8", (8, running_average.SIZE)),
+        *((name, *_AVERAGE) for name in ("last_hour", "last_week")),
     ]
 )
 CARD = np.dtype(
     [
-        ("features", "<f8", _CONTEXT - priors.OF_THE_CURVE),  # As they were when it was last answered.
+        # The features keep the values that they had at the card's last answer.
+        ("features", "<f8", _CONTEXT - priors.CURVE_FEATURE_COUNT),
         ("correction", "<f8", 3),
-        *((name, *_TALLY) for name in ("slowness", "hard", "easy")),
+        *((name, *_AVERAGE) for name in ("slowness", "hard", "easy")),
         *((name, "<f8") for name in ("answered", "lapsed", "waited_days")),
         ("clusters", "<i8", len(CLUSTER_SIZES)),
     ]
 )
-NOTE = np.dtype([("surprise", *_TALLY), ("failures", *_TALLY), ("answered", "<f8")])
-# Cards that were created and learned alongside each other: each joins the circle of its nearest id.
-CLUSTER = np.dtype([("surprise", *_TALLY), ("lately", *_TALLY), ("members", "<i8")])
+NOTE = np.dtype([("residual", *_AVERAGE), ("failures", *_AVERAGE), ("answered", "<f8")])
+# A cluster is a group of cards that were created and learned at about the same time. A new card joins the
+# cluster of the already studied card with the nearest id.
+CLUSTER = np.dtype([("residual", *_AVERAGE), ("recent_residual", *_AVERAGE), ("members", "<i8")])
 
 
 class CardContext(NamedTuple):
-    """The records that bear on one card."""
+    """The records that one card's prediction uses. `near` and `wide` are its small and large cluster."""
 
     learner: Any
     card: Any
@@ -49,13 +55,13 @@ class CardContext(NamedTuple):
 
 def new_learner(prior: priors.Prior = priors.SHIPPED) -> Any:
     learner = np.zeros(1, LEARNER)[0]
-    learner["context"] = layer.new_layer(*prior.context)
-    learner["live"] = layer.new_layer(*prior.live)
+    learner["context"] = regression.new_posterior(*prior.context)
+    learner["live"] = regression.new_posterior(*prior.live)
     return learner
 
 
 def nearest(card: int, before: int | None, after: int | None) -> int | None:
-    """Of the ids on either side of a card's."""
+    """Return whichever of the ids `before` and `after` is closer to `card`, or None if both are None."""
     return min(
         (each for each in (before, after) if each is not None), key=lambda pk: abs(pk - card), default=None
     )

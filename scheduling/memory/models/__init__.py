@@ -1,1 +1,1 @@
-"""One file for each memory model. `catalogue` lists them."""
+"""The memory models, one in each module. The benchmark lists them in its `catalogue` module."""

@@ -15,7 +15,7 @@ class ActR(Model):
         Weight(0.216967308403809, 0.001, 1),
         Weight(0.254893976981164, 0.001, 1),
         Weight(-0.704205679427144, highest=-0.001),
-        Weight(0.025, 0.001, 1, spread=3, logged=True),
+        Weight(0.025, 0.001, 1, spread=3, log_scale=True),
     )
 
     @classmethod

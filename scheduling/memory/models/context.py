@@ -1,4 +1,7 @@
-"""Our own models, as the benchmark sees them. Their layers learn as they go, so only FSRS is fitted."""
+"""Adapts the context models to the `Model` interface.
+
+Their regressions learn from each answer during prediction, so `fit` fits only FSRS-6 and FSRS-7.
+"""
 
 from typing import Self
 

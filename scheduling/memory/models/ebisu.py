@@ -35,7 +35,7 @@ class Ebisu(CardModel[Memory]):
             return where(rating > 1, joint / recall, (_moment(memory, power) - joint) / (1 - recall))
 
         log_scale = np.zeros(np.shape(rating))
-        for halving in range(40):  # Bisects for the power at which the posterior's mean is a half.
+        for halving in range(40):  # Bisection finds the power at which the posterior mean is 0.5.
             log_scale = log_scale + where(posterior(exp(log_scale)) > 0.5, 8.0, -8.0) / 2**halving
         variance = maximum(posterior(2 * exp(log_scale)) - 0.25, 1e-9)
         return Memory((1 / (4 * variance) - 1) / 2, exp(log_scale) * memory.half_life)

@@ -1,4 +1,4 @@
-"""What FSRS v4, 4.5, 5 and 6 share. Each version's file says where it differs."""
+"""The formulas that FSRS v4, 4.5, 5 and 6 share. Each version's module overrides those that differ."""
 
 from typing import ClassVar, NamedTuple
 
@@ -11,7 +11,7 @@ MAX_STABILITY = 36_500.0
 
 
 class Memory(NamedTuple):
-    stability: Number  # Days until recall falls to 90%.
+    stability: Number  # Stability is the number of days until recall falls to 90%.
     difficulty: Number
 
 
@@ -63,5 +63,5 @@ class Fsrs(CardModel[Memory]):
         return w[11] * d ** -w[12] * ((s + 1) ** w[13] - 1) * exp(w[14] * (1 - recall))
 
     @classmethod
-    def tidied(cls, w: Floats, history: History) -> Floats:
+    def constrained(cls, w: Floats, history: History) -> Floats:
         return with_rising_first_stabilities(w, history)

@@ -13,20 +13,25 @@ class Fsrs5(Fsrs):
     clock = Clock.SHORT
     weights: ClassVar[Sequence[Weight]] = (
         *first_stabilities(0.40255, 1.18385, 3.173, 15.69105, lowest=0.01),
-        Weight(7.1949, 1, 10, 0.55),  # w4-w7: difficulty
+        # w4 to w7 control difficulty.
+        Weight(7.1949, 1, 10, 0.55),
         Weight(0.5345, 0.001, 4, 0.28),
         Weight(1.4604, 0.001, 4, 0.67),
         Weight(0.0046, 0.001, 0.75, 0.12),
-        Weight(1.54575, 0, 4.5, 0.4),  # w8-w10: growth after a pass
+        # w8 to w10 control how stability grows after a pass.
+        Weight(1.54575, 0, 4.5, 0.4),
         Weight(0.1192, 0, 0.8, 0.18),
         Weight(1.01925, 0.001, 3.5, 0.34),
-        Weight(1.9395, 0.001, 5, 0.27),  # w11-w14: what is left after a lapse
+        # w11 to w14 give the stability after a lapse.
+        Weight(1.9395, 0.001, 5, 0.27),
         Weight(0.11, 0.001, 0.25, 0.08),
         Weight(0.29605, 0.001, 0.9, 0.14),
         Weight(2.2698, 0, 4, 0.57),
-        Weight(0.2315, 0, 1, 0.25),  # w15, w16: Hard and Easy against Good
+        # w15 and w16 scale the growth for Hard and Easy, relative to Good.
+        Weight(0.2315, 0, 1, 0.25),
         Weight(2.9898, 1, 6, 1.03),
-        Weight(0.51655, 0, 2, 0.27),  # from w17: answers on the same day
+        # w17 and w18 control the effect of same-day answers.
+        Weight(0.51655, 0, 2, 0.27),
         Weight(0.6621, 0, 2, 0.39),
     )
 

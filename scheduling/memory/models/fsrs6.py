@@ -1,4 +1,4 @@
-"""FSRS-6, with which every learner starts. It is fitted through its compiled twin, `fsrs6_kernel`."""
+"""FSRS-6, the model with which every learner starts. Fitting uses the compiled loss in `fsrs6_kernel`."""
 
 from collections.abc import Sequence
 from math import exp, isfinite, log
@@ -21,23 +21,29 @@ class Fsrs6(Fsrs5):
     recency = Recency(1.0, 4.0, 3)
     weights = (
         *first_stabilities(0.212, 1.2931, 2.3065, 8.2956, lowest=MIN_STABILITY),
-        Weight(6.4133, 1, 10, 0.57),  # w4-w7: difficulty
+        # w4 to w7 control difficulty.
+        Weight(6.4133, 1, 10, 0.57),
         Weight(0.8334, 0.001, 4, 0.28),
         Weight(3.0194, 0.001, 4, 0.6),
         Weight(0.001, 0.001, 0.75, 0.12),
-        Weight(1.8722, 0, 4.5, 0.39),  # w8-w10: growth after a pass
+        # w8 to w10 control how stability grows after a pass.
+        Weight(1.8722, 0, 4.5, 0.39),
         Weight(0.1666, 0, 0.8, 0.18),
         Weight(0.796, 0.001, 3.5, 0.33),
-        Weight(1.4835, 0.001, 5, 0.3),  # w11-w14: what is left after a lapse
+        # w11 to w14 give the stability after a lapse.
+        Weight(1.4835, 0.001, 5, 0.3),
         Weight(0.0614, 0.001, 0.25, 0.09),
         Weight(0.2629, 0.001, 0.9, 0.16),
         Weight(1.6483, 0, 4, 0.57),
-        Weight(0.6014, 0, 1, 0.25),  # w15, w16: Hard and Easy against Good
+        # w15 and w16 scale the growth for Hard and Easy, relative to Good.
+        Weight(0.6014, 0, 1, 0.25),
         Weight(1.8729, 1, 6, 1.03),
-        Weight(0.5425, 0, 2, 0.31),  # from w17: answers on the same day
+        # w17 to w19 control the effect of same-day answers.
+        Weight(0.5425, 0, 2, 0.31),
         Weight(0.0912, 0, 2, 0.32),
         Weight(0.0658, 0, 0.8, 0.14),
-        Weight(0.1542, 0.1, 0.8, 0.27),  # w20: decay of the forgetting curve
+        # w20 is the decay of the forgetting curve.
+        Weight(0.1542, 0.1, 0.8, 0.27),
     )
 
     @property
@@ -49,14 +55,14 @@ class Fsrs6(Fsrs5):
         return where(rating > 1, maximum(change, 1), change)
 
     @classmethod
-    def objective(cls, history: History, emphasis: Floats) -> Objective:
+    def objective(cls, history: History, sample_weights: Floats) -> Objective:
         from scheduling.memory.fsrs6_kernel import objective  # Importing numba takes over a second.
 
-        return objective(history, emphasis)
+        return objective(history, sample_weights)
 
     @classmethod
     def from_any_version(cls, weights: Sequence[float]) -> Self:
-        """From the 17 weights of FSRS-4.5, the 19 of FSRS-5 or the 21 of FSRS-6."""
+        """Build the model from the 17 weights of FSRS-4.5, the 19 of FSRS-5 or the 21 of FSRS-6."""
         if len(weights) not in (17, 19, 21) or not all(map(isfinite, weights)):
             raise ValueError("FSRS weights are 17, 19 or 21 numbers.")
         w = list(weights)
@@ -68,7 +74,7 @@ class Fsrs6(Fsrs5):
         return cls(tuple(float(clip(x, at.lowest, at.highest)) for x, at in zip(w, cls.weights, strict=True)))
 
     def memory_from_sm2(self, ease: float, interval_days: float, retention: float) -> Memory:
-        """The state under which SM-2's interval and ease would have been right."""
+        """Return the memory state for which FSRS-6 gives the same interval and growth as SM-2 did."""
         w = self.w
         stability = max(interval_days, MIN_STABILITY) * self.factor / (retention ** (-1 / w[20]) - 1)
         growth = exp(w[8]) * stability ** -w[9] * (exp(w[10] * (1 - retention)) - 1)

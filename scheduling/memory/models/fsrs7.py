@@ -1,4 +1,4 @@
-"""FSRS-7: two traces of each memory, a slow and a fast one, and time by the clock."""
+"""FSRS-7, which measures time exactly and models each memory as a slow and a fast component."""
 
 from typing import NamedTuple
 
@@ -8,17 +8,19 @@ from scheduling.memory.maths import Number, by_rating, clip, exp, log, minimum, 
 from scheduling.memory.model import CardModel, Clock
 
 MIN_STABILITY, MAX_STABILITY = 0.0001, 36_500.0
-_SLOW, _FAST = 7, 15  # Where the eight weights of each trace's update begin.
+# Each component has eight weights for its stability update, which start at these indices.
+_SLOW, _FAST = 7, 15
 
 
 class Fsrs7Memory(NamedTuple):
-    slow: Number  # Neither stability is the time to 90%.
+    # `slow` and `fast` are stabilities. Unlike in FSRS-6, neither is the time until recall falls to 90%.
+    slow: Number
     fast: Number
     difficulty: Number
 
 
 class Fsrs7Curve(NamedTuple):
-    """Two power laws, mixed."""
+    """A forgetting curve that is a weighted mean of two power laws."""
 
     fast_share: Number
     fast_rate: Number
@@ -41,10 +43,12 @@ class Fsrs7(CardModel[Fsrs7Memory]):
     recency = Recency(0.5, 2.0, 3)
     weights = (
         *first_stabilities(0.1104, 2.2395, 3.9221, 11.7841, lowest=MIN_STABILITY),
-        Weight(6.1686, 1, 10, 0.523),  # w4-w6: difficulty
+        # w4 to w6 control difficulty.
+        Weight(6.1686, 1, 10, 0.523),
         Weight(0.6457, 0.001, 4, 0.2528),
         Weight(3.6807, 0.1, 4, 0.4329),
-        Weight(1.9795, 0, 4, 0.2966),  # w7-w14: the slow trace
+        # w7 to w14 update the slow stability.
+        Weight(1.9795, 0, 4, 0.2966),
         Weight(0, 0, 1.2, 0.2139),
         Weight(1.3826, 0.3, 3, 0.2889),
         Weight(0.7024, 0.01, 1.5, 0.1862),
@@ -52,7 +56,8 @@ class Fsrs7(CardModel[Fsrs7Memory]):
         Weight(0.8146, 0, 3.5, 0.3812),
         Weight(0.6398, 0, 1, 0.3013),
         Weight(1, 1, 7, 0.9104),
-        Weight(1.3207, 0, 4, 0.3234),  # w15-w22: the fast trace
+        # w15 to w22 update the fast stability.
+        Weight(1.3207, 0, 4, 0.3234),
         Weight(0.6707, 0, 2, 0.2448),
         Weight(3.8668, 0.5, 6, 0.3273),
         Weight(0.4416, 0.001, 1.5, 0.1842),
@@ -60,16 +65,19 @@ class Fsrs7(CardModel[Fsrs7Memory]):
         Weight(1.8631, 0, 5, 0.4608),
         Weight(0.6162, 0, 1, 0.311),
         Weight(1.0869, 1, 7, 0.864),
-        Weight(0.1567, 0.01, 0.25, 0.0418),  # w23-w26: the two curves
+        # w23 to w26 shape the fast and the slow curve.
+        Weight(0.1567, 0.01, 0.25, 0.0418),
         Weight(0.0801, 0.01, 0.95, 0.2596),
         Weight(0.2421, 0.2, 0.85, 0.0798),
         Weight(0.9464, 0.5, 0.99, 0.0682),
-        Weight(0.1433, 0.01, 1, 0.1282),  # w27-w31: their mix
+        # w27 to w31 set the share of each curve.
+        Weight(0.1433, 0.01, 1, 0.1282),
         Weight(0.7145, 0.1, 1, 0.1397),
         Weight(0, 0, 0.9, 0.1407),
         Weight(0.5667, 0.1, 1.1, 0.1489),
         Weight(0.3734, 0, 1, 0.2),
-        Weight(0.5333, 0, 0.6, 0.15),  # w32, w33: how the curves vary
+        # w32 makes the slow curve depend on difficulty, and w33 makes the fast decay depend on stability.
+        Weight(0.5333, 0, 0.6, 0.15),
         Weight(0.3048, 0, 0.6, 0.15),
     )
 
@@ -95,7 +103,7 @@ class Fsrs7(CardModel[Fsrs7Memory]):
         return _bounded(slow, where(rating == 1, minimum(fast, 0.8 * slow), fast), d)
 
     def memory_like(self, stability: float, difficulty: float) -> Fsrs7Memory:
-        """The state whose recall falls to 90% after `stability` days, for a card that has no history."""
+        """Return a state whose recall falls to 90% after `stability` days, for a card without a history."""
         low, high = log(MIN_STABILITY), log(MAX_STABILITY)
         for _ in range(24):
             memory = _bounded(slow := exp((low + high) / 2), 0.8 * slow, difficulty)
@@ -103,7 +111,7 @@ class Fsrs7(CardModel[Fsrs7Memory]):
         return memory
 
     @classmethod
-    def tidied(cls, w: Floats, history: History) -> Floats:
+    def constrained(cls, w: Floats, history: History) -> Floats:
         w = with_rising_first_stabilities(w, history)
         w[0], w[26] = min(w[0], 50), max(w[25], w[26])
         return w
@@ -115,8 +123,10 @@ class Fsrs7(CardModel[Fsrs7Memory]):
         decay = clip(self.w[23] * fast ** (self.w[33] - 0.3), 0.01, 0.95)
         return (exp(minimum(-log(self.w[25]) / decay, 60)) - 1) / fast, decay
 
-    def _next_stability(self, trace: int, s: Number, d: Number, rating: Number, recall: Number) -> Number:
-        w = self.w[trace : trace + 8]
+    def _next_stability(
+        self, first_weight: int, s: Number, d: Number, rating: Number, recall: Number
+    ) -> Number:
+        w = self.w[first_weight : first_weight + 8]
         growth = exp(w[0] - 1.5) * (11 - d) * s ** -w[1] * (exp(w[2] * (1 - recall)) - 1)
         after_lapse = minimum(s, w[3] * ((s + 1) ** w[4] - 1) * exp(w[5] * (1 - recall)))
         return where(rating > 1, s * (1 + growth * by_rating(rating, 1, w[6], 1, w[7])), after_lapse)

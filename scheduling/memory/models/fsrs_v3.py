@@ -4,10 +4,14 @@ from scheduling.memory.model import CardModel
 from scheduling.memory.models.fsrs import Memory, bounded
 
 _DEFAULTS_AND_BOUNDS = (
-    *((0.9605, 0.1, 10), (1.7234, 0.1, 5)),  # w0, w1: first stability
-    *((4.8527, 1, 10), (-1.1917, -5, -0.1), (-1.2956, -5, -0.1), (0.0573, 0.05, 0.5)),  # w2-w5: difficulty
-    *((1.7352, 0, 2), (-0.1673, -0.8, -0.15), (1.065, 0.01, 1.5)),  # w6-w8: growth after a pass
-    *((1.8907, 0.5, 5), (-0.3832, -2, -0.01), (0.5867, 0.01, 0.9), (1.0721, 0.01, 2)),  # w9-w12: a lapse
+    # w0 and w1 give the first stability.
+    *((0.9605, 0.1, 10), (1.7234, 0.1, 5)),
+    # w2 to w5 control difficulty.
+    *((4.8527, 1, 10), (-1.1917, -5, -0.1), (-1.2956, -5, -0.1), (0.0573, 0.05, 0.5)),
+    # w6 to w8 control how stability grows after a pass.
+    *((1.7352, 0, 2), (-0.1673, -0.8, -0.15), (1.065, 0.01, 1.5)),
+    # w9 to w12 give the stability after a lapse.
+    *((1.8907, 0.5, 5), (-0.3832, -2, -0.01), (0.5867, 0.01, 0.9), (1.0721, 0.01, 2)),
 )
 
 

@@ -1,4 +1,4 @@
-"""Memory from accesses alone, for material that is opened but never graded."""
+"""A memory model that uses only access times, for material that is opened but never graded."""
 
 from typing import NamedTuple
 
@@ -29,12 +29,15 @@ def after_access(stability: Number, days: Number) -> Number:
 
 
 def downscaled(stability: Number, factor: Number, floor: float) -> Number:
-    """A stability that is below the floor already is not raised to it."""
+    """Return `stability` times `factor`, but at least `floor`. A stability below `floor` stays unchanged."""
     return minimum(stability, maximum(stability * factor, floor))
 
 
 class Implicit(Model):
-    """Every answer is an access, Again included. Cycles run weekly from the learner's first."""
+    """Scores the rule on graded reviews by counting every answer, including Again, as an access.
+
+    The downscale cycles are a week long and start at the learner's first answer.
+    """
 
     name, title = "implicit", "Implicit access"
     idea = "The rule for reading decks. It sees when a card was opened, and no grades."

@@ -36,7 +36,7 @@ class Logistic(Model):
         last_again = np.maximum.accumulate(np.where(history.is_first | ~passed, rows, 0))[last]
         later_day = history.elapsed_days > 0
         same_day = ~later_day & ~history.is_first
-        quick_fails, quick_passes, lapses, passes = (
+        same_day_fails, same_day_passes, lapses, passes = (
             history.count_before(when & how) for when in (same_day, later_day) for how in (~passed, passed)
         )
         last_was, first_was = ([history.rating[row] == each for each in (2, 3, 4)] for row in (last, first))
@@ -46,18 +46,18 @@ class Logistic(Model):
             return _log_days((history.clock_ms[last] - history.clock_ms[row]) / DAY_MS)
 
         by_delay = [1, *last_was, new & last_was[0], new & (history.rating[last] > 2)]
-        by_delay += [ln(quick_fails), ln(passes * later_day), ln(lapses * later_day), ln(quick_passes)]
+        by_delay += [ln(same_day_fails), ln(passes * later_day), ln(lapses * later_day), ln(same_day_passes)]
         if_first_passed = [
-            ln(quick_fails),
+            ln(same_day_fails),
             ln(lapses),
-            ln(1 + quick_fails + quick_passes),
+            ln(1 + same_day_fails + same_day_passes),
             ln(lapses + passes),
         ]
         columns = [
             *(_log_days(history.exact_days) * each for each in by_delay),
             *(np.ones(len(history)), *last_was, *first_was, *(new & each for each in first_was)),
-            *(ln(quick_fails), ln(passes * later_day), _log_days(history.exact_days[last])),
-            *(ln(lapses), ln(passes), ln(quick_passes * same_day)),
+            *(ln(same_day_fails), ln(passes * later_day), _log_days(history.exact_days[last])),
+            *(ln(lapses), ln(passes), ln(same_day_passes * same_day)),
             *(history.count_before(passed) > 0, since(last_again), same_day, since(first)),
             *(passed[first] * each for each in if_first_passed),
         ]

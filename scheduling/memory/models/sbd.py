@@ -18,13 +18,14 @@ class Sbd(CardModel[Memory]):
     name, title = "sbd", "SBD"
     idea = "Stability, brittleness and difficulty, in seven weights."
     weights = (
-        Weight(-2.803101, log(_LOWEST), log(_HIGHEST), 1.754),  # Log stability after a first Again,
-        Weight(1.386926, log(_LOWEST), log(_HIGHEST), 1.2339),  # and after a first Easy.
-        Weight(1.739235, 0.5, 20, 0.5003),  # The root that is taken of time.
-        Weight(-1.819954, spread=0.546),  # Log decay.
-        Weight(0.529839, 0, spread=0.0989),  # What failures cost.
-        Weight(-0.886052, spread=1.1685),  # Brittleness.
-        Weight(-1.393709, spread=0.7778),  # Log of the failures that every card starts with.
+        # w0 and w1 are the log stabilities after a first Again and after a first Easy.
+        Weight(-2.803101, log(_LOWEST), log(_HIGHEST), 1.754),
+        Weight(1.386926, log(_LOWEST), log(_HIGHEST), 1.2339),
+        Weight(1.739235, 0.5, 20, 0.5003),  # Elapsed time is raised to the power 1 / w2.
+        Weight(-1.819954, spread=0.546),  # w3 is the log of the decay.
+        Weight(0.529839, 0, spread=0.0989),  # w4 sets how much failures speed up forgetting.
+        Weight(-0.886052, spread=1.1685),  # w5 is the brittleness.
+        Weight(-1.393709, spread=0.7778),  # w6 is the log of a new card's initial failure count.
     )
     clock = Clock.EXACT
     recency = Recency(0.2333, 3.5, 11.25)

@@ -1,1 +1,1 @@
-"""Simulates a learner’s coming days under a memory model that is taken to be true."""
+"""Simulates a learner's future study, assuming that a given memory model is correct."""

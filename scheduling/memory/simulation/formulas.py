@@ -1,6 +1,7 @@
-"""FSRS-6 and FSRS-7 for one card, compiled. A test holds them equal to `models` and `trace.Scheduler`.
+"""The FSRS-6 and FSRS-7 formulas for one card, compiled with numba.
 
-`deck` and `card` are records of `simulator.DECK` and `simulator.CARD`.
+A test checks that they give the same results as `scheduler.Scheduler`. The arguments `deck` and `card` are
+records of the types `simulator.DECK` and `simulator.CARD`.
 """
 
 from math import exp, log
@@ -8,7 +9,7 @@ from typing import Any
 
 from numba import njit
 
-from scheduling.memory.scheduler import MAX_BEYOND_SIX
+from scheduling.memory.scheduler import MAX_RATIO_TO_FSRS6
 
 compiled = njit(cache=True, nogil=True, error_model="numpy")
 _MAX_STABILITY = 36_500.0
@@ -18,7 +19,7 @@ _MAX_STABILITY = 36_500.0
 def start(deck: Any, card: Any, rating: int) -> None:
     w, v = deck.fsrs6, deck.fsrs7
     card.stability, card.difficulty = w[rating - 1], _clip(_first_difficulty(w, rating), 1, 10)
-    if deck.by_seven:
+    if deck.uses_fsrs7:
         card.slow, card.fast = v[rating - 1], max(0.8 * v[rating - 1], 0.0001)
         card.difficulty7 = _clip(_first_difficulty(v, rating), 1, 10)
 
@@ -26,21 +27,25 @@ def start(deck: Any, card: Any, rating: int) -> None:
 @compiled
 def recall(deck: Any, card: Any, days: float) -> float:
     return (
-        _seven_recall(_seven_curve(deck.fsrs7, card), days)
-        if deck.by_seven
-        else _six_recall(deck, card, days)
+        _fsrs7_recall(_fsrs7_curve(deck.fsrs7, card), days)
+        if deck.uses_fsrs7
+        else _fsrs6_recall(deck, card, days)
     )
 
 
 @compiled
 def days_until(deck: Any, card: Any, retention: float) -> float:
-    by_six: float = card.stability / deck.factor * (retention ** (-1 / deck.fsrs6[20]) - 1)
-    if not deck.by_seven:
-        return by_six
-    curve, early, late = _seven_curve(deck.fsrs7, card), log(1e-5), log(max(by_six * MAX_BEYOND_SIX, 1e-5))
+    fsrs6_days: float = card.stability / deck.factor * (retention ** (-1 / deck.fsrs6[20]) - 1)
+    if not deck.uses_fsrs7:
+        return fsrs6_days
+    curve, early, late = (
+        _fsrs7_curve(deck.fsrs7, card),
+        log(1e-5),
+        log(max(fsrs6_days * MAX_RATIO_TO_FSRS6, 1e-5)),
+    )
     for _ in range(14):
         middle = (early + late) / 2
-        early, late = (middle, late) if _seven_recall(curve, exp(middle)) > retention else (early, middle)
+        early, late = (middle, late) if _fsrs7_recall(curve, exp(middle)) > retention else (early, middle)
     return exp((early + late) / 2)
 
 
@@ -51,44 +56,46 @@ def answer(deck: Any, card: Any, rating: int, days: float) -> None:
         change = exp(w[17] * (rating - 3 + w[18])) * s ** -w[19]
         s *= max(change, 1.0) if rating > 1 else change
     elif rating > 1:
-        spacing = exp(w[10] * (1 - _six_recall(deck, card, days))) - 1
-        s *= 1 + exp(w[8]) * (11 - d) * s ** -w[9] * spacing * _button(rating, w[15], w[16])
+        spacing = exp(w[10] * (1 - _fsrs6_recall(deck, card, days))) - 1
+        s *= 1 + exp(w[8]) * (11 - d) * s ** -w[9] * spacing * _rating_factor(rating, w[15], w[16])
     else:
-        left = w[11] * d ** -w[12] * ((s + 1) ** w[13] - 1) * exp(w[14] * (1 - _six_recall(deck, card, days)))
-        s = min(left, s * exp(-w[17] * w[18]))
+        after_lapse = (
+            w[11] * d ** -w[12] * ((s + 1) ** w[13] - 1) * exp(w[14] * (1 - _fsrs6_recall(deck, card, days)))
+        )
+        s = min(after_lapse, s * exp(-w[17] * w[18]))
     d = w[7] * _first_difficulty(w, 4) + (1 - w[7]) * (d - w[6] * (rating - 3) * (10 - d) / 9)
     card.stability, card.difficulty = _clip(s, 0.001, _MAX_STABILITY), _clip(d, 1, 10)
-    if deck.by_seven:
-        _seven_answer(deck.fsrs7, card, rating, days)
+    if deck.uses_fsrs7:
+        _fsrs7_answer(deck.fsrs7, card, rating, days)
 
 
 @compiled
-def _six_recall(deck: Any, card: Any, days: float) -> float:
+def _fsrs6_recall(deck: Any, card: Any, days: float) -> float:
     return float((1 + deck.factor * days / card.stability) ** -deck.fsrs6[20])
 
 
 @compiled
-def _seven_answer(w: Any, card: Any, rating: int, days: float) -> None:
-    curve, d = _seven_curve(w, card), card.difficulty7
-    whole = _seven_recall(curve, days)
-    slow = _seven_stability(w[7:15], card.slow, d, rating, whole)
-    fast = _seven_stability(w[15:23], card.fast, d, rating, (1 + curve[1] * days) ** -curve[2])
-    step = -w[6] * (rating - 3) * (whole + 0.1 if rating == 1 else 1.0)
+def _fsrs7_answer(w: Any, card: Any, rating: int, days: float) -> None:
+    curve, d = _fsrs7_curve(w, card), card.difficulty7
+    total_recall = _fsrs7_recall(curve, days)
+    slow = _fsrs7_stability(w[7:15], card.slow, d, rating, total_recall)
+    fast = _fsrs7_stability(w[15:23], card.fast, d, rating, (1 + curve[1] * days) ** -curve[2])
+    step = -w[6] * (rating - 3) * (total_recall + 0.1 if rating == 1 else 1.0)
     card.slow = _clip(slow, 0.0001, _MAX_STABILITY)
     card.fast = _clip(min(fast, 0.8 * slow) if rating == 1 else fast, 0.0001, _MAX_STABILITY)
     card.difficulty7 = _clip(0.01 * _first_difficulty(w, 4) + 0.99 * (d + step * (10 - d) / 9), 1, 10)
 
 
 @compiled
-def _seven_stability(w: Any, s: float, d: float, rating: int, recall: float) -> float:
+def _fsrs7_stability(w: Any, s: float, d: float, rating: int, recall: float) -> float:
     if rating == 1:
         return float(min(s, w[3] * ((s + 1) ** w[4] - 1) * exp(w[5] * (1 - recall))))
     growth = exp(w[0] - 1.5) * (11 - d) * s ** -w[1] * (exp(w[2] * (1 - recall)) - 1)
-    return float(s * (1 + growth * _button(rating, w[6], w[7])))
+    return float(s * (1 + growth * _rating_factor(rating, w[6], w[7])))
 
 
 @compiled
-def _seven_curve(w: Any, card: Any) -> tuple[float, ...]:
+def _fsrs7_curve(w: Any, card: Any) -> tuple[float, ...]:
     slow, fast, d = card.slow, card.fast, card.difficulty7
     odds_of_slow = w[28] / w[27] * slow ** w[30] * fast ** w[29] * exp((d - 5) * (w[31] - 0.5))
     fast_decay = _clip(w[23] * fast ** (w[33] - 0.3), 0.01, 0.95)
@@ -98,7 +105,7 @@ def _seven_curve(w: Any, card: Any) -> tuple[float, ...]:
 
 
 @compiled
-def _seven_recall(curve: tuple[float, ...], days: float) -> float:
+def _fsrs7_recall(curve: tuple[float, ...], days: float) -> float:
     share, fast_rate, fast_decay, slow_rate, slow_decay = curve
     mixed = (
         share * (1 + fast_rate * days) ** -fast_decay + (1 - share) * (1 + slow_rate * days) ** -slow_decay
@@ -112,7 +119,7 @@ def _first_difficulty(w: Any, rating: int) -> float:
 
 
 @compiled
-def _button(rating: int, hard: float, easy: float) -> float:
+def _rating_factor(rating: int, hard: float, easy: float) -> float:
     return hard if rating == 2 else easy if rating == 4 else 1.0
 
 

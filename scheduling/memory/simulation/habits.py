@@ -1,4 +1,4 @@
-"""Which buttons a learner presses, and how long each takes."""
+"""Estimates how often a learner presses each button, and how long the answers take."""
 
 from typing import NamedTuple
 
@@ -10,19 +10,24 @@ from scheduling.memory.history import Floats, History, Mask
 LEARNING, REVIEW, RELEARNING = range(3)
 _PRIOR_ANSWERS = 50
 _LONGEST_MS = 20 * 60_000
-_RECENT_ANSWERS = 20_000  # Habits change.
+_RECENT_ANSWERS = 20_000  # Only the most recent answers are used, because habits change.
 
 
 class Habits(NamedTuple):
-    """The last axis is the rating."""
+    """A learner's rating probabilities and answer times. The last axis of every array is the rating."""
 
+    # These are the probabilities for a new card's first answer.
     first: Floats
-    passing: Floats  # Of a review that is recalled, so the chance of Again is 0.
-    steps: Floats  # By learning or relearning, and by the rating before: Again, Hard or Good.
-    seconds: Floats  # By `LEARNING`, `REVIEW` and `RELEARNING`.
+    # These are the probabilities for a review that is recalled, so Again has the probability 0.
+    passing: Floats
+    # These are the probabilities during learning steps. The first axis is learning or relearning, and the
+    # second is the previous rating: Again, Hard or Good.
+    steps: Floats
+    # These are the mean answer times. The first axis is `LEARNING`, `REVIEW` or `RELEARNING`.
+    seconds: Floats
 
 
-# The figures of fsrs-rs 6.6.
+# These values come from fsrs-rs 6.6.
 TYPICAL = Habits(
     np.array([0.24, 0.094, 0.495, 0.171]),
     np.array([0, 0.224, 0.631, 0.145]),
@@ -45,8 +50,8 @@ TYPICAL = Habits(
 
 
 def habits_of(history: History) -> Habits:
-    """The typical ones count as fifty answers."""
-    recent, rating = history.turn >= len(history) - _RECENT_ANSWERS, history.rating - 1
+    """Estimate a learner's habits from their history. `TYPICAL` is the prior, and counts as 50 answers."""
+    recent, rating = history.time_rank >= len(history) - _RECENT_ANSWERS, history.rating - 1
     in_steps, before = ~history.is_first & (history.elapsed_days == 0), np.roll(rating, 1)
     relearning = in_steps & (history.phase != Phase.LEARNING)
     kinds = (history.is_first | (in_steps & ~relearning), history.elapsed_days > 0, relearning)
@@ -59,11 +64,12 @@ def habits_of(history: History) -> Habits:
     def total(rows: Mask, values: Floats | None = None) -> Floats:
         return np.bincount(rating[rows], None if values is None else values[rows], minlength=4).astype(float)
 
-    # A button that is seldom pressed is taken to be as much faster than typical as the others are.
+    # The prior answer times are scaled by the learner's overall speed, so a rarely used button is assumed to
+    # be as much faster or slower than typical as the other buttons are.
     spent = np.array([total(kind & timed, history.duration_ms / 1000) for kind in kinds])
     counts = np.array([total(kind & timed) for kind in kinds])
     prior_s = _PRIOR_ANSWERS * TYPICAL.seconds.mean()
-    pace = (spent.sum() + prior_s) / ((counts * TYPICAL.seconds).sum() + prior_s)
+    time_ratio = (spent.sum() + prior_s) / ((counts * TYPICAL.seconds).sum() + prior_s)
     return Habits(
         shares(history.is_first, TYPICAL.first),
         shares(kinds[REVIEW] & history.recalled, TYPICAL.passing),
@@ -73,5 +79,5 @@ def habits_of(history: History) -> Habits:
                 for rows, typical in zip((in_steps & ~relearning, relearning), TYPICAL.steps, strict=True)
             ]
         ),
-        (spent + _PRIOR_ANSWERS * pace * TYPICAL.seconds) / (counts + _PRIOR_ANSWERS),
+        (spent + _PRIOR_ANSWERS * time_ratio * TYPICAL.seconds) / (counts + _PRIOR_ANSWERS),
     )

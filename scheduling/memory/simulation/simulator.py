@@ -1,4 +1,4 @@
-"""What a simulation is given, and what it finds."""
+"""The inputs, the results and the entry point of a simulation."""
 
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from scheduling.memory.simulation.habits import Habits
 DECK = np.dtype(
     [
         *((name, np.int64) for name in ("parent", "new_limit", "review_limit", "new_counts_as_review")),
-        *((name, np.int64) for name in ("learn_steps", "relearn_steps", "max_interval_days", "by_seven")),
+        *((name, np.int64) for name in ("learn_steps", "relearn_steps", "max_interval_days", "uses_fsrs7")),
         ("factor", float),
         ("fsrs6", float, 21),
         ("fsrs7", float, 34),
@@ -23,16 +23,16 @@ CARD = np.dtype(
     [
         *((name, np.int64) for name in ("deck", "last_day", "due_day")),
         *((name, float) for name in ("stability", "difficulty", "slow", "fast", "difficulty7")),
-        ("luck", np.uint64),
+        ("random_state", np.uint64),
     ]
 )
 
 
 class DeckRules(NamedTuple):
-    scheduler: Scheduler  # `context` is simulated as the FSRS-6 that lies under it.
+    scheduler: Scheduler  # The `context` model is simulated with its FSRS-6 weights alone.
     new_limit: int
     review_limit: int
-    parent: int = -1  # Its place among the decks.
+    parent: int = -1  # This is the parent's index in the list of decks, or -1 for a top-level deck.
     new_counts_as_review: bool = True
     learn_steps: int = 2
     relearn_steps: int = 1
@@ -40,13 +40,13 @@ class DeckRules(NamedTuple):
 
 
 class Totals(NamedTuple):
-    """By deck."""
+    """The results of a simulation. Each array has one value for each deck."""
 
-    reviews: Floats  # Without new cards and steps.
+    reviews: Floats  # New cards and learning steps do not count as reviews.
     new: Floats
     seconds: Floats
-    known: Floats  # The sum of recall on the last day.
-    waiting: Floats  # Reviews that the limits have left overdue by then.
+    known: Floats  # This is the sum of the cards' recall probabilities on the last day.
+    waiting: Floats  # This counts the reviews that the daily limits leave overdue on the last day.
 
 
 def simulate(
@@ -60,13 +60,17 @@ def simulate(
     seed: int = 0,
     as_served: bool = True,
 ) -> Totals:
-    """The mean of some runs. Unless `as_served`, Good may give the same interval as Hard, as in fsrs-rs."""
+    """Return the mean totals of `runs` simulations.
+
+    With `as_served`, each passing button gives a longer interval than the one before, as in the app. Without
+    it, Good may give the same interval as Hard, as in fsrs-rs.
+    """
     from scheduling.memory.simulation.kernel import run_days  # Importing numba takes over a second.
 
-    table, chance, totals = deck_table(decks), np.random.default_rng(seed), []
+    table, random, totals = deck_table(decks), np.random.default_rng(seed), []
     for _ in range(runs):
         copy = cards.copy()
-        copy["luck"] = chance.integers(2**63, size=len(cards))
+        copy["random_state"] = random.integers(2**63, size=len(cards))
         totals.append(run_days(table, copy, habits, retention, days, as_served))
     return Totals(*np.mean(totals, axis=0))
 
@@ -78,5 +82,5 @@ def deck_table(decks: list[DeckRules]) -> Any:
             row[name] = number
         row["fsrs6"], row["factor"] = scheduler.fsrs6.w, scheduler.fsrs6.factor
         if scheduler.fsrs7 and scheduler.name == SchedulerName.FSRS_7:
-            row["fsrs7"], row["by_seven"] = scheduler.fsrs7.w, True
+            row["fsrs7"], row["uses_fsrs7"] = scheduler.fsrs7.w, True
     return table

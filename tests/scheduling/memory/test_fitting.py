@@ -18,19 +18,22 @@ OTHER = Fsrs6(tuple(golden("fsrs6.json")["parameter_sets"]["custom_a"]))
 
 
 @pytest.fixture
-def erratic():
+def random_history():
     random = np.random.default_rng(1)
     days = np.cumsum(random.choice([0, 0, 1, 3, 20, 200], size=(60, 14)), axis=1)
     return history_of([(card, day, random.integers(1, 5)) for card in range(60) for day in days[card]])
 
 
 @pytest.mark.parametrize("model", [Fsrs6(), OTHER, FORGETFUL])
-def test_the_kernel_has_the_loss_and_the_slopes_of_the_plain_formulas(erratic, model):
-    w, emphasis = np.array(model.w), (erratic.elapsed_days > 0) * np.linspace(0.5, 2, len(erratic))
-    loss, gradient, information = Fsrs6.objective(erratic, emphasis)(w)
-    plain = Model.objective.__func__(Fsrs6, erratic, emphasis)(w)
+def test_the_kernel_gives_the_same_loss_and_derivatives_as_the_python_formulas(random_history, model):
+    w, sample_weights = (
+        np.array(model.w),
+        (random_history.elapsed_days > 0) * np.linspace(0.5, 2, len(random_history)),
+    )
+    loss, gradient, information = Fsrs6.objective(random_history, sample_weights)(w)
+    plain = Model.objective.__func__(Fsrs6, random_history, sample_weights)(w)
 
-    assert loss == approx(plain[0], rel=2e-6)  # It works in single precision.
+    assert loss == approx(plain[0], rel=2e-6)  # The kernel computes in single precision.
     assert gradient == approx(plain[1], rel=1e-3, abs=1e-3)
     assert information == approx(plain[2], rel=1e-3, abs=1e-2)
 
@@ -43,14 +46,14 @@ def test_fitting_comes_close_to_a_simulated_learners_true_model_on_unseen_review
     assert fitted < default / 3
 
 
-def test_only_the_answers_since_a_card_was_last_new_are_complete():
+def test_complete_keeps_only_the_answers_since_a_card_was_last_new():
     history = history_of([(card, day, 3) for card in (1, 2, 3) for day in range(3)])
     history = replace(history, phase=np.array([0, 2, 2, 2, 2, 2, 0, 0, 2]))
     assert list(history.complete().review_id) == [0, 1, 2, 7, 8]
 
 
 @pytest.mark.parametrize("count", [6, 11, 100])
-def test_the_split_is_scikit_learns(count):
+def test_the_time_split_matches_scikit_learn(count):
     targets = np.arange(count)
     for fold, (train, test) in zip(time_split(targets), TimeSeriesSplit(5).split(targets), strict=True):
         assert (list(fold.train), list(fold.test)) == (list(train), list(test))

@@ -18,14 +18,14 @@ from tests.support.files import golden
 from tests.support.histories import history_of, simulated_history
 
 GOLDEN, GOLDEN_7 = golden("models.json"), golden("fsrs7.json")
-OURS = {kind.title: kind for kind in MODELS.values()}
-NOT_OURS = {"DASH-short"}
+MODELS_BY_TITLE = {kind.title: kind for kind in MODELS.values()}
+NOT_IMPLEMENTED = {"DASH-short"}
 EVERY_MODEL = [
     pytest.param(name, marks=[pytest.mark.slow] if kind.network else []) for name, kind in MODELS.items()
 ]
 
 
-@pytest.mark.parametrize("title", sorted(GOLDEN["models"].keys() - NOT_OURS))
+@pytest.mark.parametrize("title", sorted(GOLDEN["models"].keys() - NOT_IMPLEMENTED))
 def test_default_weights_give_the_published_predictions(title):
     rows = []
     for card, each in enumerate(GOLDEN["histories"]):
@@ -39,11 +39,13 @@ def test_default_weights_give_the_published_predictions(title):
         **dict(zip(("card", "day", "at_ms", "rating", "phase"), np.array(rows).T, strict=True))
     )
     queries = np.roll(history.is_first, -1)
-    assert OURS[title]().predict(history)[queries] == approx(GOLDEN["models"][title]["p"], abs=1e-5)
+    assert MODELS_BY_TITLE[title]().predict(history)[queries] == approx(
+        GOLDEN["models"][title]["p"], abs=1e-5
+    )
 
 
 @pytest.mark.parametrize("sequence", GOLDEN_7["sequences"], ids=lambda each: each["name"])
-def test_fsrs7_takes_the_published_steps(sequence):
+def test_fsrs7_matches_the_golden_sequences(sequence):
     model, memory = Fsrs7(GOLDEN_7["parameter_sets"][sequence["parameters"]]), None
     for seconds, rating, recall, *state, interval in sequence["steps"]:
         if memory:
@@ -54,7 +56,7 @@ def test_fsrs7_takes_the_published_steps(sequence):
 
 
 @pytest.mark.parametrize("model", [Fsrs6(), Fsrs7()])
-def test_a_history_is_scored_as_its_cards_are_scheduled_one_by_one(model):
+def test_predicting_a_whole_history_matches_updating_one_card_at_a_time(model):
     history, expected, memory = simulated_history(), [], None
     delays = history.exact_days if isinstance(model, Fsrs7) else history.elapsed_days
     for first, rating, days in zip(history.is_first, history.rating.tolist(), delays.tolist(), strict=True):
@@ -65,17 +67,22 @@ def test_a_history_is_scored_as_its_cards_are_scheduled_one_by_one(model):
 
 def test_the_implicit_rule_grows_on_any_answer_and_shrinks_in_idle_weeks():
     predicted = Implicit().predict(history_of([(1, 0, 3), (1, 10, 1), (1, 30, 3)]))
-    stability = 10 * 1.01 * 0.95**2  # The cycles of days 21 and 28 found no access; that of day 14 did.
+    # The card was not accessed in the weeks that end on days 21 and 28, so its stability shrinks twice.
+    stability = 10 * 1.01 * 0.95**2
     assert predicted[1:] == approx([0.9, (1 + 19 / 81 * 20 / stability) ** -0.5], abs=1e-5)
 
 
 @cache
-def split_before_and_after_a_change():
-    """From one review on, every grade and duration is another, and later days come later still."""
+def original_and_changed_backtesters():
+    """Return backtesters for a history and for a changed copy, and the index of the first changed target.
+
+    From that target on, the copy has different ratings and durations, and the days after it are three days
+    later.
+    """
     original = BenchmarkBacktester(history := simulated_history(cards=90))
-    place = len(original.rows) // 2
-    cut, random = original.rows[place], np.random.default_rng(0)
-    changed, delay = history.turn >= history.turn[cut], 3 * (history.day > history.day[cut])
+    index = len(original.rows) // 2
+    cut, random = original.rows[index], np.random.default_rng(0)
+    changed, delay = history.time_rank >= history.time_rank[cut], 3 * (history.day > history.day[cut])
     other = replace(
         history,
         rating=np.where(
@@ -86,17 +93,17 @@ def split_before_and_after_a_change():
         at_ms=history.at_ms + delay * DAY_MS,
         clock_ms=history.at_ms + delay * DAY_MS,
     )
-    return original, BenchmarkBacktester(other), place
+    return original, BenchmarkBacktester(other), index
 
 
 @pytest.mark.parametrize("name", EVERY_MODEL)
 def test_no_prediction_depends_on_its_own_or_a_later_review(name):
-    original, changed, place = split_before_and_after_a_change()
+    original, changed, index = original_and_changed_backtesters()
     before, after = original.predict(MODELS[name]), changed.predict(MODELS[name])
 
     assert list(changed.rows) == list(original.rows)
-    assert after[: place + 1] == approx(before[: place + 1], rel=1e-12)
-    assert after[place + 1 :] != approx(before[place + 1 :], rel=1e-3)
+    assert after[: index + 1] == approx(before[: index + 1], rel=1e-12)
+    assert after[index + 1 :] != approx(before[index + 1 :], rel=1e-3)
     assert ((before >= 0) & (before <= 1)).all()
 
 
@@ -106,10 +113,10 @@ def test_no_prediction_depends_on_its_own_or_a_later_review(name):
 def test_fitting_improves_on_the_defaults_and_stays_within_bounds(name):
     kind, history = MODELS[name], simulated_history()
     fitted, rows = Training(history).fit(kind), history.targets
-    own, default = (
+    fitted_loss, default = (
         log_loss(history.recalled[rows], each.predict(history)[rows]) for each in (fitted, kind())
     )
-    assert own < default
+    assert fitted_loss < default
     assert all(
         at.lowest - 1e-4 <= w <= at.highest + 1e-4 for w, at in zip(fitted.w, kind.weights, strict=True)
     )

@@ -10,13 +10,13 @@ from scheduling.memory.simulation.simulator import CARD, DeckRules, deck_table
 
 
 @pytest.mark.parametrize("scheduler", [Scheduler(), Scheduler(Fsrs6(), Fsrs7(), "fsrs-7")], ids=["6", "7"])
-def test_the_compiled_formulas_are_those_that_schedule(scheduler):
-    (deck,), chance = deck_table([DeckRules(scheduler, 20, 200)]), np.random.default_rng(1)
+def test_the_compiled_formulas_match_the_scheduler(scheduler):
+    (deck,), random = deck_table([DeckRules(scheduler, 20, 200)]), np.random.default_rng(1)
     for first in [1, 2, 3, 4] * 10:
         (card,), state = np.zeros(1, CARD), scheduler.after(None, first, 0, 0)
         formulas.start(deck, card, first)
         for rating, days in zip(
-            chance.integers(1, 5, 8).tolist(), chance.choice([0, 1, 3, 40], 8).tolist(), strict=True
+            random.integers(1, 5, 8).tolist(), random.choice([0, 1, 3, 40], 8).tolist(), strict=True
         ):
             assert formulas.recall(deck, card, days + 1) == approx(scheduler.recall(state, days + 1))
             assert formulas.days_until(deck, card, 0.87) == approx(

@@ -46,9 +46,9 @@ def training_lanes(history: History, clock: Clock, descent: Descent) -> Lanes:
     if clock != Clock.EXACT:
         history = history.select(history.position <= _MAX_EARLIER_ANSWERS)
     targets = clock.training_targets(history)
-    weights, emphasis = descent.recency.emphasis(len(targets)), np.zeros(len(history))
-    emphasis[targets] = weights * len(targets) / max(weights.sum(), 1)
-    return Lanes.of(history, clock.delays(history), emphasis, packed(history))
+    weights, sample_weights = descent.recency.sample_weights(len(targets)), np.zeros(len(history))
+    sample_weights[targets] = weights * len(targets) / max(weights.sum(), 1)
+    return Lanes.of(history, clock.delays(history), sample_weights, packed(history))
 
 
 def batches(lanes: Lanes, descent: Descent, random: np.random.Generator) -> Iterator[Lanes]:
@@ -72,7 +72,7 @@ def stepped(
     anchor: Array,
     rate: float,
 ) -> Point:
-    if not (targets := np.count_nonzero(batch.emphasis)):
+    if not (targets := np.count_nonzero(batch.sample_weights)):
         return point
     pieces = batch.pieces(lanes_at_once(descent))
     gradient = sum(np.asarray(_gradient(point.theta, network, each, scales)) for each in pieces)
@@ -97,7 +97,7 @@ def _gradient(theta: Array, network: Network, lanes: Lanes, scales: Array) -> Ar
 
 @jax.jit
 def _loss(predicted: Array, lanes: Lanes) -> Array:
-    return jnp.sum(lanes.emphasis * surprise(predicted, lanes.next_recalled))
+    return jnp.sum(lanes.sample_weights * surprise(predicted, lanes.next_recalled))
 
 
 @partial(jax.jit, static_argnames="descent")

@@ -21,12 +21,12 @@ class Lanes(NamedTuple):
     duration_ms: Any
     next_days: Any
     next_recalled: Any
-    emphasis: Any  # Of the next answer in the loss.
+    sample_weights: Any  # Of the next answer in the loss.
 
     @classmethod
-    def of(cls, history: History, days: Floats, emphasis: Floats, places: Ints) -> Self:
+    def of(cls, history: History, days: Floats, sample_weights: Floats, places: Ints) -> Self:
         read = (history.is_first, days, history.rating, history.duration_ms)
-        predicted = (days, history.recalled, emphasis)
+        predicted = (days, history.recalled, sample_weights)
         return cls(
             *(column[places].astype(np.float32) for column in read),
             *(np.where(places == EMPTY, 0, column[places + 1]).astype(np.float32) for column in predicted),
@@ -52,7 +52,7 @@ class Lanes(NamedTuple):
         for start in range(0, self.width, width):
             lanes = np.arange(start, start + width)
             piece = self.take(lanes % self.width)
-            yield piece._replace(emphasis=piece.emphasis * (lanes < self.width))
+            yield piece._replace(sample_weights=piece.sample_weights * (lanes < self.width))
 
 
 def packed(history: History) -> Ints:

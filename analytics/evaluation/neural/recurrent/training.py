@@ -29,8 +29,8 @@ def fresh_weights(model: str, cohort: Cohort, seed: int) -> Weights:
     lanes = Lanes.joined(
         [descending.training_lanes(each, recipe.clock, recipe.pretraining) for each in drawn]
     )
-    logged = np.ma.masked_invalid(logged_inputs(lanes, np)[lanes.emphasis > 0])  # type: ignore[no-untyped-call]
-    scales = np.array([logged.mean(0).filled(0), logged.std(0).filled(1).clip(0.1)], np.float32)
+    log_scale = np.ma.masked_invalid(logged_inputs(lanes, np)[lanes.sample_weights > 0])  # type: ignore[no-untyped-call]
+    scales = np.array([log_scale.mean(0).filled(0), log_scale.std(0).filled(1).clip(0.1)], np.float32)
     return Weights(model, descending.fresh_parameters(recipe.network, seed), {"scales": scales})
 
 
@@ -46,7 +46,9 @@ class _Recurrent(Trainer):
         }
 
     def _mean_loss(self, point: Point, lanes: Lanes) -> float:
-        return descending.total_loss(point.theta, lanes, **self.setting) / max(1, float(lanes.emphasis.sum()))
+        return descending.total_loss(point.theta, lanes, **self.setting) / max(
+            1, float(lanes.sample_weights.sum())
+        )
 
 
 class Pooled(_Recurrent):

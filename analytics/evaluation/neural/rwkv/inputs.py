@@ -75,7 +75,7 @@ class Describer:
         )
 
     def _all_facts(self) -> Any:
-        history, order, turn = self._history, self._history.in_time_order, self._history.turn
+        history, order, turn = self._history, self._history.in_time_order, self._history.time_rank
         days, seconds = history.elapsed_days, self._seconds
         total_days, total_seconds = (_since_first(each, history) for each in (days, np.rint(seconds)))
         previous = np.arange(len(history)) - ~history.is_first
@@ -116,4 +116,4 @@ def _since_first(delays: Ints | Floats, history: History) -> Floats:
 def _by_first_appearance(ids: Ints, history: History) -> Ints:
     """Numbers that depend neither on the source's ids nor on later reviews."""
     _, firsts, places = np.unique(ids[history.in_time_order], return_index=True, return_inverse=True)
-    return np.asarray(np.argsort(np.argsort(firsts))[places][history.turn])
+    return np.asarray(np.argsort(np.argsort(firsts))[places][history.time_rank])

@@ -77,7 +77,7 @@ def test_the_batched_run_equals_the_formulas_one_review_at_a_time(weights, histo
 
 @pytest.mark.parametrize("chunk", [1, 48])
 def test_stepping_with_carried_state_equals_the_batched_run(weights, history, chunk):
-    ahead, now = batched(weights, [history])[history.turn].T
+    ahead, now = batched(weights, [history])[history.time_rank].T
     later = np.flatnonzero(~history.is_first)
 
     stepped = reading.predicted(weights, history, chunk)
@@ -93,7 +93,7 @@ def test_learners_in_one_batch_share_no_state(weights, history):
 
 def test_the_curve_knows_nothing_after_the_cards_last_review_and_the_query_does(weights, history):
     row = history.targets[-1]
-    between = (history.turn > history.turn[row - 1]) & (history.turn < history.turn[row])
+    between = (history.time_rank > history.time_rank[row - 1]) & (history.time_rank < history.time_rank[row])
     changed = replace(history, rating=np.where(between, 1, history.rating))
 
     before, after = (reading.predicted(weights, each, 48) for each in (history, changed))

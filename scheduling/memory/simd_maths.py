@@ -1,5 +1,8 @@
-"""`exp` and `log` in single precision and plain arithmetic, which the compiler can run on many lanes at
-once. The C library's take one number at a time. Both are within a few units of the last place."""
+"""Single-precision `exp` and `log` that use only arithmetic, so that the compiler can vectorise them.
+
+The C library's versions process one number at a time. Both functions here are accurate to a few units in the
+last place.
+"""
 
 from typing import TypeAlias
 
@@ -13,7 +16,7 @@ _LN2, _ONE_BITS, _ROOT_HALF_BITS, _MANTISSA_BITS = 0.6931471805599453, 0x3F80000
 
 @njit(inline="always")
 def exp(x: f32) -> f32:
-    """For |x| < 87. It is 2^k · e^r, with r small enough for a short series."""
+    """Return e^x for |x| < 87. It is computed as 2^k · e^r, where r is small enough for a short series."""
     k = np.floor(x * f32(1 / _LN2) + f32(0.5))
     r = x - k * f32(_LN2)
     tail = f32(1 / 6) + r * (f32(1 / 24) + r * (f32(1 / 120) + r * f32(1 / 720)))
@@ -23,7 +26,7 @@ def exp(x: f32) -> f32:
 
 @njit(inline="always")
 def log(x: f32) -> f32:
-    """For x > 0. It is k · ln 2 + 2 · artanh(z), with z small enough for a short series."""
+    """Return ln x for x > 0, as k · ln 2 + 2 · artanh(z), where z is small enough for a short series."""
     bits = f32(x).view(i32)
     k = i32(bits - _ROOT_HALF_BITS) >> _MANTISSA_BITS
     mantissa = i32(bits - (k << _MANTISSA_BITS)).view(f32)
