@@ -10,7 +10,7 @@ import numpy as np
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
 
 from analytics.evaluation.calibration import wilson_interval
-from analytics.evaluation.verdict import TOLERANCE, Gap, Verdict, gap_of_days
+from analytics.evaluation.calibration_gap import TOLERANCE, Gap, Verdict, gap_of_days
 from core.accounts.groups import learner_memberships
 from core.domain.days import DAY_S, Day
 from core.models import Card, Deck, Group, Review, User

@@ -17,7 +17,7 @@ from analytics.dashboard.chart import Chart
 from analytics.dashboard.data import DashboardData, Filters
 from analytics.dashboard.retention import retention_series, true_retention_counts, true_retention_rows
 from analytics.dashboard.tabs import CHARTS
-from analytics.evaluation.verdict import Verdict
+from analytics.evaluation.calibration_gap import Verdict
 from analytics.views.dashboard import MAX_DAYS, MAX_TAG_LENGTH
 from collection.formats.tables.writing import spreadsheet_safe
 from core.api.parsing import validated

@@ -1,1 +1,1 @@
-"""The benchmark inside the app: for one learner, and for the whole site."""
+"""Runs the model benchmark inside the app, for one learner or for the whole site."""

@@ -1,7 +1,10 @@
-"""The report's figures. A trace with a `meta` is shown only while that model is the chosen one."""
+"""The Plotly figures of the comparison report.
+
+A Plotly trace whose `meta` names a model is shown only while the user has selected that model.
+"""
 
 from analytics.evaluation.calibration import Bin, wilson_interval
-from analytics.evaluation.summary import SIGNIFICANT, Summary
+from analytics.evaluation.summary import SIGNIFICANCE_LEVEL, Summary
 from core.web.plotting import ACCENT, FAINT, LINE, REFERENCE, Figure, figure, observed
 
 _MIN_PER_BIN = 10
@@ -44,16 +47,16 @@ def losses(summary: Summary) -> Figure:
 
 def superiority(summary: Summary) -> Figure:
     standings, titles = summary.standings, [each.model.title for each in summary.standings]
-    duels = [[row.duels.get(column.model.name) for column in standings] for row in standings]
+    pairwise = [[row.pairwise.get(column.model.name) for column in standings] for row in standings]
     trace = {
         "type": "heatmap",
         "x": titles,
         "y": titles,
-        "z": [[duel and duel.wins for duel in row] for row in duels],
-        "customdata": [[duel and duel.p_value for duel in row] for row in duels],
+        "z": [[pair and pair.wins for pair in row] for row in pairwise],
+        "customdata": [[pair and pair.p_value for pair in row] for row in pairwise],
         "text": [
-            [f"{100 * d.wins:.0f}{'*' * (d.p_value < SIGNIFICANT)}" if d else "" for d in row]
-            for row in duels
+            [f"{100 * d.wins:.0f}{'*' * (d.p_value < SIGNIFICANCE_LEVEL)}" if d else "" for d in row]
+            for row in pairwise
         ],
         "texttemplate": "%{text}",
         "textfont": {"size": 11, "color": "var(--text)"},

@@ -12,7 +12,8 @@ from core.jobs.running import JobRun
 from scheduling.card_state.history_arrays import load_history
 from scheduling.memory.split import MIN_TARGETS
 
-_KEPT_BY_FILTER = 0.5  # With less, the filter would erase the collection rather than clean it.
+# The outlier filter is turned off if it would keep less than this share of the targets.
+_MIN_SHARE_AFTER_FILTER = 0.5
 
 
 def compare_models(run: JobRun) -> dict[str, Any]:
@@ -22,7 +23,7 @@ def compare_models(run: JobRun) -> dict[str, Any]:
     except TooLittleHistory as reason:
         return _save(run, scores={}, skipped=str(reason))
     filtered = with_outliers_marked(history)
-    use_filter = len(filtered.targets) >= max(MIN_TARGETS, _KEPT_BY_FILTER * len(history.targets))
+    use_filter = len(filtered.targets) >= max(MIN_TARGETS, _MIN_SHARE_AFTER_FILTER * len(history.targets))
     backtester = BenchmarkBacktester(
         filtered if use_filter else history, {"site": settings.DATA_DIR / "weights"}
     )

@@ -1,4 +1,4 @@
-"""The report on a summary: inside the app's pages, or as one file that needs nothing else."""
+"""Renders the comparison report, either for the app's pages or as a self-contained HTML file."""
 
 from pathlib import Path
 from typing import Any

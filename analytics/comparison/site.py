@@ -1,4 +1,4 @@
-"""The comparison over all learners: a job for each, and the sum of what they found."""
+"""The site-wide model comparison, which runs one job for each learner and combines the results."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,9 @@ from core.models import Job, User
 class SiteComparison:
     summary: Summary | None
     skipped: dict[str, str]
-    unfiltered: int  # Learners whose collection the outlier filter would have erased.
+    # This counts the learners scored without the outlier filter, because it would have removed too many of
+    # their reviews.
+    unfiltered: int
     oldest_ms: int | None
 
 

@@ -19,7 +19,7 @@ from analytics.dashboard.chart import (
 from analytics.dashboard.data import DashboardData
 from analytics.dashboard.periods import periods_of
 from analytics.evaluation.calibration import Bin, Calibration, bin_of, calibrate, reliability_bins
-from analytics.evaluation.verdict import TOLERANCE, Gap, Verdict, gap_of
+from analytics.evaluation.calibration_gap import TOLERANCE, Gap, Verdict, gap_of
 from core.text.plain import counted, percent
 from core.web.plotting import ACCENT, MUTED, REFERENCE, figure, recall_axis_range
 from scheduling.memory.history import Floats, Ints

@@ -8,7 +8,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from analytics.dashboard.answers import Answers, answers_of
-from analytics.evaluation.verdict import Gap, gap_of
+from analytics.evaluation.calibration_gap import Gap, gap_of
 from core.content.decks import with_subdecks
 from core.domain.days import DAY_S, Day
 from core.models import Card, Deck, User

@@ -1,1 +1,1 @@
-"""Judging predictions against outcomes. No Django."""
+"""Evaluates predicted recall against the actual outcomes. This package does not import Django."""

@@ -1,4 +1,4 @@
-"""How well predicted recall came true."""
+"""Measures how well predicted recall agrees with actual recall."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ class Bin:
     n: int
     predicted: float
     actual: float
-    low: float  # The 95% interval of `actual`.
+    low: float  # `low` and `high` are the 95% confidence interval of `actual`.
     high: float
 
 
@@ -33,7 +33,7 @@ class Calibration:
 
 
 def calibrate(history: History, rows: Ints, predicted: Floats) -> Calibration:
-    """Judge the predictions for some rows of a history."""
+    """Return the metrics and reliability bins of the predictions for some rows of a history."""
     if not len(rows):
         return Calibration(0)
     recalled = history.recalled[rows]
@@ -60,10 +60,15 @@ def rmse_bins_of(history: History, rows: Ints, predicted: Floats) -> float:
 
 
 def reliability_bins(recalled: Mask, predicted: Floats) -> tuple[Bin, ...]:
-    """Bins of about equal size, since most predictions crowd near the target. Equal ones stay together."""
+    """Group the reviews by predicted recall into bins that hold about equally many reviews.
+
+    Bins of equal width would be mostly empty, because most predictions are near the desired retention. Equal
+    predictions always share a bin.
+    """
     count = min(max(len(predicted) // _MIN_PER_BIN, 1), _MAX_BINS)
     index = np.zeros(len(predicted), np.int8)
-    for edge in np.quantile(np.sort(predicted), np.arange(1, count) / count):  # Sorting first is quicker.
+    # `np.quantile` is faster if the values are sorted first.
+    for edge in np.quantile(np.sort(predicted), np.arange(1, count) / count):
         index += predicted >= edge
     groups = np.split(np.argsort(index, kind="stable"), np.cumsum(np.bincount(index)))
     return tuple(bin_of(recalled[rows], predicted[rows]) for rows in groups if len(rows))
@@ -76,5 +81,5 @@ def bin_of(recalled: Mask, predicted: Floats) -> Bin:
 
 def wilson_interval(passed: int, n: int) -> tuple[float, float]:
     centre = (passed + _Z_95**2 / 2) / (n + _Z_95**2)
-    reach = _Z_95 * (passed * (n - passed) / n + _Z_95**2 / 4) ** 0.5 / (n + _Z_95**2)
-    return max(0.0, centre - reach), min(1.0, centre + reach)
+    half_width = _Z_95 * (passed * (n - passed) / n + _Z_95**2 / 4) ** 0.5 / (n + _Z_95**2)
+    return max(0.0, centre - half_width), min(1.0, centre + half_width)

@@ -1,4 +1,4 @@
-"""Every model that the benchmark knows, by name."""
+"""The catalogue of all models that the benchmark can score, by name."""
 
 from collections.abc import Iterable
 from importlib.util import find_spec
@@ -47,7 +47,11 @@ def require_installed(name: str) -> None:
 
 
 def chosen_models(names: Iterable[str]) -> list[str]:
-    """Names as someone typed them, each once. `all` stands for every installed model."""
+    """Return the model names that a user typed, normalised and without duplicates.
+
+    The name `all` stands for every installed model. Raise `UserError` for an unknown or uninstalled model, or
+    if no model is named.
+    """
     chosen: list[str] = []
     for name in filter(None, (name.strip().lower() for name in names)):
         if name == "all":

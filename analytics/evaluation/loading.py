@@ -1,4 +1,4 @@
-"""From a learner's files to a history that is ready for scoring or pretraining."""
+"""Loads a learner's files into a history that is ready for scoring or pretraining."""
 
 import hashlib
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ class Options:
     calendar: StudyCalendar
     outlier_filter: bool = True
     three_button: bool = False
-    weights: tuple[str, ...] = ()  # Folders to try before the shipped ones.
+    weights: tuple[str, ...] = ()  # These folders are tried before the built-in weights.
 
     @property
     def weight_folders(self) -> dict[str, Path]:
@@ -27,7 +27,10 @@ class Options:
 
 
 def load_learner(learner: LearnerFiles, options: Options) -> tuple[History, list[str]] | str:
-    """With the reader's remarks; or else the reason to skip the learner."""
+    """Return the learner's history and the file reader's warnings, or the reason for skipping the learner.
+
+    Raise `UserError` if a file that the user named explicitly cannot be read.
+    """
     try:
         history, warnings = read_history(learner.path, options.calendar, three_button=options.three_button)
         return prepared(history, outlier_filter=options.outlier_filter), warnings

@@ -1,4 +1,7 @@
-"""The public anki-revlogs-10k set: `revlogs/user_id=N/*.parquet`, beside `cards/` and `decks/`."""
+"""Reads the layout of the public anki-revlogs-10k data set.
+
+Reviews are in `revlogs/user_id=N/*.parquet`. The folders `cards/` and `decks/` are next to `revlogs/`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,11 +29,15 @@ def is_parquet(path: Path) -> bool:
 
 
 def files_of(user_folder: Path) -> list[Path]:
-    return _parts(user_folder) + _beside(user_folder, "cards") + _beside(user_folder, "decks")
+    return _parts(user_folder) + _related_parts(user_folder, "cards") + _related_parts(user_folder, "decks")
 
 
 def read_history(path: Path) -> History:
-    """The set has no clock times: rows are in time order, and each tells its delay."""
+    """Read a history from one Parquet file or from a user's folder.
+
+    The data set has no clock times. Its rows are in time order, and each gives the time since the card's
+    previous review.
+    """
     if not (parts := _parts(path) if path.is_dir() else [path]):
         raise BadFile("The folder holds no Parquet file.")
     card, day, rating, state, duration, elapsed_days, elapsed_s = _read(parts, _COLUMNS)
@@ -52,23 +59,24 @@ def read_history(path: Path) -> History:
 
 
 def _entities(path: Path, card: Ints) -> dict[str, Ints]:
-    note, deck = _looked_up(card, _beside(path, "cards"), ("card_id", "note_id", "deck_id"))
-    [preset] = _looked_up(deck, _beside(path, "decks"), ("deck_id", "preset_id"))
+    note, deck = _looked_up(card, _related_parts(path, "cards"), ("card_id", "note_id", "deck_id"))
+    [preset] = _looked_up(deck, _related_parts(path, "decks"), ("deck_id", "preset_id"))
     return {"note": note, "deck": deck, "preset": preset}
 
 
 def _looked_up(keys: Ints, parts: Sequence[Path], columns: Sequence[str]) -> Ints:
-    """The other columns, for each of the keys in the first."""
+    """Look up each of `keys` in the first of `columns`, and return the values of the other columns."""
     rows = np.transpose(_read(parts, columns)).tolist() if parts else []
     known, missing = {key: rest for key, *rest in rows}, [UNKNOWN] * (len(columns) - 1)
     return np.array([known.get(key, missing) for key in keys.tolist()]).reshape(-1, len(missing)).T
 
 
 def _parts(folder: Path) -> list[Path]:
-    return sorted(folder.glob("*.parquet"), key=lambda path: (len(path.name), path.name))  # 2 before 10.
+    # Sorting by length first puts part 2 before part 10.
+    return sorted(folder.glob("*.parquet"), key=lambda path: (len(path.name), path.name))
 
 
-def _beside(user_folder: Path, table: str) -> list[Path]:
+def _related_parts(user_folder: Path, table: str) -> list[Path]:
     return _parts(user_folder.resolve().parent.parent / table / user_folder.name)
 
 

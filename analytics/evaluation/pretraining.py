@@ -1,4 +1,4 @@
-"""Pretrains a neural model on learners' files, and records in the weights who they were."""
+"""Pretrains a neural model on learners' files, and records in the weights which learners were used."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -8,77 +8,80 @@ from pathlib import Path
 import numpy as np
 
 from analytics.evaluation.loading import Options, digest, load_learner
-from analytics.evaluation.neural.cohort import Cohort
-from analytics.evaluation.neural.marks import Marks, kept_marks
+from analytics.evaluation.neural.fingerprints import Fingerprints, stored_fingerprints
 from analytics.evaluation.neural.progress import Progress
 from analytics.evaluation.neural.store import Weights, read_weights
+from analytics.evaluation.neural.training_learners import TrainingLearners
 from analytics.evaluation.sources import LearnerFiles
 from core.domain.errors import UserError
 from scheduling.memory.history import History
 
 
 @dataclass(frozen=True)
-class Order:
+class PretrainingRequest:
     network: str
     size: str | None
-    start: Path | None  # Weights to go on from.
+    start: Path | None  # Training continues from the weights in this file, if it is set.
     simulated: int
     steps: int | None
     seed: int
 
 
 @dataclass
-class Survey:
+class LearnerScan:
     learners: list[LearnerFiles] = field(default_factory=list)
     reviews: int = 0
-    marks: list[Marks] = field(default_factory=list)
+    fingerprints: list[Fingerprints] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
     warnings: dict[str, list[str]] = field(default_factory=dict)
 
 
-def surveyed(learners: Sequence[LearnerFiles], options: Options, progress: Progress) -> Survey:
-    """Reads every file once, so that a bad one is found now and not hours into training."""
-    survey = Survey()
+def scan_learners(learners: Sequence[LearnerFiles], options: Options, progress: Progress) -> LearnerScan:
+    """Read every file once before training, so that a bad file is reported at once and not hours later."""
+    scan = LearnerScan()
     for number, learner in enumerate(learners, start=1):
         if isinstance(loaded := load_learner(learner, options), str):
-            survey.skipped[learner.name] = loaded
+            scan.skipped[learner.name] = loaded
         else:
             history, warnings = loaded
-            survey.learners.append(learner)
-            survey.reviews += len(history)
-            survey.marks.append(kept_marks(history))
-            survey.warnings |= {learner.name: warnings} if warnings else {}
+            scan.learners.append(learner)
+            scan.reviews += len(history)
+            scan.fingerprints.append(stored_fingerprints(history))
+            scan.warnings |= {learner.name: warnings} if warnings else {}
         progress.read(number, len(learners))
-    if learners and not survey.learners:
-        name, reason = next(iter(survey.skipped.items()))
+    if learners and not scan.learners:
+        name, reason = next(iter(scan.skipped.items()))
         raise UserError(f"No learner can be trained on. {name}: {reason}")
-    return survey
+    return scan
 
 
-def pretrain(order: Order, survey: Survey, options: Options, path: Path, progress: Progress) -> Weights:
-    from analytics.evaluation.neural import pretraining  # It needs JAX.
+def pretrain(
+    request: PretrainingRequest, scan: LearnerScan, options: Options, path: Path, progress: Progress
+) -> Weights:
+    from analytics.evaluation.neural import pretraining  # This import is local because the module needs JAX.
 
-    cohort = Cohort(
-        [partial(_history, each, options) for each in survey.learners], order.simulated, order.seed
+    learners = TrainingLearners(
+        [partial(_history, each, options) for each in scan.learners], request.simulated, request.seed
     )
-    if order.start:
-        start = read_weights(order.start, order.network)
+    if request.start:
+        start = read_weights(request.start, request.network)
     else:
-        start = pretraining.fresh_weights(order.network, order.size, cohort, order.seed)
-    trainer, checkpoint = pretraining.trainer_for(start, cohort, order.steps), path.with_suffix(".checkpoint")
-    files = [*filter(None, [order.start]), *(file for each in survey.learners for file in each.files)]
-    run = repr((start.size, order.simulated, trainer.steps, order.seed, options, digest(files)))
-    weights, seconds = pretraining.train(trainer, order.seed, checkpoint, run, progress)
+        start = pretraining.fresh_weights(request.network, request.size, learners, request.seed)
+    trainer = pretraining.trainer_for(start, learners, request.steps)
+    checkpoint = path.with_suffix(".checkpoint")
+    files = [*filter(None, [request.start]), *(file for each in scan.learners for file in each.files)]
+    run = repr((start.size, request.simulated, trainer.steps, request.seed, options, digest(files)))
+    weights, seconds = pretraining.train(trainer, request.seed, checkpoint, run, progress)
     record = {
-        "logs": [each.name for each in survey.learners],
-        "reviews_in_logs": survey.reviews,
-        "simulated_learners": order.simulated,
+        "logs": [each.name for each in scan.learners],
+        "reviews_in_logs": scan.reviews,
+        "simulated_learners": request.simulated,
         "steps": trainer.steps,
-        "seed": order.seed,
+        "seed": request.seed,
         "seconds": round(seconds),
     }
-    marks = np.unique(np.concatenate([start.marks, *survey.marks]))
-    weights = replace(weights, runs=[*start.runs, record], marks=marks)
+    fingerprints = np.unique(np.concatenate([start.fingerprints, *scan.fingerprints]))
+    weights = replace(weights, runs=[*start.runs, record], fingerprints=fingerprints)
     weights.save(path)
     checkpoint.unlink(missing_ok=True)
     return weights

@@ -1,4 +1,4 @@
-"""From a learner's answers to the reviews on which models are scored, as the upstream benchmark does it."""
+"""Selects the reviews on which models are scored, in the same way as srs-benchmark."""
 
 from collections import Counter
 from dataclasses import replace
@@ -13,7 +13,7 @@ MAX_ANSWERS_PER_CARD = 128
 
 
 class TooLittleHistory(Exception):
-    """Says why a learner cannot be scored."""
+    """Raised when a learner has too few reviews to be scored. The message gives the reason."""
 
 
 def prepared(history: History, *, outlier_filter: bool, min_targets: int = FOLDS + 1) -> History:
@@ -35,7 +35,11 @@ def prepared(history: History, *, outlier_filter: bool, min_targets: int = FOLDS
 
 
 def with_outliers_marked(history: History) -> History:
-    """A card is an outlier if its first delay is rare among cards of its first rating, or very long."""
+    """Return the history with all rows of outlier cards marked.
+
+    A card is an outlier if its first interval is very long, or is rare among the cards with the same first
+    rating.
+    """
     waited = history.elapsed_days > 0
     firsts = np.flatnonzero(waited & (history.count_before(waited) == 0))
     outliers = []

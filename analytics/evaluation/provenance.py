@@ -1,4 +1,4 @@
-"""Says what the neural models in a summary were pretrained on, since their scores depend on it."""
+"""Describes the data on which a summary's neural models were pretrained, since it affects their scores."""
 
 from analytics.evaluation.summary import Summary
 from core.text.plain import counted
@@ -12,9 +12,9 @@ _SOURCES = {
 
 def provenance_lines(summary: Summary) -> list[str]:
     models: dict[tuple[str, int], list[str]] = {}
-    for standing in summary.standings:
-        for use in standing.weights.items():
-            models.setdefault(use, []).append(standing.model.title)
+    for result in summary.standings:
+        for use in result.weights.items():
+            models.setdefault(use, []).append(result.model.title)
     if not models:
         return []
     lines = [

@@ -1,4 +1,4 @@
-"""Scores models on files, on all cores. Each score is kept on disk, so a run that was cut off resumes."""
+"""Scores models on learners' files in parallel. Scores are cached on disk, so an interrupted run resumes."""
 
 import hashlib
 import json
@@ -23,7 +23,8 @@ from scheduling.memory.history import Floats
 
 @dataclass
 class Results:
-    scores: dict[str, dict[str, Score]] = field(default_factory=dict)  # By learner, then by model.
+    # The outer key is the learner's name, and the inner key is the model's name.
+    scores: dict[str, dict[str, Score]] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     warnings: dict[str, list[str]] = field(default_factory=dict)
     resumed: int = 0
@@ -32,16 +33,16 @@ class Results:
 @dataclass(frozen=True)
 class _Task:
     learner: LearnerFiles
-    content: str  # A digest of the learner's files, and of any weights that were given.
+    content: str  # This is a digest of the learner's files and of any weights that the user gave.
     model: str
     options: Options
-    kept_in: Path
+    cache_folder: Path
     predictions: Path | None
 
     @property
     def record_path(self) -> Path:
         key = hashlib.sha256(repr((self.content, self.options)).encode()).hexdigest()[:32]
-        return self.kept_in / key / f"{self.model}.json"
+        return self.cache_folder / key / f"{self.model}.json"
 
     @property
     def predictions_path(self) -> Path | None:
@@ -58,17 +59,17 @@ def run_benchmark(
     processes: int = -1,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Results:
-    kept_in, results = cache / _code_digest(), Results()
+    cache_folder, results = cache / _code_digest(), Results()
     weights = digest(
         path for folder in options.weight_folders.values() for path in sorted(folder.glob("*.npz"))
     )
     contents = {learner: digest(learner.files) + weights for learner in learners}
     tasks = [
-        _Task(each, contents[each], model, options, kept_in, predictions)
+        _Task(each, contents[each], model, options, cache_folder, predictions)
         for each in learners
         for model in models
     ]
-    records = {task: record for task in tasks if (record := _kept(task))}
+    records = {task: record for task in tasks if (record := _cached_record(task))}
     results.resumed = len(records)
     waiting = (delayed(_run)(task) for task in tasks if task not in records)
     for task, record in Parallel(processes, return_as="generator_unordered", batch_size=1)(waiting):
@@ -85,7 +86,7 @@ def run_benchmark(
     return results
 
 
-def _kept(task: _Task) -> dict[str, Any] | None:
+def _cached_record(task: _Task) -> dict[str, Any] | None:
     if not task.record_path.exists():
         return None
     record: dict[str, Any] = json.loads(task.record_path.read_bytes())
@@ -102,7 +103,7 @@ def _run(task: _Task) -> tuple[_Task, dict[str, Any]]:
     predicted = backtester.predict(kind)
     if path := task.predictions_path:
         _write_predictions(path, backtester, predicted)
-    unused = backtester.weight_selection.passed_over(kind.network) if kind.network else []
+    unused = backtester.weight_selection.skipped_folders(kind.network) if kind.network else []
     record = {
         "score": score(backtester, kind, predicted),
         "warnings": warnings
@@ -115,11 +116,11 @@ def _run(task: _Task) -> tuple[_Task, dict[str, Any]]:
     return task, record
 
 
-@lru_cache(maxsize=1)  # A learner's tasks follow each other.
+@lru_cache(maxsize=1)  # One cache entry is enough, because the tasks of one learner are consecutive.
 def _load(
     learner: LearnerFiles, content: str, options: Options
 ) -> tuple[BenchmarkBacktester, list[str]] | str:
-    """Or the reason to skip the learner."""
+    """Return a backtester and the file reader's warnings, or the reason for skipping the learner."""
     if isinstance(loaded := load_learner(learner, options), str):
         return loaded
     return BenchmarkBacktester(loaded[0], options.weight_folders), loaded[1]
@@ -136,7 +137,10 @@ def _write_predictions(path: Path, backtester: BenchmarkBacktester, predicted: F
 
 
 def _code_digest() -> str:
-    """Scores are kept for one state of the code, so that an edited model is never judged by its old self."""
+    """Return a digest of the code and the built-in weights.
+
+    The digest names the cache folder, so that cached scores are not reused after a model has been edited.
+    """
     folders = [
         Path(package.__path__[0]) for package in (scheduling.memory, analytics.evaluation, collection.formats)
     ]

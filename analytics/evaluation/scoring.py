@@ -1,4 +1,7 @@
-"""What is kept of one model's predictions for one learner. It is plain JSON, and can be pooled."""
+"""Reduces one model's predictions for one learner to a `Score`.
+
+A score can be stored as JSON, and the scores of several learners can be combined.
+"""
 
 from typing import NotRequired, TypedDict
 
@@ -14,7 +17,7 @@ from scheduling.memory.model import Model
 
 BIN_EDGES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.875, 0.9, 0.925, 0.95, 0.97, 0.99)
 CURVE_DAYS = (1, 2, 3, 5, 7, 10, 14, 21, 30, 45, 60, 90, 120, 180, 270, 365)
-_STRETCHES = 30
+_MAX_PERIODS = 30
 
 
 class Score(TypedDict):
@@ -22,16 +25,20 @@ class Score(TypedDict):
     log_loss: float
     rmse_bins: float
     auc: float | None
-    bins: list[list[float]]  # By predicted recall: the counts, the sums of predictions, the passes.
-    stretches: list[list[float]]  # By runs of whole days: the counts, and the sums of log loss.
+    # The three lists give, for each bin of predicted recall, the number of reviews, the sum of the
+    # predictions and the number of passes.
+    bins: list[list[float]]
+    # The two lists give, for each period of consecutive days, the number of reviews and the sum of their log
+    # losses.
+    periods: list[list[float]]
     curve: list[float] | None
-    weights: NotRequired[str]  # Where a neural model's came from.
+    weights: NotRequired[str]  # This names the source of a neural model's pretrained weights.
 
 
 def score(backtester: BenchmarkBacktester, kind: type[Model], predicted: Floats) -> Score:
     history, rows = backtester.history, backtester.rows
     recalled, ones = history.recalled[rows], np.ones(len(rows))
-    bins, stretches = np.searchsorted(BIN_EDGES, predicted, "right"), _stretches(history.day[rows])
+    bins, periods = np.searchsorted(BIN_EDGES, predicted, "right"), _periods(history.day[rows])
     found: Score = {
         "n": len(rows),
         "log_loss": metrics.log_loss(recalled, predicted),
@@ -41,7 +48,7 @@ def score(backtester: BenchmarkBacktester, kind: type[Model], predicted: Floats)
             np.bincount(bins, each, len(BIN_EDGES) + 1).tolist() for each in (ones, predicted, recalled)
         ],
         "stretches": [
-            np.bincount(stretches, each).tolist() for each in (ones, metrics.losses(recalled, predicted))
+            np.bincount(periods, each).tolist() for each in (ones, metrics.losses(recalled, predicted))
         ],
         "curve": None if kind.at_review_time else _curve(backtester.trainings[-1].fit(kind)),
     }
@@ -50,14 +57,17 @@ def score(backtester: BenchmarkBacktester, kind: type[Model], predicted: Floats)
     return found
 
 
-def _stretches(days: Ints) -> Ints:
-    """Of about equal size. A day stays whole, since its reviews go well or badly together."""
+def _periods(days: Ints) -> Ints:
+    """Split the reviews into up to 30 periods of about equal size, and return each review's period number.
+
+    A day is never split, because the outcomes of one day are correlated.
+    """
     days = np.maximum.accumulate(days)
-    return np.unique(np.searchsorted(days, days) * _STRETCHES // len(days), return_inverse=True)[1]
+    return np.unique(np.searchsorted(days, days) * _MAX_PERIODS // len(days), return_inverse=True)[1]
 
 
 def _curve(model: Model) -> list[float]:
-    """Of a new card that was rated Good, and Good again three days later."""
+    """Return the forgetting curve of a card that was rated Good when new, and Good three days later."""
 
     def recall_after(days: int) -> float:
         day, phase = np.array([0, 3, 3 + days]), [Phase.NEW, Phase.REVIEW, Phase.REVIEW]

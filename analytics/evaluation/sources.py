@@ -1,4 +1,4 @@
-"""Finds learners among files and folders, and reads their histories."""
+"""Finds the learners in the given files and folders, and reads their histories."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -23,8 +23,10 @@ _ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".anki2", ".anki21", ".apkg", ".col
 @dataclass(frozen=True)
 class LearnerFiles:
     name: str
-    path: Path  # A file, or a user's folder in the Parquet layout.
-    was_named: bool  # As opposed to found in a folder, where other files may lie about.
+    path: Path  # The path is a file, or a user's folder in the Parquet layout.
+    # This is true if the user named the path, and false if it was found in a folder, which may also hold
+    # unrelated files.
+    was_named: bool
 
     @property
     def files(self) -> list[Path]:
@@ -40,7 +42,7 @@ def find_learners(paths: Sequence[Path]) -> list[LearnerFiles]:
             raise UserError(f"{path} holds no review log, Anki file or Parquet file.")
         for each in inside:
             found.setdefault(each.resolve(), LearnerFiles(each.stem, each, was_named=each == path))
-    return _named_apart(list(found.values()))
+    return _with_unique_names(list(found.values()))
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -56,8 +58,12 @@ def _walk(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def _named_apart(learners: list[LearnerFiles]) -> list[LearnerFiles]:
-    """Every Anki profile calls its file `collection`, so a name that repeats gets its folder's."""
+def _with_unique_names(learners: list[LearnerFiles]) -> list[LearnerFiles]:
+    """Return the learners with unique names.
+
+    A repeated name is prefixed with the name of its folder, and numbered if it still repeats. Names often
+    repeat because every Anki profile calls its file `collection`.
+    """
     stems, taken, named = Counter(each.name for each in learners), Counter[str](), []
     for each in learners:
         name = each.name if stems[each.name] == 1 else f"{each.path.resolve().parent.name}-{each.name}"
@@ -67,13 +73,13 @@ def _named_apart(learners: list[LearnerFiles]) -> list[LearnerFiles]:
 
 
 def read_history(path: Path, calendar: StudyCalendar, *, three_button: bool) -> tuple[History, list[str]]:
-    """With what the reader had to remark."""
+    """Return the history in a file or Parquet folder, and the warnings from reading it."""
     if path.is_dir() or path.suffix.lower() == ".parquet" or parquet.is_parquet(path):
         return parquet.read_history(path), []
     if is_anki_file(path):
         with open_anki_file(path, calendar) as source:
             presets = {deck.name: deck.preset_id for deck in source.decks}
-            # An import's remarks are about options and media, which do not matter here.
+            # The warnings for an Anki file concern options and media, which the benchmark does not use.
             return _history_of(_cards_of(source), calendar, presets), []
     if not (layout := find_log_layout(table := read_table(path, ImportOptions()))):
         raise BadFile(

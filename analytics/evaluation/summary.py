@@ -1,4 +1,4 @@
-"""Many scores as one comparison: means with intervals, and who beats whom."""
+"""Combines many scores into one comparison, with means, confidence intervals and pairwise tests."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -7,16 +7,16 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy  # It loads `scipy.stats` on first use, which takes most of a second.
+import scipy  # SciPy loads `scipy.stats` only on first use. Importing it here would take most of a second.
 
 from analytics.evaluation.catalogue import MODELS
-from analytics.evaluation.intervals import mean_intervals
+from analytics.evaluation.confidence_intervals import mean_intervals
 from analytics.evaluation.scoring import CURVE_DAYS, Score
 from scheduling.memory.history import Floats
 from scheduling.memory.model import Model
 
 METRICS = ("log_loss", "rmse_bins", "auc")
-SIGNIFICANT = 0.01
+SIGNIFICANCE_LEVEL = 0.01
 
 
 class Mean(NamedTuple):
@@ -25,31 +25,43 @@ class Mean(NamedTuple):
     high: float | None = None
 
 
-class Duel(NamedTuple):
-    wins: float  # The share of units in which the first has the lower log loss. A tie counts half.
-    p_value: float  # Of Wilcoxon's signed-rank test.
+class PairwiseResult(NamedTuple):
+    """The comparison of one model with another, over learners or periods of time."""
+
+    # This is the share of units in which the first model has the lower log loss. A tie counts as half.
+    wins: float
+    p_value: float  # The p-value comes from Wilcoxon's signed-rank test.
 
 
 @dataclass(frozen=True)
-class Standing:
+class ModelResult:
+    """The results of one model in a comparison."""
+
     model: type[Model]
     unweighted: dict[str, Mean]
     weighted: dict[str, Mean]
-    behind: Mean  # In log loss, paired with the best of its kind: review-time models, or the others.
-    duels: dict[str, Duel]
-    bins: list[tuple[int, float, float]]  # Reviews, mean prediction, share recalled.
-    curve: dict[int, float]  # Recall by days: the median among learners.
-    weights: dict[str, int]  # Of a neural model: how many learners were scored with those of each source.
+    # This is the paired difference in log loss from the best model of the same group. Models that predict at
+    # review time form one group, and all other models form the other.
+    behind: Mean
+    pairwise: dict[str, PairwiseResult]
+    # Each bin holds the number of reviews, the mean prediction and the share recalled.
+    bins: list[tuple[int, float, float]]
+    curve: dict[int, float]  # This maps elapsed days to the median predicted recall over the learners.
+    # For a neural model, this counts the learners that were scored with each source of pretrained weights.
+    weights: dict[str, int]
 
 
 @dataclass(frozen=True)
 class Summary:
     learners: int
     reviews: int
-    units: int  # What intervals and tests count: learners or, if there is only one, stretches of time.
-    standings: list[Standing]  # Best first, and review-time models last.
+    # This is the sample size of the intervals and tests: the number of learners or, for a single learner, the
+    # number of periods of time.
+    units: int
+    # The best model comes first, except that models that predict at review time come after all others.
+    standings: list[ModelResult]
 
-    def of_kind(self, *, at_review_time: bool) -> list[Standing]:
+    def of_kind(self, *, at_review_time: bool) -> list[ModelResult]:
         return [each for each in self.standings if each.model.at_review_time == at_review_time]
 
     def as_json(self) -> dict[str, Any]:
@@ -63,14 +75,17 @@ class Summary:
                 "weighted": means(each.weighted),
                 "at_review_time": each.model.at_review_time,
                 "weights": dict(each.weights),
-                "superiority": {other: duel._asdict() for other, duel in each.duels.items()},
+                "superiority": {other: pair._asdict() for other, pair in each.pairwise.items()},
             }
             for each in self.standings
         }
 
 
 def summarise(learners: Sequence[Mapping[str, Score]]) -> Summary:
-    """Of the models that every learner has a score for, so that all are judged on the same reviews."""
+    """Return the comparison of the models that have a score for every learner.
+
+    Other models are left out, so that all models are compared on the same reviews.
+    """
     names = [name for name in MODELS if all(name in scores for scores in learners)]
     tables = {
         metric: np.array([[dict(scores[name])[metric] for name in names] for scores in learners], float)
@@ -85,17 +100,19 @@ def summarise(learners: Sequence[Mapping[str, Score]]) -> Summary:
         losses, unit_weights = sums / counts, counts[:, 0]
         unweighted["log_loss"] = weighted["log_loss"] = _means(losses, unit_weights)
 
-    late = [MODELS[name].at_review_time for name in names]
-    order = sorted(range(len(names)), key=lambda index: (late[index], tables["log_loss"][:, index].mean()))
-    leaders = [next(best for best in order if late[best] == is_late) for is_late in late]
-    behind, duels = _means(losses - losses[:, leaders], unit_weights), _duels(names, losses)
+    is_review_time = [MODELS[name].at_review_time for name in names]
+    order = sorted(
+        range(len(names)), key=lambda index: (is_review_time[index], tables["log_loss"][:, index].mean())
+    )
+    leaders = [next(best for best in order if is_review_time[best] == group) for group in is_review_time]
+    behind, pairwise = _means(losses - losses[:, leaders], unit_weights), _pairwise_results(names, losses)
     standings = [
-        Standing(
+        ModelResult(
             MODELS[names[index]],
             {metric: means[index] for metric, means in unweighted.items()},
             {metric: means[index] for metric, means in weighted.items()},
             behind[index],
-            duels[names[index]],
+            pairwise[names[index]],
             *_pooled([scores[names[index]] for scores in learners]),
             Counter(filter(None, (scores[names[index]].get("weights") for scores in learners))),
         )
@@ -113,14 +130,17 @@ def _means(table: Floats, weights: Floats) -> list[Mean]:
     return [Mean(mean, *pair) for mean, pair in zip(means.tolist(), limits.tolist(), strict=True)]
 
 
-def _duels(names: list[str], losses: Floats) -> dict[str, dict[str, Duel]]:
-    duels: dict[str, dict[str, Duel]] = {name: {} for name in names}
+def _pairwise_results(names: list[str], losses: Floats) -> dict[str, dict[str, PairwiseResult]]:
+    pairwise: dict[str, dict[str, PairwiseResult]] = {name: {} for name in names}
     for (one, own), (other, theirs) in combinations(zip(names, losses.T, strict=True), 2):
         leads = (theirs - own)[theirs != own]
         wins = 0.5 + float(np.sign(leads).sum()) / len(own) / 2
         p_value = float(scipy.stats.wilcoxon(leads).pvalue) if len(leads) > 1 else 1.0
-        duels[one][other], duels[other][one] = Duel(wins, p_value), Duel(1 - wins, p_value)
-    return duels
+        pairwise[one][other], pairwise[other][one] = (
+            PairwiseResult(wins, p_value),
+            PairwiseResult(1 - wins, p_value),
+        )
+    return pairwise
 
 
 def _pooled(scores: list[Score]) -> tuple[list[tuple[int, float, float]], dict[int, float]]:

@@ -1,7 +1,7 @@
-"""A summary as lines of text."""
+"""Formats a comparison summary as a text table."""
 
 from analytics.evaluation.provenance import provenance_lines
-from analytics.evaluation.summary import METRICS, Mean, Standing, Summary
+from analytics.evaluation.summary import METRICS, Mean, ModelResult, Summary
 from core.text.plain import counted
 
 
@@ -13,22 +13,24 @@ def table_lines(summary: Summary) -> list[str]:
             header = [heading, "Log loss", "RMSE (bins)", "AUC", *["Weighted log loss"] * several]
             lines += ["", _line(header), *(_line(_cells(each, weighted=several)) for each in standings)]
     among = counted(summary.units, "learner") if several else f"{summary.units} stretches of time"
-    doubt = ["With so few, the intervals are too narrow, and any lead could be chance."] * (summary.units < 8)
+    small_sample_warning = ["With so few, the intervals are too narrow, and any lead could be chance."] * (
+        summary.units < 8
+    )
     return [
         *lines,
         "",
         f"In brackets: 99% bootstrap intervals among {among}. Rank by log loss; lower is better.",
-        *doubt,
+        *small_sample_warning,
         *provenance_lines(summary),
     ]
 
 
-def _cells(standing: Standing, *, weighted: bool) -> list[str]:
+def _cells(result: ModelResult, *, weighted: bool) -> list[str]:
     means = [
-        *(standing.unweighted[metric] for metric in METRICS),
-        *[standing.weighted["log_loss"]] * weighted,
+        *(result.unweighted[metric] for metric in METRICS),
+        *[result.weighted["log_loss"]] * weighted,
     ]
-    return [standing.model.name + " †" * bool(standing.weights), *map(_with_margin, means)]
+    return [result.model.name + " †" * bool(result.weights), *map(_with_margin, means)]
 
 
 def _with_margin(mean: Mean) -> str:

@@ -86,7 +86,7 @@ class Model:
         return history
 
     def formula(self, features: Any) -> Number:
-        """Return the predicted recall of each row along the last axis. Values for first answers are ignored."""
+        """Return each row's predicted recall along the last axis. Values for first answers are ignored."""
         raise NotImplementedError
 
     def predict(self, history: History) -> Floats:

@@ -51,12 +51,12 @@ def test_every_model_predicts_the_same_reviews_and_the_files_give_the_scores(log
     assert scored < source
 
 
-def test_the_table_lists_review_time_models_apart(logs):
+def test_the_table_lists_review_time_models_separately(logs):
     before, after = run(logs / "ada.csv", "--no-outlier-filter").split("At review time")
     assert ("fsrs-6-default" in before, "moving-avg" in before, "moving-avg" in after) == (True, False, True)
 
 
-def test_a_run_resumes_but_not_across_other_files_options_or_predictions(logs, tmp_path):
+def test_cached_scores_are_reused_unless_the_files_options_or_predictions_changed(logs, tmp_path):
     arguments = (logs, "--predictions", tmp_path / "out")
     first, file = result(*arguments, models="avg"), tmp_path / "out" / "ada.avg.csv"
     written = file.read_bytes()
@@ -68,7 +68,7 @@ def test_a_run_resumes_but_not_across_other_files_options_or_predictions(logs, t
     assert result(*arguments, models="avg")["models"] != first["models"]
 
 
-def test_thin_and_foreign_files_in_a_folder_are_skipped_with_the_reason(logs):
+def test_short_logs_and_unrelated_files_in_a_folder_are_skipped_with_the_reason(logs):
     write_log(logs / "new.csv", history_of([(1, 0, 3), (1, 4, 3)]))
     (logs / "words.csv").write_text("dog,perro\ncat,gato\n")
     (logs / "README.md").write_text("Not a log")
@@ -78,7 +78,7 @@ def test_thin_and_foreign_files_in_a_folder_are_skipped_with_the_reason(logs):
     assert "this history has 1." in found["skipped"]["new"]
 
 
-def test_files_of_one_name_are_kept_apart(logs):
+def test_files_with_the_same_name_get_different_learner_names(logs):
     (logs / "more").mkdir()
     write_log(logs / "more" / "ada.csv", simulated_history(seed=5))
     assert set(result(logs, logs / "ben.csv")["learners"]) == {"logs-ada", "more-ada", "ben"}

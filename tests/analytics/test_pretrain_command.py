@@ -43,7 +43,7 @@ def parameters(tmp_path, folder, model):
     return np.concatenate([found[name].ravel() for name in sorted(found)])
 
 
-def test_two_halves_score_each_other_and_never_themselves(tmp_path):
+def test_each_learner_is_scored_with_the_weights_trained_on_the_other(tmp_path):
     for name in ("ada", "ben"):
         made = pretrain("gru", f"logs/{name}.csv", "--steps", 3, "--out", f"by-{name}")
     both = ("logs", "--models", "gru,avg", "--weights", "by-ada", "--weights", "by-ben")
@@ -67,7 +67,7 @@ def test_two_halves_score_each_other_and_never_themselves(tmp_path):
     )
 
 
-def test_weights_that_go_on_from_others_remember_whom_those_saw(tmp_path):
+def test_continued_training_keeps_the_fingerprints_of_the_starting_weights(tmp_path):
     pretrain("gru", "logs/ada.csv", "--steps", 2, "--out", "first")
     pretrain("gru", "--simulated", 1, "--steps", 1, "--start-from", "first")
     found = json.loads(benchmark("logs", "--models", "gru", "--weights", "weights", "--json"))
@@ -76,19 +76,19 @@ def test_weights_that_go_on_from_others_remember_whom_those_saw(tmp_path):
 
 
 @pytest.mark.parametrize(("cause", "checkpoint_every_s"), [(KeyboardInterrupt, 1000), (MemoryError, 0)])
-def test_a_run_that_is_cut_off_resumes_and_ends_as_an_unbroken_one(
+def test_an_interrupted_run_resumes_and_gives_the_same_weights(
     tmp_path, monkeypatch, cause, checkpoint_every_s
 ):
     arguments, step, taken = ("gru-503", "logs", "--simulated", 1, "--steps", 8), Reptile.step, []
     pretrain(*arguments, "--out", "unbroken")
 
-    def cut_off_once(self, state, number, random):
+    def interrupt_once(self, state, number, random):
         taken.append(number)
         if len(taken) == 6:
             raise cause
         return step(self, state, number, random)
 
-    monkeypatch.setattr(Reptile, "step", cut_off_once)
+    monkeypatch.setattr(Reptile, "step", interrupt_once)
     monkeypatch.setattr(pretraining, "CHECKPOINT_EVERY_S", checkpoint_every_s)
     with pytest.raises(cause):
         pretrain(*arguments)
@@ -107,7 +107,7 @@ def test_a_run_that_is_cut_off_resumes_and_ends_as_an_unbroken_one(
     assert read_weights(tmp_path / "weights/gru-503.npz", "gru-503").extras["nu"].min() > 0
 
 
-def test_rwkv_learns_what_holds_for_a_stranger_and_serves_both_heads(monkeypatch):
+def test_pretrained_rwkv_beats_chance_on_an_unseen_learner_with_both_heads(monkeypatch):
     small = SIZES["small"]._replace(stacks=(("card", 1, 8),), batch=256, sample=128, dropout=0.02)
     monkeypatch.setitem(SIZES, "small", small)
     pretrain("rwkv-p", "logs/ada.csv", "--simulated", 20, "--steps", 300)

@@ -1,4 +1,7 @@
-"""Layers that find their parameters by name, so that an architecture is written once, as a function."""
+"""Network layers that look up their parameters by name.
+
+An architecture is thus a single function, which both creates the parameters and runs the network.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -13,7 +16,7 @@ from jax.nn import sigmoid
 from numpy.typing import ArrayLike
 
 Parameters = dict[str, Any]
-Start = Callable[[np.random.Generator, tuple[int, ...]], ArrayLike]
+Initialiser = Callable[[np.random.Generator, tuple[int, ...]], ArrayLike]
 
 
 def uniform(random: np.random.Generator, shape: tuple[int, ...]) -> ArrayLike:
@@ -25,7 +28,7 @@ def orthogonal(random: np.random.Generator, shape: tuple[int, ...]) -> ArrayLike
     return np.asarray(left @ right)
 
 
-def constant(value: ArrayLike) -> Start:
+def constant(value: ArrayLike) -> Initialiser:
     return lambda random, shape: np.broadcast_to(value, shape)
 
 
@@ -35,21 +38,27 @@ ZERO, ONE = constant(0), constant(1)
 @dataclass(frozen=True)
 class Layers:
     parameters: Parameters
-    random: np.random.Generator | None = None  # With it, parameters are made as they are asked for.
+    # If this is set, a missing parameter is created with its initial value when it is first requested.
+    random: np.random.Generator | None = None
     prefix: str = ""
 
     def __truediv__(self, name: object) -> "Layers":
         return replace(self, prefix=f"{self.prefix}{name}.")
 
-    def parameter(self, name: str, shape: tuple[int, ...], start: Start) -> Array:
+    def parameter(self, name: str, shape: tuple[int, ...], initialiser: Initialiser) -> Array:
         if self.random and self.prefix + name not in self.parameters:
-            self.parameters[self.prefix + name] = np.array(start(self.random, shape), np.float32)
+            self.parameters[self.prefix + name] = np.array(initialiser(self.random, shape), np.float32)
         return jnp.asarray(self.parameters[self.prefix + name])
 
     def linear(
-        self, name: str, x: Array, width: int, start: Start = uniform, bias: Start | None = ZERO
+        self,
+        name: str,
+        x: Array,
+        width: int,
+        initialiser: Initialiser = uniform,
+        bias: Initialiser | None = ZERO,
     ) -> Array:
-        y = x @ self.parameter(f"{name}.matrix", (x.shape[-1], width), start)
+        y = x @ self.parameter(f"{name}.matrix", (x.shape[-1], width), initialiser)
         return y + self.parameter(f"{name}.bias", (width,), bias) if bias else y
 
     def norm(self, name: str, x: Array, *, bias: bool = False, groups: int = 1) -> Array:
@@ -60,7 +69,7 @@ class Layers:
         return y + self.parameter(f"{name}.bias", x.shape[-1:], ZERO) if bias else y
 
     def gru(self, name: str, x: Array, is_first: Array, width: int) -> Array:
-        """Along the first axis. The state starts afresh at each of `is_first`."""
+        """Run a GRU along the first axis of `x`. The state is reset to zero wherever `is_first` is set."""
         inputs, recurrent = (self / name)._gates(x, width, 3)
 
         def step(h: Array, row: tuple[Array, Array]) -> tuple[Array, Array]:
@@ -85,7 +94,7 @@ class Layers:
         return jax.lax.scan(step, jnp.zeros((2, x.shape[1], width)), (inputs, is_first))[1]
 
     def _gates(self, x: Array, width: int, count: int) -> tuple[Array, Callable[[Array], Array]]:
-        """The inputs' share of every gate, for all steps at once, and the map that gives the state's."""
+        """Return the input term of all gates for all steps, and a function for the hidden state's term."""
         inputs = self.linear("input", x, count * width, orthogonal)
         return inputs, lambda h: self.linear("state", h, count * width, orthogonal)
 
@@ -96,12 +105,14 @@ def initial_parameters(network: Callable[[Layers], Any], seed: int) -> Parameter
     return layers.parameters
 
 
-def surprise(recall: Array, recalled: Array) -> Array:
-    """Binary cross-entropy."""
+def cross_entropy(recall: Array, recalled: Array) -> Array:
     return -jnp.log(jnp.maximum(jnp.where(recalled, recall, 1 - recall), 1e-7))
 
 
 def compiled(*, static: int) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Without XLA's YNNPACK fusions, which make arrays as narrow as ours several times slower."""
+    """Return a `jax.jit` decorator that turns off XLA's YNNPACK fusions.
+
+    Those fusions make operations on arrays as narrow as ours several times slower.
+    """
     options = {"xla_cpu_experimental_ynn_fusion_type": ""}
     return partial(jax.jit, static_argnums=static, compiler_options=options)

@@ -1,4 +1,4 @@
-"""The neural models, as the benchmark sees them. Naming one must not import JAX."""
+"""Adapts the neural networks to the `Model` interface. Importing this module must not import JAX."""
 
 from typing import Self
 
@@ -14,48 +14,51 @@ def _pretrained_weights(training: Training, network: str) -> Weights:
     return training.weight_selection.weights(network)
 
 
-class Adapted(Model):
-    """Starts from the shared weights for every fit. `w` holds the learner's own, alone."""
+class FineTuned(Model):
+    """A network that is fine-tuned to the learner, starting from the pretrained weights in every fit.
+
+    The only element of `w` is the fine-tuned `Weights`.
+    """
 
     @classmethod
     def fit(cls, training: Training) -> Self:
-        from analytics.evaluation.neural.recurrent import adapting
+        from analytics.evaluation.neural.recurrent import fine_tuning
 
-        return cls((adapting.adapted(_pretrained_weights(training, cls.network), training.history),))
+        return cls((fine_tuning.fine_tuned(_pretrained_weights(training, cls.network), training.history),))
 
     def predict(self, history: History) -> Floats:
-        from analytics.evaluation.neural.recurrent import adapting
+        from analytics.evaluation.neural.recurrent import fine_tuning
 
-        return adapting.predicted(self.w[0], history)
+        return fine_tuning.predicted(self.w[0], history)
 
 
-class Gru(Adapted):
+class Gru(FineTuned):
     name, title, network = "gru", "GRU", "gru"
     idea = "A network of 39 parameters gives the stability for FSRS-4.5’s curve."
 
 
-class GruP(Adapted):
+class GruP(FineTuned):
     name, title, network = "gru-p", "GRU-P", "gru-p"
     idea = "A small network gives recall directly, with no curve."
 
 
-class GruPShort(Adapted):
+class GruPShort(FineTuned):
     name, title, network = "gru-p-short", "GRU-P short-term", "gru-p-short"
     idea = "GRU-P, reading same-day answers too."
 
 
-class Gru503(Adapted):
+class Gru503(FineTuned):
     name, title, network = "gru-503", "GRU-503", "gru-503"
     idea = "A network mixes two curves, from exact times."
 
 
-class Lstm(Adapted):
+class Lstm(FineTuned):
     name, title, network = "lstm", "LSTM", "lstm"
     idea = "A network mixes three curves, from exact times and answer times."
 
 
 class Rwkv(Model):
-    """Nothing is fitted: it adapts by reading."""
+    """A network that is not fine-tuned. It adapts through its state as it processes the reviews."""
 
     name, title, network = "rwkv", "RWKV", "rwkv"
     idea = "One network reads all reviews, with a state for each card, note, deck and preset."
@@ -65,9 +68,9 @@ class Rwkv(Model):
         return cls((_pretrained_weights(training, cls.network),))
 
     def predict(self, history: History) -> Floats:
-        from analytics.evaluation.neural.rwkv import reading
+        from analytics.evaluation.neural.rwkv import inference
 
-        found = reading.predicted(self.w[0], history)
+        found = inference.predicted(self.w[0], history)
         return found.at_review_time if self.at_review_time else found.ahead
 
 

@@ -1,4 +1,7 @@
-"""Trains shared weights. A run that was cut off resumes from its checkpoint, and ends as it would have."""
+"""The pretraining loop.
+
+An interrupted run resumes from its checkpoint and gives the same weights as an uninterrupted run.
+"""
 
 import math
 from pathlib import Path
@@ -7,34 +10,37 @@ from time import monotonic
 import jax
 import numpy as np
 
-from analytics.evaluation.neural.cohort import Cohort
 from analytics.evaluation.neural.progress import Progress
 from analytics.evaluation.neural.recurrent import training as recurrent
 from analytics.evaluation.neural.recurrent.recipes import RECIPES
 from analytics.evaluation.neural.rwkv import training as rwkv
 from analytics.evaluation.neural.store import Weights, read_arrays, write_arrays
 from analytics.evaluation.neural.trainer import Trainer
+from analytics.evaluation.neural.training_learners import TrainingLearners
 from core.domain.errors import UserError
 
 CHECKPOINT_EVERY_S = 30
 
 
-def fresh_weights(model: str, size: str | None, cohort: Cohort, seed: int) -> Weights:
+def fresh_weights(model: str, size: str | None, learners: TrainingLearners, seed: int) -> Weights:
     if model in RECIPES:
-        return recurrent.fresh_weights(model, cohort, seed)
+        return recurrent.fresh_weights(model, learners, seed)
     return rwkv.fresh_weights(size or "small", seed)
 
 
-def trainer_for(start: Weights, cohort: Cohort, steps: int | None) -> Trainer:
+def trainer_for(start: Weights, learners: TrainingLearners, steps: int | None) -> Trainer:
     if start.model not in RECIPES:
-        return rwkv.Streams(start, cohort, steps)
-    return (recurrent.Reptile if RECIPES[start.model].reptile else recurrent.Pooled)(start, cohort, steps)
+        return rwkv.RwkvTrainer(start, learners, steps)
+    return (recurrent.Reptile if RECIPES[start.model].reptile else recurrent.Pooled)(start, learners, steps)
 
 
 def train(
     trainer: Trainer, seed: int, checkpoint: Path, run: str, progress: Progress
 ) -> tuple[Weights, float]:
-    """With the seconds that it took. `run` identifies all that the result depends on."""
+    """Return the trained weights and the training time in seconds.
+
+    `run` must identify every input that affects the result. A checkpoint of a different run is refused.
+    """
     state, done, seconds = trainer.first_state(), 0, 0.0
     if checkpoint.exists():
         about, arrays = read_arrays(checkpoint)
@@ -54,10 +60,10 @@ def train(
     progress.starting(done)
     try:
         while done < trainer.steps:
-            following, loss = trainer.step(state, done, np.random.default_rng((seed, done)))
+            next_state, loss = trainer.step(state, done, np.random.default_rng((seed, done)))
             if not math.isfinite(loss):
                 raise UserError(f"Training diverged at step {done + 1}. Try another --seed.")
-            state, done = following, done + 1
+            state, done = next_state, done + 1
             if monotonic() - saved >= CHECKPOINT_EVERY_S:
                 save()
                 saved = monotonic()

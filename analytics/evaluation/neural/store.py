@@ -1,4 +1,7 @@
-"""Weights on disk: a NumPy archive of plain arrays, with a description in JSON. Nothing is pickled."""
+"""Reads and writes weight files.
+
+A weight file is a NumPy archive of plain arrays with a description in JSON. Nothing in it is pickled.
+"""
 
 import json
 from collections.abc import Mapping
@@ -10,7 +13,7 @@ from zlib import error as ZlibError
 
 import numpy as np
 
-from analytics.evaluation.neural.marks import Marks
+from analytics.evaluation.neural.fingerprints import Fingerprints
 from core.domain.errors import UserError
 
 FORMAT = 1
@@ -20,38 +23,41 @@ FORMAT = 1
 class Weights:
     model: str
     parameters: dict[str, Any]
-    extras: dict[str, Any] = field(default_factory=dict)  # Input scales, and the optimiser's moments.
+    # The extras are the scales of the inputs and the optimiser's moments.
+    extras: dict[str, Any] = field(default_factory=dict)
     size: str | None = None
-    runs: list[dict[str, Any]] = field(default_factory=list)  # Each time that it was trained, and on what.
-    marks: Marks = field(default_factory=lambda: np.zeros(0, np.uint64))
+    # There is one entry for each training run, which says what data the run used.
+    runs: list[dict[str, Any]] = field(default_factory=list)
+    fingerprints: Fingerprints = field(default_factory=lambda: np.zeros(0, np.uint64))
 
     @property
     def parameter_count(self) -> int:
         return sum(int(each.size) for each in self.parameters.values())
 
     def save(self, path: Path) -> None:
-        about = {"format": FORMAT, "model": self.model, "size": self.size, "runs": self.runs}
+        description = {"format": FORMAT, "model": self.model, "size": self.size, "runs": self.runs}
         arrays = {f"parameters/{name}": each for name, each in self.parameters.items()}
         arrays |= {f"extras/{name}": each for name, each in self.extras.items()}
-        write_arrays(path, about, arrays | {"marks": self.marks})
+        # The file format stores the fingerprints under the key "marks".
+        write_arrays(path, description, arrays | {"marks": self.fingerprints})
 
 
 def read_weights(path: Path, model: str) -> Weights:
-    about, arrays = read_arrays(path)
-    if about.get("format") != FORMAT or "marks" not in arrays:
+    description, arrays = read_arrays(path)
+    if description.get("format") != FORMAT or "marks" not in arrays:
         raise UserError(f"{path} holds no weights that this version of srsweb can read.")
-    if about["model"] != model:
-        raise UserError(f"{path} holds weights of {about['model']}, not of {model}.")
+    if description["model"] != model:
+        raise UserError(f"{path} holds weights of {description['model']}, not of {model}.")
     parameters, extras = (
         {name.removeprefix(group): each for name, each in arrays.items() if name.startswith(group)}
         for group in ("parameters/", "extras/")
     )
-    return Weights(model, parameters, extras, about["size"], about["runs"], arrays["marks"])
+    return Weights(model, parameters, extras, description["size"], description["runs"], arrays["marks"])
 
 
-def write_arrays(path: Path, about: Mapping[str, Any], arrays: Mapping[str, Any]) -> None:
+def write_arrays(path: Path, description: Mapping[str, Any], arrays: Mapping[str, Any]) -> None:
     with (unfinished := path.with_suffix(".part")).open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, about=json.dumps(about), **arrays)
+        np.savez_compressed(file, allow_pickle=False, about=json.dumps(description), **arrays)
     unfinished.replace(path)
 
 

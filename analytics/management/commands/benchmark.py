@@ -11,7 +11,12 @@ from analytics.evaluation.runner import Results, run_benchmark
 from analytics.evaluation.sources import find_learners
 from analytics.evaluation.summary import METRICS, summarise
 from analytics.evaluation.table import table_lines
-from analytics.management.reading import add_reading_options, calendar_of, file_errors_explained, remarks
+from analytics.management.input_files import (
+    add_reading_options,
+    calendar_of,
+    file_errors_explained,
+    skip_and_warning_lines,
+)
 from core.domain.errors import UserError
 from core.management.base import Outcome, SiteCommand
 
@@ -68,7 +73,7 @@ class Command(SiteCommand):
             if report:
                 report.write_text(report_html(summary, results, protocol), encoding="utf-8")
         data = {"models": summary.as_json(), "outlier_filter": protocol.outlier_filter} | _by_learner(results)
-        return Outcome(data, table_lines(summary) + _remarks(results))
+        return Outcome(data, table_lines(summary) + _closing_lines(results))
 
     def _progress(self, done: int, total: int) -> None:
         if 50 * done // total > 50 * (done - 1) // total or done % 100 == 0:
@@ -92,8 +97,8 @@ def _by_learner(results: Results) -> dict[str, Any]:
     }
 
 
-def _remarks(results: Results) -> list[str]:
+def _closing_lines(results: Results) -> list[str]:
     return [
-        *remarks(results.skipped, results.warnings),
+        *skip_and_warning_lines(results.skipped, results.warnings),
         *[f"{results.resumed:,} of the scores were kept from an earlier run."] * bool(results.resumed),
     ]

@@ -8,9 +8,14 @@ from analytics.evaluation.loading import Options
 from analytics.evaluation.neural.progress import Progress
 from analytics.evaluation.neural.rwkv.sizes import SIZES
 from analytics.evaluation.neural.weight_selection import folder_of_weights
-from analytics.evaluation.pretraining import Order, pretrain, surveyed
+from analytics.evaluation.pretraining import PretrainingRequest, pretrain, scan_learners
 from analytics.evaluation.sources import find_learners
-from analytics.management.reading import add_reading_options, calendar_of, file_errors_explained, remarks
+from analytics.management.input_files import (
+    add_reading_options,
+    calendar_of,
+    file_errors_explained,
+    skip_and_warning_lines,
+)
 from core.domain.errors import UserError
 from core.management.base import Outcome, SiteCommand
 from core.text.plain import counted
@@ -42,35 +47,37 @@ class Command(SiteCommand):
 
     def run(self, options: dict[str, Any]) -> Outcome:
         require_installed(options["model"])
-        order, folder = _order(options), options["out"]
-        reading = Options(calendar_of(options), outlier_filter=False, three_button=options["three_button"])
-        path = folder / f"{order.network}.npz"
+        request, folder = _request_from(options), options["out"]
+        load_options = Options(
+            calendar_of(options), outlier_filter=False, three_button=options["three_button"]
+        )
+        path = folder / f"{request.network}.npz"
         progress = Progress(partial(self.stderr.write, style_func=str))
         with file_errors_explained():
             if folder.is_file():
                 raise UserError(f"{folder} is not a folder.")
             if path.exists() and not options["replace"]:
                 raise UserError(f"{path} is there already. Give another --out, or --replace.")
-            survey = surveyed(find_learners(options["paths"]), reading, progress)
+            scan = scan_learners(find_learners(options["paths"]), load_options, progress)
             folder.mkdir(parents=True, exist_ok=True)
-            weights = pretrain(order, survey, reading, path, progress)
+            weights = pretrain(request, scan, load_options, path, progress)
         run, count = weights.runs[-1], weights.parameter_count
-        taught_by = [f"{counted(len(run['logs']), 'log')} of {counted(survey.reviews, 'review')}"] * bool(
+        trained_on = [f"{counted(len(run['logs']), 'log')} of {counted(scan.reviews, 'review')}"] * bool(
             run["logs"]
         )
-        taught_by += [counted(order.simulated, "simulated learner")] * bool(order.simulated)
+        trained_on += [counted(request.simulated, "simulated learner")] * bool(request.simulated)
         return Outcome(
-            {"model": order.network, "path": str(path), "parameters": count, **run}
-            | {"skipped": survey.skipped, "warnings": survey.warnings},
+            {"model": request.network, "path": str(path), "parameters": count, **run}
+            | {"skipped": scan.skipped, "warnings": scan.warnings},
             [
-                f"Trained {count:,} parameters on {' and '.join(taught_by)} in {run['seconds']:,} s.",
+                f"Trained {count:,} parameters on {' and '.join(trained_on)} in {run['seconds']:,} s.",
                 f"Wrote {path}. To score other learners with it: srsweb benchmark PATH… --weights {folder}",
-                *remarks(survey.skipped, survey.warnings),
+                *skip_and_warning_lines(scan.skipped, scan.warnings),
             ],
         )
 
 
-def _order(options: dict[str, Any]) -> Order:
+def _request_from(options: dict[str, Any]) -> PretrainingRequest:
     network, start = MODELS[options["model"]].network, None
     for name, (lowest, highest) in _LIMITS.items():
         if options[name] is not None and not lowest <= options[name] <= highest:
@@ -81,4 +88,6 @@ def _order(options: dict[str, Any]) -> Order:
         raise UserError("Only an RWKV that starts afresh has a --size.")
     if options["start_from"]:
         start = folder_of_weights(options["start_from"]) / f"{network}.npz"
-    return Order(network, options["size"], start, options["simulated"], options["steps"], options["seed"])
+    return PretrainingRequest(
+        network, options["size"], start, options["simulated"], options["steps"], options["seed"]
+    )

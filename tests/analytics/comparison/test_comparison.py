@@ -27,7 +27,7 @@ def page(client, learner, path):
 @pytest.mark.parametrize(
     ("cards", "filtered", "words"), [(60, False, "filter is off"), (600, True, "filter leaves out")]
 )
-def test_the_outlier_filter_is_off_where_it_would_erase_the_collection(alice, client, cards, filtered, words):
+def test_the_outlier_filter_is_off_when_it_would_remove_most_reviews(alice, client, cards, filtered, words):
     give_history(alice, simulated_history(cards=cards))
     alice.run("compare")
     found, response = alice.get("stats/models/"), page(client, alice, "/dashboard/models/")
@@ -67,7 +67,7 @@ def test_only_admins_see_or_start_the_sites_comparison(alice, client):
 
 
 @pytest.mark.slow
-def test_a_sites_own_weights_score_all_but_those_that_they_were_trained_on(
+def test_a_sites_own_weights_score_only_learners_that_they_were_not_trained_on(
     alice, bob, client, settings, tmp_path, monkeypatch
 ):
     settings.DATA_DIR = tmp_path

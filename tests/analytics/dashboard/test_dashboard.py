@@ -10,7 +10,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 
 from analytics.dashboard.tabs import CHARTS, TABS
 from analytics.evaluation.calibration import reliability_bins, wilson_interval
-from analytics.evaluation.verdict import gap_of
+from analytics.evaluation.calibration_gap import gap_of
 from core.accounts import links
 from core.models import Review
 from core.writes.writer import writing

@@ -8,7 +8,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 
 from analytics.evaluation.backtest import BenchmarkBacktester
 from analytics.evaluation.catalogue import MODELS
-from analytics.evaluation.intervals import mean_intervals
+from analytics.evaluation.confidence_intervals import mean_intervals
 from analytics.evaluation.protocol import TooLittleHistory, prepared
 from analytics.evaluation.scoring import score
 from analytics.evaluation.summary import summarise
@@ -39,14 +39,14 @@ def scored(backtester, name):
     return score(backtester, MODELS[name], backtester.predict(MODELS[name]))
 
 
-def test_the_same_targets_survive_as_upstream(backtester):
+def test_the_same_targets_are_selected_as_in_srs_benchmark(backtester):
     history = backtester.history
     assert list(history.review_id[history.targets]) == PIPELINE["targets"]
     assert len(backtester.rows) == PIPELINE["scored_count"]
 
 
 @pytest.mark.parametrize("name", ["avg", "moving-avg", "fsrs-6-default"])
-def test_unfitted_models_score_as_upstream_and_scikit_learn_say(backtester, name):
+def test_scores_of_unfitted_models_match_srs_benchmark_and_scikit_learn(backtester, name):
     ours, expected = scored(backtester, name), PIPELINE["expected"][MODELS[name].title]
     y, p = backtester.history.recalled[backtester.rows], backtester.predict(MODELS[name])
     assert {metric: ours[metric] for metric in expected} == approx(expected, abs=1e-6)
@@ -100,7 +100,7 @@ def test_bootstrap_intervals_agree_with_scipys():
         assert ours == approx(list(theirs))
 
 
-def test_a_summary_weighs_ranks_and_pairs():
+def test_a_summary_gives_weighted_means_a_ranking_and_pairwise_tests():
     template = scored(BenchmarkBacktester(simulated_history()), "avg")
     learners = [
         {
@@ -115,7 +115,8 @@ def test_a_summary_weighs_ranks_and_pairs():
         }
         for n in range(10)
     ]
-    learners[0]["sm2"] = template  # One learner's score cannot be compared with the others'.
+    # Only one learner has a score for sm2, so the summary must leave that model out.
+    learners[0]["sm2"] = template
 
     models = summarise(learners).as_json()
 

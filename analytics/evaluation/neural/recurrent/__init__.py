@@ -1,1 +1,1 @@
-"""The networks that read one card at a time, and are adapted to each learner."""
+"""The networks that process each card separately and are fine-tuned to each learner."""

@@ -1,4 +1,4 @@
-"""How each network is pretrained and adapted. The numbers are srs-benchmark's."""
+"""The settings for pretraining and fine-tuning each network. The values come from srs-benchmark."""
 
 from dataclasses import dataclass, replace
 from math import cos, inf, pi
@@ -13,22 +13,28 @@ _EVEN = Recency()
 
 
 @dataclass(frozen=True)
-class Descent:
-    """AdamW on B^κ · mean(emphasis · log loss) + pull · ‖θ − θ₀‖², for batches of B targets."""
+class DescentSettings:
+    """The settings of gradient descent with AdamW.
 
-    length: int  # In epochs; within a round of Reptile, in batches.
+    For a batch of B targets, it minimises B^κ · mean(sample weight · log loss) + anchor_penalty · ‖θ − θ₀‖²,
+    where θ₀ holds the starting parameters.
+    """
+
+    length: int  # The length counts epochs, except within a round of Reptile, where it counts batches.
     batch: int
-    rates: tuple[
-        float, ...
-    ]  # One, to fall along a cosine; or at the start, after the warm-up and at the end.
+    # A single learning rate decays along a cosine. Three rates are those at the start, after the warm-up
+    # and at the end.
+    rates: tuple[float, ...]
     weight_decay: float
     warm_up: int = 0
     kappa: float = 1
     betas: tuple[float, float] = (0.9, 0.999)
-    pull: float = 0
+    anchor_penalty: float = 0
     clip_norm: float = inf
     recency: Recency = _EVEN
-    keeps_best: bool = False  # Of the parameters at the start and after each epoch, by training loss.
+    # If this is set, the result is the parameters with the lowest training loss, among those at the start and
+    # after each epoch.
+    keeps_best: bool = False
 
     def rate(self, at: float) -> float:
         if len(self.rates) == 1:
@@ -40,15 +46,19 @@ class Descent:
 class Recipe:
     network: networks.Network
     clock: Clock
-    adapting: Descent
-    pretraining: Descent
-    reptile: tuple[float, float, float] | None = None  # The outer AdamW's betas and weight decay.
+    fine_tuning: DescentSettings
+    pretraining: DescentSettings
+    # If the network is pretrained by Reptile, these are the two betas and the weight decay of the outer
+    # AdamW.
+    reptile: tuple[float, float, float] | None = None
 
 
-_STANDARD = Descent(5, 512, (0.04,), 1e-5, keeps_best=True)
-_POOLED = Descent(32, 65_536, (0.04,), 1e-4)
+_STANDARD = DescentSettings(5, 512, (0.04,), 1e-5, keeps_best=True)
+_POOLED = DescentSettings(32, 65_536, (0.04,), 1e-4)
 _GRU_P = Recipe(networks.gru_p, Clock.LONG, replace(_STANDARD, length=16, rates=(0.01,)), _POOLED)
-_LSTM = Descent(15, 16_384, (2.69e-3,) * 3, 0.03, warm_up=5, betas=(0, 0.999), pull=2.44e-4, clip_norm=7050)
+_LSTM = DescentSettings(
+    15, 16_384, (2.69e-3,) * 3, 0.03, warm_up=5, betas=(0, 0.999), anchor_penalty=2.44e-4, clip_norm=7050
+)
 
 RECIPES = {
     "gru": Recipe(networks.gru_39, Clock.LONG, _STANDARD, _POOLED),
@@ -57,7 +67,7 @@ RECIPES = {
     "gru-503": Recipe(
         networks.gru_503,
         Clock.EXACT,
-        adapting=Descent(
+        fine_tuning=DescentSettings(
             length=21,
             batch=8192,
             rates=(0.625e-3, 9.73e-3, 2.39e-3),
@@ -65,11 +75,11 @@ RECIPES = {
             warm_up=6,
             kappa=1.185,
             betas=(0.175, 0.972),
-            pull=1.87e-5,
+            anchor_penalty=1.87e-5,
             clip_norm=168,
             recency=Recency(newest=1 + 20.3, power=2.884),
         ),
-        pretraining=Descent(
+        pretraining=DescentSettings(
             length=18,
             batch=8192,
             rates=(11.7e-3, 0.207e-3, 1.81e-3),
@@ -77,7 +87,7 @@ RECIPES = {
             warm_up=6,
             kappa=0.947,
             betas=(0.175, 0.972),
-            pull=3e-8,
+            anchor_penalty=3e-8,
             clip_norm=24.7,
         ),
         reptile=(0.831, 0.918, 0.0049),
@@ -85,7 +95,7 @@ RECIPES = {
     "lstm": Recipe(
         networks.lstm,
         Clock.EXACT,
-        adapting=replace(
+        fine_tuning=replace(
             _LSTM,
             length=20,
             rates=(1.96e-3, 6.46e-3, 3.42e-3),

@@ -1,1 +1,1 @@
-"""One RWKV-7 network that reads all of a learner's reviews in time order, and adapts by its state."""
+"""An RWKV-7 network that processes all of a learner's reviews in time order and adapts through its state."""

@@ -1,4 +1,4 @@
-"""From the body's outputs to a forgetting curve, and to the chance of each grade."""
+"""The output heads, which turn the network's output into a forgetting curve and rating probabilities."""
 
 from typing import NamedTuple
 
@@ -19,14 +19,14 @@ class Curve(NamedTuple):
 
 
 def curve(layers: Layers, size: Size, answer: Array, seconds: Array) -> Curve:
-    """Recall so many seconds after each answer."""
+    """Return the predicted recall `seconds` after each answer, with the terms that the loss needs."""
     grid, seconds = np.expm1(np.linspace(0, 18.5, size.curves)), jnp.maximum(seconds, 1)
     x = layers.norm("shares.norm", relu(layers.linear("shares.in", answer, size.width)), bias=True)
     log_shares = log_softmax(
         layers.linear("shares", layers.linear("shares.wide", x, size.hidden), size.curves, ZERO)
     )
     faded = np.log(0.9) * seconds[:, None] / (0.1 + grid * np.exp(3.5))
-    # Forgetting is summed apart, since 1 − recall has few digits left in single precision.
+    # The probability of forgetting is summed separately, because 1 − recall is too imprecise in float32.
     kept, lost = (
         1e-5 + (1 - 2e-5) * (jnp.exp(log_shares) * each).sum(-1)
         for each in (jnp.exp(faded), -jnp.expm1(faded))

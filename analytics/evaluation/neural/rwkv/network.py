@@ -1,7 +1,7 @@
-"""The body of the network.
+"""The body of the RWKV network.
 
-Each review goes through twice, side by side on the first axis: as a query, with its answer hidden, and in
-full. Both read the state that the entity's earlier reviews left, and only the second changes it.
+Each review is processed twice, stacked along the first axis: as a query, in which its answer is hidden, and
+with its answer. Both read the state left by the entity's earlier reviews, and only the second updates it.
 """
 
 from collections.abc import Callable
@@ -24,10 +24,13 @@ QUERY, ANSWER = 0, 1
 
 
 class Grouping(NamedTuple):
-    """An order of the rows in which each entity's stand together."""
+    """A permutation that makes each entity's rows adjacent.
+
+    `inverse` undoes `order`, and `starts` marks each entity's first row in the new order.
+    """
 
     order: Any
-    back: Any
+    inverse: Any
     starts: Any
 
     @classmethod
@@ -36,8 +39,8 @@ class Grouping(NamedTuple):
         return cls(order, np.argsort(order), np.diff(entity[order], prepend=-1) != 0)
 
 
-class Memory(NamedTuple):
-    """What one layer keeps of an entity, here for each row of a grouping. All zero for a new entity."""
+class LayerState(NamedTuple):
+    """One layer's state for an entity, with one entry for each row. A new entity's state is all zeros."""
 
     is_known: Any
     matrix: Any
@@ -54,27 +57,28 @@ def body(
     size: Size,
     features: Array,
     grouped: dict[str, Grouping],
-    before: dict[str, list[Memory]] | None = None,
+    before: dict[str, list[LayerState]] | None = None,
     dropout_key: Array | None = None,
-) -> tuple[Array, dict[str, list[Memory]]]:
-    """The outputs, and the memories after each row. Without `before`, every entity is new."""
+) -> tuple[Array, dict[str, list[LayerState]]]:
+    """Return the outputs and the layer states after each row. Without `before`, all entities are new."""
     query = features.at[:, inputs.ANSWER_FEATURES].set(0).at[:, inputs.QUERY_FLAG].set(1)
-    x = silu(layers.linear("in", jnp.stack([query, features]), size.hidden, _deaf_to_noise))
+    x = silu(layers.linear("in", jnp.stack([query, features]), size.hidden, _ignoring_random_features))
     x = silu(layers.linear("narrow", layers.norm("in.norm", x, bias=True), size.width))
-    after: dict[str, list[Memory]] = {}
+    after: dict[str, list[LayerState]] = {}
     for entity, count, inner in size.stacks:
-        order, back, starts = grouped[entity]
-        x, first_values, after[entity] = _permuted(x, order, back), None, []
+        order, inverse, starts = grouped[entity]
+        x, first_values, after[entity] = _permuted(x, order, inverse), None, []
         for number in range(count):
             dropout_key = None if dropout_key is None else jax.random.split(dropout_key)[0]
             known = before[entity][number] if before else None
             layer = partial(
                 _layer, layers / entity / number, size, inner, x, first_values, starts, known, dropout_key
             )
-            # A size that needs dropout also has too many states to keep for the gradient.
+            # A network large enough to use dropout has too many activations to store for the backward pass,
+            # so they are recomputed.
             x, first_values, memory = layer() if dropout_key is None else _recomputed(layer, starts[0])
             after[entity].append(memory)
-        x = _permuted(x, back, order)
+        x = _permuted(x, inverse, order)
     return layers.norm("out.norm", x, bias=True), after
 
 
@@ -85,9 +89,9 @@ def _layer(
     x: Array,
     first_values: Array | None,
     starts: Array,
-    before: Memory | None,
+    before: LayerState | None,
     dropout_key: Array | None,
-) -> tuple[Array, Array, Memory]:
+) -> tuple[Array, Array, LayerState]:
     def previous(own: Array, remembered: Array | None) -> Array:
         at_start = (
             own if before is None or remembered is None else jnp.where(before.is_known, remembered, own)
@@ -120,7 +124,7 @@ def _layer(
     return (
         x,
         first_values,
-        Memory(jnp.ones((len(starts), 1)), matrix, time_input[ANSWER], channel_input[ANSWER]),
+        LayerState(jnp.ones((len(starts), 1)), matrix, time_input[ANSWER], channel_input[ANSWER]),
     )
 
 
@@ -148,14 +152,18 @@ def _time_mixing(
         return by_head(y) * scale[..., None] * jax.lax.rsqrt((by_head(y) ** 2).sum(-1, keepdims=True) + 1e-6)
 
     r, k, v = (layers.linear(name, seen[name], width, bias=None) for name in "rkv")
-    # A stack's first layer has this gate too, to no effect: the published parameter count includes it.
+    # In the first layer of a stack this gate has no effect. It exists there because the published parameter
+    # count includes it.
     gate = sigmoid(layers.linear("v.gate", narrowed("v.gate", seen["v"], size.rank // 2), width, ZERO))
     first_values = v if first_values is None else first_values
     r, k, v = by_head(r), rescaled("k", k, -1), rescaled("v", v + gate * (first_values - v), 0)
     written_key = k * by_head(sigmoid(layers.linear("a", narrowed("a", seen["a"]), width, ZERO)))
     g = layers.linear("g", sigmoid(narrowed("g", seen["g"])), width, bias=None)
-    spans = constant(np.linspace(-7, 0, width))  # At first, memories of 3 to 1,800 reviews.
-    fading = sigmoid(layers.linear("decay", jnp.tanh(narrowed("decay", seen["decay"])), width, ZERO, spans))
+    # The initial decay rates keep information for 3 to 1,800 reviews.
+    initial_decay = constant(np.linspace(-7, 0, width))
+    fading = sigmoid(
+        layers.linear("decay", jnp.tanh(narrowed("decay", seen["decay"])), width, ZERO, initial_decay)
+    )
     decay = by_head(jnp.exp(-np.exp(-0.5) * fading))
 
     # M′ r = M (ω⊙r − (k̃·r) k) + (k̃·r) v, so a query needs no state of its own.
@@ -172,7 +180,11 @@ def _time_mixing(
 
 
 def _recomputed(layer: Callable[[], Any], always: Array) -> Any:
-    """The branch is never skipped. Without one, XLA's CPU compiler undoes the checkpoint."""
+    """Run `layer` with gradient checkpointing.
+
+    The condition `always` is always true. Without the conditional, XLA's CPU compiler would remove the
+    checkpoint.
+    """
     return jax.lax.cond(
         always, jax.checkpoint(layer), lambda: jax.tree.map(jnp.zeros_like, jax.eval_shape(layer))
     )
@@ -185,17 +197,27 @@ def _blend(layers: Layers, name: str, x: Array, previous: Array) -> Array:
     return x + share * (previous - x)
 
 
-def _deaf_to_noise(random: np.random.Generator, shape: tuple[int, ...]) -> ArrayLike:
-    """The codes and phases are three quarters of the input, and would drown the rest in a short training."""
+def _ignoring_random_features(random: np.random.Generator, shape: tuple[int, ...]) -> ArrayLike:
+    """Return an initial input matrix whose rows for the random features are zero.
+
+    The entity codes and calendar phases are three quarters of the input, and would otherwise outweigh the
+    other features in a short training run.
+    """
     matrix = 2 * np.array(uniform(random, shape))
     matrix[inputs.RANDOM_FEATURES] = 0
     return np.asarray(matrix)
 
 
 @jax.custom_vjp
-def _permuted(x: Array, order: Array, back: Array) -> Array:
-    """Its gradient is the inverse permutation, which is far quicker than the general scatter."""
+def _permuted(x: Array, order: Array, inverse: Array) -> Array:
+    """Return `x` with its rows permuted by `order`.
+
+    The custom gradient applies the inverse permutation, which is much faster than JAX's general scatter.
+    """
     return x[:, order]
 
 
-_permuted.defvjp(lambda x, order, back: (x[:, order], back), lambda back, slope: (slope[:, back], None, None))
+_permuted.defvjp(
+    lambda x, order, inverse: (x[:, order], inverse),
+    lambda inverse, gradient: (gradient[:, inverse], None, None),
+)

@@ -1,8 +1,8 @@
-"""RWKV-7's state, M′ = M·diag(ω) + (v − M k) k̃ᵀ, over a long stream in few sequential steps.
+"""Computes RWKV-7's state update, M′ = M·diag(ω) + (v − M k) k̃ᵀ, for many rows in few sequential steps.
 
-M′ is affine in M. So all blocks of the stream run side by side from a zero state, each with an identity
-matrix beneath it that becomes the block's effect on whatever state enters it. A second pass then hands
-the states from block to block.
+M′ is an affine function of M. The rows are therefore split into blocks, which all run in parallel from a zero
+state. An identity matrix is stacked below each block's state, and ends up as the linear map that the block
+applies to its incoming state. A second pass then propagates the states from block to block.
 """
 
 from math import gcd, isqrt
@@ -14,7 +14,7 @@ from jax import Array
 
 
 class Update(NamedTuple):
-    """Each is rows by heads by channels."""
+    """The terms of the state update. Each array has the shape (rows, heads, channels)."""
 
     decay: Array
     key: Array
@@ -23,30 +23,31 @@ class Update(NamedTuple):
 
 
 def run(update: Update, probes: Array, starts: Array, start_states: Array | None) -> tuple[Array, Array]:
-    """M·probe with the state before each row, for several probes a row, and the state after each row.
+    """Return M·probe for each probe of each row, where M is the state before the row, and the state after it.
 
-    At each of `starts`, the state is first replaced by that row's of `start_states`, or by zero.
+    Where `starts` is set, the state is first replaced by that row of `start_states`, or by zero if that is
+    None.
     """
     rows, heads, channels = update.key.shape
     length = gcd(rows, 1 << isqrt(rows).bit_length() - 1)
 
     def blocked(x: Array) -> Array:
-        """Blocks go last, where a CPU vectorises them."""
+        """Split the rows into blocks. The block axis comes last, so that a CPU can vectorise over it."""
         return jnp.moveaxis(x.reshape(-1, length, *x.shape[1:]), 0, -1)
 
     def unblocked(x: Array) -> Array:
         return jnp.moveaxis(x, -1, 0).reshape(rows, *x.shape[1:-1])
 
-    def beneath_zero(x: Array) -> Array:
+    def with_zeros_below(x: Array) -> Array:
         return jnp.concatenate([x, jnp.zeros_like(x)], 1)
 
     def step(
         state: Array, row: tuple[Update, Array, Array, Array | None]
     ) -> tuple[Array, tuple[Array, Array]]:
         (decay, key, written_key, value), probes, is_start, start_state = row
-        state = jnp.where(is_start, 0 if start_state is None else beneath_zero(start_state), state)
+        state = jnp.where(is_start, 0 if start_state is None else with_zeros_below(start_state), state)
         read = _times(state, probes)
-        error = beneath_zero(value) - _times(state, key)
+        error = with_zeros_below(value) - _times(state, key)
         state = state * decay[:, None] + error[:, :, None] * written_key[:, None]
         return state, (read, state)
 
@@ -56,10 +57,10 @@ def run(update: Update, probes: Array, starts: Array, start_states: Array | None
     inputs = jax.tree.map(blocked, (update, probes, starts, start_states))
     last, (reads, states) = jax.lax.scan(jax.checkpoint(step, prevent_cse=False), first, inputs)
 
-    def hand_on(entering: Array, block: Array) -> tuple[Array, Array]:
+    def propagate(entering: Array, block: Array) -> tuple[Array, Array]:
         return block[:, :channels] + entering @ block[:, channels:], entering
 
-    _, entering = jax.lax.scan(hand_on, jnp.zeros((heads, channels, channels)), jnp.moveaxis(last, -1, 0))
+    _, entering = jax.lax.scan(propagate, jnp.zeros((heads, channels, channels)), jnp.moveaxis(last, -1, 0))
     entering = jnp.moveaxis(entering, 0, -1)
     reads = reads[..., :channels, :] + _times(entering, reads[..., channels:, :])
     states = states[:, :, :channels] + jnp.einsum("hijb,lhjkb->lhikb", entering, states[:, :, channels:])
@@ -67,5 +68,5 @@ def run(update: Update, probes: Array, starts: Array, start_states: Array | None
 
 
 def _times(matrices: Array, vectors: Array) -> Array:
-    """Heads by rows by columns by blocks, times anything by heads by columns by blocks."""
+    """Multiply matrices (heads, rows, columns, blocks) by vectors (..., heads, columns, blocks)."""
     return (matrices * vectors[..., None, :, :]).sum(-2)

@@ -4,17 +4,18 @@ from typing import NamedTuple
 class Size(NamedTuple):
     width: int
     heads: int
-    hidden: int  # Of the input block and the output heads.
-    rank: int  # Of the low-rank maps. The gate towards a stack's first values has half of it.
+    hidden: int  # This is the hidden width of the input block and of the output heads.
+    rank: int  # This is the rank of the low-rank projections. The value-residual gate uses half of this rank.
     curves: int
-    stacks: tuple[tuple[str, int, int], ...]  # The entity, its layers, and the inner width of channel mixing.
-    batch: int  # Reviews in a training step,
-    sample: int  # and the most of them from one learner.
+    # Each stack is given as its entity, its number of layers and the inner width of its channel mixing.
+    stacks: tuple[tuple[str, int, int], ...]
+    batch: int  # A training step uses this many reviews.
+    sample: int  # At most this many reviews in a step come from one learner.
     rate: float
     dropout: float
 
 
-# Stored weights name their size, so a shape must never change: add another.
+# Weight files refer to a size by its name, so never change the dimensions of a size. Add a new size instead.
 SIZES = {
     "small": Size(
         width=16,

@@ -6,10 +6,10 @@ from pytest import approx
 
 from analytics.evaluation.backtest import BenchmarkTraining
 from analytics.evaluation.catalogue import MODELS
-from analytics.evaluation.neural.recurrent import descending
+from analytics.evaluation.neural.recurrent import gradient_descent
 from analytics.evaluation.neural.recurrent.recipes import RECIPES
 from analytics.evaluation.neural.store import read_weights
-from analytics.evaluation.neural.weight_selection import OWN_FOLDERS, WeightSelection
+from analytics.evaluation.neural.weight_selection import BUILT_IN_FOLDERS, WeightSelection
 from scheduling.memory.metrics import log_loss
 from scheduling.memory.model import Clock
 from tests.support.histories import history_of, simulated_history
@@ -19,17 +19,17 @@ COUNTS = {"gru": 39, "gru-p": 297, "gru-p-short": 297, "gru-503": 503, "lstm": 8
 
 
 def shipped(name):
-    return read_weights(OWN_FOLDERS["shipped"] / f"{name}.npz", name)
+    return read_weights(BUILT_IN_FOLDERS["shipped"] / f"{name}.npz", name)
 
 
 @pytest.mark.parametrize(("name", "count"), COUNTS.items())
 def test_parameter_counts_are_the_published_ones(name, count):
-    fresh = descending.fresh_parameters(RECIPES[name].network)
+    fresh = gradient_descent.fresh_parameters(RECIPES[name].network)
     assert sum(each.size for each in fresh.values()) == shipped(name).parameter_count == count
 
 
 @pytest.mark.parametrize("name", COUNTS)
-def test_packed_lanes_give_what_each_card_gives_alone(name):
+def test_packed_cards_get_the_same_predictions_as_each_card_alone(name):
     history, weights, clock = simulated_history(cards=40), shipped(name), RECIPES[name].clock
     days = history.exact_days if clock == Clock.EXACT else history.elapsed_days
     plain, expected = getattr(PlainRecurrent(weights), name.replace("-", "_")), np.full(len(history), np.nan)
@@ -46,7 +46,7 @@ def test_packed_lanes_give_what_each_card_gives_alone(name):
     assert MODELS[name]((weights,)).predict(history) == approx(expected, abs=2e-5, nan_ok=True)
 
 
-def test_a_card_may_be_longer_than_a_lane():
+def test_a_card_may_have_more_answers_than_the_usual_sequence_length():
     history = history_of([(1, day, 3) for day in range(200)] + [(2, 0, 3), (2, 1, 3)])
     predicted = MODELS["gru"]((shipped("gru"),)).predict(history)
     assert np.flatnonzero(np.isnan(predicted)).tolist() == [0, 200]
@@ -54,13 +54,13 @@ def test_a_card_may_be_longer_than_a_lane():
 
 
 @pytest.mark.parametrize("name", COUNTS)
-def test_adapting_helps_on_later_reviews_of_an_unusual_learner(name):
+def test_fine_tuning_helps_on_later_reviews_of_an_unusual_learner(name):
     history = simulated_history(cards=300)
     forgets_more = np.random.default_rng(0).random(len(history)) < 0.4
     history = replace(history, rating=np.where(forgets_more, 1, history.rating))
     earlier, later = np.array_split(history.targets, 2)
 
-    own, shared = (
+    fine_tuned, pretrained = (
         log_loss(history.recalled[later], model.predict(history)[later])
         for model in (
             BenchmarkTraining(history.through(earlier[-1]), WeightSelection(history)).fit(MODELS[name]),
@@ -68,10 +68,10 @@ def test_adapting_helps_on_later_reviews_of_an_unusual_learner(name):
         )
     )
 
-    assert own < shared
+    assert fine_tuned < pretrained
 
 
 def test_the_rate_follows_the_published_schedules():
-    lstm, gru = RECIPES["lstm"].adapting, RECIPES["gru"].adapting
+    lstm, gru = RECIPES["lstm"].fine_tuning, RECIPES["gru"].fine_tuning
     assert [lstm.rate(epoch) * 16_000**0.21 for epoch in (0, 5, 20)] == approx([1.96e-3, 6.46e-3, 3.42e-3])
     assert [gru.rate(epoch) for epoch in (0, 2.5, 5)] == approx([0.04, 0.02, 0])

@@ -6,8 +6,8 @@ import pytest
 from pytest import approx
 
 from analytics.evaluation.neural.layers import Layers
-from analytics.evaluation.neural.rwkv import heads, network, reading, training
-from analytics.evaluation.neural.rwkv.inputs import ENTITIES, Describer, Reviews
+from analytics.evaluation.neural.rwkv import heads, inference, network, training
+from analytics.evaluation.neural.rwkv.inputs import ENTITIES, InputEncoder, Reviews
 from analytics.evaluation.neural.rwkv.sizes import SIZES
 from core.domain.days import DAY_MS
 from scheduling.memory.history import UNKNOWN, History
@@ -26,7 +26,7 @@ def tiny(monkeypatch):
 
 @pytest.fixture
 def weights():
-    """At random, since a fresh network's layers are silent."""
+    """Return weights with random noise added, because many layers of an untrained network output zero."""
     fresh, random = training.fresh_weights("tiny", 0), np.random.default_rng(0)
     noisy = {
         name: each + random.normal(0, 0.3, each.shape).astype("f4") for name, each in fresh.parameters.items()
@@ -41,8 +41,8 @@ def history():
     return replace(history, note=note, deck=history.note % 3, preset=history.note % 3 // 2)
 
 
-def stream(history):
-    return Describer(history, seed=0).reviews(history.in_time_order)
+def reviews_of(history):
+    return InputEncoder(history, seed=0).reviews(history.in_time_order)
 
 
 @jax.jit
@@ -53,8 +53,8 @@ def _batched(parameters, reviews, grouped):
 
 
 def batched(weights, learners):
-    """As in training: for each review, recall at the card's next, and just before this one."""
-    reviews = Reviews.joined([stream(each) for each in learners], 2 * LENGTH)
+    """Run the network as in training, and return each review's next and current predicted recall."""
+    reviews = Reviews.joined([reviews_of(each) for each in learners], 2 * LENGTH)
     found = _batched(weights.parameters, reviews._replace(entities=None), network.groupings(reviews.entities))
     return np.transpose(found)[: sum(map(len, learners))]
 
@@ -64,7 +64,7 @@ def test_the_published_size_has_the_published_parameter_count():
 
 
 def test_the_batched_run_equals_the_formulas_one_review_at_a_time(weights, history):
-    plain, reviews = PlainRwkv(weights, TINY), stream(history)
+    plain, reviews = PlainRwkv(weights, TINY), reviews_of(history)
     expected = [
         plain.review(features, dict(zip(ENTITIES, ids, strict=True)), seconds)
         for features, ids, seconds in zip(
@@ -80,10 +80,10 @@ def test_stepping_with_carried_state_equals_the_batched_run(weights, history, ch
     ahead, now = batched(weights, [history])[history.time_rank].T
     later = np.flatnonzero(~history.is_first)
 
-    stepped = reading.predicted(weights, history, chunk)
+    chunked = inference.predicted(weights, history, chunk)
 
-    assert stepped.ahead[later] == approx(ahead[later - 1], abs=1e-5)
-    assert stepped.at_review_time[later] == approx(now[later], abs=1e-5)
+    assert chunked.ahead[later] == approx(ahead[later - 1], abs=1e-5)
+    assert chunked.at_review_time[later] == approx(now[later], abs=1e-5)
 
 
 def test_learners_in_one_batch_share_no_state(weights, history):
@@ -91,18 +91,18 @@ def test_learners_in_one_batch_share_no_state(weights, history):
     assert batched(weights, [other, history])[len(other) :] == approx(batched(weights, [history]), abs=1e-5)
 
 
-def test_the_curve_knows_nothing_after_the_cards_last_review_and_the_query_does(weights, history):
+def test_only_the_review_time_prediction_uses_reviews_since_the_cards_last_review(weights, history):
     row = history.targets[-1]
     between = (history.time_rank > history.time_rank[row - 1]) & (history.time_rank < history.time_rank[row])
     changed = replace(history, rating=np.where(between, 1, history.rating))
 
-    before, after = (reading.predicted(weights, each, 48) for each in (history, changed))
+    before, after = (inference.predicted(weights, each, 48) for each in (history, changed))
 
     assert after.ahead[row] == before.ahead[row]
     assert after.at_review_time[row] != approx(before.at_review_time[row], abs=1e-4)
 
 
-def test_the_inputs_of_a_review():
+def test_the_features_of_a_review_have_the_expected_values():
     hour = DAY_MS // 24
     history = History.of(
         card=[7, 8, 9, 7, 9, 7],
@@ -113,7 +113,7 @@ def test_the_inputs_of_a_review():
         duration_ms=4000,
         note=1,
     )
-    features = stream(history).features
+    features = reviews_of(history).features
 
     def z(x, mean, spread):
         return (np.log(x) - mean) / spread
@@ -135,7 +135,7 @@ def test_the_inputs_of_a_review():
 def test_a_sample_of_a_long_history_keeps_cards_whole_and_redraws_codes(history):
     first, second = (training.sample(history, 60, np.random.default_rng(seed)) for seed in (0, 1))
     card = first.entities[:, 0]
-    sizes = np.bincount(stream(history).entities[:, 0])
+    sizes = np.bincount(reviews_of(history).entities[:, 0])
     assert len(card) == 60
     assert sum(np.sum(card == each) < sizes[each] for each in set(card)) <= 2  # The last note may be cut.
     assert not {tuple(code) for code in first.features[:, 24:36]} & {

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from analytics.evaluation.catalogue import MODELS
-from analytics.evaluation.neural.marks import all_marks, kept_marks
+from analytics.evaluation.neural.fingerprints import all_fingerprints, stored_fingerprints
 from analytics.evaluation.neural.store import read_weights
-from analytics.evaluation.neural.weight_selection import OWN_FOLDERS, WeightSelection
+from analytics.evaluation.neural.weight_selection import BUILT_IN_FOLDERS, WeightSelection
 from analytics.evaluation.protocol import prepared
 from analytics.evaluation.sources import read_history
 from core.domain.days import DAY_MS
@@ -19,7 +19,7 @@ NETWORKS = sorted({kind.network for kind in MODELS.values()} - {""})
 
 
 def is_recognised(history, *, trained_on):
-    return np.isin(kept_marks(trained_on), all_marks(history)).any()
+    return np.isin(stored_fingerprints(trained_on), all_fingerprints(history)).any()
 
 
 def test_a_learner_is_recognised_under_new_ids_a_shifted_clock_and_in_part():
@@ -37,7 +37,7 @@ def test_a_learner_is_recognised_under_new_ids_a_shifted_clock_and_in_part():
     assert not any(is_recognised(simulated_learner((1, n)), trained_on=history) for n in range(1, 20))
 
 
-def test_a_log_of_bare_dates_is_recognised_but_not_in_a_stranger_who_began_alike():
+def test_a_log_without_clock_times_matches_itself_but_not_a_log_with_the_same_start():
     def log(last_day):
         history = history_of([(card, day, 3) for card in range(30) for day in (0, 1, last_day)])
         return replace(history, duration_ms=0 * history.card, clock_ms=history.day * DAY_MS)
@@ -47,12 +47,12 @@ def test_a_log_of_bare_dates_is_recognised_but_not_in_a_stranger_who_began_alike
 
 
 @pytest.mark.parametrize("network", NETWORKS)
-def test_shipped_weights_say_whom_they_saw_and_never_score_them(network):
-    saw = {
+def test_built_in_weights_list_their_training_logs_and_a_new_learner_gets_the_shipped_ones(network):
+    training_logs = {
         name: [log for run in read_weights(folder / f"{network}.npz", network).runs for log in run["logs"]]
-        for name, folder in OWN_FOLDERS.items()
+        for name, folder in BUILT_IN_FOLDERS.items()
     }
-    assert saw == {"shipped": [f"learner-{letter}" for letter in "abcde"], "simulated": []}
+    assert training_logs == {"shipped": [f"learner-{letter}" for letter in "abcde"], "simulated": []}
     assert WeightSelection(simulated_learner((9, 9))).source(network) == "shipped"
 
 
@@ -69,7 +69,7 @@ def test_the_public_logs_are_recognised_also_in_the_files_that_they_came_from():
 
 
 def test_a_file_that_holds_no_weights_of_that_model_is_refused(tmp_path):
-    whole, path = (OWN_FOLDERS["shipped"] / "gru.npz").read_bytes(), tmp_path / "lstm.npz"
+    whole, path = (BUILT_IN_FOLDERS["shipped"] / "gru.npz").read_bytes(), tmp_path / "lstm.npz"
     for content, message in ((b"", "damaged"), (whole[:900], "damaged"), (whole, "of gru, not of lstm")):
         path.write_bytes(content)
         with pytest.raises(UserError, match=message):

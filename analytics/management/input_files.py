@@ -1,4 +1,4 @@
-"""The options with which commands read learners' files."""
+"""The options and helpers shared by the commands that read learners' files."""
 
 from argparse import ArgumentParser
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ def file_errors_explained() -> Iterator[None]:
         raise UserError(f"Cannot use {error.filename}: {error.strerror}.") from None
 
 
-def remarks(skipped: dict[str, str], warnings: dict[str, list[str]]) -> list[str]:
+def skip_and_warning_lines(skipped: dict[str, str], warnings: dict[str, list[str]]) -> list[str]:
     return [
         *(f"Skipped {name}. {reason}" for name, reason in skipped.items()),
         *(f"{name}: {line}" for name, lines in warnings.items() for line in lines),

@@ -1,4 +1,4 @@
-"""Bias-corrected and accelerated bootstrap intervals of weighted means."""
+"""Bias-corrected and accelerated (BCa) bootstrap confidence intervals for weighted means."""
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -10,9 +10,10 @@ _RESAMPLES, _AT_A_TIME, _SEED = 9999, 1111, 42
 
 
 def mean_intervals(values: Floats, weights: Floats) -> Floats:
-    """The lower and upper limit for each column of `values`, whose rows are resampled with their weights.
+    """Return the lower and upper confidence limit of the weighted mean of each column of `values`.
 
-    SciPy's `bootstrap` agrees, but takes minutes for a thousand learners; here one product does all columns.
+    Rows are resampled together with their weights. SciPy's `bootstrap` gives the same result but takes
+    minutes for a thousand learners, whereas this function handles all columns in one matrix product.
     """
     count, weighted = len(values), values * weights[:, None]
     random, mean = np.random.default_rng(_SEED), weighted.sum(axis=0) / weights.sum()

@@ -1,4 +1,7 @@
-"""Whether predictions are right on the whole, allowing for good and bad days."""
+"""Tests whether predicted recall is right on average.
+
+The confidence interval allows for the correlation between the outcomes of one day.
+"""
 
 from enum import StrEnum
 from typing import NamedTuple
@@ -20,7 +23,7 @@ class Verdict(StrEnum):
 
 
 class Gap(NamedTuple):
-    """Actual less predicted recall, with its interval."""
+    """Actual minus predicted recall, with its confidence interval. The limits are None with too few days."""
 
     value: float
     low: float | None = None
@@ -45,12 +48,17 @@ def gap_of(recalled: Mask, predicted: Floats, days: Ints, confidence: float = 0.
 
 
 def gap_of_days(reviews: Ints, errors: Floats, chance_variance: float, confidence: float = 0.95) -> Gap:
-    """From each day's number of reviews and sum of errors, and the sum of p(1 - p) over all."""
+    """Return the gap from daily totals.
+
+    `reviews` holds each day's number of reviews, and `errors` each day's sum of outcome minus prediction.
+    `chance_variance` is the sum of p(1 - p) over all reviews.
+    """
     value = float(errors.sum() / reviews.sum())
     by_day = errors - value * reviews
     if (count := len(by_day)) < _MIN_DAYS:
         return Gap(value)
-    # A few days without a lapse agree by luck, so the variance is at least that of independent reviews.
+    # A few days can have similar errors by chance, for example if none has a lapse. The variance is therefore
+    # raised to at least that of independent reviews.
     variance = max((by_day**2).sum() * count / (count - 1), chance_variance)
-    reach = float(stdtrit(count - 1, (1 + confidence) / 2) * np.sqrt(variance) / reviews.sum())
-    return Gap(value, value - reach, value + reach)
+    half_width = float(stdtrit(count - 1, (1 + confidence) / 2) * np.sqrt(variance) / reviews.sum())
+    return Gap(value, value - half_width, value + half_width)
