@@ -30,7 +30,7 @@ class Score(TypedDict):
     bins: list[list[float]]
     # The two lists give, for each period of consecutive days, the number of reviews and the sum of their log
     # losses.
-    periods: list[list[float]]
+    stretches: list[list[float]]
     curve: list[float] | None
     weights: NotRequired[str]  # This names the source of a neural model's pretrained weights.
 

@@ -21,12 +21,8 @@ USUAL_LOG_ODDS = 2.3  # These log odds correspond to about 90% recall.
 MAX_SHIFT, MAX_STRETCH = 1.0, 0.5
 
 _ANSWER_TIME, _CARD_ANSWERS = Decay(1.0, 0.99), Decay(1.0, 0.8)
-_NOTE, _FAILURES, _CLUSTER, _CLUSTER_RECENT = (
-    Decay(1.0),
-    Decay(2.0, 0.9),
-    Decay(2.0, 0.99),
-    Decay(1.0, days=7.0),
-)
+_NOTE, _FAILURES = Decay(1.0), Decay(2.0, 0.9)
+_CLUSTER, _CLUSTER_RECENT = Decay(2.0, 0.99), Decay(1.0, days=7.0)
 # Recent residuals are added with a weight of 0. Their "mean" is therefore their sum divided by the constant
 # `prior_weight`, which brings the three sums to a similar scale.
 _RECENT_ANSWERS = (Decay(0.4, 0.5, 1 / 12), Decay(0.55, 0.8, 1 / 12), Decay(1.1, 0.95, 1 / 4))
@@ -123,9 +119,7 @@ def absorb(context: CardContext, moment: Moment, rating: int, duration_ms: int) 
 
 
 def shortfall(learner: Any, now: float) -> tuple[float, float]:
-    """Return how many more cards than expected were forgotten in about the last hour, and the variance of
-    that number.
-    """
+    """Return the lapses in excess of the expected number in about the last hour, and their variance."""
     residual, variance = total(learner["last_hour"], _LAST_HOUR, now)
     return -residual, variance
 

@@ -6,7 +6,7 @@ class FsrsV4(Fsrs):
     name, title = "fsrs-v4", "FSRS v4"
     idea = "A first stability for each rating, and hyperbolic forgetting."
     decay = 1.0
-    # No spreads were published for this version, so these are FSRS-5's.
+    # No prior spreads (the fourth argument) were published for this version, so it uses those of FSRS-5.
     weights = (
         *first_stabilities(0.4, 0.9, 2.3, 10.9, lowest=0.01),
         # w4 to w7 control difficulty.

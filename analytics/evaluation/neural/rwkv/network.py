@@ -166,7 +166,8 @@ def _time_mixing(
     )
     decay = by_head(jnp.exp(-np.exp(-0.5) * fading))
 
-    # M′ r = M (ω⊙r − (k̃·r) k) + (k̃·r) v, so a query needs no state of its own.
+    # The updated state M′ satisfies M′ r = M (ω⊙r − (k̃·r) k) + (k̃·r) v. A query can therefore be computed
+    # from the previous state M, without building its own updated state.
     overlap = (written_key * r).sum(-1, keepdims=True)
     update = recurrence.Update(decay[ANSWER], k[ANSWER], written_key[ANSWER], v[ANSWER])
     reads, states = recurrence.run(update, (decay * r - overlap * k).swapaxes(0, 1), starts, start_states)

@@ -137,7 +137,8 @@ def test_a_sample_of_a_long_history_keeps_cards_whole_and_redraws_codes(history)
     card = first.entities[:, 0]
     sizes = np.bincount(reviews_of(history).entities[:, 0])
     assert len(card) == 60
-    assert sum(np.sum(card == each) < sizes[each] for each in set(card)) <= 2  # The last note may be cut.
+    # The limit may cut off the two cards of the last note.
+    assert sum(np.sum(card == each) < sizes[each] for each in set(card)) <= 2
     assert not {tuple(code) for code in first.features[:, 24:36]} & {
         tuple(code) for code in second.features[:, 24:36]
     }
