@@ -58,7 +58,7 @@ class StudySummary:
     days_absent: int | None = None
     is_on_holiday: bool = False
     # For a group, this is the number of members with at least one concern.
-    in_need: int = 0
+    needing_attention: int = 0
 
     @cached_property
     def total(self) -> DayTotals:
@@ -117,7 +117,7 @@ class StudySummary:
         return [concern for concern, applies in results.items() if applies]
 
 
-def standings_of(learners: QuerySet[User], now_ms: int) -> list[StudySummary]:
+def summaries_of(learners: QuerySet[User], now_ms: int) -> list[StudySummary]:
     """Return a summary for each learner, starting with the learners who have the most concerns."""
     latest = Review.objects.answers().filter(owner=OuterRef("pk")).order_by("-study_day").values("study_day")
     results, by_today = dict[int, StudySummary](), defaultdict(list)
@@ -155,7 +155,7 @@ def group_summaries(groups: QuerySet[Group], learners: Sequence[StudySummary]) -
     for group_id, pk in learning.values_list("group", "user"):
         members[group_id] += [by_id[pk]] if pk in by_id else []
     results = [_group_summary(group, members[group.pk]) for group in groups]
-    return sorted(results, key=lambda each: -each.in_need / max(each.size, 1))
+    return sorted(results, key=lambda each: -each.needing_attention / max(each.size, 1))
 
 
 def _group_summary(group: Group, members: list[StudySummary]) -> StudySummary:
@@ -166,7 +166,7 @@ def _group_summary(group: Group, members: list[StudySummary]) -> StudySummary:
         days=[day for each in members for day in each.days],
         backlog=sum(each.backlog for each in members),
         days_absent=min((each.days_absent for each in members if each.days_absent is not None), default=None),
-        in_need=sum(bool(each.concerns) for each in members),
+        needing_attention=sum(bool(each.concerns) for each in members),
     )
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from analytics.evaluation.protocol import prepared
+from analytics.evaluation.protocol import prepare_history
 from analytics.evaluation.sources import read_history
 from scheduling.memory.backtest import Backtester
 from scheduling.memory.context import kernel, priors
@@ -35,7 +35,7 @@ class Learner:
     def __init__(self, path: Path) -> None:
         self.name, self.history = (
             path.stem,
-            prepared(read_history(path, UTC_4, three_button=False)[0], outlier_filter=False),
+            prepare_history(read_history(path, UTC_4, three_button=False)[0], outlier_filter=False),
         )
         backtester = Backtester(self.history)
         self.recalled = self.history.recalled[backtester.rows]

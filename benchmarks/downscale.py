@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from analytics.evaluation.protocol import prepared
+from analytics.evaluation.protocol import prepare_history
 from analytics.evaluation.sources import read_history
 from scheduling.memory.backtest import Backtester
 from scheduling.memory.fitting import Objective
@@ -43,8 +43,8 @@ class Refitted(Fsrs6):
         return recall
 
     @classmethod
-    def objective(cls, history: History, emphasis: Floats) -> Objective:
-        return Model.objective.__func__(cls, history, emphasis)  # The kernel knows no downscale.
+    def objective(cls, history: History, sample_weights: Floats) -> Objective:
+        return Model.objective.__func__(cls, history, sample_weights)  # The kernel knows no downscale.
 
 
 class Downscaled(Refitted):
@@ -58,7 +58,7 @@ if __name__ == "__main__":
     table = {}
     for path in map(Path, sys.argv[1:]):
         split = Backtester(
-            history := prepared(read_history(path, UTC_4, three_button=False)[0], outlier_filter=False)
+            history := prepare_history(read_history(path, UTC_4, three_button=False)[0], outlier_filter=False)
         )
         table[path.stem] = [
             log_loss(history.recalled[split.rows], split.predict(kind))

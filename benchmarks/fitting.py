@@ -16,7 +16,7 @@ from statistics import geometric_mean, median
 
 import numpy as np
 
-from analytics.evaluation.protocol import prepared
+from analytics.evaluation.protocol import prepare_history
 from analytics.evaluation.sources import read_history
 from scheduling.memory.backtest import Backtester
 from scheduling.memory.history import History
@@ -50,7 +50,7 @@ def main(paths: list[Path]) -> None:
     print("| Log | Reviews | srsweb (s) | fsrs-rs (s) | Ratio | Held-out loss | fsrs-rs’s |")
     ratios, histories = (
         [],
-        [prepared(read_history(p, UTC_4, three_button=False)[0], outlier_filter=False) for p in paths],
+        [prepare_history(read_history(p, UTC_4, three_button=False)[0], outlier_filter=False) for p in paths],
     )
     for path, history in zip(paths, histories, strict=True):
         ours, theirs = cpu_seconds(fit, history), cpu_seconds(compute_parameters, *training_set(history))

@@ -4,7 +4,7 @@ from django.conf import settings
 
 from analytics.evaluation.backtest import BenchmarkBacktester
 from analytics.evaluation.catalogue import installed_models
-from analytics.evaluation.protocol import TooLittleHistory, prepared, with_outliers_marked
+from analytics.evaluation.protocol import TooLittleHistory, prepare_history, with_outliers_marked
 from analytics.evaluation.scoring import Score, score
 from analytics.models import Comparison
 from core.domain.days import now_ms
@@ -19,7 +19,7 @@ _MIN_SHARE_AFTER_FILTER = 0.5
 def compare_models(run: JobRun) -> dict[str, Any]:
     run.report(0, "Reading the history")
     try:
-        history = prepared(load_history(run.user), outlier_filter=False, min_targets=MIN_TARGETS)
+        history = prepare_history(load_history(run.user), outlier_filter=False, min_targets=MIN_TARGETS)
     except TooLittleHistory as reason:
         return _save(run, scores={}, skipped=str(reason))
     filtered = with_outliers_marked(history)

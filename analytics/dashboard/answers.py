@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from core.feed.cache import LearnerCache
 from core.feed.changes import FeedChanges
 from core.models import Card, Review, User
-from core.search.sql import among
+from core.search.sql import id_in
 from scheduling.card_state.history_arrays import integer_columns
 from scheduling.memory.history import Floats, Ints
 
@@ -85,7 +85,7 @@ def _read(reviews: QuerySet[Review]) -> Answers:
     rows: Any = reviews.values_list(*whole, *optional).iterator(chunk_size=20_000)
     table = np.fromiter(rows, np.dtype((float, len(Answers._fields)))).T
     found = Answers(*table[: len(whole)].astype(np.int64), *table[len(whole) :])
-    cards = Card.objects.filter(among("pk", np.unique(found.card).tolist())).order_by("pk")
+    cards = Card.objects.filter(id_in("pk", np.unique(found.card).tolist())).order_by("pk")
     ids, source_ids = integer_columns(cards.values_list("pk", "source_id"))
     found = found.select(np.isin(found.card, ids))  # An import may be being undone.
     return found._replace(card=source_ids[np.searchsorted(ids, found.card)]).sorted()

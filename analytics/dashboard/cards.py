@@ -16,7 +16,7 @@ from analytics.dashboard.calibration import calibration_placeholder
 from analytics.dashboard.chart import COUNT, DECIMAL, TEXT, Chart
 from analytics.dashboard.data import DashboardData
 from core.models import Card, Deck
-from core.search.sql import among
+from core.search.sql import id_in
 from core.text.plain import counted, percent
 from scheduling.card_state.recall_sql import recall_in_sql
 
@@ -129,7 +129,7 @@ def failing(data: DashboardData) -> Chart:
     worst = order[(live & (lapses >= 2) & (lapses - expected >= 1))[order]][:_WORST_SHOWN]
     found = {
         card.source_id: card
-        for card in data.cards.filter(among("source_id", cards[worst].tolist())).select_related("note")
+        for card in data.cards.filter(id_in("source_id", cards[worst].tolist())).select_related("note")
     }
     if not found:
         if live.any():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from analytics.evaluation.neural.weight_selection import folder_of_weights
-from analytics.evaluation.protocol import TooLittleHistory, prepared
+from analytics.evaluation.protocol import TooLittleHistory, prepare_history
 from analytics.evaluation.sources import LearnerFiles, read_history
 from collection.formats.records import BadFile
 from core.domain.days import StudyCalendar
@@ -33,7 +33,7 @@ def load_learner(learner: LearnerFiles, options: Options) -> tuple[History, list
     """
     try:
         history, warnings = read_history(learner.path, options.calendar, three_button=options.three_button)
-        return prepared(history, outlier_filter=options.outlier_filter), warnings
+        return prepare_history(history, outlier_filter=options.outlier_filter), warnings
     except TooLittleHistory as reason:
         return str(reason)
     except BadFile as error:

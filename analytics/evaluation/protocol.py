@@ -16,7 +16,7 @@ class TooLittleHistory(Exception):
     """Raised when a learner has too few reviews to be scored. The message gives the reason."""
 
 
-def prepared(history: History, *, outlier_filter: bool, min_targets: int = FOLDS + 1) -> History:
+def prepare_history(history: History, *, outlier_filter: bool, min_targets: int = FOLDS + 1) -> History:
     complete = history.complete()
     complete = complete.select(complete.position < MAX_ANSWERS_PER_CARD)
     if (found := len(complete.targets)) < min_targets:

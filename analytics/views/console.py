@@ -2,11 +2,11 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from analytics.learner_summaries import WINDOW_DAYS, group_summaries, standings_of
+from analytics.learner_summaries import WINDOW_DAYS, group_summaries, summaries_of
 from core.accounts.groups import check_manages_something, learner_memberships, managed_groups
 from core.domain.days import now_ms
 from core.text.plain import fold
-from core.web.requests import chosen, user_of
+from core.web.requests import row_from_query, user_of
 from scheduling.retention.policy import (
     learners_in,
 )
@@ -15,19 +15,19 @@ from scheduling.retention.policy import (
 def console_page(request: HttpRequest) -> HttpResponse:
     check_manages_something(actor := user_of(request))
     groups = managed_groups(actor)
-    if group := chosen(request, "group", groups):
+    if group := row_from_query(request, "group", groups):
         groups = groups.filter(pk=group.pk)
     learners = learners_in(None)
     if group or not actor.is_admin:
         members = learner_memberships().filter(group__in=groups)
         learners = learners.filter(pk__in=members.values("user"))
-    summaries, name_query = standings_of(learners, now_ms()), fold(request.GET.get("q", "").strip())
+    summaries, name_query = summaries_of(learners, now_ms()), fold(request.GET.get("q", "").strip())
     matching = [each for each in summaries if name_query in fold(str(each.subject))]
     context = {
         "group": group,
         "groups": group_summaries(groups, summaries),
         "page": Paginator(matching, 50).get_page(request.GET.get("page")),
-        "in_need": sum(bool(each.concerns) for each in summaries),
+        "needing_attention": sum(bool(each.concerns) for each in summaries),
         "days": WINDOW_DAYS,
     }
     return render(request, "manage/overview.html", context)

@@ -13,7 +13,7 @@ from analytics.evaluation.calibration import bin_of
 from core.domain.days import now_ms
 from core.models import Deck, Job
 from core.text.plain import counted, percent
-from core.web.requests import chosen, user_of
+from core.web.requests import row_from_query, user_of
 
 MAX_DAYS, MAX_TAG_LENGTH = 36_500, 200
 _PERIODS = {7: "Last 7 days", 30: "Last 30 days", 90: "Last 90 days", 365: "Last 365 days"}
@@ -24,7 +24,9 @@ def dashboard_page(request: HttpRequest, tab: str = "overview") -> HttpResponse:
     decks = Deck.objects.owned_by(user).live()
     days = min(int(text), MAX_DAYS) or None if text.isdecimal() else None
     tag = "".join(filter(str.isprintable, request.GET.get("tag", "")[:MAX_TAG_LENGTH])).strip()
-    data = DashboardData(user, now_ms(), filters := Filters(chosen(request, "deck", decks), tag, days))
+    data = DashboardData(
+        user, now_ms(), filters := Filters(row_from_query(request, "deck", decks), tag, days)
+    )
     query = QueryDict(mutable=True)
     query.update(
         {name: str(getattr(value, "pk", value)) for name, value in filters._asdict().items() if value}

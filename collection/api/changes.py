@@ -16,7 +16,7 @@ from core.api.parsing import validated
 from core.domain.days import now_ms
 from core.domain.errors import InvalidInput
 from core.models import Card, Change, Deck, User
-from core.search.sql import among
+from core.search.sql import id_in
 from core.undo.recording import Recorder
 from core.web.requests import user_of
 from scheduling.actions import rescheduling, suspending
@@ -102,7 +102,7 @@ def _chosen_cards(user: User, data: dict[str, Any], now: int) -> list[int]:
     if "q" in data:
         return list(find_cards(user, data["q"], now).order_by("pk").values_list("pk", flat=True))
     card_ids = sorted(set(data["cards"]))
-    if Card.objects.owned_by(user).filter(among("pk", card_ids)).count() < len(card_ids):
+    if Card.objects.owned_by(user).filter(id_in("pk", card_ids)).count() < len(card_ids):
         raise Card.DoesNotExist
     return card_ids
 

@@ -6,7 +6,7 @@ from rest_framework import serializers, status, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from collection.editing.designs import Design
+from collection.editing.designs import NoteTypeChanges
 from collection.editing.note_types import change_note_type, create_note_type, delete_note_type
 from collection.editing.stock import available_note_types, find_note_type
 from core.api.fields import NameField, NameOrIdField
@@ -109,7 +109,7 @@ class NoteTypeViewSet(viewsets.GenericViewSet[NoteType]):
         """Make a note type as a changed copy of another."""
         user, data = user_of(request), validated(NewNoteTypeSerializer, request.data)
         note_type = create_note_type(
-            user, find_note_type(user, data.pop("like")), Design(**data), now_ms=now_ms()
+            user, find_note_type(user, data.pop("like")), NoteTypeChanges(**data), now_ms=now_ms()
         )
         return Response(NoteTypeSerializer(note_type).data, status.HTTP_201_CREATED)
 
@@ -119,7 +119,7 @@ class NoteTypeViewSet(viewsets.GenericViewSet[NoteType]):
         data = validated(NoteTypeChangeSerializer, request.data)
         version = data.pop("version")
         changed = change_note_type(
-            user_of(request), int(pk), Design(**data), version=version, now_ms=now_ms()
+            user_of(request), int(pk), NoteTypeChanges(**data), version=version, now_ms=now_ms()
         )
         return Response(NoteTypeSerializer(changed).data)
 

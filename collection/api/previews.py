@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from collection.api.note_types import DesignSerializer
 from collection.api.notes import html_by_name, tag_list
-from collection.editing.designs import Design
+from collection.editing.designs import NoteTypeChanges
 from collection.editing.previewing import preview
 from collection.editing.stock import find_note_type
 from core.api.fields import NameOrIdField
@@ -61,5 +61,5 @@ def preview_note(request: Request) -> Response:
         note = Note(owner=user, note_type=find_note_type(user, data["note_type"], data["fields"]))
     else:
         note = Note.objects.owned_by(user).live().get(pk=data["note"])
-    design = Design(**data["design"]) if "design" in data else None
+    design = NoteTypeChanges(**data["design"]) if "design" in data else None
     return Response(PreviewSerializer(preview(note, data["fields"], data["tags"], design)).data)

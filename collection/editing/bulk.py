@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef
 from core.content.decks import ensure_deck, find_deck
 from core.content.notes import TAG_FIELDS, set_tags
 from core.models import Card, Change, Deck, Note
-from core.search.sql import among
+from core.search.sql import id_in
 from core.text.plain import fold
 from core.undo.recording import Recorder
 from core.writes.writer import Writer
@@ -111,10 +111,10 @@ def delete_cards(recorder: Recorder, card_ids: Sequence[int]) -> int:
 
 
 def notes_of(card_ids: Sequence[int]) -> list[int]:
-    cards = Card.objects.live().filter(among("pk", list(card_ids)))
+    cards = Card.objects.live().filter(id_in("pk", list(card_ids)))
     return list(cards.order_by("note").values_list("note", flat=True).distinct())
 
 
 def with_siblings(card_ids: Sequence[int]) -> list[int]:
-    cards = Card.objects.live().filter(among("note", notes_of(card_ids)))
+    cards = Card.objects.live().filter(id_in("note", notes_of(card_ids)))
     return list(cards.order_by("pk").values_list("pk", flat=True))

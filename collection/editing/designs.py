@@ -18,7 +18,7 @@ _TAG = re.compile(r"(\{\{\s*+(?:[#^/]\s*+|(?:[^{}:]*+:)++)?)((?:\s*+[^{}:\s])*+)
 
 
 @dataclass(frozen=True)
-class Design:
+class NoteTypeChanges:
     """The requested changes to a note type.
 
     An attribute that is None stays unchanged. In `fields` and `templates`, an entry's `ord` is its position
@@ -33,14 +33,14 @@ class Design:
 
 
 @dataclass(frozen=True)
-class Origins:
+class PreviousPositions:
     """The position that each field and template had before the change, or None for a new one."""
 
     fields: list[int | None]
     templates: list[int | None]
 
 
-def apply_design(note_type: NoteType, design: Design) -> Origins:
+def apply_changes(note_type: NoteType, design: NoteTypeChanges) -> PreviousPositions:
     """Change the note type without saving it.
 
     Templates are updated to use the new names of renamed fields.
@@ -69,7 +69,7 @@ def apply_design(note_type: NoteType, design: Design) -> Origins:
     for template_of_layout in layout.templates:
         if problem := template_problem(layout, template_of_layout):
             raise InvalidInput("templates", f"“{template_of_layout.name}”: {problem}")
-    return Origins(fields, templates)
+    return PreviousPositions(fields, templates)
 
 
 def _merge_entries(

@@ -6,7 +6,7 @@ from copy import deepcopy
 from django.db.models import F, QuerySet
 
 from collection.editing.cards_of_note import CardPlan
-from collection.editing.designs import Design, Origins, apply_design
+from collection.editing.designs import NoteTypeChanges, PreviousPositions, apply_changes
 from core.content.cards import keep_as_history
 from core.content.notes import CONTENT_FIELDS, set_content
 from core.domain.errors import Conflict, InvalidInput
@@ -22,22 +22,24 @@ _DESIGN_FIELDS = ("name", "fields", "templates", "css", "sort_field", "modified_
 _PARKED = 10_000  # Added to `ord` while templates change places, since no two cards of a note may share one.
 
 
-def create_note_type(user: User, like: NoteType, design: Design, *, now_ms: int) -> NoteType:
+def create_note_type(user: User, like: NoteType, design: NoteTypeChanges, *, now_ms: int) -> NoteType:
     note_type = deepcopy(like)
     note_type.pk, note_type.imported_by = None, None
     note_type.source_id, note_type.modified_ms = new_source_id(), now_ms
-    apply_design(note_type, design)
+    apply_changes(note_type, design)
     with writing(user) as writer:
         return writer.create(note_type)
 
 
-def change_note_type(user: User, pk: int, design: Design, *, version: int | None, now_ms: int) -> NoteType:
+def change_note_type(
+    user: User, pk: int, design: NoteTypeChanges, *, version: int | None, now_ms: int
+) -> NoteType:
     with writing(user) as writer:
         note_type = NoteType.objects.owned_by(user).get(pk=pk)
         if version not in (None, note_type.modified_ms):
             raise Conflict("Another tab or device has changed this note type since you opened it.")
         before, sort_field = note_type.layout, note_type.sort_field
-        origins = apply_design(note_type, design)
+        origins = apply_changes(note_type, design)
         note_type.modified_ms = max(now_ms, note_type.modified_ms + 1)
         writer.save(note_type, _DESIGN_FIELDS)
         fields_moved = (
@@ -62,7 +64,7 @@ def _questions(layout: Layout) -> list[str]:
 
 
 def _update_notes(
-    plan: CardPlan, note_type: NoteType, before: Layout, origins: Origins, *, fields_moved: bool
+    plan: CardPlan, note_type: NoteType, before: Layout, origins: PreviousPositions, *, fields_moved: bool
 ) -> None:
     cards, is_cloze = Card.objects.filter(note__note_type=note_type), note_type.kind != NoteKind.NORMAL
     siblings = {

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from collection.editing.cards_of_note import ordinals_of
-from collection.editing.designs import Design, apply_design
+from collection.editing.designs import NoteTypeChanges, apply_changes
 from collection.editing.notes import duplicates_of, field_values, warning_about
 from collection.editing.rich_text import rich_text
 from core.content.notes import set_content
 from core.models import Note
-from core.rendering.cards import CardFacts, render_card
+from core.rendering.cards import CardDetails, render_card
 from core.vocabulary import NoteKind
 
 _MAX_CARDS = 50
@@ -33,7 +33,7 @@ class Preview:
 
 
 def preview(
-    note: Note, fields: Mapping[str, str], tags: Sequence[str] | None, design: Design | None
+    note: Note, fields: Mapping[str, str], tags: Sequence[str] | None, design: NoteTypeChanges | None
 ) -> Preview:
     """Render the cards that `note`, which may be unsaved, would have with these fields and tags.
 
@@ -44,7 +44,7 @@ def preview(
     values = field_values(note_type, fields, note.fields or ())
     is_cloze = note_type.kind != NoteKind.NORMAL
     if design:
-        origins = apply_design(note_type, design).fields
+        origins = apply_changes(note_type, design).fields
         cloze_placeholder = [f"{{{{c1::{note_type.field_names[0]}}}}}"] * (is_cloze and not any(values))
         placeholders = cloze_placeholder + [
             f"({name})" for name in note_type.field_names[len(cloze_placeholder) :]
@@ -56,7 +56,7 @@ def preview(
     set_content(note, values, [note.tags] if tags is None else tags)
     layout, cards = note_type.layout, []
     for ord in range(len(layout.templates)) if design and not is_cloze else ordinals_of(note)[:_MAX_CARDS]:
-        sides = render_card(layout, values, CardFacts(ord, note.tags))
+        sides = render_card(layout, values, CardDetails(ord, note.tags))
         cards.append(PreviewCard(ord, layout.card_name(ord), sides.question, sides.answer))
     rich = dict(zip(layout.field_names, map(rich_text, values), strict=True))
     return Preview(cards, note_type.css, warning_about(note), duplicates_of(note), rich)

@@ -90,7 +90,7 @@ class CardRecord:
     start: StoredMemory | None = None
     # This is true for cards exported by srsweb. Their `start` is used as it is, even if it is None, whereas
     # for other cards the importer estimates a starting state.
-    states_start: bool = False
+    has_explicit_start: bool = False
     source_note_id: int | None = None
     source_deck_id: int | None = None
 
@@ -105,7 +105,7 @@ class NoteRecord:
     created_ms: int
     modified_ms: int
     deck: str = ""  # If `cards` is empty, the importer creates the note's cards in this deck.
-    only_if_missing: bool = False
+    keep_existing: bool = False
 
 
 @dataclass(frozen=True)

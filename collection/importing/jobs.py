@@ -12,7 +12,7 @@ from collection.formats.records import Source
 from collection.formats.tables.review_log import find_log_layout, read_log
 from collection.importing.importer import import_source
 from collection.importing.tables import notes_source
-from collection.importing.undoing import take_back
+from collection.importing.undoing import undo_import_rows
 from collection.importing.uploads import discard_upload, upload_path
 from core.domain.days import now_ms
 from core.domain.errors import UserError
@@ -45,7 +45,7 @@ def import_file(run: JobRun) -> dict[str, Any]:
 def _give_up(run: JobRun, entry: Import) -> None:
     discard_upload(entry)  # First, in case the disk is full.
     try:
-        take_back(entry, lambda _: run.report(0, "Putting things back", firm=True))
+        undo_import_rows(entry, lambda _: run.report(0, "Putting things back", firm=True))
     except DatabaseError as error:
         if is_disk_full(error):
             raise Paused from error  # Even deleting takes room. A later attempt finds no file, and ends here.
@@ -69,7 +69,7 @@ def undo_import(run: JobRun) -> dict[str, Any]:
         )
     if had_history := run.job.checkpoint["had_history"]:
         forget_fits_since(entry)
-    left = take_back(
+    left = undo_import_rows(
         entry, lambda done: run.report(done, "Undoing the import", firm=True), replay=had_history
     )
     if had_history and Review.objects.owned_by(run.user).exists():

@@ -89,7 +89,7 @@ class NoteWriter:
     def _update(self, overwrites: Overwrites, note: Note, draft: _Draft) -> bool:
         """Bring a note that is here up to date, and say whether the file's cards fit it."""
         incoming, context = draft.note, self._context
-        if draft.record.only_if_missing:
+        if draft.record.keep_existing:
             if note.note_type_id != incoming.note_type_id:
                 context.warnings.count("Notes left as they are, since here they have another note type", note)
             return False

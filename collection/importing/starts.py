@@ -23,7 +23,7 @@ def starting_state(
     def state(memory: Memory | StoredMemory, at_ms: int) -> MemoryState:
         return MemoryState(Memory(memory.stability, memory.difficulty), at_ms, calendar.day_of(at_ms))
 
-    if card.states_start:
+    if card.has_explicit_start:
         return state(card.start, card.start.at_ms or 0) if card.start else None
     reset_ms, answers = _since_last_reset(card.reviews)
     schedule = card.schedule

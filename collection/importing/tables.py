@@ -146,7 +146,7 @@ class _Matcher:
             self._plan.if_match == IfMatch.KEEP
             or note.note_type_id != self._plan.targets[record.note_type].note_type.pk
         ):
-            record.only_if_missing = True
+            record.keep_existing = True
         else:
             record.fields, record.tags = self._merged(note, record), [*note.tags.split(), *record.tags]
             record.modified_ms = max(record.modified_ms, note.modified_ms)

@@ -30,7 +30,7 @@ from scheduling.card_state.replaying import replay_collection
 _ROWS_PER_CHUNK = 500
 
 
-def take_back(entry: Import, on_step: Callable[[float], None], *, replay: bool = False) -> int:
+def undo_import_rows(entry: Import, on_step: Callable[[float], None], *, replay: bool = False) -> int:
     """Restore what the import overwrote and delete what it added. This is safe to run again from the top.
 
     Return how many overwritten rows were left as they are, because they have changed again since.

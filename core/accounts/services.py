@@ -5,6 +5,7 @@ from ipaddress import ip_address
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.forms import SetPasswordForm
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
@@ -40,6 +41,13 @@ def change_settings(user: User, **columns: Any) -> None:
     with writing(user) as writer:
         writer.assign(writer.user, **columns)
     user.refresh_from_db(fields=list(columns))
+
+
+def save_new_password(form: "SetPasswordForm[User]") -> User:
+    """Save only the password. The form's own `save` would write all columns, which may be outdated."""
+    user = form.save(commit=False)
+    user.save(update_fields=["password"])
+    return user
 
 
 def create_token(user: User, name: str) -> str:

@@ -32,7 +32,7 @@ class DayField(serializers.ReadOnlyField):
         return to_date(value).isoformat()
 
 
-class GivenDayField(serializers.DateField):
+class DayInputField(serializers.DateField):
     def run_validation(self, data: Any = serializers.empty) -> Day:
         return to_day(super().run_validation(data))
 

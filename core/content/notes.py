@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from django.db.models import Max
 
 from core.models import Card, Note, User
-from core.rendering.cards import CardFacts, RenderedCard, render_card
+from core.rendering.cards import CardDetails, RenderedCard, render_card
 from core.rendering.references import media_names
 from core.text.plain import fold, plain_line
 
@@ -69,5 +69,5 @@ def next_source_id(user: User, now_ms: int) -> int:
 
 def render(card: Card) -> RenderedCard:
     note = card.live_note
-    facts = CardFacts(card.ord, note.tags, card.live_deck.name, card.flag, card.source_id)
+    facts = CardDetails(card.ord, note.tags, card.live_deck.name, card.flag, card.source_id)
     return render_card(note.note_type.layout, note.fields, facts)

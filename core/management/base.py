@@ -35,7 +35,7 @@ def prepare_database() -> None:
         raise CommandError(f"Cannot open the database: {str(error).splitlines()[0]}") from None
 
 
-class Outcome(NamedTuple):
+class CommandResult(NamedTuple):
     """A command's result. `data` is printed with `--json`, and `lines` are printed otherwise."""
 
     data: dict[str, Any]
@@ -56,7 +56,7 @@ class SiteCommand(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", help="The user's name.")
 
-    def run(self, options: dict[str, Any]) -> Outcome:
+    def run(self, options: dict[str, Any]) -> CommandResult:
         raise NotImplementedError
 
     def handle(self, **options: Any) -> None:

@@ -21,7 +21,7 @@ _CLOZE_CONDITION = re.compile(r"c\d+")
 
 
 @dataclass(frozen=True)
-class CardFacts:
+class CardDetails:
     """The card's values for the special fields, such as {{Tags}}, {{Deck}} and {{CardFlag}}."""
 
     ord: int = 0
@@ -58,7 +58,7 @@ def card_ordinals(layout: Layout, values: Sequence[str], tags: str = "") -> list
     return ordinals
 
 
-def render_card(layout: Layout, values: Sequence[str], details: CardFacts) -> RenderedCard:
+def render_card(layout: Layout, values: Sequence[str], details: CardDetails) -> RenderedCard:
     """Render both sides as HTML. If the card cannot be rendered, both sides show the reason."""
     try:
         if (template := layout.template_for(details.ord)) is None:
@@ -71,7 +71,7 @@ def render_card(layout: Layout, values: Sequence[str], details: CardFacts) -> Re
 
 def template_problem(layout: Layout, template: Template) -> str | None:
     """Return the reason why no note could generate a card from the template, or None if it is valid."""
-    fields = _special_fields(layout, template, CardFacts()) | dict.fromkeys(layout.field_names, "")
+    fields = _special_fields(layout, template, CardDetails()) | dict.fromkeys(layout.field_names, "")
     try:
         question, answer = parse(template.question), parse(template.answer)
         _check_names([*question, *answer], fields)
@@ -82,7 +82,7 @@ def template_problem(layout: Layout, template: Template) -> str | None:
     return None
 
 
-def _render(layout: Layout, template: Template, values: Sequence[str], details: CardFacts) -> RenderedCard:
+def _render(layout: Layout, template: Template, values: Sequence[str], details: CardDetails) -> RenderedCard:
     number = details.ord + 1
     fields = _special_fields(layout, template, details) | dict(zip(layout.field_names, values, strict=False))
     fields.setdefault(f"c{number}", "1")
@@ -107,7 +107,7 @@ def _render(layout: Layout, template: Template, values: Sequence[str], details: 
     return RenderedCard(finish(front, question=True), finish(back, question=False))
 
 
-def _special_fields(layout: Layout, template: Template, details: CardFacts) -> dict[str, str]:
+def _special_fields(layout: Layout, template: Template, details: CardDetails) -> dict[str, str]:
     texts = {
         "Tags": details.tags,
         "Type": layout.name,

@@ -11,8 +11,8 @@ from django.db.models import Q
 
 from core.models import Note, NoteType
 from core.search.patterns import WORD_CHARACTERS, Matcher, Wildcards, regex_matcher
-from core.search.scope import MAX_SECONDS, Scope
-from core.search.sql import among
+from core.search.scope import MAX_SECONDS, SearchContext
+from core.search.sql import id_in
 from core.search.syntax import Term
 from core.text.characters import normalized
 from core.text.plain import fold
@@ -22,7 +22,7 @@ _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u3099\u309a]")
 _WHOLE_WORD = f"(?:^|[^{WORD_CHARACTERS}])%s(?:$|[^{WORD_CHARACTERS}])"
 
 
-def text(term: Term, scope: Scope) -> Q:
+def text(term: Term, scope: SearchContext) -> Q:
     pattern = Wildcards(term)
     # With a subquery, the database tests each note once instead of once for each of its cards.
     found = Q(note__in=Note.objects.owned_by(scope.user).filter(folded_text__like=f"%{pattern.like}%"))
@@ -39,34 +39,34 @@ def text(term: Term, scope: Scope) -> Q:
     )
 
 
-def whole_word(term: Term, scope: Scope) -> Q:
+def whole_word(term: Term, scope: SearchContext) -> Q:
     pattern = Wildcards(term)
     return _match_in_python(
         term, scope, pattern.matcher(_WHOLE_WORD, one=r"\S"), _searchable_fields_by_type(scope), pattern.like
     )
 
 
-def without_accents(term: Term, scope: Scope) -> Q:
+def without_accents(term: Term, scope: SearchContext) -> Q:
     matches = Wildcards(term, _strip_accents(term.value)).matcher("%s")
     return _match_in_python(
         term, scope, lambda field: matches(_strip_accents(field)), _searchable_fields_by_type(scope)
     )
 
 
-def without_cloze_markup(term: Term, scope: Scope) -> Q:
+def without_cloze_markup(term: Term, scope: SearchContext) -> Q:
     matches = Wildcards(term).matcher("%s")
     return _match_in_python(
         term, scope, lambda field: matches(_CLOZE_MARKUP.sub("", field)), _searchable_fields_by_type(scope)
     )
 
 
-def regex(term: Term, scope: Scope) -> Q:
+def regex(term: Term, scope: SearchContext) -> Q:
     return _match_in_python(
         term, scope, regex_matcher(term, term.value), _searchable_fields_by_type(scope), raw=True, joined=True
     )
 
 
-def field(term: Term, scope: Scope) -> Q:
+def field(term: Term, scope: SearchContext) -> Q:
     is_named = Wildcards(term, term.key).matcher()
     fields = {
         note_type.pk: indexes
@@ -83,7 +83,7 @@ def field(term: Term, scope: Scope) -> Q:
     return _match_in_python(term, scope, pattern.matcher(), fields, f"\x1f{pattern.like}\x1f")
 
 
-def tag(term: Term, scope: Scope) -> Q:
+def tag(term: Term, scope: SearchContext) -> Q:
     if term.value.lower() == "none":
         return Q(note__tags="")
     notes = Note.objects.owned_by(scope.user)
@@ -98,14 +98,14 @@ def tag(term: Term, scope: Scope) -> Q:
     wanted = {
         name for name in {name for _, tags in rows for name in tags.split()} if in_time() and has_tag(name)
     }
-    return among("note", [pk for pk, tags in rows if not wanted.isdisjoint(tags.split())])
+    return id_in("note", [pk for pk, tags in rows if not wanted.isdisjoint(tags.split())])
 
 
 def _searchable_fields(note_type: NoteType) -> list[int]:
     return [index for index, each in enumerate(note_type.fields) if not each.get("unsearched")]
 
 
-def _searchable_fields_by_type(scope: Scope) -> dict[int, list[int]]:
+def _searchable_fields_by_type(scope: SearchContext) -> dict[int, list[int]]:
     return {note_type.pk: _searchable_fields(note_type) for note_type in scope.note_types}
 
 
@@ -115,7 +115,7 @@ def _strip_accents(value: str) -> str:
 
 def _match_in_python(
     term: Term,
-    scope: Scope,
+    scope: SearchContext,
     matches: Matcher,
     fields: dict[int, list[int]],
     like: str = "",
@@ -139,10 +139,10 @@ def _match_in_python(
         values = [values[index] for index in fields[note_type] if index < len(values)]
         if in_time() and any(map(matches, ["\x1f".join(values)] if joined else values)):
             found.append(pk)
-    return among("note", found)
+    return id_in("note", found)
 
 
-def _deadline_check(term: Term, scope: Scope) -> Callable[[], bool]:
+def _deadline_check(term: Term, scope: SearchContext) -> Callable[[], bool]:
     """Return a function that raises a search error after the deadline, and returns True until then."""
 
     def in_time() -> bool:

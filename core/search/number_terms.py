@@ -9,7 +9,7 @@ from django.db.models import Exists, F, OuterRef, Q, lookups
 from core.domain.days import Day
 from core.models import Review
 from core.search.card_terms import not_suspended_or_buried
-from core.search.scope import Scope
+from core.search.scope import SearchContext
 from core.search.syntax import Term
 from core.vocabulary import Phase, ReviewKind
 
@@ -31,7 +31,7 @@ _REVIEW_KINDS = {
 }
 
 
-def prop(term: Term, scope: Scope) -> Q:
+def prop(term: Term, scope: SearchContext) -> Q:
     found = _COMPARISON.fullmatch(term.value.lower())
     if not found or found[1] not in _PROPERTIES or (found[4] and found[1] != "rated"):
         raise term.error(f"Compare one of {', '.join(_PROPERTIES)} with a number, as in prop:ivl>=21")
@@ -60,31 +60,31 @@ def prop(term: Term, scope: Scope) -> Q:
     return Q(stability__isnull=False) & compare(value)
 
 
-def added(term: Term, scope: Scope) -> Q:
+def added(term: Term, scope: SearchContext) -> Q:
     return Q(created_ms__gte=scope.user.calendar.start_ms(_first_day(term, scope, term.value)))
 
 
-def edited(term: Term, scope: Scope) -> Q:
+def edited(term: Term, scope: SearchContext) -> Q:
     return Q(note__modified_ms__gte=scope.user.calendar.start_ms(_first_day(term, scope, term.value)))
 
 
-def rated(term: Term, scope: Scope) -> Q:
+def rated(term: Term, scope: SearchContext) -> Q:
     days, colon, rating = term.value.partition(":")
     if colon and rating not in tuple("1234"):
         raise term.error("A button is a number from 1 for Again to 4 for Easy")
     return _has_review("rated", Q(study_day__gte=_first_day(term, scope, days)), rating)
 
 
-def rescheduled(term: Term, scope: Scope) -> Q:
+def rescheduled(term: Term, scope: SearchContext) -> Q:
     return _has_review("resched", Q(study_day__gte=_first_day(term, scope, term.value)))
 
 
-def introduced(term: Term, scope: Scope) -> Q:
+def introduced(term: Term, scope: SearchContext) -> Q:
     day = _first_day(term, scope, term.value)
     return _has_review("rated", Q(study_day__gte=day)) & ~_has_review("rated", Q(study_day__lt=day))
 
 
-def _first_day(term: Term, scope: Scope, days: str) -> Day:
+def _first_day(term: Term, scope: SearchContext, days: str) -> Day:
     if not re.fullmatch(r"[0-9]{1,9}", days):
         raise term.error(f"After {term.key}: comes a number of days, 1 for today")
     return max(0, scope.today + 1 - max(1, int(days)))

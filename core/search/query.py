@@ -6,13 +6,13 @@ from core.domain.batches import batches
 from core.models import Card
 from core.models.cards import CardQuerySet
 from core.search import card_terms, note_terms, number_terms
-from core.search.scope import Scope
+from core.search.scope import SearchContext
 from core.search.syntax import AllOf, Node, Not, Term, parse
 
 _MAX_CHAIN_LENGTH = 20
 
 # A key that is not listed here is treated as a field name.
-_TERMS: dict[str | None, Callable[[Term, Scope], Q]] = {
+_TERMS: dict[str | None, Callable[[Term, SearchContext], Q]] = {
     None: note_terms.text,
     "w": note_terms.whole_word,
     "nc": note_terms.without_accents,
@@ -36,12 +36,12 @@ _TERMS: dict[str | None, Callable[[Term, Scope], Q]] = {
 }
 
 
-def search_cards(search: str, scope: Scope) -> CardQuerySet:
+def search_cards(search: str, scope: SearchContext) -> CardQuerySet:
     cards, node = Card.objects.among_the_many_of(scope.user.pk).live(), parse(search)
     return cards.filter(_condition(node, scope)) if node else cards
 
 
-def _condition(node: Node, scope: Scope) -> Q:
+def _condition(node: Node, scope: SearchContext) -> Q:
     if isinstance(node, Term):
         return _TERMS.get(node.key and node.key.lower(), note_terms.field)(node, scope)
     if isinstance(node, Not):

@@ -11,7 +11,7 @@ MAX_SECONDS = 10
 
 
 @dataclass
-class Scope:
+class SearchContext:
     """The context of one search: the user, the current time, and the user's decks and note types."""
 
     user: User

@@ -25,7 +25,7 @@ class Like(Lookup[str]):
         return f"{text} LIKE {pattern} ESCAPE '\\'", (*text_params, *params)
 
 
-def among(column: str, ids: list[int]) -> Q:
+def id_in(column: str, ids: list[int]) -> Q:
     """Return the condition `column IN ids`.
 
     Unlike `__in`, it uses one SQL parameter for any number of ids.

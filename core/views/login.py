@@ -10,6 +10,7 @@ from django.views.decorators.http import require_GET
 
 from core.accounts import joining, links, services
 from core.accounts.forms import NewAccountForm, with_short_help
+from core.accounts.services import save_new_password
 from core.models import User
 from core.web.requests import user_of
 
@@ -75,7 +76,7 @@ def reset_password_page(request: HttpRequest, secret: str) -> HttpResponse:
         return render(request, "accounts/reset.html", {"form": form})
     if not links.use_login_link(secret):
         return _invalid_link_page(request)
-    return _log_in(request, form.save())
+    return _log_in(request, save_new_password(form))
 
 
 def _create_account(form: NewAccountForm, *, is_admin: bool) -> User:

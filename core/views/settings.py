@@ -64,7 +64,7 @@ def _save_password(request: HttpRequest) -> HttpResponse:
     form = _password_form(request, request.POST)
     if not form.is_valid():
         return _page(request, password_form=form)
-    update_session_auth_hash(request, form.save())
+    update_session_auth_hash(request, services.save_new_password(form))
     request.session.pop(ARRIVED_BY_LINK, None)
     messages.success(request, "Your password is saved.")
     return redirect("settings")

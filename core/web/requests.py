@@ -24,7 +24,7 @@ def user_of(request: HttpRequest | Request) -> User:
     return request.user
 
 
-def chosen(request: HttpRequest, name: str, rows: QuerySet[_Row]) -> _Row | None:
+def row_from_query(request: HttpRequest, name: str, rows: QuerySet[_Row]) -> _Row | None:
     """Return the row whose id is in the query parameter `name`, or None if the parameter is empty.
 
     Raise Http404 if `rows` has no such row.

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from core.content.notes import next_new_position
 from core.domain.errors import InvalidInput
 from core.models import Card, Change, Deck
-from core.search.sql import among
+from core.search.sql import id_in
 from core.undo.recording import Recorder
 from core.vocabulary import Phase, ReviewKind, Schedule
 from scheduling.actions.manual_reviews import reschedule_each
@@ -52,7 +52,7 @@ def set_due(recorder: Recorder, card_ids: Sequence[int], days: DueDays) -> Chang
             lapses=card.lapses,
         )
 
-    graded = Card.objects.filter(among("pk", list(card_ids)), deck__mode=Deck.Mode.GRADED).order_by("pk")
+    graded = Card.objects.filter(id_in("pk", list(card_ids)), deck__mode=Deck.Mode.GRADED).order_by("pk")
     moved = reschedule_each(recorder, list(graded.values_list("pk", flat=True)), ReviewKind.SET_DUE, rule)
     return recorder.finish("Set the due date of %s", moved)
 

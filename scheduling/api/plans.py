@@ -6,7 +6,7 @@ from rest_framework.decorators import action, api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.fields import DayField, GivenDayField, InstantField
+from core.api.fields import DayField, DayInputField, InstantField
 from core.api.parsing import validated
 from core.domain.days import now_ms
 from core.models import Deck
@@ -24,13 +24,13 @@ class PlanKindSerializer(serializers.Serializer[Any]):
 
 class ExamSerializer(PlanKindSerializer):
     deck = serializers.IntegerField()
-    day = GivenDayField()
+    day = DayInputField()
     recall = serializers.FloatField()
 
 
 class HolidaySerializer(PlanKindSerializer):
-    first_day = GivenDayField()
-    last_day = GivenDayField()
+    first_day = DayInputField()
+    last_day = DayInputField()
 
 
 class BacklogSerializer(PlanKindSerializer):

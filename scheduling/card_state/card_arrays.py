@@ -66,7 +66,7 @@ def groups_of(user: User, cards: QuerySet[Card]) -> list[CardGroup]:
         (index, *options), state = decks[deck_id], from_columns(tuple(columns))
         assert state
         memory, at_ms, day, fsrs7, correction = (
-            distinct[index].completed(state) if state.fsrs7 is None else state
+            distinct[index].with_matching_fsrs7_state(state) if state.fsrs7 is None else state
         )
         tables[index].append(
             (

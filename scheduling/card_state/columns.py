@@ -51,7 +51,7 @@ def to_columns(scheduler: Scheduler, state: MemoryState | None) -> MemoryColumns
     """Stability and difficulty are those of the model that schedules."""
     if state is None:
         return None, None, None, None, None
-    memory, at_ms, day, fsrs7, correction = state = scheduler.completed(state)
+    memory, at_ms, day, fsrs7, correction = state = scheduler.with_matching_fsrs7_state(state)
     if fsrs7 is None:
         return *memory, at_ms, day, None
     stored = {
@@ -97,4 +97,4 @@ def retrievability(user: User, card: Card, now_ms: int) -> float | None:
         return strength.recall(now_ms)
     if (state := memory_state_of(card)) is None:
         return None
-    return float(scheduler_for(user, card.live_deck.preset).recall(state, state.exact_days_before(now_ms)))
+    return float(scheduler_for(user, card.live_deck.preset).recall(state, state.exact_elapsed_days(now_ms)))

@@ -9,7 +9,7 @@ from django.db.models import Max
 from core.domain.batches import batches
 from core.jobs.running import JobRun
 from core.models import Card, Review, User
-from core.search.sql import among
+from core.search.sql import id_in
 from core.vocabulary import Phase
 from core.writes.chunks import Chunks
 from core.writes.writer import Writer, writing
@@ -30,7 +30,7 @@ def rebuild_context_job(run: JobRun) -> dict[str, Any]:
     changed = rebuild_context(
         run.user, lambda done: run.report(done / 2, "Going through your history", firm=True)
     )
-    only = among("source_id", changed) if run.job.attempt == 1 else None  # A dead attempt changed others.
+    only = id_in("source_id", changed) if run.job.attempt == 1 else None  # A dead attempt changed others.
     replay_collection(
         run.user, lambda done: run.report((1 + done) / 2, "Updating cards", firm=True), only=only
     )

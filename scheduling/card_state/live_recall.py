@@ -26,9 +26,9 @@ def live_recalls(user: User, cards: Sequence[Card], now_ms: int) -> list[float |
         if state is None:
             return None
         if not (
-            store and state.days_before(today) and is_followed(store, card, scheduler, state, card.phase)
+            store and state.elapsed_days(today) and is_followed(store, card, scheduler, state, card.phase)
         ):
-            return float(scheduler.recall(state, state.exact_days_before(now_ms)))
+            return float(scheduler.recall(state, state.exact_elapsed_days(now_ms)))
         context, moment = store.context(card), moment_of(scheduler, state, now_ms, today)
         return float(
             sigmoid(formulas.live_log_odds(context, moment, formulas.live_features(context, moment)))
@@ -40,5 +40,5 @@ def live_recalls(user: User, cards: Sequence[Card], now_ms: int) -> list[float |
 def break_may_help(user: User, now_ms: int) -> bool:
     if (store := RecordStore.of(user)) is None:
         return False
-    extra_lapses, variance = formulas.shortfall(store.learner, now_ms / DAY_MS)
+    extra_lapses, variance = formulas.excess_lapses(store.learner, now_ms / DAY_MS)
     return bool(extra_lapses >= max(_EXTRA_LAPSES, _DEVIATIONS * variance**0.5))

@@ -8,7 +8,7 @@ from core.vocabulary import Phase
 from core.writes.writer import Writer
 from scheduling.context_records.store import CLUSTERS, SNAPSHOT, Kind, RecordStore, queue_rebuild
 from scheduling.memory.context import formulas
-from scheduling.memory.context.formulas import Moment
+from scheduling.memory.context.formulas import ReviewMoment
 from scheduling.memory.context.records import CLUSTER_SIZES, CardContext
 from scheduling.memory.curves import Correction
 from scheduling.memory.scheduler import MemoryState, Scheduler
@@ -17,11 +17,11 @@ from scheduling.models import ContextRecord, LearnerContext
 UNDO_DEPTH = 100  # Further back, undoing has the records rebuilt.
 
 
-def moment_of(scheduler: Scheduler, state: MemoryState | None, at_ms: int, day: Day) -> Moment:
+def moment_of(scheduler: Scheduler, state: MemoryState | None, at_ms: int, day: Day) -> ReviewMoment:
     if state is None:
-        return Moment(at_ms / DAY_MS, True, 0, 0.0, 0.0)
-    odds = scheduler.blend(state).parts(state.exact_days_before(at_ms))
-    return Moment(at_ms / DAY_MS, False, state.days_before(day), *odds)
+        return ReviewMoment(at_ms / DAY_MS, True, 0, 0.0, 0.0)
+    odds = scheduler.blend(state).parts(state.exact_elapsed_days(at_ms))
+    return ReviewMoment(at_ms / DAY_MS, False, state.elapsed_days(day), *odds)
 
 
 def is_followed(
@@ -32,11 +32,11 @@ def is_followed(
 
 
 def predicted_correction(
-    store: RecordStore, card: Card, moment: Moment, rating: int, duration_ms: int = 0
+    store: RecordStore, card: Card, moment: ReviewMoment, rating: int, duration_ms: int = 0
 ) -> Correction:
     """What an answer would leave. Without a duration it is taken to be of the usual length."""
     trial = CardContext(*(record.copy() for record in store.context(card)))
-    formulas.absorb(trial, moment, rating, duration_ms)
+    formulas.record_answer(trial, moment, rating, duration_ms)
     return Correction(*trial.card["correction"].tolist())
 
 
@@ -72,7 +72,7 @@ def follow(
         cluster["members"] += is_joining
     if moment.waited_days:
         formulas.learn(context, moment, formulas.live_features(context, moment), rating)
-    formulas.absorb(context, moment, rating, review.duration_ms)
+    formulas.record_answer(context, moment, rating, review.duration_ms)
     state.answers, state.last_ms = state.answers + 1, review.at_ms
     store.save(
         dict(zip(places, context[1:], strict=True)) | {(Kind.UNDO, state.answers % UNDO_DEPTH): snapshot}

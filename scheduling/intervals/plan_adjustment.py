@@ -37,7 +37,9 @@ def shortest_lasting_wait(scheduler: Scheduler, state: MemoryState, exam: StudyP
     for _ in range(12):
         wait = maximum((too_early + enough) // 2, 1)
         lasts = (
-            scheduler.recall(scheduler.after_waiting(state, wait, Rating.GOOD), maximum(left - wait, 0))
+            scheduler.recall(
+                scheduler.state_after_hypothetical_answer(state, wait, Rating.GOOD), maximum(left - wait, 0)
+            )
             >= exam.recall
         )
         too_early, enough = where(lasts, too_early, wait), where(lasts, wait, enough)

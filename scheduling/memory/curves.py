@@ -22,7 +22,7 @@ def log_odds(recall: Number) -> Number:
     return logit(clip(recall, P_LIMIT, 1 - P_LIMIT))
 
 
-class Blend(NamedTuple):
+class BlendedCurve(NamedTuple):
     """The forgetting curve of one card, which combines its FSRS-6 and FSRS-7 curves by a `Correction`."""
 
     rate: Number  # `rate` and `decay` define FSRS-6's curve, (1 + rate · days) ** -decay.

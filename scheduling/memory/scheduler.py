@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from core.domain.days import DAY_MS, Day
 from core.vocabulary import Phase, ReviewKind, SchedulerName
-from scheduling.memory.curves import Blend, Correction
+from scheduling.memory.curves import BlendedCurve, Correction
 from scheduling.memory.maths import Number, maximum, minimum
 from scheduling.memory.models.fsrs import Memory
 from scheduling.memory.models.fsrs6 import Fsrs6
@@ -33,10 +33,10 @@ class MemoryState(NamedTuple):
     fsrs7: Fsrs7Memory | None = None
     correction: Correction = Correction()
 
-    def days_before(self, day: Number) -> Number:
+    def elapsed_days(self, day: Number) -> Number:
         return maximum(0, day - self.day)  # Flying west can put today before the last answer's day.
 
-    def exact_days_before(self, at_ms: Number) -> Number:
+    def exact_elapsed_days(self, at_ms: Number) -> Number:
         return maximum(0, at_ms - self.at_ms) / DAY_MS
 
 
@@ -72,15 +72,17 @@ class Scheduler:
                 fsrs6.first_memory(rating), at_ms, day, fsrs7.first_memory(rating) if fsrs7 else None
             )
         return MemoryState(
-            fsrs6.next_memory(state.fsrs6, rating, state.days_before(day)),
+            fsrs6.next_memory(state.fsrs6, rating, state.elapsed_days(day)),
             at_ms,
             day,
-            fsrs7.next_memory(self._fsrs7_memory(state), rating, state.exact_days_before(at_ms))
+            fsrs7.next_memory(self._fsrs7_memory(state), rating, state.exact_elapsed_days(at_ms))
             if fsrs7
             else None,
         )
 
-    def after_waiting(self, state: MemoryState, days: Number, rating: Number) -> MemoryState:
+    def state_after_hypothetical_answer(
+        self, state: MemoryState, days: Number, rating: Number
+    ) -> MemoryState:
         """Return the memory state after a hypothetical answer `days` later.
 
         The correction stays unchanged, because it can be computed only from a real answer.
@@ -112,10 +114,10 @@ class Scheduler:
         whole days.
         """
         if self.counts_whole_days:
-            return float(self.fsrs6.recall(state.fsrs6, state.days_before(day)))
-        if self.fsrs7 and (self.name == SchedulerName.FSRS_7 or not state.days_before(day)):
-            return float(self.fsrs7.recall(self._fsrs7_memory(state), state.exact_days_before(at_ms)))
-        return float(self.recall(state, state.exact_days_before(at_ms)))
+            return float(self.fsrs6.recall(state.fsrs6, state.elapsed_days(day)))
+        if self.fsrs7 and (self.name == SchedulerName.FSRS_7 or not state.elapsed_days(day)):
+            return float(self.fsrs7.recall(self._fsrs7_memory(state), state.exact_elapsed_days(at_ms)))
+        return float(self.recall(state, state.exact_elapsed_days(at_ms)))
 
     def recall(self, state: MemoryState, days: Number) -> Number:
         return (
@@ -136,16 +138,16 @@ class Scheduler:
             days = minimum(days, maximum(fsrs6_days, fsrs7_days) * MAX_CONTEXT_INTERVAL_RATIO)
         return minimum(days, fsrs6_days * MAX_RATIO_TO_FSRS6)
 
-    def blend(self, state: MemoryState) -> Blend:
+    def blend(self, state: MemoryState) -> BlendedCurve:
         """Return the card's forgetting curve. The scheduler must have FSRS-7 weights."""
         assert self.fsrs7
         corrections = {SchedulerName.FSRS_6: _FSRS6_ONLY, SchedulerName.FSRS_7: _FSRS7_ONLY}
         rate, curve = self.fsrs6.factor / state.fsrs6.stability, self.fsrs7.curve(self._fsrs7_memory(state))
-        return Blend(
+        return BlendedCurve(
             rate, self.fsrs6.decay, curve, corrections.get(SchedulerName(self.name), state.correction)
         )
 
-    def completed(self, state: MemoryState) -> MemoryState:
+    def with_matching_fsrs7_state(self, state: MemoryState) -> MemoryState:
         """Return a copy of `state` that has an FSRS-7 state only if this scheduler has FSRS-7 weights.
 
         A missing FSRS-7 state is estimated from the FSRS-6 state.

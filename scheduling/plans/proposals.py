@@ -55,7 +55,7 @@ def recall_on(groups: Sequence[CardGroup], days: Day | Ints) -> Floats:
     parts = np.split(np.broadcast_to(days, sum(sizes)), np.cumsum(sizes, dtype=np.int64))
     return np.asarray(
         joined(
-            group.scheduler.recall(group.state, group.state.days_before(part))
+            group.scheduler.recall(group.state, group.state.elapsed_days(part))
             for group, part in zip(groups, parts, strict=False)
         ),
         float,

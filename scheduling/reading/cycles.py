@@ -11,7 +11,7 @@ from core.domain.days import DAY_MS, now_ms
 from core.jobs.queueing import start_job
 from core.jobs.running import JobRun
 from core.models import Card, Deck, Job, Review, User
-from core.search.sql import among
+from core.search.sql import id_in
 from core.vocabulary import ReviewKind
 from core.writes.chunks import Chunks
 from core.writes.writer import writing
@@ -76,7 +76,7 @@ def run_due_cycle(
         with chunks.writing() as writer:
             # A card that was made a graded one meanwhile has a difficulty, or no stability.
             lowered = writer.update(
-                Card.objects.filter(among("pk", batch), difficulty=None, **idle),
+                Card.objects.filter(id_in("pk", batch), difficulty=None, **idle),
                 stability=Greatest(F("stability") * cycle.factor, cycle.floor),
                 downscaled_ms=cycle.at_ms,
             )

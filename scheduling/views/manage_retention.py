@@ -12,7 +12,7 @@ from core.accounts.groups import check_manages_something
 from core.domain.days import now_ms
 from core.domain.errors import Conflict, InvalidInput
 from core.models import Group, User
-from core.web.requests import chosen, user_of
+from core.web.requests import row_from_query, user_of
 from scheduling.forecasts.charts import minutes_by_retention
 from scheduling.forecasts.costs import refresh_forecasts
 from scheduling.forecasts.setting_effects import effects_on
@@ -106,7 +106,9 @@ def revert_setting(request: HttpRequest, change: int) -> HttpResponse:
 
 def _scope_of(request: HttpRequest) -> Scope:
     check_manages_something(actor := user_of(request))
-    scope = chosen(request, "group", Group.objects.all()) or chosen(request, "learner", User.objects.all())
+    scope = row_from_query(request, "group", Group.objects.all()) or row_from_query(
+        request, "learner", User.objects.all()
+    )
     check_right(actor, scope)
     return scope
 

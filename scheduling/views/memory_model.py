@@ -14,7 +14,7 @@ from core.jobs.queueing import start_job
 from core.models import Job, ParameterSet, Preset
 from core.models.users import SCHEDULER_CHOICES
 from core.vocabulary import SchedulerName
-from core.web.requests import admin_only, chosen, row_with_id, user_of
+from core.web.requests import admin_only, row_from_query, row_with_id, user_of
 from scheduling.actions.due_date_moves import plan_by_model
 from scheduling.card_state.columns import model_in_use
 from scheduling.fitting import parameter_sets
@@ -135,7 +135,7 @@ def reschedule_page(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     if request.method == "POST":
         return redirect(f"{request.path}?job={start_job(user, 'reschedule').pk}")
-    if job := chosen(request, "job", Job.objects.owned_by(user).filter(kind="reschedule")):
+    if job := row_from_query(request, "job", Job.objects.owned_by(user).filter(kind="reschedule")):
         return render(request, "reschedule.html", {"job": job})
     plan = plan_by_model(user, user.calendar.day_of(now_ms())).summary()
     spans = {"Due today": 1, "In the next 7 days": 7, "In the next 30 days": 30}

@@ -8,7 +8,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from core.domain.days import now_ms
 from core.domain.errors import InvalidInput
 from core.models import Deck
-from core.web.requests import admin_only, chosen, user_of
+from core.web.requests import admin_only, row_from_query, user_of
 from scheduling.card_state.columns import retrievability
 from scheduling.reading.fading import fading_cards
 from scheduling.reading.rule import change_site_rule, site_rule
@@ -18,7 +18,7 @@ from scheduling.reading.rule import change_site_rule, site_rule
 @ensure_csrf_cookie
 def fading_page(request: HttpRequest) -> HttpResponse:
     user, now = user_of(request), now_ms()
-    deck = chosen(request, "deck", Deck.objects.owned_by(user).live())
+    deck = row_from_query(request, "deck", Deck.objects.owned_by(user).live())
     fading = fading_cards(user, deck, now, more="more" in request.GET)
     context = {
         "deck": deck,

@@ -6,7 +6,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from core.domain.days import now_ms
 from core.models import Change, Deck, Job
 from core.search.query import literal_term
-from core.web.requests import chosen, user_of, with_note_editor
+from core.web.requests import row_from_query, user_of, with_note_editor
 from scheduling.models import Practice
 from scheduling.queue.deck_counts import deck_summaries
 from scheduling.queue.due import Counts
@@ -33,8 +33,8 @@ def decks_page(request: HttpRequest) -> HttpResponse:
 @with_note_editor
 def study_page(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
-    deck = chosen(request, "deck", Deck.objects.owned_by(user).live())
-    practice = chosen(request, "practice", Practice.objects.owned_by(user))
+    deck = row_from_query(request, "deck", Deck.objects.owned_by(user).live())
+    practice = row_from_query(request, "practice", Practice.objects.owned_by(user))
     data = {
         "user": user.pk,
         "now_ms": now_ms(),

@@ -3,7 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from pytest import approx
 
-from analytics.learner_summaries import standings_of
+from analytics.learner_summaries import summaries_of
 from core.accounts import links
 from core.domain.days import now_ms
 from core.models import Group, Job, User
@@ -21,7 +21,7 @@ def console(admin, client):
 
 
 def standings():
-    return {str(each.subject): each for each in standings_of(User.objects.all(), now_ms())}
+    return {str(each.subject): each for each in summaries_of(User.objects.all(), now_ms())}
 
 
 def test_a_standing_agrees_with_the_learners_own_dashboard(alice, clock):

@@ -4,7 +4,7 @@ import pytest
 
 from collection.editing.rich_text import rich_text
 from core.content.notes import searchable
-from core.rendering.cards import CardFacts, card_ordinals, render_card, template_problem
+from core.rendering.cards import CardDetails, card_ordinals, render_card, template_problem
 from core.rendering.layout import Layout, Template
 from core.vocabulary import NoteKind
 from tests.security.fuzzing import fuzz, jumble, watchdog
@@ -30,7 +30,7 @@ def show(question, answer, field, kind=NoteKind.NORMAL):
     layout = Layout("Type", kind, ["A", "B"], [template := Template("Card", question, answer)])
     template_problem(layout, template)
     card_ordinals(layout, [field, ""])
-    card = render_card(layout, [field, ""], CardFacts())
+    card = render_card(layout, [field, ""], CardDetails())
     assert (card.question + card.answer).encode() or not card.problem
     return card
 

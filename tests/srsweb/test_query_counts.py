@@ -33,6 +33,7 @@ def test_a_larger_collection_costs_no_more_queries(alice, client, name):
     alice.answer(card, EASY)
 
     def count():
+        alice.new_card()  # In both measurements, the caches must have something to catch up with.
         with CaptureQueriesContext(connection) as queries:
             REQUESTS[name](alice, client, card)
         return (

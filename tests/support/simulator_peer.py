@@ -13,7 +13,7 @@ NO_LIMIT = 10**6
 def ours(model, retention, *, cards, new_limit, review_limit=NO_LIMIT):
     """Reviews, seconds and cards known."""
     deck = DeckRules(Scheduler(model), new_limit, review_limit, new_counts_as_review=False)
-    totals = simulate([deck], np.zeros(cards, CARD), TYPICAL, retention, days=365, as_served=False)
+    totals = simulate([deck], np.zeros(cards, CARD), TYPICAL, retention, days=365, increasing_intervals=False)
     return [totals.reviews.sum(), totals.seconds.sum(), totals.known.sum()]
 
 

@@ -15,6 +15,9 @@ _WRITE = re.compile(rf'(INSERT (OR IGNORE )?INTO|UPDATE|DELETE FROM) "?({"|".joi
 _NOT_IN_THE_FEED = re.compile(
     # Deleting an import clears the references to it.
     r'UPDATE "\w+" SET "imported_by_id" = NULL WHERE'
+    # Deleting expired changes looks for their plans, but the changes of plans never expire.
+    r'|DELETE FROM "scheduling_studyplan" WHERE "scheduling_studyplan"."change_id"'
+    # Creating an account and logging in change nothing that a reader of the feed keeps.
     r'|INSERT INTO "core_user"'
     r'|UPDATE "core_user" SET "(last_login|password)" = %s WHERE'
 )

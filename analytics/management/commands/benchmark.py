@@ -18,7 +18,7 @@ from analytics.management.input_files import (
     skip_and_warning_lines,
 )
 from core.domain.errors import UserError
-from core.management.base import Outcome, SiteCommand
+from core.management.base import CommandResult, SiteCommand
 
 
 class Command(SiteCommand):
@@ -42,7 +42,7 @@ class Command(SiteCommand):
         add_reading_options(parser)
         parser.add_argument("--processes", type=int, metavar="N", help="By default one a core.")
 
-    def run(self, options: dict[str, Any]) -> Outcome:
+    def run(self, options: dict[str, Any]) -> CommandResult:
         report, predictions = options["report"], options["predictions"]
         weights = tuple(options["weights"])
         protocol = Options(
@@ -73,7 +73,7 @@ class Command(SiteCommand):
             if report:
                 report.write_text(report_html(summary, results, protocol), encoding="utf-8")
         data = {"models": summary.as_json(), "outlier_filter": protocol.outlier_filter} | _by_learner(results)
-        return Outcome(data, table_lines(summary) + _closing_lines(results))
+        return CommandResult(data, table_lines(summary) + _closing_lines(results))
 
     def _progress(self, done: int, total: int) -> None:
         if 50 * done // total > 50 * (done - 1) // total or done % 100 == 0:

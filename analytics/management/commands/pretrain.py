@@ -17,7 +17,7 @@ from analytics.management.input_files import (
     skip_and_warning_lines,
 )
 from core.domain.errors import UserError
-from core.management.base import Outcome, SiteCommand
+from core.management.base import CommandResult, SiteCommand
 from core.text.plain import counted
 
 _NEURAL = [name for name, kind in MODELS.items() if kind.network]
@@ -45,7 +45,7 @@ class Command(SiteCommand):
         parser.add_argument("--seed", type=int, default=0, help="Of all that is random.")
         add_reading_options(parser)
 
-    def run(self, options: dict[str, Any]) -> Outcome:
+    def run(self, options: dict[str, Any]) -> CommandResult:
         require_installed(options["model"])
         request, folder = _request_from(options), options["out"]
         load_options = Options(
@@ -66,7 +66,7 @@ class Command(SiteCommand):
             run["logs"]
         )
         trained_on += [counted(request.simulated, "simulated learner")] * bool(request.simulated)
-        return Outcome(
+        return CommandResult(
             {"model": request.network, "path": str(path), "parameters": count, **run}
             | {"skipped": scan.skipped, "warnings": scan.warnings},
             [

@@ -78,7 +78,7 @@ def read_card(
         source_ease=values.clamped_int(row.factor),
         memory=_read_memory([data.get("s"), data.get("d"), data.get("lrt")], ms_per_unit=1000),
         start=_read_memory(data.get(START_KEY), ms_per_unit=1),
-        states_start=START_KEY in data,
+        has_explicit_start=START_KEY in data,
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from collection.exporting.exports import FORMATS, write_export
 from core.content.decks import find_deck
 from core.domain.errors import UserError
-from core.management.base import Outcome, SiteCommand
+from core.management.base import CommandResult, SiteCommand
 
 _ENDINGS = ".apkg (collection), .txt (notes), .csv (review log) or .zip (whole account)"
 
@@ -21,7 +21,7 @@ class Command(SiteCommand):
         parser.add_argument("--deck", help="Only this deck and those below it.")
         parser.add_argument("--format", choices=FORMATS, help="By default the file's ending decides.")
 
-    def run(self, options: dict[str, Any]) -> Outcome:
+    def run(self, options: dict[str, Any]) -> CommandResult:
         user, path = self.find_user(options["name"]), options["file"]
         by_ending = (name for name, each in FORMATS.items() if each.ending == path.suffix.lower())
         if (format := options["format"] or next(by_ending, None)) is None:
@@ -39,4 +39,4 @@ class Command(SiteCommand):
                     shutil.copyfileobj(temporary, file)
         except OSError as error:
             raise UserError(f"Cannot write {path}: {error.strerror}.") from None
-        return Outcome({"file": str(path), "size": path.stat().st_size}, [f"Wrote {path}."])
+        return CommandResult({"file": str(path), "size": path.stat().st_size}, [f"Wrote {path}."])

@@ -7,7 +7,7 @@ from django.core.files import File
 from collection.formats.options import IfMatch
 from collection.importing.uploads import create_import_job, receive_file
 from core.domain.errors import UserError
-from core.management.base import Outcome, SiteCommand
+from core.management.base import CommandResult, SiteCommand
 from core.text.plain import counted
 
 _OPTIONS = (
@@ -47,7 +47,7 @@ class Command(SiteCommand):
             "--three-button", action="store_true", help="A revlog dump from the old scheduler."
         )
 
-    def run(self, options: dict[str, Any]) -> Outcome:
+    def run(self, options: dict[str, Any]) -> CommandResult:
         user, path = self.find_user(options["name"]), options["file"]
         try:
             with path.open("rb") as file:
@@ -58,7 +58,7 @@ class Command(SiteCommand):
         result = self.run_job(create_import_job(entry, then_optimize=False, **given))
         nouns = {"notes": "note", "cards": "card", "reviews": "log row", "media": "media file"}
         added = ", ".join(counted(result[key], noun) for key, noun in nouns.items())
-        return Outcome(
+        return CommandResult(
             result,
             [f"Added {added}; updated {counted(result['updated_notes'], 'note')}.", *result["warnings"]],
         )

@@ -3,17 +3,17 @@ from typing import Any
 from collection.importing.uploads import undoable_import
 from core.domain.errors import UserError
 from core.jobs.queueing import create_job
-from core.management.base import Outcome, SiteCommand
+from core.management.base import CommandResult, SiteCommand
 from core.undo.restoring import left_sentence
 
 
 class Command(SiteCommand):
     help = "Undo a user's latest import that changed anything."
 
-    def run(self, options: dict[str, Any]) -> Outcome:
+    def run(self, options: dict[str, Any]) -> CommandResult:
         user = self.find_user(options["name"])
         if (entry := undoable_import(user)) is None:
             raise UserError("There is no finished import to undo.")
         left = self.run_job(create_job(user, "undo_import", import_id=entry.pk))["left"]
         line = f"Undid the import of {entry.file_name}. {left_sentence(left)}".strip()
-        return Outcome({"file_name": entry.file_name, "left": left}, [line])
+        return CommandResult({"file_name": entry.file_name, "left": left}, [line])

@@ -5,7 +5,7 @@ from typing import Any
 
 from core.accounts import links, services
 from core.domain.errors import UserError
-from core.management.base import Outcome, SiteCommand
+from core.management.base import CommandResult, SiteCommand
 
 
 class Command(SiteCommand):
@@ -17,7 +17,7 @@ class Command(SiteCommand):
         parser.add_argument("--timezone", default="UTC", help="An IANA name such as Europe/Berlin.")
         parser.add_argument("--rollover", type=int, default=4, help="The hour at which a study day begins.")
 
-    def run(self, options: dict[str, Any]) -> Outcome:
+    def run(self, options: dict[str, Any]) -> CommandResult:
         user = services.create_user(
             options["name"],
             password=_ask_password() if sys.stdin.isatty() else None,
@@ -27,7 +27,7 @@ class Command(SiteCommand):
         )
         token, url = services.create_token(user, "adduser"), links.login_url(user)
         lines = [f"Made {user}.", f"Log in once with: {url}", f"API token: {token}"]
-        return Outcome({"name": user.username, "token": token, "login_url": url}, lines)
+        return CommandResult({"name": user.username, "token": token, "login_url": url}, lines)
 
 
 def _ask_password() -> str | None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from core.backups.writing import is_backup, write_backup
 from core.domain.errors import UserError
-from core.management.base import Outcome, SiteCommand
+from core.management.base import CommandResult, SiteCommand
 from core.models import User
 from core.text.plain import counted
 
@@ -15,7 +15,7 @@ class Command(SiteCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
 
-    def run(self, options: dict[str, Any]) -> Outcome:
+    def run(self, options: dict[str, Any]) -> CommandResult:
         if not User.objects.exists():  # A mistyped setting must not replace a good backup with an empty one.
             raise UserError("This site has no users. Check SRSWEB_DATA_DIR and DATABASE_URL.")
         if (path := options["file"]).exists() and not path.is_file():
@@ -27,4 +27,4 @@ class Command(SiteCommand):
         except OSError as error:
             raise UserError(f"Cannot write {path}: {error.strerror}.") from None
         held = f"{counted(summary['users'], 'user')} and {counted(summary['reviews'], 'log row')}"
-        return Outcome(summary, [f"Wrote {path}, with {held}.", *summary["warnings"]])
+        return CommandResult(summary, [f"Wrote {path}, with {held}.", *summary["warnings"]])

@@ -6,7 +6,7 @@ from django.core.management import call_command
 
 from core.backups.restoring import restore_backup
 from core.domain.errors import UserError
-from core.management.base import Outcome, SiteCommand, migration_lock
+from core.management.base import CommandResult, SiteCommand, migration_lock
 from core.text.plain import counted
 
 
@@ -16,7 +16,7 @@ class Command(SiteCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
 
-    def run(self, options: dict[str, Any]) -> Outcome:
+    def run(self, options: dict[str, Any]) -> CommandResult:
         with migration_lock():
             try:
                 summary = restore_backup(options["file"], self.show_progress)
@@ -24,4 +24,4 @@ class Command(SiteCommand):
                 raise UserError(f"Cannot restore {options['file']}: {error.strerror}.") from None
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True, no_backup=True)
         held = f"{counted(summary['users'], 'user')} and {counted(summary['reviews'], 'log row')}"
-        return Outcome(summary, [f"Restored {held}.", *summary["warnings"]])
+        return CommandResult(summary, [f"Restored {held}.", *summary["warnings"]])

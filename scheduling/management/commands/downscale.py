@@ -3,7 +3,7 @@ from typing import Any
 
 from core.domain.days import now_ms
 from core.jobs.queueing import create_job
-from core.management.base import Outcome, SiteCommand
+from core.management.base import CommandResult, SiteCommand
 from core.text.plain import counted
 from scheduling.reading.cycles import is_due, readers
 from scheduling.reading.rule import site_rule
@@ -15,7 +15,7 @@ class Command(SiteCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", nargs="?", help="The user's name. By default, everyone.")
 
-    def run(self, options: dict[str, Any]) -> Outcome:
+    def run(self, options: dict[str, Any]) -> CommandResult:
         users, rule = [self.find_user(options["name"])] if options["name"] else readers(), site_rule()
         counts = [
             self.run_job(create_job(user, "downscale"))["downscaled"]
@@ -23,6 +23,6 @@ class Command(SiteCommand):
             if is_due(user, rule, now_ms())
         ]
         line = f"Ran {counted(len(counts), 'cycle')}, and downscaled {counted(sum(counts), 'card')}."
-        return Outcome(
+        return CommandResult(
             {"downscaled": sum(counts), "cycles": len(counts)}, [line if counts else "No cycle is due."]
         )

@@ -32,7 +32,7 @@ _LAST_HOUR, _LAST_WEEK, _TIME_OF_DAY = Decay(1.0, days=1 / 24), Decay(2.0, days=
 _SHORTEST_GAP_DAYS = 1 / 144
 
 
-class Moment(NamedTuple):
+class ReviewMoment(NamedTuple):
     """The time at which a card is shown, and the log odds of recall that FSRS-6 and FSRS-7 give it then."""
 
     now: float  # The time is in fractional days since the Unix epoch.
@@ -42,7 +42,7 @@ class Moment(NamedTuple):
     fsrs7: float
 
 
-def live_features(context: CardContext, moment: Moment) -> Floats:
+def live_features(context: CardContext, moment: ReviewMoment) -> Floats:
     """Return the features in the order of `priors.LIVE`, which starts with those of `priors.CONTEXT`."""
     learner, now = context.learner, moment.now
     card_gap, note_gap = (
@@ -70,11 +70,11 @@ def live_features(context: CardContext, moment: Moment) -> Floats:
     )
 
 
-def live_log_odds(context: CardContext, moment: Moment, features: Floats) -> float:
+def live_log_odds(context: CardContext, moment: ReviewMoment, features: Floats) -> float:
     return regression.log_odds(context.learner["live"], _base_log_odds(moment), features)
 
 
-def learn(context: CardContext, moment: Moment, features: Floats, rating: int) -> None:
+def learn(context: CardContext, moment: ReviewMoment, features: Floats, rating: int) -> None:
     """Update the coefficients of both context models with the outcome of an answer.
 
     Call this only for an answer given at least one study day after the card's previous answer.
@@ -84,7 +84,7 @@ def learn(context: CardContext, moment: Moment, features: Floats, rating: int) -
     regression.learn(context.learner["live"], _base_log_odds(moment), features, rating > 1)
 
 
-def absorb(context: CardContext, moment: Moment, rating: int, duration_ms: int) -> None:
+def record_answer(context: CardContext, moment: ReviewMoment, rating: int, duration_ms: int) -> None:
     """Add an answer to the records, and set the correction that the card keeps until its next answer."""
     card, now = context.card, moment.now
     if moment.is_first:
@@ -118,7 +118,7 @@ def absorb(context: CardContext, moment: Moment, rating: int, duration_ms: int) 
     _set_correction(card["correction"], context.learner["context"][0], card["features"])
 
 
-def shortfall(learner: Any, now: float) -> tuple[float, float]:
+def excess_lapses(learner: Any, now: float) -> tuple[float, float]:
     """Return the lapses in excess of the expected number in about the last hour, and their variance."""
     residual, variance = total(learner["last_hour"], _LAST_HOUR, now)
     return -residual, variance
@@ -140,7 +140,7 @@ def _set_correction(correction: Floats, coefficients: Floats, features: Floats) 
     )
 
 
-def _record_residual(context: CardContext, moment: Moment, recalled: bool) -> None:
+def _record_residual(context: CardContext, moment: ReviewMoment, recalled: bool) -> None:
     learner, now, expected = context.learner, moment.now, 1 / (1 + exp(-_base_log_odds(moment)))
     residual, weight = recalled - expected, expected * (1 - expected)
     for index in range(len(_RECENT_ANSWERS)):
@@ -157,7 +157,7 @@ def _record_residual(context: CardContext, moment: Moment, recalled: bool) -> No
         add(cluster["residual"], _CLUSTER, now, residual, weight)
 
 
-def _slowness(context: CardContext, moment: Moment, recalled: bool, duration_ms: int) -> float:
+def _slowness(context: CardContext, moment: ReviewMoment, recalled: bool, duration_ms: int) -> float:
     """Return the log of the answer time divided by the learner's usual time, or 0 if the time is unknown.
 
     The usual time is kept separately for first, same-day and later answers, and for passes and lapses. This
@@ -175,7 +175,7 @@ def _slowness(context: CardContext, moment: Moment, recalled: bool, duration_ms:
     return log_time - usual
 
 
-def _base_log_odds(moment: Moment) -> float:
+def _base_log_odds(moment: ReviewMoment) -> float:
     """Return the mean of FSRS-6's and FSRS-7's log odds.
 
     On the day of the previous answer only FSRS-7 is used, because FSRS-6 counts whole days.

@@ -13,7 +13,7 @@ from numba.extending import register_jitable
 
 from core.domain.days import DAY_MS
 from scheduling.memory.context import formulas, priors, records, regression, running_average
-from scheduling.memory.context.formulas import Moment
+from scheduling.memory.context.formulas import ReviewMoment
 from scheduling.memory.context.records import CLUSTER_SIZES, CardContext
 from scheduling.memory.curves import log_odds
 from scheduling.memory.history import UNKNOWN, Floats, History, Ints
@@ -150,7 +150,7 @@ def _run(
         card_context = CardContext(
             learner, cards[card_of[row]], notes[note_of[row]], near[near_of[row]], wide[wide_of[row]]
         )
-        moment = Moment(now[row], is_first[row], waited_days[row], fsrs6[row], fsrs7[row])
+        moment = ReviewMoment(now[row], is_first[row], waited_days[row], fsrs6[row], fsrs7[row])
         if waited_days[row]:
             features, correction = (
                 formulas.live_features(card_context, moment),
@@ -161,5 +161,5 @@ def _run(
             formulas.learn(card_context, moment, features, rating[row])
             if len(kept_features):
                 kept_features[row] = features
-        formulas.absorb(card_context, moment, rating[row], duration_ms[row])
+        formulas.record_answer(card_context, moment, rating[row], duration_ms[row])
     return context, live

@@ -19,7 +19,9 @@ _NONE = -1
 
 
 @compiled
-def run_days(decks: Any, cards: Any, habits: Habits, retention: float, days: int, as_served: bool) -> Floats:
+def run_days(
+    decks: Any, cards: Any, habits: Habits, retention: float, days: int, increasing_intervals: bool
+) -> Floats:
     """Return an array with a row for each field of `simulator.Totals` and a column for each deck.
 
     This function modifies `cards`.
@@ -45,7 +47,7 @@ def run_days(decks: Any, cards: Any, habits: Habits, retention: float, days: int
             if _use_daily_limit(decks, remaining, card.deck, False):
                 totals[_REVIEWS, card.deck] += 1
                 totals[_SECONDS, card.deck] += _review(
-                    decks[card.deck], card, habits, retention, day, as_served
+                    decks[card.deck], card, habits, retention, day, increasing_intervals
                 )
                 _link(due_on, card.due_day, next_card, index)
             else:
@@ -102,12 +104,14 @@ def _learn(deck: Any, card: Any, habits: Habits, retention: float, day: int) -> 
 
 
 @compiled
-def _review(deck: Any, card: Any, habits: Habits, retention: float, day: int, as_served: bool) -> float:
+def _review(
+    deck: Any, card: Any, habits: Habits, retention: float, day: int, increasing_intervals: bool
+) -> float:
     waited, shortest = float(max(0, day - card.last_day)), 1
     rating = _draw_rating(card, habits.passing) if _random(card) < recall(deck, card, waited) else 1
     memory = card.stability, card.difficulty, card.slow, card.fast, card.difficulty7
     # As in the app, each passing button gives a longer interval than the button before it.
-    for worse in range(2, rating if as_served else 0):
+    for worse in range(2, rating if increasing_intervals else 0):
         answer(deck, card, worse, waited)
         shortest = max(shortest, _whole_days(days_until(deck, card, retention))) + 1
         card.stability, card.difficulty, card.slow, card.fast, card.difficulty7 = memory

@@ -58,11 +58,11 @@ def simulate(
     days: int,
     runs: int = 1,
     seed: int = 0,
-    as_served: bool = True,
+    increasing_intervals: bool = True,
 ) -> Totals:
     """Return the mean totals of `runs` simulations.
 
-    With `as_served`, each passing button gives a longer interval than the one before, as in the app. Without
+    With `increasing_intervals`, each passing button gives a longer interval than the one before, as in the app. Without
     it, Good may give the same interval as Hard, as in fsrs-rs.
     """
     from scheduling.memory.simulation.kernel import run_days  # Importing numba takes over a second.
@@ -71,7 +71,7 @@ def simulate(
     for _ in range(runs):
         copy = cards.copy()
         copy["random_state"] = random.integers(2**63, size=len(cards))
-        totals.append(run_days(table, copy, habits, retention, days, as_served))
+        totals.append(run_days(table, copy, habits, retention, days, increasing_intervals))
     return Totals(*np.mean(totals, axis=0))
 
 

@@ -11,7 +11,7 @@ from core.accounts import links
 from core.accounts.services import change_settings, create_user
 from core.domain.days import DAY_MS, now_ms
 from core.jobs.queueing import create_job
-from core.management.base import Outcome, SiteCommand
+from core.management.base import CommandResult, SiteCommand
 from core.models import Import, Review, User
 from core.writes.writer import writing
 from scheduling.reading.accessing import Report, record_accesses
@@ -27,7 +27,7 @@ class Command(SiteCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         pass
 
-    def run(self, options: dict[str, Any]) -> Outcome:
+    def run(self, options: dict[str, Any]) -> CommandResult:
         user = User.objects.filter(is_simulated=True).first() or self._make_learner()
         if not user.active_parameters:
             self.run_job(create_job(user, "optimize"))
@@ -37,7 +37,7 @@ class Command(SiteCommand):
             "With the server running, open this link. It works once:",
             url,
         ]
-        return Outcome({"username": user.username, "login_url": url}, lines)
+        return CommandResult({"username": user.username, "login_url": url}, lines)
 
     def _make_learner(self) -> User:
         now = now_ms()

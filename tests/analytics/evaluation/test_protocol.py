@@ -9,7 +9,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 from analytics.evaluation.backtest import BenchmarkBacktester
 from analytics.evaluation.catalogue import MODELS
 from analytics.evaluation.confidence_intervals import mean_intervals
-from analytics.evaluation.protocol import TooLittleHistory, prepared
+from analytics.evaluation.protocol import TooLittleHistory, prepare_history
 from analytics.evaluation.scoring import score
 from analytics.evaluation.summary import summarise
 from scheduling.memory import metrics
@@ -32,7 +32,9 @@ def backtester():
         rating=log["rating"],
         phase=np.where(log["elapsed_days"] < 0, 0, 2),
     )
-    return BenchmarkBacktester(prepared(replace(history, day=np.cumsum(history.day)), outlier_filter=True))
+    return BenchmarkBacktester(
+        prepare_history(replace(history, day=np.cumsum(history.day)), outlier_filter=True)
+    )
 
 
 def scored(backtester, name):
@@ -65,7 +67,7 @@ def test_fitted_models_score_no_worse_than_upstream(backtester, name, theirs):
 def test_our_fsrs6_does_no_worse_than_ankis_optimiser_on_real_learners(outlier_filter):
     losses = []
     for letter in "abcdef":
-        held_out = BenchmarkBacktester(prepared(real_history(letter), outlier_filter=outlier_filter))
+        held_out = BenchmarkBacktester(prepare_history(real_history(letter), outlier_filter=outlier_filter))
         recalled = held_out.history.recalled[held_out.rows]
         losses.append(
             [
@@ -79,11 +81,11 @@ def test_our_fsrs6_does_no_worse_than_ankis_optimiser_on_real_learners(outlier_f
 
 def test_a_small_collection_is_refused_with_the_cause():
     small = history_of([(card, day, 3) for card in range(10) for day in (0, 2)])
-    assert len(prepared(small, outlier_filter=False).targets) == 10
+    assert len(prepare_history(small, outlier_filter=False).targets) == 10
     with pytest.raises(TooLittleHistory, match="outlier filter leaves 0 of 10"):
-        prepared(small, outlier_filter=True)
+        prepare_history(small, outlier_filter=True)
     with pytest.raises(TooLittleHistory, match="first answer is missing"):
-        prepared(replace(small, phase=np.full(20, 2)), outlier_filter=False)
+        prepare_history(replace(small, phase=np.full(20, 2)), outlier_filter=False)
 
 
 def test_bootstrap_intervals_agree_with_scipys():

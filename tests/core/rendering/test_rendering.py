@@ -4,7 +4,7 @@ import anki.collection  # noqa: F401  (`anki.cards` can be imported only after t
 import pytest
 from anki.cards import Card
 
-from core.rendering.cards import CardFacts, card_ordinals, render_card
+from core.rendering.cards import CardDetails, card_ordinals, render_card
 from core.rendering.layout import Layout, Template
 from core.rendering.references import media_names
 from core.vocabulary import NoteKind
@@ -24,12 +24,12 @@ def layout(*sides, kind=NoteKind.NORMAL):
 
 def cloze(text, ord=0):
     return render_card(
-        layout("{{cloze:A}}", "{{cloze:A}}", kind=NoteKind.CLOZE), [text, "", ""], CardFacts(ord)
+        layout("{{cloze:A}}", "{{cloze:A}}", kind=NoteKind.CLOZE), [text, "", ""], CardDetails(ord)
     )
 
 
 def question(template, *values):
-    return render_card(layout(template, ""), [*values, "", ""][:3], CardFacts()).question
+    return render_card(layout(template, ""), [*values, "", ""][:3], CardDetails()).question
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_cloze_deletions_with_braces_end_at_the_intended_delimiter(text, questio
 def test_a_sound_in_a_cloze_has_no_player_and_front_side_sounds_do_not_autoplay():
     assert "data-sound" not in cloze("{{c1::[sound:a.mp3]}}").question
     card = render_card(
-        layout("{{A}}", "{{FrontSide}}{{B}}"), ["[sound:a.mp3]", "[sound:b.mp4]", ""], CardFacts()
+        layout("{{A}}", "{{FrontSide}}{{B}}"), ["[sound:a.mp3]", "[sound:b.mp4]", ""], CardDetails()
     )
     assert (
         card.answer.count("data-sound"),
@@ -116,7 +116,7 @@ def test_many_unclosed_delimiters_are_rendered_quickly_as_text(piece):
     # If the renderer rescanned the text from each opening delimiter, this test would take hours.
     text = piece * 50_000
     template = text.replace("{{", "{") + "{{furigana:A}}{{text:A}}{{cloze:A}}"
-    card = render_card(layout(template, "", kind=NoteKind.CLOZE), ["{{c1::x}}" + text, "", ""], CardFacts())
+    card = render_card(layout(template, "", kind=NoteKind.CLOZE), ["{{c1::x}}" + text, "", ""], CardDetails())
     assert len(card.question) >= len(text) // 2
     assert media_names(text) <= {"url"}
 
@@ -194,7 +194,7 @@ def test_random_templates_generate_the_same_cards_and_text_as_anki(tmp_path, kin
                 ), (our_layout, note.fields)
                 for card in cards:
                     sides, anki_sides = (
-                        render_card(our_layout, note.fields, CardFacts(card.ord, " ".join(note.tags))),
+                        render_card(our_layout, note.fields, CardDetails(card.ord, " ".join(note.tags))),
                         card.render_output(),
                     )
                     assert bool(sides.problem) == ("More information" in anki_sides.question_text), (

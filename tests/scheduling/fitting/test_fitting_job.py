@@ -131,7 +131,7 @@ def test_going_back_replays_the_cards_and_a_running_fit_does_not_override_it(ali
     comparison = job.compare_models
     monkeypatch.setattr(
         job,
-        "hold_contest",
+        "compare_models",
         lambda *a: alice.post(f"parameter-sets/{pasted['id']}/activate/") and comparison(*a),
     )
     assert "they stay" in alice.run("optimize")["reason"]
@@ -262,7 +262,7 @@ def test_imported_history_can_be_dated_again(alice):
 
     assert all(review.study_day == alice.user.calendar.day_of(review.at_ms) for review in alice.reviews)
     card = alice.cards.filter(deck__name="General").latest("reps")
-    assert card.stability == replayed(Scheduler(), card, histories([card.pk])[card.pk]).memory.stability
+    assert card.stability == replayed(Scheduler(), card, histories([card.pk])[card.pk]).fsrs6.stability
 
 
 def test_a_pin_without_a_fit_keeps_imported_weights_and_ends_without_a_trace(alice, admin):

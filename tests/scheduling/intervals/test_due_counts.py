@@ -51,6 +51,7 @@ def test_the_counts_follow_every_write_without_reading_all_cards_again(alice, bo
     before = checked_counts(alice)
     for number, step in enumerate(steps):
         step()
-        assert (after := checked_counts(alice)) != before, f"step {number} changed nothing"
+        after = checked_counts(alice)
+        assert after != before, f"step {number} changed nothing"
         before = after
     assert full_reads.count("alice") == 1

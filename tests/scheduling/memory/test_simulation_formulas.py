@@ -23,4 +23,4 @@ def test_the_compiled_formulas_match_the_scheduler(scheduler):
                 scheduler.days_until(state, 0.87), rel=0.002, abs=0.001
             )
             formulas.answer(deck, card, rating, days)
-            state = scheduler.after_waiting(state, days, rating)
+            state = scheduler.state_after_hypothetical_answer(state, days, rating)

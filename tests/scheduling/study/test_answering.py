@@ -74,7 +74,7 @@ def test_answers_at_the_same_moment_count_once(alice, same_key):
         try:
             return answer_card(
                 alice.user, card, Answer(Rating.GOOD, key if same_key else uuid4(), 0), now_ms=now_ms()
-            ).pk
+            ).review.pk
         except Conflict:
             return None
         finally:

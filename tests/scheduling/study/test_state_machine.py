@@ -22,7 +22,7 @@ def snapshot():
         for kind in rows
         for row in rows[kind]
         for name, value in row.items()
-        if name != "version"
+        if name not in ("version", "revision")
     }
 
 

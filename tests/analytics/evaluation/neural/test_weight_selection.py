@@ -7,7 +7,7 @@ from analytics.evaluation.catalogue import MODELS
 from analytics.evaluation.neural.fingerprints import all_fingerprints, stored_fingerprints
 from analytics.evaluation.neural.store import read_weights
 from analytics.evaluation.neural.weight_selection import BUILT_IN_FOLDERS, WeightSelection
-from analytics.evaluation.protocol import prepared
+from analytics.evaluation.protocol import prepare_history
 from analytics.evaluation.sources import read_history
 from core.domain.days import DAY_MS
 from core.domain.errors import UserError
@@ -58,7 +58,7 @@ def test_built_in_weights_list_their_training_logs_and_a_new_learner_gets_the_sh
 
 def test_the_public_logs_are_recognised_also_in_the_files_that_they_came_from():
     def source(history):
-        selection = WeightSelection(prepared(history, outlier_filter=False))
+        selection = WeightSelection(prepare_history(history, outlier_filter=False))
         [found] = {selection.source(network) for network in NETWORKS}
         return found
 
