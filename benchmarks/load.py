@@ -22,11 +22,12 @@ from uuid import uuid4
 import psutil
 
 from benchmarks.generator import write_package
+from benchmarks.study_page import PAGE_LIMITS
 from tests.support.deployment import Deployment
 from tests.support.services import Postgres, Redis
 from tests.support.site import Site, wait_for
 
-CARDS = 100  # Each with ten reviews: enough to fit a model.
+CARDS = 100  # Each card has ten reviews, which is enough to fit a model.
 KINDS = ["serve", "gunicorn"]
 _HEADER = (
     "Learners | Model | Client | A second | Median | p95 | CPU, web + database | Sent, acknowledged, stored"
@@ -37,7 +38,7 @@ _PARTS = {"postgres": "database", "redis": "broker", "celery": "workers", "srswe
 class Load(NamedTuple):
     learners: int
     is_fitted: bool
-    in_browser: bool = False  # The study page also checks its queue after each answer.
+    in_browser: bool = False  # The study page asks for several cards of the queue with each answer.
 
     def __str__(self) -> str:
         model, client = "context" if self.is_fitted else "default", "page" if self.in_browser else "API"
@@ -46,7 +47,6 @@ class Load(NamedTuple):
 
 LOADS = [Load(200, False), Load(60, True, in_browser=True), Load(100, True), Load(200, True)]
 EVERY_S, ROUNDS = 5, 12
-_PAGE_LIMITS = [60, *[3] * 20]  # As in static/js/study/queue.js.
 
 
 class Timing(NamedTuple):
@@ -56,7 +56,7 @@ class Timing(NamedTuple):
 
 @contextmanager
 def running(kind: str, folder: Path) -> Iterator[tuple[Site, list[int]]]:
-    """The site, not yet started, and the processes that are not children of this one."""
+    """Yield the site, not yet started, and the ids of its processes that are not children of this one."""
     (folder := folder / kind).mkdir()
     with ExitStack() as stack:
         if kind == "gunicorn":
@@ -103,24 +103,23 @@ def study(url: str, token: str, times: list[float], in_browser: bool) -> list[Ti
 
     time.sleep(max(0.0, times[0] - time.monotonic()))
     card = request("study/next/")["card"]
-    limits = islice(cycle(_PAGE_LIMITS), chance.randrange(len(_PAGE_LIMITS)), None)
+    limits = islice(cycle(PAGE_LIMITS), chance.randrange(len(PAGE_LIMITS)), None)
     for due in times[1:]:
         time.sleep(max(0.0, due - time.monotonic()))
         answer = {
             "rating": chance.choices([1, 3], [1, 9])[0],
             "key": str(uuid4()),
             "version": card["version"],
+            "limit": next(limits) if in_browser else 1,
         }
         reply = request(f"cards/{card['id']}/answer/", answer | {"offer": card["offer"], "duration_ms": 5000})
         timings.append(Timing(time.monotonic() - due, reply is not None))
         card = (reply or {}).get("next") or request("study/next/")["card"]
-        if in_browser:
-            request(f"study/next/?limit={next(limits)}")
     return timings
 
 
 def usage(others: list[int]) -> dict[str, tuple[float, float]]:
-    """CPU seconds so far and megabytes of memory, for each part of the site."""
+    """Return the CPU seconds used so far and the megabytes of memory, for each part of the site."""
     roots = [psutil.Process(pid) for pid in others]
     parts: dict[str, tuple[float, float]] = {}
     for process in [*roots, *(child for root in (psutil.Process(), *roots) for child in root.children(True))]:

@@ -14,6 +14,7 @@ from core.models import Group
 from tests.faults.fatal import few_models
 from tests.support.files import ANKI
 from tests.support.learner import AGAIN, Learner
+from tests.upgrades import unfinished
 from tests.upgrades.stored import RELEASES, ROUTES, reply, schema
 
 
@@ -60,5 +61,18 @@ def test_record(transactional_db, clock, tmp_path):
     replies = {route: reply(ada.client, route) for route in ROUTES}
     for outdated in RELEASES.glob("*/openapi.json.gz"):  # Only the last release's API is promised.
         outdated.unlink()
-    for name, content in (("replies", replies), ("openapi", schema())):
-        (folder / f"{name}.json.gz").write_bytes(gzip.compress(json.dumps(content).encode(), mtime=0))
+    write_json(folder, "replies", replies)
+    write_json(folder, "openapi", schema())
+
+
+def test_record_unfinished_work(transactional_db, clock, client, tmp_path):
+    ada, admin = Learner("ada", zone="Europe/Berlin"), Learner("admin", is_admin=True)
+    unfinished.leave_things_to_undo(ada, admin, tmp_path)
+    unfinished.leave_jobs(ada, admin, client)
+    folder = RELEASES / version("srsweb")
+    write_backup(folder / "unfinished.zip")
+    write_json(folder, "undone", unfinished.undo_everything(ada))
+
+
+def write_json(folder, name, content):
+    (folder / f"{name}.json.gz").write_bytes(gzip.compress(json.dumps(content).encode(), mtime=0))

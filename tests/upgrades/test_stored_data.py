@@ -6,14 +6,19 @@ from zipfile import ZipFile
 import pytest
 from django.apps import apps
 from django.core.management import call_command
+from django.utils.html import escape
 from pytest import approx
 
 from core.accounts import links
 from core.backups.schema import known_migrations
-from core.models import Change, User
+from core.jobs.running import run_job
+from core.models import Change, Job, User
+from scheduling.fitting.parameter_sets import needs_rebuild
+from scheduling.models import Fit
 from tests.support.learner import Learner
 from tests.upgrades.changelog import breaks_since
 from tests.upgrades.stored import recorded, releases, reply
+from tests.upgrades.unfinished import QUEUED_KINDS, undo_everything
 
 PAGES = (
     "/ /study/ /browse/ /changes/ /plans/ /fading/ /import/ /dashboard/ /dashboard/model/ /dashboard/models/"
@@ -41,6 +46,40 @@ def check_reads_as_it_did(release, client):
             check_holds(reply(client, route), old, route, dropped)
 
 
+def stored_rows(backup, table):
+    columns, *values = map(json.loads, ZipFile(backup).read(f"tables/{table}.jsonl").splitlines())
+    return [dict(zip(columns, row, strict=True)) for row in values]
+
+
+def rows_after_migrating(backup):
+    """Return how many rows each table must have. Migrations have moved some data to other tables."""
+    rows = json.loads(ZipFile(backup).read("backup.json"))["rows"]
+    if "core_importchange" in rows:  # Release 0.1.0 made this backup.
+        jobs, reviews, overwrites = (
+            stored_rows(backup, f"core_{name}") for name in ("job", "review", "importchange")
+        )
+        rows["core_heartbeat"], rows["core_changefeed"] = rows["core_pulse"], rows["core_user"]
+        rows["scheduling_fit"] = sum((job["kind"], job["status"]) == ("optimize", "done") for job in jobs)
+        rows["core_siblingburial"] = sum(len((row["before"] or {}).get("buried", [])) for row in reviews)
+        rows["core_change"] += len({row["made_by_id"] for row in overwrites})
+        rows["core_changepart"] += len(
+            {(row["made_by_id"], row["model"], *sorted(row["after"])) for row in overwrites}
+        )
+    return rows
+
+
+def check_context_is_as_stale_as_it_was(backup, user):
+    [context] = stored_rows(backup, "scheduling_learnercontext")
+    if "is_stale" in context:  # Release 0.1.0 stored this as a flag.
+        assert needs_rebuild(user) == context["is_stale"]
+
+
+@pytest.fixture
+def unfinished_site(release, transactional_db, clock, settings, tmp_path):
+    settings.DATA_DIR, settings.MEDIA_ROOT = tmp_path, tmp_path / "files"
+    call_command("restore", release / "unfinished.zip")
+
+
 @pytest.mark.parametrize("release", releases(), ids=lambda folder: folder.name)
 def test_a_released_database_migrates_and_all_of_it_is_read(
     release, transactional_db, clock, client, settings, tmp_path, export
@@ -51,11 +90,13 @@ def test_a_released_database_migrates_and_all_of_it_is_read(
 
     call_command("restore", release / "site.zip")
 
+    expected = rows_after_migrating(release / "site.zip")
     for model in apps.get_models(include_auto_created=True):
-        if model._meta.app_label not in ("auth", "contenttypes"):  # Django's lists of models.
-            assert len(model._base_manager.all()) == manifest["rows"].get(model._meta.db_table, 0), model
+        if model._meta.app_label not in ("auth", "contenttypes"):  # These list Django's models.
+            assert len(model._base_manager.all()) == expected.get(model._meta.db_table, 0), model
     ada = Learner("ada")
     check_reads_as_it_did(release, ada.client)
+    check_context_is_as_stale_as_it_was(release / "site.zip", ada.user)
     client.get(links.login_url(ada.user))
     assert {client.get(page).status_code for page in PAGES.split()} == {200}
     assert sum(name.isdecimal() for name in ZipFile(export(ada, "package")).namelist()) == 8
@@ -64,7 +105,37 @@ def test_a_released_database_migrates_and_all_of_it_is_read(
     assert asked == ({"ada"} if release.name == "0.1.0" else set())  # The admin imported nothing.
 
     assert not ada.search("-flag:7")
-    ada.undo({"id": Change.objects.latest("pk").pk})
+    ada.undo({"id": Change.objects.without_imports().latest("pk").pk})
     assert len(ada.search("flag:7")) == 1  # That one came with it from Anki.
     assert ada.answer(ada.cards.filter(reps__gt=3).earliest("pk").pk)["review"]["predicted"]
     ada.finish_jobs()
+
+
+@pytest.mark.parametrize("release", releases(), ids=lambda folder: folder.name)
+def test_undo_records_of_a_release_undo_as_they_did_there(release, unfinished_site):
+    old, new = recorded(release, "undone"), undo_everything(Learner("ada"))
+    assert [(step, list(rows)) for step, rows in new.items()] == [
+        (step, list(rows)) for step, rows in old.items()
+    ]
+    check_holds(new, old, "undone", dropped=set())
+    assert (
+        Change.objects.exclude(made_by_import=None).get(undone=True).left == 1
+    )  # The learner edited a note.
+
+
+@pytest.mark.parametrize("release", releases(), ids=lambda folder: folder.name)
+def test_jobs_that_a_release_queued_still_run(release, unfinished_site, client):
+    ada, importing, leaving = Learner("ada"), Learner("importing"), User.objects.get(username="leaving")
+    assert list(User.objects.filter(is_leaving=True)) == [leaving]
+    client.get(links.login_url(ada.user))
+    [fit] = Fit.objects.owned_by(ada.user)
+    assert fit.reason == Job.objects.get(owner=ada.user, kind="optimize", status="done").result["reason"]
+    assert escape(fit.reason) in client.get("/dashboard/model/").text
+    check_context_is_as_stale_as_it_was(release / "unfinished.zip", ada.user)
+
+    assert set(ada.finish_jobs()) == {*QUEUED_KINDS, "apply_retention", "export"}
+    assert Fit.objects.owned_by(ada.user).count() >= 3
+    assert importing.finish_jobs() == ["import"]
+    assert importing.cards.count() == 82
+    run_job(Job.objects.get(owner=leaving).pk)
+    assert not User.objects.filter(username="leaving").exists()

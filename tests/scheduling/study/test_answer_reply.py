@@ -1,0 +1,30 @@
+"""An answer's reply carries the queue, so that the study page needs no second request."""
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from tests.support.learner import AGAIN, EASY
+
+
+def test_the_reply_holds_what_study_next_would_send(alice):
+    cards, _ = [alice.new_card() for _ in range(5)], alice.new_card("Other")
+    query = {"deck": alice.deck(), "limit": 3, "have": alice.card(cards[2])["content_stamp"]}
+    reply, queue = alice.answer(cards[0], AGAIN, **query), alice.get("study/next/", **query)
+    assert queue == {"card": reply["next"]} | {key: reply[key] for key in ("upcoming", "counts", "finish")}
+    assert [(card["id"], "question" in card) for card in reply["upcoming"]] == [
+        (cards[2], False),
+        (cards[3], True),
+    ]
+
+
+def test_the_last_answer_brings_the_days_summary(alice):
+    reply = alice.answer(alice.new_card(), EASY)
+    assert (reply["next"], reply["upcoming"], reply["finish"]["answers"]) == (None, [], 1)
+
+
+def test_decks_presets_plans_and_retention_are_read_once(alice):
+    card, _ = alice.new_card(), alice.new_card("Other")
+    with CaptureQueriesContext(connection) as queries:
+        alice.answer(card, limit=10)
+    for table in ("core_deck", "core_preset", "scheduling_studyplan", "scheduling_retentionrule"):
+        assert sum(f'FROM "{table}" ' in query["sql"].partition("WHERE")[0] for query in queries) == 1, table
