@@ -1,6 +1,7 @@
-"""What the downscale would do to graded cards: python -m benchmarks.downscale LOG…
+"""Measures what the downscale would do to graded cards: python -m benchmarks.downscale LOG…
 
-FSRS-6's stability is lowered in every cycle that a card sits out. Losses are held out, outlier filter off.
+FSRS-6's stability is lowered for every cycle in which a card is not reviewed. The log losses are measured on
+held-out reviews, without the outlier filter.
 """
 
 import sys
@@ -22,7 +23,9 @@ from tests.support.files import UTC_4
 
 
 class Refitted(Fsrs6):
-    """Its weights are fitted with the downscale in place, so they can make up for it."""
+    """FSRS-6 with the downscale, and with weights fitted under the downscale so that they can compensate for
+    it.
+    """
 
     @classmethod
     def features(cls, history: History) -> list[tuple[Step, Floats]]:
@@ -44,7 +47,8 @@ class Refitted(Fsrs6):
 
     @classmethod
     def objective(cls, history: History, sample_weights: Floats) -> Objective:
-        return Model.objective.__func__(cls, history, sample_weights)  # The kernel knows no downscale.
+        # The generic objective is used, because FSRS-6's compiled kernel does not apply the downscale.
+        return Model.objective.__func__(cls, history, sample_weights)
 
 
 class Downscaled(Refitted):

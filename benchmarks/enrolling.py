@@ -1,4 +1,4 @@
-"""Fills the site of the load benchmark. It runs inside `srsweb shell`."""
+"""Creates the learners for the load benchmark. This module runs inside `srsweb shell`."""
 
 import json
 from pathlib import Path
@@ -26,8 +26,9 @@ def enrol(package: str, learners: int) -> None:
 
 
 def fit_everyone() -> None:
-    """All have much the same history, so one is fitted and the others take its weights."""
-    User.objects.update(scheduler="context")  # The costliest at each answer.
+    """Fit the first learner and copy the weights to the others, whose histories are nearly the same."""
+    # The context model is chosen because it takes the most work for each answer.
+    User.objects.update(scheduler="context")
     first, *others = User.objects.order_by("pk")
     run_job(create_job(first, "optimize").pk)
     weights = ParameterSet.objects.get(pk=User.objects.get(pk=first.pk).active_parameters_id or 0)
@@ -41,7 +42,9 @@ def fit_everyone() -> None:
 
 
 def bytes_a_review() -> int:
-    """Of the whole database, with cards, notes and indexes."""
+    """Return the size of the whole database, including cards, notes and indexes, divided by the number of
+    reviews.
+    """
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
             cursor.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")

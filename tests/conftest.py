@@ -17,7 +17,10 @@ from tests.support.write_guard import guard  # noqa: E402
 
 
 def pytest_collection_finish():
-    """The imported modules stay to the end, so the garbage collector need not go through them each time."""
+    """Exclude the objects created so far from garbage collection.
+
+    They belong to imported modules and live until the end, so scanning them would only waste time.
+    """
     gc.freeze()
 
 
@@ -29,14 +32,17 @@ def guarded_writes():
 
 @pytest.fixture
 def clock():
-    """Stopped at the moment that the Anki fixtures describe: 10:00 in Berlin on 2026-04-15."""
+    """Freeze time at the moment that the Anki fixtures describe: 10:00 in Berlin on 2026-04-15."""
     with time_machine.travel(datetime.fromisoformat(EXPECTED["as_of"]).timestamp(), tick=False) as traveller:
         yield traveller
 
 
 @pytest.fixture
 def first_ids(db):
-    """Card and note ids seed the fuzz and the queue's order, so they must not depend on earlier tests."""
+    """Reset the id sequences of cards and notes.
+
+    These ids seed the interval fuzz and the queue's order, so they must not depend on earlier tests.
+    """
     sequences = [{"table": model._meta.db_table, "column": "id"} for model in (Card, Note)]
     if not Card.objects.exists() and not Note.objects.exists():
         with connection.cursor() as cursor:
@@ -67,7 +73,7 @@ def site(tmp_path):
 
 @pytest.fixture
 def empty_site(tmp_path):
-    """Without tables, and without a data folder."""
+    """Yield a site that has no database tables and no data folder yet."""
     with fresh_site(tmp_path, migrated=False) as site:
         yield site
 

@@ -1,11 +1,12 @@
-"""A pytest plugin that says which tests are slow, which use a database, and which share a process."""
+"""A pytest plugin that marks slow tests and database tests, and groups the tests that share a process."""
 
 from pathlib import Path
 
 import pytest
 
 _TESTS = Path(__file__).parent
-# All tests in these are `slow`. `--quick` does not even import them, so it needs none of their libraries.
+# All tests under these paths are marked `slow`. `--quick` does not import them, so it needs none of their
+# libraries.
 SLOW_FILES = [
     "analytics/evaluation/neural",
     "analytics/test_pretrain_command.py",
@@ -24,7 +25,8 @@ SLOW_FILES = [
     "srsweb/test_platforms.py",
     "srsweb/test_serving.py",
 ]
-# These mostly wait for a timeout. They run one after another in a process of their own, beside the others.
+# These tests mostly wait for timeouts. They run one after another in one process, in parallel with the other
+# tests.
 _WAITING_FILES = ["faults", "srsweb/test_deployment.py"]
 _DATABASE_FIXTURES = {"db", "transactional_db", "site", "empty_site"}
 
@@ -37,7 +39,8 @@ def pytest_ignore_collect(collection_path, config):
     return True if config.getoption("quick") and _is_in(collection_path, SLOW_FILES) else None
 
 
-@pytest.hookimpl(tryfirst=True)  # Before `-m` selects, and before xdist reads the groups.
+# This hook must add its marks before `-m` selects tests and before xdist reads the groups.
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     for item in items:
         if _DATABASE_FIXTURES & set(item.fixturenames) or item.get_closest_marker("django_db"):
@@ -52,7 +55,10 @@ def pytest_collection_modifyitems(config, items):
 
 
 def _group_of(item):
-    """Tests of one group run in one process, and so start their server or browser once."""
+    """Return the test's xdist group.
+
+    A group runs in one process, so its server or browser starts only once.
+    """
     if _is_in(item.path, _WAITING_FILES):
         return "waiting"
     if _is_in(item.path, ["engines"]) and "browser" in item.fixturenames:

@@ -1,4 +1,4 @@
-"""The product's settings, with a throw-away data folder. Also used by mypy and the migrations check."""
+"""The product's settings with a temporary data folder, for the tests, mypy and the migrations check."""
 
 import atexit
 import os
@@ -8,11 +8,12 @@ from pathlib import Path
 
 os.environ["SRSWEB_DATA_DIR"] = tempfile.mkdtemp(prefix="srsweb-test-")
 atexit.register(shutil.rmtree, os.environ["SRSWEB_DATA_DIR"], ignore_errors=True)
-# Only the TEST_ variables count, so that tests can never reach a real site's database or broker.
+# Only the TEST_ variables are used, so that tests can never reach a real site's database or broker.
 for name in ("DATABASE_URL", "CELERY_BROKER_URL"):
     os.environ[name] = os.environ.get(f"TEST_{name}", "")
 os.environ.pop("SRSWEB_BASE_URL", None)
-# For this process and those that it starts: each compiles a network once, and none takes every core.
+# This process and its children share a cache of compiled JAX networks, and each uses one BLAS thread so that
+# it does not take every core.
 os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache" / "jax"))
 os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -20,9 +21,11 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 from srsweb.settings import *  # noqa: E402, F403
 from srsweb.settings import DATA_DIR, DATABASES  # noqa: E402
 
-tempfile.tempdir = None  # The tests' own folders do not belong in the data folder.
+# The product's settings move temporary files into the data folder. The tests use the system's default.
+tempfile.tempdir = None
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}  # A file, so that threads share it.
-# Otherwise each test client would begin by listing every static file. Real servers keep the default.
+    # The test database is a file, so that several threads can share it.
+    DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
+# Without this, each test client would first list every static file. Real servers keep the default.
 WHITENOISE_AUTOREFRESH = True
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,4 +1,4 @@
-"""A user of a running site, over one kept-alive connection."""
+"""An API client for one user of a running site. It sends all requests over one keep-alive connection."""
 
 import json
 from http.client import HTTPConnection
@@ -12,7 +12,7 @@ from benchmarks.collection.timing import seconds
 from benchmarks.generator import TOP_DECK
 from tests.support.site import Site
 
-DAILY_LIMIT = 200  # Anki's default, which the generated package brings.
+DAILY_LIMIT = 200  # This is Anki's default daily review limit, which the generated package also has.
 _BOUNDARY = uuid4().hex
 
 
@@ -46,7 +46,7 @@ class Learner:
         return json.loads(self.request(method, f"/api/v1/{path}", json.dumps(data).encode()))
 
     def resume(self) -> None:
-        """After a pause, in which the server may have closed the connection, and the next card changed."""
+        """Drop the connection and the cached next card, because both may be stale after a pause."""
         self._connection.close()
         self._card = None
 
@@ -54,7 +54,7 @@ class Learner:
         return str(urlsplit(self.site.json("loginlink", self.name)["login_url"]).path)
 
     def upload(self, package: Path) -> None:
-        """The worker imports it, and then optimises."""
+        """Upload the package. A worker then imports it and fits the learner's model."""
         part = (
             f'--{_BOUNDARY}\r\nContent-Disposition: form-data; name="file"; filename="{package.name}"\r\n\r\n'
         )
@@ -71,7 +71,10 @@ class Learner:
         self.api(f"decks/{deck['id']}/", {"reviews_per_day": self._answered + more}, "PATCH")
 
     def answer(self) -> float:
-        """Times one request, which grades a card and brings the next."""
+        """Answer one card and return the seconds that the request took.
+
+        The reply also contains the next card.
+        """
         card, self._card = self._card or self.api("study/next/")["card"], None
         assert card, "No card is left to study."
         self._answered += 1

@@ -13,7 +13,7 @@ _numbers = itertools.count()
 
 @pytest.fixture(scope="module")
 def browser():
-    # srsweb.test stands for a home network, where plain HTTP is not a secure context.
+    # The host srsweb.test simulates a home network, where plain HTTP is not a secure context.
     flags = ["--disable-quic", "--host-resolver-rules=MAP srsweb.test 127.0.0.1"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium_path(), args=flags)
@@ -29,7 +29,10 @@ def running_site(browser, tmp_path_factory):
 
 @pytest.fixture
 def visit(browser, running_site):
-    """Makes a visitor, by default logged in as a new user. Their console must stay free of errors."""
+    """Yield a function that creates a `Visitor`, by default logged in as a new user.
+
+    The test fails if a visitor's browser console shows an unexpected error.
+    """
     visitors = []
 
     def make(*, logged_in=True, **options):

@@ -13,7 +13,10 @@ from tests.support.site import wait_for
 
 @pytest.fixture
 def study(visit, tmp_path):
-    """Opens the study page with only the named fixture notes in the queue, as new cards in that order."""
+    """Return a function that opens the study page with only the named fixture notes in the queue.
+
+    The notes appear as new cards, in the order given.
+    """
 
     def start(*keys, models=None, sql="", media=None, **options):
         only = "update notes set usn = -1;"
@@ -176,7 +179,8 @@ def test_a_hostile_card_gets_nowhere(study):
         where = {"outside": f"http://127.0.0.1:{outside.getsockname()[1]}"}
         visitor, page = study("script", "basic", models=templates(HOSTILE % where, ESCAPE % where))
 
-        expect(visitor.button("Good")).to_be_visible()  # Showing the answer is all that it can do.
+        # The card's forged key presses can reveal the answer, but must not grade the card.
+        expect(visitor.button("Good")).to_be_visible()
         expect(visitor.card.locator("#out")).to_contain_text("navigate")
         assert set(json.loads(visitor.card.locator("#out").inner_text()).values()) == {"refused"}
         visitor.card.evaluate("() => { setTimeout(leave) }")
@@ -199,4 +203,4 @@ def test_every_fixture_card_shows_without_an_error(visit):
     for _ in range(visitor.api("study/next/")["counts"]["new"]):
         move_on(visitor)
     expect(visitor.page.locator("#finish")).to_contain_text("Done for now")
-    visitor.expect_errors("404")  # One picture is missing on purpose.
+    visitor.expect_errors("404")  # The fixture deliberately refers to one missing picture.

@@ -68,7 +68,8 @@ def test_writing_a_cloze_note_with_formatting_media_and_tags(visit):
     )
     page.keyboard.type("{{c1::Twice}}")
     expect(page.get_by_text("You have a note with the same Text already")).to_be_visible()
-    visitor.expect_errors("inline event handler")  # Chromium reports the pasted one, although it is inert.
+    # Chromium reports the pasted `onclick` handler as a policy violation, although the handler never runs.
+    visitor.expect_errors("inline event handler")
 
 
 def test_the_editor_runs_no_card_code_and_sends_only_what_was_changed(visit):

@@ -82,4 +82,4 @@ def test_a_learner_reads_a_fit_pins_a_model_reschedules_and_goes_back(visit, run
     page.goto("/dashboard/model/")
     visitor.button("Use these").click()
     expect(page.get_by_role("heading", name="FSRS-6 schedules your cards")).to_be_visible()
-    visitor.expect_errors("404")  # The fixture names a picture that it lacks.
+    visitor.expect_errors("404")  # The fixture deliberately refers to one missing picture.

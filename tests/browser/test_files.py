@@ -93,4 +93,5 @@ def test_someone_takes_everything_and_leaves(visit):
     visitor.button("Delete my account").click()
 
     expect(page.get_by_text("Your account is closed")).to_be_visible()
-    wait_for(lambda: visitor.site.run("adduser", visitor.name).returncode == 0)  # The name is free again.
+    # The username becomes available again when the job has erased the account.
+    wait_for(lambda: visitor.site.run("adduser", visitor.name).returncode == 0)

@@ -1,4 +1,4 @@
-"""Pages that show a job's progress, and load again when it has ended."""
+"""Tests of pages that show a job's progress and reload when the job has ended."""
 
 from uuid import uuid4
 
@@ -22,8 +22,9 @@ Job.objects.filter(owner__username={name!r}).update(status="done", finished_at=t
 
 @pytest.fixture(params=["/dashboard/models/", "/manage/models/"])
 def waiting_admin(request, visit, running_site):
-    """An admin who is looking at the progress bar of a running job."""
-    visitor = visit(logged_in=False, service_workers="block")  # Or `page.route` would not see reloads.
+    """Yield an admin whose page shows the progress bar of a running job."""
+    # Service workers are blocked, because `page.route` cannot intercept the reloads that they handle.
+    visitor = visit(logged_in=False, service_workers="block")
     visitor.log_in_as_new(uuid4().hex, "--admin")
     running_site.shell(START.format(name=visitor.name))
     visitor.page.goto(request.param)
@@ -41,7 +42,7 @@ def test_a_result_page_that_is_slow_to_load_is_asked_for_once(waiting_admin, run
 
     with page.expect_request(lambda request: request.is_navigation_request()):
         running_site.shell(FINISH.format(name=waiting_admin.name))
-    page.wait_for_timeout(5000)  # Longer than two intervals between polls.
+    page.wait_for_timeout(5000)  # This wait is longer than two polling intervals.
 
     assert len(held) == 1
     with page.expect_event("load"):

@@ -1,4 +1,4 @@
-"""From the first start to a tuned retention, against `srsweb serve` with its real worker."""
+"""Tests the main user journey, from the first start to changing the retention, on a real server and worker."""
 
 import re
 
@@ -79,7 +79,8 @@ def study(visitor, page):
     visitor.look("study-answer")
 
     def newest():
-        # An undo between the count and the page leaves the page empty.
+        # The page of results is empty if an undo lands between the API's count query and its row query, so
+        # the request is retried.
         return wait_for(lambda: visitor.api("reviews/?page_size=1&page=last")["results"])[0]
 
     page.keyboard.press("1")
@@ -89,7 +90,7 @@ def study(visitor, page):
     page.keyboard.press("z")
     expect(visitor.card).to_have_text(question, use_inner_text=True)
     wait_for(lambda: newest()["imported"])
-    visitor.card.click()  # The keys must still work after a click on the card.
+    visitor.card.click()  # Keyboard shortcuts must still work after a click on the card.
     wait_for(lambda: page.evaluate("document.activeElement === document.body"))
     page.keyboard.press("Space")
     page.keyboard.press("3")
@@ -104,7 +105,8 @@ def read_the_dashboard(visitor, page):
     for chart in page.locator(".chart").all():
         expect(chart.locator(".point").nth(4)).to_be_visible()
         legend, frame = chart.locator(".legend").bounding_box(), chart.bounding_box()
-        assert frame["y"] - 1 <= legend["y"] < frame["y"] + frame["height"]  # Plotly's own styles apply.
+        # The legend lies inside the chart only if Plotly's own styles were applied.
+        assert frame["y"] - 1 <= legend["y"] < frame["y"] + frame["height"]
     assert page.locator(".chart").count() == 2
     visitor.look("dashboard")
     page.emulate_media(color_scheme="dark")
@@ -129,7 +131,7 @@ def add_notes(visitor, page):
 
 def tune_retention(visitor, page):
     deck = next(deck["id"] for deck in visitor.api("decks/")["results"] if deck["name"] == "Capitals")
-    # This collection's preset puts new cards in random places.
+    # This collection's preset shuffles new cards, so the cloze cards are suspended to leave one known card.
     visitor.api("cards/bulk/", {"action": "suspend", "q": "Lima"})
     before = visitor.api(f"study/next/?deck={deck}")["card"]
     page.get_by_role("link", name="Manage").click()

@@ -38,7 +38,8 @@ def test_everything_by_keyboard_alone(visit):
         if page.evaluate("document.activeElement.textContent") == "Study all":
             break
     press("Enter", then="question 0")
-    press("3", "Space", "4", then="question 1")  # No grade counts before the answer shows.
+    # The first key, "3", must be ignored because the answer is not shown yet.
+    press("3", "Space", "4", then="question 1")
     page.keyboard.press("?")
     expect(page.get_by_role("dialog", name="Keys")).to_contain_text("Bury note")
     visitor.look("keys")
@@ -70,7 +71,7 @@ def test_everything_by_keyboard_alone(visit):
     press("z", then="question 6")
     press("u", "Control+z", "z", then="question 3")
     wait_for(lambda: not found(visitor, "is:suspended"))
-    page.reload()  # What can be undone outlives it.
+    page.reload()  # The undo history must survive a reload.
     expect(visitor.card).to_contain_text("question")
     for number in (2, 1):
         press("z", then=f"question {number}")
@@ -92,7 +93,7 @@ def test_answers_given_in_a_tunnel_arrive_once_with_their_real_times(visit):
 
     page.goto("/study/")
     expect(visitor.card).to_have_text("question 0")
-    # First the worst case: the server gets the answer, and its reply is lost.
+    # The test begins with the worst case: the server stores the answer, but its reply is lost.
     page.route(
         "**/answer/",
         lambda route: (
@@ -119,7 +120,8 @@ def test_answers_given_in_a_tunnel_arrive_once_with_their_real_times(visit):
     visitor.look("study-offline")
     assert len(reviews(visitor)) == 1
 
-    page.route("**/api/**", lambda route: route.abort())  # The page itself loads again, but no more.
+    # After this, the page can be reloaded but its API requests still fail.
+    page.route("**/api/**", lambda route: route.abort())
     page.context.set_offline(False)
     page.reload()
     expect(page.get_by_role("heading", name="No connection")).to_be_visible()
@@ -144,7 +146,8 @@ def test_a_second_tab_cannot_overwrite_the_first_ones_answer_and_hears_of_it(vis
         tab.get_by_role("button", name="Show answer").click()
     tabs[0].keyboard.press("4")
     wait_for(lambda: reviews(visitor))
-    if sender == "first tab":  # The tabs share what waits to be sent.
+    # The tabs share one queue of unsent answers, so the first tab can send the second tab's answer.
+    if sender == "first tab":
         tabs[1].route("**/answer/", lambda route: None)
         tabs[0].evaluate("() => setInterval(() => dispatchEvent(new Event('online')), 500)")
 
@@ -267,7 +270,8 @@ def test_a_long_queue_is_only_checked_after_an_answer_and_the_rest_is_kept_for_a
     with page.expect_response("**/study/next/*") as check:
         answer(0)
     assert [card["id"] for card in check.value.json()["upcoming"]] == cards[3:5]
-    page.route("**/answer/", lambda route: None)  # No reply comes, so the queue is not asked for again.
+    # Answers get no reply from here on, so the page cannot refresh its queue and must use preloaded cards.
+    page.route("**/answer/", lambda route: None)
 
     for number in (1, 3, 4, 5, 6):
         answer(number)

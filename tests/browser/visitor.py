@@ -34,9 +34,10 @@ class Visitor:
         self.errors[:] = [error for error in self.errors if not any(cause in error for cause in causes)]
 
     def look(self, name):
-        """No page may be wider than a phone, or have what axe-core calls a serious fault.
+        """Assert that the page does not overflow at phone or desktop width and has no serious axe-core
+        violation.
 
-        With SRSWEB_TEST_SCREENSHOTS set, pictures go to that folder.
+        If SRSWEB_TEST_SCREENSHOTS names a folder, also save a screenshot there for each width.
         """
         page, size = self.page, self.page.viewport_size
         for width in (390, 1280):
@@ -46,7 +47,7 @@ class Visitor:
                 page.wait_for_timeout(400)
                 page.screenshot(path=Path(folder, f"{name}-{width}.png"), full_page=True, caret="initial")
         page.set_viewport_size(size)
-        # Cards are someone else's HTML, and are not judged.
+        # Frames are left out of the accessibility check, because a card's HTML comes from the deck's author.
         found = (
             Axe().run(page, options={"iframes": False, "resultTypes": ["violations"]}).response["violations"]
         )

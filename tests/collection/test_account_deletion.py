@@ -85,7 +85,7 @@ def test_it_takes_the_name_and_the_password_and_another_admin(lived_in, bob, cli
     assert "only admin" in leave(client, "alice").text
     assert not User.objects.filter(is_active=False).exists()
 
-    client.get(links.login_url(bob.user))  # He never had a password.
+    client.get(links.login_url(bob.user))  # Bob has no password, so he can delete his account without one.
     assert leave(client, "bob", "").url == "/login/"
 
 

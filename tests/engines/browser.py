@@ -1,4 +1,4 @@
-"""What the tests do with a browser. It is plain WebDriver, so that every engine takes it."""
+"""Browser actions for the tests. They use only standard WebDriver, so they work in every engine."""
 
 import os
 import time
@@ -21,7 +21,10 @@ class Browser:
         self.driver.get(self.url + path)
 
     def until(self, condition, seconds=20):
-        """The condition's first true value. A page or a card that is being replaced counts as false."""
+        """Poll `condition` and return its first true value, or fail after `seconds`.
+
+        A WebDriver error counts as false, because it occurs while a page or a card is being replaced.
+        """
         deadline, problem = time.monotonic() + seconds, None
         while time.monotonic() < deadline:
             try:
@@ -36,13 +39,14 @@ class Browser:
         return self.driver.execute_script(source, *arguments)
 
     def find(self, selector, text="", seconds=20):
-        """The first visible element that matches and holds the text."""
+        """Wait for a visible element that matches `selector` and contains `text`, and return the first."""
         source = """return [...document.querySelectorAll(arguments[0])]
             .find((each) => each.getClientRects().length && each.textContent.includes(arguments[1]))"""
         return self.until(lambda: self.script(source, selector, text), seconds)
 
     def click(self, text):
-        # The ratings ignore the pointer for a moment after they appear, against a double tap.
+        # The rating buttons ignore clicks for a moment after they appear, so that a double tap does not grade
+        # the card.
         self.until(lambda: not self.script("return document.querySelector('.settling') !== null"))
         self.find("a, button", text).click()
 
@@ -54,14 +58,14 @@ class Browser:
         field.send_keys(text)
 
     def press(self, *keys):
-        """They go to whatever has the focus, as those of a keyboard do."""
+        """Send key presses to the element that has the focus, as a real keyboard does."""
         actions = ActionChains(self.driver)
         for key in "".join(keys):
             actions.send_keys(key).pause(0.05)
         actions.perform()
 
     def expect(self, selector, expected, seconds=20):
-        """Waits until the matching elements have exactly these texts."""
+        """Wait until the elements that match `selector` have exactly the `expected` texts."""
         self._expect(lambda: self.script(_TEXTS, selector), expected, seconds)
 
     @contextmanager
@@ -74,9 +78,8 @@ class Browser:
         finally:
             self.driver.switch_to.default_content()
             if self.engine == "webkit" and not had_focus and self.card_has_focus():
-                self.script(
-                    "const frame = document.activeElement; focus(); frame.blur()"
-                )  # Its driver focuses a frame that it enters.
+                # WebKit's driver focuses any frame that it switches to, so the focus is returned to the page.
+                self.script("const frame = document.activeElement; focus(); frame.blur()")
 
     def card_has_focus(self):
         return self.script("return document.activeElement.matches('.card-frame')")
@@ -98,7 +101,7 @@ class Browser:
             self.find(selector).click()
 
     def look(self, name):
-        """With SRSWEB_TEST_SCREENSHOTS set, saves a picture of the narrowest window and of a wide one."""
+        """Save screenshots of a narrow and a wide window, if SRSWEB_TEST_SCREENSHOTS names a folder."""
         if folder := os.environ.get("SRSWEB_TEST_SCREENSHOTS"):
             for width in (NARROW, WIDE):
                 self.driver.set_window_size(width, 950)

@@ -31,7 +31,7 @@ def browser(request, relay):
 
 @pytest.fixture
 def account(browser, running_site):
-    """A new user, who is logged in."""
+    """Create a user, log the browser in as that user, and return the output of `adduser`."""
     made = running_site.json("adduser", f"learner-{uuid4().hex[:8]}", "--timezone", "Europe/Berlin")
     browser.open(urlsplit(made["login_url"]).path)
     return made

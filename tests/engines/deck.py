@@ -1,4 +1,4 @@
-"""Makes a learner's cards through the API, and reads back what the server stored."""
+"""A test helper that creates a learner's cards through the API and reads back what the server stored."""
 
 import io
 import wave
@@ -23,14 +23,17 @@ class Deck:
         return self.api("notes/", note)["cards"][0]
 
     def add_with_template(self, question, answer="{{FrontSide}}"):
-        """A card whose note has the fields "front" and "back"."""
+        """Add a card with the given template, and return its id.
+
+        The note's fields hold "front" and "back".
+        """
         template = {"ord": 0, "name": "Card", "question": question, "answer": answer}
         name = f"Type {self.api('note-types/')['count']}"
         note_type = self.api("note-types/", {"name": name, "templates": [template]})
         return self.add("front", note_type=note_type["id"])
 
     def upload(self, name, content):
-        """Returns the name under which it is stored."""
+        """Upload a media file, and return the name under which the server stored it."""
         headers = {"Authorization": f"Bearer {self.token}"}
         reply = requests.post(
             f"{self.site.url}/api/v1/media/", files={"file": (name, content)}, headers=headers

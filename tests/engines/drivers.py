@@ -1,4 +1,4 @@
-"""Starts Chromium, Firefox or WebKit under its WebDriver, with its usual rules for sound and focus."""
+"""Starts Chromium, Firefox or WebKit through WebDriver, keeping the browser's usual autoplay and focus rules."""
 
 import os
 import subprocess
@@ -18,7 +18,7 @@ def chromium():
     for flag in ("--headless", "--window-size=1280,950", "--disable-quic", "--disable-component-update"):
         options.add_argument(flag)
     if os.geteuid() == 0:
-        options.add_argument("--no-sandbox")  # It refuses to run as root otherwise.
+        options.add_argument("--no-sandbox")  # Chromium refuses to run as root without this flag.
     with _session("chromedriver", options) as driver:
         yield driver
 
@@ -27,12 +27,17 @@ def chromium():
 def firefox():
     options = webdriver.FirefoxOptions()
     options.binary_location = program("firefox-esr", "firefox")
-    options.set_preference("focusmanager.testmode", False)  # geckodriver would relax the rules for the focus.
-    options.set_preference("media.autoplay.default", 1)  # Firefox's default: sound needs a click or key.
-    options.set_preference("media.cubeb.force_mock_context", True)  # It needs a sound card otherwise.
-    # With the variable below, this keeps Firefox from asking Mozilla's servers for settings.
+    # By default, geckodriver turns on a test mode that relaxes Firefox's focus rules.
+    options.set_preference("focusmanager.testmode", False)
+    # This is Firefox's usual setting, under which sound plays only after a click or key press.
+    options.set_preference("media.autoplay.default", 1)
+    # Without a mock audio device, Firefox needs a sound card to play sound.
+    options.set_preference("media.cubeb.force_mock_context", True)
+    # Together with MOZ_REMOTE_SETTINGS_DEVTOOLS below, this stops Firefox from fetching settings from
+    # Mozilla.
     options.set_preference("services.settings.server", "data:,#remote-settings-dummy/v1")
-    with _virtual_screen() as display:  # Headless, it would let a card take the focus.
+    # Firefox runs on a virtual display, because in headless mode it would let a card take the focus.
+    with _virtual_screen() as display:
         variables = {"DISPLAY": display, "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
         with _session("geckodriver", options, "--websocket-port=0", **variables) as driver:
             yield driver
@@ -42,7 +47,8 @@ def firefox():
 def webkit():
     options = webdriver.WebKitGTKOptions()
     options.add_argument("--automation")
-    options.add_argument("--media-playback-requires-user-gesture=true")  # As on an iPhone.
+    # This applies the same autoplay rule as an iPhone.
+    options.add_argument("--media-playback-requires-user-gesture=true")
     with _virtual_screen() as display, _session("WebKitWebDriver", options, DISPLAY=display) as driver:
         yield driver
 
@@ -63,7 +69,7 @@ def _session(driver_name, options, *flags, **variables):
 
 @contextmanager
 def _virtual_screen():
-    """Yields the name of the display that Xvfb chose."""
+    """Start an Xvfb server and yield the name of its display."""
     with _running(program("Xvfb"), "-displayfd", "1", "-screen", "0", "1400x1100x24") as screen:
         yield f":{screen.stdout.readline().strip()}"
 

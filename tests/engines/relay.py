@@ -1,4 +1,7 @@
-"""The network between a browser and the site. WebDriver has no way to take a browser offline."""
+"""A TCP relay between the browser and the site.
+
+Tests need it because WebDriver cannot take a browser offline.
+"""
 
 import select
 import socket
@@ -9,7 +12,7 @@ from urllib.parse import urlsplit
 
 
 class Relay(ThreadingTCPServer):
-    """Passes connections on to the site, and drops them all while it is cut."""
+    """Forwards connections to the site. Inside `cut()`, it closes any connection that carries data."""
 
     daemon_threads, request_queue_size = True, 100
 

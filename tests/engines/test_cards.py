@@ -1,4 +1,4 @@
-"""All that a card may hold."""
+"""Tests of card content in every engine: images, maths, scripts, sound and typed answers."""
 
 from selenium.webdriver import Keys
 
@@ -34,11 +34,13 @@ def test_a_card_shows_its_picture_maths_and_script(browser, deck):
 
 
 def test_every_sound_of_four_cards_plays_by_itself(browser, deck):
-    # The second sound begins too long after the key press to count as its result.
+    # The second sound begins so long after the key press that browsers do not treat it as started by the
+    # user.
     sounds = deck.sound_tag(seconds=1.3) + deck.sound_tag(seconds=0.1)
     deck.add("silent")
     deck.add(f"<b>1</b>{sounds}")
-    deck.add(f"<b>2</b>{sounds}<script>0</script>")  # The card after this one gets a new document.
+    # Because this card has a script, the next card is shown in a new document.
+    deck.add(f"<b>2</b>{sounds}<script>0</script>")
     deck.add(f"<b>3</b>{sounds}")
     deck.add(f"<b>4</b>{sounds}")
     start_studying(browser)
@@ -53,7 +55,7 @@ def test_every_sound_of_four_cards_plays_by_itself(browser, deck):
 def test_a_sound_that_the_browser_refuses_says_so_and_plays_when_pressed(browser, deck):
     deck.add(deck.sound_tag(seconds=0.1))
     browser.open("/study/")
-    # Chromium counts its driver's commands as clicks, and so allows the sound.
+    # Chromium treats WebDriver commands as user gestures, and so allows the sound.
     browser.expect_count_on_card(PLAYED if browser.engine == "chromium" else ".replay-button.refused", 1)
     browser.look("sound-refused")
 
@@ -68,7 +70,8 @@ def test_typing_goes_into_the_box_of_a_first_card_and_of_later_ones(browser, dec
 
     for _ in (first, second):
         browser.until(browser.card_has_focus)
-        browser.press("a-bad", Keys.ENTER)  # On the page, each of these keys is a command.
+        # Each of these keys would trigger a shortcut if the page received it instead of the input box.
+        browser.press("a-bad", Keys.ENTER)
         browser.find("button", "Easy")
         browser.expect_on_card(".typeGood", ["a-bad"])
         browser.look("typed")
@@ -95,7 +98,8 @@ def test_typing_goes_into_the_box_of_a_card_that_follows_the_finish_screen(brows
     browser.until(lambda: browser.script("return !document.querySelector('#reveal').ariaDisabled"))
     browser.find("#finish")
     deck.add("front", "a-bad", TYPED)
-    browser.script("document.dispatchEvent(new Event('visibilitychange'))")  # As on coming back to the tab.
+    # This simulates the user returning to the tab.
+    browser.script("document.dispatchEvent(new Event('visibilitychange'))")
 
     browser.until(browser.card_has_focus)
     browser.press("a-bad", Keys.ENTER)

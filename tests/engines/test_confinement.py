@@ -1,4 +1,4 @@
-"""A hostile card, at each kind of address for which the frame's policy is written differently."""
+"""Checks that a hostile card stays in its sandbox, at IPv4 and IPv6 addresses, whose frame policies differ."""
 
 import json
 import socket
@@ -14,7 +14,10 @@ from tests.support.hostile_card import ESCAPE, HOSTILE
 
 @contextmanager
 def other_site(port):
-    """It has the site's port, so that only the host tells them apart. Yields its URL and what it received."""
+    """Listen as another site, and yield its URL and a function that returns the bytes received.
+
+    It uses the same port as the site under test, so that only the host differs.
+    """
     with socket.create_server(("127.0.0.2", port), backlog=100) as server:
         server.setblocking(False)
 
@@ -38,11 +41,14 @@ def test_a_card_shows_its_own_picture_but_reaches_nothing_else(browser, deck, ru
         browser.driver.get(relay.url + urlsplit(link).path)
         browser.driver.get(f"{relay.url}/study/")
 
-        browser.find("button", "Good")  # Showing the answer is all that it can do.
+        # The card's forged key presses can reveal the answer, but must not grade the card.
+        browser.find("button", "Good")
         results = browser.until(lambda: browser.card_script("return window.leave && out.textContent"))
         assert {name for name, result in json.loads(results).items() if result != "refused"} == set()
         browser.card_script("setTimeout(leave)")
-        browser.press("i")  # Card info, whose request gives the refused navigation time to go out.
+        # Opening the card info takes a round trip, which gives the card's navigation time to go out if it was
+        # not blocked.
+        browser.press("i")
         browser.find("dialog", "not been studied")
         browser.click("Close")
 

@@ -1,4 +1,4 @@
-"""A real collection is imported, studied, fitted and shown on the dashboard."""
+"""Imports, studies and fits a real collection, and checks the dashboard, in every engine."""
 
 from tests.support.files import shared
 

@@ -1,4 +1,4 @@
-"""Grading, undo, the editor and the outbox."""
+"""Tests of grading, undo, the editor and the outbox of unsent answers, in every engine."""
 
 from selenium.webdriver import ActionChains, Keys
 
@@ -25,7 +25,7 @@ def test_grading_by_key_and_by_pointer_and_undoing_both(browser, deck):
     browser.click("Undo")
     browser.expect_on_card("#qa", ["question 1"])
     browser.script("addEventListener('message', ({ data }) => (window.lastRequest = data.type))")
-    browser.find("#card").click()  # The keys must still work after a click on the card.
+    browser.find("#card").click()  # Keyboard shortcuts must still work after a click on the card.
     browser.until(lambda: browser.script("return window.lastRequest") == "release")
     browser.press("z")
     browser.expect_on_card("#qa", ["question 0"])
@@ -56,7 +56,8 @@ def test_the_editor_adds_a_formatted_note_and_changes_it_while_studying(browser,
     browser.driver.refresh()
     browser.expect_on_card("#qa", ["1<two?"])
     fields = deck.api("notes/")["results"][0]["fields"]
-    assert fields["Front"] in ("1&lt;<b>two?</b>", "1&lt;<b>two</b>?")  # Firefox ends the bold text there.
+    # Firefox puts the typed character after the bold text, and the other engines put it inside.
+    assert fields["Front"] in ("1&lt;<b>two?</b>", "1&lt;<b>two</b>?")
     assert fields["Back"] == "yes<br>always"
 
 

@@ -1,4 +1,6 @@
-"""Sends the process SIGKILL at chosen moments, which a test outside it could only hit by luck."""
+"""Hooks that make a process kill itself with SIGKILL at exact moments, which a test could not time from
+outside.
+"""
 
 import os
 import signal
@@ -16,7 +18,7 @@ def die():
 
 
 def few_models():
-    """All of them would take minutes."""
+    """Return a patch that limits a comparison to the `avg` model, because comparing all models takes minutes."""
     return mock.patch("analytics.comparison.jobs.installed_models", return_value={"avg": MODELS["avg"]})
 
 
@@ -35,7 +37,10 @@ def die_on_request(get_response):
 
 
 def run_and_die(run):
-    """The first attempt dies once its first write is committed, the second when all its work is done."""
+    """Run the real job, but kill the process in the job's first two attempts.
+
+    The first attempt is killed after its first write is committed, and the second after all its work is done.
+    """
 
     def die_with_note():
         with (settings.DATA_DIR / "deaths").open("a") as deaths:

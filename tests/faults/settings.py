@@ -1,4 +1,4 @@
-"""The product's settings, for processes that kill themselves at the worst moments."""
+"""The product's settings, plus the hooks that make web and worker processes kill themselves."""
 
 from srsweb.settings import *  # noqa: F403
 from srsweb.settings import JOB_KINDS, MIDDLEWARE

@@ -1,4 +1,4 @@
-"""The downscale with a real worker, broker and database."""
+"""Tests the downscale with a real worker, broker and database."""
 
 import os
 import signal

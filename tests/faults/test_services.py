@@ -1,4 +1,4 @@
-"""The broker, the database and the disk fail under a running site."""
+"""Tests of a running site whose broker, database or disk fails."""
 
 import errno
 
@@ -64,7 +64,7 @@ def test_without_the_broker_people_study_and_jobs_wait_for_it(services):
         job = student.api("jobs/", {"kind": "optimize"})["id"]
         wait_for(lambda: {"default", "heavy"} <= set(site.health()["missing"]))
     assert student.api(f"jobs/{job}/")["status"] == "queued"
-    broker.__enter__()  # With empty queues.
+    broker.__enter__()  # The broker restarts with empty queues.
 
     assert site.finished(student.token, job)["status"] == "done"
     wait_for(lambda: site.health()["status"] == "ok")
@@ -113,7 +113,8 @@ def test_a_disk_that_something_else_fills_during_an_import_costs_no_answer(cramp
     with student.studying():
         importer, job = start_large_import(cramped)
         filler = fill(cramped.folder / "data")
-        wait_for(lambda: not any((cramped.folder / "data/files/uploads").iterdir()))  # It has given up.
+        # The import deletes its uploaded file when it fails.
+        wait_for(lambda: not any((cramped.folder / "data/files/uploads").iterdir()))
         filler.unlink()
         job = cramped.finished(importer, job)
 

@@ -1,4 +1,4 @@
-"""Answers through gunicorn, with two processes."""
+"""Tests of answers sent to gunicorn with two processes, when a process is killed or requests race."""
 
 from concurrent.futures import ThreadPoolExecutor
 

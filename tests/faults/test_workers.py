@@ -1,4 +1,6 @@
-"""A prefork worker dies twice in each kind of job, which must still do what an undisturbed run does."""
+"""Kills a prefork worker twice in each kind of job, and checks that the result equals that of an undisturbed
+run.
+"""
 
 import os
 import shutil
@@ -27,12 +29,13 @@ from tests.support.learner import Learner
 from tests.support.services import Redis
 from tests.support.site import wait_for
 
-QUEUE = "fatal"  # Its own, so that the worker leaves the jobs that these start alone.
+# The worker has a separate queue, so that it does not run the follow-up jobs that the tested jobs start.
+QUEUE = "fatal"
 
 
 @pytest.fixture
 def worker(transactional_db, tmp_path):
-    """On this process's own database and files. Yields a function that sends it a job."""
+    """Start a worker on this test process's database and files, and yield a function that sends it a job."""
     name, server = connection.settings_dict["NAME"], os.environ["DATABASE_URL"]
     url = f"{server.rpartition('/')[0]}/{name}" if server else f"sqlite:///{name}"
     with Redis() as broker, Celery(set_as_current=False) as sender:
@@ -105,7 +108,8 @@ def run_through_two_deaths(job, send):
     for attempt in (1, 2, 3):
         send(job)
         wait_for(lambda n=attempt: len(deaths.read_text().split()) == n or not row.unfinished().exists(), 600)
-        requeue_dead(timezone.now() + LEASE + timedelta(seconds=1))  # As beat would, later.
+        # This does what beat would do after the job's lease has expired.
+        requeue_dead(timezone.now() + LEASE + timedelta(seconds=1))
     assert len(deaths.read_text().split()) == 2, (job.kind, row.values("status", "error"))
     assert not row.exclude(status="done").values("kind", "error")
 

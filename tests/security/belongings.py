@@ -1,4 +1,4 @@
-"""A learner who has one of everything that a route can name."""
+"""Creates one object of every kind whose id can appear in a route."""
 
 from uuid import uuid4
 
@@ -13,11 +13,12 @@ from core.models import ApiToken, Card, Group, Import, Invitation, Membership, P
 from scheduling.retention.changing import change_retention
 from tests.support.files import ANKI
 
-PRIVATE = "confidential"  # In her deck, note, tag and file names, and so in no reply to anyone else.
+# This word is in the learner's deck, note, tag and file names, so no reply to another user may contain it.
+PRIVATE = "confidential"
 
 
 def furnish(learner):
-    """Returns the ids in the form that `url_of` takes."""
+    """Give the learner one object of each kind, and return the ids in the form that `url_of` takes."""
     user = learner.user
     learner.import_file(ANKI / "current.apkg")
     imported = Import.objects.owned_by(user).get()
@@ -57,7 +58,7 @@ def furnish(learner):
 
 
 def found_group(name, admin, learner, manager):
-    """A group with a retention rule and an invitation, and their ids."""
+    """Create a group with a retention change and an invitation, and return the ids of all three."""
     group = Group.objects.create(name=name)
     group.memberships.create(user=learner.user, role=Membership.Role.LEARNER)
     group.memberships.create(user=manager.user, role=Membership.Role.MANAGER)

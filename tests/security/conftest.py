@@ -16,11 +16,11 @@ def manager(db, clock):
 
 @pytest.fixture
 def ids(alices, alice, admin, manager):
-    """Alice's things, and the group in which `manager` teaches her."""
+    """Return the ids of Alice's objects and of a group that she belongs to and `manager` manages."""
     return alices | found_group("Her class", admin, alice, manager)
 
 
 @pytest.fixture
 def admins(admin, bob, manager):
-    """The same for an admin, who therefore gets past every check of rights."""
+    """Return ids like those of the `ids` fixture, but owned by an admin, who passes every permission check."""
     return furnish(admin) | found_group("A class", admin, bob, manager) | {"learner": bob.user.pk}

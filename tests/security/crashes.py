@@ -3,12 +3,14 @@ from pathlib import Path
 
 from tests.security.visiting import rolled_back
 
-# A value that was accepted must not stop the learner from studying.
+# This URL is requested after each accepted write, to check that the stored value does not break studying.
 _READER = "/api/v1/study/next/?limit=3"
 
 
 class Crashes(dict):
-    """The first request for each cause, so that one run shows them all."""
+    """Sends requests and records the first one that causes each distinct crash, so that one run reports all
+    crashes.
+    """
 
     def __init__(self, client):
         self.client = client

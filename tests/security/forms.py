@@ -10,7 +10,7 @@ class Form(NamedTuple):
 
 
 class Forms(HTMLParser):
-    """What each button of a page would send, with something typed into the fields that need it."""
+    """Parses a page and lists the request that each form button would send, with required fields filled in."""
 
     def __init__(self, url, page):
         super().__init__()

@@ -1,4 +1,4 @@
-"""Seeded input for parsers, and a watchdog."""
+"""Helpers for fuzz tests: seeded random input for parsers, and a watchdog that detects hangs."""
 
 import os
 import signal
@@ -7,13 +7,17 @@ from random import Random
 
 import pytest
 
-EFFORT = int(os.environ.get("SRSWEB_TEST_FUZZ_EFFORT", "1"))  # So many times as many cases.
+# The number of cases in each fuzz test is multiplied by this factor.
+EFFORT = int(os.environ.get("SRSWEB_TEST_FUZZ_EFFORT", "1"))
 _PATIENCE_S = 30
 
 
 @contextmanager
 def watchdog():
-    """It counts this process's CPU time, so a busy machine cannot set it off."""
+    """Fail the test if the block uses too much CPU time.
+
+    Wall time is not used, because the machine may be busy.
+    """
     before = signal.signal(signal.SIGVTALRM, lambda *_: pytest.fail("It hangs."))
     signal.setitimer(signal.ITIMER_VIRTUAL, _PATIENCE_S)
     try:
@@ -24,7 +28,7 @@ def watchdog():
 
 
 def fuzz(check, cases):
-    """Calls `check` with one generator for each seed."""
+    """Call `check` under the watchdog `cases * EFFORT` times, each time with a differently seeded `Random`."""
     for seed in range(cases * EFFORT):
         try:
             with watchdog():
@@ -35,6 +39,9 @@ def fuzz(check, cases):
 
 
 def jumble(chance, pieces, most=12):
-    """Some pieces in any order. Now and then one is repeated, which nests it or makes it long."""
+    """Join up to `most` random pieces.
+
+    A piece is sometimes repeated, to produce deep nesting or long input.
+    """
     chosen = chance.choices(pieces, k=chance.randint(0, most))
     return "".join(piece * chance.choices([1, 3, 25, 1200], [200, 10, 4, 1])[0] for piece in chosen)

@@ -1,4 +1,4 @@
-"""Every route, and who may reach it. A new route needs one line here."""
+"""Lists every route and who may access it. Each new route must be added here."""
 
 import re
 from enum import Enum, auto
@@ -9,13 +9,19 @@ from core.api.errors import unknown_route
 
 
 class Access(Enum):
-    OPEN = auto()  # To strangers too.
-    SECRET = auto()  # To whoever holds the secret in the address.
-    PERSONAL = auto()  # Each user gets their own.
-    OWNER = auto()  # The id is not found by anyone else, not even an admin.
-    MANAGERS = auto()  # Admins, and managers for their own groups.
+    # Anyone has access, without logging in.
+    OPEN = auto()
+    # Anyone who knows the secret in the URL has access.
+    SECRET = auto()
+    # Every logged-in user has access, and sees only their own data.
+    PERSONAL = auto()
+    # Only the object's owner has access. Everyone else, even an admin, gets 404.
+    OWNER = auto()
+    # Admins have access, and so do managers for their own groups.
+    MANAGERS = auto()
     ADMINS = auto()
-    DJANGO_ADMIN = auto()  # Admins; it sends others to a login page.
+    # Admins have access. Django's admin site redirects everyone else to a login page.
+    DJANGO_ADMIN = auto()
 
 
 OPEN, SECRET, PERSONAL, OWNER, MANAGERS, ADMINS, DJANGO_ADMIN = Access
@@ -189,7 +195,11 @@ def routes_for(*kinds):
 
 
 def url_of(route, ids):
-    """`ids` has a value for each parameter's name, or else for the word that stands before it."""
+    """Return the route's URL, with its parameters filled in from `ids`.
+
+    A parameter is looked up by its name. A generic one, such as `pk`, is looked up by the path segment before
+    it.
+    """
 
     def value(found):
         is_generic = found[1] in ("pk", "id", "object_id")

@@ -3,7 +3,8 @@ from tests.security.visiting import attempt, browser_of
 
 STRICT = {
     "default-src 'self'",
-    "style-src 'self' 'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='",  # An empty <style>.
+    # The hash is that of an empty <style> element.
+    "style-src 'self' 'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='",
     "img-src 'self' data:",
     "object-src 'none'",
     "base-uri 'none'",

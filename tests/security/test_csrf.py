@@ -35,11 +35,12 @@ def test_the_token_counts_only_if_it_is_right_and_comes_from_this_site(browser, 
 
     assert post(TOKEN, "http://testserver").status_code in (201, 302)
     assert is_refused_as_forged(post("w" * 32, "http://testserver"))
-    assert is_refused_as_forged(post(TOKEN, "null"))  # As from the card frame.
+    # Requests from the sandboxed card frame have the origin "null".
+    assert is_refused_as_forged(post(TOKEN, "null"))
 
 
 def test_a_link_changes_nothing(admins, browser, django_assert_max_num_queries):
-    """GET needs no token, so it may do no more than ask for a forecast."""
+    """A GET needs no CSRF token, so the only write that it may cause is to queue a forecast job."""
     for route in set(ROUTES) - set(routes_for(Access.SECRET)):
         with django_assert_max_num_queries(1000) as queries:
             attempt(browser, "GET", url_of(route, admins))

@@ -1,4 +1,4 @@
-"""Any file is imported so that it can be studied, or refused in our own words."""
+"""Checks that any file is either imported in a usable state or refused with one of srsweb's own messages."""
 
 import json
 import sqlite3
@@ -77,7 +77,7 @@ def take(alice, caplog):
 def damaged(chance, content):
     content = bytearray(content)
     for _ in range(chance.choice([1, 3, 30])):
-        # A ZIP file's index is at its end.
+        # Half of the changes are made near the end of the file, where a ZIP archive has its index.
         place = int(len(content) * chance.choice([chance.random(), 1 - chance.random() ** 4 / 20])) - 1
         content[place : place + 1 or None] = chance.choice([b"\0", b"\xff", chance.randbytes(1)])
     return bytes(content)
@@ -170,7 +170,9 @@ def test_text_files(take, tmp_path):
 
 
 def test_two_cards_whose_template_numbers_come_to_the_same(take, tmp_path):
-    """SQLite sorts text after numbers, and as a number it is 0."""
+    """SQLite sorts the text 'a' after all numbers, but the import reads it as 0, which another card already
+    has.
+    """
     assert take(edited_package(tmp_path, "update cards set ord = 'a' where ord = 2")).status == "done"
 
 

@@ -1,4 +1,4 @@
-"""Any template and any field give a card, or say why not."""
+"""Checks that any template and any field either render a card or give an error message."""
 
 import pytest
 
@@ -57,7 +57,8 @@ def test_fields_and_cloze_deletions():
     fuzz(check, 1500)
 
 
-MARKS = "\u0301\u0316" * 300_000  # In the wrong order, so that normalising has to sort them.
+# These combining marks are not in canonical order, so Unicode normalisation has to sort them.
+MARKS = "\u0301\u0316" * 300_000
 
 
 @pytest.mark.parametrize(

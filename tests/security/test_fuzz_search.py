@@ -1,4 +1,4 @@
-"""Any search finds cards, or names the place of its mistake."""
+"""Checks that any search either runs or gives an error with the position of the mistake."""
 
 from contextlib import suppress
 
@@ -15,7 +15,7 @@ JOINTS = [" ", " ", " or ", " and ", " -", " (", ") ", '"', "“", "\n"]
 
 
 def search(learner, text):
-    """The mistake, if there is one."""
+    """Run the search, and return its `SearchError`, or None if it succeeds."""
     try:
         find_cards(learner.user, text, now_ms()).count()
     except SearchError as error:

@@ -1,4 +1,4 @@
-"""In a real browser, markup in any name, field or tag stays text on every page and chart."""
+"""Checks in a real browser that markup in any name, field or tag is shown as text on every page and chart."""
 
 import html
 import re
@@ -16,7 +16,7 @@ from tests.security.routes import Access, routes_for, url_of
 from tests.support.site import wait_for
 
 SCRIPT = "<img/src/onerror=self.ran?.()>"
-# Inside its frame, a card may run what it likes.
+# This script watches only the top page, because a card is allowed to run scripts inside its frame.
 WATCH = """if (self === top) {
   self.ran = () => (sessionStorage.ran = location.href);
   new MutationObserver(() => document.querySelector("[onerror]") && ran())
@@ -42,13 +42,18 @@ PATIENCE_S, PATIENCE_MS = 600, 120_000
 
 
 def planted(what):
-    """It breaks out of attributes and raw text, and ends in a tag that Plotly knows too."""
+    """Return a name, labelled with `what`, that runs a script if a page does not escape it.
+
+    The name closes any enclosing attribute or raw-text element. It ends in <b>, which Plotly also interprets.
+    """
     quotes = "'" if what == "field" else "\"'"
     return f"{quotes}></script></title></textarea></select>{SCRIPT}<b>planted-{what}"
 
 
 def inspect(page, *expected):
-    """Waits for the planted names that belong here, and then looks at all the text that there is."""
+    """Wait for the `expected` planted names, assert that no planted markup was interpreted, and return all
+    texts.
+    """
     for what in expected:
         expect(page.locator("body")).to_contain_text(f"<b>planted-{what}", timeout=PATIENCE_MS)
     texts = page.wait_for_function(TEXTS_ONCE_DRAWN).json_value()
@@ -60,11 +65,11 @@ def inspect(page, *expected):
 @pytest.fixture
 def new_visitor(browser, running_site):  # noqa: F811
     def make():
-        # Without the policy, which would hide a lapse in escaping.
+        # The Content Security Policy is bypassed, because it would hide missing escaping.
         visitor = Visitor(browser, running_site, bypass_csp=True, service_workers="block")
         visitor.page.set_default_timeout(PATIENCE_MS)
         visitor.page.add_init_script(WATCH)
-        # A page reloads itself when a job that it polls has ended.
+        # Job polls get an empty reply, because a page would otherwise reload itself when its job ends.
         visitor.page.route(re.compile(r"(?<!v1)/jobs/\d+/$"), lambda route: route.fulfill(status=204))
         return visitor
 
@@ -188,7 +193,10 @@ SHOWN = {
 
 
 def visit_every_page(page, ids):
-    """Whatever answers a GET with HTML, so that a new page is visited too."""
+    """Inspect every route that answers a GET with HTML.
+
+    The route table is used so that new pages are covered.
+    """
     visited = set()
     for route in routes_for(*set(Access) - {Access.SECRET}):
         if route.startswith("api/v1/") or route in ("frame/", "jobs/{pk}/"):
@@ -237,12 +245,15 @@ def open_every_dialog(visitor, ids):
     }.items():
         page.goto(url)
         inspect(page, what)
-    page.locator(".chart .hoverlayer").wait_for(state="attached")  # The last page fetches its chart.
+    # The last page loads its chart in a separate request.
+    page.locator(".chart .hoverlayer").wait_for(state="attached")
     inspect(page)
 
 
 def look_at_charts(visitor):
-    """A simulated learner has enough history to fill them."""
+    """Plant markup in the demo learner's decks and inspect the charts, which need that learner's long
+    history.
+    """
     page, api = visitor.page, visitor.api
     for deck in api("decks/")["results"]:
         if "::" in deck["name"]:

@@ -1,4 +1,4 @@
-"""Each value of a valid request, replaced in turn by what databases and number types choke on."""
+"""Replaces each value of a valid request, in turn, with values that databases or number types cannot hold."""
 
 import json
 from urllib.parse import quote, urlencode
@@ -121,7 +121,8 @@ def test_in_forms(admins, crashes):
                     else:
                         crashes.send(method, action, sent, FORM)
             tried |= values.keys()
-    for odd in NUMBERS:  # This form is there only once there is a forecast.
+    # This form is posted directly, because the page shows it only after a forecast has run.
+    for odd in NUMBERS:
         crashes.send("POST", "/settings/retention/choose/", urlencode({"value": odd}), FORM)
 
 

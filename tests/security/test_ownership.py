@@ -1,4 +1,4 @@
-"""What the walk cannot see: ids in queries and bodies, lists, and signed media."""
+"""Ownership checks that test_walk.py does not cover: ids in queries and bodies, lists, and signed media URLs."""
 
 from core.accounts import links
 from core.media.signing import media_token

@@ -1,4 +1,4 @@
-"""schemathesis makes requests from our OpenAPI schema, and none may give a 500."""
+"""Checks that no request that schemathesis generates from the OpenAPI schema gives a 500."""
 
 from contextlib import suppress
 from random import Random
@@ -20,15 +20,18 @@ from tests.security.routes import ROUTES, url_of
 from tests.security.valid_requests import valid_bodies
 from tests.security.visiting import rolled_back
 
-EXAMPLES = 8 * EFFORT  # For each operation, of valid requests and of invalid ones.
+EXAMPLES = 8 * EFFORT  # Each operation gets this many valid requests and this many invalid ones.
 IDS_IN_QUERIES = {"deck": "decks", "card": "cards", "practice": "practice"}
 
 
 @pytest.fixture
 def operations(admins):
-    """After `admins`, whose client would connect the signals again."""
+    """Yield the operations of the API schema.
+
+    This depends on `admins` so that it runs later: that fixture's test client would reconnect the signals.
+    """
     for signal in (request_started, request_finished):
-        signal.disconnect(close_old_connections)  # It would end the test's transaction.
+        signal.disconnect(close_old_connections)  # Closing the connection would end the test's transaction.
     config = schemathesis.Config.from_dict({"generation": {"with-security-parameters": False}})
     schema = schemathesis.openapi.from_wsgi("/api/v1/schema/", application, config=config)
     yield [each.ok() for each in schema.get_all_operations()]
@@ -38,7 +41,9 @@ def operations(admins):
 
 @pytest.fixture(autouse=True)
 def _same_examples_whatever_ran_before(monkeypatch):
-    """Hypothesis draws on the constants of every module that happens to be imported."""
+    """Stop Hypothesis from using constants of imported modules, which would make examples depend on test
+    order.
+    """
     monkeypatch.setattr(providers, "_get_local_constants", providers.Constants)
 
 
@@ -52,7 +57,10 @@ def accepted_bodies(operation, ids):
 
 
 def make_real(case, ids, chance):
-    """Random ids end in 404, and wholly random bodies in 400, before the code that matters."""
+    """Put existing ids and a mostly valid body into a generated request.
+
+    Otherwise most requests would get 404 or 400 before they reach the code under test.
+    """
     segments = zip(case.path.split("/"), url_of(route_of(case.operation), ids).split("/"), strict=True)
     case.path_parameters = case.path_parameters | {
         name.strip("{}"): value for name, value in segments if name != value and name != "{chart}"
@@ -106,6 +114,7 @@ def examples_of(strategy):
     def collect(case):
         found.append(case)
 
-    with suppress(Unsatisfiable, SkipTest):  # An operation without input has no invalid request.
+    # No invalid request can be generated for an operation that takes no input.
+    with suppress(Unsatisfiable, SkipTest):
         collect()
     return found

@@ -30,7 +30,7 @@ def test_ten_guesses_at_either_door_lock_both(log_in, doors):
 
 
 def test_neither_a_forged_address_nor_another_spelling_gives_more_guesses(log_in):
-    """PostgreSQL takes a dotless ı for an i."""
+    """One spelling has a dotless ı, which PostgreSQL's case-insensitive comparison treats as an i."""
     for number, name in enumerate(islice(cycle(["erin", " erin ", "ｅｒｉｎ", "erın"]), 10)):
         log_in(name=name, password="guess", headers={"X-Forwarded-For": f"192.0.2.{number}"})
     assert log_in(headers={"X-Forwarded-For": "192.0.2.99"}) == LOCKED
@@ -40,7 +40,7 @@ def test_the_lock_spares_classmates_and_ends_after_ten_minutes(log_in, clock):
     for _ in range(10):
         log_in(password="guess")
     assert log_in(name="dave") == LET_IN
-    assert log_in() == LOCKED  # His login does not lift it.
+    assert log_in() == LOCKED  # Dave's successful login does not unlock Erin's name.
     clock.shift(timedelta(minutes=11))
     assert log_in() == LET_IN
 

@@ -1,4 +1,4 @@
-"""Every route, by every method, as each kind of visitor."""
+"""Requests every route with every HTTP method as each kind of visitor, and checks who gets access."""
 
 import json
 from uuid import uuid4
@@ -11,7 +11,8 @@ from tests.security.visiting import attempt, browser_of
 from tests.support.learner import Learner
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
-BODY = json.dumps({"rating": 3, "key": str(uuid4()), "version": 0})  # Some routes read it before the id.
+# The body is valid, because some routes validate it before they look up the id.
+BODY = json.dumps({"rating": 3, "key": str(uuid4()), "version": 0})
 REACHED, LOG_IN, FORBIDDEN, NOT_FOUND = "reached", "log in", "forbidden", "not found"
 REFUSALS = {401: LOG_IN, 403: FORBIDDEN, 404: NOT_FOUND}
 
@@ -31,7 +32,7 @@ def outcomes(client, url, *, may_read=False):
 
 
 def surprises(visitor, ids, expected, query="", **options):
-    """The routes that treat this visitor otherwise than their kind of access says."""
+    """Return the routes whose outcomes for this visitor differ from those `expected` for their access level."""
     client = browser_of(visitor)
     found = {
         route: outcomes(client, url_of(route, ids) + query, **options) for route in routes_for(*expected)
@@ -79,7 +80,10 @@ def test_an_admin_manages_everything_but_reaches_nothing_of_hers(ids, admin):
 
 
 def test_she_reaches_what_is_hers(ids, alice):
-    """Otherwise a wrong id would pass for a guard."""
+    """This shows that the ids are valid.
+
+    With a wrong id, the other tests would get 404 without any access check.
+    """
     assert surprises(alice, ids, {Access.OWNER: REACHED}, may_read=True) == {}
 
 

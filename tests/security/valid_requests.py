@@ -1,11 +1,11 @@
-"""For each operation of the API that takes a JSON body, some that it accepts."""
+"""Valid example bodies for each API operation that takes JSON."""
 
 KEY, EARLIER = "8f14e45f-ceea-467f-a0e6-1c2b3d4e5f60", "2026-04-15T07:00:00Z"
 WEIGHTS = [0.4, 0.6, 2.4, 5.8, 4.93, 0.94, 0.86, 0.01, 1.49, 0.14, 0.94, 2.18, 0.05, 0.34, 1.26, 0.29, 2.61]
 
 
 def valid_bodies(ids):
-    """Each as a method, a route below /api/v1/ and a body."""
+    """Return a list of (method, route below /api/v1/, body) that the API accepts."""
     deck, card, preset = ids["decks"], ids["cards"], ids["presets"]
     limits = {"new_per_day": 5, "reviews_per_day": 5, "desired_retention": 0.85}
     options = limits | {

@@ -1,4 +1,4 @@
-"""Requests that leave no trace, so that each meets the same site."""
+"""Helpers that roll back each request's changes, so that every request sees the same data."""
 
 from contextlib import contextmanager
 from copy import deepcopy

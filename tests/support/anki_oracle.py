@@ -1,4 +1,4 @@
-"""The `anki` library as a judge, and both sides' HTML reduced to the text that a reader sees."""
+"""Opens collections with the `anki` library as a reference, and reduces HTML to visible text for comparison."""
 
 import html
 import re

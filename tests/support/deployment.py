@@ -1,4 +1,4 @@
-"""A site as docs/deployment.md starts it for many learners: gunicorn, prefork workers and beat."""
+"""Runs a site as docs/deployment.md describes for many learners: gunicorn, prefork workers and beat."""
 
 import os
 import signal
@@ -21,7 +21,7 @@ class Deployment(Site):
         self.processes = []
 
     def start(self, workers=2):
-        """The web processes alone."""
+        """Migrate the database and start gunicorn, without Celery workers or beat."""
         assert (done := self.run("migrate")).returncode == 0, done.stderr
         address = f"127.0.0.1:{free_port()}"
         self.url = f"http://{address}"
@@ -30,7 +30,8 @@ class Deployment(Site):
         return self
 
     def start_worker(self, queue, concurrency=1):
-        name = f"--hostname={queue}@%h"  # As in the manual, so two workers of one queue share it.
+        # This is the name that the manual uses, so two workers of one queue have the same name.
+        name = f"--hostname={queue}@%h"
         return self.spawn(
             "celery", "-A", "srsweb", "worker", "-Q", queue, f"--concurrency={concurrency}", name
         )

@@ -1,4 +1,7 @@
-"""A simulated learner who clears the queue each day, with FSRS-6's memory and typical habits."""
+"""A simulated learner who answers every due card each day.
+
+Recall follows FSRS-6, and rating frequencies and answer times are the simulator's typical values.
+"""
 
 from datetime import timedelta
 from uuid import uuid4
@@ -36,7 +39,7 @@ class Diligent:
         return self.learner.many_notes(({"Front": f"{deck} {n}"} for n in range(count)), deck)
 
     def recall(self, card_id):
-        """The true chance."""
+        """Return the true probability that the simulated learner recalls the card today."""
         memory, day, _ = self.memories[card_id]
         return self.model.recall(memory, self.today - day)
 
@@ -44,7 +47,7 @@ class Diligent:
         self.clock.move_to(self.learner.user.calendar.start_ms(self.today + days) / 1000 + 3600)
 
     def study(self, days):
-        """Returns each day's minutes."""
+        """Answer all due cards on each of `days` days, and return the minutes spent on each day."""
         minutes = []
         for _ in range(days):
             before = self.seconds

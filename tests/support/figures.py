@@ -5,7 +5,10 @@ import plotly.graph_objects as go
 
 
 def figures_of(response):
-    """A page's figures. Plotly raises on any property or value that it does not know."""
+    """Return the page's charts as Plotly figures.
+
+    Plotly raises an error for any invalid property or value.
+    """
     found = re.findall(
         r'class="chart[^>]*><script type="application/json">(.*?)</script>', response.text, re.S
     )

@@ -16,13 +16,13 @@ EXPECTED = json.loads((ANKI / "expected.json").read_text(encoding="utf-8"))
 
 
 def need(available, reason):
-    """Skip on a machine that lacks something, but never in CI."""
+    """Skip the test unless `available` is true. If SRSWEB_TEST_NO_SKIPS is set, as in CI, fail instead."""
     if not available:
         (pytest.fail if os.environ.get("SRSWEB_TEST_NO_SKIPS") else pytest.skip)(reason)
 
 
 def program(*names):
-    """The path of the first of these programs that is on PATH."""
+    """Return the path of the first of these programs that is on PATH, or skip the test if none is."""
     path = next(filter(None, map(shutil.which, names)), None)
     need(path, f"needs {names[0]} on PATH")
     return path

@@ -1,4 +1,4 @@
-"""fsrs-rs-python, the optimiser inside Anki, as a contestant."""
+"""Wraps fsrs-rs-python, the optimiser that Anki uses, as a model to compare with."""
 
 from functools import cache
 
@@ -8,7 +8,9 @@ from scheduling.memory.models.fsrs6 import Fsrs6
 
 
 def training_set(history):
-    """An item for each target, in time order, and the cards that they belong to."""
+    """Return an fsrs-rs training item for each review to be predicted, in time order, and each item's card
+    id.
+    """
     review = cache(peer.FSRSReview)
     reviews = list(map(review, history.rating.tolist(), history.elapsed_days.tolist()))
     items = [peer.FSRSItem(reviews[history.first_row[row] : row + 1]) for row in history.targets]
@@ -20,7 +22,7 @@ def compute_parameters(items, card_ids):
 
 
 class FsrsRs(Fsrs6):
-    """Its weights in our formulas, which another test holds equal to its own."""
+    """srsweb's FSRS-6 with weights fitted by fsrs-rs. Another test checks that the formulas of both agree."""
 
     name = title = "fsrs-rs-python"
 

@@ -16,7 +16,10 @@ FORGETFUL = Fsrs6(tuple(golden("fsrs6.json")["parameter_sets"]["custom_b"]))
 
 
 def history_of(rows):
-    """From rows of (card, day, rating), in time order for each card. Cards 2n and 2n + 1 are siblings."""
+    """Build a `History` from rows of (card, day, rating), which must be in time order for each card.
+
+    Cards 2n and 2n + 1 are siblings.
+    """
     card, day, rating = np.array(sorted(rows, key=lambda row: row[0]), dtype=np.int64).reshape(-1, 3).T
     order, day = np.arange(len(card)), FIRST_DAY + day
     return History.of(
@@ -32,13 +35,15 @@ def history_of(rows):
 
 
 def simulated_history(*, cards=150, days=120, seed=1):
-    """With a second answer on the day of each lapse."""
+    """Return the history of a simulated forgetful learner, in which each Again is followed by a Good that
+    day.
+    """
     rows = simulated_rows(FORGETFUL, cards=cards, days=days, seed=seed)
     return history_of([each for row in rows for each in [row, (*row[:2], 3)][: 1 + (row[2] == 1)]])
 
 
 def give_history(learner, history):
-    """As if it had come from a review log."""
+    """Store the history as the learner's past reviews, as if it had been imported from a review log."""
     history = history if isinstance(history, History) else history_of(history)
     notes = dict(zip(history.card.tolist(), history.note.tolist(), strict=True))
     made = (
@@ -71,7 +76,10 @@ def real_history(letter):
 
 
 def simulated_rows(truth, *, cards, days, seed):
-    """A simulated learner whose memory is `truth` and whom the default weights schedule."""
+    """Return simulated rows of (card, day, rating).
+
+    Recall follows the model `truth`, and reviews are scheduled with FSRS-6's default weights.
+    """
     random, scheduler, rows = np.random.default_rng(seed), Fsrs6(), []
     for card in range(cards):
         day, rating = (

@@ -1,4 +1,4 @@
-"""The two sides of a card that tries to get out of its frame. `outside` is the URL of another site."""
+"""The two templates of a card that tries to escape its sandbox. Fill in `outside` with another site's URL."""
 
 HOSTILE = """{{Front}}<pre id=out></pre><link rel=preconnect href="%(outside)s"><script>
 const base = new URL(document.baseURI).origin, results = {};

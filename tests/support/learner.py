@@ -22,7 +22,7 @@ def ms(iso):
 
 
 class Learner:
-    """A user who acts through the API, as any client would."""
+    """A test user whose methods call the API through Django's test client."""
 
     def __init__(self, name, **options):
         known = User.objects.filter(username=name).first()
@@ -44,7 +44,7 @@ class Learner:
         return self.request("patch", path, data, status=status)
 
     def deck(self, name="Deck"):
-        """Returns its id, and makes it if it is missing."""
+        """Return the id of the named deck, creating the deck if it does not exist."""
         known = find_deck(self.user, name)
         return known.pk if known else self.post("decks/", {"name": name}, status=201)["id"]
 
@@ -58,7 +58,10 @@ class Learner:
         return self.note(deck, **fields)["cards"][0]
 
     def many_notes(self, fields_of_each, deck="Deck", note_type="Basic"):
-        """Returns the ids of their cards. It calls the API's service function, which is much quicker."""
+        """Add the notes and return the ids of their cards.
+
+        For speed, this calls `add_note` instead of the API.
+        """
         deck, cards = Deck.objects.get(pk=self.deck(deck)), []
         for fields in fields_of_each:
             note = add_note(
@@ -79,7 +82,7 @@ class Learner:
         return self.request("delete", path, status=status)
 
     def act(self, action, cards, *, status=200, **extra):
-        """On a list of card ids, or on a search."""
+        """Apply a bulk action to `cards`, which is a list of card ids or a search string."""
         chosen = {"q" if isinstance(cards, str) else "cards": cards}
         return self.post("cards/bulk/", {"action": action} | chosen | extra, status=status)
 
@@ -114,7 +117,7 @@ class Learner:
         return job.result
 
     def finish_jobs(self):
-        """Does what a worker would, and names the jobs."""
+        """Run the learner's unfinished jobs in this process, and return their kinds in order."""
         kinds = []
         while job := Job.objects.owned_by(self.user).unfinished().order_by("pk").first():
             assert run_here(job, lambda *_: None).status == "done", job.error

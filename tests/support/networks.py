@@ -1,4 +1,7 @@
-"""The networks in plain NumPy, one review at a time, as a check on the compiled ones."""
+"""Reference implementations of the neural networks in plain NumPy, used to check the compiled versions.
+
+They process one review at a time.
+"""
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -26,7 +29,11 @@ class Plain:
 
 
 class PlainRecurrent(Plain):
-    """Each method takes a card's answers, as (delay, grade, answer time), and the delay to predict for."""
+    """Reference implementations of the GRU and LSTM models.
+
+    A method named after a model takes a card's answers, as (elapsed days, grade, answer time), and returns
+    the predicted recall `days` days after the last answer.
+    """
 
     def gru_cell(self, inputs):
         h = np.zeros(len(self.p["gru.state.matrix"]))
@@ -86,7 +93,11 @@ class PlainRwkv(Plain):
         self.size, self.states = size, {}
 
     def review(self, features, entities, next_seconds):
-        """Recall as foreseen for the card's next review, and as predicted just before this one."""
+        """Process one review and return two predictions of recall.
+
+        The first is for the card's next review, `next_seconds` later. The second is for this review, and is
+        made without its result.
+        """
         query = features.copy()
         query[8:14], query[23] = 0, 1
         x = self.body(query, entities, dict(self.states))

@@ -1,4 +1,4 @@
-"""Variants of the fixture packages, and a collection's whole content for comparing."""
+"""Helpers that build variants of the fixture packages and take snapshots of a collection for comparison."""
 
 import json
 import sqlite3
@@ -17,7 +17,11 @@ def card_of(learner, key, ord=0):
 
 
 def edited_package(folder, sql="", *, media=None, models=None, name="edition.apkg"):
-    """`legacy.apkg` after some SQL, with media added or replaced by name, and its note types changed."""
+    """Write a modified copy of `legacy.apkg` and return its path.
+
+    `sql` runs on the collection, `media` adds or replaces files by name, and the function `models` edits the
+    note types in place.
+    """
     with zipfile.ZipFile(ANKI / "legacy.apkg") as original:
         members = {member: original.read(member) for member in original.namelist()}
     (database := folder / "edited.anki21").write_bytes(members["collection.anki21"])
@@ -45,7 +49,9 @@ def zip_of(path, members):
 
 
 def everything(learner):
-    """All that a learner owns, without ids of our own database."""
+    """Return a snapshot of the learner's collection by model name, without primary keys, so accounts can be
+    compared.
+    """
     card_columns = (
         "source_id",
         "note__guid",

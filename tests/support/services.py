@@ -1,4 +1,4 @@
-"""Servers and disks of a test's own, which it may crash and fill."""
+"""Private servers and disks for tests that need to crash a server or fill a disk."""
 
 import os
 import shutil
@@ -60,7 +60,7 @@ class Postgres:
         self._run("start", "-o", options, "-l", f"{self._folder}/log", "-t", "300")
 
     def crash(self):
-        """Without a checkpoint, so that the next start has to recover."""
+        """Stop the server without a checkpoint, so that the next start has to run crash recovery."""
         self._run("stop", "-m", "immediate")
 
     def _run(self, *arguments):
@@ -69,7 +69,7 @@ class Postgres:
 
 
 class RabbitMQ:
-    """It gives a consumer two seconds to acknowledge a message, where a usual one gives 30 minutes."""
+    """A RabbitMQ server whose consumer timeout is two seconds instead of the default 30 minutes."""
 
     def __init__(self):
         self._program = program("/usr/lib/rabbitmq/bin/rabbitmq-server", "rabbitmq-server")
@@ -104,7 +104,10 @@ class RabbitMQ:
 
 @contextmanager
 def pgbouncer(database):
-    """Yields its URL. It pools by transaction, and forgets a session's cursors after each one."""
+    """Start PgBouncer in front of `database` and yield its URL.
+
+    It pools in transaction mode and resets the session, including its cursors, after each transaction.
+    """
     port, target = free_port(), urlsplit(database.url).port
     with tempfile.NamedTemporaryFile("w", suffix=".ini") as config:
         config.write(
@@ -124,7 +127,10 @@ def pgbouncer(database):
 
 
 def _unprivileged_user():
-    """PostgreSQL and PgBouncer refuse to run as root."""
+    """Return the user to run a server as, or None for the current user.
+
+    PostgreSQL and PgBouncer refuse root.
+    """
     return "postgres" if os.geteuid() == 0 else None
 
 

@@ -1,4 +1,4 @@
-"""The same year in our simulator and in that of fsrs-rs."""
+"""Simulates the same year of study with srsweb's simulator and with that of fsrs-rs."""
 
 import fsrs_rs_python as fsrs_rs
 import numpy as np
@@ -11,7 +11,7 @@ NO_LIMIT = 10**6
 
 
 def ours(model, retention, *, cards, new_limit, review_limit=NO_LIMIT):
-    """Reviews, seconds and cards known."""
+    """Return the total reviews, the total seconds and the cards known after a year in srsweb's simulator."""
     deck = DeckRules(Scheduler(model), new_limit, review_limit, new_counts_as_review=False)
     totals = simulate([deck], np.zeros(cards, CARD), TYPICAL, retention, days=365, increasing_intervals=False)
     return [totals.reviews.sum(), totals.seconds.sum(), totals.known.sum()]

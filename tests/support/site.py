@@ -1,4 +1,4 @@
-"""A real `srsweb serve`, with its workers and beat, on a data folder of its own."""
+"""Runs a real `srsweb serve`, with its workers and beat, on a separate data folder."""
 
 import atexit
 import itertools
@@ -23,10 +23,10 @@ import requests
 
 from tests.support.files import need
 
-# CI points this at a wheel installed in a clean environment.
+# CI sets SRSWEB_TEST_COMMAND to test a wheel that is installed in a clean environment.
 COMMAND = os.environ.get("SRSWEB_TEST_COMMAND") or str(Path(sys.executable).with_name("srsweb"))
 _WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
-# Sites that run at once must not share a queue.
+# Sites that run at the same time must not share a queue, so each xdist worker uses different Redis databases.
 _redis_databases = itertools.cycle(range(2 + _WORKER % 4, 16, 4))
 
 
@@ -78,7 +78,7 @@ class Site:
         )
 
     def hide_module(self, name):
-        """Makes it fail to import in this site's processes, as on a machine that lacks it."""
+        """Make the module fail to import in this site's processes, as if it were not installed."""
         (self.folder / "sitecustomize.py").write_text(f"import sys; sys.modules[{name!r}] = None")
         self.environment["PYTHONPATH"] = str(self.folder)
 
@@ -121,7 +121,7 @@ class Site:
             return json.load(response)
 
     def upload(self, token, path):
-        """Starts an import, and returns its job's id."""
+        """Upload a file for import, and return the id of the import job."""
         with path.open("rb") as file:
             reply = requests.post(
                 f"{self.url}/api/v1/imports/",
@@ -140,9 +140,10 @@ class Site:
 
 @contextmanager
 def fresh_site(folder, kind=Site, *, migrated=True):
-    """On SQLite and the embedded broker, or on what TEST_DATABASE_URL and TEST_CELERY_BROKER_URL name.
+    """Yield a new site, not yet started, and stop it afterwards.
 
-    With `migrated`, its database begins as a copy of one that has the tables, which saves making them.
+    The site uses SQLite and the embedded broker, unless TEST_DATABASE_URL and TEST_CELERY_BROKER_URL name
+    servers. With `migrated`, its database is copied from a migrated template, which is faster than migrating.
     """
     server, broker = (os.environ.get(f"TEST_{name}", "") for name in ("DATABASE_URL", "CELERY_BROKER_URL"))
     database = f"srsweb_site_{uuid4().hex}"
@@ -178,7 +179,8 @@ def _template_site():
 
 
 def _administer(server, statement):
-    import psycopg  # The tests on SQLite must also run where it cannot be imported.
+    # psycopg is imported here so that the SQLite tests also run on machines where it cannot be imported.
+    import psycopg
 
     with psycopg.connect(server, autocommit=True) as connection:
         connection.execute(statement)

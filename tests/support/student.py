@@ -1,4 +1,6 @@
-"""Someone who studies on a real site, and like the page's outbox sends an answer until it is acknowledged."""
+"""A test user who studies on a running site and, like the study page, resends each answer until it is
+acknowledged.
+"""
 
 import threading
 import time
@@ -28,7 +30,7 @@ class Student:
         return {"rating": 1, "key": str(uuid4()), "version": self.versions[card]}
 
     def send(self, card, answer, **headers):
-        """The status, or None if the connection broke."""
+        """Send the answer once, and return the HTTP status, or None if the connection failed."""
         url, headers["Authorization"] = f"{self.site.url}/api/v1/cards/{card}/answer/", f"Bearer {self.token}"
         try:
             reply = requests.post(url, json=answer, headers=headers)

@@ -1,4 +1,4 @@
-"""A simulated learner who studies at random."""
+"""Helpers that activate a memory model for a learner and simulate study with random answers."""
 
 import random
 from datetime import timedelta
@@ -13,7 +13,7 @@ from scheduling.study.answering import Answer, answer_card
 
 
 def use_model(learner, model):
-    """With default weights, as a fit would have left it."""
+    """Activate `model` for the learner with default weights, as if a fit had chosen it."""
     weights = {"weights": Fsrs6().w, "fsrs7_weights": Fsrs7().w}
     made = ParameterSet.objects.create(
         owner=learner.user, model=model, trained_through_ms=0, origin="default", **weights
@@ -23,7 +23,10 @@ def use_model(learner, model):
 
 
 def study_for_days(learner, clock, *, notes, days, seed=1, through_api=False):
-    """Each note has two cards. They are met out of order, and each comes up about every third day."""
+    """Add `notes` notes of two cards each, answer them at random for `days` days, and return the card ids.
+
+    The cards are first studied in random order, and each is answered on about every third of those days.
+    """
     chance = random.Random(seed)
     texts = ({"Text": f"{{{{c1::{n}}}}} {{{{c2::b}}}}"} for n in range(notes))
     cards = learner.many_notes(texts, note_type="Cloze")
@@ -31,7 +34,7 @@ def study_for_days(learner, clock, *, notes, days, seed=1, through_api=False):
         for card in chance.choices(cards, k=len(cards) // 3):
             clock.shift(timedelta(seconds=chance.randint(5, 900)))
             rating, duration_ms = chance.choices(list(Rating), [2, 1, 6, 1])[0], chance.randint(0, 20_000)
-            if through_api:  # It also prepares the next card, and so takes twice as long.
+            if through_api:  # The API also prepares the next card, so this branch takes twice as long.
                 learner.answer(card, rating, duration_ms=duration_ms)
             else:
                 answer = Answer(rating, uuid4(), Card.objects.get(pk=card).version, duration_ms)

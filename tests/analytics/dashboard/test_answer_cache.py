@@ -1,4 +1,4 @@
-"""The dashboard's copy of the answers must equal the database after every kind of write."""
+"""Checks that the dashboard's cache of answers equals the database after every kind of write."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -18,7 +18,7 @@ COLUMNS = (
 
 
 def kept(learner):
-    """Also compares the copy with the database."""
+    """Assert that the learner's cached answers equal the database, and return them as bytes."""
     found = np.array(answers_of(learner.user), float).T
     stored = Review.objects.owned_by(learner.user).answers().order_by("card__source_id", "at_ms")
     np.testing.assert_array_equal(found, np.array(list(stored.values_list(*COLUMNS)), float).reshape(-1, 11))
@@ -93,4 +93,5 @@ def test_the_longest_unused_copy_makes_room(alice, bob, monkeypatch, rows_read):
         learner.answer(learner.new_card())
     for learner in (alice, alice, bob, alice):
         kept(learner)
-    assert rows_read == [1, 1, 1]  # Alice's second visit reads nothing.
+    # There are three reads for four calls, because Alice's second call finds her answers in the cache.
+    assert rows_read == [1, 1, 1]

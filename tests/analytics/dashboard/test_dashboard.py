@@ -192,7 +192,8 @@ def test_work_counts_days_streaks_and_due_cards(alice, clock):
 
 def test_knowledge_is_the_sum_of_the_cards_recall(alice):
     alice.import_file(ANKI / "current.apkg")
-    alice.act("move", "is:new", deck=alice.deck("Elsewhere"))  # One was reset: it has a past but no recall.
+    # New cards are moved out of the deck, because one of them was reset and has reviews but no recall.
+    alice.act("move", "is:new", deck=alice.deck("Elsewhere"))
     cards = alice.get("cards/", q="deck:General prop:s>0", page_size=1000)["results"]
     last = alice.get("stats/charts/knowledge/", deck=alice.deck("General"))["rows"][-1]
     assert last["cards_met"] == len(cards)

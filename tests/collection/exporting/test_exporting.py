@@ -49,7 +49,8 @@ def test_notes_made_here_and_the_sites_retention_survive_the_round_trip(alice, b
 
 
 def test_anki_imports_the_same_notes_due_dates_and_history(db, export, tmp_path):
-    learner = Learner("now")  # On the real clock, which the library's own code reads.
+    # This test does not freeze the clock, because Anki's native code reads the real time.
+    learner = Learner("now")
     study_a_little(learner)
     learner.note("Mine", "Cloze", Text="{{c1::x}}")
 
@@ -107,7 +108,7 @@ def test_notes_as_text_are_read_back_here_and_by_anki(alice, bob, export, tmp_pa
         metadata: CsvMetadata = anki.get_csv_metadata(str(path), None)
         anki.import_csv(ImportCsvRequest(path=str(path), metadata=metadata))
         theirs = {note.guid: note.fields for note in map(anki.get_note, anki.find_notes(""))}
-    assert len(theirs) == 58  # It skips rows of note types that it does not have.
+    assert len(theirs) == 58  # Anki skips the rows whose note type is not in its collection.
     assert theirs.items() <= expected.items()
 
 

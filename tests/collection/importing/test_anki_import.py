@@ -126,7 +126,7 @@ def test_a_bare_database_of_either_schema_equals_its_package(alice, bob, tmp_pat
         old = tmp_path / package.extract("collection.anki21", tmp_path)
     (new := tmp_path / "upgraded.anki2").write_bytes(old.read_bytes())
     with anki_collection(tmp_path, new):
-        pass  # Opening it upgrades it to schema 18.
+        pass  # Anki upgrades the collection to schema 18 when opening it.
 
     alice.import_file(old), bob.import_file(tmp_path / "oracle.anki2")
 

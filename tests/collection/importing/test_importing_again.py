@@ -55,7 +55,8 @@ def test_unstudied_cards_gain_history_schedule_and_presets(alice, bob):
     alice.import_file(ANKI / "no-scheduling.apkg")
     alice.import_file(ANKI / "current.apkg")
     bob.import_file(ANKI / "current.apkg")
-    # The shared copy has this new card in another deck, and with no progress to gain it stays there.
+    # The package without scheduling has this new card in another deck. The second import has no progress for
+    # the card and does not move it, so the test does.
     alice.cards.filter(pk=card_of(alice, "filtered-new").pk).update(deck=alice.deck("General"))
 
     ours, direct = everything(alice), everything(bob)
@@ -114,7 +115,7 @@ def test_undo_leaves_an_empty_account_empty(alice):
 
     alice.user.refresh_from_db()
     left = everything(alice)
-    left.pop("ParameterSet")  # Fitted sets are never deleted, only put out of use.
+    left.pop("ParameterSet")  # An undo deactivates fitted parameter sets but never deletes them.
     assert not any(left.values())
     assert (alice.user.active_parameters, alice.get("stats/calibration/")["n"]) == (None, 0)
     assert not default_storage.exists(blob_path(digest))

@@ -1,4 +1,4 @@
-"""The address with which invitations and password links begin."""
+"""Tests of the scheme, host and port with which invitation links and password links begin."""
 
 import re
 from types import SimpleNamespace
@@ -13,7 +13,11 @@ INTERFACES = ["127.0.0.1", "172.17.0.1", "169.254.3.4", "192.168.1.20", ("fe80::
 
 @pytest.fixture
 def shown_links(admin, alice, client, settings, monkeypatch):
-    """Makes both kinds of link on a server that listens on one address and is reached at another."""
+    """Return a function that creates an invitation link and a password link on the People page.
+
+    The function takes the address on which the server listens and the host by which the page is reached. It
+    returns the base URLs shown, and whether the page warns that the link opens only on this computer.
+    """
     adapter = SimpleNamespace(ips=[SimpleNamespace(ip=address) for address in INTERFACES])
     monkeypatch.setattr(ifaddr, "get_adapters", lambda: [adapter])
     settings.ALLOWED_HOSTS = ["*"]

@@ -1,4 +1,4 @@
-"""The time zone and rollover hour, chosen on a page and read back after a reload."""
+"""Checks that the time zone and rollover hour chosen on a page are stored and shown after a reload."""
 
 import re
 
@@ -19,7 +19,7 @@ def browser(alice, client):
 
 
 def shown(browser, page):
-    """The options that the page shows as chosen."""
+    """Return the values of the selected options on the page."""
     return re.findall(r'<option value="([^"]*)" selected', browser.get(page).text)
 
 

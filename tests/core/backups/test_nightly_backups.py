@@ -10,7 +10,7 @@ from core.backups import automatic, rows
 from core.backups.automatic import back_up_nightly, nightly_backups
 from tests.support.learner import Learner
 
-NIGHT = datetime(2026, 4, 15, 1, 55, tzinfo=UTC)  # 03:55 in Berlin.
+NIGHT = datetime(2026, 4, 15, 1, 55, tzinfo=UTC)  # This is 03:55 in Berlin, five minutes before the rollover.
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""What the engines' tests cannot reach: the frame's policy behind a proxy."""
+"""Tests of the card frame's security policy behind a proxy, which the tests in tests/engines do not cover."""
 
 import pytest
 from django.test import RequestFactory
