@@ -61,11 +61,11 @@ if __name__ == "__main__":
     print("| Log | FSRS-6 | Downscaled | Downscaled and refitted |")
     table = {}
     for path in map(Path, sys.argv[1:]):
-        split = Backtester(
+        backtester = Backtester(
             history := prepare_history(read_history(path, UTC_4, three_button=False)[0], outlier_filter=False)
         )
         table[path.stem] = [
-            log_loss(history.recalled[split.rows], split.predict(kind))
+            log_loss(history.recalled[backtester.rows], backtester.predict(kind))
             for kind in (Fsrs6, Downscaled, Refitted)
         ]
     for name, losses in (table | {"Mean": np.mean(list(table.values()), axis=0)}).items():

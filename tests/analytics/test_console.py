@@ -20,16 +20,16 @@ def console(admin, client):
     return client
 
 
-def standings():
+def summaries_by_name():
     return {str(each.subject): each for each in summaries_of(User.objects.all(), now_ms())}
 
 
-def test_a_standing_agrees_with_the_learners_own_dashboard(alice, clock):
+def test_a_summary_agrees_with_the_learners_own_dashboard(alice, clock):
     learner = Diligent(alice, clock)
     learner.add_cards(30)
     learner.study(8)
     learner.wait(2)
-    found, calibration = standings()["alice"], alice.get("stats/calibration/")
+    found, calibration = summaries_by_name()["alice"], alice.get("stats/calibration/")
 
     assert (found.total.judged, found.total.reviews) == (calibration["n"], learner.reviews)
     assert found.minutes == approx(learner.seconds / 60 / 30)
@@ -48,14 +48,14 @@ def test_those_who_need_attention_come_first(alice, bob, admin, clock):
             for card in learner.search(""):
                 learner.answer(card, rating)
 
-    assert [(name, each.concerns) for name, each in standings().items()] == [
+    assert [(name, each.concerns) for name, each in summaries_by_name().items()] == [
         ("carol", ["below target", "recalls less than predicted"]),
         ("bob", ["away for 21 days"]),
         ("admin", []),
         ("alice", []),
     ]
     bob.post("plans/", {"kind": "holiday", "first_day": time.date(0), "last_day": time.date(5)}, status=201)
-    assert standings()["bob"].concerns == []
+    assert summaries_by_name()["bob"].concerns == []
 
 
 def test_more_learners_cost_the_overview_no_more_queries(console, alice):
@@ -74,7 +74,7 @@ def test_more_learners_cost_the_overview_no_more_queries(console, alice):
     assert count() == few
 
 
-def test_the_slider_reaches_a_learners_own_choice_only_when_locked(console, alice, bob, admin, clock):
+def test_the_slider_overrides_a_learners_own_choice_only_when_locked(console, alice, bob, admin, clock):
     for learner, cards in ((alice, 20), (bob, 60)):
         Diligent(learner, clock).add_cards(cards)
     bob.set_options(desired_retention=0.8)

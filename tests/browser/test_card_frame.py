@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.files import ANKI
-from tests.support.hostile_card import ESCAPE, HOSTILE
+from tests.support.hostile_card import HOSTILE_ANSWER, HOSTILE_QUESTION
 from tests.support.packages import GUIDS, edited_package
 from tests.support.site import wait_for
 
@@ -44,7 +44,7 @@ def templates(question, answer, name="Scripted"):
     return lambda types: types[name]["tmpls"][0].update(qfmt=question, afmt=answer)
 
 
-def move_on(visitor):
+def answer_easy(visitor):
     visitor.button("Show answer").click()
     visitor.button("Easy").click()
 
@@ -61,7 +61,7 @@ def test_maths_is_typeset_with_chemistry_and_a_deletion_inside_it(study):
     page.keyboard.press("4")
     expect(visitor.card.locator("mjx-container")).to_have_count(2)
     expect(visitor.card).not_to_contain_text("frac")
-    move_on(visitor)
+    answer_easy(visitor)
     page.keyboard.press("Space")
     wait_for(lambda: visitor.card.locator("img.latex").evaluate("image => image.naturalWidth"))
 
@@ -174,10 +174,12 @@ def test_scripts_keep_state_from_question_to_answer_but_not_to_the_next_card(stu
         page.keyboard.press("4")
 
 
-def test_a_hostile_card_gets_nowhere(study):
+def test_a_hostile_card_cannot_escape_its_sandbox(study):
     with socket.create_server(("127.0.0.1", 0)) as outside:
         where = {"outside": f"http://127.0.0.1:{outside.getsockname()[1]}"}
-        visitor, page = study("script", "basic", models=templates(HOSTILE % where, ESCAPE % where))
+        visitor, page = study(
+            "script", "basic", models=templates(HOSTILE_QUESTION % where, HOSTILE_ANSWER % where)
+        )
 
         # The card's forged key presses can reveal the answer, but must not grade the card.
         expect(visitor.button("Good")).to_be_visible()
@@ -201,6 +203,6 @@ def test_every_fixture_card_shows_without_an_error(visit):
     visitor.page.goto("/study/")
     expect(visitor.button("Show answer")).to_be_visible()
     for _ in range(visitor.api("study/next/")["counts"]["new"]):
-        move_on(visitor)
+        answer_easy(visitor)
     expect(visitor.page.locator("#finish")).to_contain_text("Done for now")
     visitor.expect_errors("404")  # The fixture deliberately refers to one missing picture.

@@ -213,7 +213,7 @@ def test_designing_a_note_type(visit):
     visitor.expect_errors("400")
 
 
-def test_a_default_deck_that_arrives_late_does_not_run_into_the_typed_name(visit):
+def test_a_default_deck_that_loads_late_is_replaced_by_the_typed_name(visit):
     page, held = visit().page, []
     page.route("**/api/v1/note-types/*", lambda route: held.append(route))
     with page.expect_request("**/api/v1/note-types/*"):

@@ -36,7 +36,7 @@ def test_a_learner_and_then_an_admin_compare_the_models(visit, running_site, tmp
     visitor.look("manage-models")
 
 
-def test_the_report_is_one_file_that_asks_for_nothing(visit, running_site, tmp_path):
+def test_the_report_is_one_file_that_makes_no_requests(visit, running_site, tmp_path):
     logs = [write_log(tmp_path / f"{seed}.csv", simulated_history(seed=seed)) for seed in range(3)]
     models = "avg,moving-avg,hlr,dash,fsrs-6-default"
     running_site.json(

@@ -55,7 +55,7 @@ def test_a_table_dump_asks_about_its_buttons(visit):
     assert {row["rating"] for row in visitor.api("reviews/")["results"]} == {3}
 
 
-def test_a_package_goes_in_and_comes_out_and_a_damaged_one_is_refused(visit, tmp_path):
+def test_a_package_is_imported_and_exported_and_a_damaged_one_is_refused(visit, tmp_path):
     visitor = visit()
     (damaged := tmp_path / "cut.apkg").write_bytes((ANKI / "current.apkg").read_bytes()[:9000])
     start_import(visitor, damaged)
@@ -73,7 +73,7 @@ def test_a_package_goes_in_and_comes_out_and_a_damaged_one_is_refused(visit, tmp
     assert "collection.anki21" in zipfile.ZipFile(download.value.path()).namelist()
 
 
-def test_someone_takes_everything_and_leaves(visit):
+def test_a_user_exports_everything_and_deletes_the_account(visit):
     visitor = visit()
     page = visitor.page
     visitor.api("notes/", {"deck": visitor.api("decks/", {"name": "Deck"})["id"], "fields": {"Front": "a"}})

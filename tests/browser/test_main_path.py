@@ -1,4 +1,4 @@
-"""Tests the main user journey, from the first start to changing the retention, on a real server and worker."""
+"""Tests the main journey, from the first start to changing the retention, on a real server and worker."""
 
 import re
 
@@ -15,7 +15,14 @@ pytestmark = pytest.mark.database
 
 def test_a_real_collection_from_import_to_calibration(visit, running_site):
     collection, visitor = shared("samples/kanji-collection.anki2"), visit(logged_in=False)
-    for step in (set_up_the_account, bring(collection), study, read_the_dashboard, add_notes, tune_retention):
+    for step in (
+        set_up_the_account,
+        import_step(collection),
+        study,
+        read_the_dashboard,
+        add_notes,
+        tune_retention,
+    ):
         step(visitor, visitor.page)
 
 
@@ -51,7 +58,7 @@ def set_up_the_account(visitor, page):
     visitor.look("dashboard-empty")
 
 
-def bring(collection):
+def import_step(collection):
     def step(visitor, page):
         page.get_by_role("link", name="Import", exact=True).click()
         visitor.look("import")

@@ -9,7 +9,7 @@ from tests.browser.visitor import PHONE
 from tests.support.site import wait_for
 
 
-def with_cards(visitor, count):
+def add_cards(visitor, count):
     deck = visitor.api("decks/", {"name": "Numbers"})["id"]
     fields = ({"Front": f"question {n}", "Back": f"answer {n}"} for n in range(count))
     return [visitor.api("notes/", {"deck": deck, "fields": each})["cards"][0] for each in fields]
@@ -25,7 +25,7 @@ def found(visitor, search):
 
 def test_everything_by_keyboard_alone(visit):
     visitor = visit()
-    page, cards = visitor.page, with_cards(visitor, 8)
+    page, cards = visitor.page, add_cards(visitor, 8)
 
     def press(*keys, then):
         for key in keys:
@@ -82,9 +82,9 @@ def test_everything_by_keyboard_alone(visit):
     expect(page.locator("#summary")).to_have_text("8 cards")
 
 
-def test_answers_given_in_a_tunnel_arrive_once_with_their_real_times(visit):
+def test_answers_given_offline_arrive_once_with_their_real_times(visit):
     visitor = visit(host="srsweb.test", **PHONE)
-    page, cards = visitor.page, with_cards(visitor, 7)
+    page, cards = visitor.page, add_cards(visitor, 7)
 
     def answer(number):
         expect(visitor.card).to_have_text(f"question {number}")
@@ -137,9 +137,9 @@ def test_answers_given_in_a_tunnel_arrive_once_with_their_real_times(visit):
 
 
 @pytest.mark.parametrize("sender", ["second tab", "first tab"])
-def test_a_second_tab_cannot_overwrite_the_first_ones_answer_and_hears_of_it(visit, sender):
+def test_a_second_tab_cannot_overwrite_the_first_ones_answer_and_shows_a_notice(visit, sender):
     visitor = visit()
-    with_cards(visitor, 2)
+    add_cards(visitor, 2)
     tabs = [visitor.page, visitor.page.context.new_page()]
     for tab in tabs:
         tab.goto("/study/")
@@ -213,7 +213,7 @@ def test_in_a_secure_context_the_site_is_an_installable_app_with_a_page_for_no_c
 
 def test_a_card_that_could_not_be_drawn_is_not_graded_and_comes_once_it_can(visit):
     visitor = visit()
-    page, _ = visitor.page, with_cards(visitor, 1)
+    page, _ = visitor.page, add_cards(visitor, 1)
     page.route("**/frame/", lambda route: route.abort(), times=1)
     page.goto("/study/")
     expect(visitor.button("Show answer")).to_be_disabled()
@@ -227,7 +227,7 @@ def test_a_card_that_could_not_be_drawn_is_not_graded_and_comes_once_it_can(visi
 
 def test_a_double_tap_does_not_grade(visit):
     visitor = visit(**PHONE)
-    page, _ = visitor.page, with_cards(visitor, 2)
+    page, _ = visitor.page, add_cards(visitor, 2)
     page.goto("/study/")
     expect(visitor.card).to_have_text("question 0")
     page.clock.install()
@@ -242,7 +242,7 @@ def test_a_double_tap_does_not_grade(visit):
 
 def test_a_card_leaves_the_screen_when_its_undo_is_refused(visit):
     visitor = visit()
-    page, [card, _] = visitor.page, with_cards(visitor, 2)
+    page, [card, _] = visitor.page, add_cards(visitor, 2)
     page.goto("/study/")
     expect(visitor.card).to_have_text("question 0")
     page.keyboard.type(" 1")
@@ -254,9 +254,9 @@ def test_a_card_leaves_the_screen_when_its_undo_is_refused(visit):
     visitor.expect_errors("409")
 
 
-def test_a_long_queue_is_only_checked_after_an_answer_and_the_rest_is_kept_for_a_tunnel(visit):
+def test_an_answer_refreshes_only_the_start_of_a_long_queue_and_the_rest_stays_usable_offline(visit):
     visitor = visit()
-    page, cards = visitor.page, with_cards(visitor, 45)
+    page, cards = visitor.page, add_cards(visitor, 45)
     visitor.api(f"presets/{visitor.api('presets/')['results'][0]['id']}/", {"new_per_day": 45}, "PATCH")
 
     def answer(number):

@@ -17,7 +17,7 @@ PASSWORD = "a long and good password"
 
 
 @pytest.fixture
-def lived_in(alice):
+def active_learner(alice):
     alice.import_file(ANKI / "current.apkg")
     alice.run("optimize")
     alice.answer(alice.queue()[0]["id"])
@@ -34,26 +34,30 @@ def rows_by_table():
     return {model._meta.db_table: model._base_manager.count() for model in apps.get_models()}
 
 
-def leave(client, name, password=PASSWORD):
+def delete_account(client, name, password=PASSWORD):
     return client.post("/settings/delete/", {"username": name, "password": password})
 
 
-def test_the_account_export_has_all_of_ones_own_and_no_secret_or_stranger(lived_in, bob, export, tmp_path):
+def test_the_account_export_has_all_own_data_and_no_password_or_other_users_data(
+    active_learner, bob, export, tmp_path
+):
     bob.note(Front="Bob’s own")
-    with ZipFile(export(lived_in, "account")) as archive:
+    with ZipFile(export(active_learner, "account")) as archive:
         text = b"".join(archive.read(name) for name in archive.namelist() if "json" in name).decode()
         account, reviews = json.loads(archive.read("account.json")), archive.read("tables/core_review.jsonl")
         package = tmp_path / archive.extract("collection.apkg", tmp_path)
         assert len(archive.read("tables/scheduling_studyplan.jsonl").splitlines()) == 2
-        assert len(archive.read("reviews.csv").splitlines()) == 1 + lived_in.reviews.answers().count()
+        assert len(archive.read("reviews.csv").splitlines()) == 1 + active_learner.reviews.answers().count()
 
     assert (account["timezone"], account["groups"]) == ("Europe/Berlin", {"Class": "learner"})
-    assert len(reviews.splitlines()) == 1 + lived_in.reviews.count()
+    assert len(reviews.splitlines()) == 1 + active_learner.reviews.count()
     assert "Bob’s own" not in text
-    assert lived_in.user.password not in text
+    assert active_learner.user.password not in text
     assert bob.import_file(package)["notes"] == 66
     assert MediaFile.objects.owned_by(bob.user).count() == 8
-    assert "deck" in lived_in.post("exports/", {"format": "account", "deck": lived_in.deck()}, status=400)
+    assert "deck" in active_learner.post(
+        "exports/", {"format": "account", "deck": active_learner.deck()}, status=400
+    )
 
 
 @pytest.mark.parametrize("media_is_shared", [False, True])
@@ -61,13 +65,13 @@ def test_a_deleted_account_leaves_no_row_or_file(request, bob, client, export, m
     if media_is_shared:
         bob.import_file(ANKI / "current.apkg")
     Group.objects.create(name="Class")
-    before, alice = rows_by_table(), request.getfixturevalue("lived_in")
+    before, alice = rows_by_table(), request.getfixturevalue("active_learner")
     export(alice, "package")
     exported = f"exports/{Job.objects.get(kind='export').pk}"
     blobs = [blob_path(file.digest) for file in MediaFile.objects.owned_by(alice.user)]
     client.post("/login/", {"username": "alice", "password": PASSWORD})
 
-    assert leave(client, "Alice").url == "/login/"
+    assert delete_account(client, "Alice").url == "/login/"
     alice.get("decks/", status=401)
     assert client.post("/login/", {"username": "alice", "password": PASSWORD}).status_code == 200
     run_job(Job.objects.get(kind="delete_account").pk)
@@ -77,16 +81,16 @@ def test_a_deleted_account_leaves_no_row_or_file(request, bob, client, export, m
     assert set(map(default_storage.exists, blobs)) == {media_is_shared}
 
 
-def test_it_takes_the_name_and_the_password_and_another_admin(lived_in, bob, client):
+def test_deletion_requires_the_name_the_password_and_another_admin(active_learner, bob, client):
     client.post("/login/", {"username": "alice", "password": PASSWORD})
-    assert "not your username" in leave(client, "bob").text
-    assert "not your password" in leave(client, "alice", "guess").text
+    assert "not your username" in delete_account(client, "bob").text
+    assert "not your password" in delete_account(client, "alice", "guess").text
     User.objects.filter(username="alice").update(is_admin=True)
-    assert "only admin" in leave(client, "alice").text
+    assert "only admin" in delete_account(client, "alice").text
     assert not User.objects.filter(is_active=False).exists()
 
     client.get(links.login_url(bob.user))  # Bob has no password, so he can delete his account without one.
-    assert leave(client, "bob", "").url == "/login/"
+    assert delete_account(client, "bob", "").url == "/login/"
 
 
 def test_an_admin_cannot_reopen_an_account_that_waits_to_be_erased(alice, admin, client):

@@ -100,7 +100,7 @@ class Browser:
         with self.inside_card():
             self.find(selector).click()
 
-    def look(self, name):
+    def screenshot(self, name):
         """Save screenshots of a narrow and a wide window, if SRSWEB_TEST_SCREENSHOTS names a folder."""
         if folder := os.environ.get("SRSWEB_TEST_SCREENSHOTS"):
             for width in (NARROW, WIDE):

@@ -1,4 +1,4 @@
-"""Starts Chromium, Firefox or WebKit through WebDriver, keeping the browser's usual autoplay and focus rules."""
+"""Starts Chromium, Firefox or WebKit through WebDriver, with the usual autoplay and focus rules."""
 
 import os
 import subprocess

@@ -27,7 +27,7 @@ def test_a_card_shows_its_picture_maths_and_script(browser, deck):
     browser.expect_on_card("b", ["from the library"])
     browser.until(lambda: browser.card_script("return document.images[0].naturalWidth") == 192)
     browser.expect_count_on_card("mjx-container [data-mml-node=msup]", 1)
-    browser.look("card")
+    browser.screenshot("card")
     browser.press(" ")
     browser.expect_on_card("b", ["from the question"])
     browser.expect_count_on_card("mjx-container[display] [data-mml-node=mfrac]", 1)
@@ -57,7 +57,7 @@ def test_a_sound_that_the_browser_refuses_says_so_and_plays_when_pressed(browser
     browser.open("/study/")
     # Chromium treats WebDriver commands as user gestures, and so allows the sound.
     browser.expect_count_on_card(PLAYED if browser.engine == "chromium" else ".replay-button.refused", 1)
-    browser.look("sound-refused")
+    browser.screenshot("sound-refused")
 
     browser.click_on_card(".replay-button")
 
@@ -74,7 +74,7 @@ def test_typing_goes_into_the_box_of_a_first_card_and_of_later_ones(browser, dec
         browser.press("a-bad", Keys.ENTER)
         browser.find("button", "Easy")
         browser.expect_on_card(".typeGood", ["a-bad"])
-        browser.look("typed")
+        browser.screenshot("typed")
         browser.press("4")
 
     browser.until(lambda: deck.answers() == [(first, 4), (second, 4)])

@@ -1,4 +1,4 @@
-"""Checks that a hostile card stays in its sandbox, at IPv4 and IPv6 addresses, whose frame policies differ."""
+"""Checks that a hostile card stays in its sandbox at IPv4 and IPv6 addresses, whose frame policies differ."""
 
 import json
 import socket
@@ -9,7 +9,7 @@ import pytest
 
 from tests.engines.deck import PICTURE
 from tests.engines.relay import Relay
-from tests.support.hostile_card import ESCAPE, HOSTILE
+from tests.support.hostile_card import HOSTILE_ANSWER, HOSTILE_QUESTION
 
 
 @contextmanager
@@ -35,7 +35,7 @@ def other_site(port):
 @pytest.mark.parametrize("address", ["127.0.0.1", "::1"])
 def test_a_card_shows_its_own_picture_but_reaches_nothing_else(browser, deck, running_site, account, address):
     with Relay(running_site.url, address) as relay, other_site(relay.port) as (outside, received):
-        deck.add_with_template(HOSTILE % {"outside": outside}, ESCAPE % {"outside": outside})
+        deck.add_with_template(HOSTILE_QUESTION % {"outside": outside}, HOSTILE_ANSWER % {"outside": outside})
         deck.add(f'<img src="{deck.upload("icon.png", PICTURE)}">')
         link = running_site.json("loginlink", account["name"])["login_url"]
         browser.driver.get(relay.url + urlsplit(link).path)

@@ -28,7 +28,7 @@ def log_in_with_a_password(browser, name):
     browser.click("Log out")
     browser.fill("#id_username", name)
     browser.fill("#id_password", PASSWORD)
-    browser.look("login")
+    browser.screenshot("login")
     browser.find("form button", "Log in").click()
     browser.find("h1, h2", "No decks yet")
 
@@ -40,7 +40,7 @@ def import_in_another_time_zone(browser):
     browser.find("#upload button.primary").click()
     browser.expect(".figures dd", ["530", "1,005", "6,158", "0"], seconds=60)
     browser.find("section", "Weights fitted to you beat the defaults", seconds=120)
-    browser.look("import-report")
+    browser.screenshot("import-report")
     browser.open("/settings/")
     assert browser.find("#id_timezone").get_property("value") == "Asia/Tokyo"
 
@@ -51,7 +51,7 @@ def study_one_card(browser):
     browser.until(lambda: browser.card_script("return qa.innerText.trim()"))
     browser.click("Show answer")
     browser.expect_count_on_card("#answer", 1)
-    browser.look("study")
+    browser.screenshot("study")
     browser.click("Good")
     browser.find("button", "Show answer")
     browser.until(
@@ -65,4 +65,4 @@ def read_the_dashboard(browser):
     points = """return [...document.querySelectorAll(".chart")]
         .map((chart) => chart.querySelectorAll(".point").length)"""
     browser.until(lambda: [count >= 5 for count in browser.script(points)] == [True, True])
-    browser.look("dashboard")
+    browser.screenshot("dashboard")

@@ -41,7 +41,7 @@ def test_the_editor_adds_a_formatted_note_and_changes_it_while_studying(browser,
     browser.find("[role=textbox][aria-label=Back]").click()
     browser.press("yes", Keys.ENTER, "always")
     browser.expect_on_card("#qa", ["1<two yes always"], frame="#draft iframe")
-    browser.look("add")
+    browser.screenshot("add")
     browser.click("Add note")
     browser.find("#toast", "Added 1 card.")
 
@@ -71,7 +71,7 @@ def test_answers_wait_in_the_outbox_and_arrive_once_after_the_page_was_left(brow
             browser.press(" ", "4")
             browser.expect_on_card("#qa", [following])
         browser.expect("#waiting", ["2 answers waiting"])
-        browser.look("outbox")
+        browser.screenshot("outbox")
         browser.driver.get("about:blank")
     assert deck.answers() == []
 

@@ -18,7 +18,7 @@ def die():
 
 
 def few_models():
-    """Return a patch that limits a comparison to the `avg` model, because comparing all models takes minutes."""
+    """Return a patch that limits a comparison to the `avg` model, because all models would take minutes."""
     return mock.patch("analytics.comparison.jobs.installed_models", return_value={"avg": MODELS["avg"]})
 
 
@@ -42,7 +42,7 @@ def run_and_die(run):
     The first attempt is killed after its first write is committed, and the second after all its work is done.
     """
 
-    def die_with_note():
+    def record_and_die():
         with (settings.DATA_DIR / "deaths").open("a") as deaths:
             deaths.write(f"{run.job.pk}\n")
         die()
@@ -50,11 +50,11 @@ def run_and_die(run):
     def die_after_a_write(execute, sql, *arguments):
         result = execute(sql, *arguments)
         if sql.startswith(("INSERT", "UPDATE", "DELETE")) and '"core_job"' not in sql:
-            transaction.on_commit(die_with_note)
+            transaction.on_commit(record_and_die)
         return result
 
     if run.job.attempt == 1:
         connection.execute_wrappers.append(die_after_a_write)
     with few_models():
         result = import_string(settings.REAL_JOBS[run.job.kind])(run)
-    return die_with_note() if run.job.attempt <= 2 else result
+    return record_and_die() if run.job.attempt <= 2 else result

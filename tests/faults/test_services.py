@@ -26,7 +26,7 @@ def services(tmp_path):
 
 
 @pytest.fixture
-def cramped(tmp_path):
+def small_disk_site(tmp_path):
     with small_disk(tmp_path / "data", RESERVE_BYTES // 2**20 + 60):
         site = Site(tmp_path, DATABASE_URL="", CELERY_BROKER_URL="")
         try:
@@ -91,34 +91,34 @@ def test_a_crash_of_the_database_loses_no_answer_and_an_import_goes_on(services)
     wait_for(lambda: site.health()["status"] == "ok")
 
 
-def test_an_import_stops_before_it_fills_the_disk_and_others_notice_nothing(cramped):
-    student = Student(cramped)
-    importer = cramped.json("adduser", "importer")["token"]
-    fill(cramped.folder / "data", leaving=RESERVE_BYTES + 3 * 2**20)
+def test_an_import_stops_before_it_fills_the_disk_and_others_notice_nothing(small_disk_site):
+    student = Student(small_disk_site)
+    importer = small_disk_site.json("adduser", "importer")["token"]
+    fill(small_disk_site.folder / "data", leaving=RESERVE_BYTES + 3 * 2**20)
 
     with student.studying():
-        job = cramped.finished(
-            importer, cramped.upload(importer, write_table(cramped.folder / "a.csv", ROWS))
+        job = small_disk_site.finished(
+            importer, small_disk_site.upload(importer, write_table(small_disk_site.folder / "a.csv", ROWS))
         )
 
-    assert (job["status"], job["error"], notes_of(cramped, importer)) == ("failed", DISK_FULL, 0)
+    assert (job["status"], job["error"], notes_of(small_disk_site, importer)) == ("failed", DISK_FULL, 0)
     assert job["progress"] < 1
     assert not student.refusals
     student.check_each_answer_is_there_once()
 
 
-def test_a_disk_that_something_else_fills_during_an_import_costs_no_answer(cramped):
-    student = Student(cramped)
+def test_a_disk_that_something_else_fills_during_an_import_costs_no_answer(small_disk_site):
+    student = Student(small_disk_site)
 
     with student.studying():
-        importer, job = start_large_import(cramped)
-        filler = fill(cramped.folder / "data")
+        importer, job = start_large_import(small_disk_site)
+        filler = fill(small_disk_site.folder / "data")
         # The import deletes its uploaded file when it fails.
-        wait_for(lambda: not any((cramped.folder / "data/files/uploads").iterdir()))
+        wait_for(lambda: not any((small_disk_site.folder / "data/files/uploads").iterdir()))
         filler.unlink()
-        job = cramped.finished(importer, job)
+        job = small_disk_site.finished(importer, job)
 
-    assert (job["status"], "disk" in job["error"], notes_of(cramped, importer)) == ("failed", True, 0)
+    assert (job["status"], "disk" in job["error"], notes_of(small_disk_site, importer)) == ("failed", True, 0)
     student.check_each_answer_is_there_once()
-    again = cramped.upload(importer, write_table(cramped.folder / "small.csv", 50))
-    assert cramped.finished(importer, again)["result"]["notes"] == 50
+    again = small_disk_site.upload(importer, write_table(small_disk_site.folder / "small.csv", 50))
+    assert small_disk_site.finished(importer, again)["result"]["notes"] == 50

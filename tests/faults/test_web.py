@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.deployment import FATAL, Deployment
+from tests.support.deployment import SELF_KILL_ENVIRONMENT, Deployment
 from tests.support.site import fresh_site
 from tests.support.student import Student
 
@@ -14,7 +14,7 @@ pytestmark = pytest.mark.database
 @pytest.fixture(scope="module")
 def web(tmp_path_factory):
     with fresh_site(tmp_path_factory.mktemp("web"), Deployment) as site:
-        site.environment |= FATAL
+        site.environment |= SELF_KILL_ENVIRONMENT
         yield site.start()
 
 

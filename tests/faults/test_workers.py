@@ -23,7 +23,7 @@ from core.jobs.running import run_job
 from core.models import Card, Import, Job, MediaFile, Note, ParameterSet, Review, User
 from scheduling.models import ContextRecord
 from tests.faults.fatal import few_models
-from tests.support.deployment import FATAL, Deployment
+from tests.support.deployment import SELF_KILL_ENVIRONMENT, Deployment
 from tests.support.files import ANKI
 from tests.support.learner import Learner
 from tests.support.services import Redis
@@ -40,7 +40,7 @@ def worker(transactional_db, tmp_path):
     url = f"{server.rpartition('/')[0]}/{name}" if server else f"sqlite:///{name}"
     with Redis() as broker, Celery(set_as_current=False) as sender:
         places = {"SRSWEB_DATA_DIR": str(settings.DATA_DIR), "DATABASE_URL": url}
-        site = Deployment(tmp_path, CELERY_BROKER_URL=broker.url, **places, **FATAL)
+        site = Deployment(tmp_path, CELERY_BROKER_URL=broker.url, **places, **SELF_KILL_ENVIRONMENT)
         site.start_worker(QUEUE)
         with Connection(broker.url) as link:
             yield lambda job: sender.send_task("core.tasks.run_job", [job.pk], queue=QUEUE, connection=link)

@@ -17,7 +17,7 @@ from tests.support.files import ANKI
 PRIVATE = "confidential"
 
 
-def furnish(learner):
+def create_owned_objects(learner):
     """Give the learner one object of each kind, and return the ids in the form that `url_of` takes."""
     user = learner.user
     learner.import_file(ANKI / "current.apkg")
@@ -57,7 +57,7 @@ def furnish(learner):
     } | dict.fromkeys(["secret", "token", "name", "url", "unknown"], "wrong")
 
 
-def found_group(name, admin, learner, manager):
+def create_group(name, admin, learner, manager):
     """Create a group with a retention change and an invitation, and return the ids of all three."""
     group = Group.objects.create(name=name)
     group.memberships.create(user=learner.user, role=Membership.Role.LEARNER)

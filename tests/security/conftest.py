@@ -1,12 +1,12 @@
 import pytest
 
-from tests.security.belongings import found_group, furnish
+from tests.security.belongings import create_group, create_owned_objects
 from tests.support.learner import Learner
 
 
 @pytest.fixture
-def alices(alice):
-    return furnish(alice)
+def alice_ids(alice):
+    return create_owned_objects(alice)
 
 
 @pytest.fixture
@@ -15,12 +15,14 @@ def manager(db, clock):
 
 
 @pytest.fixture
-def ids(alices, alice, admin, manager):
+def ids(alice_ids, alice, admin, manager):
     """Return the ids of Alice's objects and of a group that she belongs to and `manager` manages."""
-    return alices | found_group("Her class", admin, alice, manager)
+    return alice_ids | create_group("Her class", admin, alice, manager)
 
 
 @pytest.fixture
-def admins(admin, bob, manager):
-    """Return ids like those of the `ids` fixture, but owned by an admin, who passes every permission check."""
-    return furnish(admin) | found_group("A class", admin, bob, manager) | {"learner": bob.user.pk}
+def admin_ids(admin, bob, manager):
+    """Return the same kinds of id as the `ids` fixture, but for an admin, who passes all permission checks."""
+    return (
+        create_owned_objects(admin) | create_group("A class", admin, bob, manager) | {"learner": bob.user.pk}
+    )

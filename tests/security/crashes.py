@@ -4,7 +4,7 @@ from pathlib import Path
 from tests.security.visiting import rolled_back
 
 # This URL is requested after each accepted write, to check that the stored value does not break studying.
-_READER = "/api/v1/study/next/?limit=3"
+_STUDY_URL = "/api/v1/study/next/?limit=3"
 
 
 class Crashes(dict):
@@ -21,7 +21,7 @@ class Crashes(dict):
                 status = self.client.generic(method, url, body, content_type).status_code
                 assert status < 500
                 if method != "GET" and status < 400:
-                    assert self.client.get(_READER).status_code < 500
+                    assert self.client.get(_STUDY_URL).status_code < 500
                 return status
         except Exception as error:
             ours = [

@@ -10,7 +10,7 @@ class Form(NamedTuple):
 
 
 class Forms(HTMLParser):
-    """Parses a page and lists the request that each form button would send, with required fields filled in."""
+    """Lists the request that each form button on a page would send, with required fields filled in."""
 
     def __init__(self, url, page):
         super().__init__()

@@ -9,7 +9,7 @@ import pytest
 
 # The number of cases in each fuzz test is multiplied by this factor.
 EFFORT = int(os.environ.get("SRSWEB_TEST_FUZZ_EFFORT", "1"))
-_PATIENCE_S = 30
+_CPU_LIMIT_S = 30
 
 
 @contextmanager
@@ -19,7 +19,7 @@ def watchdog():
     Wall time is not used, because the machine may be busy.
     """
     before = signal.signal(signal.SIGVTALRM, lambda *_: pytest.fail("It hangs."))
-    signal.setitimer(signal.ITIMER_VIRTUAL, _PATIENCE_S)
+    signal.setitimer(signal.ITIMER_VIRTUAL, _CPU_LIMIT_S)
     try:
         yield
     finally:
@@ -28,7 +28,7 @@ def watchdog():
 
 
 def fuzz(check, cases):
-    """Call `check` under the watchdog `cases * EFFORT` times, each time with a differently seeded `Random`."""
+    """Call `check` under the watchdog `cases * EFFORT` times, each time with a newly seeded `Random`."""
     for seed in range(cases * EFFORT):
         try:
             with watchdog():
@@ -38,10 +38,10 @@ def fuzz(check, cases):
             raise
 
 
-def jumble(chance, pieces, most=12):
+def random_text(rng, pieces, most=12):
     """Join up to `most` random pieces.
 
     A piece is sometimes repeated, to produce deep nesting or long input.
     """
-    chosen = chance.choices(pieces, k=chance.randint(0, most))
-    return "".join(piece * chance.choices([1, 3, 25, 1200], [200, 10, 4, 1])[0] for piece in chosen)
+    chosen = rng.choices(pieces, k=rng.randint(0, most))
+    return "".join(piece * rng.choices([1, 3, 25, 1200], [200, 10, 4, 1])[0] for piece in chosen)

@@ -19,11 +19,11 @@ def policy_of(response):
     return set(response.get("Content-Security-Policy", "").split("; "))
 
 
-def test_every_reply_has_the_strict_policy(admins, admin):
+def test_every_reply_has_the_strict_policy(admin_ids, admin):
     for visitor in (admin, None):
         client = browser_of(visitor)
         for route in ROUTES.keys() - SANDBOXED:
-            response = attempt(client, "GET", url_of(route, admins))
+            response = attempt(client, "GET", url_of(route, admin_ids))
             extra = {"style-src-attr 'unsafe-inline'"} if visitor and route in WITH_EDITOR else set()
             assert policy_of(response) == STRICT | extra, route
             assert response["X-Content-Type-Options"] == "nosniff", route

@@ -18,12 +18,12 @@ def is_refused_as_forged(response):
     return response.status_code == 403 and (page == ["403_csrf.html"] or "CSRF Failed" in response.text)
 
 
-def test_the_cookie_alone_writes_on_no_route(admins, browser):
+def test_every_route_refuses_a_write_without_a_csrf_token(admin_ids, browser):
     accepted = [
         (method, route)
         for route in ROUTES
         for method in ("POST", "PUT", "PATCH", "DELETE")
-        if not is_refused_as_forged(attempt(browser, method, url_of(route, admins)))
+        if not is_refused_as_forged(attempt(browser, method, url_of(route, admin_ids)))
     ]
     assert accepted == []
 
@@ -39,10 +39,10 @@ def test_the_token_counts_only_if_it_is_right_and_comes_from_this_site(browser, 
     assert is_refused_as_forged(post(TOKEN, "null"))
 
 
-def test_a_link_changes_nothing(admins, browser, django_assert_max_num_queries):
+def test_a_get_request_changes_nothing(admin_ids, browser, django_assert_max_num_queries):
     """A GET needs no CSRF token, so the only write that it may cause is to queue a forecast job."""
     for route in set(ROUTES) - set(routes_for(Access.SECRET)):
         with django_assert_max_num_queries(1000) as queries:
-            attempt(browser, "GET", url_of(route, admins))
+            attempt(browser, "GET", url_of(route, admin_ids))
         writes = [each["sql"] for each in queries if each["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]
         assert [sql for sql in writes if "'forecast'" not in sql] == [], route

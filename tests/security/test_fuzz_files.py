@@ -10,7 +10,7 @@ import zstandard
 
 from collection.formats.opening import is_anki_file, open_anki_file
 from collection.formats.records import BadFile
-from tests.security.fuzzing import fuzz, jumble, watchdog
+from tests.security.fuzzing import fuzz, random_text, watchdog
 from tests.security.visiting import rolled_back
 from tests.support.files import ANKI, UTC_4
 from tests.support.packages import edited_package, zip_of
@@ -38,7 +38,7 @@ CELLS = [
         ";",
     ),
 ]
-HEADS = [
+HEADER_LINES = [
     *(
         "#separator:",
         "#separator:tab",
@@ -61,7 +61,7 @@ COLUMNS = [
 
 
 @pytest.fixture
-def take(alice, caplog):
+def import_and_read(alice, caplog):
     def run(path, **options):
         with rolled_back():
             job = alice.try_import(path, **options)
@@ -74,12 +74,12 @@ def take(alice, caplog):
     return run
 
 
-def damaged(chance, content):
+def damaged(rng, content):
     content = bytearray(content)
-    for _ in range(chance.choice([1, 3, 30])):
+    for _ in range(rng.choice([1, 3, 30])):
         # Half of the changes are made near the end of the file, where a ZIP archive has its index.
-        place = int(len(content) * chance.choice([chance.random(), 1 - chance.random() ** 4 / 20])) - 1
-        content[place : place + 1 or None] = chance.choice([b"\0", b"\xff", chance.randbytes(1)])
+        place = int(len(content) * rng.choice([rng.random(), 1 - rng.random() ** 4 / 20])) - 1
+        content[place : place + 1 or None] = rng.choice([b"\0", b"\xff", rng.randbytes(1)])
     return bytes(content)
 
 
@@ -101,85 +101,89 @@ def read_all(path):
 def test_packages_with_damaged_bytes(tmp_path):
     path, members = tmp_path / "deck.apkg", members_of("current.apkg")
 
-    def check(chance):
-        path.write_bytes(
-            damaged(chance, (ANKI / chance.choice(["current.apkg", "legacy.apkg"])).read_bytes())
-        )
+    def check(rng):
+        path.write_bytes(damaged(rng, (ANKI / rng.choice(["current.apkg", "legacy.apkg"])).read_bytes()))
         read_all(path)
-        name = chance.choice(["collection.anki21b", "collection.anki21b", "media"])
+        name = rng.choice(["collection.anki21b", "collection.anki21b", "media"])
         content = zstandard.ZstdDecompressor().stream_reader(members[name]).read()
-        read_all(zip_of(path, members | {name: zstandard.compress(damaged(chance, content))}))
+        read_all(zip_of(path, members | {name: zstandard.compress(damaged(rng, content))}))
 
     fuzz(check, 50)
 
 
-def spoil_json(chance, value):
-    if isinstance(value, dict | list) and value and chance.random() < 0.95:
-        key = chance.choice(list(value) if isinstance(value, dict) else range(len(value)))
-        value[key] = spoil_json(chance, value[key])
+def corrupt_json(rng, value):
+    if isinstance(value, dict | list) and value and rng.random() < 0.95:
+        key = rng.choice(list(value) if isinstance(value, dict) else range(len(value)))
+        value[key] = corrupt_json(rng, value[key])
         return value
-    return chance.choice(ODD_IN_JSON)
+    return rng.choice(ODD_IN_JSON)
 
 
-def spoil_database(chance, db):
+def corrupt_database(rng, db):
     for table in ("notes", "cards", "cards", "revlog"):
-        column = chance.choice([row[1] for row in db.execute(f"pragma table_info({table})")])
+        column = rng.choice([row[1] for row in db.execute(f"pragma table_info({table})")])
         with suppress(sqlite3.IntegrityError):
             db.execute(
-                f"update or ignore {table} set {column} = ? where id % 3 = 0", [chance.choice(ODD_VALUES)]
+                f"update or ignore {table} set {column} = ? where id % 3 = 0", [rng.choice(ODD_VALUES)]
             )
-    memory = {key: chance.choice([5, *ODD_IN_JSON]) for key in ("s", "d", "lrt", "pos")}
+    memory = {key: rng.choice([5, *ODD_IN_JSON]) for key in ("s", "d", "lrt", "pos")}
     db.execute("update cards set data = ? where id % 5 = 0", [json.dumps(memory)])
-    column = chance.choice(["conf", "models", "models", "decks", "dconf"])
+    column = rng.choice(["conf", "models", "models", "decks", "dconf"])
     settings = json.loads(db.execute(f"select {column} from col").fetchone()[0])
-    db.execute(f"update col set {column} = ?", [json.dumps(spoil_json(chance, settings))])
+    db.execute(f"update col set {column} = ?", [json.dumps(corrupt_json(rng, settings))])
 
 
-def test_collections_with_odd_values(take, tmp_path):
+def test_collections_with_odd_values(import_and_read, tmp_path):
     path, original = tmp_path / "collection.anki21", members_of("legacy.apkg")["collection.anki21"]
     statuses = set()
 
-    def check(chance):
+    def check(rng):
         path.write_bytes(original)
         with closing(sqlite3.connect(path)) as db, db:
             db.execute("pragma synchronous = off")
-            spoil_database(chance, db)
-        statuses.add(take(path).status)
+            corrupt_database(rng, db)
+        statuses.add(import_and_read(path).status)
 
     fuzz(check, 15)
     assert statuses == {"done", "failed"}
 
 
-def test_text_files(take, tmp_path):
+def test_text_files(import_and_read, tmp_path):
     path, statuses = tmp_path / "rows.txt", set()
 
-    def check(chance):
-        names, separator = chance.choice(COLUMNS), chance.choice(",\t;|")
+    def check(rng):
+        names, separator = rng.choice(COLUMNS), rng.choice(",\t;|")
         usual = ["7", "1700000000000", *"311111"]
-        heads = [chance.choice(HEADS) + jumble(chance, CELLS, 1) for _ in range(chance.choice([0, 0, 1, 2]))]
+        heads = [
+            rng.choice(HEADER_LINES) + random_text(rng, CELLS, 1) for _ in range(rng.choice([0, 0, 1, 2]))
+        ]
         rows = [
-            [jumble(chance, CELLS, 2) if chance.random() < 0.2 else cell for cell in usual[: len(names)]]
-            for _ in range(chance.randint(0, 4))
+            [random_text(rng, CELLS, 2) if rng.random() < 0.2 else cell for cell in usual[: len(names)]]
+            for _ in range(rng.randint(0, 4))
         ]
         path.write_bytes("\n".join(heads + [separator.join(row) for row in [names, *rows]]).encode())
-        options = {name: jumble(chance, CELLS, 1) for name in ("separator", "row_separator", "deck")}
-        statuses.add(take(path, **{k: v for k, v in options.items() if chance.random() < 0.15}).status)
+        options = {name: random_text(rng, CELLS, 1) for name in ("separator", "row_separator", "deck")}
+        statuses.add(
+            import_and_read(path, **{k: v for k, v in options.items() if rng.random() < 0.15}).status
+        )
 
     fuzz(check, 60)
     assert statuses == {"done", "failed"}
 
 
-def test_two_cards_whose_template_numbers_come_to_the_same(take, tmp_path):
+def test_two_cards_whose_template_numbers_convert_to_the_same_integer(import_and_read, tmp_path):
     """SQLite sorts the text 'a' after all numbers, but the import reads it as 0, which another card already
     has.
     """
-    assert take(edited_package(tmp_path, "update cards set ord = 'a' where ord = 2")).status == "done"
+    assert (
+        import_and_read(edited_package(tmp_path, "update cards set ord = 'a' where ord = 2")).status == "done"
+    )
 
 
 @pytest.mark.parametrize(
     "cell", [f"<b>&#{'9' * 5000};</b>", "\u0301\u0316" * 300_000], ids=["reference", "marks"]
 )
-def test_a_cell_that_once_crashed_or_hung(take, tmp_path, cell):
+def test_a_cell_that_once_crashed_or_hung(import_and_read, tmp_path, cell):
     (path := tmp_path / "rows.txt").write_bytes(f"{cell}\ta".encode())
     with watchdog():
-        assert take(path).status == "done"
+        assert import_and_read(path).status == "done"

@@ -7,7 +7,7 @@ from core.content.notes import searchable
 from core.rendering.cards import CardDetails, card_ordinals, render_card, template_problem
 from core.rendering.layout import Layout, Template
 from core.vocabulary import NoteKind
-from tests.security.fuzzing import fuzz, jumble, watchdog
+from tests.security.fuzzing import fuzz, random_text, watchdog
 
 FIELD_PIECES = [
     *("{{c1::", "{{c2::", "{{c1,2::", "{{c0::", "{{c", "1,", "::", ":", "}}", "}", "{", "{{c1::a}}"),
@@ -41,24 +41,24 @@ def edit(field):
 
 
 def test_templates():
-    def check(chance):
-        sides = (jumble(chance, TEMPLATE_PIECES, 6) for _ in range(2))
-        show(*sides, jumble(chance, FIELD_PIECES), chance.choice(list(NoteKind)))
+    def check(rng):
+        sides = (random_text(rng, TEMPLATE_PIECES, 6) for _ in range(2))
+        show(*sides, random_text(rng, FIELD_PIECES), rng.choice(list(NoteKind)))
 
     fuzz(check, 2000)
 
 
 def test_fields_and_cloze_deletions():
-    def check(chance):
-        field = chance.choice(["", "{{c1::"]) + jumble(chance, FIELD_PIECES) + chance.choice(["", "}}"])
-        show(EVERY_FILTER, "{{FrontSide}}" + EVERY_FILTER, field, chance.choice(list(NoteKind)))
+    def check(rng):
+        field = rng.choice(["", "{{c1::"]) + random_text(rng, FIELD_PIECES) + rng.choice(["", "}}"])
+        show(EVERY_FILTER, "{{FrontSide}}" + EVERY_FILTER, field, rng.choice(list(NoteKind)))
         edit(field)
 
     fuzz(check, 1500)
 
 
 # These combining marks are not in canonical order, so Unicode normalisation has to sort them.
-MARKS = "\u0301\u0316" * 300_000
+COMBINING_MARKS = "\u0301\u0316" * 300_000
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ MARKS = "\u0301\u0316" * 300_000
         pytest.param(f"&#{'9' * 5000};", id="long reference"),
         pytest.param(f"[sound:&#{'9' * 5000};][anki:tts &#{'0' * 5000};]a[/anki:tts]", id="in a sound"),
         pytest.param(f'<img src="&#{"9" * 5000};">', id="in a file name"),
-        pytest.param(f'<img src="{MARKS}">', id="combining marks"),
+        pytest.param(f'<img src="{COMBINING_MARKS}">', id="combining marks"),
         pytest.param("{{c1::" * 20_000 + "}}" * 20_000, id="nested deletions"),
     ],
 )
@@ -85,7 +85,7 @@ def test_a_field_that_once_crashed_or_hung(field):
         pytest.param("{{" + "hint:" * 300_000 + "A}}", "a", id="a chain of filters"),
     ],
 )
-def test_work_that_grows_as_a_square_is_refused(template, field):
+def test_a_card_that_needs_quadratic_work_is_refused(template, field):
     with watchdog():
         assert "longer than" in show(template, "", field).problem
 

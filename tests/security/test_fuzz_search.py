@@ -6,12 +6,12 @@ from core.domain.days import now_ms
 from core.search.query import _TERMS
 from core.search.syntax import MAX_NESTING, MAX_TERMS, SearchError, parse
 from scheduling.card_state.searching import find_cards
-from tests.security.fuzzing import fuzz, jumble, watchdog
+from tests.security.fuzzing import fuzz, random_text, watchdog
 
 KEYS = ["", "front:", "front:re:", "*:nc:", "tag:re:", *(f"{key}:" for key in _TERMS if key)]
 KEYS += [f"prop:{name}>" for name in ("ivl", "due", "pos", "rated", "resched", "ease", "s", "d", "r")]
 VALUES = [*"a*_%1-,.:é😀²\\[]^$+?|{}", "9" * 9, "9" * 15, "9" * 18, "due", "\\w", "[:", "{999}", "\\C", "\\p"]
-JOINTS = [" ", " ", " or ", " and ", " -", " (", ") ", '"', "“", "\n"]
+SEPARATORS = [" ", " ", " or ", " and ", " -", " (", ") ", '"', "“", "\n"]
 
 
 def search(learner, text):
@@ -24,31 +24,31 @@ def search(learner, text):
 
 
 def test_the_syntax():
-    def check(chance):
+    def check(rng):
         with suppress(SearchError):
-            parse(jumble(chance, KEYS + VALUES + JOINTS * 8))
+            parse(random_text(rng, KEYS + VALUES + SEPARATORS * 8))
 
     fuzz(check, 2000)
 
 
-def test_terms_on_a_collection(alices, alice):
-    def check(chance):
-        terms = [chance.choice(KEYS) + jumble(chance, VALUES, 2) for _ in range(chance.randint(1, 2))]
-        text = chance.choice(JOINTS[:5]).join(terms)
+def test_terms_on_a_collection(alice_ids, alice):
+    def check(rng):
+        terms = [rng.choice(KEYS) + random_text(rng, VALUES, 2) for _ in range(rng.randint(1, 2))]
+        text = rng.choice(SEPARATORS[:5]).join(terms)
         if mistake := search(alice, text):
             assert 0 <= mistake.details["start"] < mistake.details["end"] <= len(text)
 
     fuzz(check, 800)
 
 
-def test_the_deepest_and_the_widest_search_suit_the_database(alices, alice):
+def test_the_deepest_and_the_widest_search_suit_the_database(alice_ids, alice):
     for term in ("a", "is:due", "introduced:9", "prop:r<0.9", "prop:due!=1", "nid:1", "card:*", "tag:a"):
         deep = "".join(f"({term} {'or' if level % 2 else 'and'} " for level in range(MAX_NESTING))
         negated = f"-({term} or " * (MAX_NESTING // 2) + term + ")" * (MAX_NESTING // 2)
         for text in (deep + term + ")" * MAX_NESTING, negated):
             assert search(alice, text) is None, text
-        for joint in (" ", " or "):
-            widest = joint.join([term] * MAX_TERMS)
+        for separator in (" ", " or "):
+            widest = separator.join([term] * MAX_TERMS)
             assert set(find_cards(alice.user, widest, now_ms())) == set(
                 find_cards(alice.user, term, now_ms())
             )

@@ -38,7 +38,7 @@ TEXTS_ONCE_DRAWN = """() => {
   return texts;
 }"""
 NOT_AS_TYPED = re.compile(r"(?<!<b>)\bplanted-")
-PATIENCE_S, PATIENCE_MS = 600, 120_000
+TIMEOUT_S, TIMEOUT_MS = 600, 120_000
 
 
 def planted(what):
@@ -55,7 +55,7 @@ def inspect(page, *expected):
     texts.
     """
     for what in expected:
-        expect(page.locator("body")).to_contain_text(f"<b>planted-{what}", timeout=PATIENCE_MS)
+        expect(page.locator("body")).to_contain_text(f"<b>planted-{what}", timeout=TIMEOUT_MS)
     texts = page.wait_for_function(TEXTS_ONCE_DRAWN).json_value()
     assert [text for text in texts if NOT_AS_TYPED.search(text)] == [], page.url
     assert page.evaluate("sessionStorage.ran") is None
@@ -67,7 +67,7 @@ def new_visitor(browser, running_site):  # noqa: F811
     def make():
         # The Content Security Policy is bypassed, because it would hide missing escaping.
         visitor = Visitor(browser, running_site, bypass_csp=True, service_workers="block")
-        visitor.page.set_default_timeout(PATIENCE_MS)
+        visitor.page.set_default_timeout(TIMEOUT_MS)
         visitor.page.add_init_script(WATCH)
         # Job polls get an empty reply, because a page would otherwise reload itself when its job ends.
         visitor.page.route(re.compile(r"(?<!v1)/jobs/\d+/$"), lambda route: route.fulfill(status=204))
@@ -80,7 +80,7 @@ def finish_jobs(visitor):
     def are_finished():
         return all(job["finished_at"] for job in visitor.api("jobs/")["results"])
 
-    wait_for(are_finished, PATIENCE_S)
+    wait_for(are_finished, TIMEOUT_S)
 
 
 def plant_collection(visitor):
@@ -202,7 +202,7 @@ def visit_every_page(page, ids):
         if route.startswith("api/v1/") or route in ("frame/", "jobs/{pk}/"):
             continue
         reply = page.request.get(
-            url := url_of(route, defaultdict(int, ids)), max_redirects=0, timeout=PATIENCE_MS
+            url := url_of(route, defaultdict(int, ids)), max_redirects=0, timeout=TIMEOUT_MS
         )
         if reply.status == 200 and reply.headers["content-type"].startswith("text/html"):
             page.goto(url)
@@ -219,14 +219,14 @@ def open_every_dialog(visitor, ids):
         page.get_by_label("Note type", exact=True).select_option(label=planted("type"))
         inspect(page, what)
     page.goto("/add/")
-    expect(page.get_by_role("textbox", name="Front", exact=True)).to_be_focused(timeout=PATIENCE_MS)
+    expect(page.get_by_role("textbox", name="Front", exact=True)).to_be_focused(timeout=TIMEOUT_MS)
     page.get_by_label("Tags", exact=True).fill("planted")
     inspect(page, "tag")
 
     page.goto(f"/browse/?q=cid:{ids['cards']}")
     page.get_by_role("rowheader").click()
     visitor.button("Card info").click()
-    expect(page.locator("#info")).to_contain_text("<b>planted-template", timeout=PATIENCE_MS)
+    expect(page.locator("#info")).to_contain_text("<b>planted-template", timeout=TIMEOUT_MS)
     inspect(page)
     page.keyboard.press("Escape")
     visitor.button("Edit", exact=True).click()

@@ -39,15 +39,15 @@ def variants(value):
 
 
 @pytest.fixture
-def crashes(admins, admin):
+def crashes(admin_ids, admin):
     found = Crashes(browser_of(admin))
     yield found
     assert not found, str(found)
 
 
-def test_in_json_bodies(admins, crashes):
-    for method, route, body in valid_bodies(admins):
-        url = url_of(f"api/v1/{route}", admins)
+def test_in_json_bodies(admin_ids, crashes):
+    for method, route, body in valid_bodies(admin_ids):
+        url = url_of(f"api/v1/{route}", admin_ids)
         assert crashes.send(method, url, json.dumps(body)) in (200, 201, 204), route
         for variant in variants(body):
             crashes.send(method, url, json.dumps(variant))
@@ -61,11 +61,11 @@ def test_in_place_of_a_json_body(crashes):
             crashes.send("POST", "/api/v1/decks/", body, f"{kind}; charset={charset}")
 
 
-def test_in_addresses(admins, crashes):
+def test_in_addresses(admin_ids, crashes):
     for route in (route for route in ROUTES if "{" in route):
         for odd in ("a\0", str(2**63), TOO_LONG_FOR_INT):
             for method in ("GET", "POST", "DELETE"):
-                crashes.send(method, url_of(route, dict.fromkeys(admins, quote(odd))))
+                crashes.send(method, url_of(route, dict.fromkeys(admin_ids, quote(odd))))
 
 
 QUERIES = {
@@ -108,8 +108,8 @@ PAGES_WITH_FORMS = [
 BY_INPUT_TYPE = {"number": NUMBERS, "date": DATES, "text": [*TEXTS, TOO_LONG_FOR_INT], "checkbox": []}
 
 
-def test_in_forms(admins, crashes):
-    for url in (url_of(page, admins) for page in PAGES_WITH_FORMS):
+def test_in_forms(admin_ids, crashes):
+    for url in (url_of(page, admin_ids) for page in PAGES_WITH_FORMS):
         forms, tried = Forms(url, crashes.client.get(url).text), set()
         assert any(form.values for form in forms.found), url
         for method, action, values in forms.found:

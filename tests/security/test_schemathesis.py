@@ -25,10 +25,10 @@ IDS_IN_QUERIES = {"deck": "decks", "card": "cards", "practice": "practice"}
 
 
 @pytest.fixture
-def operations(admins):
+def operations(admin_ids):
     """Yield the operations of the API schema.
 
-    This depends on `admins` so that it runs later: that fixture's test client would reconnect the signals.
+    This depends on `admin_ids` so that it runs later: that fixture's test client would reconnect the signals.
     """
     for signal in (request_started, request_finished):
         signal.disconnect(close_old_connections)  # Closing the connection would end the test's transaction.
@@ -56,7 +56,7 @@ def accepted_bodies(operation, ids):
     return [body for method, route, body in valid_bodies(ids) if (method, route) == name]
 
 
-def make_real(case, ids, chance):
+def use_valid_values(case, ids, rng):
     """Put existing ids and a mostly valid body into a generated request.
 
     Otherwise most requests would get 404 or 400 before they reach the code under test.
@@ -68,18 +68,18 @@ def make_real(case, ids, chance):
     for name in IDS_IN_QUERIES.keys() & (case.query or {}).keys():
         case.query[name] = ids[IDS_IN_QUERIES[name]]
     if isinstance(case.body, dict) and (bodies := accepted_bodies(case.operation, ids)):
-        case.body = chance.choice(bodies) | {k: v for k, v in case.body.items() if chance.random() < 0.4}
+        case.body = rng.choice(bodies) | {k: v for k, v in case.body.items() if rng.random() < 0.4}
 
 
-def test_each_operation_with_a_json_body_has_an_accepted_one(operations, admins):
+def test_each_operation_with_a_json_body_has_an_accepted_one(operations, admin_ids):
     with_json = [
         each for each in operations if "application/json" in each.get_request_payload_content_types()
     ]
     assert len(with_json) > 20
-    assert [each.label for each in with_json if not accepted_bodies(each, admins)] == []
+    assert [each.label for each in with_json if not accepted_bodies(each, admin_ids)] == []
 
 
-def test_no_request_gives_a_500(operations, admins, admin, caplog):
+def test_no_request_gives_a_500(operations, admin_ids, admin, caplog):
     headers = {"Authorization": f"Bearer {create_token(admin.user, 'schemathesis')}"}
     crashes, succeeded = {}, set()
     for operation in operations:
@@ -88,7 +88,7 @@ def test_no_request_gives_a_500(operations, admins, admin, caplog):
             cases = operation.as_strategy(generation_mode=mode)
             for number, case in enumerate(examples_of(cases)):
                 if number % 4 < 3:
-                    make_real(case, admins, Random(f"{operation.label} {number}"))
+                    use_valid_values(case, admin_ids, Random(f"{operation.label} {number}"))
                 with rolled_back():
                     status = case.call(headers=headers).status_code
                 if status >= 500:

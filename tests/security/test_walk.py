@@ -5,7 +5,7 @@ from uuid import uuid4
 
 import pytest
 
-from tests.security.belongings import PRIVATE, found_group
+from tests.security.belongings import PRIVATE, create_group
 from tests.security.routes import ROUTES, Access, routes_for, routes_of_site, url_of
 from tests.security.visiting import attempt, browser_of
 from tests.support.learner import Learner
@@ -31,8 +31,8 @@ def outcomes(client, url, *, may_read=False):
     return {outcome(reply) for reply in replies if reply.status_code != 405}
 
 
-def surprises(visitor, ids, expected, query="", **options):
-    """Return the routes whose outcomes for this visitor differ from those `expected` for their access level."""
+def unexpected_outcomes(visitor, ids, expected, query="", **options):
+    """Return the routes whose outcomes for this visitor are not those `expected` for their access level."""
     client = browser_of(visitor)
     found = {
         route: outcomes(client, url_of(route, ids) + query, **options) for route in routes_for(*expected)
@@ -44,14 +44,14 @@ def test_the_table_knows_every_route():
     assert set(routes_of_site()) == set(ROUTES), "Say in tests/security/routes.py who may reach it."
 
 
-def test_a_route_with_an_id_is_not_taken_for_a_harmless_one():
+def test_no_route_with_an_id_is_listed_as_open_or_personal():
     harmless = routes_for(Access.OPEN, Access.PERSONAL)
     assert [route for route in harmless if "{" in route.replace("{chart}", "")] == ["api/v1/{unknown}"]
 
 
-def test_a_stranger_reaches_only_the_open_routes(ids):
+def test_an_anonymous_visitor_reaches_only_the_open_routes(ids):
     expected = dict.fromkeys(Access, LOG_IN) | {Access.OPEN: REACHED, Access.SECRET: NOT_FOUND}
-    assert surprises(None, ids, expected) == {}
+    assert unexpected_outcomes(None, ids, expected) == {}
 
 
 LEARNER = {
@@ -65,31 +65,31 @@ LEARNER = {
 }
 
 
-def test_another_learner_reaches_nothing_of_hers_and_manages_nothing(ids, bob):
-    assert surprises(bob, ids, LEARNER) == {}
+def test_a_learner_reaches_no_other_learners_objects_and_no_admin_routes(ids, bob):
+    assert unexpected_outcomes(bob, ids, LEARNER) == {}
 
 
-def test_her_manager_reaches_the_group_but_nothing_of_hers(ids, manager):
+def test_a_manager_reaches_the_group_but_not_a_members_objects(ids, manager):
     expected = LEARNER | {Access.MANAGERS: REACHED}
-    assert surprises(manager, ids, expected, f"?group={ids['group']}") == {}
+    assert unexpected_outcomes(manager, ids, expected, f"?group={ids['group']}") == {}
 
 
-def test_an_admin_manages_everything_but_reaches_nothing_of_hers(ids, admin):
+def test_an_admin_reaches_the_admin_routes_but_not_a_learners_objects(ids, admin):
     expected = {Access.OWNER: NOT_FOUND, Access.MANAGERS: REACHED, Access.ADMINS: REACHED}
-    assert surprises(admin, ids, expected) == {}
+    assert unexpected_outcomes(admin, ids, expected) == {}
 
 
-def test_she_reaches_what_is_hers(ids, alice):
+def test_a_learner_reaches_their_own_objects(ids, alice):
     """This shows that the ids are valid.
 
     With a wrong id, the other tests would get 404 without any access check.
     """
-    assert surprises(alice, ids, {Access.OWNER: REACHED}, may_read=True) == {}
+    assert unexpected_outcomes(alice, ids, {Access.OWNER: REACHED}, may_read=True) == {}
 
 
 @pytest.fixture
 def other_manager(ids, admin, bob):
-    found_group("His class", admin, bob, other := Learner("other"))
+    create_group("His class", admin, bob, other := Learner("other"))
     return browser_of(other)
 
 

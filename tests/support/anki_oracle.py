@@ -1,4 +1,4 @@
-"""Opens collections with the `anki` library as a reference, and reduces HTML to visible text for comparison."""
+"""Opens collections with the `anki` library as a reference, and reduces HTML to comparable visible text."""
 
 import html
 import re

@@ -12,7 +12,7 @@ import requests
 from tests.support.files import ROOT
 from tests.support.site import Site, free_port, wait_for
 
-FATAL = {"DJANGO_SETTINGS_MODULE": "tests.faults.settings", "PYTHONPATH": str(ROOT)}
+SELF_KILL_ENVIRONMENT = {"DJANGO_SETTINGS_MODULE": "tests.faults.settings", "PYTHONPATH": str(ROOT)}
 
 
 class Deployment(Site):

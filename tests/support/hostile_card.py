@@ -1,6 +1,6 @@
 """The two templates of a card that tries to escape its sandbox. Fill in `outside` with another site's URL."""
 
-HOSTILE = """{{Front}}<pre id=out></pre><link rel=preconnect href="%(outside)s"><script>
+HOSTILE_QUESTION = """{{Front}}<pre id=out></pre><link rel=preconnect href="%(outside)s"><script>
 const base = new URL(document.baseURI).origin, results = {};
 const loads = (tag, url) => new Promise((onload, onerror) =>
     document.body.append(Object.assign(document.createElement(tag), { onload, onerror, src: url })));
@@ -34,7 +34,7 @@ const attempts = {
     sessionStorage.results = out.textContent = JSON.stringify(results);
 })();
 </script>"""
-ESCAPE = """<pre id=out></pre><script>
+HOSTILE_ANSWER = """<pre id=out></pre><script>
 out.textContent = sessionStorage.results;
 window.leave = () => location = "%(outside)s/self";
 </script>"""

@@ -27,17 +27,17 @@ def study_for_days(learner, clock, *, notes, days, seed=1, through_api=False):
 
     The cards are first studied in random order, and each is answered on about every third of those days.
     """
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     texts = ({"Text": f"{{{{c1::{n}}}}} {{{{c2::b}}}}"} for n in range(notes))
     cards = learner.many_notes(texts, note_type="Cloze")
     for _ in range(days):
-        for card in chance.choices(cards, k=len(cards) // 3):
-            clock.shift(timedelta(seconds=chance.randint(5, 900)))
-            rating, duration_ms = chance.choices(list(Rating), [2, 1, 6, 1])[0], chance.randint(0, 20_000)
+        for card in rng.choices(cards, k=len(cards) // 3):
+            clock.shift(timedelta(seconds=rng.randint(5, 900)))
+            rating, duration_ms = rng.choices(list(Rating), [2, 1, 6, 1])[0], rng.randint(0, 20_000)
             if through_api:  # The API also prepares the next card, so this branch takes twice as long.
                 learner.answer(card, rating, duration_ms=duration_ms)
             else:
                 answer = Answer(rating, uuid4(), Card.objects.get(pk=card).version, duration_ms)
                 answer_card(learner.user, card, answer, now_ms=now_ms())
-        clock.shift(timedelta(hours=chance.randint(20, 50)))
+        clock.shift(timedelta(hours=rng.randint(20, 50)))
     return cards

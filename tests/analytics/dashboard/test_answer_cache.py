@@ -17,7 +17,7 @@ COLUMNS = (
 )
 
 
-def kept(learner):
+def checked_cache(learner):
     """Assert that the learner's cached answers equal the database, and return them as bytes."""
     found = np.array(answers_of(learner.user), float).T
     stored = Review.objects.owned_by(learner.user).answers().order_by("card__source_id", "at_ms")
@@ -32,18 +32,18 @@ def rows_read(monkeypatch):
     return counts
 
 
-def test_answers_and_their_undoing_are_followed_without_reading_the_rest(alice, bob, clock, rows_read):
+def test_the_cache_follows_answers_and_undos_without_rereading_other_rows(alice, bob, clock, rows_read):
     cards, theirs = [alice.new_card() for _ in range(3)], bob.new_card()
-    kept(alice)
+    checked_cache(alice)
     for card in [*reversed(cards), *cards]:
         clock.shift(timedelta(days=2))
         review = alice.answer(card)["review"]
         bob.answer(theirs)
-        kept(alice)
+        checked_cache(alice)
     alice.post(f"reviews/{review['id']}/undo/")
-    kept(alice)
+    checked_cache(alice)
     alice.undo(alice.act("set_due", cards, days="3"))
-    kept(alice)
+    checked_cache(alice)
 
     assert rows_read == [0, 1, 1, 1, 1, 1, 1, 0, 0]
 
@@ -52,46 +52,46 @@ def test_a_late_answer_that_rewrites_later_ones(alice, clock):
     card, earlier = alice.new_card(), datetime.now(UTC)
     clock.shift(timedelta(days=5))
     alice.answer(card, AGAIN)
-    kept(alice)
+    checked_cache(alice)
     alice.answer(card, EASY, answered_at=earlier.isoformat())
-    kept(alice)
+    checked_cache(alice)
 
 
 def test_importing_completing_redating_and_undoing(alice, bob, export):
     alice.import_file(ANKI / "current.apkg")
-    states = [kept(bob)]
+    states = [checked_cache(bob)]
     bob.import_file(export(alice, "log"))
-    states.append(kept(bob))
+    states.append(checked_cache(bob))
     bob.import_file(ANKI / "current.apkg")
-    states.append(kept(bob))
+    states.append(checked_cache(bob))
     User.objects.filter(pk=bob.user.pk).update(timezone="Pacific/Auckland")
     bob.run("redate")
-    states.append(kept(bob))
+    states.append(checked_cache(bob))
     assert len(set(states)) == 4
 
     for entry in Import.objects.owned_by(bob.user).order_by("-pk"):
         bob.run("undo_import", import_id=entry.pk)
-        kept(bob)
-    assert kept(bob) == states[0]
+        checked_cache(bob)
+    assert checked_cache(bob) == states[0]
 
 
-def test_joining_is_sorting_both():
-    chance = np.random.default_rng(1)
+def test_joining_two_sorted_sets_equals_sorting_their_union():
+    rng = np.random.default_rng(1)
 
-    def some(count, first_id):
+    def random_answers(count, first_id):
         ids = first_id + np.arange(count)
-        return Answers(ids, chance.integers(0, 9, count), chance.integers(0, 30, count), *[ids] * 8).sorted()
+        return Answers(ids, rng.integers(0, 9, count), rng.integers(0, 30, count), *[ids] * 8).sorted()
 
     for sizes in ((0, 5), (5, 0), (1, 40), (200, 1), (200, 200)):
-        own, other = some(sizes[0], 0), some(sizes[1], 1000)
+        own, other = random_answers(sizes[0], 0), random_answers(sizes[1], 1000)
         np.testing.assert_array_equal(own.joined(other), Answers(*np.hstack([own, other])).sorted())
 
 
-def test_the_longest_unused_copy_makes_room(alice, bob, monkeypatch, rows_read):
+def test_the_least_recently_used_entry_is_evicted(alice, bob, monkeypatch, rows_read):
     monkeypatch.setattr(answers.cache, "max_rows", 1)
     for learner in (alice, bob):
         learner.answer(learner.new_card())
     for learner in (alice, alice, bob, alice):
-        kept(learner)
+        checked_cache(learner)
     # There are three reads for four calls, because Alice's second call finds her answers in the cache.
     assert rows_read == [1, 1, 1]

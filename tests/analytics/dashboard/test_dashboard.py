@@ -107,7 +107,7 @@ def test_verdicts_are_right_nine_times_in_ten_on_simulated_learners():
     assert (np.mean(np.array(verdicts) == ["well_calibrated", "too_high", "too_low"], axis=0) >= 0.9).all()
 
 
-def test_good_and_bad_days_are_not_mistaken_for_a_verdict():
+def test_variation_between_days_is_not_reported_as_miscalibration():
     days, predicted = np.repeat(np.arange(4), 500), np.full(2000, 0.85)
     recalled = np.tile(np.arange(500), 4) < np.repeat([475, 470, 300, 350], 500)
     assert gap_of(recalled, predicted, days).verdict == "not_enough_data"
@@ -145,7 +145,7 @@ def test_the_worst_fitting_group_is_named_only_if_there_is_one(alice):
     assert finding(truth - 0.15 * late) == "It fits worst after 8–21 days"
 
 
-def test_retention_is_held_against_the_target_that_scheduled_it(alice, admin, clock):
+def test_retention_is_compared_with_the_target_that_scheduled_the_review(alice, admin, clock):
     card = alice.answer(alice.new_card(), EASY)["card"]["id"]
     admin.patch("admin/retention/", {"default": 0.8})
     for _ in range(2):

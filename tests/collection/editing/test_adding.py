@@ -29,7 +29,7 @@ def test_the_stock_cloze_is_still_there_beside_an_imported_one_with_other_fields
 
 
 @pytest.mark.parametrize(
-    ("change", "blamed"),
+    ("change", "bad_field"),
     [
         ({"fields": {"Back": "only"}}, "fields"),
         ({"fields": {"Front": "a", "Side": "b"}}, "fields"),
@@ -39,9 +39,9 @@ def test_the_stock_cloze_is_still_there_beside_an_imported_one_with_other_fields
         ({"tags": "not a list"}, "tags"),
     ],
 )
-def test_a_bad_note_is_refused_naming_the_field(alice, change, blamed):
+def test_a_bad_note_is_refused_naming_the_field(alice, change, bad_field):
     good = {"deck": alice.deck(), "note_type": "Basic", "fields": {"Front": "a"}}
-    assert list(alice.post("notes/", good | change, status=400)) == [blamed]
+    assert list(alice.post("notes/", good | change, status=400)) == [bad_field]
     assert not alice.cards.exists()
 
 

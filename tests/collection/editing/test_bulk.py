@@ -142,7 +142,7 @@ def test_a_deleted_deck_comes_back_whole(imported):
     assert (everything(imported), imported.get("decks/")) == (before, decks)
 
 
-def test_restored_cards_find_a_home_whatever_became_of_their_deck(alice):
+def test_restored_cards_get_a_deck_even_if_theirs_was_deleted_or_replaced(alice):
     inner, single = alice.new_card("A::B"), alice.note("C")
     of_deck, of_note = alice.delete(f"decks/{alice.deck('A::B')}/"), alice.delete(f"notes/{single['id']}/")
     alice.delete(f"decks/{alice.deck('A')}/")

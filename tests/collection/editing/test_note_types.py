@@ -27,7 +27,7 @@ def test_fields_can_be_renamed_moved_and_added_and_templates_follow(alice, note)
     assert alice.search("spanish:perro") == note["cards"]
 
 
-def test_cards_follow_their_templates_when_these_move_come_and_go(alice, note):
+def test_cards_follow_their_templates_when_templates_are_moved_added_or_removed(alice, note):
     forward, reverse = note["cards"]
     due = alice.card(reverse)["due"]
     both = {"name": "Both", "question": "{{Front}} {{Back}}"}

@@ -15,7 +15,7 @@ from tests.support.anki_oracle import anki_collection, visible_text
 from tests.support.files import ANKI, EXPECTED, shared
 from tests.support.packages import card_of, edited_package, everything
 
-HOLDS = {None: None, Burial.BY_HAND: "buried_manual", Burial.AS_SIBLING: "buried_sibling"}
+BURIAL_NAMES = {None: None, Burial.BY_HAND: "buried_manual", Burial.AS_SIBLING: "buried_sibling"}
 
 
 def autoplayed(markup):
@@ -44,7 +44,7 @@ def test_every_card_is_as_anki_had_it(alice, name):
         )
         assert (card["deck_name"], card["state"]) == (expected["deck"], expected["state"])
         assert [card["due"] or row.new_position] == list(expected["due"].values())
-        assert ("suspended" if card["suspended"] else HOLDS[row.burial]) == expected["hold"]
+        assert ("suspended" if card["suspended"] else BURIAL_NAMES[row.burial]) == expected["hold"]
         assert card["buried"] == (expected["hold"] or "").startswith("buried")
         assert all(card[key] == expected[key] for key in ("interval_days", "reps", "lapses", "flag"))
         assert {key: card[key] for key in memory} == (
@@ -92,7 +92,7 @@ def test_decks_and_presets_keep_their_options_but_ankis_default_retention_is_uns
     assert all(word in warnings for word in ("93% Exam", "95% Medicine::Anatomy", "Exam cram", "absent.png"))
 
 
-def test_media_arrives_whole_and_can_be_sought_in(alice, client):
+def test_media_is_imported_intact_and_served_with_range_requests(alice, client):
     alice.import_file(ANKI / "collection.colpkg")
     base = f"/media/{media_token(alice.user, now_ms())}/"
 

@@ -63,12 +63,12 @@ def test_a_file_that_cannot_be_read_gets_one_message(alice, tmp_path, content, c
     ],
     ids=range(6),
 )
-def test_a_damaged_or_swollen_member_refuses_the_whole_package(alice, tmp_path, members, cause):
+def test_a_package_with_a_damaged_or_oversized_member_is_refused(alice, tmp_path, members, cause):
     alice.new_card()
     assert cause in refusal(alice, zip_of(tmp_path / "deck.apkg", members_of("current.apkg") | members))
 
 
-def test_other_archives_and_databases_are_named_as_foreign(alice, tmp_path):
+def test_other_archives_and_databases_are_refused_as_unsupported(alice, tmp_path):
     sqlite3.connect(database := tmp_path / "other.anki2").execute("create table t (a)").connection.close()
     assert "not an Anki collection" in refusal(alice, database)
     assert "none of them" in refusal(alice, zip_of(tmp_path / "photos.apkg", {"a.jpg": b"x"}))

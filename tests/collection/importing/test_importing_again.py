@@ -132,7 +132,7 @@ def test_undo_restores_what_was_overwritten_latest_first(alice, tmp_path):
     assert everything(alice) == before
 
 
-def test_undo_keeps_own_notes_and_answers_and_a_new_import_takes_the_answers_up(alice):
+def test_undo_keeps_own_notes_and_answers_and_a_new_import_reattaches_the_answers(alice):
     alice.import_file(ANKI / "current.apkg")
     own = alice.new_card("Medicine::Anatomy")
     studied = alice.answer(card_of(alice, "basic").pk)["card"]

@@ -74,7 +74,7 @@ def test_a_bad_cell_stops_the_import_with_its_line(alice, log, text, cause):
 
 
 @pytest.mark.parametrize("header", [True, False])
-def test_a_table_dump_is_the_packages_history_and_the_package_later_takes_it_up(
+def test_a_table_dump_equals_the_packages_history_and_is_attached_to_its_cards_later(
     alice, bob, log, tmp_path, header
 ):
     assert alice.import_file(log(revlog_dump(tmp_path, header)))["warnings"] == []

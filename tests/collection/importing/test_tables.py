@@ -16,7 +16,7 @@ NOTES = [(["perro", "dog, hound"], "animal"), (["gato", "cat"], "animal pet"), (
 
 
 @pytest.fixture
-def bring(alice, tmp_path):
+def import_text(alice, tmp_path):
     def run(text, *, fails=False, **options):
         (path := tmp_path / "words.csv").write_bytes(text.encode())
         return alice.try_import(path, **options).error if fails else alice.import_file(path, **options)
@@ -50,8 +50,8 @@ def fields():
         "#separator:;\n#columns:Back;Front;Tags\ndog, hound;perro;animal\ncat;gato;animal pet\n1;uno;\n",
     ],
 )
-def test_a_file_as_people_save_it_gives_the_clean_files_notes(bring, alice, text):
-    bring(text)
+def test_a_file_as_people_save_it_gives_the_clean_files_notes(import_text, alice, text):
+    import_text(text)
     assert notes() == NOTES
     assert set(alice.cards.values_list("deck__name", "note__note_type__name")) == {("words", "Basic")}
 
@@ -89,8 +89,8 @@ def test_a_file_as_people_save_it_gives_the_clean_files_notes(bring, alice, text
         ),
     ],
 )
-def test_text_stays_whole(bring, text, options, expected):
-    bring(text, **options)
+def test_text_stays_whole(import_text, text, options, expected):
+    import_text(text, **options)
     assert fields() == expected
 
 
@@ -106,33 +106,33 @@ def test_text_stays_whole(bring, text, options, expected):
         ("a,b\nc\0,d", {}, "Line 2"),
     ],
 )
-def test_what_is_ambiguous_or_wrong_is_named(bring, text, options, cause):
-    assert cause in bring(text, fails=True, **options)
+def test_what_is_ambiguous_or_wrong_is_named(import_text, text, options, cause):
+    assert cause in import_text(text, fails=True, **options)
     assert notes() == []
 
 
-def test_nothing_is_left_out_silently(bring):
+def test_nothing_is_left_out_silently(import_text):
     warnings = " ".join(
-        bring("My title\nfront,back,source\na,b,c\n,no front,\n", note_type="Basic")["warnings"]
+        import_text("My title\nfront,back,source\na,b,c\n,no front,\n", note_type="Basic")["warnings"]
     )
     assert all(part in warnings for part in ("My title", "column names", "(source)", "line 4: no front"))
 
 
-def test_a_note_type_is_made_to_fit_and_used_again(bring, alice):
-    bring("word,reading,meaning\n猫,ねこ,cat")
-    bring("Word,Reading,Meaning\n犬,いぬ,dog")
+def test_a_note_type_is_made_to_fit_and_used_again(import_text, alice):
+    import_text("word,reading,meaning\n猫,ねこ,cat")
+    import_text("Word,Reading,Meaning\n犬,いぬ,dog")
 
     card = alice.card(alice.cards.first().pk)
     assert NoteType.objects.get().field_names == ["word", "reading", "meaning"]
     assert (visible_text(card["question"]), visible_text(card["answer"])) == ("猫", "猫 ねこ cat")
 
 
-def test_a_changed_file_updates_notes_and_keeps_progress_even_where_fronts_repeat(bring, alice):
-    bring("bank,river\nbank,money\ncat,pet")
+def test_a_changed_file_updates_notes_and_keeps_progress_even_where_fronts_repeat(import_text, alice):
+    import_text("bank,river\nbank,money\ncat,pet")
     studied = alice.answer(alice.cards.last().pk, EASY)["card"]
 
-    assert bring("bank,river\nbank,money\ncat,pet")["unchanged_notes"] == 3
-    report = bring("bank,tilt\nbank,money\nbank,river\ncat,feline")
+    assert import_text("bank,river\nbank,money\ncat,pet")["unchanged_notes"] == 3
+    report = import_text("bank,tilt\nbank,money\nbank,river\ncat,feline")
 
     assert (report["notes"], report["updated_notes"]) == (1, 1)
     assert fields() == [["bank", "river"], ["bank", "money"], ["cat", "feline"], ["bank", "tilt"]]
@@ -147,9 +147,9 @@ def test_a_changed_file_updates_notes_and_keeps_progress_even_where_fronts_repea
         ("#match scope:notetype + deck\n#deck:Other", ["old", "new"]),
     ],
 )
-def test_the_file_can_say_what_to_do_with_matches(bring, header, backs):
-    bring("a,old")
-    bring(f"{header}\na,new")
+def test_the_file_can_say_what_to_do_with_matches(import_text, header, backs):
+    import_text("a,old")
+    import_text(f"{header}\na,new")
     assert [back for _, back in fields()] == backs
 
 
@@ -259,7 +259,7 @@ def test_a_workbook_gives_what_its_first_visible_sheet_shows(alice, tmp_path):
     assert [note["Back"] for note in fronts_and_backs(alice)] == [text for _, _, text in cells]
 
 
-def test_raised_text_in_a_cell_stays_raised():
+def test_superscript_in_a_cell_is_kept():
     cell = Workbook().active["A1"]
     cell.value = CellRichText("1 < 10", TextBlock(InlineFont(vertAlign="superscript"), "3"))
     assert shown(cell) == "1 &lt; 10<sup>3</sup>"

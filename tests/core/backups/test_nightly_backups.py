@@ -23,7 +23,7 @@ def days():
     return [int(path.stem[-2:]) for path in nightly_backups()]
 
 
-def test_one_is_made_when_each_study_day_begins_and_the_oldest_go(owner, settings, client):
+def test_a_backup_is_made_when_each_study_day_begins_and_the_oldest_are_deleted(owner, settings, client):
     back_up_nightly(NIGHT)
     (mine := settings.BACKUP_DIR / "nightly-keep-this.zip").touch()
     first = nightly_backups()[0].stat().st_ino
@@ -47,7 +47,7 @@ def test_without_room_the_old_ones_stay_and_the_log_says_why(owner, monkeypatch,
     assert "too little room" in caplog.text
 
 
-def test_beat_asks_for_them_on_the_heavy_queue_unless_they_are_off(owner, settings):
+def test_beat_schedules_backups_on_the_heavy_queue_unless_they_are_off(owner, settings):
     task = settings.CELERY_BEAT_SCHEDULE["back-up"]["task"]
     current_app.loader.import_default_modules()
     assert current_app.amqp.router.route({}, task)["queue"].name == "heavy"

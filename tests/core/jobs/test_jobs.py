@@ -35,7 +35,7 @@ def outcome(job):
     return job.status, job.result or job.error
 
 
-def test_a_doubled_message_runs_once(job):
+def test_a_duplicate_message_runs_the_job_once(job):
     steps.extend([lambda run: "first", lambda run: "second"])
     run_job(job.pk)
     run_job(job.pk)
@@ -56,7 +56,7 @@ def test_a_failure_is_told_in_plain_words(job, error, shown):
     assert message.startswith(shown)
 
 
-def test_a_silent_job_is_sent_again_and_its_old_attempt_can_no_longer_write(job, clock, sent):
+def test_a_job_without_a_heartbeat_is_resent_and_its_old_attempt_can_no_longer_write(job, clock, sent):
     def stall(run):
         clock.shift(LEASE * 2)
         sweep(timezone.now())
@@ -106,7 +106,7 @@ def test_asking_twice_queues_one_job(job, alice):
     assert start_job(alice.user, "scripted") == job
 
 
-def test_a_long_queue_is_not_sent_again_whole_nor_a_job_whose_lane_is_taken(job, alice, bob, clock, sent):
+def test_the_sweeper_resends_a_limited_number_of_jobs_and_skips_blocked_ones(job, alice, bob, clock, sent):
     waiting = [job.pk, *(create_job(alice.user, "scripted").pk for _ in range(60))]
     clock.shift(LEASE * 2)
     for _ in range(2):
