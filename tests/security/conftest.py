@@ -22,7 +22,7 @@ def ids(alice_ids, alice, admin, manager):
 
 @pytest.fixture
 def admin_ids(admin, bob, manager):
-    """Return the same kinds of id as the `ids` fixture, but for an admin, who passes all permission checks."""
+    """Return the same keys as the `ids` fixture, but for an admin, who passes all permission checks."""
     return (
         create_owned_objects(admin) | create_group("A class", admin, bob, manager) | {"learner": bob.user.pk}
     )
