@@ -11,7 +11,7 @@ from core.jobs.queueing import create_job
 from core.jobs.running import run_job
 from core.management.base import prepare_database
 from core.models import Card, ParameterSet, Review, User
-from scheduling.card_state.columns import model_in_use
+from scheduling.card_state.memory_columns import model_in_use
 from tests.support.learner import Learner
 
 

@@ -1,0 +1,1 @@
+"""This app decides when each card is due, and records the learner's answers."""

@@ -1,4 +1,4 @@
-"""Loads what a request needs to know about a learner, once."""
+"""Loads a learner's decks, presets, retention policy and plans once for each request."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -37,7 +37,7 @@ class LearnerSettings:
         return self._plans[day]
 
     def cards(self, card_ids: Sequence[int]) -> dict[int, Card]:
-        """Return those of the cards that have a note, by id, with their notes and the decks loaded here."""
+        """Return the cards by id, with their notes and decks attached. Cards without a note are left out."""
         if not card_ids:
             return {}
         cards = Card.objects.among_the_many_of(self.user.pk).filter(pk__in=card_ids)

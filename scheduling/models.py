@@ -10,7 +10,7 @@ LOWEST_RETENTION, HIGHEST_RETENTION = 0.70, 0.99
 
 
 class Scoped(models.Model):
-    """Of a group, of a learner, or with neither of the site."""
+    """A row that applies to a group or to one learner, or to the whole site if both fields are null."""
 
     group = models.ForeignKey(Group, models.CASCADE, null=True, related_name="+")
     learner = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
@@ -20,7 +20,7 @@ class Scoped(models.Model):
 
 
 class RetentionRule(Scoped):
-    """What an admin has set. Without a row for the site, these defaults hold."""
+    """A desired retention set by an admin or manager. If the site has no row, the field defaults apply."""
 
     value = models.FloatField(default=0.9)
     locked = models.BooleanField(default=False)
@@ -37,7 +37,10 @@ class RetentionRule(Scoped):
 
 
 class RetentionChange(Scoped):
-    """The log of the rules. Names are kept as text, so that they outlive an account or a group."""
+    """A log entry for one change of a `RetentionRule`.
+
+    Names are stored as text, so that the entry stays readable after an account or a group is deleted.
+    """
 
     group = models.ForeignKey(Group, models.DO_NOTHING, null=True, related_name="+", db_constraint=False)
     group_name = models.CharField(max_length=150, blank=True)
@@ -61,7 +64,7 @@ class RetentionChange(Scoped):
 
 
 class Forecast(models.Model):
-    """What each retention would cost a learner. Can be made again."""
+    """The simulated cost of each desired retention for one learner. It can be recomputed at any time."""
 
     learner = models.OneToOneField(User, models.CASCADE, related_name="+")
     made_ms = models.BigIntegerField()
@@ -83,7 +86,11 @@ class StudyPlanQuerySet(OwnedQuerySet["StudyPlan"]):
 
 
 class StudyPlan(Owned):
-    """It moves cards once, and until its last day steers daily limits and new intervals."""
+    """A plan for an exam, a holiday or a backlog.
+
+    Making the plan moves due dates. Until its last day, the plan also adjusts daily limits and the intervals
+    of new answers.
+    """
 
     class Kind(models.TextChoices):
         EXAM = "exam"
@@ -117,7 +124,10 @@ class SiteScheduler(models.Model):
 
 
 class LearnerContext(models.Model):
-    """What the context models know of a learner as a whole. It and the `ContextRecord`s can be rebuilt."""
+    """The context models' statistics about a learner as a whole.
+
+    This row and the learner's `ContextRecord` rows can be rebuilt from the review history.
+    """
 
     learner = models.OneToOneField(User, models.CASCADE, related_name="+")
     version = models.PositiveSmallIntegerField(default=0, help_text="Of the layout of all their records.")
@@ -140,10 +150,12 @@ class LearnerContext(models.Model):
 
 
 class ContextRecord(Owned):
+    """The context models' packed statistics about a card, a note or a cluster, or a snapshot for undo."""
+
     class Kind(models.IntegerChoices):
-        CARD = 0  # By source id,
+        CARD = 0  # The key is the card's source id.
         NOTE = 1
-        NEAR = 2  # and circles by that of their first card.
+        NEAR = 2  # The key of a NEAR or WIDE cluster is the source id of its first card.
         WIDE = 3
         UNDO = 4
 
@@ -158,7 +170,10 @@ class ContextRecord(Owned):
 
 
 class SiteReading(models.Model):
-    """The site's `implicit.Rule`. There is at most one row; without it the defaults hold."""
+    """The site's settings for reading cards (`implicit.Rule`). Without a row, the defaults apply.
+
+    There is at most one row.
+    """
 
     initial_stability = models.FloatField()
     factor = models.FloatField()
@@ -170,7 +185,11 @@ class SiteReading(models.Model):
 
 
 class DownscaleCycle(Owned):
-    """Part of the history of all of a learner's reading cards, from the moment that it is recorded."""
+    """One run of the downscale, which lowers the stability of reading cards that were not opened.
+
+    As soon as the row exists, every replay of the learner's reading cards applies it, even if `is_done` is
+    false.
+    """
 
     at_ms = models.BigIntegerField()
     since_ms = models.BigIntegerField(help_text="A card that was accessed from then on is spared.")
@@ -213,11 +232,14 @@ class Fit(Owned):
 
 
 class Backtest(models.Model):
-    """What a model would have predicted for past reviews without having seen them. Can be made again."""
+    """A model's predictions for past reviews that it was not fitted on.
+
+    They can be recomputed at any time.
+    """
 
     learner = models.OneToOneField(User, models.CASCADE, related_name="+")
     fitted = models.BooleanField(help_text="By time split; otherwise the default weights predicted.")
-    # Packed arrays, since a million rows would take longer to write than to compute.
+    # The values are packed into arrays, because writing a million rows would take longer than computing them.
     review_ids = models.BinaryField(help_text="Little-endian int64, ascending.")
     predicted = models.BinaryField(help_text="Little-endian float64.")
 
@@ -226,7 +248,7 @@ class Backtest(models.Model):
 
 
 class Practice(Owned):
-    """Cards picked for study outside the queue. How far it has come is read from their history."""
+    """A set of cards chosen for study outside the daily queue. Progress is derived from their reviews."""
 
     search = models.TextField(blank=True)
     card_ids = models.JSONField(help_text="In the order in which they are shown.")

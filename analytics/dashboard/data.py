@@ -14,8 +14,8 @@ from core.domain.days import DAY_S, Day
 from core.models import Card, Deck, User
 from core.search.query import literal_term
 from core.vocabulary import Phase, Rating
-from scheduling.card_state.columns import scheduler_of
 from scheduling.card_state.history_arrays import integer_columns, unpack_backtest
+from scheduling.card_state.memory_columns import scheduler_of
 from scheduling.card_state.searching import find_cards
 from scheduling.memory.history import UNKNOWN, Floats, History, Ints, Mask
 from scheduling.memory.model import Step

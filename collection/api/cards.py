@@ -13,7 +13,7 @@ from core.api.parsing import validated
 from core.domain.days import now_ms
 from core.models import Card
 from core.web.requests import user_of
-from scheduling.api.serializers import CardSerializer, ShownCardSerializer, Viewer
+from scheduling.api.serializers import CardSerializer, DisplayContext, ShownCardSerializer
 from scheduling.card_state.forgetting_curve import forgetting_curve
 from scheduling.card_state.searching import find_cards
 from scheduling.learner_settings import LearnerSettings
@@ -41,7 +41,7 @@ class CardViewSet(viewsets.GenericViewSet[Card]):
         """Search cards. A mistake in `q` gives 400, with `start` and `end` marking its place."""
         query, viewer = (
             validated(CardQuerySerializer, request.query_params),
-            Viewer(LearnerSettings(user_of(request)), now_ms()),
+            DisplayContext(LearnerSettings(user_of(request)), now_ms()),
         )
         keys = sort_keys(query["order"], viewer.settings.user, viewer.now_ms) if "order" in query else ["pk"]
         # Ids first: sorting whole rows with their notes would be several times slower.
@@ -58,7 +58,9 @@ class CardViewSet(viewsets.GenericViewSet[Card]):
     @extend_schema(responses=ShownCardSerializer)
     def retrieve(self, request: Request, pk: str) -> Response:
         """A card with both of its sides."""
-        viewer = Viewer(LearnerSettings(user_of(request)), now_ms(), shown=[card := self.get_object()])
+        viewer = DisplayContext(
+            LearnerSettings(user_of(request)), now_ms(), shown=[card := self.get_object()]
+        )
         return Response(ShownCardSerializer(card, context=viewer.context).data)
 
     @extend_schema(responses=PointSerializer(many=True))

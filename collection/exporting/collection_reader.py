@@ -28,7 +28,7 @@ from core.models import Card, Deck, MediaFile, Note, NoteType, Preset, Review, U
 from core.rendering.latex import latex_files
 from core.rendering.references import media_names
 from core.vocabulary import Burial
-from scheduling.card_state.columns import memory_state_of, parameters_in_force, start_of
+from scheduling.card_state.memory_columns import memory_state_of, parameters_in_force, start_of
 from scheduling.memory.scheduler import MemoryState
 from scheduling.retention.policy import Choice, policy_of
 

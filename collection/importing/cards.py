@@ -18,7 +18,7 @@ from core.models import Card, Note, Review
 from core.undo.recording import Overwrites
 from core.vocabulary import Phase
 from core.writes.writer import Writer
-from scheduling.card_state.columns import scheduler_for, set_memory_state, set_start
+from scheduling.card_state.memory_columns import scheduler_for, set_memory_state, set_start
 from scheduling.card_state.replaying import replay_cards, replayed
 from scheduling.memory.scheduler import Scheduler
 

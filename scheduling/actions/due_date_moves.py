@@ -1,4 +1,4 @@
-"""Moving many due dates at once, after a preview. Each move leaves a row in its card's history."""
+"""Computes, previews and applies new due dates for many cards. Each move is logged in the card's history."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from core.models import Card, Change, Review, User
 from core.undo.recording import Recorder
 from core.vocabulary import Phase, ReviewKind
 from scheduling.actions.manual_reviews import reschedule_each
-from scheduling.card_state.card_arrays import CardGroup, groups_of, joined
+from scheduling.card_state.card_arrays import CardGroup, concatenated, groups_of
 from scheduling.intervals.fuzz import fuzz_range
 from scheduling.memory.history import Ints
 
@@ -23,29 +23,35 @@ PREVIEW_DAYS = 30
 
 @dataclass(frozen=True)
 class Move:
-    version: int  # A card that has changed since the plan was made stays where it is.
+    version: int  # The move is skipped if the card no longer has this version.
     due_day: Day
     interval_days: int
 
 
 @dataclass(frozen=True)
-class Plan:
+class DueDateMoves:
+    """New due dates that have been computed for some cards but not yet saved."""
+
     today: Day
     moves: dict[int, Move]
-    due_before: Ints  # Of every card that was considered.
+    due_before: Ints  # Both arrays cover every card that was considered, including those that do not move.
     due_after: Ints
 
     @classmethod
     def of(cls, today: Day, groups: Sequence[CardGroup], days: Ints, intervals: Ints | None = None) -> Self:
-        """`days` has the new due day of each card of the groups, end to end."""
-        ids, versions = joined(group.ids for group in groups), joined(group.versions for group in groups)
-        before = joined(group.due_days for group in groups)
+        """Build the moves from `days`, which holds each card's new due day in the order of `groups`."""
+        ids, versions = (
+            concatenated(group.ids for group in groups),
+            concatenated(group.versions for group in groups),
+        )
+        before = concatenated(group.due_days for group in groups)
         if intervals is None:
-            intervals = np.maximum(days - joined(group.state.day for group in groups), 1)
+            intervals = np.maximum(days - concatenated(group.state.day for group in groups), 1)
         rows = np.array([ids, versions, days, intervals]).T[days != before].tolist()
         return cls(today, {pk: Move(*move) for pk, *move in rows}, before, days)
 
     def summary(self, days_shown: int = PREVIEW_DAYS) -> dict[str, Any]:
+        """Return how many cards move earlier or later, and the daily due counts before and after."""
         before, after = (np.maximum(days - self.today, 0) for days in (self.due_before, self.due_after))
         counts = (np.bincount(days, minlength=days_shown)[:days_shown].tolist() for days in (before, after))
         return {
@@ -57,19 +63,24 @@ class Plan:
 
 
 def movable_cards() -> QuerySet[Card]:
-    """Those in review, unless their date was set by hand since they were last answered."""
+    """Return the cards that automatic rescheduling may move.
+
+    These are the unsuspended review cards, except those whose due date was set by hand after their last
+    answer.
+    """
     by_hand = Review.objects.not_undone().filter(
         card=OuterRef("pk"), kind=ReviewKind.SET_DUE, at_ms__gt=OuterRef("last_answer_ms")
     )
     return Card.objects.filter(~Exists(by_hand), phase=Phase.REVIEW, suspended=False)
 
 
-def plan_by_model(
+def moves_by_model(
     user: User, today: Day, cards: QuerySet[Card] | None = None, *, spread_days: int = 1
-) -> Plan:
-    """Where the weights and retention in force would have put each card. One near enough stays.
+) -> DueDateMoves:
+    """Compute the due date that the current weights and desired retention give each card.
 
-    Those that it would make overdue share the next `spread_days`, the most overdue first.
+    A card keeps its due date if that date is within the fuzz range of the ideal interval. Cards that would
+    become overdue are spread over the next `spread_days` days, the most overdue first.
     """
     groups, targets = groups_of(user, movable_cards() if cards is None else cards), []
     for group in groups:
@@ -80,26 +91,28 @@ def plan_by_model(
             intervals = fuzz_range(ideal, 1, longest)
             day = last_day + intervals[Random(pk).randrange(len(intervals))]
             targets.append(due_day if due_day - last_day in intervals or max(due_day, day) <= today else day)
-    days, due_days = np.array(targets, np.int64), joined(group.due_days for group in groups)
-    last_days = joined(group.state.day for group in groups)
+    days, due_days = np.array(targets, np.int64), concatenated(group.due_days for group in groups)
+    last_days = concatenated(group.state.day for group in groups)
     late = np.flatnonzero((days != due_days) & (days <= today))
     late = late[np.argsort((days - today)[late] / (days - last_days)[late], kind="stable")]
     intervals_kept = days - last_days
     days[late] = np.minimum(today + np.arange(len(late)) * spread_days // max(len(late), 1), due_days[late])
-    return Plan.of(today, groups, days, intervals_kept)
+    return DueDateMoves.of(today, groups, days, intervals_kept)
 
 
-def carry_out(recorder: Recorder, plan: Plan, wording: str) -> Change:
+def apply_moves(recorder: Recorder, new_dates: DueDateMoves, wording: str) -> Change:
+    """Save the new due dates as one undoable change, which `wording` describes to the learner."""
+
     def rule(card: Card) -> None:
-        move = plan.moves[card.pk]
+        move = new_dates.moves[card.pk]
         interval_days = move.interval_days if card.phase == Phase.REVIEW else card.interval_days
         card.schedule = replace(card.schedule, due_day=move.due_day, due_ms=None, interval_days=interval_days)
 
     def is_unchanged(card: Card) -> bool:
-        return card.version == plan.moves[card.pk].version
+        return card.version == new_dates.moves[card.pk].version
 
     return recorder.finish(
-        wording, reschedule_each(recorder, list(plan.moves), ReviewKind.RESCHEDULE, rule, is_unchanged)
+        wording, reschedule_each(recorder, list(new_dates.moves), ReviewKind.RESCHEDULE, rule, is_unchanged)
     )
 
 

@@ -21,7 +21,7 @@ def reschedule_each(
     rule: Callable[[Card], None],
     only: Callable[[Card], bool] = lambda card: True,
 ) -> int:
-    """Let `rule` change the schedule of each card that `only` accepts, and count those cards."""
+    """Apply `rule` to each card that `only` accepts, log a manual review, and return the number of cards."""
 
     def work(writer: Writer, cards: list[Card]) -> int:
         cards = list(filter(only, cards))
@@ -53,14 +53,18 @@ def reschedule_each(
 
 
 def undo_manual_reviews(writer: Writer, part: ChangePart) -> PartResult:
-    """Undo each review of the part that is still its card's latest, or is only followed by rescheduling."""
+    """Undo the manual reviews that `part` lists.
+
+    A review is undone if it is still its card's latest, or if it and all later reviews are automatic
+    reschedulings.
+    """
     reviews = Review.objects.not_undone().filter(pk__in=[pk for (pk,) in part.rows])
     later = Review.objects.not_undone().filter(card=OuterRef("card"), at_ms__gt=OuterRef("at_ms"))
     moved_again = reviews.filter(
         Exists(later), ~Exists(later.exclude(kind=ReviewKind.RESCHEDULE)), kind=ReviewKind.RESCHEDULE
     )
     moves = list(moved_again.annotate(next_id=Subquery(later.order_by("at_ms").values("pk")[:1])))
-    _pass_earlier_schedules_on(writer, moves)
+    _merge_into_later_moves(writer, moves)
 
     latest = list(reviews.filter(~Exists(later)).select_related("card"))
     for review in latest:
@@ -73,8 +77,11 @@ def undo_manual_reviews(writer: Writer, part: ChangePart) -> PartResult:
     return PartResult(undone, left=list(reviews.values_list("pk", flat=True)))
 
 
-def _pass_earlier_schedules_on(writer: Writer, moves: Sequence[Any]) -> None:
-    """These cards were moved again and stay there. Undoing the later move will then undo both moves."""
+def _merge_into_later_moves(writer: Writer, moves: Sequence[Any]) -> None:
+    """Copy the "before" columns of each move to the next move of the same card.
+
+    The card keeps the due date that the later move gave it. Undoing the later move will then undo both.
+    """
     # Rescheduling never changes the phase, so the later move already has the right one.
     columns = [
         "interval_before_s",

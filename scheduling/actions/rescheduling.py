@@ -1,4 +1,4 @@
-"""Schedules set by hand. Resetting and setting a due date each leave a row in the card's history."""
+"""Changes schedules by hand. Resetting a card and setting its due date are both logged in its history."""
 
 import re
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from core.search.sql import id_in
 from core.undo.recording import Recorder
 from core.vocabulary import Phase, ReviewKind, Schedule
 from scheduling.actions.manual_reviews import reschedule_each
-from scheduling.card_state.columns import set_memory_state
+from scheduling.card_state.memory_columns import set_memory_state
 from scheduling.memory.scheduler import Scheduler
 
 _DUE_DAYS = re.compile(r"(\d{1,5})\s*(?:[-–]\s*(\d{1,5}))?\s*(!?)")
@@ -21,6 +21,8 @@ _MAX_DAYS = 36_500
 
 
 class DueDays(NamedTuple):
+    """A range of days from today, typed as "3" or "3-7". A trailing "!" also replaces the card's interval."""
+
     first: int
     last: int
     sets_interval: bool
@@ -38,11 +40,14 @@ class DueDays(NamedTuple):
 
 
 def set_due(recorder: Recorder, card_ids: Sequence[int], days: DueDays) -> Change:
-    """The memory state stays as it is: the next answer is judged by the time that really passed."""
-    chance = Random(recorder.now_ms)
+    """Make each graded card due on a random day in the range.
+
+    The memory state does not change, because the next answer is evaluated by the time that has really passed.
+    """
+    rng = Random(recorder.now_ms)
 
     def rule(card: Card) -> None:
-        wait = chance.randint(days.first, days.last)
+        wait = rng.randint(days.first, days.last)
         kept = 0 if days.sets_interval else card.interval_days
         card.schedule = Schedule(
             Phase.REVIEW,
@@ -58,7 +63,7 @@ def set_due(recorder: Recorder, card_ids: Sequence[int], days: DueDays) -> Chang
 
 
 def reset(recorder: Recorder, card_ids: Sequence[int]) -> Change:
-    """The cards are new again, at their old place in the new queue if that is known. History stays."""
+    """Make the cards new again, keeping their history and any position that they had in the new queue."""
     positions = count(next_new_position(recorder.user))
 
     def rule(card: Card) -> None:
@@ -71,6 +76,6 @@ def reset(recorder: Recorder, card_ids: Sequence[int]) -> Change:
 
 
 def put_first(recorder: Recorder, card_ids: Sequence[int]) -> Change:
-    """New cards go to the front of their deck's new queue."""
+    """Move the new cards among `card_ids` to the front of their deck's new queue."""
     moved = recorder.assign_in_chunks(Card.objects.live().filter(phase=Phase.NEW), card_ids, new_position=0)
     return recorder.finish("Put %s first", moved, "new card")

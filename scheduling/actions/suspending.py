@@ -1,4 +1,4 @@
-"""Keeping cards out of the queue: for good by suspending, or until tomorrow by burying."""
+"""Keeps cards out of the queue, either indefinitely (suspending) or until tomorrow (burying)."""
 
 from collections.abc import Sequence
 

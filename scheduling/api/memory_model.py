@@ -1,4 +1,4 @@
-"""The learner's memory model: which one, its weights, and moving due dates to suit it."""
+"""Serves the API for choosing a memory model and its weights, and for previewing a rescheduling."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ from core.domain.days import now_ms
 from core.models import ParameterSet, Preset
 from core.models.users import SCHEDULER_CHOICES
 from core.web.requests import user_of
-from scheduling.actions.due_date_moves import plan_by_model
+from scheduling.actions.due_date_moves import moves_by_model
 from scheduling.fitting import parameter_sets
 
 
@@ -161,4 +161,4 @@ class PlanSerializer(serializers.Serializer[Any]):
 def reschedule_preview(request: Request) -> Response:
     """What a job of kind `reschedule` would do."""
     user = user_of(request)
-    return Response(PlanSerializer(plan_by_model(user, user.calendar.day_of(now_ms())).summary()).data)
+    return Response(PlanSerializer(moves_by_model(user, user.calendar.day_of(now_ms())).summary()).data)

@@ -1,3 +1,5 @@
+"""Serves the API for study plans and for the retention forecast."""
+
 from typing import Any
 
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
@@ -11,7 +13,7 @@ from core.api.parsing import validated
 from core.domain.days import now_ms
 from core.models import Deck
 from core.web.requests import user_of
-from scheduling.forecasts.costs import RETENTIONS, Curves, optimum_of, refresh_forecasts
+from scheduling.forecasts.costs import RETENTIONS, CostCurves, optimum_of, refresh_forecasts
 from scheduling.models import Forecast, StudyPlan
 from scheduling.plans.applying import adopt, propose
 from scheduling.plans.proposals import Proposal
@@ -37,8 +39,12 @@ class BacklogSerializer(PlanKindSerializer):
     minutes = serializers.IntegerField(help_text="A day.")
 
 
-_WISHES: dict[str, Any] = {"exam": ExamSerializer, "holiday": HolidaySerializer, "backlog": BacklogSerializer}
-_ANY_WISH = PolymorphicProxySerializer("PlanWish", _WISHES, "kind")
+_OPTION_SERIALIZERS: dict[str, Any] = {
+    "exam": ExamSerializer,
+    "holiday": HolidaySerializer,
+    "backlog": BacklogSerializer,
+}
+_PLAN_REQUEST = PolymorphicProxySerializer("PlanWish", _OPTION_SERIALIZERS, "kind")
 
 
 class StudyPlanSerializer(serializers.ModelSerializer[StudyPlan]):
@@ -69,12 +75,12 @@ class PlanViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[StudyPlan]):
         user = user_of(self.request)
         return StudyPlan.objects.in_force(user, user.calendar.day_of(now_ms()))
 
-    @extend_schema(request=_ANY_WISH, responses={201: StudyPlanSerializer})
+    @extend_schema(request=_PLAN_REQUEST, responses={201: StudyPlanSerializer})
     def create(self, request: Request) -> Response:
         plan = adopt(user_of(request), self._proposal(), now_ms())
         return Response(StudyPlanSerializer(plan).data, status.HTTP_201_CREATED)
 
-    @extend_schema(request=_ANY_WISH, responses=PlanPreviewSerializer)
+    @extend_schema(request=_PLAN_REQUEST, responses=PlanPreviewSerializer)
     @action(["POST"], detail=False)
     def preview(self, request: Request) -> Response:
         """What a plan would move. Nothing changes."""
@@ -83,10 +89,10 @@ class PlanViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[StudyPlan]):
 
     def _proposal(self) -> Proposal:
         user, data = user_of(self.request), self.request.data
-        wishes = validated(_WISHES[validated(PlanKindSerializer, data)["kind"]], data)
-        if "deck" in wishes:
-            wishes["deck"] = Deck.objects.owned_by(user).live().get(pk=wishes["deck"])
-        return propose(user, now_ms(), **wishes)
+        options = validated(_OPTION_SERIALIZERS[validated(PlanKindSerializer, data)["kind"]], data)
+        if "deck" in options:
+            options["deck"] = Deck.objects.owned_by(user).live().get(pk=options["deck"])
+        return propose(user, now_ms(), **options)
 
 
 class CostSerializer(serializers.Serializer[Any]):
@@ -118,7 +124,7 @@ def forecast(request: Request) -> Response:
         refresh_forecasts(learners_in(user), now_ms()),
         Forecast.objects.filter(learner=user).first(),
     )
-    costs = Curves.of(stored).uniform if stored else []
+    costs = CostCurves.of(stored).uniform if stored else []
     found = {
         "job": jobs[0].pk if jobs else None,
         "made_at": stored.made_ms if stored else None,

@@ -1,4 +1,4 @@
-"""Study beyond the daily queue."""
+"""Serves the API for practice sessions and for raising today's limits."""
 
 from typing import Any
 
@@ -12,8 +12,8 @@ from core.api.fields import SearchField
 from core.api.parsing import validated
 from core.domain.days import now_ms
 from core.web.requests import user_of
-from scheduling.queue.extending import extend_today
 from scheduling.queue.practice import MAX_CARDS, ORDERS, start_practice
+from scheduling.queue.raising_limits import raise_todays_limits
 
 
 class NewPracticeSerializer(serializers.Serializer[Any]):
@@ -58,5 +58,5 @@ def new_practice(request: Request) -> Response:
 def study_more(request: Request) -> Response:
     """Raise the daily limits for today only."""
     data = validated(MoreSerializer, request.data)
-    extend_today(user_of(request), data.pop("deck"), **data, now_ms=now_ms())
+    raise_todays_limits(user_of(request), data.pop("deck"), **data, now_ms=now_ms())
     return Response(status=status.HTTP_204_NO_CONTENT)

@@ -1,4 +1,4 @@
-"""Reading decks: accesses, what is fading, and the downscale."""
+"""Serves the API for reading decks: reporting accesses, listing fading cards, and downscale cycles."""
 
 from typing import Any
 from uuid import NAMESPACE_OID, uuid5
@@ -16,10 +16,10 @@ from core.api.parsing import validated
 from core.domain.days import now_ms
 from core.models import Card, Deck
 from core.web.requests import user_of
-from scheduling.api.serializers import CardSerializer, Viewer
+from scheduling.api.serializers import CardSerializer, DisplayContext
 from scheduling.learner_settings import LearnerSettings
 from scheduling.models import DownscaleCycle
-from scheduling.reading.accessing import Report, record_accesses
+from scheduling.reading.accesses import AccessReport, record_accesses
 from scheduling.reading.fading import fading_cards
 from scheduling.reading.rule import change_site_rule, site_rule
 
@@ -51,12 +51,14 @@ class AccessedSerializer(serializers.Serializer[Any]):
 def report_accesses(request: Request) -> Response:
     """Report that reading cards were opened, in any order and however late. All count, or none."""
     user, now = user_of(request), now_ms()
-    reports = [Report(**each) for each in validated(AccessesSerializer, request.data)["accesses"]]
+    reports = [AccessReport(**each) for each in validated(AccessesSerializer, request.data)["accesses"]]
     record_accesses(user, reports, now_ms=now)
     wanted = dict.fromkeys(each.card for each in reports)
     found = Card.objects.owned_by(user).live().with_content().in_bulk(wanted)
     reply = {"cards": [found[pk] for pk in wanted if pk in found]}
-    return Response(AccessedSerializer(reply, context=Viewer(LearnerSettings(user), now).context).data)
+    return Response(
+        AccessedSerializer(reply, context=DisplayContext(LearnerSettings(user), now).context).data
+    )
 
 
 class FadingQuerySerializer(serializers.Serializer[Any]):
@@ -80,7 +82,7 @@ def fading(request: Request) -> Response:
     return Response(
         FadingSerializer(
             fading_cards(user, deck, now, more=query["more"]),
-            context=Viewer(LearnerSettings(user), now).context,
+            context=DisplayContext(LearnerSettings(user), now).context,
         ).data
     )
 

@@ -1,3 +1,5 @@
+"""Serves the API through which admins and group managers set the desired retention."""
+
 from typing import Any
 
 from django.db.models import QuerySet
@@ -20,7 +22,7 @@ from scheduling.retention.changing import (
     MAX_REASON,
     change_retention,
     changes_seen_by,
-    check_right,
+    check_permission,
     revert_change,
 )
 from scheduling.retention.policy import Scope, setting_of, site_setting
@@ -83,7 +85,7 @@ class RetentionRuleView(APIView):
     def _scope(self, group: int | None = None, learner: int = 0) -> Scope:
         check_manages_something(actor := user_of(self.request))
         scope = User.objects.get(pk=learner) if group is None else Group.objects.get(pk=group)
-        check_right(actor, scope)
+        check_permission(actor, scope)
         return scope
 
 

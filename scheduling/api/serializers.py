@@ -1,4 +1,4 @@
-"""Cards and reviews as the API shows them."""
+"""Serializes cards and reviews for the API."""
 
 import zlib
 from collections.abc import Container, Sequence
@@ -14,19 +14,20 @@ from core.content.notes import render
 from core.domain.days import Day, to_date
 from core.models import Card, Deck, Review
 from core.vocabulary import Phase, ReviewKind
-from scheduling.card_state.columns import retrievability
+from scheduling.card_state.memory_columns import retrievability
 from scheduling.intervals.next_states import NextStatesCalculator, sign_next_states
 from scheduling.learner_settings import LearnerSettings
 
 
 @dataclass
-class Viewer:
-    """Who looks at the cards, and when. Card serializers take it as their context."""
+class DisplayContext:
+    """The learner's settings and the current time, which card serializers need in their context."""
 
     settings: LearnerSettings
     now_ms: int
-    shown: Sequence[Card] = ()  # The cards that need offers.
-    has_content: Container[str] = ()  # By `content_stamp`: what need not be sent again.
+    shown: Sequence[Card] = ()  # Next states are computed for these cards.
+    # The client already has the HTML and CSS with these content stamps, so replies omit them.
+    has_content: Container[str] = ()
 
     @cached_property
     def today(self) -> Day:
@@ -38,7 +39,7 @@ class Viewer:
 
     @property
     def context(self) -> dict[str, Any]:
-        return {"viewer": self}
+        return {"display": self}
 
 
 class CardSerializer(serializers.ModelSerializer[Card]):
@@ -64,9 +65,9 @@ class CardSerializer(serializers.ModelSerializer[Card]):
         ]
 
     @property
-    def viewer(self) -> Viewer:
-        viewer: Viewer = self.context["viewer"]
-        return viewer
+    def display(self) -> DisplayContext:
+        display: DisplayContext = self.context["display"]
+        return display
 
     def get_template(self, card: Card) -> str:
         return card.live_note.note_type.layout.card_name(card.ord)
@@ -85,10 +86,10 @@ class CardSerializer(serializers.ModelSerializer[Card]):
         return None if card.due_day is None else to_date(card.due_day).isoformat()
 
     def get_buried(self, card: Card) -> bool:
-        return card.buried_until_day > self.viewer.today
+        return card.buried_until_day > self.display.today
 
     def get_retrievability(self, card: Card) -> float | None:
-        return retrievability(self.viewer.settings.user, card, self.viewer.now_ms)
+        return retrievability(self.display.settings.user, card, self.display.now_ms)
 
 
 class ShownCardSerializer(CardSerializer):
@@ -123,7 +124,7 @@ class ShownCardSerializer(CardSerializer):
         ]
 
     def to_representation(self, card: Card) -> dict[str, Any]:
-        note, next_states = card.live_note, self.viewer.calculator.next_states(card)
+        note, next_states = card.live_note, self.display.calculator.next_states(card)
         sources = (
             note.fields,
             note.tags,
@@ -138,7 +139,7 @@ class ShownCardSerializer(CardSerializer):
             "offer": sign_next_states(next_states, card),
             "content_stamp": f"{card.pk}.{zlib.crc32(repr(sources).encode()):x}",
         }
-        if shown["content_stamp"] not in self.viewer.has_content:
+        if shown["content_stamp"] not in self.display.has_content:
             sides = render(card)
             shown |= {"question": sides.question, "answer": sides.answer, "css": note.note_type.css}
         return shown

@@ -1,4 +1,4 @@
-"""The study loop: next card, answer, undo."""
+"""Serves the API for fetching the next cards, answering a card, and undoing an answer."""
 
 from typing import Any
 
@@ -16,11 +16,11 @@ from core.domain.days import now_ms
 from core.models import Card, Deck, Review, User
 from core.vocabulary import Rating
 from core.web.requests import user_of
-from scheduling.api.serializers import CountsSerializer, ReviewSerializer, ShownCardSerializer, Viewer
+from scheduling.api.serializers import CountsSerializer, DisplayContext, ReviewSerializer, ShownCardSerializer
 from scheduling.card_state.live_recall import break_may_help
 from scheduling.learner_settings import LearnerSettings
 from scheduling.models import Practice
-from scheduling.queue.finish import finish_of
+from scheduling.queue.empty_summary import empty_queue_summary
 from scheduling.queue.gathering import Queue, todays_queue
 from scheduling.queue.practice import practice_queue
 from scheduling.study.answering import Answer, answer_card
@@ -103,9 +103,9 @@ def next_cards(request: Request) -> Response:
     settings = LearnerSettings(user)
     queue = _queue(settings, query["deck"], _practice(user, query["practice"]), now, query["limit"])
     cards = _live_cards(settings, queue.card_ids)
-    viewer = Viewer(settings, now, shown=list(cards.values()), has_content=query["have"].split(","))
-    reply = _queue_reply(viewer, queue, cards, first="card")
-    return Response(NextSerializer(reply, context=viewer.context).data)
+    display = DisplayContext(settings, now, shown=list(cards.values()), has_content=query["have"].split(","))
+    reply = _queue_reply(display, queue, cards, first="card")
+    return Response(NextSerializer(reply, context=display.context).data)
 
 
 @gzip_page
@@ -123,14 +123,14 @@ def answer(request: Request, pk: int) -> Response:
 
     queue = _queue(settings, deck_id, given.practice, now, limit)
     cards = _live_cards(settings, [review.card_id, *queue.card_ids])
-    viewer = Viewer(settings, now, shown=list(cards.values()), has_content=have.split(","))
-    reply = _queue_reply(viewer, queue, cards, first="next") | {
+    display = DisplayContext(settings, now, shown=list(cards.values()), has_content=have.split(","))
+    reply = _queue_reply(display, queue, cards, first="next") | {
         "review": review,
         "card": cards.get(review.card_id),
         "leech": review.marked_leech,
         "break_may_help": review.rating == Rating.AGAIN and break_may_help(settings.user, now),
     }
-    return Response(AnsweredSerializer(reply, context=viewer.context).data)
+    return Response(AnsweredSerializer(reply, context=display.context).data)
 
 
 def _practice(user: User, pk: int | None) -> Practice | None:
@@ -149,14 +149,18 @@ def _live_cards(settings: LearnerSettings, card_ids: list[int]) -> dict[int, Car
     return {pk: card for pk, card in settings.cards(card_ids).items() if card.deleted_ms is None}
 
 
-def _queue_reply(viewer: Viewer, queue: Queue, cards: dict[int, Card], *, first: str) -> dict[str, Any]:
+def _queue_reply(
+    display: DisplayContext, queue: Queue, cards: dict[int, Card], *, first: str
+) -> dict[str, Any]:
     """Return the keys of a reply that describe the queue. `first` is the key for its first card."""
     queued = [cards[pk] for pk in queue.card_ids if pk in cards]
     return {
         first: queued[0] if queued else None,
         "upcoming": queued[1:],
         "counts": queue.counts,
-        "finish": None if queued else finish_of(viewer.settings.user, queue.deck_ids, viewer.now_ms),
+        "finish": None
+        if queued
+        else empty_queue_summary(display.settings.user, queue.deck_ids, display.now_ms),
     }
 
 
@@ -180,5 +184,5 @@ class ReviewViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Review]):
     def undo(self, request: Request, pk: str) -> Response:
         """Take back a card’s latest review, with the burying and leech marks that it caused."""
         card = undo_review(user_of(request), int(pk))
-        viewer = Viewer(LearnerSettings(user_of(request)), now_ms(), shown=[card])
-        return Response(UndoneSerializer({"card": card}, context=viewer.context).data)
+        display = DisplayContext(LearnerSettings(user_of(request)), now_ms(), shown=[card])
+        return Response(UndoneSerializer({"card": card}, context=display.context).data)

@@ -1,0 +1,1 @@
+"""This package reads, stores and rebuilds the memory states of cards, and computes recall from them."""

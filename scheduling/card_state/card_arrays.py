@@ -1,4 +1,4 @@
-"""Many cards' memories as arrays, to which the formulas apply as they do to one card's."""
+"""Loads the memory states of many cards into NumPy arrays, so that formulas run on all of them at once."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from core.models import Card, Deck, User
-from scheduling.card_state.columns import from_columns
+from scheduling.card_state.memory_columns import from_columns
 from scheduling.card_state.replaying import schedulers_by_preset
 from scheduling.memory.curves import Correction
 from scheduling.memory.history import Floats, Ints
@@ -21,31 +21,33 @@ from scheduling.retention.policy import policy_of
 
 @dataclass(frozen=True)
 class CardGroup:
-    """Cards under one set of weights."""
+    """Cards that share one set of weights. Each array has one entry for each card."""
 
     scheduler: Scheduler
     state: MemoryState
     ids: Ints
     versions: Ints
     deck_ids: Ints
-    due_days: Ints  # A card that is due at an instant has the day of its last answer.
+    # For a card that is due at a time of day (a learning step), this is the day of its last answer.
+    due_days: Ints
     interval_days: Ints
     retentions: Floats
     max_interval_days: Ints
 
     def ideal_days(self) -> Floats:
+        """Return the interval after which each card's recall falls to its desired retention."""
         return np.asarray(
             np.clip(self.scheduler.days_until(self.state, self.retentions), 1, self.max_interval_days)
         )
 
 
-def joined(columns: Iterable[Any]) -> Any:
-    """One column of several groups, or of none, end to end."""
+def concatenated(columns: Iterable[Any]) -> Any:
+    """Concatenate the arrays, or return an empty integer array if there are none."""
     return np.concatenate([np.empty(0, np.int64), *columns])
 
 
 def groups_of(user: User, cards: QuerySet[Card]) -> list[CardGroup]:
-    """Of those that are the learner's, graded, and have a memory."""
+    """Group the cards by their weights, keeping only the learner's graded cards that have a memory state."""
     schedulers, policy = schedulers_by_preset(user), policy_of(user)
     graded = Deck.objects.owned_by(user).live().graded().select_related("preset")
     distinct = list(dict.fromkeys(schedulers.values()))
@@ -57,7 +59,8 @@ def groups_of(user: User, cards: QuerySet[Card]) -> list[CardGroup]:
         )
         for deck in graded
     }
-    # By difficulty: in a deck that was for reading, a card has only a stability until it is replayed.
+    # The filter tests difficulty, not stability. After a reading deck becomes graded, its cards have a
+    # stability but no difficulty until they are replayed.
     rows: Any = cards.filter(deck__in=list(decks), deleted_ms=None, difficulty__isnull=False)
     tables = defaultdict(list)
     for pk, version, deck_id, due_day, interval, *columns in rows.order_by("pk").values_list(

@@ -1,4 +1,4 @@
-"""Builds a learner's context records from their whole history, while they go on studying."""
+"""Rebuilds a learner's context records from their whole history. The learner can study meanwhile."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,11 +13,11 @@ from core.search.sql import id_in
 from core.vocabulary import Phase
 from core.writes.chunks import Chunks
 from core.writes.writer import Writer, writing
-from scheduling.card_state.columns import scheduler_for, scheduler_of, start_of
 from scheduling.card_state.history_arrays import load_history
+from scheduling.card_state.memory_columns import scheduler_for, scheduler_of, start_of
 from scheduling.card_state.replaying import histories, replay_collection
-from scheduling.context_records.store import CLUSTERS, Kind, Place, RecordStore, has_context, write_records
-from scheduling.context_records.updating import follow
+from scheduling.context_records.store import CLUSTERS, Kind, RecordId, RecordStore, has_context, write_records
+from scheduling.context_records.updating import update_records
 from scheduling.memory.context import records
 from scheduling.memory.history import History
 from scheduling.models import ContextRecord, LearnerContext
@@ -26,11 +26,12 @@ _RECORDS_PER_CHUNK = 900
 
 
 def rebuild_context_job(run: JobRun) -> dict[str, Any]:
-    """After a late answer or an undo. Only the cards whose records change are replayed."""
+    """Rebuild the records after a late answer or an undo, and replay the cards whose records changed."""
     changed = rebuild_context(
         run.user, lambda done: run.report(done / 2, "Going through your history", firm=True)
     )
-    only = id_in("source_id", changed) if run.job.attempt == 1 else None  # A dead attempt changed others.
+    # A retry replays all cards, because it cannot know which records the earlier attempt changed.
+    only = id_in("source_id", changed) if run.job.attempt == 1 else None
     replay_collection(
         run.user, lambda done: run.report((1 + done) / 2, "Updating cards", firm=True), only=only
     )
@@ -38,13 +39,13 @@ def rebuild_context_job(run: JobRun) -> dict[str, Any]:
 
 
 def rebuild_everything(user: User, on_progress: Callable[[float], None]) -> None:
-    """After the weights in use have changed."""
+    """Rebuild the context records and replay all cards, as is needed after a change of weights."""
     rebuild_context(user, lambda done: on_progress(done / 2))
     replay_collection(user, lambda done: on_progress((1 + done) / 2))
 
 
 def rebuild_context(user: User, on_progress: Callable[[float], None]) -> list[int]:
-    """Returns the source ids of the cards whose records changed."""
+    """Rebuild the context records, and return the source ids of the cards whose records changed."""
     on_progress(0)
     with writing(user) as writer:
         user = writer.user
@@ -59,11 +60,11 @@ def rebuild_context(user: User, on_progress: Callable[[float], None]) -> list[in
         last_id = Review.objects.aggregate(last=Max("pk", default=0))["last"]
     from scheduling.memory.context import kernel  # Importing numba takes over a second.
 
-    history, scheduler = _followed_history(user, last_id), scheduler_of(user.active_parameters)
+    history, scheduler = _covered_history(user, last_id), scheduler_of(user.active_parameters)
     assert scheduler.fsrs7
     run = kernel.run(history, kernel.fsrs_log_odds(history, scheduler.fsrs6, scheduler.fsrs7))
     tables = zip((Kind.CARD, Kind.NOTE, *CLUSTERS), (run.cards, run.notes, *run.clusters), strict=True)
-    values: dict[Place, bytes] = {
+    values: dict[RecordId, bytes] = {
         (kind, key): record.tobytes()
         for kind, table in tables
         for key, record in zip(table.ids.tolist(), table.records, strict=False)
@@ -81,7 +82,11 @@ def rebuild_context(user: User, on_progress: Callable[[float], None]) -> list[in
     return changed
 
 
-def _followed_history(user: User, last_id: int) -> History:
+def _covered_history(user: User, last_id: int) -> History:
+    """Return the answers up to review `last_id` that the context records cover.
+
+    A card is left out if its history does not start as a new card, or if its preset has pinned weights.
+    """
     history = load_history(user)
     pinned = Card.objects.owned_by(user).filter(deck__preset__pinned_parameters__isnull=False)
     is_pinned = np.isin(history.card, list(pinned.values_list("source_id", flat=True)))
@@ -90,7 +95,8 @@ def _followed_history(user: User, last_id: int) -> History:
     )
 
 
-def _write(user: User, values: dict[Place, bytes], on_progress: Callable[[float], None]) -> list[int]:
+def _write(user: User, values: dict[RecordId, bytes], on_progress: Callable[[float], None]) -> list[int]:
+    """Make the stored records equal `values`, and return the source ids of the changed cards."""
     rows, chunks, outdated = ContextRecord.objects.owned_by(user), Chunks(user), {}
     for pk, kind, key, value in rows.values_list("pk", "kind", "key", "value").iterator():
         if (kind, key) not in values:
@@ -108,7 +114,7 @@ def _write(user: User, values: dict[Place, bytes], on_progress: Callable[[float]
 
 
 def _catch_up(writer: Writer, began: int, last_id: int) -> list[int]:
-    """Take in the answers that were given while the job ran."""
+    """Add the answers given during the rebuild to the records, and return their cards' source ids."""
     user = writer.user
     answers = (
         Review.objects.owned_by(user)
@@ -122,5 +128,5 @@ def _catch_up(writer: Writer, began: int, last_id: int) -> list[int]:
         card, scheduler = review.card, scheduler_for(user, review.card.live_deck.preset)
         earlier = [event for event in events[card.pk] if event.at_ms < review.at_ms]
         before = None if review.phase_before == Phase.NEW else scheduler.replay(earlier, start_of(card))
-        follow(writer, store, card, review, scheduler, before)
+        update_records(writer, store, card, review, scheduler, before)
     return [review.card.source_id for review in reviews]

@@ -1,22 +1,26 @@
-"""What `context-live` says about this very moment. It never sets a due date."""
+"""Predicts recall at the present moment with the `context-live` model, which never sets due dates."""
 
 from collections.abc import Sequence
 
 from core.domain.days import DAY_MS
 from core.models import Card, User
-from scheduling.card_state.columns import memory_state_of
+from scheduling.card_state.memory_columns import memory_state_of
 from scheduling.card_state.replaying import schedulers_by_preset
 from scheduling.context_records.store import RecordStore
-from scheduling.context_records.updating import is_followed, moment_of
+from scheduling.context_records.updating import is_covered_by_records, moment_of
 from scheduling.memory.context import formulas
 from scheduling.memory.maths import sigmoid
 
-# A break is suggested after this many lapses more than expected, if that is also this many deviations.
+# A break is suggested when recent lapses exceed the expected number by at least `_EXTRA_LAPSES` and by at
+# least `_DEVIATIONS` standard deviations.
 _EXTRA_LAPSES, _DEVIATIONS = 4, 3
 
 
 def live_recalls(user: User, cards: Sequence[Card], now_ms: int) -> list[float | None]:
-    """Where the context models have nothing to add, it is the scheduler's own."""
+    """Return each card's recall probability now, or None for a card without a memory state.
+
+    The scheduler's own prediction is used for cards that have no context record or were answered today.
+    """
     store, schedulers, today = RecordStore.of(user), schedulers_by_preset(user), user.calendar.day_of(now_ms)
     if store:
         store.read(cards)
@@ -26,7 +30,9 @@ def live_recalls(user: User, cards: Sequence[Card], now_ms: int) -> list[float |
         if state is None:
             return None
         if not (
-            store and state.elapsed_days(today) and is_followed(store, card, scheduler, state, card.phase)
+            store
+            and state.elapsed_days(today)
+            and is_covered_by_records(store, card, scheduler, state, card.phase)
         ):
             return float(scheduler.recall(state, state.exact_elapsed_days(now_ms)))
         context, moment = store.context(card), moment_of(scheduler, state, now_ms, today)
@@ -38,6 +44,7 @@ def live_recalls(user: User, cards: Sequence[Card], now_ms: int) -> list[float |
 
 
 def break_may_help(user: User, now_ms: int) -> bool:
+    """Return whether the learner has recently forgotten many more cards than the model expected."""
     if (store := RecordStore.of(user)) is None:
         return False
     extra_lapses, variance = formulas.excess_lapses(store.learner, now_ms / DAY_MS)

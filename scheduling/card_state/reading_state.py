@@ -1,4 +1,7 @@
-"""Strengths in the database. A reading card's last access takes the place of a last answer."""
+"""Reads and stores the state of reading cards.
+
+The time of a reading card's last access is stored in the `last_answer_ms` column.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -6,15 +9,16 @@ from collections.abc import Iterable, Mapping
 from core.models import Card, Review, User
 from core.vocabulary import ReviewKind
 from core.writes.writer import Writer
-from scheduling.card_state.reading_strength import Access, Cycle, Strength, strength_after
+from scheduling.card_state.reading_timeline import Access, Cycle, ReadingState, state_after
 from scheduling.memory.models.implicit import Rule
 from scheduling.models import DownscaleCycle
 
 
-def strength_of(card: Card) -> Strength | None:
+def reading_state_of(card: Card) -> ReadingState | None:
+    """Return the card's reading state, or None if the card is graded or has never been opened."""
     if card.stability is None or card.last_answer_ms is None or card.difficulty is not None:
         return None
-    return Strength(card.stability, card.last_answer_ms, card.downscaled_ms)
+    return ReadingState(card.stability, card.last_answer_ms, card.downscaled_ms)
 
 
 def cycles_of(user: User) -> list[Cycle]:
@@ -25,7 +29,7 @@ def cycles_of(user: User) -> list[Cycle]:
 
 
 def accesses_of(card_ids: Iterable[int]) -> dict[int, list[Access]]:
-    """Since each card's last reset."""
+    """Return each card's accesses since its last reset, oldest first."""
     rows = Review.objects.not_undone().filter(
         card__in=card_ids, kind__in=[ReviewKind.ACCESS, ReviewKind.RESET]
     )
@@ -40,14 +44,14 @@ def accesses_of(card_ids: Iterable[int]) -> dict[int, list[Access]]:
     return accesses
 
 
-def save_strengths(writer: Writer, strengths: Mapping[int, Strength | None]) -> None:
+def save_reading_states(writer: Writer, states: Mapping[int, ReadingState | None]) -> None:
     day_of = writer.user.calendar.day_of
     writer.save_values(
         Card,
         ("stability", "last_answer_ms", "downscaled_ms", "last_answer_day", "difficulty", "model_state"),
         [
             (*((*each, day_of(each.accessed_ms)) if each else (None, None, 0, None)), None, None, pk)
-            for pk, each in strengths.items()
+            for pk, each in states.items()
         ],
     )
 
@@ -55,4 +59,4 @@ def save_strengths(writer: Writer, strengths: Mapping[int, Strength | None]) -> 
 def replay_reading_cards(writer: Writer, card_ids: list[int]) -> None:
     if card_ids:
         accesses, cycles = accesses_of(card_ids), cycles_of(writer.user)
-        save_strengths(writer, {pk: strength_after(None, accesses[pk], cycles) for pk in card_ids})
+        save_reading_states(writer, {pk: state_after(None, accesses[pk], cycles) for pk in card_ids})

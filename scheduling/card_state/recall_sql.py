@@ -1,4 +1,7 @@
-"""Recall as a database expression, to sort and search by. It equals `traces.retrievability`."""
+"""Builds SQL expressions for recall, so that the database can sort and search by it.
+
+They give the same values as `memory_columns.retrievability`.
+"""
 
 from collections import defaultdict
 from typing import Any
@@ -15,7 +18,7 @@ from scheduling.memory.scheduler import Scheduler
 
 
 def recall_in_sql(user: User, now_ms: int) -> Any:
-    """Null for a card without a memory."""
+    """Return an expression for a card's recall at `now_ms`, which is NULL if it has no memory state."""
     presets_by_scheduler = defaultdict(list)
     for preset_id, scheduler in schedulers_by_preset(user).items():
         presets_by_scheduler[scheduler].append(preset_id)
@@ -38,8 +41,11 @@ def _days_since(now_ms: int) -> Any:
     return ExpressionWrapper(Greatest(now_ms - F("last_answer_ms"), 0) * Value(1 / DAY_MS), FloatField())
 
 
-class _OfCurve(Func):
-    """One of the numbers that `traces.to_columns` stores. Django's key lookups parse it several times."""
+class _CurveParameter(Func):
+    """Reads one number from the "curve" list that `memory_columns.to_columns` stores in `model_state`.
+
+    Django's own JSON key lookups would parse the JSON several times.
+    """
 
     output_field = FloatField()
 
@@ -67,7 +73,7 @@ def _curve(scheduler: Scheduler, days: Any) -> Any:
 
 def _blend(days: Any) -> Any:
     rate, decay, share, fast_rate, fast_decay, slow_rate, slow_decay, offset, fsrs6_weight, fsrs7_weight = (
-        map(_OfCurve, range(10))
+        map(_CurveParameter, range(10))
     )
     mixed = share * _power_law(fast_rate, fast_decay, days) + (1.0 - share) * _power_law(
         slow_rate, slow_decay, days

@@ -1,4 +1,4 @@
-"""The job that dates imported history again, after an import under the wrong zone or rollover."""
+"""Recomputes the study days of imported reviews after an import with the wrong time zone or rollover hour."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ _ROWS_PER_CHUNK = 2000
 
 
 def redate_imported_history(run: JobRun) -> dict[str, Any]:
-    """Answers given here keep the day that they counted for."""
+    """Recompute the study days of imported reviews. Answers given on this server keep their study day."""
     user, chunks = run.user, Chunks(run.user)
     day_of = user.calendar.day_of
     run.report(0, "Dating reviews")

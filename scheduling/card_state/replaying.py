@@ -1,4 +1,4 @@
-"""Rebuilds cards' memory states from their history. No due date moves, and no version."""
+"""Rebuilds cards' memory states from their history, without changing due dates or card versions."""
 
 import json
 from collections import defaultdict
@@ -10,7 +10,7 @@ from core.models import Card, Deck, Preset, Review, User
 from core.vocabulary import Phase
 from core.writes.chunks import Chunks
 from core.writes.writer import Writer
-from scheduling.card_state.columns import scheduler_for, start_of, to_columns
+from scheduling.card_state.memory_columns import scheduler_for, start_of, to_columns
 from scheduling.card_state.reading_state import replay_reading_cards
 from scheduling.context_records.store import with_stored_corrections
 from scheduling.memory.scheduler import Event, MemoryState, Scheduler
@@ -19,6 +19,7 @@ _CARDS_PER_CHUNK = 200
 
 
 def histories(card_ids: Iterable[int]) -> dict[int, list[Event]]:
+    """Return each card's reviews that were not undone, oldest first."""
     rows = Review.objects.not_undone().filter(card__in=card_ids).order_by("card", "at_ms")
     events = defaultdict(list)
     for card_id, *event in rows.values_list("card", "at_ms", "study_day", "kind", "rating", "phase_before"):
@@ -32,7 +33,7 @@ def replayed(scheduler: Scheduler, card: Card, events: Iterable[Event]) -> Memor
 
 
 def replayed_now(user: User, card: Card) -> MemoryState | None:
-    """From all of its stored history."""
+    """Return the card's memory state after all of its stored history, with its context correction."""
     state = replayed(scheduler_for(user, card.live_deck.preset), card, histories([card.pk])[card.pk])
     return with_stored_corrections(user, {card.source_id: state})[card.source_id]
 

@@ -1,1 +1,1 @@
-"""The context models in the running app. Their formulas are in `scheduling.memory.context`."""
+"""This package stores and updates the records that the models in `scheduling.memory.context` work on."""

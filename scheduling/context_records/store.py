@@ -1,4 +1,4 @@
-"""A learner's context records in the database."""
+"""Reads and writes a learner's context records, the running statistics that the context models use."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
@@ -16,7 +16,7 @@ from scheduling.memory.scheduler import MemoryState
 from scheduling.models import ContextRecord, LearnerContext
 
 Kind = ContextRecord.Kind
-Place = tuple[int, int]  # A record's kind and key.
+RecordId = tuple[int, int]  # A record is identified by its kind and its key.
 
 CLUSTERS = (Kind.NEAR, Kind.WIDE)
 SNAPSHOT = np.dtype(
@@ -50,41 +50,58 @@ def queue_rebuild(user: User) -> None:
 
 
 class RecordStore:
-    """Holds the records that were read. Changing one changes nothing in the database until `save`."""
+    """A cache of one learner's context records.
+
+    Changes to a record reach the database only through `save`.
+    """
 
     def __init__(self, user: User, state: LearnerContext) -> None:
         self.state, self.learner = state, _unpacked(state.record, records.LEARNER)
         self._user = user
-        self._read: dict[Place, Any] = {}
+        self._read: dict[RecordId, Any] = {}
 
     @classmethod
     def of(cls, user: User) -> Self | None:
+        """Return the learner's store, or None if the learner has no built records in the current layout."""
         if not has_context(user):
             return None
         state = LearnerContext.objects.filter(learner=user, version=records.VERSION).first()
         return cls(user, state) if state else None
 
     def read(self, cards: Sequence[Card]) -> None:
-        """All that bears on these cards."""
-        self._fetch(place for card in cards for place in self.places(card)[:2])
-        self._fetch(place for card in cards if self.knows(card) for place in self.places(card)[2:])
+        """Load the card, note and cluster records of these cards into the cache."""
+        self._fetch(record_id for card in cards for record_id in self.record_ids(card)[:2])
+        self._fetch(
+            record_id for card in cards if self.has_record(card) for record_id in self.record_ids(card)[2:]
+        )
 
-    def knows(self, card: Card) -> bool:
+    def has_record(self, card: Card) -> bool:
+        """Return whether the card's record holds at least one answer."""
         return bool(self[Kind.CARD, card.source_id]["answered"])
 
-    def places(self, card: Card) -> list[Place]:
+    def record_ids(self, card: Card) -> list[RecordId]:
+        """Return the ids of the card's record and its note's, plus its clusters' if the card's record is
+        cached.
+        """
         own = self._read.get((Kind.CARD, card.source_id))
         clusters = [] if own is None else zip(CLUSTERS, own["clusters"].tolist(), strict=True)
         return [(Kind.CARD, card.source_id), (Kind.NOTE, card.note_id or 0), *clusters]
 
     def context(self, card: Card) -> CardContext:
-        """A card that is not known yet is in no circle, and sees empty ones."""
-        own, note, *clusters = self.places(card)
-        around = [self[place] for place in clusters] if self.knows(card) else np.zeros(2, records.CLUSTER)
-        return CardContext(self.learner, self[own], self[note], *around)
+        """Return the records for the card.
+
+        A card without a record is in no cluster, so it gets empty ones.
+        """
+        own, note, *clusters = self.record_ids(card)
+        cluster_records = (
+            [self[record_id] for record_id in clusters]
+            if self.has_record(card)
+            else np.zeros(2, records.CLUSTER)
+        )
+        return CardContext(self.learner, self[own], self[note], *cluster_records)
 
     def neighbour(self, card: Card) -> Any:
-        """The record of the known card whose id is nearest, if there is any."""
+        """Return the card record whose source id is nearest to this card's, or None if there is none."""
         keys = ContextRecord.objects.owned_by(self._user).filter(kind=Kind.CARD).values_list("key", flat=True)
         before = keys.filter(key__lt=card.source_id).order_by("-key").first()
         after = keys.filter(key__gt=card.source_id).order_by("key").first()
@@ -92,21 +109,22 @@ class RecordStore:
             None if (key := records.nearest(card.source_id, before, after)) is None else self[Kind.CARD, key]
         )
 
-    def __getitem__(self, place: Place) -> Any:
-        self._fetch([place])
-        return self._read[place]
+    def __getitem__(self, record_id: RecordId) -> Any:
+        self._fetch([record_id])
+        return self._read[record_id]
 
-    def save(self, changed: Mapping[Place, Any]) -> None:
+    def save(self, changed: Mapping[RecordId, Any]) -> None:
         self._read.update(changed)
-        write_records(self._user, {place: record.tobytes() for place, record in changed.items()})
+        write_records(self._user, {record_id: record.tobytes() for record_id, record in changed.items()})
         self.state.record = self.learner.tobytes()
         self.state.save(update_fields=["record", "answers", "last_ms"])
 
-    def _fetch(self, places: Iterable[Place]) -> None:
-        if not (missing := {place for place in places if place not in self._read}):
+    def _fetch(self, record_ids: Iterable[RecordId]) -> None:
+        if not (missing := {record_id for record_id in record_ids if record_id not in self._read}):
             return
-        self._read |= {place: np.zeros(1, _LAYOUTS[place[0]])[0] for place in missing}
-        # Asked for each kind's own keys with OR, SQLite would walk through all of the learner's records.
+        self._read |= {record_id: np.zeros(1, _LAYOUTS[record_id[0]])[0] for record_id in missing}
+        # The query filters kinds and keys separately, and surplus rows are dropped below. With one OR branch
+        # for each kind, SQLite would scan all of the learner's records.
         kinds, keys = map(set, zip(*missing, strict=True))
         for batch in batches(keys, 900):
             rows = ContextRecord.objects.owned_by(self._user).filter(kind__in=kinds, key__in=batch)
@@ -115,7 +133,7 @@ class RecordStore:
                     self._read[kind, key] = _unpacked(value, _LAYOUTS[kind])
 
 
-def write_records(user: User, values: Mapping[Place, bytes]) -> None:
+def write_records(user: User, values: Mapping[RecordId, bytes]) -> None:
     ContextRecord.objects.bulk_create(
         (ContextRecord(owner=user, kind=kind, key=key, value=value) for (kind, key), value in values.items()),
         update_conflicts=True,
@@ -127,7 +145,10 @@ def write_records(user: User, values: Mapping[Place, bytes]) -> None:
 def with_stored_corrections(
     user: User, states: dict[int, MemoryState | None]
 ) -> dict[int, MemoryState | None]:
-    """By source id. A tilt cannot be replayed from one card's history, so it is looked up."""
+    """Add the stored context correction to each memory state in `states`, which is keyed by source id.
+
+    A correction depends on other cards' answers, so replaying one card's history cannot reproduce it.
+    """
     if store := RecordStore.of(user):
         store._fetch((Kind.CARD, key) for key in states)
         for key, state in states.items():

@@ -1,4 +1,4 @@
-"""Keeps the records up with live answers and their undoing, at a cost that history does not raise."""
+"""Updates the context records after each answer or undo, in a time that is independent of history size."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from scheduling.memory.curves import Correction
 from scheduling.memory.scheduler import MemoryState, Scheduler
 from scheduling.models import ContextRecord, LearnerContext
 
-UNDO_DEPTH = 100  # Further back, undoing has the records rebuilt.
+UNDO_DEPTH = 100  # Snapshots are kept for this many answers. Undoing an older answer starts a rebuild.
 
 
 def moment_of(scheduler: Scheduler, state: MemoryState | None, at_ms: int, day: Day) -> ReviewMoment:
@@ -24,23 +24,30 @@ def moment_of(scheduler: Scheduler, state: MemoryState | None, at_ms: int, day: 
     return ReviewMoment(at_ms / DAY_MS, False, state.elapsed_days(day), *odds)
 
 
-def is_followed(
+def is_covered_by_records(
     store: RecordStore, card: Card, scheduler: Scheduler, state: MemoryState | None, phase: int | None
 ) -> bool:
-    """Only cards that were met as new, and that the learner's own weights schedule."""
-    return scheduler.fsrs7 is not None and (store.knows(card) if state else phase == Phase.NEW)
+    """Return whether the context records cover this card.
+
+    They cover a card only if its history starts as a new card and its scheduler has FSRS-7 weights, which
+    only the learner's own parameter sets have.
+    """
+    return scheduler.fsrs7 is not None and (store.has_record(card) if state else phase == Phase.NEW)
 
 
 def predicted_correction(
     store: RecordStore, card: Card, moment: ReviewMoment, rating: int, duration_ms: int = 0
 ) -> Correction:
-    """What an answer would leave. Without a duration it is taken to be of the usual length."""
+    """Return the correction that this answer would give the card, without changing any record.
+
+    A `duration_ms` of 0 is treated as an answer of typical duration.
+    """
     trial = CardContext(*(record.copy() for record in store.context(card)))
     formulas.record_answer(trial, moment, rating, duration_ms)
     return Correction(*trial.card["correction"].tolist())
 
 
-def follow(
+def update_records(
     writer: Writer,
     store: RecordStore,
     card: Card,
@@ -48,9 +55,9 @@ def follow(
     scheduler: Scheduler,
     before: MemoryState | None,
 ) -> Correction:
-    """Take in a stored answer, and return the tilt that it leaves."""
+    """Add a saved answer to the context records, and return the card's new correction."""
     store.read([card])
-    if not is_followed(store, card, scheduler, before, review.phase_before):
+    if not is_covered_by_records(store, card, scheduler, before, review.phase_before):
         return Correction()
     state, rating, moment = (
         store.state,
@@ -58,15 +65,15 @@ def follow(
         moment_of(scheduler, before, review.at_ms, review.study_day),
     )
     if review.at_ms < state.last_ms:
-        _give_up_and_rebuild(writer, state)
+        _mark_stale_and_rebuild(writer, state)
     if state.is_stale(writer.feed):
         return predicted_correction(store, card, moment, rating, review.duration_ms)
 
-    is_joining = not store.knows(card)
+    is_joining = not store.has_record(card)
     if is_joining:
         _choose_clusters(store, card)
-    places = store.places(card)
-    context = CardContext(store.learner, *(store[place] for place in places))
+    record_ids = store.record_ids(card)
+    context = CardContext(store.learner, *(store[record_id] for record_id in record_ids))
     snapshot = np.array([(review.pk, state.last_ms, *context)], SNAPSHOT)[0]
     for cluster in (context.near, context.wide):
         cluster["members"] += is_joining
@@ -75,21 +82,23 @@ def follow(
     formulas.record_answer(context, moment, rating, review.duration_ms)
     state.answers, state.last_ms = state.answers + 1, review.at_ms
     store.save(
-        dict(zip(places, context[1:], strict=True)) | {(Kind.UNDO, state.answers % UNDO_DEPTH): snapshot}
+        dict(zip(record_ids, context[1:], strict=True)) | {(Kind.UNDO, state.answers % UNDO_DEPTH): snapshot}
     )
     return Correction(*context.card["correction"].tolist())
 
 
-def unfollow(writer: Writer, card: Card, review: Review) -> None:
-    """Put the records back as they were before an answer."""
+def undo_record_update(writer: Writer, card: Card, review: Review) -> None:
+    """Restore the context records to their state before this answer, or start a rebuild if that is
+    impossible.
+    """
     if (store := RecordStore.of(writer.user)) is None:
         return None
     state, is_stale = store.state, store.state.is_stale(writer.feed)
     if not is_stale and store[Kind.CARD, card.source_id]["answered"] != review.at_ms / DAY_MS:
-        return None  # It was never taken in.
+        return None  # The answer was never added to the records.
     snapshot = store[Kind.UNDO, state.answers % UNDO_DEPTH]
     if is_stale or snapshot["review"] != review.pk:
-        return _give_up_and_rebuild(writer, state)
+        return _mark_stale_and_rebuild(writer, state)
     store.learner, state.answers, state.last_ms = (
         snapshot["learner"],
         state.answers - 1,
@@ -97,8 +106,8 @@ def unfollow(writer: Writer, card: Card, review: Review) -> None:
     )
     store.save(
         {
-            place: snapshot[name]
-            for place, name in zip(store.places(card), CardContext._fields[1:], strict=True)
+            record_id: snapshot[name]
+            for record_id, name in zip(store.record_ids(card), CardContext._fields[1:], strict=True)
         }
     )
     if not snapshot["card"]["answered"]:
@@ -106,8 +115,11 @@ def unfollow(writer: Writer, card: Card, review: Review) -> None:
     return None
 
 
-def _give_up_and_rebuild(writer: Writer, state: LearnerContext) -> None:
-    """The records take answers in order of time, so any other change needs a rebuild from all of history."""
+def _mark_stale_and_rebuild(writer: Writer, state: LearnerContext) -> None:
+    """Mark the records as stale and queue a rebuild from the whole history.
+
+    Records can only be updated in order of time, so any other change to the history needs a rebuild.
+    """
     writer.raise_revision()
     state.outdated_revision = writer.revision
     state.save(update_fields=["outdated_revision"])
@@ -115,7 +127,8 @@ def _give_up_and_rebuild(writer: Writer, state: LearnerContext) -> None:
 
 
 def _choose_clusters(store: RecordStore, card: Card) -> None:
+    """At each level, put the card in its nearest neighbour's cluster, or in a new one if that is full."""
     neighbour, clusters = store.neighbour(card), store[Kind.CARD, card.source_id]["clusters"]
     for level, (kind, size) in enumerate(zip(CLUSTERS, CLUSTER_SIZES, strict=True)):
-        founder = card.source_id if neighbour is None else int(neighbour["clusters"][level])
-        clusters[level] = founder if store[kind, founder]["members"] < size else card.source_id
+        cluster_key = card.source_id if neighbour is None else int(neighbour["clusters"][level])
+        clusters[level] = cluster_key if store[kind, cluster_key]["members"] < size else card.source_id

@@ -1,1 +1,1 @@
-"""Fitting a learner’s models, choosing among them, and putting weights to use."""
+"""This package fits a learner's memory models, chooses the best one, and activates its weights."""

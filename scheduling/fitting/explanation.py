@@ -1,4 +1,4 @@
-"""What a fit means for the learner, in plain words."""
+"""Explains the result of a fit to the learner in plain words."""
 
 from typing import NamedTuple
 
@@ -8,41 +8,44 @@ from core.domain.days import DAY_MS
 from core.models import Card, User
 from core.vocabulary import Phase, Rating
 from scheduling.card_state.card_arrays import groups_of
-from scheduling.card_state.columns import scheduler_of
+from scheduling.card_state.memory_columns import scheduler_of
 from scheduling.card_state.replaying import schedulers_by_preset
 from scheduling.memory.history import History
 
-_NOTICEABLE = 0.03
-_CLEARLY = 1.25
+_NOTICEABLE_REVIEW_CHANGE = 0.03
+_NOTICEABLE_INTERVAL_RATIO = 1.25
 
 
-class Pace(NamedTuple):
-    reviews_a_day: float  # If every card in review had the interval that its memory asks for.
-    new_card_days: float  # After Good on the first day and Good on the next.
+class Workload(NamedTuple):
+    """Two figures that summarise how much study a set of weights demands."""
+
+    reviews_a_day: float  # This assumes that every review card has its ideal interval.
+    # This is a new card's interval at 90% retention after Good on its first day and Good on the next.
+    new_card_days: float
 
 
-def pace_of(user: User) -> Pace:
+def workload_of(user: User) -> Workload:
     groups = groups_of(user, Card.objects.filter(phase=Phase.REVIEW, suspended=False))
     schedulers = list(schedulers_by_preset(user).values()) or [scheduler_of(user.active_parameters)]
     scheduler = max(groups, key=lambda group: len(group.ids)).scheduler if groups else schedulers[0]
     new_card = scheduler.after(scheduler.after(None, Rating.GOOD, 0, 0), Rating.GOOD, DAY_MS, 1)
     load = sum(float((1 / group.ideal_days()).sum()) for group in groups)
-    return Pace(load, float(scheduler.days_until(new_card, 0.9)))
+    return Workload(load, float(scheduler.days_until(new_card, 0.9)))
 
 
-def what_changed(before: Pace, after: Pace) -> str:
+def what_changed(before: Workload, after: Workload) -> str:
     ratio = after.new_card_days / before.new_card_days
     memory = (
         "You keep new cards longer than we assumed."
-        if ratio > _CLEARLY
+        if ratio > _NOTICEABLE_INTERVAL_RATIO
         else "You forget new cards sooner than we assumed."
-        if ratio < 1 / _CLEARLY
+        if ratio < 1 / _NOTICEABLE_INTERVAL_RATIO
         else "You keep new cards about as long as we assumed."
     )
     if not before.reviews_a_day:
         return memory
     change = after.reviews_a_day / before.reviews_a_day - 1
-    if abs(change) < _NOTICEABLE:
+    if abs(change) < _NOTICEABLE_REVIEW_CHANGE:
         return f"{memory} Over all your cards, the number of reviews stays about the same."
     if change > 1:
         return (
@@ -54,7 +57,10 @@ def what_changed(before: Pace, after: Pace) -> str:
 
 
 def warnings_about(history: History) -> list[str]:
-    """Of the last thousand reviews, so that a changed habit ends the warning."""
+    """Return a warning if the learner seems to press Hard for cards that they forgot.
+
+    Only the last 1,000 reviews are checked, so the warning goes away when the habit changes.
+    """
     ratings = history.rating[history.targets[-1000:]]
     again, hard = (
         float(np.mean(ratings == each)) if len(ratings) >= 50 else 0 for each in (Rating.AGAIN, Rating.HARD)

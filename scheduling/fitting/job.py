@@ -1,4 +1,6 @@
-"""The job that fits a learner's models, and adopts one only if it holds up on unseen reviews."""
+"""Fits a learner's models, and adopts one only if it predicts unseen reviews at least as well as the
+defaults.
+"""
 
 from typing import Any, NamedTuple
 
@@ -10,14 +12,14 @@ from core.models import Import, ParameterSet, Review, User
 from core.text.plain import counted
 from core.vocabulary import SchedulerName
 from core.writes.writer import writing
-from scheduling.card_state.columns import model_in_use, scheduler_of
 from scheduling.card_state.context_rebuilding import rebuild_everything
 from scheduling.card_state.history_arrays import load_history, save_backtest
+from scheduling.card_state.memory_columns import model_in_use, scheduler_of
 from scheduling.fitting import explanation
 from scheduling.fitting.model_selection import DEFAULTS, ModelComparison, compare_models, what_is_missing
 from scheduling.fitting.parameter_sets import (
     activate,
-    first_weights,
+    initial_weights,
     needs_rebuild,
     own_weights,
     pinned_model,
@@ -32,7 +34,7 @@ from scheduling.memory.models.fsrs7 import Fsrs7
 
 
 class _Candidate(NamedTuple):
-    """What the computation found. Nothing has been written yet."""
+    """The result of comparing and fitting the models, before any of it is saved."""
 
     parameters: ParameterSet | None
     is_fitted: bool
@@ -46,19 +48,19 @@ def optimize(run: JobRun) -> dict[str, Any]:
     while "result" not in run.job.checkpoint:
         _fit_and_activate(run)
     checkpoint = run.job.checkpoint
-    result, before = dict(checkpoint["result"]), explanation.Pace(*checkpoint["before"])
+    result, before = dict(checkpoint["result"]), explanation.Workload(*checkpoint["before"])
     run.user.refresh_from_db()
     if result["adopted"] or needs_rebuild(run.user):
         # The new weights are in use and every card must be replayed, so this stage cannot be cancelled.
         rebuild_everything(run.user, lambda done: run.report(0.8 + 0.2 * done, "Updating cards", firm=True))
-    after = explanation.pace_of(run.user) if result["adopted"] else None
+    after = explanation.workload_of(run.user) if result["adopted"] else None
     result["changes"] = explanation.what_changed(before, after) if after else None
     save_report(run, result, checkpoint["last_import"])
     return result
 
 
 def replay(run: JobRun) -> dict[str, Any]:
-    """The job that follows a change of weights made by hand."""
+    """Rebuild the context records and memory states after the weights were changed by hand."""
     rebuild_everything(run.user, lambda done: run.report(done, "Updating cards", firm=True))
     return {}
 
@@ -68,7 +70,7 @@ def _fit_and_activate(run: JobRun) -> None:
     run.report(0, "Reading your history")
     run.user.refresh_from_db()
     user, history = run.user, load_history(run.user).complete()
-    before, pin, last_import_id = explanation.pace_of(user), pinned_model(user), latest_import_id(user)
+    before, pin, last_import_id = explanation.workload_of(user), pinned_model(user), latest_import_id(user)
     result: dict[str, Any] = {
         "warnings": explanation.warnings_about(history),
         "since": _since_last_fit(user, history),
@@ -132,17 +134,21 @@ def _fitted(training: Training, model: str, scores: Any) -> ParameterSet:
 
 
 def _without_a_fit(user: User, pin: str) -> ParameterSet | None:
-    """The weights in use, under the pinned model. Without a pin, only a model that was fitted may stay."""
+    """Return the parameter set to use when no fit is adopted.
+
+    The set has the current weights and the pinned model. Without a pin, the current model is kept if it was
+    fitted, and otherwise FSRS-6 is used.
+    """
     current = user.active_parameters
     if current and current.origin == ParameterSet.Origin.DEFAULT:
-        current = None  # It only stood in for the weights that the learner began with.
+        current = None  # Such a set is only a copy of the learner's initial weights, made for a pinned model.
     was_fitted = current is not None and current.origin == ParameterSet.Origin.FITTED
     model = pin or (model_in_use(user) if was_fitted else SchedulerName.FSRS_6)
     if model == scheduler_of(current).name:
         return current
     return ParameterSet(
         model=model,
-        weights=current.weights if current else first_weights(user),
+        weights=current.weights if current else initial_weights(user),
         fsrs7_weights=(current and current.fsrs7_weights) or list(Fsrs7().w),
         origin=current.origin if current else ParameterSet.Origin.DEFAULT,
         trained_through_ms=current.trained_through_ms if current else 0,
@@ -179,7 +185,11 @@ def _reason(user: User, comparison: ModelComparison, model: str, is_better: bool
 
 
 def _since_last_fit(user: User, history: History) -> dict[str, Any] | None:
-    """How the weights in use did, by the predictions that they logged for reviews which they had not seen."""
+    """Return the log losses of the active and the default weights on reviews made after the last fit.
+
+    The active weights are scored by the predictions that were logged with those reviews. The result is None
+    if there are no such reviews.
+    """
     used = Q(parameters=user.active_parameters) if user.active_parameters else Q(parameters__isnull=False)
     unseen = (
         Review.objects.owned_by(user).answers().filter(used, at_ms__gt=F("parameters__trained_through_ms"))

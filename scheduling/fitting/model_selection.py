@@ -1,4 +1,4 @@
-"""Which scheduler has earned its place on a learner's unseen reviews. Pure."""
+"""Compares the models by how well they predict a learner's unseen reviews, without using the database."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -27,6 +27,7 @@ _CANDIDATES: dict[str, type[Model]] = {
 
 
 def what_is_missing(history: History) -> str | None:
+    """Return a message that says why the history is not enough for a fit, or None if it is enough."""
     recalled = history.recalled[history.targets]
     if len(recalled) < MIN_TARGETS:
         return (
@@ -48,7 +49,11 @@ class ModelComparison:
         return float(self._losses(name).mean())
 
     def lead(self, name: str, over: str) -> tuple[float, float]:
-        """In log loss, with its standard error. A day's reviews go well or badly together, so are one."""
+        """Return how much lower the log loss of `name` is than that of `over`, and the standard error of
+        that.
+
+        Reviews on the same day are correlated, so the standard error treats each day as one sample.
+        """
         gains = self._losses(over) - self._losses(name)
         _, day = np.unique(self.backtester.history.day[self.backtester.rows], return_inverse=True)
         by_day = np.bincount(day, gains - gains.mean())
@@ -59,7 +64,10 @@ class ModelComparison:
         )
 
     def winner(self, incumbent: str) -> str:
-        """The best of those that lead the incumbent by over a standard error, lest it flap."""
+        """Return the best model that beats `incumbent` by more than one standard error, or else `incumbent`.
+
+        The margin keeps the choice from switching back and forth by chance.
+        """
         clear = [name for name in SchedulerName if np.subtract(*self.lead(name, incumbent)) > 0]
         return str(min([incumbent, *clear], key=self.log_loss))
 

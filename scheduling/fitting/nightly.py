@@ -31,13 +31,16 @@ def queue_fits(now: datetime) -> None:
             needs_rebuild(user)
             and not Job.objects.owned_by(user).filter(created_at__gt=now - timedelta(hours=1)).exists()
         ):
-            start_job(user, "replay")  # As after an upgrade that changed the context records.
+            # This happens, for example, after an upgrade that changed the layout of the context records.
+            start_job(user, "replay")
 
 
 def _is_due(user: User, last_fit: datetime | None, now: datetime) -> bool:
+    """Return whether the learner has imported reviews or given enough new answers since the last fit."""
     if last_fit and now - last_fit < timedelta(hours=20):
         return False
-    # By day, only what the last night should have dealt with counts: the server may be off at night.
+    # During the day, only activity up to the end of the last night counts. A fit then runs by day only if it
+    # was missed, for example because the server was off at night.
     since, until = last_fit or user.joined_at, _latest_night_moment(now.astimezone(user.calendar.zone))
     if (
         Import.objects.owned_by(user)
@@ -58,7 +61,7 @@ def _is_due(user: User, last_fit: datetime | None, now: datetime) -> bool:
 
 
 def _latest_night_moment(now: datetime) -> datetime:
-    """By night that is `now`, and by day the end of the last night."""
+    """Return `now` if it is within `NIGHT_HOURS`, and otherwise the end of the last night."""
     if now.hour in NIGHT_HOURS:
         return now
     end = now.replace(hour=NIGHT_HOURS.stop, minute=0, second=0, microsecond=0)

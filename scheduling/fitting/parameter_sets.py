@@ -1,4 +1,4 @@
-"""Which weights and which model are in use, and changing that by hand."""
+"""Reports which model and weights a learner uses, and lets the learner or an admin change them."""
 
 import re
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from core.jobs.queueing import start_job
 from core.models import ParameterSet, Preset, User
 from core.vocabulary import SchedulerName
 from core.writes.writer import Writer, record_admin_change, writing
-from scheduling.card_state.columns import scheduler_of
+from scheduling.card_state.memory_columns import scheduler_of
 from scheduling.context_records.store import RecordStore, has_context
 from scheduling.memory.models.fsrs5 import Fsrs5
 from scheduling.memory.models.fsrs6 import Fsrs6
@@ -22,7 +22,9 @@ from scheduling.models import Fit, SiteScheduler
 
 
 class Pin(NamedTuple):
-    name: str  # Empty for "Automatic".
+    """A model that the learner or an admin has chosen, in place of the automatic choice."""
+
+    name: str  # The name is empty if the model is chosen automatically.
     by_admin: bool
 
 
@@ -46,7 +48,7 @@ def pin_for_site(name: str) -> None:
 
 
 def choose_model(user: User, *, scheduler: str, fits_nightly: bool) -> None:
-    """A change of model takes effect through a fit."""
+    """Save the learner's choice of model. A new choice starts a fit, and takes effect when the fit ends."""
     is_other = scheduler != user.scheduler
     if is_other:
         _check_pin(user, scheduler)
@@ -55,8 +57,8 @@ def choose_model(user: User, *, scheduler: str, fits_nightly: bool) -> None:
         start_job(user, "optimize")
 
 
-def first_weights(user: User) -> list[float]:
-    """Those that came with the preset that has the most cards, or the defaults."""
+def initial_weights(user: User) -> list[float]:
+    """Return the imported weights of the preset with the most cards, or else the default weights."""
     presets = (
         Preset.objects.owned_by(user).exclude(imported_parameters=None).annotate(cards=Count("decks__cards"))
     )
@@ -66,9 +68,10 @@ def first_weights(user: User) -> list[float]:
 
 
 def own_weights(user: User) -> dict[str, Any]:
+    """Return the name and weights of the learner's active model, and FSRS-6 weights for use in Anki."""
     scheduler = scheduler_of(user.active_parameters)
     fsrs6, fsrs7 = list(scheduler.fsrs6.w), list(scheduler.fsrs7.w if scheduler.fsrs7 else ())
-    fsrs6 = fsrs6 if user.active_parameters else first_weights(user)
+    fsrs6 = fsrs6 if user.active_parameters else initial_weights(user)
     of_model = {
         SchedulerName.FSRS_6: fsrs6,
         SchedulerName.FSRS_7: fsrs7,
@@ -87,7 +90,7 @@ def needs_rebuild(user: User) -> bool:
 
 
 def activate(writer: Writer, parameters: ParameterSet | None) -> None:
-    """Put these weights to use. The caller must then have the cards replayed."""
+    """Make this the learner's active parameter set. The caller must then have the cards replayed."""
     user = writer.user
     if parameters == user.active_parameters:
         return
@@ -101,18 +104,21 @@ def activate(writer: Writer, parameters: ParameterSet | None) -> None:
 
 
 def go_back_to(user: User, parameters: ParameterSet | None) -> None:
-    """None stands for the weights that the learner started with: imported ones, or the defaults."""
+    """Activate a stored parameter set and start a replay. None selects the imported or default weights."""
     model = parameters.model if parameters else SchedulerName.FSRS_6
     with writing(user) as writer:
         _check_pin(writer.user, model)
-        if writer.user.scheduler:  # Otherwise the pin would say one thing and the cards another.
+        if writer.user.scheduler:  # The learner's pinned model must match the model that schedules the cards.
             writer.assign(writer.user, scheduler=model)
         activate(writer, parameters)
         _replay_after_manual_change(user)
 
 
 def paste_weights(user: User, text: str, preset: Preset | None, now_ms: int) -> ParameterSet:
-    """Pinned to one preset, or for all decks. They may have seen every review so far."""
+    """Store pasted FSRS weights, and use them for `preset`, or for all decks if `preset` is None.
+
+    The weights are marked as trained up to now, because they may have been fitted on every review so far.
+    """
     pasted = ParameterSet(
         owner=user, weights=parse_weights(text), origin=ParameterSet.Origin.PASTED, trained_through_ms=now_ms
     )
@@ -141,7 +147,7 @@ def unpin_presets(writer: Writer) -> int:
 
 
 def parse_weights(text: str) -> list[float]:
-    """As Anki shows them, or as a list in brackets."""
+    """Parse FSRS weights as Anki shows them, or as a list in brackets, and convert them to FSRS-6."""
     words = re.findall(r"[^\s,;\[\]()]+", text[:2000].replace("−", "-"))
     try:
         numbers = [float(word) for word in words]

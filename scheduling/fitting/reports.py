@@ -1,4 +1,4 @@
-"""Stores the report of each fit, and forgets the fits that rest on an undone import."""
+"""Stores the report of each fit, and deletes the fits that used the history of an undone import."""
 
 from collections.abc import Mapping
 from typing import Any

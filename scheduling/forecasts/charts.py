@@ -1,3 +1,5 @@
+"""Builds the Plotly figures for retention forecasts and plan previews."""
+
 from collections.abc import Mapping, Sequence
 
 from core.domain.days import Day, to_date

@@ -1,4 +1,4 @@
-"""Reading stored forecasts, and keeping them fresh."""
+"""Reads stored forecasts, and starts jobs to replace the stale ones."""
 
 import hashlib
 from collections import defaultdict
@@ -17,7 +17,9 @@ from scheduling.retention.policy import Choice, Policy
 
 HORIZON_DAYS = 365
 RETENTIONS = tuple(percent / 100 for percent in range(70, 100))
-_AS_GOOD = 1.03  # Times the least cost.
+_NEAR_OPTIMUM_RATIO = (
+    1.03  # A retention is near the optimum if it costs at most this multiple of the lowest cost.
+)
 _FLAT_SPAN = 0.075
 _OPTIONS = (
     *("pk", "name", "mode", "desired_retention", "new_per_day", "reviews_per_day"),
@@ -30,13 +32,17 @@ _OPTIONS = (
 
 
 class Cost(NamedTuple):
-    """Reviews and minutes are a day's, on average; the others are of the last day."""
+    """The simulated result of studying at one desired retention.
+
+    `reviews` and `minutes` are daily averages. `known` (the sum of all cards' recall) and `waiting` (the due
+    cards left unstudied) are measured on the last simulated day.
+    """
 
     reviews: float = 0
     minutes: float = 0
     known: float = 0
     waiting: float = 0
-    made_due: float = 0  # Today, if the cards were rescheduled.
+    made_due: float = 0  # This many cards would become due today if the cards were rescheduled.
 
     @property
     def is_over_limit(self) -> bool:
@@ -44,7 +50,7 @@ class Cost(NamedTuple):
 
 
 class Optimum(NamedTuple):
-    """The retention with the least time for each card remembered, and those that are about as good."""
+    """The retention that takes the least time per card remembered, and the range that is nearly as good."""
 
     retention: float
     lowest: float
@@ -60,8 +66,11 @@ class Optimum(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Curves:
-    """A `Cost` at each of `RETENTIONS`, for the decks that share a choice: they follow a policy together."""
+class CostCurves:
+    """A learner's forecast, with one `Cost` for each of `RETENTIONS` and each `Choice`.
+
+    Decks with the same `Choice` are summed, because any policy gives them the same desired retention.
+    """
 
     by_choice: dict[Choice, Floats]
 
@@ -70,7 +79,10 @@ class Curves:
         return cls({Choice(*each["choice"]): np.array(each["costs"]) for each in forecast.curves})
 
     def at(self, retentions: Mapping[Choice, Floats]) -> Floats:
-        """A row of `Cost` for each of some cases, given each choice's retention in those cases."""
+        """Return one row of `Cost` values for each scenario, summed over all decks.
+
+        `retentions` maps each choice to an array that holds its desired retention in each scenario.
+        """
         parts = [
             [np.interp(retentions[choice], RETENTIONS, column) for column in costs.T]
             for choice, costs in self.by_choice.items()
@@ -82,13 +94,16 @@ class Curves:
 
     @property
     def uniform(self) -> list[Cost]:
-        """With all decks at the same retention."""
+        """The total cost at each of `RETENTIONS`, if all decks use that retention."""
         total = sum(self.by_choice.values(), np.zeros((len(RETENTIONS), len(Cost._fields))))
         return [Cost(*row) for row in total.tolist()]
 
 
 def optimum_of(costs: list[Cost]) -> Optimum | None:
-    """A retention that the daily limits cannot keep up with only looks cheap, and is passed over."""
+    """Return the retention that takes the least time per card remembered, or None if no card is remembered.
+
+    A retention is skipped if the daily limits leave its reviews undone, because its cost is then understated.
+    """
     prices = {
         retention: cost.minutes / cost.known
         for retention, cost in zip(RETENTIONS, costs, strict=True)
@@ -97,12 +112,15 @@ def optimum_of(costs: list[Cost]) -> Optimum | None:
     if not prices:
         return None
     best = min(prices, key=prices.__getitem__)
-    near = [retention for retention, price in prices.items() if price <= _AS_GOOD * prices[best]]
+    near = [retention for retention, price in prices.items() if price <= _NEAR_OPTIMUM_RATIO * prices[best]]
     return Optimum(best, near[0], near[-1])
 
 
-def bases_of(learners: QuerySet[User], now_ms: int) -> dict[int, str]:
-    """A forecast is fresh while its learner's day, weights, options and number of cards are the same."""
+def input_hashes(learners: QuerySet[User], now_ms: int) -> dict[int, str]:
+    """Return a hash of each learner's forecast inputs: the study day, weights, options and card counts.
+
+    A stored forecast is stale when its `basis` differs from this hash.
+    """
     options = defaultdict(list)
     decks = Deck.objects.live().filter(owner__in=learners).order_by("pk")
     size = Count("cards", filter=Q(cards__deleted_ms=None))
@@ -117,12 +135,12 @@ def bases_of(learners: QuerySet[User], now_ms: int) -> dict[int, str]:
 
 
 def refresh_forecasts(learners: QuerySet[User], now_ms: int) -> list[Job]:
-    """Start a job for each learner whose forecast is stale, and return all that are under way.
+    """Start a job for each learner whose forecast is stale, and return all unfinished forecast jobs.
 
-    One that failed or was cancelled is not tried again until something changes.
+    A job that failed or was cancelled is not retried until the forecast's inputs change.
     """
     stored = dict(Forecast.objects.filter(learner__in=learners).values_list("learner", "basis"))
-    stale = {pk: basis for pk, basis in bases_of(learners, now_ms).items() if stored.get(pk) != basis}
+    stale = {pk: basis for pk, basis in input_hashes(learners, now_ms).items() if stored.get(pk) != basis}
     jobs = Job.objects.filter(kind="forecast", owner__in=learners)
     busy = set(jobs.unfinished().values_list("owner", flat=True))
     ended = jobs.filter(status__in=[Job.Status.FAILED, Job.Status.CANCELLED])

@@ -1,4 +1,4 @@
-"""The job that simulates a learner's year at every retention."""
+"""Simulates a year of a learner's study at each desired retention, and stores the result as a forecast."""
 
 from typing import Any, NamedTuple
 
@@ -10,11 +10,11 @@ from core.jobs.running import JobRun
 from core.models import User
 from core.vocabulary import SchedulerName
 from scheduling.actions.due_date_moves import movable_cards
-from scheduling.card_state.card_arrays import CardGroup, groups_of, joined
-from scheduling.card_state.columns import model_in_use
+from scheduling.card_state.card_arrays import CardGroup, concatenated, groups_of
 from scheduling.card_state.history_arrays import load_history
+from scheduling.card_state.memory_columns import model_in_use
 from scheduling.card_state.replaying import schedulers_by_preset
-from scheduling.forecasts.costs import HORIZON_DAYS, RETENTIONS, bases_of
+from scheduling.forecasts.costs import HORIZON_DAYS, RETENTIONS, input_hashes
 from scheduling.learner_settings import LearnerSettings
 from scheduling.memory.history import Floats, Ints
 from scheduling.memory.simulation.habits import habits_of
@@ -24,31 +24,31 @@ from scheduling.plans.proposals import active_cards, recall_on
 from scheduling.queue.tree import DeckNode, deck_tree
 from scheduling.retention.policy import Choice, learners_in
 
-_CARDS_TO_AVERAGE, _MOST_RUNS = 20_000, 16
+_CARDS_TO_AVERAGE, _MAX_RUNS = 20_000, 16
 
 
 class Collection(NamedTuple):
     nodes: list[DeckNode]
-    decks: list[DeckRules]  # In the order of `nodes`.
-    cards: Any  # Records of `CARD`.
-    groups: list[CardGroup]  # Of those that are not new.
+    decks: list[DeckRules]  # These are in the same order as `nodes`.
+    cards: Any  # This is a NumPy array with the dtype `CARD`.
+    groups: list[CardGroup]  # These hold the cards that are not new.
 
 
 def forecast_job(run: JobRun) -> dict[str, Any]:
     run.report(0, "Reading your cards")
     user, made_ms = run.user, now_ms()
-    basis = bases_of(learners_in(user), made_ms)[user.pk]
+    basis = input_hashes(learners_in(user), made_ms)[user.pk]
     today = user.calendar.day_of(made_ms)
     nodes, decks, cards, groups = collection_of(user, today)
-    habits, runs = habits_of(load_history(user)), min(_MOST_RUNS, 1 + _CARDS_TO_AVERAGE // (1 + len(cards)))
-    places, recall = _cards_ahead(today, nodes, groups)
+    habits, runs = habits_of(load_history(user)), min(_MAX_RUNS, 1 + _CARDS_TO_AVERAGE // (1 + len(cards)))
+    deck_indexes, recall = _movable_cards_not_due(today, nodes, groups)
     by_retention: list[Any] = []
     for retention in RETENTIONS:
         run.report(len(by_retention) / len(RETENTIONS), "Simulating a year at each retention")
         reviews, _, seconds, known, waiting = simulate(
             decks, cards, habits, retention, days=HORIZON_DAYS, runs=runs
         )
-        made_due = np.bincount(places[recall < retention], minlength=len(nodes))
+        made_due = np.bincount(deck_indexes[recall < retention], minlength=len(nodes))
         by_retention.append([reviews / HORIZON_DAYS, seconds / 60 / HORIZON_DAYS, known, waiting, made_due])
     table, choices = np.array(by_retention), [Choice.of(node.deck) for node in nodes]
     curves = [
@@ -66,14 +66,16 @@ def forecast_job(run: JobRun) -> dict[str, Any]:
 
 
 def collection_of(user: User, today: Day) -> Collection:
-    """The decks with their usual limits, and the cards that can come up."""
+    """Return the simulator's input: the decks with their usual daily limits, and the unsuspended graded
+    cards.
+    """
     nodes, schedulers = list(deck_tree(LearnerSettings(user), today).values()), schedulers_by_preset(user)
-    places = {node.deck.pk: place for place, node in enumerate(nodes)}
+    deck_indexes = {node.deck.pk: index for index, node in enumerate(nodes)}
     decks = [
         DeckRules(
             schedulers[node.deck.preset_id],
             *node.deck.limits_on(None),
-            parent=places[node.parent.deck.pk] if node.parent else -1,
+            parent=deck_indexes[node.parent.deck.pk] if node.parent else -1,
             new_counts_as_review=node.new_counts_as_review,
             learn_steps=len(node.deck.preset.learn_steps_s),
             relearn_steps=len(node.deck.preset.relearn_steps_s),
@@ -88,21 +90,23 @@ def collection_of(user: User, today: Day) -> Collection:
         active.filter(stability=None).values_list("deck").annotate(Count("pk")).order_by("deck")
     ):
         parts.append(new := np.zeros(count, CARD))
-        new["deck"] = places[deck_id or 0]
+        new["deck"] = deck_indexes[deck_id or 0]
     groups = groups_of(user, active)
     for group in groups:
-        parts.append(met := np.zeros(len(group.ids), CARD))
-        met["deck"] = [places[pk] for pk in group.deck_ids.tolist()]
-        met["last_day"], met["due_day"] = group.state.day - today, group.due_days - today
-        met["stability"], met["difficulty"] = group.state.fsrs6
-        met["slow"], met["fast"], met["difficulty7"] = group.state.fsrs7 or (0, 0, 0)
+        parts.append(studied := np.zeros(len(group.ids), CARD))
+        studied["deck"] = [deck_indexes[pk] for pk in group.deck_ids.tolist()]
+        studied["last_day"], studied["due_day"] = group.state.day - today, group.due_days - today
+        studied["stability"], studied["difficulty"] = group.state.fsrs6
+        studied["slow"], studied["fast"], studied["difficulty7"] = group.state.fsrs7 or (0, 0, 0)
     return Collection(nodes, decks, np.concatenate(parts), groups)
 
 
-def _cards_ahead(today: Day, nodes: list[DeckNode], groups: list[CardGroup]) -> tuple[Ints, Floats]:
-    """Of those that rescheduling could make due: the deck's place, and today's recall."""
-    places = {node.deck.pk: place for place, node in enumerate(nodes)}
-    movable = movable_cards().filter(deck__in=list(places), due_day__gt=today)
-    is_ahead = np.isin(joined(group.ids for group in groups), list(movable.values_list("pk", flat=True)))
-    deck_ids = joined(group.deck_ids for group in groups)[is_ahead].tolist()
-    return np.array([places[pk] for pk in deck_ids], np.int64), recall_on(groups, today)[is_ahead]
+def _movable_cards_not_due(today: Day, nodes: list[DeckNode], groups: list[CardGroup]) -> tuple[Ints, Floats]:
+    """Return the deck's index in `nodes` and today's recall for each movable card that is not yet due."""
+    deck_indexes = {node.deck.pk: index for index, node in enumerate(nodes)}
+    movable = movable_cards().filter(deck__in=list(deck_indexes), due_day__gt=today)
+    is_ahead = np.isin(
+        concatenated(group.ids for group in groups), list(movable.values_list("pk", flat=True))
+    )
+    deck_ids = concatenated(group.deck_ids for group in groups)[is_ahead].tolist()
+    return np.array([deck_indexes[pk] for pk in deck_ids], np.int64), recall_on(groups, today)[is_ahead]

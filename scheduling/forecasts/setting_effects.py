@@ -1,4 +1,4 @@
-"""What each position of an admin's slider would do to the learners under it."""
+"""Predicts how each value of an admin's retention slider would change the affected learners' workload."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,16 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scheduling.forecasts.costs import RETENTIONS, Cost, Curves
+from scheduling.forecasts.costs import RETENTIONS, Cost, CostCurves
 from scheduling.memory.history import Floats
 from scheduling.models import Forecast
 from scheduling.retention.policy import Choice, Policy, Scope, Setting, learners_in, policies_of
 
-_HARDEST_HIT = 5
+_MOST_AFFECTED_SHOWN = 5
 _NOTICEABLE_MINUTES = 0.05
 
 
-class Hit(NamedTuple):
+class LearnerEffect(NamedTuple):
+    """One learner's forecast under the current setting and under a proposed one."""
+
     name: str
     before: Cost
     after: Cost
@@ -25,25 +27,31 @@ class Effect(NamedTuple):
     setting: Setting
     mean: Cost
     affected: int
-    hardest_hit: list[Hit]
+    most_affected: list[LearnerEffect]
 
 
 @dataclass(frozen=True)
 class Effects:
-    learners: int  # With cards and a forecast.
+    learners: int  # This counts only the learners who have cards and a forecast.
     now: Cost
     positions: list[Effect]
 
 
 def effects_on(scope: Scope, bounds: Setting) -> Effects | None:
-    """None while no learner has a forecast. `bounds` holds the site's minimum and maximum."""
+    """Return the effect of each possible setting of `scope`, or None if no learner has a forecast yet.
+
+    `bounds` holds the site's minimum and maximum retention.
+    """
     values = [value for value in RETENTIONS if bounds.minimum <= value <= bounds.maximum] or [bounds.minimum]
     settings = [bounds._replace(value=value, locked=locked) for locked in (False, True) for value in values]
     learners = learners_in(scope)
     policies, known = policies_of(learners), dict[str, Floats]()
 
     def retentions(policy: Policy, choice: Choice) -> Floats:
-        """Now, and under each setting. Most learners share their policy with many."""
+        """Return the retention under the current policy, followed by the retention under each setting.
+
+        The result is cached, because many learners have the same policy.
+        """
         if (key := repr((policy, choice))) not in known:
             changed = (policy.with_setting(scope, setting) for setting in settings)
             known[key] = np.array([each.in_force(choice).value for each in (policy, *changed)])
@@ -53,7 +61,7 @@ def effects_on(scope: Scope, bounds: Setting) -> Effects | None:
     for forecast in (
         Forecast.objects.filter(learner__in=learners).select_related("learner").order_by("learner")
     ):
-        curves, policy = Curves.of(forecast), policies[forecast.learner_id]
+        curves, policy = CostCurves.of(forecast), policies[forecast.learner_id]
         if curves.by_choice:
             names.append(forecast.learner.username)
             rows.append(curves.at({choice: retentions(policy, choice) for choice in curves.by_choice}))
@@ -66,10 +74,12 @@ def effects_on(scope: Scope, bounds: Setting) -> Effects | None:
 
 def _effect(setting: Setting, names: Sequence[str], before: Floats, after: Floats) -> Effect:
     change = np.abs(Cost(*after.T).minutes - Cost(*before.T).minutes)
-    hardest = [
-        place
-        for place in np.argsort(-change, kind="stable")[:_HARDEST_HIT]
-        if change[place] > _NOTICEABLE_MINUTES
+    largest = [
+        index
+        for index in np.argsort(-change, kind="stable")[:_MOST_AFFECTED_SHOWN]
+        if change[index] > _NOTICEABLE_MINUTES
     ]
-    hits = [Hit(names[place], Cost(*before[place]), Cost(*after[place])) for place in hardest]
-    return Effect(setting, Cost(*after.mean(axis=0)), int((after != before).any(axis=1).sum()), hits)
+    most_affected = [
+        LearnerEffect(names[index], Cost(*before[index]), Cost(*after[index])) for index in largest
+    ]
+    return Effect(setting, Cost(*after.mean(axis=0)), int((after != before).any(axis=1).sum()), most_affected)

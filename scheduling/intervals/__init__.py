@@ -1,0 +1,1 @@
+"""This package computes the interval that each answer button gives a card."""

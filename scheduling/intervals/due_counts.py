@@ -18,7 +18,7 @@ from scheduling.card_state.history_arrays import integer_columns
 from scheduling.intervals.load_balancing import BALANCED_DAYS
 from scheduling.memory.history import Ints
 
-_MAX_CACHED_CARDS = 1_000_000  # Each takes 24 bytes.
+_MAX_CACHED_CARDS = 1_000_000  # Each cached card takes 24 bytes.
 _IN_REVIEW = {"phase": Phase.REVIEW, "suspended": False, "deleted_ms": None}
 
 

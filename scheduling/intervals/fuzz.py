@@ -1,4 +1,4 @@
-"""Spreads intervals a little, so that cards learned together do not stay together."""
+"""Varies intervals slightly, so that cards learned on the same day do not keep coming due together."""
 
 from math import floor, inf
 
@@ -6,11 +6,11 @@ _SHARE_OF_EACH_PART = ((2.5, 7.0, 0.15), (7.0, 20.0, 0.10), (20.0, inf, 0.05))
 
 
 def whole_days(days: float) -> int:
-    return floor(days + 0.5)  # `round` would take 2.5 down.
+    return floor(days + 0.5)  # `round` would round 2.5 down to 2.
 
 
 def fuzz_range(days: float, lowest: int, highest: int) -> range:
-    """The intervals that are as good as `days`, within the bounds."""
+    """Return the intervals that fuzz may choose instead of `days`, limited to `lowest` and `highest`."""
     lowest = min(lowest, highest)
     days = min(max(days, lowest), highest)
     parts = (share * max(0.0, min(days, end) - start) for start, end, share in _SHARE_OF_EACH_PART)
@@ -19,7 +19,11 @@ def fuzz_range(days: float, lowest: int, highest: int) -> range:
 
 
 def shortest_after(previous_days: int, days: float, highest: int) -> int:
-    """Fuzz may not take away growth that was earned, nor shrink an interval that need not shrink."""
+    """Return the shortest interval that fuzz may choose after a passed review.
+
+    If the ideal interval `days` is longer than the previous one, the result is longer too. Otherwise the
+    previous interval is the minimum, unless it lies above the fuzz range.
+    """
     if whole_days(days) > previous_days:
         return previous_days + 1
     return previous_days if previous_days <= fuzz_range(days, 1, highest)[-1] else 1

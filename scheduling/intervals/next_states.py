@@ -1,4 +1,8 @@
-"""The four outcomes that a card is shown with. They travel signed, so that a button's label holds."""
+"""Computes a card's next states, which are the outcomes of its four answer buttons.
+
+The client receives them signed and returns them with the answer, so the card gets exactly the interval that
+its button showed.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,9 +15,9 @@ from django.core import signing
 from core.domain.days import Day
 from core.models import Card
 from core.vocabulary import Phase, Rating, SchedulerName
-from scheduling.card_state.columns import memory_state_of, model_in_use, scheduler_for
+from scheduling.card_state.memory_columns import memory_state_of, model_in_use, scheduler_for
 from scheduling.context_records.store import RecordStore
-from scheduling.context_records.updating import is_followed, moment_of, predicted_correction
+from scheduling.context_records.updating import is_covered_by_records, moment_of, predicted_correction
 from scheduling.intervals.due_counts import due_cards_of
 from scheduling.intervals.load_balancing import LoadBalancer
 from scheduling.intervals.plan_adjustment import PlanAdjustment
@@ -29,7 +33,7 @@ class NextStates:
 
 
 class NextStatesCalculator:
-    """Makes offers for some cards, with the same few queries however many they are."""
+    """Computes the next states of the given cards, with a fixed number of queries for any number of cards."""
 
     def __init__(self, settings: LearnerSettings, cards: Sequence[Card], at_ms: int, today: Day) -> None:
         user = settings.user
@@ -37,7 +41,8 @@ class NextStatesCalculator:
         self._store = RecordStore.of(user) if model_in_use(user) == SchedulerName.CONTEXT else None
         if self._store:
             self._store.read(cards)
-        self._loads: dict[int, dict[Day, int]] = {}  # The reviews due on each day, for each preset.
+        # This maps each preset's id to the number of reviews due on each day.
+        self._loads: dict[int, dict[Day, int]] = {}
         if user.balances_load:
             due_cards = due_cards_of(user)
             for preset_id in {card.live_deck.preset_id for card in cards}:
@@ -79,7 +84,7 @@ class NextStatesCalculator:
     def _after(self, card: Card, scheduler: Scheduler, rating: Rating) -> MemoryState:
         before, store, when = memory_state_of(card), self._store, (self._at_ms, self._today)
         after = scheduler.after(before, rating, *when)
-        if store and is_followed(store, card, scheduler, before, card.phase):
+        if store and is_covered_by_records(store, card, scheduler, before, card.phase):
             return after._replace(
                 correction=predicted_correction(store, card, moment_of(scheduler, before, *when), rating)
             )
@@ -91,7 +96,10 @@ def sign_next_states(next_states: NextStates, card: Card) -> str:
 
 
 def read_next_states(signed: str, card: Card) -> NextStates | None:
-    """None unless it was made for this card in its present state, to which an undo may have returned it."""
+    """Return the signed next states, or None if they were not signed for this card in its current state.
+
+    A signature becomes valid again if an undo returns the card to the state that was signed.
+    """
     try:
         retention, *rows = _signer(card).unsign_object(signed)
     except signing.BadSignature:

@@ -1,4 +1,4 @@
-"""How plans change the intervals of the answers that are given while they are in force."""
+"""Adjusts the intervals of answers that are given while an exam or holiday plan is active."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,9 @@ from scheduling.memory.scheduler import MemoryState, Scheduler
 from scheduling.models import StudyPlan
 
 MAX_DAYS_AHEAD = 730
-_LEEWAY = 0.2  # The share of its interval by which a review may keep clear of a holiday's edge.
+# Reviews moved out of a holiday are spread over this fraction of their interval, so that they do not all fall
+# on the day next to the holiday.
+_HOLIDAY_SPREAD = 0.2
 
 
 def holidays_in(plans: Sequence[StudyPlan]) -> list[range]:
@@ -25,13 +27,16 @@ def holidays_in(plans: Sequence[StudyPlan]) -> list[range]:
 
 
 def study_days(days: Iterable[Day], plans: Sequence[StudyPlan], at_most: int | None = None) -> Ints:
-    """Those that are no holiday."""
+    """Return the given days that are not in a holiday, up to `at_most` of them."""
     away = {day for holiday in holidays_in(plans) for day in holiday}
     return np.fromiter(islice((day for day in days if day not in away), at_most), np.int64)
 
 
-def shortest_lasting_wait(scheduler: Scheduler, state: MemoryState, exam: StudyPlan) -> Number:
-    """The fewest days from the last answer to a review that, if it goes well, lasts until the exam."""
+def shortest_wait_for_exam(scheduler: Scheduler, state: MemoryState, exam: StudyPlan) -> Number:
+    """Return the fewest days after the last answer at which a Good keeps recall on target until the exam.
+
+    The number is found by bisection, and `state` may hold one card or arrays of cards.
+    """
     left = exam.last_day - state.day
     too_early, enough = left * 0, maximum(left - 1, 1)
     for _ in range(12):
@@ -66,7 +71,8 @@ class PlanAdjustment:
                 days = outcome.delay_s // DAY_S
                 later = self._around_holidays(days) - days if days else 0
                 result[rating] = outcome._replace(delay_s=outcome.delay_s + later * DAY_S)
-        # A worse grade may not give more. Shortening keeps an exam's promise, and lengthening would not.
+        # A worse rating must not give a longer interval. The worse rating's interval is shortened, because
+        # lengthening the better one could miss an exam's target recall.
         for worse, better in (
             (Rating.GOOD, Rating.EASY),
             (Rating.HARD, Rating.GOOD),
@@ -77,21 +83,26 @@ class PlanAdjustment:
         return result
 
     def _before_exams(self, days: int, state: MemoryState) -> int:
+        """Shorten the interval to end before an exam if the card's recall would otherwise miss the target."""
         for exam in self.plans:
             left = exam.last_day - self.today
             comes_too_late = exam.deck and exam.deck.holds(self.deck) and 1 < left <= days
             if comes_too_late and self.scheduler.recall(state, left) < exam.recall:
-                # Not at once: a review so soon after this one would teach nothing.
-                shortest = max(shortest_lasting_wait(self.scheduler, state, exam), left // 2)
+                # The review waits at least half of the remaining days, because an earlier one would add
+                # little stability.
+                shortest = max(shortest_wait_for_exam(self.scheduler, state, exam), left // 2)
                 days = self.choose(range(shortest, left))
         return days
 
     def _around_holidays(self, days: int) -> int:
-        """To the side that changes the interval by the smaller factor."""
+        """Move a due day out of a holiday, to the side that changes the interval by the smaller factor.
+
+        The earlier side is also chosen if the later side would miss an exam.
+        """
         holidays, day = holidays_in(self.plans), self.today + days
         if not any(day in each for each in holidays):
             return days
-        reach = max(1, round(_LEEWAY * days))
+        reach = max(1, round(_HOLIDAY_SPREAD * days))
         before, after = (
             sorted((study_days(outwards, self.plans, reach) - self.today).tolist())
             for outwards in (range(day, self.today, -1), count(day))

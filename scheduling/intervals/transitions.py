@@ -1,4 +1,7 @@
-"""What each button does to a card's schedule. Pure: no database, no clock, no global randomness."""
+"""Computes what each answer button does to a card's schedule.
+
+The functions here use no database, clock or global randomness.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,11 +19,15 @@ class Rules:
     learn_steps_s: Sequence[int]
     relearn_steps_s: Sequence[int]
     max_interval_days: int
-    counts_whole_days: bool = True  # Of the model.
+    counts_whole_days: bool = True  # This says whether the memory model measures time in whole days.
 
 
 class Outcome(NamedTuple):
-    """Where one button leads: to a step after `delay_s`, or without one to review after `interval_days`."""
+    """The result of one answer button.
+
+    If `delay_s` is set, the card is in a learning step and returns after that many seconds. Otherwise it is a
+    review card that is due after `interval_days`.
+    """
 
     phase: Phase
     interval_days: int
@@ -35,7 +42,11 @@ class Outcome(NamedTuple):
 def outcomes(
     before: Schedule, by_model: Mapping[Rating, float], rules: Rules, *, choose: ChooseInterval
 ) -> dict[Rating, Outcome]:
-    """All four at once, since each passing button must give more than the one before it."""
+    """Return the outcome of each rating, given the model's ideal interval in days for each (`by_model`).
+
+    The four are computed together, because each passing rating must give a longer interval than the one below
+    it.
+    """
     reviewing = before.phase == Phase.REVIEW
     learning = before.phase in (Phase.NEW, Phase.LEARNING)
     phase, steps = (
@@ -63,7 +74,7 @@ def outcomes(
 
 
 def _next_step(before: Schedule, rating: Rating, steps: Sequence[int]) -> tuple[int, int] | None:
-    """The steps then left and the delay in seconds, or None if the card leaves its steps."""
+    """Return the number of steps left and the delay in seconds, or None if the card graduates to review."""
     if rating == Rating.EASY:
         return None
     if rating == Rating.AGAIN:
@@ -78,9 +89,10 @@ def _next_step(before: Schedule, rating: Rating, steps: Sequence[int]) -> tuple[
 
 
 def _model_step(rating: Rating, ideal_days: float, rules: Rules) -> tuple[int, int] | None:
-    """Without steps, the model decides whether a card returns today.
+    """Return a same-day step if the model's interval is under half a day, for presets without learning steps.
 
-    FSRS-7 would have a card back within seconds, and one that often lapsed even after a pass.
+    FSRS-7 can ask for intervals of seconds, even after a pass if the card has often lapsed. Models that do
+    not count whole days therefore wait at least ten minutes, and give a step only for Again and Hard.
     """
     last_step, shortest_s = (Rating.GOOD, 60) if rules.counts_whole_days else (Rating.HARD, 600)
     return (
@@ -95,7 +107,7 @@ def schedule_after(
     due_day, due_ms = today + outcome.interval_days, None
     if outcome.delay_s is not None:
         past_rollover_ms = at_ms + outcome.delay_s * 1000 - calendar.start_ms(today + 1)
-        # A step that crosses the rollover is due for a whole day.
+        # A step that ends after the day's rollover gets a due day instead of an exact due time.
         due_day = today + max(1, 1 + past_rollover_ms // DAY_MS)
         if past_rollover_ms < 0 and outcome.delay_s < DAY_S:
             due_ms = at_ms + outcome.delay_s * 1000

@@ -1,1 +1,1 @@
-"""Looking ahead: what a retention will cost, and plans for an exam, a holiday or a backlog."""
+"""This package makes study plans, which move due dates for an exam, a holiday or a backlog."""

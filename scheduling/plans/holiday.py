@@ -1,4 +1,4 @@
-"""Clearing some days of reviews."""
+"""Plans how to move all reviews out of a range of days."""
 
 from itertools import count
 
@@ -6,8 +6,8 @@ import numpy as np
 
 from core.domain.days import Day
 from core.models import User
-from scheduling.actions.due_date_moves import Plan
-from scheduling.card_state.card_arrays import groups_of, joined
+from scheduling.actions.due_date_moves import DueDateMoves
+from scheduling.card_state.card_arrays import concatenated, groups_of
 from scheduling.intervals.plan_adjustment import study_days
 from scheduling.memory.history import Ints
 from scheduling.models import StudyPlan
@@ -16,7 +16,7 @@ from scheduling.plans.proposals import (
     active_cards,
     check_day,
     cost_of_waiting,
-    examined_by,
+    in_exam_decks,
     recall_on,
 )
 
@@ -24,9 +24,10 @@ from scheduling.plans.proposals import (
 def propose_holiday(
     user: User, today: Day, others: list[StudyPlan], *, first_day: Day, last_day: Day
 ) -> Proposal:
-    """Its reviews are shared evenly by as many days before and after it as it is long.
+    """Spread the holiday's reviews evenly over the days before and after it.
 
-    The places before it go to the cards that would lose most by waiting.
+    Each side uses up to as many days as the holiday has. The cards that would lose the most recall by waiting
+    are moved before the holiday.
     """
     check_day("first_day", first_day, today, today, "Choose today or a later day.")
     check_day("last_day", last_day, first_day, today, "The last day is before the first.")
@@ -36,29 +37,35 @@ def propose_holiday(
     after = study_days(count(last_day + 1), others, length)
 
     groups = groups_of(user, active_cards())
-    due, answered = joined(group.due_days for group in groups), joined(group.state.day for group in groups)
+    due, answered = (
+        concatenated(group.due_days for group in groups),
+        concatenated(group.state.day for group in groups),
+    )
     days, expected = due.copy(), np.maximum(due, today)
     clashes = (expected >= first_day) & (expected <= last_day)
     when_due, on_return = recall_on(groups, expected), recall_on(groups, int(after[0]))
     loss = when_due - recall_on(groups, int(after[len(after) // 2]))
     exams_soon = [each for each in others if first_day <= each.last_day <= after[-1]]
-    loss[examined_by(user, exams_soon, groups)] = np.inf
+    loss[in_exam_decks(user, exams_soon, groups)] = np.inf
     may_go_early = np.flatnonzero(clashes & (answered < before.max(initial=0)))
-    places = max(clashes.sum() * len(before) // (len(before) + length), np.isinf(loss[may_go_early]).sum())
-    early = may_go_early[np.argsort(-loss[may_go_early], kind="stable")][:places]
-    # A long interval hardly notices some days less, so those go first.
+    early_count = max(
+        clashes.sum() * len(before) // (len(before) + length), np.isinf(loss[may_go_early]).sum()
+    )
+    early = may_go_early[np.argsort(-loss[may_go_early], kind="stable")][:early_count]
+    # Cards with the longest intervals get the earliest days, because a few days less matters least to them.
     early = early[np.argsort((answered - due)[early], kind="stable")]
     days[early] = np.maximum(
-        _shared(before, len(early)), before[np.searchsorted(before, answered[early] + 1)]
+        _spread_evenly(before, len(early)), before[np.searchsorted(before, answered[early] + 1)]
     )
 
     late = np.setdiff1d(np.flatnonzero(clashes), early)
     late = late[np.argsort((recall_on(groups, int(after[-1]) + 1) - on_return)[late], kind="stable")]
-    days[late] = _shared(after, len(late))
+    days[late] = _spread_evenly(after, len(late))
 
     facts = {"cards": int(clashes.sum()), "overdue": int(((due < today) & ~clashes).sum())}
-    return Proposal(plan, Plan.of(today, groups, days), facts | cost_of_waiting(groups, today, days))
+    return Proposal(plan, DueDateMoves.of(today, groups, days), facts | cost_of_waiting(groups, today, days))
 
 
-def _shared(days: Ints, cards: int) -> Ints:
+def _spread_evenly(days: Ints, cards: int) -> Ints:
+    """Return a day for each of `cards` cards, spread evenly over `days` in order."""
     return np.asarray(days[np.arange(cards) * len(days) // max(cards, 1)])

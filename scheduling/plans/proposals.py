@@ -1,4 +1,4 @@
-"""A plan before it is made, and what the three kinds share."""
+"""Defines an unsaved plan (`Proposal`) and the functions that exam, holiday and backlog plans share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 from core.domain.days import Day
 from core.domain.errors import Conflict, InvalidInput
 from core.models import Card, Deck, User
-from scheduling.actions.due_date_moves import Plan
-from scheduling.card_state.card_arrays import CardGroup, joined
+from scheduling.actions.due_date_moves import DueDateMoves
+from scheduling.card_state.card_arrays import CardGroup, concatenated
 from scheduling.intervals.plan_adjustment import MAX_DAYS_AHEAD
 from scheduling.memory.history import Floats, Ints, Mask
 from scheduling.models import StudyPlan
@@ -19,8 +19,8 @@ from scheduling.models import StudyPlan
 
 @dataclass(frozen=True)
 class Proposal:
-    plan: StudyPlan  # Not saved yet.
-    moves: Plan
+    plan: StudyPlan  # The plan is not saved yet.
+    moves: DueDateMoves
     facts: dict[str, Any]
 
     @property
@@ -50,11 +50,14 @@ def active_cards() -> QuerySet[Card]:
 
 
 def recall_on(groups: Sequence[CardGroup], days: Day | Ints) -> Floats:
-    """Of each card of the groups, end to end, if it is not answered before its day."""
+    """Return each card's recall on the given day, assuming that it is not answered before then.
+
+    `days` is one day for all cards, or an array with a day for each card in the order of `groups`.
+    """
     sizes = [len(group.ids) for group in groups]
     parts = np.split(np.broadcast_to(days, sum(sizes)), np.cumsum(sizes, dtype=np.int64))
     return np.asarray(
-        joined(
+        concatenated(
             group.scheduler.recall(group.state, group.state.elapsed_days(part))
             for group, part in zip(groups, parts, strict=False)
         ),
@@ -62,16 +65,16 @@ def recall_on(groups: Sequence[CardGroup], days: Day | Ints) -> Floats:
     )
 
 
-def examined_by(user: User, plans: Sequence[StudyPlan], groups: Sequence[CardGroup]) -> Mask:
-    """Which cards are in the deck of one of these plans."""
+def in_exam_decks(user: User, plans: Sequence[StudyPlan], groups: Sequence[CardGroup]) -> Mask:
+    """Return a mask of the cards that are in the exam deck of one of these plans, or in a subdeck of it."""
     exams, decks = [plan.deck for plan in plans if plan.deck], Deck.objects.owned_by(user).live()
     examined = [deck.pk for deck in decks if any(exam.holds(deck) for exam in exams)]
-    return np.isin(joined(group.deck_ids for group in groups), examined)
+    return np.isin(concatenated(group.deck_ids for group in groups), examined)
 
 
 def cost_of_waiting(groups: Sequence[CardGroup], today: Day, days: Ints) -> dict[str, Any]:
-    """The mean recall of the cards that are put off, when they were due and when they now are."""
-    due = np.maximum(joined(group.due_days for group in groups), today)
+    """Return the mean recall of the postponed cards on their old due days and on their new ones."""
+    due = np.maximum(concatenated(group.due_days for group in groups), today)
     if not (later := days > due).any():
         return {}
     cases = {"recall_when_due": due, "recall_as_planned": days}

@@ -1,0 +1,1 @@
+"""This package decides which cards a learner studies today, and in which order."""

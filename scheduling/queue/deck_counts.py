@@ -1,4 +1,4 @@
-"""The deck list: what each deck would give if it were studied now."""
+"""Counts the cards that each deck would show if it were studied now, for the deck list."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from core.models import Deck, User
 from scheduling.learner_settings import LearnerSettings
 from scheduling.queue.due import Counts, DueFilter
 from scheduling.queue.tree import DeckNode, deck_tree
-from scheduling.retention.policy import InForce
+from scheduling.retention.policy import EffectiveRetention
 
 _KINDS = ("new", "learning", "day_learning", "review")
 
@@ -20,7 +20,7 @@ class DeckSummary:
     depth: int
     has_children: bool
     counts: Counts
-    retention: InForce
+    retention: EffectiveRetention
 
 
 def deck_summaries(user: User, now_ms: int) -> list[DeckSummary]:
@@ -54,8 +54,8 @@ def deck_summaries(user: User, now_ms: int) -> list[DeckSummary]:
 
 
 def _apply_limits(due: Counter[str], node: DeckNode) -> None:
-    room = node.reviews_left
+    reviews_left = node.reviews_left
     for kind in ("day_learning", "review"):
-        due[kind] = min(due[kind], room)
-        room -= due[kind]
-    due["new"] = min(due["new"], node.new_left, room if node.new_counts_as_review else due["new"])
+        due[kind] = min(due[kind], reviews_left)
+        reviews_left -= due[kind]
+    due["new"] = min(due["new"], node.new_left, reviews_left if node.new_counts_as_review else due["new"])

@@ -1,4 +1,4 @@
-"""What it means for a card to be waiting."""
+"""Defines the database conditions under which a card is new, in a learning step, or due for review."""
 
 from typing import NamedTuple, Self
 
@@ -36,7 +36,10 @@ class DueFilter(NamedTuple):
         return cls(now_ms, user.calendar.day_of(now_ms), user.learn_ahead_minutes * 60_000)
 
     def available(self) -> QuerySet[Card]:
-        """To be narrowed to the learner's decks."""
+        """Return the cards that are not suspended, deleted or buried.
+
+        The caller must filter them by learner.
+        """
         return Card.objects.filter(suspended=False, deleted_ms=None, buried_until_day__lte=self.today)
 
     @property

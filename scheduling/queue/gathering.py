@@ -1,4 +1,4 @@
-"""Today's queue, worked out afresh for each request, so that all tabs and devices agree."""
+"""Builds today's queue. It is rebuilt for each request, so that all tabs and devices show the same cards."""
 
 import sys
 from collections import Counter
@@ -18,18 +18,18 @@ from scheduling.queue.orders import Entry
 from scheduling.queue.tree import DeckNode, chosen_node, deck_tree
 
 _PAGE = 5000
-_SPARE = 200  # This many more cards are read than the limits allow, because some are skipped.
+_EXTRA_ROWS = 200  # This many more cards are read than the limits allow, because some are skipped.
 
 
 @dataclass(frozen=True)
 class Queue:
-    card_ids: list[int]  # The first, as many as were wanted.
-    counts: Counts  # Of all.
+    card_ids: list[int]  # This holds only as many cards from the front of the queue as the caller asked for.
+    counts: Counts  # The counts cover the whole queue.
     deck_ids: list[int]
 
 
 def todays_queue(settings: LearnerSettings, deck_id: int | None, now_ms: int, wanted: int) -> Queue:
-    """For one deck with those below it, or for all decks."""
+    """Return the first `wanted` cards for a deck and its subdecks, or for all decks if `deck_id` is None."""
     user = settings.user
     due_filter = DueFilter.of(user, now_ms)
     nodes = deck_tree(settings, due_filter.today)
@@ -43,12 +43,14 @@ def todays_queue(settings: LearnerSettings, deck_id: int | None, now_ms: int, wa
     due_now, due_soon = gatherer.learning()
     review_order = orders.review_order(preset, due_filter.today, cache(lambda: recall_in_sql(user, now_ms)))
     day_learning = gatherer.take("day_learning", review_order)
-    reviews, unread = gatherer.first_reviews(review_order, wanted)
+    reviews, unfetched = gatherer.first_reviews(review_order, wanted)
     new = gatherer.take("new", orders.new_gathering_order(preset, due_filter.today))
 
-    main = orders.mixed(preset.day_learning_mix, reviews, day_learning, unread)
-    main = orders.mixed(preset.new_mix, main, orders.sorted_new(new, preset, due_filter.today), unread, done)
-    counts = Counts(len(new), len(due_now) + len(due_soon) + len(day_learning), len(reviews) + unread)
+    main = orders.mixed(preset.day_learning_mix, reviews, day_learning, unfetched)
+    main = orders.mixed(
+        preset.new_mix, main, orders.sorted_new(new, preset, due_filter.today), unfetched, done
+    )
+    counts = Counts(len(new), len(due_now) + len(due_soon) + len(day_learning), len(reviews) + unfetched)
     card_ids = [*due_now, *(entry.pk for entry in main), *due_soon]
     return Queue(card_ids[:wanted], counts, list(gatherer.paths))
 
@@ -58,16 +60,20 @@ def _commonest_preset(nodes: list[DeckNode]) -> Preset:
 
 
 class _Gatherer:
-    """Takes cards while they fit every limit from their own deck up to `top`, and no sibling buries them."""
+    """Selects due cards within the daily limits of each card's deck and of its parents up to `top`.
+
+    A card is skipped if a sibling that was selected earlier would bury it.
+    """
 
     def __init__(self, due_filter: DueFilter, nodes: list[DeckNode], top: DeckNode | None) -> None:
         self._due_filter = due_filter
         self.paths = {n.deck.pk: list(n.upwards(top)) for n in nodes if n.deck.mode == Deck.Mode.GRADED}
         self._buries = {node.deck.pk: buried_groups(node.deck.preset) for node in nodes}
-        self._buried: set[tuple[int, str]] = set()  # By note and group.
+        # Each entry is a note id and the name of a `DueFilter` condition.
+        self._buried: set[tuple[int, str]] = set()
 
     def learning(self) -> tuple[list[int], list[int]]:
-        """Cards in today's steps: those due now, and those to show early if nothing else is left."""
+        """Return the learning cards that are due now, and those to show early if nothing else is left."""
         cards = self._waiting("learning", self.paths).order_by("due_ms", "pk")
         rows: list[Any] = list(
             cards.values_list("pk", "due_ms", "last_answer_ms", "note_id", "deck_id", named=True)
@@ -77,55 +83,61 @@ class _Gatherer:
         due_now = [row.pk for row in rows if row.due_ms <= self._due_filter.now_ms]
         soon = rows[len(due_now) :]
         if len(soon) > 1 and soon[0] == max(soon, key=lambda row: row.last_answer_ms or 0):
-            soon[0], soon[1] = soon[1], soon[0]  # Not the same card twice running.
+            soon[0], soon[1] = soon[1], soon[0]  # The swap avoids showing the same card twice in a row.
         return due_now, [row.pk for row in soon]
 
     def first_reviews(self, order: Sequence[Any], wanted: int) -> tuple[list[Entry], int]:
-        """At least the wanted ones, and how many more the limits let in.
+        """Return the first `wanted` reviews or more, and the number of further reviews that the limits allow.
 
-        Under nested limits that number is the same in any order, unless siblings bury each other.
+        The further reviews are counted without being fetched, because their number does not depend on their
+        order. If siblings bury each other, the order does matter, so all reviews are fetched.
         """
         if any(self._buries.values()):
             return self.take("review", order), 0
-        first, unread = self.take("review", order, enough=wanted), 0
+        first, unfetched = self.take("review", order, enough=wanted), 0
         taken = Counter(entry.deck_id for entry in first)
         for deck_id, due in self._waiting("review", self.paths).values_list("deck").annotate(n=Count("*")):
             path = self.paths[deck_id]
             # Another device may have answered cards between the two queries.
             fitting = min(max(0, due - taken[deck_id]), *(node.reviews_left for node in path))
-            unread += fitting
+            unfetched += fitting
             for node in path:
                 node.reviews_today += fitting
-        return first, unread
+        return first, unfetched
 
     def take(self, group: str, order: Sequence[Any], enough: int = sys.maxsize) -> list[Entry]:
+        """Fetch the group's cards in order, until the limits are reached or `enough` cards are selected."""
         new = group == "new"
         taken: list[Entry] = []
         seen: Counter[int] = Counter()
-        room, tops = self._room(new), {path[-1] for path in self.paths.values()}
-        size = min(_PAGE, enough, sum(room[top] for top in tops) + _SPARE)
+        remaining, tops = self._remaining_limits(new), {path[-1] for path in self.paths.values()}
+        size = min(_PAGE, enough, sum(remaining[top] for top in tops) + _EXTRA_ROWS)
         # Each page leaves out the decks that are full, so a huge deck with a small limit is not read whole.
-        while open_decks := [pk for pk, path in self.paths.items() if all(map(room.get, path))]:
+        while open_decks := [pk for pk, path in self.paths.items() if all(map(remaining.get, path))]:
             offset = sum(seen[deck_id] for deck_id in open_decks)
             rows = self._waiting(group, open_decks).order_by(*order, "pk").values_list(*Entry._fields)
             page = list(map(Entry._make, rows[offset : offset + size]))
             seen.update(entry.deck_id for entry in page)
-            taken += self._admitted(page, group, room)
+            taken += self._select_within_limits(page, group, remaining)
             if len(page) < size or len(taken) >= enough:
                 break
-            room = self._room(new)
-            size *= 10  # Many huge decks cost a few queries, not one each.
+            remaining = self._remaining_limits(new)
+            # The page size grows, so that many large decks need a few queries instead of one each.
+            size *= 10
         return taken
 
     def _waiting(self, group: str, deck_ids: Iterable[int]) -> QuerySet[Card, Any]:
         return self._due_filter.available().filter(getattr(self._due_filter, group), deck__in=deck_ids)
 
-    def _room(self, new: bool) -> dict[DeckNode, int]:
+    def _remaining_limits(self, new: bool) -> dict[DeckNode, int]:
         nodes = {node for path in self.paths.values() for node in path}
         return {node: node.new_left if new else node.reviews_left for node in nodes}
 
-    def _admitted(self, page: list[Entry], group: str, room: dict[DeckNode, int]) -> list[Entry]:
-        admitted, left = [], dict(room)
+    def _select_within_limits(
+        self, page: list[Entry], group: str, remaining: dict[DeckNode, int]
+    ) -> list[Entry]:
+        """Return the page's unburied cards that fit the limits, and count them against the limits."""
+        admitted, left = [], dict(remaining)
         for entry in page:
             path = self.paths[entry.deck_id]
             if all(map(left.get, path)) and (entry.note_id, group) not in self._buried:
@@ -133,11 +145,11 @@ class _Gatherer:
                 self._bury(entry.note_id, entry.deck_id)
                 for node in path:
                     left[node] -= 1
-        for node in room:
+        for node in remaining:
             if group == "new":
-                node.new_today += room[node] - left[node]
+                node.new_today += remaining[node] - left[node]
             else:
-                node.reviews_today += room[node] - left[node]
+                node.reviews_today += remaining[node] - left[node]
         return admitted
 
     def _bury(self, note_id: int, deck_id: int) -> None:

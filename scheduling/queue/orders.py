@@ -1,4 +1,7 @@
-"""The orders that a preset can ask for. Chance is seeded by the day, so every device sees the same queue."""
+"""Implements the card orders that a preset can choose.
+
+Random orders are seeded with the study day, so that every device sees the same queue.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -20,7 +23,7 @@ class Entry(NamedTuple):
 
 
 def shuffled(number: Any, day: Day) -> Any:
-    """A sort key that looks random. `number` is an id, or a column of ids."""
+    """Return a pseudo-random sort key for the day. `number` is an id or a database expression for one."""
     mixed = (number * 48_271 + day * 7919) % _PRIME
     return mixed * mixed % _PRIME
 
@@ -73,17 +76,19 @@ def sorted_new(entries: list[Entry], preset: Preset, today: Day) -> list[Entry]:
 
 
 def mixed(
-    mix: int, reviews: list[Entry], others: list[Entry], unread: int, done: tuple[int, int] = (0, 0)
+    mix: int, reviews: list[Entry], others: list[Entry], unfetched: int, done: tuple[int, int] = (0, 0)
 ) -> list[Entry]:
-    """With `unread` reviews beyond those given, the result is right up to the last one given.
+    """Put `others` before, after or evenly among `reviews`, as `mix` says.
 
-    Counting what is `done` of each keeps an even mix the same from one request to the next.
+    `unfetched` is the number of further reviews that are not in `reviews`. If there are any, the order is
+    correct only up to the last review given. `done` holds the numbers of reviews and other cards already
+    studied today, which keeps an even mix stable from one request to the next.
     """
     if mix != Preset.Mix.MIXED or not others:
         return reviews + others if mix == Preset.Mix.AFTER else others + reviews
     placed = [
         ((before + index + 1) / (before + len(entries) + after + 1), entry)
-        for entries, before, after in zip((reviews, others), done, (unread, 0), strict=True)
+        for entries, before, after in zip((reviews, others), done, (unfetched, 0), strict=True)
         for index, entry in enumerate(entries)
     ]
     return [entry for _, entry in sorted(placed, key=lambda pair: pair[0])]

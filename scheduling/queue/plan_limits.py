@@ -1,4 +1,4 @@
-"""How plans change a deck's daily limits."""
+"""Adjusts a deck's daily limits for the active study plans."""
 
 from collections.abc import Sequence
 
@@ -11,17 +11,23 @@ _NO_LIMIT = 9999
 
 
 def limits_under(plans: Sequence[StudyPlan], deck: Deck, today: Day) -> tuple[int, int]:
-    """For new cards, and for reviews. What the learner has asked for today stands."""
+    """Return the deck's limits for new cards and for reviews today, given the active plans.
+
+    Holiday and backlog plans pause new cards, unless the learner has set a limit for today only.
+    """
     usual_new, reviews = deck.limits_on(today)
     pauses = [plan for plan in plans if plan.kind != StudyPlan.Kind.EXAM and plan.first_day <= today]
     new = 0 if pauses and deck.override_day != today else usual_new
     if any(today in days for days in holidays_in(plans)):
         return new, reviews
-    if pauses:  # Catching up: the plan has shared out the reviews, and a limit would let them pile up again.
+    # A backlog plan has already spread the reviews over the days, and a limit would let them pile up again.
+    if pauses:
         reviews = max(reviews, _NO_LIMIT)
     for plan in plans:
         if plan.deck and plan.deck.holds(deck):
             new, reviews = max(new, plan.new_per_day), max(reviews, _NO_LIMIT)
-        elif plan.deck and deck.holds(plan.deck):  # Its other subdecks must not take the room.
+        # A parent of the exam deck adds the exam's new cards to its limit, so that its other subdecks do not
+        # use up their share.
+        elif plan.deck and deck.holds(plan.deck):
             new, reviews = new + plan.new_per_day, max(reviews, _NO_LIMIT)
     return new, reviews

@@ -1,4 +1,4 @@
-"""Study of any search, outside the daily queue and its limits."""
+"""Lets a learner practise the cards of any search, outside the daily queue and its limits."""
 
 from collections import Counter
 
@@ -54,7 +54,10 @@ def start_practice(
 def _weakest(
     user: User, cards: QuerySet[Card], limit: int, due_filter: DueFilter, *, only_slipping: bool
 ) -> list[int]:
-    """The database finds candidates by the scheduler's recall, and `context-live` has the last word."""
+    """Return the ids of the cards with the lowest recall.
+
+    The database selects candidates by the scheduler's recall, and the `context-live` model then ranks them.
+    """
     cards = cards.filter(last_answer_day__lt=due_filter.today) if only_slipping else cards
     by_recall = cards.order_by(recall_in_sql(user, due_filter.now_ms).asc(nulls_last=True), "pk")
     candidates = list(
@@ -74,7 +77,10 @@ def _weakest(
 
 
 def practice_queue(user: User, practice: Practice, now_ms: int, wanted: int) -> Queue:
-    """Each card once; then, oldest first, those that were failed, until they are passed."""
+    """Return the cards not yet answered in this practice, followed by those last rated Again.
+
+    The failed cards are sorted by the time of their last answer, oldest first.
+    """
     cards = DueFilter.of(user, now_ms).available().filter(pk__in=practice.card_ids)
     phases = dict(cards.values_list("pk", "phase"))
     rows = Review.objects.not_undone().filter(

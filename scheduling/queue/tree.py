@@ -1,4 +1,4 @@
-"""A learner's decks as a tree, with what is left of each one's daily limits."""
+"""Arranges a learner's decks as a tree, and tracks how much of each deck's daily limits is left."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ class DeckNode:
     review_limit: int
     new_counts_as_review: bool
     children: list["DeckNode"] = field(default_factory=list)
-    new_today: int = 0  # Studied in this deck and below it.
+    new_today: int = 0  # Both counts include the cards studied in subdecks.
     reviews_today: int = 0
 
     @property
@@ -50,7 +50,7 @@ class DeckNode:
 
 
 def deck_tree(settings: LearnerSettings, today: Day) -> dict[int, DeckNode]:
-    """Every deck by id, in the order of the deck list."""
+    """Return a node for every deck, keyed by deck id, in the order of the deck list."""
     user, plans = settings.user, settings.plans_on(today)
     decks = (deck for deck in settings.decks.values() if deck.deleted_ms is None)
     by_path: dict[tuple[str, ...], DeckNode] = {}
@@ -81,7 +81,7 @@ def _studied(user_id: int, today: Day) -> QuerySet[Review, tuple[Any, ...]]:
 
 
 def chosen_node(nodes: dict[int, DeckNode], deck_id: int | None) -> DeckNode | None:
-    """None stands for all decks."""
+    """Return the deck's node, or None if `deck_id` is None, which means all decks."""
     if deck_id is not None and deck_id not in nodes:
         raise Deck.DoesNotExist
     return None if deck_id is None else nodes[deck_id]

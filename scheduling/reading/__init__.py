@@ -1,1 +1,4 @@
-"""Decks whose cards are opened but never graded. The formulas are in `memory.models.implicit`."""
+"""This package handles reading decks, whose cards are opened but never graded.
+
+The formulas are in `scheduling.memory.models.implicit`.
+"""

@@ -1,4 +1,4 @@
-"""The downscale: once a cycle, reading cards that were not opened lose some stability."""
+"""Runs the downscale, which periodically lowers the stability of reading cards that were not opened."""
 
 from collections.abc import Callable
 from typing import Any
@@ -34,7 +34,10 @@ def reading_cards(user: User) -> QuerySet[Card]:
 
 
 def next_cycle_ms(user: User, rule: Rule) -> int | None:
-    """None before the first access. A cycle that was cut off is due at once."""
+    """Return when the next cycle is due, or None before the first access.
+
+    An interrupted cycle is due at once.
+    """
     last = DownscaleCycle.objects.owned_by(user).order_by("at_ms").last()
     if last and not last.is_done:
         return last.at_ms
@@ -61,7 +64,10 @@ def downscale(run: JobRun) -> dict[str, Any]:
 def run_due_cycle(
     user: User, now_ms: int, on_progress: Callable[[float], None] = lambda done: None
 ) -> dict[str, Any]:
-    """However often this runs, and wherever it was cut off, each card is lowered once."""
+    """Run the learner's downscale cycle if one is due.
+
+    A cycle lowers each card at most once, even if this function is interrupted and called again.
+    """
     if (cycle := _due_cycle(user, now_ms)) is None:
         return {"downscaled": 0, "cycle": None}
     idle = {
@@ -74,7 +80,7 @@ def run_due_cycle(
     for number, batch in enumerate(batches(card_ids, _CARDS_PER_CHUNK)):
         on_progress(number * _CARDS_PER_CHUNK / len(card_ids))
         with chunks.writing() as writer:
-            # A card that was made a graded one meanwhile has a difficulty, or no stability.
+            # The filter skips cards that became graded meanwhile, which have a difficulty or no stability.
             lowered = writer.update(
                 Card.objects.filter(id_in("pk", batch), difficulty=None, **idle),
                 stability=Greatest(F("stability") * cycle.factor, cycle.floor),
@@ -86,7 +92,10 @@ def run_due_cycle(
 
 
 def _due_cycle(user: User, now_ms: int) -> DownscaleCycle | None:
-    """After downtime there is still just one, which looks back to the last."""
+    """Return the unfinished cycle, or create one if it is due, or return None.
+
+    Cycles missed during downtime are not made up. One cycle covers the whole time since the previous one.
+    """
     with writing(user) as writer:
         if not is_due(user, rule := site_rule(), now_ms):
             return None

@@ -1,4 +1,4 @@
-"""The few reading cards that are offered each day. What is not read makes no backlog."""
+"""Selects the few reading cards with the lowest recall each day. Unread cards do not build up a backlog."""
 
 from dataclasses import dataclass
 
@@ -8,13 +8,13 @@ from core.vocabulary import ReviewKind
 from scheduling.card_state.recall_sql import reading_recall_in_sql
 from scheduling.reading.cycles import reading_cards
 
-A_DAY = 7
+CARDS_PER_DAY = 7
 _UNOPENED_SHOWN = 5
 
 
 @dataclass(frozen=True)
 class Fading:
-    cards: list[Card]  # Lowest recall first.
+    cards: list[Card]  # These are sorted with the lowest recall first.
     read_today: int
     has_more: bool
     unopened: list[Card]
@@ -22,7 +22,10 @@ class Fading:
 
 
 def fading_cards(user: User, deck: Deck | None, now_ms: int, *, more: bool = False) -> Fading:
-    """With `more`, as many again as a day has, whatever was read already."""
+    """Return the cards left to read today.
+
+    With `more`, return a full day's number whatever was read already.
+    """
     today = user.calendar.day_of(now_ms)
     cards = reading_cards(user).filter(suspended=False, buried_until_day__lte=today)
     cards = cards.filter(deck__in=with_subdecks(deck)) if deck else cards
@@ -35,7 +38,7 @@ def fading_cards(user: User, deck: Deck | None, now_ms: int, *, more: bool = Fal
     read_today = (
         (read.filter(card__deck__in=with_subdecks(deck)) if deck else read).values("card").distinct().count()
     )
-    left = A_DAY if more else max(0, A_DAY - read_today)
+    left = CARDS_PER_DAY if more else max(0, CARDS_PER_DAY - read_today)
     lowest = cards.filter(last_answer_day__lt=today).order_by(reading_recall_in_sql(now_ms), "pk")
     ids, unopened = list(lowest.values_list("pk", flat=True)[: left + 1]), cards.filter(stability=None)
     first_ids = list(unopened.order_by("new_position", "pk").values_list("pk", flat=True)[:_UNOPENED_SHOWN])

@@ -1,4 +1,4 @@
-"""The site's settings of the rule."""
+"""Reads and changes the site's settings for reading cards: the initial stability and the downscale."""
 
 from django.db import transaction
 
@@ -20,7 +20,7 @@ def site_rule() -> Rule:
 
 @transaction.atomic
 def change_site_rule(**changes: float) -> Rule:
-    """For first accesses and cycles from now on. Past ones keep the values that they had."""
+    """Validate and save the settings. They apply only to future first accesses and future cycles."""
     rule = site_rule()._replace(**changes)
     for name, (lowest, highest) in BOUNDS.items():
         if not lowest <= getattr(rule, name) <= highest:

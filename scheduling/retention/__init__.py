@@ -1,1 +1,1 @@
-"""Desired retention: which value is in force, and how admins change it."""
+"""This package decides which desired retention applies to a deck, and lets admins change it."""

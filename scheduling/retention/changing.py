@@ -1,4 +1,4 @@
-"""Changing an admin's setting, and taking the change back. Both are logged."""
+"""Changes an admin's retention setting or reverts such a change, and logs both."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -29,8 +29,8 @@ from scheduling.retention.policy import (
 MAX_SPREAD_DAYS, MAX_REASON = 90, 500
 
 
-def check_right(actor: User, scope: Scope) -> None:
-    """To read or change a setting. A manager has it for their own groups only."""
+def check_permission(actor: User, scope: Scope) -> None:
+    """Raise `PermissionDenied` unless the actor is an admin, or `scope` is a group that the actor manages."""
     manages = isinstance(scope, Group) and managed_groups(actor).filter(pk=scope.pk).exists()
     if not (actor.is_admin or manages):
         raise PermissionDenied
@@ -52,11 +52,12 @@ def change_retention(
     spread_days: int | None = None,
     now_ms: int,
 ) -> RetentionChange | None:
-    """`changes` names fields of `Setting`, and a value of None removes the rule. None if nothing changes.
+    """Change the scope's setting and return the log entry, or None if nothing changed.
 
-    With `spread_days`, jobs move the cards of each deck that follows the setting, or did until now.
+    `changes` maps fields of `Setting` to new values, and `{"value": None}` removes the rule. With
+    `spread_days`, jobs reschedule the cards of each deck that uses the setting or used it before this change.
     """
-    check_right(actor, scope)
+    check_permission(actor, scope)
     if spread_days is not None and not 1 <= spread_days <= MAX_SPREAD_DAYS:
         raise InvalidInput("spread_days", f"Spread it over 1 to {MAX_SPREAD_DAYS} days.")
     _lock_rules()
@@ -81,7 +82,7 @@ def change_retention(
 
 @transaction.atomic
 def revert_change(actor: User, change_id: int, *, now_ms: int) -> RetentionChange:
-    """Jobs then put back the due dates of the cards that were not answered since."""
+    """Restore the previous setting, and start jobs that restore the due dates of cards not answered since."""
     _lock_rules()
     change = changes_seen_by(actor).get(pk=change_id)
     if change.reverted_ms is not None:
@@ -109,18 +110,20 @@ def changed_setting(scope: Scope, before: Setting | None, changes: Mapping[str, 
     for name in ("value", "minimum", "maximum"):
         check_retention(name, getattr(after, name))
     if after.minimum > after.maximum:
-        blamed = "minimum" if "minimum" in changes else "maximum"
-        raise InvalidInput(blamed, "The minimum is above the maximum.")
+        invalid_field = "minimum" if "minimum" in changes else "maximum"
+        raise InvalidInput(invalid_field, "The minimum is above the maximum.")
     bounds = site_setting() if scope else after
     if not bounds.minimum <= after.value <= bounds.maximum and (scope is None or "value" in changes):
-        blamed = "value" if "value" in changes else "minimum" if after.value < bounds.minimum else "maximum"
+        invalid_field = (
+            "value" if "value" in changes else "minimum" if after.value < bounds.minimum else "maximum"
+        )
         between = f"{percent(bounds.minimum)} and {percent(bounds.maximum)}"
-        raise InvalidInput(blamed, f"The value must lie within the site’s bounds, {between}.")
+        raise InvalidInput(invalid_field, f"The value must lie within the site’s bounds, {between}.")
     return after
 
 
 def _lock_rules() -> None:
-    """The site's row stands for all of them."""
+    """Lock the site's row, which serves as the lock for all retention rules."""
     RetentionRule.objects.select_for_update().get_or_create(group=None, learner=None)
 
 
@@ -133,10 +136,11 @@ def _store(scope: Scope, setting: Setting | None) -> None:
 
 
 def _decks_affected(scope: Scope, after: Setting | None) -> dict[User, list[int]]:
+    """Return each learner's deck ids whose retention changes or depends on the new setting."""
     learners, affected = learners_in(scope), defaultdict(list)
     policies = policies_of(learners)
-    # A deck follows the setting if a hair's change of it shows.
-    trials = [after and after._replace(value=after.value + hair) for hair in (0, -1e-6, 1e-6)]
+    # A deck depends on the setting if a tiny change of the setting's value changes the deck's retention.
+    trials = [after and after._replace(value=after.value + delta) for delta in (0, -1e-6, 1e-6)]
     for deck in Deck.objects.live().graded().filter(owner__in=learners).select_related("owner", "preset"):
         policy = policies[deck.owner_id]
         cases = (policy, *(policy.with_setting(scope, trial) for trial in trials))

@@ -1,4 +1,4 @@
-"""Which desired retention is in force for a card."""
+"""Decides which desired retention applies to a deck, given the admins' settings and the learner's choices."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
@@ -11,7 +11,7 @@ from core.domain.errors import InvalidInput
 from core.models import Deck, Group, User
 from scheduling.models import HIGHEST_RETENTION, LOWEST_RETENTION, RetentionRule
 
-Scope = Group | User | None  # None is the site.
+Scope = Group | User | None  # None means the whole site.
 
 
 class Setting(NamedTuple):
@@ -22,7 +22,7 @@ class Setting(NamedTuple):
 
 
 class Choice(NamedTuple):
-    """The learner's own."""
+    """The desired retentions that the learner has set on a deck and on its preset. None means not set."""
 
     of_deck: float | None = None
     of_preset: float | None = None
@@ -32,27 +32,34 @@ class Choice(NamedTuple):
         return cls(deck.desired_retention, deck.preset.desired_retention)
 
 
-class InForce(NamedTuple):
+class EffectiveRetention(NamedTuple):
+    """The desired retention that applies, and a phrase that tells the learner where it comes from."""
+
     value: float
     source: str
 
 
 @dataclass(frozen=True)
 class Policy:
-    """The admins' settings that bear on one learner."""
+    """The admins' settings that apply to one learner, at site, group and account level."""
 
     site: Setting = field(default_factory=Setting)
     groups: dict[str, Setting] = field(default_factory=dict)
     own: Setting | None = None
 
-    def of_deck(self, deck: Deck) -> InForce:
+    def of_deck(self, deck: Deck) -> EffectiveRetention:
         return self.in_force(Choice.of(deck))
 
     @property
     def is_locked(self) -> bool:
         return any(each and each.locked for each in (self.site, *self.groups.values(), self.own))
 
-    def in_force(self, choice: Choice) -> InForce:
+    def in_force(self, choice: Choice) -> EffectiveRetention:
+        """Return the retention that applies, limited to the site's minimum and maximum.
+
+        Locked settings come first, then the deck's value, the preset's value, and unlocked settings. Among
+        settings, the account's comes first, then the highest group's, then the site's.
+        """
         highest_first = sorted(self.groups.items(), key=lambda pair: -pair[1].value)
         by_admins = [
             *([(self.own, "for this account")] if self.own else []),
@@ -70,10 +77,10 @@ class Policy:
             if value is not None
         )
         if value < self.site.minimum:
-            return InForce(self.site.minimum, f"{source}, but raised to the site’s minimum")
+            return EffectiveRetention(self.site.minimum, f"{source}, but raised to the site’s minimum")
         if value > self.site.maximum:
-            return InForce(self.site.maximum, f"{source}, but held to the site’s maximum")
-        return InForce(value, source)
+            return EffectiveRetention(self.site.maximum, f"{source}, but held to the site’s maximum")
+        return EffectiveRetention(value, source)
 
     def with_setting(self, scope: Scope, setting: Setting | None) -> Self:
         if isinstance(scope, User):
@@ -94,7 +101,7 @@ def policy_of(user: User) -> Policy:
 
 
 def policies_of(learners: QuerySet[User]) -> dict[int, Policy]:
-    """The same for many learners, by id, in three queries."""
+    """Return the policy of each learner, keyed by user id, using three queries in total."""
     found = {(rule.group_id, rule.learner_id): _setting_in(rule) for rule in RetentionRule.objects.all()}
     groups: dict[int, dict[str, Setting]] = defaultdict(dict)
     for pk, group_id, name in (
@@ -108,8 +115,11 @@ def policies_of(learners: QuerySet[User]) -> dict[int, Policy]:
     }
 
 
-def retentions_in_force(user: User) -> dict[InForce, list[Deck]]:
-    """With the decks of each, the commonest first. Without decks, what the first one would get."""
+def retentions_in_force(user: User) -> dict[EffectiveRetention, list[Deck]]:
+    """Group the learner's graded decks by the retention that applies to them, largest group first.
+
+    A learner without decks gets one entry, with the retention that a new deck would have.
+    """
     policy, found = policy_of(user), defaultdict(list)
     for deck in Deck.objects.owned_by(user).live().graded().select_related("preset").order_by("folded_name"):
         found[policy.of_deck(deck)].append(deck)
@@ -124,7 +134,7 @@ def columns_of(scope: Scope) -> dict[str, Scope]:
 
 
 def setting_of(scope: Scope) -> Setting | None:
-    """The site always has one."""
+    """Return the scope's setting, or None if it has no rule. The site falls back to the default setting."""
     rule = RetentionRule.objects.filter(**columns_of(scope)).first()
     return _setting_in(rule) if rule else None if scope else Setting()
 
@@ -134,7 +144,7 @@ def site_setting() -> Setting:
 
 
 def learners_in(scope: Scope) -> QuerySet[User]:
-    """A group's value does not apply to those who manage it."""
+    """Return the learners to whom the scope's setting applies. A group's managers are not included."""
     if isinstance(scope, User):
         return User.objects.filter(pk=scope.pk)
     active = User.objects.filter(is_active=True)

@@ -9,7 +9,7 @@ from core.domain.errors import Conflict, InvalidInput
 from core.models import Card, Review, User
 from core.vocabulary import Phase, Rating, ReviewKind
 from core.writes.writer import Writer, writing
-from scheduling.card_state.columns import (
+from scheduling.card_state.memory_columns import (
     memory_state_of,
     parameters_in_force,
     scheduler_for,
@@ -19,7 +19,7 @@ from scheduling.card_state.columns import (
 )
 from scheduling.card_state.replaying import histories, replayed_now
 from scheduling.context_records.store import RecordStore, queue_rebuild
-from scheduling.context_records.updating import follow
+from scheduling.context_records.updating import update_records
 from scheduling.intervals.next_states import NextStates, NextStatesCalculator, read_next_states
 from scheduling.intervals.transitions import schedule_after
 from scheduling.learner_settings import LearnerSettings
@@ -62,14 +62,15 @@ def answer_card(user: User, card_id: int, answer: Answer, *, now_ms: int) -> Ans
 
 def _record(writer: Writer, settings: LearnerSettings, card_id: int, answer: Answer, now_ms: int) -> Review:
     user, card = writer.user, settings.cards([card_id]).get(card_id)
-    waited = answer.answered_at_ms is not None
-    # An answer that waited may have been given before the card was deleted. It is kept, in case of an undo.
-    if card is None or (card.deleted_ms is not None and not waited):
+    sent_late = answer.answered_at_ms is not None
+    # An answer that was sent late may have been given before the card was deleted. It is saved in case the
+    # deletion is undone.
+    if card is None or (card.deleted_ms is not None and not sent_late):
         raise Card.DoesNotExist
     if card.live_deck.is_reading:
         raise InvalidInput("rating", "Cards in a reading deck are not graded.")
     reschedules = answer.practice is None or answer.practice.reschedules
-    if reschedules and not waited and answer.version != card.version:
+    if reschedules and not sent_late and answer.version != card.version:
         raise Conflict("This card has changed since it was shown, perhaps on another device.")
 
     at_ms, later = _place_in_history(card, answer.answered_at_ms, now_ms)
@@ -104,7 +105,10 @@ def _record(writer: Writer, settings: LearnerSettings, card_id: int, answer: Ans
 
 
 def _place_in_history(card: Card, answered_at_ms: int | None, now_ms: int) -> tuple[int, list[Review]]:
-    """Return a time for the answer that no review of the card has, and the later reviews that changed it."""
+    """Return a time for the answer that no other review of the card has, and the reviews after that time.
+
+    Undone reviews, practice answers and accesses are left out, because they do not affect the schedule.
+    """
     if answered_at_ms is not None and answered_at_ms > now_ms + CLOCK_SKEW_MS:
         raise InvalidInput("answered_at", "This time is in the future.")
     at_ms = now_ms if answered_at_ms is None else min(answered_at_ms, now_ms)
@@ -128,7 +132,7 @@ def _append(
     after = _apply(settings, card, review, next_states)
     writer.create(review)
     if store := RecordStore.of(writer.user):
-        correction = follow(writer, store, card, review, scheduler, before)
+        correction = update_records(writer, store, card, review, scheduler, before)
         set_memory_state(card, scheduler, after._replace(correction=correction))
 
 

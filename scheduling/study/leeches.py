@@ -35,5 +35,5 @@ def unmark_leech(writer: Writer, card: Card, review: Review) -> None:
 
 
 def _is_leech(lapses: int, threshold: int) -> bool:
-    """A card is marked when its lapses reach the threshold, and again after each further half of it."""
+    """Return whether `lapses` equals the threshold, or exceeds it by a multiple of half the threshold."""
     return 0 < threshold <= lapses and (lapses - threshold) % ceil(threshold / 2) == 0

@@ -11,7 +11,8 @@ from core.vocabulary import Burial, Phase
 from core.writes.writer import Writer
 from scheduling.queue.due import DueFilter, buried_groups
 
-# A card never buries a sibling whose group the queue gathers before the card's own.
+# The queue gathers day-learning cards, then reviews, then new cards. An answer never buries siblings of a
+# group that is gathered before the answered card's group.
 _GATHERED_EARLIER = {Phase.REVIEW: {"day_learning"}, Phase.NEW: {"day_learning", "review"}}
 
 

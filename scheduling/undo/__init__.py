@@ -1,0 +1,1 @@
+"""This package undoes single reviews and recorded bulk changes."""

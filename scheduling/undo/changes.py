@@ -9,15 +9,15 @@ from core.vocabulary import ReviewKind
 from core.writes.writer import Writer, writing
 from scheduling.actions.manual_reviews import undo_manual_reviews
 from scheduling.card_state.replaying import replay_cards
-from scheduling.plans.applying import plans_set_aside
+from scheduling.plans.applying import without_plan_moves
 
 
 def undo_change(user: User, change_id: int) -> Change:
-    """This is safe to call again, also after it was interrupted."""
+    """Undo the change and return it. Calling this again is safe, even after an interruption."""
     change = Change.objects.owned_by(user).without_imports().get(pk=change_id)
     if change.undone:
         return change
-    with plans_set_aside(user) if change.is_kept or _is_rescheduling(change) else nullcontext():
+    with without_plan_moves(user) if change.is_kept or _is_rescheduling(change) else nullcontext():
         undo_parts(user, change, _undo_part)
         with writing(user) as writer:
             # A plan or an admin's change must end even if none of its cards could be moved back.

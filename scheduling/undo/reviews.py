@@ -3,13 +3,17 @@ from core.models import Card, Review, User
 from core.vocabulary import ReviewKind
 from core.writes.writer import writing
 from scheduling.card_state.replaying import replay_cards
-from scheduling.context_records.updating import unfollow
+from scheduling.context_records.updating import undo_record_update
 from scheduling.study.leeches import unmark_leech
 from scheduling.study.sibling_burying import unbury_siblings
 
 
 def undo_review(user: User, review_id: int) -> Card:
-    """Take back a card's latest row. The row stays, marked, so that a retry cannot bring it back."""
+    """Undo a card's latest review and return the card.
+
+    The review is marked as undone instead of deleted, so that a client that resends the answer cannot apply
+    it again.
+    """
     with writing(user) as writer:
         review = Review.objects.owned_by(user).get(pk=review_id)
         if review.key is None:
@@ -26,8 +30,10 @@ def undo_review(user: User, review_id: int) -> Card:
         unbury_siblings(writer, review)
         unmark_leech(writer, card, review)
         if review.kind == ReviewKind.ANSWER:
-            unfollow(writer, card, review)
+            undo_record_update(writer, card, review)
         writer.save(card, {*review.card_before, "suspended"})
-        replay_cards(writer, [card.pk])  # Not restored, since the weights may have changed meanwhile.
+        # The memory state is replayed instead of restored, because the weights may have changed since the
+        # review.
+        replay_cards(writer, [card.pk])
         card.refresh_from_db(fields=Card.MEMORY_FIELDS)
         return card

@@ -1,4 +1,7 @@
-"""A card's state, forgetting curve and history, for a dialog. The study screen loads no Plotly."""
+"""Renders the dialog with a card's state, forgetting curve and history.
+
+The curve is drawn without Plotly, because the study page does not load that library.
+"""
 
 from math import floor
 from typing import Any
@@ -9,8 +12,8 @@ from django.shortcuts import get_object_or_404, render
 from core.domain.days import DAY_S, now_ms
 from core.models import Card
 from core.web.requests import user_of
-from scheduling.card_state.columns import retrievability
 from scheduling.card_state.forgetting_curve import Point, forgetting_curve
+from scheduling.card_state.memory_columns import retrievability
 from scheduling.retention.policy import policy_of
 
 
@@ -34,7 +37,7 @@ def card_info_fragment(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _plot(curve: list[Point], retention: float, now: int) -> dict[str, Any]:
-    """In a box of 100 by 100."""
+    """Return the curve's coordinates, scaled to a box of 100 by 100 units."""
     first_ms, last_ms = curve[0].at_ms, curve[-1].at_ms
     lowest = floor(20 * min(retention - 0.02, *(point.recall for point in curve))) / 20
 

@@ -1,4 +1,4 @@
-"""The page on which admins and managers set the desired retention."""
+"""Serves the page on which admins and group managers set the desired retention."""
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -21,7 +21,7 @@ from scheduling.retention.changing import (
     MAX_REASON,
     change_retention,
     changes_seen_by,
-    check_right,
+    check_permission,
     revert_change,
 )
 from scheduling.retention.policy import (
@@ -55,7 +55,7 @@ def manage_retention_page(request: HttpRequest) -> HttpResponse:
         except InvalidInput as error:
             form.add_error(error.field, str(error))
         else:
-            messages.success(request, _what_follows(change))
+            messages.success(request, _confirmation_message(change))
             return redirect(request.get_full_path())
     log = changes_seen_by(actor).filter(**columns_of(scope) if scope else {})
     context = {
@@ -71,7 +71,7 @@ def manage_retention_page(request: HttpRequest) -> HttpResponse:
 
 
 def effect_fragment(request: HttpRequest) -> HttpResponse:
-    """Every position of the slider at once, so that moving it needs no request."""
+    """Render the predicted effect of every slider position, so that moving the slider needs no request."""
     scope, bounds, typed = _scope_of(request), site_setting(), BoundsForm(request.GET)
     if scope is None and typed.is_valid():
         bounds = bounds._replace(**typed.cleaned_data)
@@ -109,7 +109,7 @@ def _scope_of(request: HttpRequest) -> Scope:
     scope = row_from_query(request, "group", Group.objects.all()) or row_from_query(
         request, "learner", User.objects.all()
     )
-    check_right(actor, scope)
+    check_permission(actor, scope)
     return scope
 
 
@@ -117,7 +117,7 @@ def _query_of(scope: Scope) -> str:
     return "".join(f"{name}={row.pk}" for name, row in columns_of(scope).items() if row)
 
 
-def _what_follows(change: RetentionChange | None) -> str:
+def _confirmation_message(change: RetentionChange | None) -> str:
     if change is None:
         return "That is the setting already, so nothing changed."
     if change.spread_days:

@@ -1,4 +1,4 @@
-"""The learner's model: what the last fit found, the choice of model, earlier weights, and rescheduling."""
+"""Serves the pages for the last fit's report, the choice of model and weights, and rescheduling."""
 
 from typing import Any
 
@@ -15,8 +15,8 @@ from core.models import Job, ParameterSet, Preset
 from core.models.users import SCHEDULER_CHOICES
 from core.vocabulary import SchedulerName
 from core.web.requests import admin_only, row_from_query, row_with_id, user_of
-from scheduling.actions.due_date_moves import plan_by_model
-from scheduling.card_state.columns import model_in_use
+from scheduling.actions.due_date_moves import moves_by_model
+from scheduling.card_state.memory_columns import model_in_use
 from scheduling.fitting import parameter_sets
 from scheduling.models import Fit
 
@@ -47,7 +47,7 @@ class PasteForm(forms.Form):
 
 
 def model_page(request: HttpRequest) -> HttpResponse:
-    """Each form names itself in `save`."""
+    """Show the page, or handle the submitted form, which the POST field `save` identifies."""
     actions = {"fit": _fit, "choice": _choose, "back": _go_back, "paste": _paste, "unpin": _unpin}
     try:
         return actions.get(request.POST.get("save", ""), _page)(request)
@@ -137,7 +137,7 @@ def reschedule_page(request: HttpRequest) -> HttpResponse:
         return redirect(f"{request.path}?job={start_job(user, 'reschedule').pk}")
     if job := row_from_query(request, "job", Job.objects.owned_by(user).filter(kind="reschedule")):
         return render(request, "reschedule.html", {"job": job})
-    plan = plan_by_model(user, user.calendar.day_of(now_ms())).summary()
+    plan = moves_by_model(user, user.calendar.day_of(now_ms())).summary()
     spans = {"Due today": 1, "In the next 7 days": 7, "In the next 30 days": 30}
     loads = [
         (name, sum(plan["due_before"][:days]), sum(plan["due_after"][:days])) for name, days in spans.items()

@@ -35,7 +35,10 @@ class BacklogForm(forms.Form):
 
 
 def plans_page(request: HttpRequest) -> HttpResponse:
-    """The query holds the wish. Getting it previews the plan, and posting to it makes the plan."""
+    """Show the plan forms.
+
+    If the query string holds valid options, GET previews that plan and POST saves it.
+    """
     user, now, kind = user_of(request), now_ms(), request.GET.get("kind", "")
     today, by_kind = user.calendar.day_of(now), _forms(user, kind, request.GET)
     if (form := by_kind.get(kind)) and form.is_valid():

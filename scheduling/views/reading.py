@@ -9,12 +9,12 @@ from core.domain.days import now_ms
 from core.domain.errors import InvalidInput
 from core.models import Deck
 from core.web.requests import admin_only, row_from_query, user_of
-from scheduling.card_state.columns import retrievability
+from scheduling.card_state.memory_columns import retrievability
 from scheduling.reading.fading import fading_cards
 from scheduling.reading.rule import change_site_rule, site_rule
 
 
-@never_cache  # The page carries the server's clock.
+@never_cache  # The page includes the server's current time, so a cached copy would be wrong.
 @ensure_csrf_cookie
 def fading_page(request: HttpRequest) -> HttpResponse:
     user, now = user_of(request), now_ms()

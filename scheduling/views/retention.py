@@ -6,7 +6,7 @@ from django.shortcuts import render
 from core.domain.days import now_ms
 from core.web.requests import user_of
 from scheduling.forecasts.charts import known_by_retention, minutes_by_retention
-from scheduling.forecasts.costs import RETENTIONS, Curves, optimum_of, refresh_forecasts
+from scheduling.forecasts.costs import RETENTIONS, CostCurves, optimum_of, refresh_forecasts
 from scheduling.models import Forecast
 from scheduling.retention.policy import Choice, Policy, learners_in, policy_of, retentions_in_force
 
@@ -22,11 +22,11 @@ def retention_page(request: HttpRequest) -> HttpResponse:
         "start": next(iter(retentions_in_force(user))).value * 100,
         "forecast": forecast,
     }
-    curve = _curve(Curves.of(forecast), policy) if forecast and forecast.curves else {}
+    curve = _curve(CostCurves.of(forecast), policy) if forecast and forecast.curves else {}
     return render(request, "retention.html", context | curve)
 
 
-def _curve(curves: Curves, policy: Policy) -> dict[str, Any]:
+def _curve(curves: CostCurves, policy: Policy) -> dict[str, Any]:
     costs = curves.uniform
     by_retention, optimum = dict(zip(RETENTIONS, costs, strict=True)), optimum_of(costs)
     minutes = {"Minutes": {retention: cost.minutes for retention, cost in by_retention.items()}}

@@ -28,7 +28,7 @@ def decks_page(request: HttpRequest) -> HttpResponse:
     return render(request, "decks.html", context)
 
 
-@never_cache  # The page carries the server's clock.
+@never_cache  # The page includes the server's current time, so a cached copy would be wrong.
 @ensure_csrf_cookie
 @with_note_editor
 def study_page(request: HttpRequest) -> HttpResponse:

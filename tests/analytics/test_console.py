@@ -85,13 +85,14 @@ def test_the_slider_overrides_a_learners_own_choice_only_when_locked(console, al
 
     effects = {each.setting[:2]: each for each in effects_on(None, Setting()).positions}
     assert [
-        [hit.name for hit in effects[key].hardest_hit] for key in ((0.9, False), (0.97, False), (0.97, True))
+        [hit.name for hit in effects[key].most_affected]
+        for key in ((0.9, False), (0.97, False), (0.97, True))
     ] == [
         [],
         ["alice"],
         ["bob", "alice"],
     ]
-    hit, costs = effects[0.97, True].hardest_hit[0], bob.get("forecast/")["costs"]
+    hit, costs = effects[0.97, True].most_affected[0], bob.get("forecast/")["costs"]
     assert (hit.before.minutes, hit.after.minutes) == approx((costs[10]["minutes"], costs[27]["minutes"]))
     assert len(figures_of(console.get("/manage/retention/effect/"))) == 1
 

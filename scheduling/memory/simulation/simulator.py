@@ -62,8 +62,8 @@ def simulate(
 ) -> Totals:
     """Return the mean totals of `runs` simulations.
 
-    With `increasing_intervals`, each passing button gives a longer interval than the one before, as in the app. Without
-    it, Good may give the same interval as Hard, as in fsrs-rs.
+    With `increasing_intervals`, each passing button gives a longer interval than the one before, as in the
+    app. Without it, Good may give the same interval as Hard, as in fsrs-rs.
     """
     from scheduling.memory.simulation.kernel import run_days  # Importing numba takes over a second.
 

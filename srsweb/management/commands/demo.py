@@ -14,7 +14,7 @@ from core.jobs.queueing import create_job
 from core.management.base import CommandResult, SiteCommand
 from core.models import Import, Review, User
 from core.writes.writer import writing
-from scheduling.reading.accessing import Report, record_accesses
+from scheduling.reading.accesses import AccessReport, record_accesses
 from scheduling.reading.cycles import reading_cards, run_due_cycle
 
 _NAME = "simulated-learner"
@@ -59,5 +59,5 @@ def _read_for_weeks(user: User, now: int) -> None:
     chance, cards = Random(1), list(reading_cards(user).order_by("pk").values_list("pk", flat=True))
     for at_ms in range(now - _READING_DAYS * DAY_MS, now, DAY_MS):
         opened = chance.choices(cards, [1 / (rank + 4) for rank in range(len(cards))], k=2)
-        record_accesses(user, [Report(card, uuid4()) for card in opened], now_ms=at_ms)
+        record_accesses(user, [AccessReport(card, uuid4()) for card in opened], now_ms=at_ms)
         run_due_cycle(user, at_ms)

@@ -1,0 +1,1 @@
+"""This package tests how the context records are stored, updated and rebuilt."""

@@ -1,4 +1,4 @@
-"""The context models in the running app."""
+"""Tests that the context records stay correct through answers, undos, imports and rebuilds."""
 
 import subprocess
 import sys
@@ -33,7 +33,7 @@ def cards(alice, clock):
 
 
 def state(learner):
-    """Every number that the context models keep, and what the cards make of them."""
+    """Return every number in the learner's context records, and the stability of each card."""
     rows = (
         ContextRecord.objects.owned_by(learner.user)
         .exclude(kind=Kind.UNDO)
@@ -42,7 +42,9 @@ def state(learner):
     found = {(kind, key): bytes(value) for kind, key, value in rows if any(bytes(value))}
     found["learner"] = bytes(LearnerContext.objects.get(learner=learner.user).record)
     numbers = {
-        (place, n): x for place, value in found.items() for n, x in enumerate(np.frombuffer(value).tolist())
+        (record_id, n): x
+        for record_id, value in found.items()
+        for n, x in enumerate(np.frombuffer(value).tolist())
     }
     return numbers | dict(learner.cards.exclude(stability=None).values_list("pk", "stability"))
 
@@ -93,7 +95,7 @@ def test_undo_restores_the_learners_state_without_a_job(alice, clock, cards):
 
 
 @pytest.mark.parametrize("upset", ["late for the learner", "late for its card", "an earlier undo"])
-def test_a_job_rebuilds_what_was_not_in_order(alice, clock, cards, upset):
+def test_an_out_of_order_answer_or_undo_starts_a_rebuild(alice, clock, cards, upset):
     earlier = datetime.now(UTC) - timedelta(hours=1)
     first = alice.answer(cards[0])["review"]["id"]
     clock.shift(timedelta(minutes=1))
@@ -103,13 +105,13 @@ def test_a_job_rebuilds_what_was_not_in_order(alice, clock, cards, upset):
     else:
         alice.answer(cards[0 if "card" in upset else 2], AGAIN, answered_at=earlier.isoformat())
     clock.shift(timedelta(minutes=1))
-    alice.answer(cards[3])  # Studying goes on while the job waits.
+    alice.answer(cards[3])  # The learner answers another card before the rebuild job runs.
 
     assert alice.finish_jobs() == ["rebuild_context"]
     assert_a_rebuild_changes_nothing(alice)
 
 
-def test_an_import_is_taken_in(alice, cards):
+def test_an_import_adds_context_records(alice, cards):
     known = ContextRecord.objects.filter(kind=Kind.CARD).count()
     alice.import_file(ANKI / "current.apkg")
     assert ContextRecord.objects.filter(kind=Kind.CARD).count() > known + 40
@@ -131,7 +133,7 @@ def test_answers_given_during_a_rebuild_are_not_lost(alice, clock, cards, monkey
     assert_a_rebuild_changes_nothing(alice)
 
 
-def test_the_label_holds_and_a_slow_answer_lowers_what_follows(alice, cards):
+def test_a_slow_answer_gets_the_shown_interval_but_a_lower_stability(alice, cards):
     card = max((alice.card(each) for each in cards), key=lambda each: each["intervals"][2])
     outcomes = []
     for duration_ms in (1000, 55_000):

@@ -1,0 +1,1 @@
+"""This package tests fitting, choosing and activating memory models."""

@@ -8,7 +8,7 @@ from core.accounts import links
 from core.models import Job, ParameterSet, Preset, Review, User
 from scheduling.card_state.replaying import histories, replayed
 from scheduling.fitting import job, nightly
-from scheduling.fitting.explanation import Pace, what_changed
+from scheduling.fitting.explanation import Workload, what_changed
 from scheduling.fitting.model_selection import ModelComparison
 from scheduling.memory.backtest import Backtester
 from scheduling.memory.models.fsrs6 import Fsrs6
@@ -37,7 +37,7 @@ def test_better_weights_are_adopted_and_replayed_but_no_due_date_or_version_move
     assert review.parameters == alice.user.active_parameters
 
 
-def test_context_takes_over_from_a_simulated_learner_whose_answer_times_tell(alice):
+def test_the_context_model_is_chosen_when_answer_times_predict_recall(alice):
     history = simulated_history(cards=200)
     history.duration_ms[:] = np.where(np.roll(history.recalled, -1), 4000, 20_000)
     give_history(alice, history)
@@ -67,7 +67,8 @@ def test_a_lead_within_a_standard_error_changes_no_model():
 
 
 def test_weights_that_lose_on_unseen_reviews_are_not_adopted(alice):
-    # A bad first month, and from then on just what the defaults expect: nine in ten after two days.
+    # The learner forgets every card in the first month, and then remembers nine in ten after two days, as the
+    # default weights predict.
     outcomes = [1] * 30 + ([3] * 9 + [1]) * 15
     give_history(alice, [row for n, last in enumerate(outcomes) for row in ((n, n, 3), (n, n + 2, last))])
 
@@ -96,7 +97,7 @@ def test_hard_in_place_of_again_is_pointed_out(alice, forgot, warned):
 
 
 @pytest.mark.slow
-def test_ten_more_lapses_barely_move_the_predictions_and_only_they_judge_the_weights_in_use(alice, clock):
+def test_ten_more_lapses_barely_change_a_fit_and_are_the_only_reviews_scored_since_it(alice, clock):
     rows = simulated_rows(FORGETFUL, cards=650, days=300, seed=4)
     give_history(alice, rows)
     first = alice.run("optimize")
@@ -114,10 +115,10 @@ def test_ten_more_lapses_barely_move_the_predictions_and_only_they_judge_the_wei
 
 
 def test_the_change_is_told_in_plain_words():
-    assert what_changed(Pace(100, 5), Pace(88, 9)) == (
+    assert what_changed(Workload(100, 5), Workload(88, 9)) == (
         "You keep new cards longer than we assumed. Over all your cards, expect about 12% fewer reviews."
     )
-    assert what_changed(Pace(0, 5), Pace(0, 2)) == "You forget new cards sooner than we assumed."
+    assert what_changed(Workload(0, 5), Workload(0, 2)) == "You forget new cards sooner than we assumed."
 
 
 def test_going_back_replays_the_cards_and_a_running_fit_does_not_override_it(alice, monkeypatch):
@@ -176,7 +177,7 @@ def test_weights_pinned_to_a_preset_outlast_a_fit(alice):
     assert alice.card(card)["stability"] == SETS["custom_a"][3]
 
 
-def test_an_admins_pin_beats_the_learners_and_holds_without_history(alice, admin):
+def test_an_admins_pinned_model_overrides_the_learners_even_without_history(alice, admin):
     def model():
         alice.finish_jobs()
         return alice.get("model/")["model"]
@@ -212,7 +213,7 @@ def test_due_dates_move_only_on_request_as_previewed_and_can_be_put_back(alice, 
     assert dict(alice.cards.values_list("pk", "due_day")) == before
 
 
-def test_beat_queues_one_fit_at_night_in_each_zone_once_there_is_enough_new(alice, bob, clock, monkeypatch):
+def test_one_fit_is_queued_at_local_night_after_enough_new_answers(alice, bob, clock, monkeypatch):
     def queued(at):
         clock.move_to(datetime.fromisoformat(at))
         for _ in range(2):
@@ -247,7 +248,8 @@ def test_an_import_by_command_is_fitted_that_night(alice, clock):
 
 def test_a_fit_that_the_night_missed_runs_the_next_morning(alice, clock):
     alice.import_file(ANKI / "current.apkg")
-    for at, queued in (("2026-04-15T23:30Z", 0), ("2026-04-16T06:00Z", 1)):  # 01:30 and 08:00 in Berlin.
+    # These times are 01:30 and 08:00 in Berlin.
+    for at, queued in (("2026-04-15T23:30Z", 0), ("2026-04-16T06:00Z", 1)):
         nightly.queue_fits(datetime.fromisoformat(at))
         assert Job.objects.filter(kind="optimize").count() == queued
 
@@ -265,7 +267,7 @@ def test_imported_history_can_be_dated_again(alice):
     assert card.stability == replayed(Scheduler(), card, histories([card.pk])[card.pk]).fsrs6.stability
 
 
-def test_a_pin_without_a_fit_keeps_imported_weights_and_ends_without_a_trace(alice, admin):
+def test_pinning_and_unpinning_a_model_without_a_fit_keeps_imported_weights(alice, admin):
     def pin(model):
         admin.patch("admin/model/", {"pinned": model})
         alice.finish_jobs()

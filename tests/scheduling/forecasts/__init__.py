@@ -1,0 +1,1 @@
+"""This package tests the forecasts of what each desired retention costs."""

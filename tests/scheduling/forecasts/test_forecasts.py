@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from core.models import Deck, Job
-from scheduling.forecasts.costs import RETENTIONS, Cost, Curves, optimum_of
+from scheduling.forecasts.costs import RETENTIONS, Cost, CostCurves, optimum_of
 from scheduling.forecasts.job import collection_of
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.simulation.habits import TYPICAL
@@ -49,7 +49,7 @@ def fresh_forecast(learner):
 
 
 @pytest.mark.parametrize("model", ["fsrs-6", "fsrs-7", "context"])
-def test_more_retention_costs_more_and_keeps_more(alice, clock, model):
+def test_higher_retention_takes_more_reviews_and_more_cards_are_remembered(alice, clock, model):
     learner = Diligent(alice, clock)
     learner.add_cards(30)
     learner.study(1)
@@ -59,7 +59,7 @@ def test_more_retention_costs_more_and_keeps_more(alice, clock, model):
     assert found["job"] is None
     assert [cost["retention"] for cost in found["costs"]] == list(RETENTIONS)
     for name in ("reviews", "known"):
-        low, middle, high = (found["costs"][place][name] for place in (0, 20, 27))
+        low, middle, high = (found["costs"][index][name] for index in (0, 20, 27))
         assert 0 < low < middle < high
     assert found["costs"][27]["minutes"] > 1.5 * found["costs"][20]["minutes"]
     assert found["costs"][-1]["known"] <= 30
@@ -92,7 +92,7 @@ def test_only_cards_that_rescheduling_may_move_count_as_made_due(alice, clock):
 
     fresh_forecast(alice)
 
-    costs = Curves.of(Forecast.objects.get()).uniform
+    costs = CostCurves.of(Forecast.objects.get()).uniform
     assert (costs[0].made_due, costs[-1].made_due) == (0, 1)
 
 

@@ -1,0 +1,1 @@
+"""This package tests learning steps, fuzz and load balancing."""

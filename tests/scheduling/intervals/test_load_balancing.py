@@ -15,12 +15,12 @@ NORMAL = [1.0] * 7
 
 
 def schedule(count, easy_days=NORMAL, *, balanced=True, intervals=(10, 60)):
-    chance, load = Random(1), Counter()
+    rng, load = Random(1), Counter()
     for _ in range(count):
-        days = fuzz_range(chance.uniform(*intervals), 1, 36_500)
+        days = fuzz_range(rng.uniform(*intervals), 1, 36_500)
         load[
             MONDAY
-            + LoadBalancer(MONDAY, easy_days, load if balanced else None, []).choose(days, chance.random())
+            + LoadBalancer(MONDAY, easy_days, load if balanced else None, []).choose(days, rng.random())
         ] += 1
     return load
 

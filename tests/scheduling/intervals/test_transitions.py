@@ -108,7 +108,7 @@ def test_each_passing_button_gives_more_than_the_last_up_to_the_maximum():
         assert all(a < b or a == b == maximum * DAY for a, b in pairwise(passing))
 
 
-def test_without_steps_fsrs7_waits_ten_minutes_and_lets_a_pass_go_until_tomorrow():
+def test_without_steps_fsrs7_gives_at_least_ten_minutes_and_a_day_for_good():
     leech = None
     for _ in range(8):
         leech = FSRS_7.after(leech, Rating.AGAIN, 0, 100)

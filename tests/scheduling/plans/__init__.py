@@ -1,0 +1,1 @@
+"""This package tests the study plans for exams, holidays and backlogs."""

@@ -1,0 +1,1 @@
+"""This package tests the daily queue and practice sessions."""

@@ -11,7 +11,7 @@ def start(learner, **options):
     return learner.post("study/practice/", options, status=201)
 
 
-def test_the_weakest_cards_come_first_and_held_ones_not_at_all(alice):
+def test_the_weakest_cards_come_first_and_suspended_or_buried_ones_are_left_out(alice):
     alice.import_file(ANKI / "current.apkg")
     weakest = alice.search("-is:suspended -is:buried", order="retrievability")[:5]
     assert [card["id"] for card in alice.queue(practice=start(alice, limit=5)["id"])] == weakest

@@ -99,7 +99,7 @@ def test_content_that_the_client_has_is_not_sent_again(alice):
 
 def test_the_deck_list_of_the_fixture_counts_as_anki_does(alice):
     alice.import_file(ANKI / "current.apkg")
-    # Anki counts the cards that a filtered deck has borrowed there, and we in their home decks.
+    # Anki counts a card in a filtered deck under that deck, whereas srsweb counts it under its home deck.
     borrowed = [card["id"] for card in EXPECTED["cards"] if card["filtered_deck"]]
     before = sum(alice.get("study/next/")["counts"].values())
     alice.act("suspend", "cid:" + ",".join(map(str, borrowed)))
@@ -223,23 +223,23 @@ def test_new_cards_come_before_after_or_among_reviews(alice, clock, mix, states)
 def test_the_first_cards_and_the_counts_are_those_of_the_whole_queue(alice):
     names = ["A", "A::B", "A::B::C", "A::D", "E"]
     cards = [card for name in names for card in add(alice, name, 12)]
-    user, chance, today = alice.user, Random(1), alice.user.calendar.day_of(now_ms())
+    user, rng, today = alice.user, Random(1), alice.user.calendar.day_of(now_ms())
     cut_short = 0
     for _ in range(40):
         for card in cards:
-            phase = chance.choices([Phase.NEW, Phase.RELEARNING, Phase.REVIEW], [3, 1, 8])[0]
-            due_day = None if phase == Phase.NEW else today + chance.randint(-3, 1)
+            phase = rng.choices([Phase.NEW, Phase.RELEARNING, Phase.REVIEW], [3, 1, 8])[0]
+            due_day = None if phase == Phase.NEW else today + rng.randint(-3, 1)
             Card.objects.filter(pk=card).update(phase=phase, due_day=due_day)
         for name in names:
             limits = {
-                "reviews_per_day": chance.choice([0, 3, 8, 20, 99]),
-                "new_per_day": chance.randint(0, 9),
+                "reviews_per_day": rng.choice([0, 3, 8, 20, 99]),
+                "new_per_day": rng.randint(0, 9),
             }
             Deck.objects.filter(name=name).update(**limits)
-        mixes = {name: chance.choice(Preset.Mix.values) for name in ("new_mix", "day_learning_mix")}
-        Preset.objects.update(**mixes, review_order=chance.choice(Preset.ReviewOrder.values))
-        user.parent_limits_apply, user.new_ignores_review_limit = chance.choices([True, False], k=2)
-        deck = chance.choice([None, None, alice.deck("A"), alice.deck("A::B")])
+        mixes = {name: rng.choice(Preset.Mix.values) for name in ("new_mix", "day_learning_mix")}
+        Preset.objects.update(**mixes, review_order=rng.choice(Preset.ReviewOrder.values))
+        user.parent_limits_apply, user.new_ignores_review_limit = rng.choices([True, False], k=2)
+        deck = rng.choice([None, None, alice.deck("A"), alice.deck("A::B")])
 
         whole = gathering.todays_queue(LearnerSettings(user), deck, now_ms(), wanted=1000)
         for wanted in (1, 3, 10):

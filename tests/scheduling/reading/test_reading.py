@@ -38,17 +38,18 @@ def stabilities(learner, cards):
     return stored
 
 
-def test_hand_computed_values(alice, clock, cards):
+def test_stability_and_recall_match_worked_examples(alice, clock, cards):
     [card] = access(alice, cards[0])["cards"]
     assert [card[key] for key in ("state", "stability", "retrievability", "due")] == ["reading", 10, 1, None]
     clock.shift(timedelta(days=10))
     assert alice.card(cards[0])["retrievability"] == approx(0.9)
     assert access(alice, cards[0])["cards"][0]["stability"] == approx(10.1)
     clock.shift(timedelta(days=2.5))
-    assert access(alice, cards[0])["cards"][0]["stability"] == approx(10.128103, abs=1e-6)  # R = 0.972175
+    # Recall at this access is 0.972175.
+    assert access(alice, cards[0])["cards"][0]["stability"] == approx(10.128103, abs=1e-6)
 
 
-def test_the_cap_and_the_floor(alice, admin, clock, cards):
+def test_stability_stays_between_the_floor_and_the_maximum(alice, admin, clock, cards):
     admin.patch("admin/reading/", {"initial_stability": 364})
     access(alice, cards[0], days_ago=900)
     admin.patch("admin/reading/", {"initial_stability": 1.03})
@@ -60,13 +61,14 @@ def test_the_cap_and_the_floor(alice, admin, clock, cards):
     clock.shift(timedelta(days=7))
     access(alice, cards[2])
     clock.shift(timedelta(days=7))
-    assert alice.run("downscale")["downscaled"] == 0  # The first was accessed as the last cycle ran.
+    # The first card is spared, because it was accessed at the moment of the previous cycle.
+    assert alice.run("downscale")["downscaled"] == 0
     clock.shift(timedelta(days=7))
     assert alice.run("downscale")["downscaled"] == 2
     assert stabilities(alice, cards) == [182.5, 1, 1.02]
 
 
-def test_looking_is_no_access_and_a_key_counts_once(alice, clock, cards):
+def test_listing_a_card_is_not_an_access_and_a_repeated_key_counts_once(alice, clock, cards):
     alice.card(cards[0]), alice.search("passage"), alice.get("fading/")
     assert not alice.reviews.exists()
     access(alice, cards[0], cards[0], key="retrieval 17", days_ago=10)
@@ -123,7 +125,9 @@ def test_a_late_report_takes_back_the_downscale_that_it_would_have_prevented(ali
     assert stabilities(alice, cards[:1]) == approx([10.1])
 
 
-def test_a_cycle_that_is_cut_off_and_met_by_an_access_applies_once(alice, clock, cards, monkeypatch):
+def test_an_interrupted_cycle_applies_once_even_if_a_card_is_accessed_meanwhile(
+    alice, clock, cards, monkeypatch
+):
     def die_at_the_second_chunk(progress, stage):
         if progress:
             raise Paused
@@ -142,16 +146,16 @@ def test_a_cycle_that_is_cut_off_and_met_by_an_access_applies_once(alice, clock,
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_replay_gives_the_stored_stability_whatever_happens(alice, admin, clock, cards, seed):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     for _ in range(40):
-        clock.shift(timedelta(days=chance.choice([0, 0.3, 4])))
-        access(alice, *chance.choices(cards, k=chance.randint(0, 2)), days_ago=chance.choice([0, 0, 2, 30]))
+        clock.shift(timedelta(days=rng.choice([0, 0.3, 4])))
+        access(alice, *rng.choices(cards, k=rng.randint(0, 2)), days_ago=rng.choice([0, 0, 2, 30]))
         admin.patch(
-            "admin/reading/", {"initial_stability": chance.choice([3, 10]), "floor": chance.choice([1, 2.9])}
+            "admin/reading/", {"initial_stability": rng.choice([3, 10]), "floor": rng.choice([1, 2.9])}
         )
-        if chance.random() < 0.5:
+        if rng.random() < 0.5:
             alice.run("downscale")
-        if chance.random() < 0.2 and (latest := alice.reviews.order_by("at_ms").last()):
+        if rng.random() < 0.2 and (latest := alice.reviews.order_by("at_ms").last()):
             alice.post(f"reviews/{latest.pk}/undo/")
         stabilities(alice, cards)
     assert sum(each["downscaled"] for each in alice.get("cycles/")["results"]) > 0
@@ -193,7 +197,7 @@ def test_a_card_made_graded_starts_as_new_and_each_mode_keeps_its_own_memory(ali
     assert stabilities(alice, cards[:1]) == [10]
 
 
-def test_accesses_are_no_evidence_and_survive_an_export(alice, bob, cards, export):
+def test_accesses_are_left_out_of_statistics_and_fits_but_survive_an_export(alice, bob, cards, export):
     for days in (30, 20, 10):
         access(alice, *cards[:2], days_ago=days)
     assert alice.get("stats/calibration/")["n"] == alice.get("stats/retention/")["n"] == 0

@@ -9,7 +9,7 @@ from tests.support.learner import EASY, Learner
 
 
 def group_of(name, *learners, manager=None):
-    """Returns the route of its retention."""
+    """Create a group with these members, and return the API path of its retention setting."""
     group = Group.objects.create(name=name)
     for each in learners:
         group.memberships.create(user=each.user)
@@ -57,7 +57,9 @@ def rule(value, locked=False):
         ({"locked": True}, [rule(0.85, True)], rule(0.8, True), 0.93, 0.95, 0.8, "locked for this account"),
     ],
 )
-def test_the_value_in_force(alice, admin, client, site, groups, own, preset, deck, in_force, source):
+def test_the_retention_that_applies_follows_the_order_of_precedence(
+    alice, admin, client, site, groups, own, preset, deck, in_force, source
+):
     card = alice.new_card()
     for number, each in enumerate(groups):
         admin.patch(group_of(str(number), alice), each)

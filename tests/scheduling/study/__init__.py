@@ -1,0 +1,1 @@
+"""This package tests answering cards and undoing answers."""

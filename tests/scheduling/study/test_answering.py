@@ -50,7 +50,7 @@ def test_the_card_gets_the_interval_on_its_button_even_if_retention_changed_mean
     assert answered["review"]["desired_retention"] == 0.9
 
 
-def test_another_cards_offer_is_ignored(alice, admin):
+def test_another_cards_signed_next_states_are_ignored(alice, admin):
     borrowed = alice.card(alice.new_card())["offer"]
     admin.patch("admin/retention/", {"default": 0.7})
     assert alice.answer(alice.new_card(), EASY, offer=borrowed)["review"]["desired_retention"] == 0.7
@@ -169,7 +169,7 @@ def test_undo_is_exact_and_a_retry_cannot_bring_the_answer_back(alice, clock):
     assert Review.objects.filter(undone=True).count() == 2
 
 
-def test_an_answer_takes_the_same_queries_however_much_there_is(alice, clock):
+def test_the_query_count_of_an_answer_does_not_grow_with_the_collection(alice, clock):
     def queries():
         card = alice.new_card()
         with CaptureQueriesContext(connection) as captured:

@@ -1,4 +1,8 @@
-"""Random runs of what a learner does. Memory must always equal the replay of history, and undo be exact."""
+"""Runs random sequences of learner actions.
+
+After each action, every memory state must equal a replay of the card's history, and each undo must restore
+the earlier data exactly.
+"""
 
 import random
 from datetime import timedelta
@@ -7,7 +11,7 @@ import pytest
 from pytest import approx
 
 from core.models import Card, Deck, Note, ParameterSet, Preset
-from scheduling.card_state.columns import scheduler_for
+from scheduling.card_state.memory_columns import scheduler_for
 from scheduling.memory.models.fsrs6 import Fsrs6
 
 ZONES = ["Pacific/Kiritimati", "America/Los_Angeles", "Europe/Berlin", "Asia/Kolkata"]
@@ -27,7 +31,7 @@ def snapshot():
 
 
 def replayed(model: Fsrs6, card):
-    """Written apart from the product's replay, to be a second opinion."""
+    """Replay the card's history independently of the app's own replay code, as a cross-check."""
     memory = day = None
     for review in card.reviews.filter(undone=False).order_by("at_ms"):
         if review.get_kind_display() == "reset":
@@ -44,7 +48,7 @@ def replayed(model: Fsrs6, card):
 
 class Machine:
     def __init__(self, learner, clock, seed):
-        self.learner, self.clock, self.chance, self.undos = learner, clock, random.Random(seed), []
+        self.learner, self.clock, self.rng, self.undos = learner, clock, random.Random(seed), []
         self.notes = [learner.note(deck, "Cloze", Text=TEXTS[0])["id"] for deck in ("A", "A", "B")]
         learner.set_options(
             "A", bury_new=True, bury_reviews=True, leech_threshold=2, leech_suspends=seed % 2 == 0
@@ -58,12 +62,12 @@ class Machine:
         Deck.objects.filter(name="B").update(preset=other)
 
     def card(self):
-        return self.chance.choice(self.learner.search(""))
+        return self.rng.choice(self.learner.search(""))
 
     def answer(self):
         card, rating = (
             (self.learner.queue() or [self.learner.card(self.card())])[0],
-            self.chance.choice([1, 1, 2, 3, 3, 4]),
+            self.rng.choice([1, 1, 2, 3, 3, 4]),
         )
         review = self.learner.answer(card["id"], rating)["review"]
         assert (
@@ -73,38 +77,39 @@ class Machine:
         return f"reviews/{review['id']}/undo/"
 
     def edit(self):
-        edit = {"fields": {"Text": self.chance.choice(TEXTS)}, "tags": self.chance.choice([[], ["x"]])}
+        edit = {"fields": {"Text": self.rng.choice(TEXTS)}, "tags": self.rng.choice([[], ["x"]])}
         return (
             f"changes/{self.learner.patch(f'notes/{self.chance.choice(self.notes)}/', edit)['change']}/undo/"
         )
 
     def act(self):
-        action = self.chance.choice(
+        action = self.rng.choice(
             ["bury", "bury", "unbury", "suspend", "unsuspend", "reset", "set_due", "move", "flag"]
         )
-        deck = self.learner.deck(self.chance.choice("AB"))
+        deck = self.learner.deck(self.rng.choice("AB"))
         return f"changes/{self.learner.act(action, [self.card()], days='0-3', deck=deck, flag=2)['id']}/undo/"
 
     def wait(self):
         self.clock.shift(
-            self.chance.choice([timedelta(minutes=11), timedelta(days=1), timedelta(days=9, hours=7)])
+            self.rng.choice([timedelta(minutes=11), timedelta(days=1), timedelta(days=9, hours=7)])
         )
 
-    def fly(self):
+    def change_time_zone(self):
         self.learner.patch(
-            "settings/", {"timezone": self.chance.choice(ZONES), "rollover_hour": self.chance.randrange(24)}
+            "settings/", {"timezone": self.rng.choice(ZONES), "rollover_hour": self.rng.randrange(24)}
         )
 
     def undo(self):
-        for _ in range(min(len(self.undos), self.chance.randint(1, 4))):
+        for _ in range(min(len(self.undos), self.rng.randint(1, 4))):
             path, before = self.undos.pop()
             self.learner.post(path)
             assert snapshot() == before
 
     def step(self):
         before = snapshot()
-        [move] = self.chance.choices(
-            [self.answer, self.edit, self.act, self.wait, self.fly, self.undo], [10, 2, 4, 4, 1, 2]
+        [move] = self.rng.choices(
+            [self.answer, self.edit, self.act, self.wait, self.change_time_zone, self.undo],
+            [10, 2, 4, 4, 1, 2],
         )
         if path := move():
             self.undos.append((path, before))

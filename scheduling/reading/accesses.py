@@ -1,4 +1,4 @@
-"""Recording that reading cards were opened."""
+"""Records accesses. An access is the event that a learner opened a reading card."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,19 +11,20 @@ from core.models import Card, Deck, Review, User
 from core.vocabulary import ReviewKind
 from core.writes.writer import Writer, writing
 from scheduling.card_state import reading_state
-from scheduling.card_state.reading_strength import Access, strength_after
+from scheduling.card_state.reading_timeline import Access, state_after
 from scheduling.reading.rule import site_rule
 
 
-class Report(NamedTuple):
+class AccessReport(NamedTuple):
     card: int
     key: UUID
     at_ms: int | None = None
-    from_fading: bool = False  # It then counts against the day's few.
+    # An access from the Fading page counts towards that page's daily number of cards.
+    from_fading: bool = False
 
 
-def record_accesses(user: User, reports: Sequence[Report], *, now_ms: int) -> None:
-    """All or none. A key that is known changes nothing."""
+def record_accesses(user: User, reports: Sequence[AccessReport], *, now_ms: int) -> None:
+    """Save all of the accesses in one transaction. A report whose key is already stored is ignored."""
     with writing(user) as writer:
         known = Review.objects.owned_by(user).filter(key__in=[each.key for each in reports])
         known_keys = set(known.values_list("key", flat=True))
@@ -34,7 +35,7 @@ def record_accesses(user: User, reports: Sequence[Report], *, now_ms: int) -> No
         for report in fresh:
             _check(report, cards.get(report.card), now_ms)
         initial = site_rule().initial_stability
-        placed = _at_free_instants(
+        placed = _with_unique_times(
             [each._replace(at_ms=now_ms if each.at_ms is None else min(each.at_ms, now_ms)) for each in fresh]
         )
         writer.add_reviews(
@@ -56,10 +57,10 @@ def record_accesses(user: User, reports: Sequence[Report], *, now_ms: int) -> No
         accesses = defaultdict(list)
         for at_ms, report in placed:
             accesses[report.card].append(Access(at_ms, initial))
-        _strengthen(writer, cards, accesses)
+        _update_reading_states(writer, cards, accesses)
 
 
-def _check(report: Report, card: Card | None, now_ms: int) -> None:
+def _check(report: AccessReport, card: Card | None, now_ms: int) -> None:
     if card is None:
         raise Card.DoesNotExist
     if card.live_deck.mode != Deck.Mode.READING:
@@ -68,8 +69,11 @@ def _check(report: Report, card: Card | None, now_ms: int) -> None:
         raise InvalidInput("accesses", f"The time `at` of card {card.pk} is in the future.")
 
 
-def _at_free_instants(reports: list[Report]) -> list[tuple[int, Report]]:
-    """Oldest first. No two rows of a card share a millisecond."""
+def _with_unique_times(reports: list[AccessReport]) -> list[tuple[int, AccessReport]]:
+    """Return each report with its time, oldest first.
+
+    A time is advanced by milliseconds until no other review of the same card has it.
+    """
     wanted = sorted((each.at_ms or 0, each) for each in reports)
     rows = Review.objects.filter(
         card__in={each.card for each in reports}, at_ms__gte=wanted[0][0] if wanted else 0
@@ -83,12 +87,16 @@ def _at_free_instants(reports: list[Report]) -> list[tuple[int, Report]]:
     return sorted(placed)
 
 
-def _strengthen(writer: Writer, cards: dict[int, Card], accesses: dict[int, list[Access]]) -> None:
-    """Accesses that come after all that has changed a card carry it on. Any other card is replayed."""
-    cycles, carried_on = reading_state.cycles_of(writer.user), {}
+def _update_reading_states(writer: Writer, cards: dict[int, Card], accesses: dict[int, list[Access]]) -> None:
+    """Update the reading state of each card for its new accesses.
+
+    If the accesses are later than the card's last access and last downscale, they are applied to the stored
+    state. Otherwise the card's whole history is replayed.
+    """
+    cycles, updated = reading_state.cycles_of(writer.user), {}
     for pk, own in accesses.items():
-        before = reading_state.strength_of(cards[pk])
+        before = reading_state.reading_state_of(cards[pk])
         if before and own[0].at_ms > max(before.accessed_ms, before.downscaled_ms):
-            carried_on[pk] = strength_after(before, own, cycles)
-    reading_state.save_strengths(writer, carried_on)
-    reading_state.replay_reading_cards(writer, [pk for pk in accesses if pk not in carried_on])
+            updated[pk] = state_after(before, own, cycles)
+    reading_state.save_reading_states(writer, updated)
+    reading_state.replay_reading_cards(writer, [pk for pk in accesses if pk not in updated])

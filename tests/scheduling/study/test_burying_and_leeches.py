@@ -55,7 +55,7 @@ def test_a_card_is_a_leech_at_the_threshold_and_every_half_threshold(alice, laps
 
 
 @pytest.mark.parametrize("tags", [["x"], ["x", "Leech"]])
-def test_undo_takes_back_what_a_leech_got(alice, tags):
+def test_undo_reverses_the_leech_tag_and_suspension(alice, tags):
     alice.answer(card := alice.new_card(tags=tags), EASY)
     alice.set_options(leech_threshold=1, leech_suspends=True)
     reply = alice.answer(card, AGAIN)

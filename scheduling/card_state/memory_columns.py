@@ -1,10 +1,10 @@
-"""Between a card's stored columns and its memory trace; and which weights apply to it."""
+"""Converts between a card's database columns and its memory state, and finds the weights for a card."""
 
 from typing import Any
 
 from core.models import Card, ParameterSet, Preset, User
 from core.vocabulary import SchedulerName
-from scheduling.card_state.reading_state import strength_of
+from scheduling.card_state.reading_state import reading_state_of
 from scheduling.memory.curves import Correction
 from scheduling.memory.models.fsrs import Memory
 from scheduling.memory.models.fsrs6 import Fsrs6
@@ -17,7 +17,10 @@ _STATE_VERSION = 1
 
 
 def parameters_in_force(user: User, preset: Preset) -> ParameterSet | None:
-    """None means the defaults. Imported weights serve until the learner has a set of their own."""
+    """Return the parameter set for the preset's cards, or None for the default weights.
+
+    Imported weights are used only until the learner has an active set of their own.
+    """
     return preset.pinned_parameters or user.active_parameters or preset.imported_parameters
 
 
@@ -48,7 +51,10 @@ def from_columns(columns: MemoryColumns) -> MemoryState | None:
 
 
 def to_columns(scheduler: Scheduler, state: MemoryState | None) -> MemoryColumns:
-    """Stability and difficulty are those of the model that schedules."""
+    """Return the values of `Card.MEMORY_FIELDS` for a memory state.
+
+    The stability and difficulty columns hold the values of the model that schedules the card.
+    """
     if state is None:
         return None, None, None, None, None
     memory, at_ms, day, fsrs7, correction = state = scheduler.with_matching_fsrs7_state(state)
@@ -63,12 +69,13 @@ def to_columns(scheduler: Scheduler, state: MemoryState | None) -> MemoryColumns
     if scheduler.counts_whole_days:
         return *memory, at_ms, day, stored
     blend = scheduler.blend(state)
+    # `scheduling.card_state.recall_sql` reads these numbers by position.
     stored["curve"] = [
         blend.rate,
         blend.decay,
         *blend.fsrs7,
         *blend.correction,
-    ]  # For `scheduling.card_state.recall_sql`.
+    ]
     difficulty = fsrs7.difficulty if scheduler.name == SchedulerName.FSRS_7 else memory.difficulty
     return blend.days_until(0.9), difficulty, at_ms, day, stored
 
@@ -80,6 +87,7 @@ def memory_state_of(card: Card) -> MemoryState | None:
 
 
 def start_of(card: Card) -> MemoryState | None:
+    """Return the memory state from which a replay of the card's history starts, if the card has one."""
     return from_columns((card.start_stability, card.start_difficulty, card.start_ms, card.start_day, None))
 
 
@@ -92,9 +100,12 @@ def set_start(card: Card, state: MemoryState | None) -> None:
 
 
 def retrievability(user: User, card: Card, now_ms: int) -> float | None:
-    """Recall at this very moment, for display. FSRS-6 schedules by whole study days."""
-    if strength := strength_of(card):
-        return strength.recall(now_ms)
+    """Return the card's recall probability at `now_ms` for display, or None if it has no memory state.
+
+    This uses the exact elapsed time, although FSRS-6 schedules by whole study days.
+    """
+    if reading := reading_state_of(card):
+        return reading.recall(now_ms)
     if (state := memory_state_of(card)) is None:
         return None
     return float(scheduler_for(user, card.live_deck.preset).recall(state, state.exact_elapsed_days(now_ms)))

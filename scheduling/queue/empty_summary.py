@@ -1,4 +1,4 @@
-"""What to tell a learner whose queue is empty."""
+"""Summarises today's study and the next due cards for a learner whose queue is empty."""
 
 from dataclasses import dataclass
 
@@ -12,19 +12,19 @@ from scheduling.queue.due import DueFilter
 
 
 @dataclass(frozen=True)
-class Finish:
+class EmptyQueueSummary:
     answers: int
     passed: int
     duration_ms: int
     new_over_limit: int
     reviews_over_limit: int
     buried: int
-    next_due_ms: int | None  # A learning step later today.
+    next_due_ms: int | None  # This is when the next learning step is due later today, if there is one.
     next_due_day: Day | None
     today: Day
 
 
-def finish_of(user: User, deck_ids: list[int], now_ms: int) -> Finish:
+def empty_queue_summary(user: User, deck_ids: list[int], now_ms: int) -> EmptyQueueSummary:
     due_filter = DueFilter.of(user, now_ms)
     answers = (
         Review.objects.owned_by(user).answers().filter(study_day=due_filter.today, card__deck__in=deck_ids)
@@ -52,4 +52,6 @@ def finish_of(user: User, deck_ids: list[int], now_ms: int) -> Finish:
     buried = Card.objects.live().filter(
         deck__in=deck_ids, suspended=False, buried_until_day__gt=due_filter.today
     )
-    return Finish(**done, **left, buried=buried.count(), next_due_day=next_day, today=due_filter.today)
+    return EmptyQueueSummary(
+        **done, **left, buried=buried.count(), next_due_day=next_day, today=due_filter.today
+    )

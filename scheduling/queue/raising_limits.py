@@ -1,11 +1,16 @@
+"""Lets a learner study more cards today than the daily limits allow."""
+
 from core.models import User
 from core.writes.writer import writing
 from scheduling.learner_settings import LearnerSettings
 from scheduling.queue.tree import chosen_node, deck_tree
 
 
-def extend_today(user: User, deck_id: int | None, *, new: int, reviews: int, now_ms: int) -> None:
-    """Make room for that many more cards in every limit that stands in their way, until the rollover."""
+def raise_todays_limits(user: User, deck_id: int | None, *, new: int, reviews: int, now_ms: int) -> None:
+    """Raise the limits of the deck, its parents and its subdecks for today, to allow this many more cards.
+
+    If `deck_id` is None, the limits of all decks are raised.
+    """
     with writing(user) as writer:
         today = writer.user.calendar.day_of(now_ms)
         nodes = deck_tree(LearnerSettings(writer.user), today)
