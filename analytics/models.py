@@ -4,7 +4,7 @@ from core.models import User
 
 
 class Comparison(models.Model):
-    """How each memory model did on one learner's history. Can be made again."""
+    """Stores how well each memory model predicted one learner's history. The scores can be recomputed."""
 
     learner = models.OneToOneField(User, models.CASCADE, related_name="+")
     made_ms = models.BigIntegerField()

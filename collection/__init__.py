@@ -1,0 +1,1 @@
+"""Edits, browses, imports and exports a learner's decks, notes and cards."""

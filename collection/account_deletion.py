@@ -1,4 +1,4 @@
-"""Deleting an account: it closes at once, and a job then erases all that it owns."""
+"""Deletes an account. The account is closed immediately, and a background job then erases its data."""
 
 import time
 from typing import Any
@@ -31,7 +31,8 @@ from core.writes.chunks import Chunks
 from core.writes.writer import Writer, writing
 from scheduling.models import ContextRecord
 
-# Each before what it refers to. Whatever else refers to the user is small, and goes with them.
+# Each table is listed before the tables that it refers to. The user's rows in other tables are few, and are
+# deleted together with the user.
 _LARGE_TABLES: tuple[Any, ...] = (
     SiblingBurial,
     Review,
@@ -63,7 +64,7 @@ def _close(writer: Writer, user: User) -> None:
 
 
 def erase_account(run: JobRun) -> dict[str, Any]:
-    """The job's own row goes too, with the user."""
+    """Erase all of the user's data and then the user, which also deletes this job's row."""
     user, chunks = run.user, Chunks(run.user)
     if "digests" not in run.job.checkpoint:
         digests = MediaFile.objects.owned_by(user).values_list("digest", flat=True)

@@ -1,4 +1,4 @@
-"""A simulated collection with its history, for the demo. No person gave these answers."""
+"""Generates a collection with a simulated review history for the demo. No person gave these answers."""
 
 from dataclasses import replace
 from random import Random
@@ -18,7 +18,8 @@ from scheduling.memory.models.fsrs6 import Fsrs6
 DAYS, DESIRED_RETENTION = 300, 0.9
 READING_DECK = "Simulated reading"
 
-# Keeps new cards longer than the defaults expect, and gains less from each review.
+# The simulated learner remembers new cards longer than the default weights predict, but gains less stability
+# from each review.
 _TRUE_MEMORY = Fsrs6((0.6, 2.0, 4.5, 12.0, *Fsrs6().w[4:8], 1.55, *Fsrs6().w[9:20], 0.25))
 _TOPICS: dict[str, list[tuple[str, object]]] = {
     "Squares": [(f"{n}²", n * n) for n in range(11, 211)],
@@ -38,16 +39,14 @@ _NOTE_TYPE = NoteTypeRecord(
 
 
 def simulated_collection(calendar: StudyCalendar, today: Day, seed: int = 1) -> Source:
-    chance = Random(seed)
-    study_days = [day for day in range(today - DAYS, today) if chance.random() < 0.9 or day >= today - 9]
-    starts = {
-        day: calendar.start_ms(day) + chance.choice([4, 4, 9, 15, 15]) * 3_600_000 for day in study_days
-    }
+    rng = Random(seed)
+    study_days = [day for day in range(today - DAYS, today) if rng.random() < 0.9 or day >= today - 9]
+    starts = {day: calendar.start_ms(day) + rng.choice([4, 4, 9, 15, 15]) * 3_600_000 for day in study_days}
     notes = []
     for topic, facts in _TOPICS.items():
         for front, back in facts:
             card = _studied_card(
-                chance, starts, today, weakness=chance.lognormvariate(0.7 * (topic == _HARDER_TOPIC), 0.5)
+                rng, starts, today, forgetting_speed=rng.lognormvariate(0.7 * (topic == _HARDER_TOPIC), 0.5)
             )
             notes.append((front, back, [topic.lower()], replace(card, deck=f"Simulated::{topic}")))
     for n in range(2, 42):
@@ -74,19 +73,23 @@ def simulated_collection(calendar: StudyCalendar, today: Day, seed: int = 1) -> 
     )
 
 
-def _studied_card(chance: Random, starts: dict[Day, int], today: Day, *, weakness: float) -> CardRecord:
-    """The defaults schedule it. The true memory, `weakness` times as short, decides each outcome."""
-    scheduler, day = Fsrs6(), chance.choice(list(starts))
-    rating = chance.choices(list(Rating), [25, 10, 55, 10])[0]
+def _studied_card(rng: Random, starts: dict[Day, int], today: Day, *, forgetting_speed: float) -> CardRecord:
+    """Simulate the review history of one card.
+
+    The default FSRS-6 weights schedule the card, and `_TRUE_MEMORY` determines whether it is recalled. The
+    card is forgotten `weakness` times as fast as that model predicts.
+    """
+    scheduler, day = Fsrs6(), rng.choice(list(starts))
+    rating = rng.choices(list(Rating), [25, 10, 55, 10])[0]
     real, assumed = _TRUE_MEMORY.first_memory(rating), scheduler.first_memory(rating)
     reviews: list[ReviewRecord] = []
     phase, waited_s, lapses = Phase.NEW, 0, 0
     while True:
-        at_ms = starts[day] + chance.randrange(900_000)
+        at_ms = starts[day] + rng.randrange(900_000)
         if rating == Rating.AGAIN:
             reviews.append(
                 ReviewRecord(
-                    at_ms, ReviewKind.ANSWER, rating, chance.randint(6000, 20_000), phase, waited_s, 600
+                    at_ms, ReviewKind.ANSWER, rating, rng.randint(6000, 20_000), phase, waited_s, 600
                 )
             )
             lapses += phase == Phase.REVIEW
@@ -96,10 +99,8 @@ def _studied_card(chance: Random, starts: dict[Day, int], today: Day, *, weaknes
                 _TRUE_MEMORY.next_memory(real, rating, 0),
                 scheduler.next_memory(assumed, rating, 0),
             )
-        interval = max(
-            1, round(scheduler.days_until(assumed, DESIRED_RETENTION) * chance.uniform(0.85, 1.15))
-        )
-        took_ms = round(chance.lognormvariate(8.5, 0.4) * weakness**0.3)
+        interval = max(1, round(scheduler.days_until(assumed, DESIRED_RETENTION) * rng.uniform(0.85, 1.15)))
+        took_ms = round(rng.lognormvariate(8.5, 0.4) * forgetting_speed**0.3)
         reviews.append(
             ReviewRecord(at_ms, ReviewKind.ANSWER, rating, took_ms, phase, waited_s, interval * DAY_S)
         )
@@ -113,8 +114,8 @@ def _studied_card(chance: Random, starts: dict[Day, int], today: Day, *, weaknes
                 ),
             )
         elapsed, day, phase, waited_s = next_day - day, next_day, Phase.REVIEW, interval * DAY_S
-        recalled = chance.random() < _TRUE_MEMORY.recall(real, elapsed * weakness)
-        rating = chance.choices(list(Rating)[1:], [14, 76, 10])[0] if recalled else Rating.AGAIN
+        recalled = rng.random() < _TRUE_MEMORY.recall(real, elapsed * forgetting_speed)
+        rating = rng.choices(list(Rating)[1:], [14, 76, 10])[0] if recalled else Rating.AGAIN
         real, assumed = (
             _TRUE_MEMORY.next_memory(real, rating, elapsed),
             scheduler.next_memory(assumed, rating, elapsed),

@@ -1,4 +1,4 @@
-"""Django's admin, for users and groups only: nobody's cards can be read or answered here."""
+"""Configures Django's admin for users and groups only. It gives no access to anyone's cards."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -51,7 +51,8 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
         return super().has_change_permission(request, obj) and not (obj and obj.is_leaving)
 
     def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
-        return False  # The confirmation page would list all their notes. Deactivate them instead.
+        # Django's confirmation page would list all of the user's notes. Admins deactivate users instead.
+        return False
 
 
 @admin.register(Group)

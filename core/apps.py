@@ -3,4 +3,4 @@ from django.apps import AppConfig
 
 class CoreConfig(AppConfig):
     name = "core"
-    verbose_name = "People"  # As Django's admin heads its list.
+    verbose_name = "People"  # Django's admin shows this as the heading of the app's models.

@@ -1,4 +1,7 @@
-"""Terms that every layer shares, the pure ones included. The numbers are stored: never change them."""
+"""The enums and value types that all layers share, including the layers that do not use Django.
+
+The enum values are stored in the database and must never change.
+"""
 
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
@@ -21,7 +24,7 @@ class Phase(IntEnum):
 
 
 class ReviewKind(IntEnum):
-    ANSWER = 0  # The only kind that is evidence about memory.
+    ANSWER = 0  # This is the only kind that the memory models treat as evidence.
     PRACTICE = 1
     ACCESS = 2
     RESET = 3
@@ -52,12 +55,16 @@ class SchedulerName(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Schedule:
-    """When a card comes next. A new card has no due; any other has a day or an instant, never both."""
+    """When a card is next due.
+
+    A new card has no due time. Any other card has either `due_day` or `due_ms`, but never both.
+    """
 
     phase: Phase = Phase.NEW
     due_day: Day | None = None
     due_ms: int | None = None
-    steps_left: int = 0  # Counted from the end, so that it survives a change of steps.
+    # Steps are counted from the end, so that the value stays valid when the preset's steps change.
+    steps_left: int = 0
     interval_days: int = 0
     reps: int = 0
     lapses: int = 0

@@ -1,4 +1,4 @@
-"""Settings come from the environment; docs/deployment.md lists them."""
+"""Django settings, which are read from the environment variables that docs/deployment.md lists."""
 
 from datetime import timedelta
 from pathlib import Path
@@ -16,7 +16,8 @@ django_stubs_ext.monkeypatch()
 env = environ.Env()
 
 _PACKAGE = Path(__file__).resolve().parent
-_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent  # A wheel, or a checkout.
+# Templates and static files are inside the package in a wheel, and next to it in a source checkout.
+_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DATA_DIR = data_folder("SRSWEB_DATA_DIR")
 SECRET_KEY = env.str("SRSWEB_SECRET_KEY", open_data_folder(DATA_DIR))
@@ -28,16 +29,19 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("SRSWEB_ALLOWED_HO
 if BASE_URL:
     ALLOWED_HOSTS.append(urlsplit(BASE_URL).hostname)
     CSRF_TRUSTED_ORIGINS = [BASE_URL]
-BEHIND_PROXY = BASE_URL.startswith("https:")  # We speak no TLS ourselves.
+# srsweb does not serve TLS itself, so an https address implies a reverse proxy.
+BEHIND_PROXY = BASE_URL.startswith("https:")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = BEHIND_PROXY
-SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if BEHIND_PROXY else None  # Needs HTTPS.
+# Browsers honour this header only over HTTPS.
+SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if BEHIND_PROXY else None
 if BEHIND_PROXY:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_HOST, SECURE_REDIRECT_EXEMPT = urlsplit(BASE_URL).netloc, ["^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 86_400
-    # HSTS for subdomains and the browsers' preload list would bind hosts that are not ours.
+    # These checks ask for HSTS on subdomains and for HSTS preloading, which would affect other sites.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
-SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "srsweb_session", "srsweb_csrf"  # Cookies ignore the port.
+# Cookies are shared between all ports of a host, so Django's default names could clash with another app.
+SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "srsweb_session", "srsweb_csrf"
 SESSION_COOKIE_AGE = 180 * 86_400
 
 INSTALLED_APPS = [
@@ -104,29 +108,31 @@ DATABASES: dict[str, dict[str, Any]] = {
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "srsweb.sqlite3"}
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
-# A pooler such as PgBouncer may send the next statement to a connection that does not know the cursor.
+# A connection pooler such as PgBouncer may send the next statement to a connection without the cursor.
 DATABASES["default"]["DISABLE_SERVER_SIDE_CURSORS"] = True
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
-        # A transaction that begins as a reader fails at once if it has to wait to become the writer.
+        # Transactions take the write lock at the start. One that began by reading would fail immediately,
+        # instead of waiting, if the lock were taken when it first wrote.
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
         "init_command": (
             "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000;"
             "PRAGMA synchronous=FULL;"  # An acknowledged answer must survive a power cut.
-            "PRAGMA temp_store=MEMORY"  # Else each INSERT of many rows writes a journal of its own to disk.
+            # Without this, each INSERT of many rows writes its own temporary journal to disk.
+            "PRAGMA temp_store=MEMORY"
         ),
     }
 
 BACKUP_DIR = Path(env.str("SRSWEB_BACKUP_DIR", "") or DATA_DIR / "backups").expanduser().resolve()
-# A PostgreSQL server usually has backups of its own.
+# Nightly backups are off by default on PostgreSQL, because such a server usually has its own backups.
 NIGHTLY_BACKUPS = whole_number(
     "SRSWEB_NIGHTLY_BACKUPS", 7 if "sqlite" in DATABASES["default"]["ENGINE"] else 0
 )
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
-WHITENOISE_USE_FINDERS = True  # So that no installation needs `collectstatic`.
+WHITENOISE_USE_FINDERS = True  # With this, no installation needs to run `collectstatic`.
 WHITENOISE_AUTOREFRESH = DEBUG
 MEDIA_ROOT = DATA_DIR / "files"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20
@@ -142,19 +148,21 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "decks"
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=10)
-AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]  # A whole school may share one address.
+# A lockout applies to a username at an address, because a whole school may share one IP address.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_USERNAME_CALLABLE = "core.accounts.services.attempted_username"
 AXES_CLIENT_IP_CALLABLE = "core.accounts.services.client_address"
 AXES_RESET_ON_SUCCESS = True
 AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
 AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = False
-AXES_SENSITIVE_PARAMETERS = ["username"]  # People type passwords there. The address is logged.
+# Usernames are masked in logs because people type passwords there by mistake. IP addresses are logged.
+AXES_SENSITIVE_PARAMETERS = ["username"]
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
-        # The hash of nothing: Plotly adds an empty <style> and fills it by script.
+        # This is the hash of the empty string. Plotly adds an empty <style> and fills it by script.
         "style-src": [SELF, "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"],
         "img-src": [SELF, "data:"],
         "object-src": [NONE],
@@ -195,12 +203,15 @@ SPECTACULAR_SETTINGS = {
 
 EMBEDDED_BROKER = not env.str("CELERY_BROKER_URL", "")
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"
-# A process that is forked while another thread polls SQLite can inherit its lock, and hang.
+# The embedded broker uses threads, because a process that is forked while another thread polls SQLite can
+# inherit that thread's lock and hang.
 CELERY_WORKER_POOL = "threads" if EMBEDDED_BROKER else "prefork"
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_TASK_PUBLISH_RETRY = False  # A request must not wait for the broker; the sweeper sends again.
+# A request must not wait for the broker. The `sweep_jobs` task resends jobs that could not be sent.
+CELERY_TASK_PUBLISH_RETRY = False
 CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0}
-if CELERY_BROKER_URL.startswith("redis"):  # Its client would wait for ever on a host that has gone.
+# Without timeouts, the Redis client would wait for ever for an unreachable host.
+if CELERY_BROKER_URL.startswith("redis"):
     CELERY_BROKER_TRANSPORT_OPTIONS |= {"socket_connect_timeout": 2, "socket_timeout": 5}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 # RabbitMQ closes the channel of a worker that has been too busy to begin a message for 30 minutes.
@@ -221,7 +232,8 @@ CELERY_BEAT_SCHEDULE = {
     "tidy": {"task": "srsweb.tasks.tidy", "schedule": 3600, "options": {"expires": 3600}},
 }
 
-# Jobs are named here so that a lower layer can start a higher one's, and the web process imports none.
+# Job functions are listed by import path, so that a lower layer can start a higher layer's job and the web
+# process does not have to import them.
 JOB_KINDS: dict[str, dict[str, Any]] = {
     # An import that stops discards its upload.
     "import": {"run": "collection.importing.jobs.import_file", "lane": "collection", "can_retry": False},
@@ -251,9 +263,9 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": log_level("SRSWEB_LOG_LEVEL")},
     "loggers": {
         "django.request": {"level": "ERROR"},
-        "axes": {"level": "WARNING"},  # Below that it would log login links.
+        "axes": {"level": "WARNING"},  # At a lower level, django-axes would log secret login links.
         "waitress.queue": {"level": "ERROR"},
-        # These would announce every sweep.
+        # At a lower level, these loggers would report every run of `sweep_jobs`.
         **{f"celery.{name}": {"level": "WARNING"} for name in ("app.trace", "beat", "worker.strategy")},
     },
 }

@@ -11,7 +11,7 @@ from collection.importing.uploads import discard_abandoned_uploads
 from core.accounts import links
 from core.domain.days import now_ms
 from core.feed.expiry import expire_tombstones
-from core.jobs.queueing import forget_old_jobs
+from core.jobs.queueing import delete_old_jobs
 from core.models import Job
 from srsweb import broker
 from srsweb.datafolder import delete_temporary_files
@@ -24,8 +24,8 @@ def tidy() -> None:
     discard_abandoned_uploads(yesterday)
     delete_temporary_files(settings.DATA_DIR, before=yesterday)
     discard_exports(Job.objects.filter(finished_at__lt=yesterday))
-    forget_old_jobs(timezone.now())
-    links.forget_expired()
+    delete_old_jobs(timezone.now())
+    links.delete_expired()
     purge(now_ms())
     expire_tombstones(timezone.now())
     if settings.EMBEDDED_BROKER:

@@ -1,4 +1,7 @@
-"""A learner's answers as arrays. Reading a million rows takes seconds, so each web process keeps a copy."""
+"""Loads a learner's answers as arrays.
+
+Reading a million rows takes seconds, so each web process caches them.
+"""
 
 from typing import Any, NamedTuple
 
@@ -12,14 +15,14 @@ from core.search.sql import id_in
 from scheduling.card_state.history_arrays import integer_columns
 from scheduling.memory.history import Floats, Ints
 
-_MAX_CACHED_ANSWERS = 1_500_000  # Each takes 88 bytes.
+_MAX_CACHED_ANSWERS = 1_500_000  # Each answer takes 88 bytes.
 
 
 class Answers(NamedTuple):
-    """Parallel arrays. A card's rows stand together, oldest first. Floats are NaN where not known."""
+    """A learner's answers as parallel arrays, sorted by card and then by time. Unknown floats are NaN."""
 
     review_id: Ints
-    card: Ints  # Its source id, which never changes.
+    card: Ints  # This is the card's source id, which never changes.
     at_ms: Ints
     day: Ints
     rating: Ints
@@ -38,11 +41,14 @@ class Answers(NamedTuple):
         return self.select(np.lexsort((self.at_ms, self.card)))
 
     def joined(self, other: "Answers") -> "Answers":
-        """Without sorting everything again. At the same instant, the other's row comes second."""
+        """Merge two sorted sets of answers without sorting them again.
+
+        If two rows have the same card and time, the row from `other` comes second.
+        """
         if not len(other.card):
             return self
         low, high = (np.searchsorted(self.card, other.card, side) for side in ("left", "right"))
-        while (is_open := low < high).any():  # Bisects each card's instants.
+        while (is_open := low < high).any():  # This is a binary search by time within each card's rows.
             middle = (low + high) // 2
             is_earlier = is_open & (self.at_ms.take(middle, mode="clip") <= other.at_ms)
             low, high = np.where(is_earlier, middle + 1, low), np.where(is_earlier, high, middle)
@@ -71,7 +77,7 @@ cache = _AnswerCache(_MAX_CACHED_ANSWERS)
 
 
 def answers_of(user: User) -> Answers:
-    """The arrays are shared between requests, so they are read-only."""
+    """Return the user's answers. The arrays are read-only because requests share them."""
     answers = cache.get(user)
     for column in answers:
         column.flags.writeable = False
@@ -79,13 +85,15 @@ def answers_of(user: User) -> Answers:
 
 
 def _read(reviews: QuerySet[Review]) -> Answers:
-    whole = ("pk", "card", "at_ms", "study_day", "rating", "phase_before", "duration_ms")
-    optional = ("predicted", "interval_before_s", "ahead", "desired_retention")
-    # Floats hold all of these exactly, unlike source ids.
-    rows: Any = reviews.values_list(*whole, *optional).iterator(chunk_size=20_000)
+    integer_fields = ("pk", "card", "at_ms", "study_day", "rating", "phase_before", "duration_ms")
+    float_fields = ("predicted", "interval_before_s", "ahead", "desired_retention")
+    # A float represents each of these columns exactly. Source ids may be too large for that, so they are read
+    # separately.
+    rows: Any = reviews.values_list(*integer_fields, *float_fields).iterator(chunk_size=20_000)
     table = np.fromiter(rows, np.dtype((float, len(Answers._fields)))).T
-    found = Answers(*table[: len(whole)].astype(np.int64), *table[len(whole) :])
+    found = Answers(*table[: len(integer_fields)].astype(np.int64), *table[len(integer_fields) :])
     cards = Card.objects.filter(id_in("pk", np.unique(found.card).tolist())).order_by("pk")
     ids, source_ids = integer_columns(cards.values_list("pk", "source_id"))
-    found = found.select(np.isin(found.card, ids))  # An import may be being undone.
+    # Some cards may have been deleted since the first query, if an import is being undone.
+    found = found.select(np.isin(found.card, ids))
     return found._replace(card=source_ids[np.searchsorted(ids, found.card)]).sorted()

@@ -44,10 +44,10 @@ class CardViewSet(viewsets.GenericViewSet[Card]):
             DisplayContext(LearnerSettings(user_of(request)), now_ms()),
         )
         keys = sort_keys(query["order"], viewer.settings.user, viewer.now_ms) if "order" in query else ["pk"]
-        # Ids first: sorting whole rows with their notes would be several times slower.
+        # Only the ids are sorted, because sorting whole rows with their notes is several times slower.
         matches = find_cards(viewer.settings.user, query["q"], viewer.now_ms).order_by(*keys)
         found_ids: Any = matches.values_list("pk", flat=True)
-        # Counting apart would run the search twice.
+        # A search's ids are read into a list, because the paginator's count query would run the search again.
         ids = self.paginate_queryset(list(found_ids) if query["q"] else found_ids) or []
         found = (
             Card.objects.among_the_many_of(viewer.settings.user.pk).live().with_shared_content().in_bulk(ids)

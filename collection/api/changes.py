@@ -1,4 +1,4 @@
-"""Actions on any number of cards, and undoing them."""
+"""The API endpoints that apply an action to any number of cards, and that list and undo changes."""
 
 from collections.abc import Callable
 from typing import Any
@@ -23,7 +23,7 @@ from scheduling.actions import rescheduling, suspending
 from scheduling.card_state.searching import find_cards
 from scheduling.undo.changes import undo_change
 
-# Each action with the field that it needs.
+# This maps each action to its function and to the request field that it requires, if any.
 _ACTIONS: dict[str, tuple[Callable[..., Change], str | None]] = {
     "suspend": (suspending.suspend, None),
     "unsuspend": (suspending.unsuspend, None),

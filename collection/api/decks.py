@@ -63,12 +63,12 @@ class DeckViewSet(viewsets.GenericViewSet[Any]):
         return self.get_paginated_response(DeckSerializer(page, many=True).data)
 
     def retrieve(self, request: Request, pk: str) -> Response:
-        return Response(self._shown(int(pk)))
+        return Response(self._serialized_deck(int(pk)))
 
     @extend_schema(request=NewDeckSerializer)
     def create(self, request: Request) -> Response:
         deck = create_deck(user_of(request), **validated(NewDeckSerializer, request.data))
-        return Response(self._shown(deck.pk), status.HTTP_201_CREATED)
+        return Response(self._serialized_deck(deck.pk), status.HTTP_201_CREATED)
 
     @extend_schema(request=DeckChangeSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:
@@ -76,7 +76,7 @@ class DeckViewSet(viewsets.GenericViewSet[Any]):
         user, data = user_of(request), validated(DeckChangeSerializer, request.data, partial=True)
         if "preset" in data:
             data["preset"] = Preset.objects.owned_by(user).get(pk=data["preset"])
-        return Response(self._shown(change_deck(user, int(pk), **data).pk))
+        return Response(self._serialized_deck(change_deck(user, int(pk), **data).pk))
 
     @extend_schema(responses={200: ChangeSerializer})
     def destroy(self, request: Request, pk: str) -> Response:
@@ -88,10 +88,11 @@ class DeckViewSet(viewsets.GenericViewSet[Any]):
     def sample(self, request: Request) -> Response:
         """Add the sample deck."""
         return Response(
-            self._shown(add_sample_deck(user_of(request), now_ms=now_ms()).pk), status.HTTP_201_CREATED
+            self._serialized_deck(add_sample_deck(user_of(request), now_ms=now_ms()).pk),
+            status.HTTP_201_CREATED,
         )
 
-    def _shown(self, deck_id: int) -> Any:
+    def _serialized_deck(self, deck_id: int) -> Any:
         for summary in deck_summaries(user_of(self.request), now_ms()):
             if summary.deck.pk == deck_id:
                 return DeckSerializer(summary).data

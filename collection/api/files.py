@@ -1,4 +1,4 @@
-"""Imports and exports. Each is a job, to be watched at `jobs/ID/`."""
+"""The API endpoints for imports and exports. Each runs as a job, whose progress is at `jobs/ID/`."""
 
 from typing import Any
 

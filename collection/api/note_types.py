@@ -17,7 +17,7 @@ from core.vocabulary import NoteKind
 from core.web.requests import user_of
 
 
-def _source() -> serializers.CharField:
+def _source_code_field() -> serializers.CharField:
     return serializers.CharField(
         required=False, allow_blank=True, trim_whitespace=False, max_length=2_000_000
     )
@@ -36,8 +36,8 @@ class NoteFieldSerializer(PartSerializer):
 
 
 class CardTemplateSerializer(PartSerializer):
-    question = _source()
-    answer = _source()
+    question = _source_code_field()
+    answer = _source_code_field()
 
 
 class DesignSerializer(serializers.Serializer[Any]):
@@ -50,7 +50,7 @@ class DesignSerializer(serializers.Serializer[Any]):
             "templates": CardTemplateSerializer(
                 many=True, required=False, help_text="Likewise, with its cards."
             ),
-            "css": _source(),
+            "css": _source_code_field(),
             "sort_field": serializers.IntegerField(required=False, min_value=0),
         }
 

@@ -30,7 +30,8 @@ def tag_list(**options: Any) -> serializers.ListField:
 
 class NoteSerializer(serializers.Serializer[Note]):
     def get_fields(self) -> dict[str, Any]:
-        # Declared here, since `fields` as an attribute is DRF's own.
+        # The fields are declared in this method because one is named `fields`, an attribute that DRF
+        # reserves.
         return {
             "id": serializers.IntegerField(),
             "guid": serializers.CharField(),

@@ -1,0 +1,1 @@
+"""Provides the sort orders and the tag list of the card browser."""

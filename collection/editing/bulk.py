@@ -1,4 +1,4 @@
-"""Flagging, moving, tagging and deleting any number of cards. Each is one change, and can be undone."""
+"""Flags, moves, tags and deletes any number of cards. Each action is recorded as one undoable change."""
 
 from collections.abc import Callable, Sequence
 
@@ -28,27 +28,30 @@ def move(recorder: Recorder, card_ids: Sequence[int], deck: Deck) -> Change:
 
 
 def make_graded(recorder: Recorder, card_ids: Sequence[int]) -> Change:
-    """Reading cards go to a graded subdeck of their own deck. Their accesses are no evidence there."""
+    """Move each reading card to a graded subdeck of its current deck.
+
+    The card's earlier accesses do not count towards its memory state there.
+    """
 
     def work(writer: Writer, cards: list[Card]) -> int:
         return sum(
             _move(
                 recorder,
                 writer,
-                [card for card in cards if card.live_deck == home],
-                _graded_below(writer, home),
+                [card for card in cards if card.live_deck == reading_deck],
+                _graded_subdeck(writer, reading_deck),
             )
-            for home in {card.live_deck for card in cards}
+            for reading_deck in {card.live_deck for card in cards}
         )
 
     cards = Card.objects.live().filter(deck__mode=Deck.Mode.READING).select_related("deck")
     return recorder.finish("Made %s graded", recorder.in_chunks(cards, card_ids, work))
 
 
-def _graded_below(writer: Writer, home: Deck) -> Deck:
-    name = f"{home}::Graded"
+def _graded_subdeck(writer: Writer, reading_deck: Deck) -> Deck:
+    name = f"{reading_deck}::Graded"
     if deck := find_deck(writer.user, name):
-        return _graded_below(writer, deck) if deck.is_reading else deck
+        return _graded_subdeck(writer, deck) if deck.is_reading else deck
     writer.assign(deck := ensure_deck(writer, name), mode=Deck.Mode.GRADED)
     return deck
 
@@ -70,7 +73,7 @@ def add_tags(recorder: Recorder, card_ids: Sequence[int], tags: Sequence[str]) -
 
 
 def remove_tags(recorder: Recorder, card_ids: Sequence[int], tags: Sequence[str]) -> Change:
-    """With the tags below them."""
+    """Remove these tags, and the tags nested below them, from the notes of the cards."""
     unwanted = tuple(f"{fold(tag)}::" for tag in " ".join(tags).split())
     count = _retag(
         recorder, card_ids, lambda own: [t for t in own if not f"{fold(t)}::".startswith(unwanted)]
@@ -79,7 +82,8 @@ def remove_tags(recorder: Recorder, card_ids: Sequence[int], tags: Sequence[str]
 
 
 def _retag(recorder: Recorder, card_ids: Sequence[int], change: Callable[[list[str]], list[str]]) -> int:
-    # `modified_ms` stays, so that a newer edition of a shared deck still updates the note's fields.
+    # `modified_ms` is not updated, so that importing a newer edition of a shared deck still updates the
+    # note's fields.
     def work(writer: Writer, notes: list[Note]) -> int:
         return recorder.rewrite(
             writer, notes, TAG_FIELDS, lambda note: set_tags(note, change(note.tags.split()))
@@ -89,7 +93,7 @@ def _retag(recorder: Recorder, card_ids: Sequence[int], change: Callable[[list[s
 
 
 def delete_notes(recorder: Recorder, card_ids: Sequence[int]) -> Change:
-    """The notes of these cards, with all of their cards."""
+    """Mark the notes of these cards as deleted, together with all cards of those notes."""
     note_ids = notes_of(card_ids)
     first = Note.objects.filter(pk__in=note_ids[:1]).values_list("sort_text", flat=True).first()
     delete_cards(recorder, with_siblings(card_ids))
@@ -98,7 +102,7 @@ def delete_notes(recorder: Recorder, card_ids: Sequence[int]) -> Change:
 
 
 def delete_cards(recorder: Recorder, card_ids: Sequence[int]) -> int:
-    """Mark the cards as deleted, and also each note whose last card that was."""
+    """Mark the cards as deleted, and also each note that is left without cards."""
 
     def work(writer: Writer, cards: list[Card]) -> int:
         count = recorder.assign(writer, cards, deleted_ms=recorder.now_ms)

@@ -1,4 +1,8 @@
-"""Keeps a note's cards in step with its content. A card with nothing left to ask is hidden, never lost."""
+"""Updates a note's cards to match its content.
+
+A card whose question becomes empty is hidden (marked as deleted), so it keeps its progress if the content
+returns.
+"""
 
 import secrets
 from collections.abc import Collection, Iterable
@@ -19,45 +23,54 @@ def ordinals_of(note: Note) -> list[int]:
 
 @dataclass
 class CardPlan:
-    """Collects what becomes of the cards of notes that changed."""
+    """Collects the cards to create, hide and restore after notes were added or changed."""
 
     writer: Writer
     now_ms: int
     hidden: list[Card] = field(default_factory=list)
-    returned: list[Card] = field(default_factory=list)
-    _fresh: list[Card] = field(default_factory=list)
-    _own_decks: dict[str, Deck] = field(default_factory=dict)
+    restored: list[Card] = field(default_factory=list)
+    _new_cards: list[Card] = field(default_factory=list)
+    _template_decks: dict[str, Deck] = field(default_factory=dict)
 
     def add(self, note: Note, deck: Deck) -> None:
         position = self._next_position
         position = 1 + secrets.randbelow(position) if deck.preset.new_in_random_position else position
-        self._fresh += [self._card(note, ord, deck.pk, position) for ord in ordinals_of(note)]
+        self._new_cards += [self._card(note, ord, deck.pk, position) for ord in ordinals_of(note)]
 
-    def follow(
+    def update(
         self, note: Note, cards: Iterable[Card], ordinals_before: Collection[int], sibling: Card
     ) -> None:
-        """`cards` are all of the note's, the hidden ones too. New ones go where `sibling` is."""
+        """Plan the card changes that the note's current content requires.
+
+        `cards` must be all cards of the note, including hidden ones. New cards take the deck and the new-card
+        position of `sibling`.
+        """
         by_ord, wanted = {card.ord: card for card in cards}, ordinals_of(note)
         shown = [card for card in by_ord.values() if card.deleted_ms is None]
-        gone = [card for card in shown if card.ord in ordinals_before and card.ord not in wanted]
-        comes = any(ord not in by_ord or ord not in ordinals_before for ord in wanted)
-        if comes or len(gone) < len(shown):  # The last card stays, or its note could not be found again.
-            self.hidden += gone
+        obsolete = [card for card in shown if card.ord in ordinals_before and card.ord not in wanted]
+        gains_card = any(ord not in by_ord or ord not in ordinals_before for ord in wanted)
+        # A note's last card is never hidden, because the browser could not find a note without cards.
+        if gains_card or len(obsolete) < len(shown):
+            self.hidden += obsolete
         for ord in wanted:
             if ord not in by_ord:
                 position = self._next_position if sibling.new_position is None else sibling.new_position
-                self._fresh.append(self._card(note, ord, sibling.deck_id, position))
+                self._new_cards.append(self._card(note, ord, sibling.deck_id, position))
             elif by_ord[ord].deleted_ms is not None and ord not in ordinals_before:
-                self.returned.append(by_ord[ord])
+                self.restored.append(by_ord[ord])
 
     def create_cards(self) -> list[Card]:
-        for source_id, card in enumerate(self._fresh, next_source_id(self.writer.user, self.now_ms)):
+        for source_id, card in enumerate(self._new_cards, next_source_id(self.writer.user, self.now_ms)):
             card.source_id = source_id
-        self.writer.create_many(self._fresh, unique="source_id")
-        return self._fresh
+        self.writer.create_many(self._new_cards, unique="source_id")
+        return self._new_cards
 
-    def home_of(self, card: Card) -> int:
-        """For a card that returns: its deck may have been deleted meanwhile."""
+    def deck_id_for_restored(self, card: Card) -> int:
+        """Return the id of the deck for a restored card.
+
+        If the card's deck was deleted while the card was hidden, a deck with the same name is found or
+        created.
+        """
         return (
             card.live_deck.pk
             if card.live_deck.deleted_ms is None
@@ -70,11 +83,11 @@ class CardPlan:
 
     def _card(self, note: Note, ord: int, deck_id: int | None, position: int) -> Card:
         note_type = note.note_type
-        # A template may send its cards to a deck of its own.
+        # A template may name a deck for its cards, which overrides the given deck.
         if name := note_type.templates[ord if note_type.kind == NoteKind.NORMAL else 0].get("deck"):
-            if name not in self._own_decks:
-                self._own_decks[name] = ensure_deck(self.writer, name)
-            deck_id = self._own_decks[name].pk
+            if name not in self._template_decks:
+                self._template_decks[name] = ensure_deck(self.writer, name)
+            deck_id = self._template_decks[name].pk
         return Card(
             owner=self.writer.user,
             note=note,

@@ -16,7 +16,7 @@ from scheduling.retention.policy import check_retention
 
 
 def create_deck(user: User, name: str, mode: str | None = None) -> Deck:
-    """Without a mode it has its parent's."""
+    """Create a deck. If `mode` is not given, the deck inherits the mode of its parent."""
     with writing(user) as writer:
         if existing := find_deck(user, name):
             raise InvalidInput("name", f"There is a deck “{existing}” already.")
@@ -34,7 +34,11 @@ def change_deck(
     preset_below: bool = False,
     **columns: Any,
 ) -> Deck:
-    """A new full name also moves the deck. With `preset_below`, its subdecks get its preset too."""
+    """Update a deck and return it.
+
+    `name` is the full name, so changing it can also move the deck. With `preset_below`, the subdecks are
+    given the same preset as the deck.
+    """
     if columns.get("desired_retention") is not None:
         check_retention("desired_retention", columns["desired_retention"])
     with writing(user) as writer:
@@ -65,7 +69,8 @@ def _rename(writer: Writer, deck: Deck, name: str) -> None:
         each.folded_name = fold(each.name)
         writer.save(each, ["name", "folded_name"])
     deck.name, deck.folded_name = name, fold(name)
-    for note_type in NoteType.objects.owned_by(user):  # A template names the deck for its cards.
+    # Templates refer to their target deck by name, so they must be updated too.
+    for note_type in NoteType.objects.owned_by(user):
         if moved := [each for each in note_type.templates if fold(each.get("deck", "")) in renamed]:
             for template in moved:
                 template["deck"] = renamed[fold(template["deck"])]
@@ -73,11 +78,12 @@ def _rename(writer: Writer, deck: Deck, name: str) -> None:
 
 
 def delete_deck(user: User, deck_id: int, *, now_ms: int) -> Change:
-    """With its subdecks and their cards."""
+    """Mark a deck, its subdecks and all their cards as deleted."""
     deck = Deck.objects.owned_by(user).live().get(pk=deck_id)
     recorder, cards = Recorder(user, now_ms), Card.objects.live().filter(deck__in=with_subdecks(deck))
     count = delete_cards(recorder, list(cards.values_list("pk", flat=True)))
     with writing(user) as writer:
-        count += delete_cards(recorder, list(cards.values_list("pk", flat=True)))  # Added meanwhile.
+        # This second pass deletes any cards that were added during the first.
+        count += delete_cards(recorder, list(cards.values_list("pk", flat=True)))
         recorder.assign(writer, with_subdecks(deck), deleted_ms=now_ms)
     return recorder.finish(f"Deleted %s with the deck “{deck}”", count, is_deletion=True)

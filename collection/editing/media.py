@@ -12,7 +12,10 @@ _UNSAFE = re.compile(r"[^\w.-]+")
 
 
 def add_media(user: User, name: str, size: int, content: IO[bytes]) -> MediaFile:
-    """The name gets a digest, since every pasted picture is called image.png."""
+    """Store an uploaded media file and return its row.
+
+    Part of the digest is added to the name, because browsers name every pasted picture image.png.
+    """
     if size > MAX_MEGABYTES * 2**20:
         raise InvalidInput("file", f"A picture or sound may have {MAX_MEGABYTES} MB at most.")
     blob = store_blob(content)
@@ -20,6 +23,8 @@ def add_media(user: User, name: str, size: int, content: IO[bytes]) -> MediaFile
     name, columns = name_with_digest(plain, blob.digest), {"digest": blob.digest, "size": blob.size}
     with writing(user) as writer:
         if file := MediaFile.objects.owned_by(user).filter(name=name).first():
-            writer.assign(file, imported_by=None, **columns)  # Undoing an import must not delete it now.
+            # The file is detached from any import that added it, so that undoing the import does not delete
+            # it.
+            writer.assign(file, imported_by=None, **columns)
             return file
         return writer.create(MediaFile(owner=user, name=name, **columns))

@@ -1,4 +1,4 @@
-"""Creating, changing and deleting note types. Notes and cards follow in the same transaction."""
+"""Creates, changes and deletes note types. Their notes and cards are updated in the same transaction."""
 
 from collections import defaultdict
 from copy import deepcopy
@@ -19,7 +19,9 @@ from core.vocabulary import NoteKind
 from core.writes.writer import Writer, writing
 
 _DESIGN_FIELDS = ("name", "fields", "templates", "css", "sort_field", "modified_ms")
-_PARKED = 10_000  # Added to `ord` while templates change places, since no two cards of a note may share one.
+# This is added to each card's `ord` while templates are reordered, because two cards of a note must never
+# have the same `ord`.
+_TEMPORARY_ORD_OFFSET = 10_000
 
 
 def create_note_type(user: User, like: NoteType, design: NoteTypeChanges, *, now_ms: int) -> NoteType:
@@ -85,21 +87,21 @@ def _update_notes(
             note.modified_ms = note_type.modified_ms
         if note.pk in siblings:
             ordinals = ordinals if is_cloze else [new_ords[ord] for ord in ordinals if ord in new_ords]
-            plan.follow(note, cards_of[note.pk], ordinals, siblings[note.pk])
+            plan.update(note, cards_of[note.pk], ordinals, siblings[note.pk])
     if fields_moved:
         plan.writer.save_many(notes, (*CONTENT_FIELDS, "modified_ms"))
     for card in plan.hidden:
         card.deleted_ms = plan.now_ms
-    for card in plan.returned:
-        card.deleted_ms, card.deck_id = None, plan.home_of(card)
-    plan.writer.save_many([*plan.hidden, *plan.returned], ["deleted_ms", "deck_id"])
+    for card in plan.restored:
+        card.deleted_ms, card.deck_id = None, plan.deck_id_for_restored(card)
+    plan.writer.save_many([*plan.hidden, *plan.restored], ["deleted_ms", "deck_id"])
     plan.create_cards()
-    if stranded := siblings.keys() - set(cards.live().values_list("note", flat=True)):
-        raise InvalidInput("templates", f"That would leave {counted(len(stranded), 'note')} without a card.")
+    if cardless := siblings.keys() - set(cards.live().values_list("note", flat=True)):
+        raise InvalidInput("templates", f"That would leave {counted(len(cardless), 'note')} without a card.")
 
 
 def _move_cards(writer: Writer, cards: QuerySet[Card], new_ords: dict[int, int]) -> None:
     keep_as_history(writer, cards.exclude(ord__in=new_ords))
-    writer.update(cards, ord=F("ord") + _PARKED)
+    writer.update(cards, ord=F("ord") + _TEMPORARY_ORD_OFFSET)
     for old, new in new_ords.items():
-        writer.update(cards.filter(ord=old + _PARKED), ord=new)
+        writer.update(cards.filter(ord=old + _TEMPORARY_ORD_OFFSET), ord=new)

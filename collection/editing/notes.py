@@ -1,4 +1,4 @@
-"""Adding and editing notes by hand."""
+"""Adds and edits single notes, for the note editor and the API."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,11 +20,12 @@ MAX_FIELD_LENGTH = 5_000_000
 
 @dataclass(frozen=True)
 class Edit:
-    """Fields that it does not name keep their HTML to the byte."""
+    """The requested changes to a note. Fields that are not listed keep exactly the HTML that they have."""
 
     fields: Mapping[str, str] = field(default_factory=dict)
     tags: Sequence[str] | None = None
-    # What the editor was opened on. If that has changed since, the edit is refused.
+    # These are the values that the editor loaded. The edit is rejected if the stored values have changed
+    # since.
     fields_were: Mapping[str, str] = field(default_factory=dict)
     tags_were: Sequence[str] | None = None
 
@@ -45,7 +46,7 @@ def add_note(
         note = Note(owner=user, note_type=note_type, guid=new_guid(), created_ms=now_ms, modified_ms=now_ms)
         set_content(note, field_values(note_type, fields), tags)
         if not ordinals_of(note):
-            raise InvalidInput("fields", why_no_card(note_type))
+            raise InvalidInput("fields", no_card_message(note_type))
         writer.create(note)
         plan = CardPlan(writer, now_ms)
         plan.add(note, Deck.objects.live().get(pk=deck.pk))
@@ -57,7 +58,7 @@ def edit_note(user: User, note_id: int, edit: Edit, *, now_ms: int) -> Change:
     with writing(user) as writer:
         note = Note.objects.owned_by(user).live().select_related("note_type").get(pk=note_id)
         values, ordinals_before = field_values(note.note_type, edit.fields, note.fields), ordinals_of(note)
-        _check_nobody_was_first(note, edit)
+        _check_no_concurrent_edit(note, edit)
 
         def rule(note: Note) -> None:
             content_before = note.fields, note.tags
@@ -68,27 +69,27 @@ def edit_note(user: User, note_id: int, edit: Edit, *, now_ms: int) -> Change:
         recorder = Recorder(user, now_ms)
         count = recorder.rewrite(writer, [note], (*CONTENT_FIELDS, "modified_ms"), rule)
         if ordinals_before and not ordinals_of(note):
-            raise InvalidInput("fields", why_no_card(note.note_type))
+            raise InvalidInput("fields", no_card_message(note.note_type))
         plan = CardPlan(writer, now_ms)
         cards = list(note.cards.order_by(F("deleted_ms").asc(nulls_first=True), "ord"))
         if cards:
-            plan.follow(note, cards, ordinals_before, sibling=cards[0])
-        _carry_out(plan, recorder)
+            plan.update(note, cards, ordinals_before, sibling=cards[0])
+        _apply_card_plan(plan, recorder)
         return recorder.finish("Edited %s", count, "note")
 
 
-def _carry_out(plan: CardPlan, recorder: Recorder) -> None:
+def _apply_card_plan(plan: CardPlan, recorder: Recorder) -> None:
     def show(card: Card) -> None:
-        card.deleted_ms, card.deck_id = None, plan.home_of(card)
+        card.deleted_ms, card.deck_id = None, plan.deck_id_for_restored(card)
 
     made = plan.create_cards()
     for card in made:
         card.deleted_ms = plan.now_ms  # The new card is recorded as hidden before, so that undo hides it.
     recorder.assign(plan.writer, plan.hidden, deleted_ms=plan.now_ms)
-    recorder.rewrite(plan.writer, [*made, *plan.returned], ["deleted_ms", "deck_id"], show)
+    recorder.rewrite(plan.writer, [*made, *plan.restored], ["deleted_ms", "deck_id"], show)
 
 
-def _check_nobody_was_first(note: Note, edit: Edit) -> None:
+def _check_no_concurrent_edit(note: Note, edit: Edit) -> None:
     current = dict(zip(note.note_type.field_names, note.fields, strict=False))
     changed = [
         f"“{name}”"
@@ -104,7 +105,10 @@ def _check_nobody_was_first(note: Note, edit: Edit) -> None:
 
 
 def field_values(note_type: NoteType, fields: Mapping[str, str], others: Sequence[str] = ()) -> list[str]:
-    """All of a note's fields in order: those named, and for the rest `others` or nothing."""
+    """Return the values of all the note type's fields in order.
+
+    A field that is missing from `fields` takes its value from the same position in `others`, or is empty.
+    """
     names = note_type.field_names
     if unknown := [name for name in fields if name not in names]:
         raise InvalidInput("fields", f"{note_type} has no field “{unknown[0]}”. It has: {', '.join(names)}.")
@@ -117,7 +121,7 @@ def field_values(note_type: NoteType, fields: Mapping[str, str], others: Sequenc
 
 
 def duplicates_of(note: Note) -> list[int]:
-    """Other notes of its type with the same first field."""
+    """Return the ids of up to 20 other notes that have the same note type and first field."""
     if note.note_type.pk is None or not (text := searchable(note.fields[0])):
         return []
     notes = Note.objects.owned_by(note.owner).live().filter(note_type=note.note_type).exclude(pk=note.pk)
@@ -126,13 +130,13 @@ def duplicates_of(note: Note) -> list[int]:
 
 def warning_about(note: Note) -> str | None:
     if not ordinals_of(note):
-        return why_no_card(note.note_type)
+        return no_card_message(note.note_type)
     if note.note_type.kind == NoteKind.NORMAL and any(map(numbers_in, note.fields)):
         return f"{note.note_type} does not hide cloze deletions. Use a cloze note type for that."
     return None
 
 
-def why_no_card(note_type: NoteType) -> str:
+def no_card_message(note_type: NoteType) -> str:
     if note_type.kind == NoteKind.NORMAL:
         return f"The front of the card would be empty. Fill in {note_type.field_names[0]}."
     return "A cloze note needs something to hide. Mark it like this: {{c1::Paris}}."

@@ -1,4 +1,4 @@
-"""Presets: the study options that decks share."""
+"""Creates, changes and deletes presets, which hold the study options that decks share."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ def create_preset(user: User, like: Preset | None = None, **options: Any) -> Pre
 
 
 def change_preset(user: User, preset_id: int, **options: Any) -> Preset:
-    """Applies from each card's next answer. No due date moves."""
+    """Update a preset. The options apply from each card's next answer, so no due date changes."""
     with writing(user) as writer:
         return _save(writer, Preset.objects.owned_by(user).get(pk=preset_id), options)
 
@@ -47,7 +47,10 @@ def delete_preset(user: User, preset_id: int) -> None:
 
 
 def _save(writer: Writer, preset: Preset, options: dict[str, Any]) -> Preset:
-    """Only what changes is checked, since an import may have brought values that we would not take."""
+    """Validate and save the options that differ from the preset's current values.
+
+    Unchanged options are not validated, because an import may have stored values outside the allowed ranges.
+    """
     changes = {name: value for name, value in options.items() if value != getattr(preset, name)}
     for name in ("learn_steps_s", "relearn_steps_s"):
         steps = changes.get(name, [])

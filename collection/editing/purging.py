@@ -1,4 +1,7 @@
-"""After `KEPT_DAYS`, a change can no longer be undone and what was deleted goes. Its history stays."""
+"""Permanently removes the undo records and deleted content that are older than `KEPT_DAYS` days.
+
+The reviews of deleted cards are kept.
+"""
 
 from django.db.models import Q
 

@@ -1,4 +1,4 @@
-"""The note types that everyone has. Each is stored when its owner first uses it."""
+"""The built-in note types. Each is saved to a user's collection when that user first uses it."""
 
 from collections.abc import Collection
 
@@ -13,30 +13,30 @@ CSS = """\
 """
 
 
-def _asking(name: str, asked: str, told: str) -> dict[str, str]:
-    answer = '{{FrontSide}}\n<hr id="answer">\n<div dir="auto">{{' + told + "}}</div>"
-    return {"name": name, "question": '<div dir="auto">{{' + asked + "}}</div>", "answer": answer}
+def _basic_template(name: str, question_field: str, answer_field: str) -> dict[str, str]:
+    answer = '{{FrontSide}}\n<hr id="answer">\n<div dir="auto">{{' + answer_field + "}}</div>"
+    return {"name": name, "question": '<div dir="auto">{{' + question_field + "}}</div>", "answer": answer}
 
 
 _CLOZE = '<div dir="auto">{{cloze:Text}}</div>'
 _TYPED = '<div dir="auto">{{Front}}</div>\n{{type:Back}}'
-_OPTIONAL = _asking("Reverse", "Back", "Front")
+_OPTIONAL = _basic_template("Reverse", "Back", "Front")
 _OPTIONAL["question"] = "{{#Add Reverse}}" + _OPTIONAL["question"] + "{{/Add Reverse}}"
 OCCLUSION_SIDE = '<div hidden>{{cloze:%s}}</div>\n<div id="image-occlusion-container">{{%s}}</div>'
 _EXTRA = '\n{{#Extra}}<div class="extra" dir="auto">{{Extra}}</div>{{/Extra}}'
 _STOCK = (
-    ("Basic", NoteKind.NORMAL, ["Front", "Back"], [_asking("Forward", "Front", "Back")]),
+    ("Basic", NoteKind.NORMAL, ["Front", "Back"], [_basic_template("Forward", "Front", "Back")]),
     (
         "Basic (and reversed card)",
         NoteKind.NORMAL,
         ["Front", "Back"],
-        [_asking("Forward", "Front", "Back"), _asking("Reverse", "Back", "Front")],
+        [_basic_template("Forward", "Front", "Back"), _basic_template("Reverse", "Back", "Front")],
     ),
     (
         "Basic (optional reversed card)",
         NoteKind.NORMAL,
         ["Front", "Back", "Add Reverse"],
-        [_asking("Forward", "Front", "Back"), _OPTIONAL],
+        [_basic_template("Forward", "Front", "Back"), _OPTIONAL],
     ),
     (
         "Basic (type in the answer)",
@@ -54,7 +54,10 @@ _STOCK = (
 
 
 def available_note_types(user: User) -> list[NoteType]:
-    """The user's own, then, unsaved, each stock type that none of those stands in for."""
+    """Return the user's note types, followed by unsaved instances of the built-in types.
+
+    A built-in type is left out if the user has a type with the same name and fields.
+    """
     own = list(NoteType.objects.owned_by(user).order_by("pk"))
     present = {(fold(each.name), tuple(each.field_names)) for each in own}
     stock = [
@@ -63,7 +66,8 @@ def available_note_types(user: User) -> list[NoteType]:
             name=name,
             kind=kind,
             fields=[{"name": field} for field in fields],
-            templates=[dict(each) for each in templates],  # A preview changes them in place.
+            # The templates are copied because a preview modifies them in place.
+            templates=[dict(each) for each in templates],
             css=CSS,
             modified_ms=0,
         )
@@ -74,7 +78,10 @@ def available_note_types(user: User) -> list[NoteType]:
 
 
 def find_note_type(user: User, name: str | int, field_names: Collection[str] = ()) -> NoteType:
-    """By id; or of several types with one name, the first that has the given fields. It may be unsaved."""
+    """Return the note type with this id or name, which may be an unsaved built-in type.
+
+    If several types have the name, the first one that has all of `field_names` is preferred.
+    """
     if isinstance(name, int):
         return NoteType.objects.owned_by(user).get(pk=name)
     available = available_note_types(user)

@@ -1,0 +1,1 @@
+"""Exports a learner's collection or account data to a file."""

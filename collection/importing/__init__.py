@@ -1,1 +1,1 @@
-"""Writes a file's records into a collection, in short chunks that can be repeated or taken back."""
+"""Writes a file's records into a collection, in short transactions that can be resumed or undone."""

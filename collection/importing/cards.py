@@ -1,4 +1,4 @@
-"""Cards with their history. A card and its rows are always written in the same chunk."""
+"""Imports cards and their reviews. A card and its reviews are always written in the same transaction."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ from scheduling.card_state.memory_columns import scheduler_for, set_memory_state
 from scheduling.card_state.replaying import replay_cards, replayed
 from scheduling.memory.scheduler import Scheduler
 
-_PROGRESS = (
+_PROGRESS_FIELDS = (
     *Card.SCHEDULE_FIELDS,
     "new_position",
     "source_ease",
@@ -31,38 +31,41 @@ _PROGRESS = (
     "buried_until_day",
     "flag",
 )
-_TAKEN_OVER = (
+_COPIED_FROM_RECORD = (
     *("ord", "new_position", "suspended", "burial", "flag"),
     *("source_ease", "source_id", "source_note_id", "source_deck_id"),
 )
 _ROW_COLUMNS = ("study_day", *ReviewRecord._fields)
 _event_in = itemgetter(*map(_ROW_COLUMNS.index, ("at_ms", "study_day", "kind", "rating", "phase_before")))
-_DETAILS = ("interval_before_s", "interval_after_s", "source_ease", "ahead")
+_REVIEW_DETAIL_FIELDS = ("interval_before_s", "interval_after_s", "source_ease", "ahead")
 _PLAUSIBLE_CREATION_MS = range(10**12, 4 * 10**12)
 
 
 @dataclass(slots=True)
 class CardDraft:
-    """A card as it would be if it were new here, worked out before the lock is taken."""
+    """An unsaved card with its review rows, built as if the card did not exist in the collection yet.
+
+    Drafts are computed before the write lock is taken, to keep the lock short.
+    """
 
     record: CardRecord
     card: Card
-    rows: list[tuple[Any, ...]]  # In `_ROW_COLUMNS`.
+    rows: list[tuple[Any, ...]]  # Each row has the values of `_ROW_COLUMNS`, in that order.
 
 
 class CardWriter:
     def __init__(self, context: ImportContext, decks: Decks) -> None:
         self._context, self._decks, self._calendar = context, decks, context.user.calendar
         self._models: dict[int, Scheduler] = {}
-        self._blank = Card(**context.stamp)
+        self._blank = Card(**context.common_columns)
 
     def draft(self, record: CardRecord, *, with_note: bool) -> CardDraft:
         context, day_of = self._context, self._calendar.day_of
         rows = [(day_of(review.at_ms), *review) for review in record.reviews]
         source_id = record.source_id
-        card = copy(self._blank)  # Several times as fast as Django's constructor.
+        card = copy(self._blank)  # Copying is several times as fast as Django's model constructor.
         vars(card).update(
-            columns_of(record, _TAKEN_OVER),
+            columns_of(record, _COPIED_FROM_RECORD),
             created_ms=source_id if source_id and source_id in _PLAUSIBLE_CREATION_MS else context.now_ms,
             buried_until_day=day_of(min(record.modified_ms, context.now_ms)) + 1 if record.burial else 0,
         )
@@ -83,42 +86,46 @@ class CardWriter:
 
     def write(self, writer: Writer, drafts: list[tuple[Note | None, CardDraft]]) -> None:
         user = writer.user
-        mine = Card.objects.owned_by(user)
+        own_cards = Card.objects.owned_by(user)
         by_source = {
-            c.source_id: c for c in mine.filter(source_id__in=[d.record.source_id for _, d in drafts])
+            c.source_id: c for c in own_cards.filter(source_id__in=[d.record.source_id for _, d in drafts])
         }
         siblings = Card.objects.filter(note__in={note.pk for note, _ in drafts if note})
-        by_place = {(card.note_id, card.ord): card for card in siblings if card.owner_id == user.pk}
-        fresh, known = [], []
+        by_note_and_ord = {(card.note_id, card.ord): card for card in siblings if card.owner_id == user.pk}
+        new_drafts, matched = [], []
         for note, draft in drafts:
             draft.card.note = note
             same_id = by_source.get(draft.card.source_id)
-            # Ids from different people can collide, so an id alone joins only history to a card.
+            # Cards from different people can have the same id. Cards are therefore matched by id alone only
+            # if at least one of them is review history without a note.
             joinable = same_id if same_id and not (note and same_id.note_id) else None
-            if card := (by_place.get((note.pk, draft.card.ord)) if note else None) or joinable:
-                known.append((card, draft))
+            if card := (by_note_and_ord.get((note.pk, draft.card.ord)) if note else None) or joinable:
+                matched.append((card, draft))
             else:
                 draft.record.source_id = None if same_id else draft.record.source_id
-                fresh.append(draft)
-        self._create(writer, fresh)
-        self._merge(writer, known)
+                new_drafts.append(draft)
+        self._create(writer, new_drafts)
+        self._merge(writer, matched)
 
     def _create(self, writer: Writer, drafts: list[CardDraft]) -> None:
-        named = [draft.card for draft in drafts if draft.record.source_id is not None]
-        writer.create_many(named, unique="source_id")
-        if unnamed := [draft.card for draft in drafts if draft.record.source_id is None]:
-            for source_id, card in enumerate(unnamed, next_source_id(writer.user, self._context.now_ms)):
+        with_id = [draft.card for draft in drafts if draft.record.source_id is not None]
+        writer.create_many(with_id, unique="source_id")
+        if without_id := [draft.card for draft in drafts if draft.record.source_id is None]:
+            for source_id, card in enumerate(without_id, next_source_id(writer.user, self._context.now_ms)):
                 card.source_id = source_id
-            writer.create_many(unnamed, unique="source_id")
+            writer.create_many(without_id, unique="source_id")
         self._add_history(writer, ((draft.card, draft.rows) for draft in drafts))
         replay_cards(writer, [d.card.pk for d in drafts if d.card.deck and d.card.deck.is_reading])
 
     def _merge(self, writer: Writer, pairs: list[tuple[Card, CardDraft]]) -> None:
-        """Histories are joined. The schedule is that of the side that was studied last."""
+        """Merge each imported card into the existing card that it matches.
+
+        The reviews of both are combined, and the schedule comes from whichever was studied last.
+        """
         instants: dict[int, set[int]] = defaultdict(set)
         latest_ms: dict[int, int] = defaultdict(int)
         stored = Review.objects.filter(card__in=[card.pk for card, _ in pairs])
-        _complete_rows(writer, stored, pairs)
+        _fill_in_review_details(writer, stored, pairs)
         for card_id, at_ms, undone in stored.values_list("card", "at_ms", "undone"):
             instants[card_id].add(at_ms)
             latest_ms[card_id] = max(latest_ms[card_id], 0 if undone else at_ms)
@@ -135,11 +142,11 @@ class CardWriter:
             replay_cards(writer, stale)
 
     def _add_history(self, writer: Writer, histories: Iterable[tuple[Card, list[tuple[Any, ...]]]]) -> None:
-        stamp, rows = self._context.stamp, []
+        common_columns, rows = self._context.common_columns, []
         for card, own in histories:
-            shared = (card.pk, *stamp.values())
+            shared = (card.pk, *common_columns.values())
             rows += [shared + row for row in own]
-        writer.add_past_reviews(("card_id", *stamp, *_ROW_COLUMNS), rows)
+        writer.add_past_reviews(("card_id", *common_columns, *_ROW_COLUMNS), rows)
 
     def _changes(self, card: Card, draft: CardDraft, latest_ms: int) -> dict[str, Any]:
         incoming, reviews = draft.card, draft.record.reviews
@@ -154,44 +161,52 @@ class CardWriter:
                 "deleted_ms": None,
             }
         if card.note_id is None and card.phase == Phase.NEW:
-            is_ahead = True  # Bare history has no schedule to keep.
+            file_is_newer = True  # The existing card is only review history, so it has no schedule to keep.
         elif latest_ms or card.version:
-            is_ahead = bool(reviews) and reviews[-1].at_ms > latest_ms
+            file_is_newer = bool(reviews) and reviews[-1].at_ms > latest_ms
         else:
-            is_ahead = bool(
+            file_is_newer = bool(
                 reviews
                 or incoming.phase != Phase.NEW
                 or incoming.suspended
                 or incoming.burial
                 or incoming.flag
             )
-        if is_ahead:
-            progress = columns_of(incoming, _PROGRESS)
-            if progress != columns_of(card, _PROGRESS):
+        if file_is_newer:
+            progress = columns_of(incoming, _PROGRESS_FIELDS)
+            if progress != columns_of(card, _PROGRESS_FIELDS):
                 changes |= progress | {"version": card.version + 1}
-            if not (latest_ms or card.version):  # Never touched here, so not moved either.
+            # The card was never studied or moved on this site, so it also takes the deck from the file.
+            if not (latest_ms or card.version):
                 changes["deck_id"] = incoming.deck_id
             if card.start_ms is None:
                 changes |= columns_of(incoming, Card.START_FIELDS)
-        elif (reviews or incoming.suspended or incoming.flag) and _holds(incoming) != _holds(card):
+        elif (reviews or incoming.suspended or incoming.flag) and _suspension_flag_and_deck(
+            incoming
+        ) != _suspension_flag_and_deck(card):
             cause = "Cards that keep your suspension, flag and deck, though the file’s differ"
             self._context.warnings.count(cause, incoming.note)
         return changes
 
 
-def _holds(card: Card) -> tuple[object, ...]:
+def _suspension_flag_and_deck(card: Card) -> tuple[object, ...]:
     return card.suspended, card.flag, card.deck_id
 
 
-def _complete_rows(writer: Writer, stored: QuerySet[Review], pairs: list[tuple[Card, CardDraft]]) -> None:
-    """Rows from a review log lack the intervals that a package has for them."""
-    bare = stored.filter(key=None, interval_after_s=None).values_list("card", "at_ms", "pk")
-    ids = {(card_id, at_ms): pk for card_id, at_ms, pk in bare}
+def _fill_in_review_details(
+    writer: Writer, stored: QuerySet[Review], pairs: list[tuple[Card, CardDraft]]
+) -> None:
+    """Fill in the intervals and other details that stored reviews lack, if the file has them.
+
+    Reviews that were imported from a review log lack these details, whereas an Anki package includes them.
+    """
+    incomplete = stored.filter(key=None, interval_after_s=None).values_list("card", "at_ms", "pk")
+    ids = {(card_id, at_ms): pk for card_id, at_ms, pk in incomplete}
     writer.save_values(
         Review,
-        _DETAILS,
+        _REVIEW_DETAIL_FIELDS,
         [
-            (*columns_of(review, _DETAILS).values(), ids[card.pk, review.at_ms])
+            (*columns_of(review, _REVIEW_DETAIL_FIELDS).values(), ids[card.pk, review.at_ms])
             for card, draft in pairs
             for review in draft.record.reviews
             if review.interval_after_s is not None and (card.pk, review.at_ms) in ids

@@ -6,7 +6,7 @@ from core.writes.chunks import Chunks
 
 
 class ImportContext:
-    """What the parts of one import share."""
+    """The state that all steps of one import share."""
 
     def __init__(self, entry: Import, warnings: Warnings, now_ms: int) -> None:
         self.entry, self.user, self.warnings, self.now_ms = entry, entry.owner, warnings, now_ms
@@ -17,8 +17,8 @@ class ImportContext:
         )
 
     @property
-    def stamp(self) -> dict[str, Any]:
-        """The columns of every row that the import makes."""
+    def common_columns(self) -> dict[str, Any]:
+        """The column values that link every newly created row to the user and to this import."""
         return {"owner_id": self.user.pk, "imported_by_id": self.entry.pk}
 
 

@@ -1,4 +1,4 @@
-"""Decks and their presets. What the learner has set here is never overwritten."""
+"""Imports decks and their presets. Options that the learner has set on this site are never overwritten."""
 
 from itertools import count
 
@@ -17,12 +17,13 @@ _OVERRIDES = ("desired_retention", "new_per_day", "reviews_per_day")
 
 
 class Decks:
-    """Finds the deck for each name in a file."""
+    """Finds or creates the deck for each deck name in a file."""
 
     def __init__(self, context: ImportContext, parent: str = "") -> None:
         self._context, self._parent = context, parent
         self._by_name: dict[str, Deck] = {}
-        self.changed_preset: list[int] = []  # Their cards may now have other weights.
+        # These decks were given another preset, so their cards may need replaying with different weights.
+        self.ids_with_changed_preset: list[int] = []
 
     def named(self, name: str) -> Deck:
         if name not in self._by_name:
@@ -30,19 +31,21 @@ class Decks:
                 self._by_name[name] = ensure_deck(writer, self._full_name(name), self._context.entry)
         return self._by_name[name]
 
-    def bring(self, records: list[DeckRecord], preset_records: list[PresetRecord]) -> None:
+    def import_decks(self, records: list[DeckRecord], preset_records: list[PresetRecord]) -> None:
         used = {record.preset_id for record in records}
         with self._context.chunks.writing() as writer:
             presets = {
                 record.source_id: _import_preset(writer, self._context, record)
                 for record in preset_records
-                if record.source_id != 1 or 1 in used  # Every file has a Default, used or not.
+                # Every Anki file has a Default preset with id 1, which is imported only if a deck uses it.
+                if record.source_id != 1 or 1 in used
             }
-        for record in sorted(records, key=lambda record: len(record.name)):  # Parents first.
+        # Sorting by length puts parents before their subdecks.
+        for record in sorted(records, key=lambda record: len(record.name)):
             with self._context.chunks.writing() as writer:
-                self._bring_deck(writer, record, presets.get(record.preset_id or 1) or presets.get(1))
+                self._import_deck(writer, record, presets.get(record.preset_id or 1) or presets.get(1))
 
-    def _bring_deck(self, writer: Writer, record: DeckRecord, preset: Preset | None) -> None:
+    def _import_deck(self, writer: Writer, record: DeckRecord, preset: Preset | None) -> None:
         context, name = self._context, self._full_name(record.name)
         is_new = find_deck(context.user, name) is None
         deck = self._by_name[record.name] = ensure_deck(writer, name, context.entry, preset)
@@ -50,7 +53,8 @@ class Decks:
         columns |= {"description": deck.description or record.description} | (
             {"mode": record.mode} if is_new else {}
         )
-        # A deck that first came without its options gets them from a file that has them.
+        # An existing deck that still has a default preset takes the file's preset. This happens when the deck
+        # was first imported from a file without options.
         if (
             preset
             and preset != deck.preset
@@ -58,7 +62,7 @@ class Decks:
             and (record.preset_id or 1) != 1
         ):
             columns["preset_id"] = preset.pk
-            self.changed_preset.append(deck.pk)
+            self.ids_with_changed_preset.append(deck.pk)
         overwrites = Overwrites()
         overwrites.set(deck, columns)
         overwrites.save(writer, context.change)
@@ -77,8 +81,9 @@ class Decks:
 
 
 def _import_preset(writer: Writer, context: ImportContext, record: PresetRecord) -> Preset:
-    incoming = Preset(**context.stamp, name=record.name, **record.settings)
-    if record.source_id != 1:  # Everyone's Default has id 1, so that one proves nothing.
+    incoming = Preset(**context.common_columns, name=record.name, **record.settings)
+    # The Default preset has id 1 in every collection, so that id does not identify a preset.
+    if record.source_id != 1:
         incoming.source_id = record.source_id
     weights = _weights(context, record)
     if retention := incoming.desired_retention:
@@ -100,7 +105,7 @@ def _import_preset(writer: Writer, context: ImportContext, record: PresetRecord)
     if weights:
         incoming.imported_parameters = writer.create(
             ParameterSet(
-                **context.stamp,
+                **context.common_columns,
                 weights=weights,
                 origin=ParameterSet.Origin.IMPORTED,
                 trained_through_ms=context.now_ms,

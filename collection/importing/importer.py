@@ -1,4 +1,4 @@
-"""The order of an import, and its report."""
+"""Runs the steps of an import in order, and builds its report."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
@@ -17,15 +17,18 @@ from scheduling.card_state.replaying import replay_collection
 
 _Record = TypeVar("_Record", NoteRecord, CardRecord)
 
-# In reviews. A note or card costs about as much as eight.
+# Cost is measured in reviews written. Writing a note or card takes about as long as writing eight reviews.
 _CHUNK_COST, _OBJECT_COST = 3000, 8
-_MEDIA_FILE_ROWS = 20  # For the progress bar.
+_MEDIA_FILE_ROWS = 20  # The progress bar counts one media file as this many rows.
 
 
 def import_source(
     entry: Import, source: Source, *, parent_deck: str, now_ms: int, report: Callable[[float, str], None]
 ) -> dict[str, Any]:
-    """Safe to run again from the top: whatever is there already is recognised."""
+    """Import the source and return the report.
+
+    It is safe to call this again after an interruption, because rows that already exist are recognised.
+    """
     context, total, done = ImportContext(entry, source.warnings, now_ms), source.row_count, 0
     total += _MEDIA_FILE_ROWS * len(source.media)
 
@@ -36,7 +39,7 @@ def import_source(
 
     renamed = import_media(context, source.media, lambda: advance(_MEDIA_FILE_ROWS, "Storing media"))
     decks = Decks(context, parent_deck)
-    decks.bring(source.decks, source.presets)
+    decks.import_decks(source.decks, source.presets)
     cards = CardWriter(context, decks)
     notes = NoteWriter(context, cards, import_note_types(context, source.note_types, renamed), renamed)
     notes_read = 0
@@ -51,16 +54,15 @@ def import_source(
             cards.write(writer, [(None, draft) for draft in drafts])
     if Note.objects.owned_by(entry.owner).filter(imported_by=entry).count() < notes_read:
         with context.chunks.writing() as writer:
-            delete_empty_decks(
-                writer, entry
-            )  # Their cards are here already, in decks that the learner chose.
-    if decks.changed_preset:
+            # Cards that already existed stay in their current decks, so some new decks may be empty.
+            delete_empty_decks(writer, entry)
+    if decks.ids_with_changed_preset:
         replay_collection(entry.owner, lambda _: advance(0, "Updating cards"))
     return _report(context, notes_read) | {"warnings": source.warnings.lines()}
 
 
 def _chunks(records: Iterable[_Record], chunks: Chunks) -> Iterator[tuple[list[_Record], int]]:
-    """Records in chunks, each with how many rows it holds."""
+    """Yield the records in chunks, each together with its total number of notes, cards and reviews."""
     chunk: list[_Record] = []
     objects, reviews, size = 0, 0, chunks.size(_CHUNK_COST)
     for record in records:
@@ -76,7 +78,7 @@ def _chunks(records: Iterable[_Record], chunks: Chunks) -> Iterator[tuple[list[_
 
 
 def _report(context: ImportContext, notes_read: int) -> dict[str, int]:
-    """Counted in the database, so that it is right after a resumed import too."""
+    """Return the counts for the report. They come from the database, so they include earlier attempts too."""
     made = {"owner": context.user, "imported_by": context.entry}
     cards, notes = (context.change.parts.filter(model=model._meta.label_lower) for model in (Card, Note))
     cards_changed = joined = 0

@@ -1,4 +1,4 @@
-"""The jobs that import a file and take an import back."""
+"""The background jobs that import a file and undo an import."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,7 +19,7 @@ from core.domain.errors import UserError
 from core.jobs.queueing import start_job
 from core.jobs.running import JobRun, Paused
 from core.models import Import, Review
-from core.writes.failures import check_room, is_database_away, is_disk_full
+from core.writes.failures import check_disk_space, is_database_away, is_disk_full
 from scheduling.card_state.context_rebuilding import rebuild_everything
 from scheduling.context_records.store import has_context
 from scheduling.fitting.reports import forget_fits_since
@@ -32,27 +32,29 @@ def import_file(run: JobRun) -> dict[str, Any]:
             run.save_checkpoint({"result": _read_and_write(run, entry)})
         except (Exception, KeyboardInterrupt) as error:
             if is_database_away(error):
-                raise  # The next attempt goes on with the same file.
-            _give_up(run, entry)
+                raise  # The upload is kept, so that the next attempt can resume the import.
+            _roll_back(run, entry)
             raise
     discard_upload(entry)
     result: dict[str, Any] = run.job.checkpoint["result"]
     if result["reviews"]:
-        _follow_history(run)
+        _update_models_after_import(run)
     return result
 
 
-def _give_up(run: JobRun, entry: Import) -> None:
-    discard_upload(entry)  # First, in case the disk is full.
+def _roll_back(run: JobRun, entry: Import) -> None:
+    discard_upload(entry)  # The upload is deleted first to free space, in case the disk is full.
     try:
         undo_import_rows(entry, lambda _: run.report(0, "Putting things back", firm=True))
     except DatabaseError as error:
         if is_disk_full(error):
-            raise Paused from error  # Even deleting takes room. A later attempt finds no file, and ends here.
+            # Deleting rows also needs disk space. A later attempt will fail because the upload is gone, and
+            # will then retry this rollback.
+            raise Paused from error
         raise
 
 
-def _follow_history(run: JobRun) -> None:
+def _update_models_after_import(run: JobRun) -> None:
     run.user.refresh_from_db()
     if run.arguments["then_optimize"] and run.user.fits_nightly:
         start_job(run.user, "optimize")
@@ -83,7 +85,7 @@ def _entry_of(run: JobRun) -> Import:
 
 def _read_and_write(run: JobRun, entry: Import) -> dict[str, Any]:
     def report(progress: float, stage: str) -> None:
-        check_room()
+        check_disk_space()
         run.report(progress, stage)
 
     report(0, "Reading the file")
@@ -95,7 +97,7 @@ def _read_and_write(run: JobRun, entry: Import) -> dict[str, Any]:
 
 @contextmanager
 def _open(entry: Import, options: ImportOptions) -> Iterator[tuple[Source, str]]:
-    """The file's content, and the deck under which the decks that it names go."""
+    """Open the uploaded file, and yield its records and the name of the parent deck for the file's decks."""
     path, calendar = upload_path(entry), entry.owner.calendar
     if is_anki_file(path):
         with open_anki_file(path, calendar) as source:

@@ -12,7 +12,10 @@ _FILES_PER_CHUNK = 200
 def import_media(
     context: ImportContext, records: list[MediaRecord], on_file: Callable[[], None]
 ) -> dict[str, str]:
-    """Store the files, and return the new names of those whose own was taken by other bytes."""
+    """Store the media files, and return a mapping from old to new name for those that were renamed.
+
+    A file is renamed if the user already has a different file with the same name.
+    """
     digests = dict(MediaFile.objects.owned_by(context.user).values_list("name", "digest"))
     renamed = {}
     for batch in batches(records, _FILES_PER_CHUNK):
@@ -30,8 +33,11 @@ def import_media(
                     )
                 if name not in digests:
                     digests[name] = blob.digest
-                    rows.append(MediaFile(**context.stamp, name=name, digest=blob.digest, size=blob.size))
-        finally:  # Also on failure: rolling back finds the stored bytes through these rows.
+                    rows.append(
+                        MediaFile(**context.common_columns, name=name, digest=blob.digest, size=blob.size)
+                    )
+        # The rows are written even after a failure, because the rollback uses them to find the stored files.
+        finally:
             with context.chunks.writing() as writer:
                 # The learner may have added one of these files since the names were read.
                 stored = MediaFile.objects.owned_by(context.user).filter(name__in=[row.name for row in rows])

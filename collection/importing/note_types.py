@@ -12,7 +12,10 @@ from core.undo.recording import Overwrites
 def import_note_types(
     context: ImportContext, records: list[NoteTypeRecord], renamed: Mapping[str, str]
 ) -> list[NoteType]:
-    """The note type for each record: one that is here already, brought up to date, or a new one."""
+    """Return the note type for each record.
+
+    A matching note type is reused, and updated if the record is newer. Otherwise, a new one is created.
+    """
     with context.chunks.writing() as writer:
         existing = list(NoteType.objects.owned_by(context.user).order_by("pk"))
         result, overwrites = [], Overwrites()
@@ -21,7 +24,8 @@ def import_note_types(
             for template in columns["templates"]:
                 template |= {side: rename_media(template[side], renamed) for side in ("question", "answer")}
             result.append(
-                _match(overwrites, existing, columns) or writer.create(NoteType(**context.stamp, **columns))
+                _match(overwrites, existing, columns)
+                or writer.create(NoteType(**context.common_columns, **columns))
             )
         overwrites.save(writer, context.change)
         return result
@@ -29,7 +33,7 @@ def import_note_types(
 
 def _match(overwrites: Overwrites, existing: list[NoteType], columns: dict[str, Any]) -> NoteType | None:
     incoming = NoteType(**columns)
-    alike = [each for each in existing if _outline(each) == _outline(incoming)]
+    alike = [each for each in existing if _structure(each) == _structure(incoming)]
     for note_type in alike:
         if note_type.source_id == incoming.source_id:
             if incoming.modified_ms > note_type.modified_ms:
@@ -38,6 +42,9 @@ def _match(overwrites: Overwrites, existing: list[NoteType], columns: dict[str, 
     return next((each for each in alike if (each.layout, each.css) == (incoming.layout, incoming.css)), None)
 
 
-def _outline(note_type: NoteType) -> tuple[int, list[str], list[str]]:
-    """What notes and cards depend on. Within one outline, a note type can be updated in place."""
+def _structure(note_type: NoteType) -> tuple[int, list[str], list[str]]:
+    """Return the kind, field names and template names, which are what notes and cards depend on.
+
+    A note type can be updated in place if these stay the same.
+    """
     return note_type.kind, note_type.field_names, [template["name"] for template in note_type.templates]

@@ -1,4 +1,4 @@
-"""Notes, matched by guid, with their cards."""
+"""Imports notes and their cards. Notes are matched to existing ones by guid."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,7 +15,8 @@ from core.text.plain import fold
 from core.undo.recording import Overwrites
 from core.vocabulary import NoteKind
 
-_LEARNERS_TAGS = ("marked", "leech")  # Shared decks come without them.
+# These tags survive when a newer note replaces the tags, because shared decks do not include them.
+_LEARNERS_TAGS = ("marked", "leech")
 
 
 @dataclass(slots=True)
@@ -43,20 +44,20 @@ class NoteWriter:
         with self._context.chunks.writing() as writer:
             notes = Note.objects.owned_by(writer.user).select_related("note_type")
             existing = {note.guid: note for note in notes.filter(guid__in=[d.note.guid for d in drafts])}
-            fresh, kept, overwrites = [], [], Overwrites()
+            new_notes, kept, overwrites = [], [], Overwrites()
             for draft in drafts:
                 if (note := existing.get(draft.note.guid)) is None:
-                    fresh.append(draft.note)
+                    new_notes.append(draft.note)
                     kept.append((draft.note, draft))
                 elif self._update(overwrites, note, draft):
                     kept.append((note, draft))
             overwrites.save(writer, self._context.change)
-            writer.create_many(fresh, unique="guid")
+            writer.create_many(new_notes, unique="guid")
             self._cards.write(writer, [(note, card) for note, draft in kept for card in draft.cards])
 
     def _draft(self, record: NoteRecord) -> _Draft:
         note = Note(
-            **self._context.stamp,
+            **self._context.common_columns,
             **columns_of(record, ("guid", "created_ms", "modified_ms")),
             note_type=self._note_types[record.note_type],
         )
@@ -79,7 +80,7 @@ class NoteWriter:
         if "<" not in markup and "[" not in markup:
             return
         for name in sorted(media_names(markup) - self._media):
-            self._media.add(name)  # Once is enough.
+            self._media.add(name)  # This prevents a second warning about the same file.
             warnings.count("Media that notes use but that is missing", name)
         if set(latex_files(markup, svg=note.note_type.latex.get("svg", False))) - self._media:
             warnings.count("Notes with LaTeX whose image is missing", note)
@@ -87,7 +88,7 @@ class NoteWriter:
             warnings.count("Notes with media on the web, which cards may not load", note)
 
     def _update(self, overwrites: Overwrites, note: Note, draft: _Draft) -> bool:
-        """Bring a note that is here up to date, and say whether the file's cards fit it."""
+        """Update an existing note, and return whether the file's cards should be imported for it."""
         incoming, context = draft.note, self._context
         if draft.record.keep_existing:
             if note.note_type_id != incoming.note_type_id:
@@ -117,10 +118,18 @@ class NoteWriter:
         return True
 
 
-def _same_cards(ours: NoteType, theirs: NoteType) -> bool:
-    """Whether a card number means the same in both. Templates may have been added or renamed, not moved."""
-    if NoteKind.NORMAL not in (ours.kind, theirs.kind):
+def _same_cards(existing: NoteType, incoming: NoteType) -> bool:
+    """Return whether each card ordinal of the existing note type means the same template in the incoming one.
+
+    The incoming type may have added or renamed templates, but must not have moved or removed any.
+    """
+    if NoteKind.NORMAL not in (existing.kind, incoming.kind):
         return True
-    our_names, their_names = ([template["name"] for template in each.templates] for each in (ours, theirs))
-    moved = any(name in their_names and their_names.index(name) != ord for ord, name in enumerate(our_names))
-    return ours.kind == theirs.kind and not moved and len(their_names) >= len(our_names)
+    existing_names, incoming_names = (
+        [template["name"] for template in each.templates] for each in (existing, incoming)
+    )
+    moved = any(
+        name in incoming_names and incoming_names.index(name) != ord
+        for ord, name in enumerate(existing_names)
+    )
+    return existing.kind == incoming.kind and not moved and len(incoming_names) >= len(existing_names)

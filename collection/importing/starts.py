@@ -1,4 +1,4 @@
-"""Where the memory of a card begins if its history does not reach back to when it was new."""
+"""Estimates the starting memory state of a card that was imported without its first reviews."""
 
 from collection.formats.anki.revlog import STARTING_EASE
 from collection.formats.records import CardRecord, ReviewRecord, StoredMemory
@@ -8,7 +8,8 @@ from scheduling.memory.models.fsrs import Memory
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.scheduler import MemoryState
 
-_HIGHEST_CODED_DIFFICULTY = 1100  # FSRS logs difficulty where SM-2 logged ease, as 100 to 1100.
+# With FSRS enabled, Anki's review log stores the difficulty in the ease column, scaled from 100 to 1100.
+_HIGHEST_CODED_DIFFICULTY = 1100
 
 
 def starting_state(

@@ -1,4 +1,4 @@
-"""Turns a table's rows into note records, each matched to the note that it stands for, if there is one."""
+"""Converts a table's rows to note records, and matches each record to an existing note if there is one."""
 
 from collections import defaultdict
 from dataclasses import dataclass, fields
@@ -21,11 +21,11 @@ _TYPE_COLUMNS = tuple(field.name for field in fields(NoteTypeRecord))
 
 @dataclass
 class NotePlan:
-    """How a table will be read. The preview shows this, and the import follows it."""
+    """Describes how a table will be imported. The preview shows this plan, and the import follows it."""
 
     table: NoteTable
     targets: list[Target]
-    target_of: dict[int, int]  # From line to index in `targets`.
+    target_of: dict[int, int]  # This maps each row's line number to an index in `targets`.
     deck: str
     if_match: str
 
@@ -44,7 +44,7 @@ def plan_notes(user: User, table: Table, options: ImportOptions, file_name: str)
     for (name, _), target in zip(groups, targets, strict=True):
         if name and target.is_made:
             table.warnings.count("Note types that you do not have, made with a plain template", name)
-        for column in target.unplaced:
+        for column in target.unmapped_columns:
             cause = f"Columns left out because {target.note_type} has no field for them"
             table.warnings.count(cause, notes.names[column] or f"column {column + 1}")
     return NotePlan(
@@ -89,7 +89,10 @@ def notes_source(entry: Import, table: Table, options: ImportOptions, now_ms: in
 
 
 class _Matcher:
-    """By guid, or else by first field within the note type. Each note stands for one row at most."""
+    """Matches rows to existing notes by guid, or else by note type and first field.
+
+    Each note is matched to at most one row.
+    """
 
     def __init__(self, entry: Import, plan: NotePlan, *, by_deck: bool) -> None:
         self._entry, self._plan, self._by_deck = entry, plan, by_deck
@@ -97,7 +100,8 @@ class _Matcher:
         self._taken: set[int] = set()
 
     def match(self, records: list[NoteRecord]) -> None:
-        # Unchanged rows go first, so that a new row with the same front cannot take their note.
+        # Unchanged rows are matched first, so that a new row with the same first field cannot take their
+        # note.
         for exactly in (True, False):
             for batch in batches([record for record in records if exactly or not record.guid], 500):
                 self._match_batch(batch, exactly)
@@ -111,18 +115,20 @@ class _Matcher:
         hashes = [first_field_hash(searchable(record.fields[0])) for record in records]
         candidates = self._notes.live().filter(first_field_hash__in=hashes)
         if self._plan.if_match == IfMatch.BOTH:
-            candidates = candidates.filter(imported_by=self._entry)  # From an attempt that was killed.
+            # When both versions are kept, rows match only the notes that an interrupted attempt of this
+            # import added.
+            candidates = candidates.filter(imported_by=self._entry)
         alike = defaultdict(list)
         for note in candidates:
             if note.pk not in self._taken:
                 alike[note.note_type_id, note.first_field_hash].append(note)
         for record, first_hash in zip(records, hashes, strict=True):
-            rivals = (
+            same_first_field = (
                 [] if record.guid else alike[self._plan.targets[record.note_type].note_type.pk, first_hash]
             )
-            fitting = (note for note in rivals if self._fits(note, record, exactly))
+            fitting = (note for note in same_first_field if self._fits(note, record, exactly))
             if found := by_guid.get(record.guid) or next(fitting, None):
-                self._stand_for(found, record)
+                self._assign_match(found, record)
 
     def _fits(self, note: Note, record: NoteRecord, exactly: bool) -> bool:
         if note.pk in self._taken or (exactly and note.fields != self._merged(note, record)):
@@ -132,14 +138,14 @@ class _Matcher:
         )
 
     def _merged(self, note: Note, record: NoteRecord) -> list[str]:
-        """Fields for which the table has no column keep what they hold."""
+        """Return the record's fields, but keep the note's value wherever the table has no column."""
         given = set(self._plan.targets[record.note_type].field_of.values())
         return [
             new if field in given else old
             for field, (old, new) in enumerate(zip(note.fields, record.fields, strict=True))
         ]
 
-    def _stand_for(self, note: Note, record: NoteRecord) -> None:
+    def _assign_match(self, note: Note, record: NoteRecord) -> None:
         self._taken.add(note.pk)
         record.guid = note.guid
         if (

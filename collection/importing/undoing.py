@@ -1,4 +1,4 @@
-"""Undoes an import. Answers given since are never lost, because their cards stay as history."""
+"""Undoes an import. Answers given after the import are kept, on cards that have no note or deck."""
 
 from collections.abc import Callable
 from typing import Any
@@ -37,7 +37,8 @@ def undo_import_rows(entry: Import, on_step: Callable[[float], None], *, replay:
     """
     user, chunks = entry.owner, Chunks(entry.owner)
     made = {"owner": user, "imported_by": entry}
-    change = Change.objects.filter(made_by_import=entry).first()  # There is none if the file was unreadable.
+    # The import has no change if its file was unreadable.
+    change = Change.objects.filter(made_by_import=entry).first()
 
     def in_chunks(rows: QuerySet[Any], progress: float, action: Callable[[Writer, Any], None]) -> None:
         for ids in batches(list(rows.values_list("pk", flat=True)), _ROWS_PER_CHUNK):
@@ -55,7 +56,7 @@ def undo_import_rows(entry: Import, on_step: Callable[[float], None], *, replay:
     in_chunks(Note.objects.filter(**made), 0.7, _delete_notes)
     digests = set(MediaFile.objects.filter(**made).values_list("digest", flat=True))
     in_chunks(MediaFile.objects.filter(**made), 0.8, Writer.delete)
-    delete_unused_blobs(digests, besides=entry)
+    delete_unused_blobs(digests, except_import=entry)
     with chunks.writing() as writer:
         _delete_what_is_unused(writer, entry)
     if replay:
@@ -73,8 +74,8 @@ def _undo_part(writer: Writer, part: ChangePart) -> PartResult:
         return result
     # The import gave a note to these cards, which were only history. They count as cards that it added,
     # so they become history again even if they have changed since.
-    place = part.columns.index("note_id")
-    added = {pk for pk, before, _ in part.rows if before[place] is None}.intersection(result.left)
+    index = part.columns.index("note_id")
+    added = {pk for pk, before, _ in part.rows if before[index] is None}.intersection(result.left)
     keep_as_history(writer, Card.objects.filter(pk__in=added))
     return PartResult([*result.restored, *added], [pk for pk in result.left if pk not in added])
 
@@ -94,7 +95,10 @@ def delete_empty_decks(writer: Writer, entry: Import) -> None:
 
 
 def _delete_what_is_unused(writer: Writer, entry: Import) -> None:
-    """Some of the import's decks and note types may stay, because the learner put their own notes in them."""
+    """Delete the unused decks, note types, presets and weights that the import created.
+
+    Some may still be in use, for example a deck to which the learner has added their own notes.
+    """
     made = {"owner": entry.owner, "imported_by": entry}
     delete_empty_decks(writer, entry)
     writer.delete(NoteType.objects.filter(**made, notes=None))

@@ -1,4 +1,4 @@
-"""An import before and after its job: the file that waits, starting, and asking for an undo."""
+"""Stores and discards uploaded files, and creates the jobs that import them or undo an import."""
 
 from datetime import datetime
 from pathlib import Path
@@ -14,12 +14,12 @@ from collection.formats import limits
 from core.domain.errors import Conflict
 from core.jobs.queueing import create_job, start_job
 from core.models import ChangePart, Import, Job, User
-from core.writes.failures import check_room
+from core.writes.failures import check_disk_space
 
 
 def receive_file(user: User, file: "File[Any]") -> Import:
     limits.check_size("The file", file.size, settings.MAX_UPLOAD_BYTES)
-    check_room(file.size)
+    check_disk_space(file.size)
     upload = default_storage.save(f"uploads/{uuid4().hex}", file)
     name = Path(file.name or "").name.encode(errors="replace").decode()
     return Import.objects.create(owner=user, file_name=name, upload=upload)
@@ -34,7 +34,10 @@ def discard_upload(entry: Import) -> None:
 
 
 def discard_abandoned_uploads(before: datetime) -> None:
-    """Those whose preview was left open, or whose job was cancelled before it began."""
+    """Delete the uploads made before this time that no unfinished job needs.
+
+    They remain when a user abandons the preview, or cancels the job before it starts.
+    """
     old = (
         Import.objects.filter(created_at__lt=before)
         .exclude(job__in=Job.objects.unfinished())
@@ -48,7 +51,10 @@ def discard_abandoned_uploads(before: datetime) -> None:
 
 @transaction.atomic
 def create_import_job(entry: Import, *, then_optimize: bool, **options: Any) -> Job:
-    """`options` are those of `ImportOptions`. A form sent twice still makes one job."""
+    """Create the import's job, or return the existing job if the form was submitted twice.
+
+    `options` are the arguments of `ImportOptions`.
+    """
     if job := Import.objects.select_for_update().get(pk=entry.pk).job:
         return job
     entry.job = create_job(
@@ -59,9 +65,12 @@ def create_import_job(entry: Import, *, then_optimize: bool, **options: Any) -> 
 
 
 def undoable_import(user: User) -> Import | None:
-    """The latest that changed anything. Later imports may build on earlier ones, so they go first."""
-    standing = Import.objects.owned_by(user).filter(undone_at=None).select_related("job").order_by("-job")
-    for entry in standing.exclude(job=None):
+    """Return the latest import that changed anything and is not undone, or None if a later one is unfinished.
+
+    Imports must be undone newest first, because a later import may depend on an earlier one.
+    """
+    not_undone = Import.objects.owned_by(user).filter(undone_at=None).select_related("job").order_by("-job")
+    for entry in not_undone.exclude(job=None):
         assert entry.job is not None
         if not entry.job.is_finished:
             return None

@@ -1,0 +1,1 @@
+"""The pages for editing, deck options, recent changes, importing, exporting and deleting an account."""

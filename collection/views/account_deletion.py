@@ -10,7 +10,7 @@ from core.views.login import knows_password
 from core.web.requests import user_of
 
 
-class LeavingForm(forms.Form):
+class DeleteAccountForm(forms.Form):
     username = forms.CharField(
         label="Type your username", widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none"})
     )
@@ -27,14 +27,14 @@ class LeavingForm(forms.Form):
             raise forms.ValidationError("That is not your username.")
 
     def clean_password(self) -> None:
-        # As a login, so that guesses are throttled.
+        # The password is checked as a login attempt, so that guesses are rate-limited.
         credentials = {"username": self._user.username, "password": self.cleaned_data["password"]}
         if auth.authenticate(self._request, **credentials) != self._user:
             raise forms.ValidationError("That is not your password.")
 
 
 def delete_account_page(request: HttpRequest) -> HttpResponse:
-    user, form = user_of(request), LeavingForm(request)
+    user, form = user_of(request), DeleteAccountForm(request)
     if form.is_valid():
         try:
             close_account(user)

@@ -1,4 +1,4 @@
-"""Pages that do their work in the browser, through the API."""
+"""The pages for adding notes, browsing cards and editing note types. Their scripts use the API."""
 
 from typing import Any
 

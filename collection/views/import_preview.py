@@ -31,7 +31,7 @@ _OTHER_ROLES = {
 }
 
 
-def _three_way(label: str, unknown: str, yes: str, no: str) -> forms.NullBooleanField:
+def _yes_no_auto_field(label: str, unknown: str, yes: str, no: str) -> forms.NullBooleanField:
     return forms.NullBooleanField(
         label=label, widget=forms.Select(choices=[("", unknown), ("true", yes), ("false", no)])
     )
@@ -45,8 +45,8 @@ class OptionsForm(forms.Form):
         required=False, strip=False, widget=forms.TextInput({"placeholder": "A new line"})
     )
     sheet = forms.CharField(required=False, widget=forms.Select)
-    header = _three_way("First row", "Work it out", "Column names", "A note like the others")
-    html = _three_way("Cells hold", "Work it out", "HTML", "Plain text")
+    header = _yes_no_auto_field("First row", "Work it out", "Column names", "A note like the others")
+    html = _yes_no_auto_field("Cells hold", "Work it out", "HTML", "Plain text")
     note_type = forms.CharField(required=False, widget=forms.Select)
     deck = forms.CharField(required=False, widget=forms.TextInput({"list": "deck-names"}))
     if_match = forms.ChoiceField(
@@ -60,7 +60,7 @@ class OptionsForm(forms.Form):
 def preview(request: HttpRequest, entry: Import) -> HttpResponse:
     given = OptionsForm(request.POST)
     given.is_valid()
-    # Another separator, sheet or note type makes other columns, so their roles start afresh.
+    # Changing any of these options changes the columns or fields, so the chosen column roles are discarded.
     stale = request.POST.get("changed") in ("separator", "row_separator", "sheet", "note_type", "header")
     options = ImportOptions(**given.cleaned_data, columns=None if stale else request.POST.getlist("columns"))
     context: dict[str, Any] = {"entry": entry, "separators": SEPARATORS}
@@ -109,7 +109,7 @@ def _log_preview(entry: Import, table: Table, layout: review_log.LogLayout) -> d
 def _notes_preview(entry: Import, plan: NotePlan) -> dict[str, Any]:
     table, target = plan.table, plan.targets[0]
     names = target.note_type.field_names
-    # Only a type that exists has fields to choose among; one made to fit has a field for each column.
+    # The user can choose fields only for an existing note type. A generated type has a field for each column.
     fixed = len(plan.targets) == 1 and not target.is_made
     choices = {f"{notes.FIELD}:{name}": name for name in names} if fixed else {}
     columns = []

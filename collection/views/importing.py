@@ -42,7 +42,7 @@ def import_page(request: HttpRequest) -> HttpResponse:
         change_settings(user, timezone=data["timezone"], rollover_hour=data["rollover_hour"])
         try:
             entry = uploads.receive_file(user, data["file"] or ContentFile(data["text"].encode(), "Pasted"))
-            if is_anki_file(uploads.upload_path(entry)):  # A table gets a preview first.
+            if is_anki_file(uploads.upload_path(entry)):  # A table is previewed before its job is created.
                 send(uploads.create_import_job(entry, then_optimize=True))
         except UserError as error:
             form.add_error("file", str(error))

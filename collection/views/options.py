@@ -1,4 +1,4 @@
-"""A deck's own options, and those of its preset."""
+"""The page for editing the options of a deck and of its preset."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse

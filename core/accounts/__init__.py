@@ -1,0 +1,1 @@
+"""Creates accounts, and manages their groups, invitations, login links and API tokens."""

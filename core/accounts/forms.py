@@ -7,13 +7,17 @@ from core.models import User
 from core.models.users import zone_names
 
 
-def _zone_field(offer: str) -> forms.ChoiceField:
-    """The page offers the browser's own zone, or with "preselect" chooses it."""
+def _zone_field(browser_zone_mode: str) -> forms.ChoiceField:
+    """Return a time zone field.
+
+    If `browser_zone_mode` is "offer", the page suggests the browser's time zone. If it is "preselect", the
+    page selects that zone.
+    """
     return forms.ChoiceField(
         label="Time zone",
         choices=lambda: [(name, name.replace("_", " ")) for name in zone_names()],
         initial="UTC",
-        widget=forms.Select(attrs={"data-browser-zone": offer}),
+        widget=forms.Select(attrs={"data-browser-zone": browser_zone_mode}),
     )
 
 

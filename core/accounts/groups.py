@@ -1,4 +1,4 @@
-"""Who learns in a group, and who manages it."""
+"""Looks up and changes the learners and managers of groups."""
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
@@ -28,7 +28,10 @@ def check_manages_something(actor: User) -> None:
 
 
 def add_member(group: Group, user: User, role: str = Membership.Role.LEARNER) -> None:
-    """Add the user, or change their role. The group's retention may then apply to them."""
+    """Add the user to the group, or change their role in it.
+
+    This counts as a change of the user's settings, because the group's desired retention may apply to them.
+    """
     with writing(user) as writer:
         group.memberships.update_or_create(user=user, defaults={"role": role})
         writer.mark_settings_changed()

@@ -1,4 +1,4 @@
-"""Making one's own account: by invitation, or where sign-up is open."""
+"""Lets people create their own account, either by invitation or through open sign-up."""
 
 import secrets
 
@@ -21,7 +21,10 @@ def set_sign_up(*, is_open: bool) -> None:
 
 
 def invitation_path(group: Group | None, places: int) -> str:
-    """It cannot be shown again."""
+    """Create an invitation for `places` people and return its URL path.
+
+    Only a digest of the secret is stored, so the path cannot be shown again.
+    """
     secret = secrets.token_urlsafe(24)
     Invitation.objects.create(
         digest=digest(secret), group=group, places=places, expires_at=timezone.now() + LIFETIME
@@ -38,7 +41,10 @@ def invitation_with(secret: str) -> Invitation | None:
 
 
 def take_place(invitation: Invitation) -> bool:
-    """Of two people at once, only one gets the last place."""
+    """Use up one of the invitation's places, and return whether one was left.
+
+    The check and the update are one statement, so two concurrent requests cannot both get the last place.
+    """
     return bool(open_invitations().filter(pk=invitation.pk).update(places=F("places") - 1))
 
 

@@ -1,4 +1,4 @@
-"""Links that work once: to create the first admin, to log in without a password, and to set a new one."""
+"""Single-use links that create the first admin, log a user in without a password, or reset a password."""
 
 import secrets
 from datetime import timedelta
@@ -23,7 +23,11 @@ def login_url(user: User) -> str:
 
 
 def reset_path(user: User) -> str:
-    """It is used up by its form, not by a visit, which a chat program's preview would be."""
+    """Replace the user's links with a new password reset link, and return its URL path.
+
+    The link is used up when its form is submitted, not when it is opened, because chat programs open links to
+    preview them.
+    """
     LoginLink.objects.filter(user=user).delete()
     return _new_path(user, "reset-password")
 
@@ -33,18 +37,18 @@ def personal_link(secret: str) -> LoginLink | None:
 
 
 def setup_link(secret: str) -> QuerySet[LoginLink]:
-    """Empty once the site has an admin, however they were made."""
+    """Return a queryset with the setup link for this secret, or an empty one if the site has any admin."""
     links = _unexpired(secret).filter(user=None)
     return links.none() if User.objects.filter(is_admin=True).exists() else links
 
 
 def use_login_link(secret: str) -> User | None:
     link = personal_link(secret)
-    # Of two requests at once, only the one that deletes the row gets in.
+    # If two requests use the link concurrently, only the one that deletes the row logs in.
     return link.user if link and link.delete()[0] else None
 
 
-def forget_expired() -> None:
+def delete_expired() -> None:
     for model in (LoginLink, Invitation):
         model.objects.filter(expires_at__lt=timezone.now()).delete()
 

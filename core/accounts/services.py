@@ -16,7 +16,10 @@ from core.writes.writer import writing
 
 
 def digest(secret: str) -> str:
-    """Our secrets are long and random, so a fast hash protects them as well as a slow one."""
+    """Return the SHA-256 digest of a secret.
+
+    The secrets are long and random, so a fast hash protects them as well as a slow password hash would.
+    """
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
@@ -51,7 +54,7 @@ def save_new_password(form: "SetPasswordForm[User]") -> User:
 
 
 def create_token(user: User, name: str) -> str:
-    """Returns the secret, which cannot be shown again."""
+    """Create an API token and return its secret, which is not stored and so cannot be shown again."""
     secret = f"srs_{secrets.token_urlsafe(32)}"
     ApiToken.objects.create(owner=user, name=name, digest=digest(secret))
     return secret
@@ -64,12 +67,20 @@ def user_with_token(secret: str) -> User | None:
 
 
 def attempted_username(request: HttpRequest, credentials: Mapping[str, str] | None) -> str:
-    """Names are matched without case, so failed logins must be counted that way too."""
-    return (credentials or request.POST).get("username", "").upper()  # As PostgreSQL does: ı is I.
+    """Return the username under which django-axes counts failed logins.
+
+    Logging in ignores the case of the name, so the count must ignore it too.
+    """
+    # PostgreSQL compares names in upper case too, which makes the dotless ı equal to i.
+    return (credentials or request.POST).get("username", "").upper()
 
 
 def client_address(request: HttpRequest) -> str | None:
-    """Our own proxy adds the last forwarded address; the client may have made up any before it."""
+    """Return the client's IP address, or None if it is not valid.
+
+    Behind a proxy, only the last address in X-Forwarded-For is trusted. The proxy adds that one, whereas the
+    client can forge the earlier ones.
+    """
     forwarded = request.headers.get("X-Forwarded-For", "") if settings.BEHIND_PROXY else ""
     try:
         return str(ip_address(forwarded.rpartition(",")[2].strip() or request.META.get("REMOTE_ADDR", "")))

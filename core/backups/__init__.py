@@ -1,1 +1,1 @@
-"""Backups of the whole site. docs/backups.md describes the file."""
+"""Writes and restores backups of the whole site. docs/backups.md describes the file format."""

@@ -1,4 +1,4 @@
-"""The backups that nobody asks for: one each night, and one before each upgrade."""
+"""Writes a backup automatically each night and before each database upgrade."""
 
 import logging
 import shutil
@@ -16,16 +16,19 @@ from core.writes.failures import RESERVE_BYTES
 
 logger = logging.getLogger(__name__)
 
-_KEPT_OF_UPGRADES = 3
+_UPGRADE_BACKUPS_KEPT = 3
 
 
 def nightly_backups() -> list[Path]:
-    """Oldest first."""
+    """Return the paths of the nightly backups, oldest first."""
     return sorted(settings.BACKUP_DIR.glob("nightly-????-??-??.zip"))
 
 
 def back_up_nightly(now: datetime) -> None:
-    """One for each study day of the first admin, so a server that is off at night catches up."""
+    """Write the backup for the first admin's current study day, unless it exists.
+
+    This is called throughout the day, so a server that is off at night makes its backup after it starts.
+    """
     first = User.objects.order_by("-is_admin", "pk").first()
     if not settings.NIGHTLY_BACKUPS or not first:
         return
@@ -37,21 +40,25 @@ def back_up_nightly(now: datetime) -> None:
                 _write(path, with_files=True, expected_bytes=_expected_size())
                 _keep_last(settings.NIGHTLY_BACKUPS, nightly_backups())
     except Timeout:
-        pass  # It is under way.
+        pass  # Another worker is already writing the backup.
     except (UserError, OSError) as error:
         logger.error("The nightly backup failed: %s", error)
 
 
 def back_up_before_upgrade(now: datetime) -> Path:
-    """Without media, which migrations do not touch."""
+    """Write a backup and return its path. Media files are left out because migrations do not change them."""
     path = settings.BACKUP_DIR / f"before-upgrade-{now:%Y-%m-%d-%H%M%S}.zip"
     _write(path, with_files=False)
     return path
 
 
 def drop_old_upgrade_backups() -> None:
-    """Only after a migration has worked, or retries would push out the backup from before the first try."""
-    _keep_last(_KEPT_OF_UPGRADES, sorted(settings.BACKUP_DIR.glob("before-upgrade-*.zip")))
+    """Delete all but the latest backups that were made before upgrades.
+
+    Call this only after a migration has succeeded. Otherwise, repeated failures would delete the backup that
+    was made before the first attempt.
+    """
+    _keep_last(_UPGRADE_BACKUPS_KEPT, sorted(settings.BACKUP_DIR.glob("before-upgrade-*.zip")))
 
 
 def _expected_size() -> int:
@@ -61,8 +68,8 @@ def _expected_size() -> int:
 
 def _write(path: Path, *, with_files: bool, expected_bytes: int = 0) -> None:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for cut_off in path.parent.glob(f".{path.name.partition('-')[0]}-*.partial"):
-        cut_off.unlink()
+    for partial_file in path.parent.glob(f".{path.name.partition('-')[0]}-*.partial"):
+        partial_file.unlink()
     if shutil.disk_usage(path.parent).free < expected_bytes + RESERVE_BYTES:
         raise UserError(f"There is too little room in {path.parent}.")
     summary = write_backup(path, with_files=with_files)

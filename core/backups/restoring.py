@@ -1,4 +1,7 @@
-"""Fills an empty site from a backup, whichever database and earlier release made it."""
+"""Restores a backup into an empty site.
+
+The backup may come from another database engine or an earlier release.
+"""
 
 import json
 import zlib
@@ -21,7 +24,11 @@ from core.writes.sql import insert_rows
 
 
 def restore_backup(path: Path, report: Report = lambda *_: None) -> dict[str, Any]:
-    """Leaves the tables as that release had them, to be migrated. If it fails, the site stays empty."""
+    """Restore the backup, and return its row counts and any warnings.
+
+    The tables get the schema of the release that made the backup, so the caller must migrate them afterwards.
+    If restoring fails, the site stays empty.
+    """
     try:
         with ZipFile(path) as archive:
             return _restore(archive, report)
@@ -44,11 +51,13 @@ def _restore(archive: ZipFile, report: Report) -> dict[str, Any]:
     with transaction.atomic():
         _load(archive, tables, manifest["rows"], report)
         if feeds := tables.get("core_changefeed"):
-            # The restored site will use revision numbers again that readers have seen, so they must reload.
+            # The restored site will reuse revision numbers that readers of the change feed have already seen.
+            # A new UUID makes those readers reload.
             feeds._base_manager.update(uuid=uuid4())
         connection.check_constraints()
         _unpack_files(archive, report)
-    if connection.vendor == "postgresql":  # Until autovacuum comes round, it would plan for empty tables.
+    # Without ANALYZE, PostgreSQL would plan queries as if the tables were empty until autovacuum runs.
+    if connection.vendor == "postgresql":
         connection.cursor().execute("ANALYZE")
     missing = sum(not (settings.DATA_DIR / name).exists() for name in needed_files(tables))
     warning = f"Neither the backup nor the data folder has {counted(missing, 'media file')}."
@@ -78,7 +87,7 @@ def _load(archive: ZipFile, tables: dict[str, type[Model]], counts: dict[str, in
 
 
 def _unpack_files(archive: ZipFile, report: Report) -> None:
-    # The key goes last, as it replaces the site's own.
+    # The secret key is unpacked last, so that an earlier failure leaves the site's current key in place.
     members = [member for member in archive.infolist() if member.filename.startswith("data/")]
     for number, member in enumerate(sorted(members, key=lambda each: each.filename == "data/secret-key")):
         report(number / len(members), "Unpacking files")

@@ -1,4 +1,4 @@
-"""The tables as the applied migrations left them, which may be behind the models in the code."""
+"""Describes and builds the database schema for a set of migrations, which may be older than the models."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
-Migration = tuple[str, str]  # An app's label, and a name.
+Migration = tuple[str, str]  # The two parts are the app label and the migration name.
 
 
 def known_migrations() -> set[Migration]:
@@ -20,13 +20,13 @@ def applied_migrations() -> set[Migration]:
 
 
 def models_after(migrations: Iterable[Migration]) -> dict[str, type[Model]]:
-    """By table name."""
+    """Return the models as they are after these migrations, keyed by table name."""
     state = MigrationLoader(None).project_state(sorted(migrations))
     return {model._meta.db_table: model for model in state.apps.get_models(include_auto_created=True)}
 
 
 def rebuild_empty(migrations: set[Migration]) -> None:
-    """Drop our tables, and make them again as they were after these migrations."""
+    """Drop the site's tables, and create them again with the schema that these migrations produce."""
     with connection.schema_editor() as editor:
         for table in models_after(applied_migrations()):
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})

@@ -1,4 +1,4 @@
-"""Writes the site as it is at one instant, while people go on studying."""
+"""Writes a consistent snapshot of the site to a backup file, without blocking learners who are studying."""
 
 import json
 import os
@@ -17,20 +17,21 @@ from django.utils import timezone
 from core.backups.rows import write_rows
 from core.backups.schema import applied_migrations, known_migrations, models_after
 from core.domain.errors import UserError
-from core.media.store import blob_path, blobs_held
+from core.media.store import blob_deletion_lock, blob_path
 
 FORMAT, MANIFEST = 1, "backup.json"
 Report = Callable[[float, str], None]
 
 
 def write_backup(path: Path, *, with_files: bool = True, report: Report = lambda *_: None) -> dict[str, Any]:
-    """A file that was there stays until the new one is whole."""
+    """Write a backup and return a summary. An existing file is replaced only when the new one is complete."""
     partial = path.with_name(f".{path.name}.partial")
     try:
-        partial.touch(mode=0o600)  # It holds password hashes and the secret key.
+        # Only the owner may read the file, because it contains password hashes and the secret key.
+        partial.touch(mode=0o600)
         with partial.open("wb") as file:
             with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
-                summary = _fill(archive, with_files, report)
+                summary = _write_archive(archive, with_files, report)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
@@ -48,15 +49,15 @@ def is_backup(path: Path) -> bool:
 
 
 def needed_files(tables: dict[str, type[Model]]) -> list[str]:
-    """The paths in the data folder to which rows refer."""
+    """Return the media files and pending uploads that rows refer to, as paths within the data folder."""
     digests = tables["core_mediafile"]._base_manager.values_list("digest", flat=True).distinct()
-    waiting = tables["core_import"]._base_manager.filter(job__isnull=False, job__finished_at=None)
-    stored = [*map(blob_path, digests), *waiting.values_list("upload", flat=True)]
+    pending_imports = tables["core_import"]._base_manager.filter(job__isnull=False, job__finished_at=None)
+    stored = [*map(blob_path, digests), *pending_imports.values_list("upload", flat=True)]
     return [f"files/{name}" for name in stored]
 
 
-def _fill(archive: ZipFile, with_files: bool, report: Report) -> dict[str, Any]:
-    with blobs_held():
+def _write_archive(archive: ZipFile, with_files: bool, report: Report) -> dict[str, Any]:
+    with blob_deletion_lock():
         with _snapshot():
             if not (migrations := applied_migrations()) <= known_migrations():
                 raise UserError("A later release of srsweb has used this database. Back it up with that one.")
@@ -72,7 +73,8 @@ def _fill(archive: ZipFile, with_files: bool, report: Report) -> dict[str, Any]:
         for number, name in enumerate(names):
             report(number / len(names), "Copying files")
             try:
-                archive.write(settings.DATA_DIR / name, f"data/{name}", ZIP_STORED)  # Media is compressed.
+                # Media formats are already compressed, so the files are stored without further compression.
+                archive.write(settings.DATA_DIR / name, f"data/{name}", ZIP_STORED)
             except FileNotFoundError:
                 warnings.append(f"{name} is missing from the data folder.")
     manifest = {
@@ -93,7 +95,7 @@ def totals(rows: dict[str, int]) -> dict[str, Any]:
 
 @contextmanager
 def _snapshot() -> Iterator[None]:
-    """A transaction that sees one instant and blocks no writer."""
+    """Run the block in a transaction that reads a consistent snapshot and does not block writers."""
     if connection.vendor == "postgresql":
         with transaction.atomic():
             connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")

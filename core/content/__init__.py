@@ -1,0 +1,1 @@
+"""The rules for decks, notes and cards that both editing and importing follow."""

@@ -5,12 +5,13 @@ from core.writes.writer import Writer
 
 
 def remove_cards(writer: Writer, cards: QuerySet[Card]) -> None:
-    """Delete these cards, but keep those that have reviews as history, without a note or deck."""
+    """Delete these cards, except that cards with reviews are only detached from their note and deck."""
     keep_as_history(writer, cards.filter(reviews__isnull=False))
     writer.delete(cards.filter(reviews=None))
 
 
 def keep_as_history(writer: Writer, cards: QuerySet[Card]) -> None:
-    """Take the cards out of their notes and decks. Their reviews stay as evidence for the memory models."""
-    # An import that finds the card again reads version 0 as "never changed on this site".
+    """Detach the cards from their notes and decks. Their reviews remain as data for the memory models."""
+    # The version is kept because a later import of the card takes version 0 to mean that the card was never
+    # changed on this site.
     writer.update(cards, note=None, deck=None, keep_version=True)

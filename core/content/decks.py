@@ -1,4 +1,4 @@
-"""Deck names, and making decks by name."""
+"""Validates deck names, and finds or creates decks by name."""
 
 import unicodedata
 
@@ -29,7 +29,11 @@ def find_deck(user: User, name: str) -> Deck | None:
 
 
 def default_preset(writer: Writer, made_by: Import | None = None) -> Preset:
-    """It is created when first needed, so that a collection imported into a new account keeps its own."""
+    """Return the user's Default preset, and create it if it is missing.
+
+    The preset is not created with the account, so that a collection imported into a new account can supply
+    its own Default preset.
+    """
     existing = Preset.objects.owned_by(writer.user).filter(name=DEFAULT).order_by("pk").first()
     return existing or writer.create(Preset(owner=writer.user, name=DEFAULT, imported_by=made_by))
 
@@ -37,7 +41,7 @@ def default_preset(writer: Writer, made_by: Import | None = None) -> Preset:
 def ensure_deck(
     writer: Writer, name: str, made_by: Import | None = None, preset: Preset | None = None
 ) -> Deck:
-    """Return the deck of that name. It and its parents are created if they are missing."""
+    """Return the deck with this name. The deck and its parents are created if they are missing."""
     deck = None
     for part in clean_deck_name(name).split("::"):
         parent, full_name = deck, f"{deck.name}::{part}" if deck else part

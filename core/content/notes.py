@@ -1,4 +1,4 @@
-"""Rules that hold for a note however it is written: by hand or by an import."""
+"""The rules that apply to every note, whether it is written in the editor or by an import."""
 
 import hashlib
 import secrets
@@ -22,7 +22,7 @@ def new_guid() -> str:
 
 
 def clean_tags(tags: Iterable[str]) -> list[str]:
-    """Each tag once, whatever its case, in the order given."""
+    """Return the tags in their given order, without duplicates. Case is ignored when comparing tags."""
     unique: dict[str, str] = {}
     for tag in " ".join(tags).split():
         unique.setdefault(fold(tag), tag)
@@ -30,14 +30,17 @@ def clean_tags(tags: Iterable[str]) -> list[str]:
 
 
 def searchable(field: str) -> str:
-    """A field's words, and the names of its media, which tell picture-only notes apart."""
+    """Return a field's plain text followed by its media file names.
+
+    The file names distinguish notes that contain only pictures.
+    """
     names = sorted(media_names(field)) if "<" in field else []
     text = plain_line(field)
     return " ".join(filter(None, [text, *(name for name in names if name not in text)]))
 
 
 def first_field_hash(text: str) -> int:
-    """Of a first field's `searchable` text. Notes of one type that share it are duplicates."""
+    """Hash the `searchable` text of a first field. Notes with the same note type and hash are duplicates."""
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=7).digest())
 
 
@@ -45,7 +48,7 @@ def set_content(note: Note, fields: Sequence[str], tags: Iterable[str]) -> None:
     """Set the note's `CONTENT_FIELDS`, without saving."""
     texts = [searchable(field) for field in fields]
     note.fields = list(fields)
-    # A separator at each end lets a search ask for a whole field or a whole tag.
+    # A separator at each end lets a search match a whole field or a whole tag.
     note.folded_text = fold("\x1f".join(["", *texts, ""]))
     note.sort_text = texts[min(note.note_type.sort_field, len(texts) - 1)][:_SORT_TEXT_LENGTH]
     note.first_field_hash = first_field_hash(texts[0])
@@ -62,12 +65,15 @@ def next_new_position(user: User) -> int:
 
 
 def next_source_id(user: User, now_ms: int) -> int:
-    """Anki reads a card's id as the instant of its creation, so ours begin there too."""
-    soon = Card.objects.owned_by(user).filter(source_id__gte=now_ms, source_id__lt=2 * now_ms)
-    return int(soon.aggregate(last=Max("source_id"))["last"] or now_ms - 1) + 1
+    """Return the next unused source id for a new card, starting from the current time in milliseconds.
+
+    Anki interprets a card's id as its creation time.
+    """
+    recent = Card.objects.owned_by(user).filter(source_id__gte=now_ms, source_id__lt=2 * now_ms)
+    return int(recent.aggregate(last=Max("source_id"))["last"] or now_ms - 1) + 1
 
 
 def render(card: Card) -> RenderedCard:
     note = card.live_note
-    facts = CardDetails(card.ord, note.tags, card.live_deck.name, card.flag, card.source_id)
-    return render_card(note.note_type.layout, note.fields, facts)
+    details = CardDetails(card.ord, note.tags, card.live_deck.name, card.flag, card.source_id)
+    return render_card(note.note_type.layout, note.fields, details)

@@ -1,0 +1,1 @@
+"""Basic definitions that do not depend on Django: study days, user-facing errors and batching."""

@@ -1,11 +1,12 @@
-"""Time as srsweb stores it: instants in epoch milliseconds, study days as whole numbers."""
+"""Converts times. Instants are stored as milliseconds since the epoch, and study days as integers."""
 
 import time
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-Day = int  # Days since 1970-01-01. Plain integers load into NumPy five times faster than dates.
+# A day is the number of days since 1970-01-01. Integers load into NumPy five times faster than dates.
+Day = int
 
 DAY_S = 86_400
 DAY_MS = DAY_S * 1000
@@ -37,7 +38,7 @@ def to_date(day: Day) -> date:
 
 @dataclass(frozen=True)
 class StudyCalendar:
-    """The one definition of a study day: it begins at the rollover hour on the local wall clock."""
+    """Converts between instants and study days. A study day begins at the rollover hour in local time."""
 
     zone: ZoneInfo
     rollover_hour: int

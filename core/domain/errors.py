@@ -1,4 +1,4 @@
-"""Failures that are the user's to mend. Pages, the API and commands show their text as it is."""
+"""The errors that the user can correct. Pages, the API and commands show their messages unchanged."""
 
 
 class UserError(Exception):
@@ -12,4 +12,4 @@ class InvalidInput(UserError):
 
 
 class Conflict(UserError):
-    """The request was made for a state that has changed since."""
+    """Raised when a request conflicts with the current data, for example because the data has changed."""

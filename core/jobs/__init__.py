@@ -1,0 +1,1 @@
+"""Queues and runs background jobs, and tracks which background processes are running."""

@@ -1,4 +1,4 @@
-"""Starting, cancelling and sweeping jobs."""
+"""Starts, cancels and retries jobs, and recovers those that lost their worker or broker message."""
 
 import logging
 from datetime import datetime, timedelta
@@ -15,13 +15,16 @@ from core.models import Job, User
 
 logger = logging.getLogger(__name__)
 
-LEASE = timedelta(seconds=30)  # A job silent for this long is taken to be dead, or its message lost.
-_KEPT = timedelta(days=30)
-_HEAD_OF_QUEUE = 50  # Only these are sent again, or a long wait would flood the broker with copies.
+# After this long without a heartbeat, a job is assumed to have lost its worker or its broker message.
+LEASE = timedelta(seconds=30)
+_KEEP_FINISHED_JOBS_FOR = timedelta(days=30)
+# A sweep resends only this many of each queue's oldest jobs. Otherwise, a long backlog would flood the broker
+# with duplicate messages.
+_MAX_RESENT_PER_QUEUE = 50
 
 
 def create_job(user: User, kind: str, **arguments: Any) -> Job:
-    """A job that the caller will send, or run itself."""
+    """Create a job without sending it to a worker. The caller must send the job or run it."""
     lane = settings.JOB_KINDS[kind]["lane"]
     return Job.objects.create(
         owner=user, kind=kind, lane=lane, arguments=arguments, heartbeat_at=timezone.now()
@@ -29,7 +32,7 @@ def create_job(user: User, kind: str, **arguments: Any) -> Job:
 
 
 def start_job(user: User, kind: str, **arguments: Any) -> Job:
-    """Queue a job for a worker, unless the same one is already waiting."""
+    """Queue a job for a worker. If an identical job is already waiting, that job is reused."""
     waiting = Job.objects.owned_by(user).filter(kind=kind, status=Job.Status.QUEUED, cancel_requested=False)
     job = next((job for job in waiting if job.arguments == arguments), None)
     job = job or create_job(user, kind, **arguments)
@@ -37,7 +40,7 @@ def start_job(user: User, kind: str, **arguments: Any) -> Job:
     return job
 
 
-def kinds_on(queue: str) -> list[str]:
+def kinds_in_queue(queue: str) -> list[str]:
     return [kind for kind in settings.JOB_KINDS if queue_of(kind) == queue]
 
 
@@ -50,12 +53,13 @@ def send(job: Job) -> None:
         current_app.send_task(
             "core.tasks.run_job", args=[job.pk], queue=queue_of(job.kind), retry=False, ignore_result=True
         )
-    except Exception as error:  # Each transport has its own errors, and none may fail the request.
+    # Each broker transport raises its own exception types, and none of them may fail the request.
+    except Exception as error:
         logger.warning("Job %s waits for the broker: %s", job.pk, error)
 
 
 def cancel_job(job: Job) -> None:
-    """A job that has begun stops at its next step, and cleans up after itself."""
+    """Cancel a job. A job that has already started stops at its next progress report and then cleans up."""
     jobs = Job.objects.filter(pk=job.pk).unfinished()
     jobs.update(cancel_requested=True)
     jobs.filter(attempt=0).update(status=Job.Status.CANCELLED, finished_at=timezone.now())
@@ -68,7 +72,10 @@ def can_retry(job: Job) -> bool:
 
 
 def retry_job(job: Job) -> None:
-    """The same row again, so that it goes on from its checkpoint and does nothing twice."""
+    """Queue a failed or cancelled job again.
+
+    The job's row is reused, so the job resumes from its checkpoint and does not repeat finished work.
+    """
     if not can_retry(job):
         raise Conflict("This job cannot be run again.")
     Job.objects.filter(pk=job.pk, status=job.status).update(
@@ -89,16 +96,18 @@ def requeue_dead(now: datetime) -> None:
 
 
 def sweep(now: datetime) -> None:
-    """Send again whatever lost its worker or its message. Brokers do lose both."""
+    """Send jobs to the broker again if their worker died or their message may have been lost."""
     requeue_dead(now)
     for queue in settings.CELERY_TASK_QUEUES:
-        for job in Job.objects.ready().filter(kind__in=kinds_on(queue))[:_HEAD_OF_QUEUE]:
+        for job in Job.objects.ready().filter(kind__in=kinds_in_queue(queue))[:_MAX_RESENT_PER_QUEUE]:
             if Job.objects.filter(pk=job.pk).exclude(heartbeat_at__gte=now - LEASE).update(heartbeat_at=now):
                 send(job)
 
 
-def forget_old_jobs(now: datetime) -> None:
+def delete_old_jobs(now: datetime) -> None:
     """Delete old jobs, but keep imports for their reports, and each learner's latest job of each kind."""
     later = Job.objects.filter(owner=OuterRef("owner"), kind=OuterRef("kind"), pk__gt=OuterRef("pk"))
-    old = Job.objects.filter(Exists(later.filter(status=Job.Status.DONE)), finished_at__lt=now - _KEPT)
+    old = Job.objects.filter(
+        Exists(later.filter(status=Job.Status.DONE)), finished_at__lt=now - _KEEP_FINISHED_JOBS_FOR
+    )
     old.exclude(kind="import").delete()

@@ -1,4 +1,4 @@
-"""Running a job: claim it, keep it alive, record how it ended."""
+"""Runs a job: claims its row, sends heartbeats while it works, and records the outcome."""
 
 import logging
 import threading
@@ -35,11 +35,18 @@ class Cancelled(Exception):
 
 
 class Paused(BaseException):
-    """The job goes on in another attempt. Not an `Exception`, so that no job cleans up for it."""
+    """Raised to stop this attempt so that a later attempt can continue the job.
+
+    It is not a subclass of `Exception`, so it bypasses the handlers with which jobs roll back after a
+    failure.
+    """
 
 
 class JobRun:
-    """One attempt at a job, as the job's function sees it. The function may be run again from the top."""
+    """The object through which a job's function reads its arguments and reports progress during one attempt.
+
+    A later attempt calls the function again from the start, so the function must be safe to repeat.
+    """
 
     def __init__(self, job: Job, listener: Listener | None = None) -> None:
         self.job, self.user, self.arguments = job, job.owner, job.arguments
@@ -49,11 +56,15 @@ class JobRun:
 
     @property
     def key(self) -> UUID:
-        """The same in every attempt, for a change that must be recorded once."""
+        """A UUID that is the same in every attempt of the job, so that a change is recorded only once."""
         return uuid5(NAMESPACE_OID, f"job {self.job.pk} {self.job.created_at}")
 
     def report(self, progress: float, stage: str, *, firm: bool = False) -> None:
-        """Say how far the job is. This is also where it is paused or, unless `firm`, cancelled."""
+        """Record the job's progress, and stop the job if necessary.
+
+        Raise `Paused` if the worker is shutting down, and `UserError` if the job has crashed too often. Raise
+        `Cancelled` if cancellation was requested, unless `firm` marks a stage that must finish.
+        """
         if shutting_down.is_set():
             raise Paused
         if self._listener:
@@ -62,19 +73,20 @@ class JobRun:
             return
         self._reported_at, self._progress, self._stage = time.monotonic(), progress, stage
         self.write(progress=progress, stage=stage)
-        if self.job.crashes >= MAX_CRASHES + firm:  # A firm stage, such as cleaning up, gets one more try.
+        # A stage that must finish, such as cleaning up, is allowed one more crash.
+        if self.job.crashes >= MAX_CRASHES + firm:
             raise UserError(f"The worker died {MAX_CRASHES} times in this job, perhaps for lack of memory.")
         if not firm and self._row.filter(cancel_requested=True).exists():
             raise Cancelled
 
     def save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        """What a later attempt finds in `job.checkpoint`."""
+        """Store the data that a later attempt will find in `job.checkpoint`."""
         self.write(checkpoint=checkpoint)
         self.job.checkpoint = checkpoint
 
     def write(self, **columns: Any) -> None:
         if not self._row.update(**{"heartbeat_at": timezone.now()} | columns):
-            raise Paused  # Taken for dead, and another attempt has it now.
+            raise Paused  # This attempt was presumed dead, and the job has been queued for another attempt.
 
     @contextmanager
     def lane_released(self) -> Iterator[None]:
@@ -117,15 +129,16 @@ class JobRun:
 
 
 def run_job(job_id: int, listener: Listener | None = None) -> None:
-    """However often this is called for one job, one call runs it."""
+    """Claim the job and run one attempt. If several calls are made for the same job, only one claims it."""
     if (job := _claim(job_id)) is None:
         return
     run, began = JobRun(job, listener), time.monotonic()
     logger.info("Job %s (%s) of user %s begins attempt %s.", job.pk, job.kind, job.owner_id, job.attempt)
     with suppress(Paused), run.heartbeat():
-        ending = _attempt(run)
-        logger.info("Job %s is %s after %.1f s.", job.pk, ending["status"], time.monotonic() - began)
-        run.write(**ending)  # If the database is still away, the sweeper takes over.
+        outcome = _attempt(run)
+        logger.info("Job %s is %s after %.1f s.", job.pk, outcome["status"], time.monotonic() - began)
+        # If the database is unavailable, this write fails and `sweep` queues the job again later.
+        run.write(**outcome)
     _send_next_in_lane(job)
 
 
@@ -136,7 +149,7 @@ def _send_next_in_lane(job: Job) -> None:
 
 
 def run_here(job: Job, listener: Listener) -> Job:
-    """Run a job in this process, after any other of its lane."""
+    """Run a job in this process, waiting first for any running job in the same lane to finish."""
     while True:
         run_job(job.pk, listener)
         job.refresh_from_db()
@@ -159,27 +172,28 @@ def _claim(job_id: int) -> Job | None:
             ):
                 return Job.objects.select_related("owner").get(pk=job_id)
     except IntegrityError:
-        pass  # Its lane is busy, and the job that holds it sends this one on.
+        # Another job is running in this lane. When that job ends, it sends the next waiting job to a worker.
+        pass
     return None
 
 
 def _attempt(run: JobRun) -> dict[str, Any]:
-    """Call the job's function, and return the columns that say how it went."""
-    ending: dict[str, Any]
+    """Call the job's function, and return the values of the job columns that record the outcome."""
+    outcome: dict[str, Any]
     try:
         result = import_string(settings.JOB_KINDS[run.job.kind]["run"])(run)
-        ending = {"status": Job.Status.DONE, "result": result, "progress": 1.0}
+        outcome = {"status": Job.Status.DONE, "result": result, "progress": 1.0}
     except Paused:
         return {"status": Job.Status.QUEUED, "heartbeat_at": None}
     except (Cancelled, KeyboardInterrupt):
-        ending = {"status": Job.Status.CANCELLED}
+        outcome = {"status": Job.Status.CANCELLED}
     except UserError as error:
-        ending = {"status": Job.Status.FAILED, "error": str(error)}
+        outcome = {"status": Job.Status.FAILED, "error": str(error)}
     except Exception as error:
         if is_database_away(error):
             logger.warning("Job %s lost the database: %s", run.job.pk, error)
             connection.close()
             return {"status": Job.Status.QUEUED, "heartbeat_at": None, "crashes": F("crashes") + 1}
         logger.exception("Job %s (%s) failed.", run.job.pk, run.job.kind)
-        ending = {"status": Job.Status.FAILED, "error": DISK_FULL if is_disk_full(error) else _UNEXPECTED}
-    return ending | {"stage": "", "finished_at": timezone.now()}
+        outcome = {"status": Job.Status.FAILED, "error": DISK_FULL if is_disk_full(error) else _UNEXPECTED}
+    return outcome | {"stage": "", "finished_at": timezone.now()}

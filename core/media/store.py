@@ -1,4 +1,4 @@
-"""Media bytes, stored once for each content whoever owns them."""
+"""Stores the content of media files by digest, so that identical files are stored once for all users."""
 
 import hashlib
 from collections.abc import Collection
@@ -33,29 +33,36 @@ def store_blob(source: IO[bytes]) -> Blob:
         blob = Blob(hasher.hexdigest(), copy.tell())
         path = blob_path(blob.digest)
         if default_storage.exists(path) and default_storage.size(path) != blob.size:
-            default_storage.delete(path)  # Its writer was killed halfway.
+            default_storage.delete(path)  # The process that wrote this file was killed before it finished.
         if not default_storage.exists(path):
             default_storage.save(path, File(copy))
     return blob
 
 
 def name_with_digest(name: str, digest: str) -> str:
-    """The name under which a file is kept when other bytes already have its own."""
-    stem, dot, ending = name.rpartition(".")
-    return f"{stem}-{digest[:12]}.{ending}" if dot else f"{name}-{digest[:12]}"
+    """Return the name with part of the digest added, to distinguish different files of the same name."""
+    stem, dot, extension = name.rpartition(".")
+    return f"{stem}-{digest[:12]}.{extension}" if dot else f"{name}-{digest[:12]}"
 
 
-def blobs_held() -> FileLock:
-    """While a backup holds this, nothing to which its rows refer is deleted."""
+def blob_deletion_lock() -> FileLock:
+    """Return the lock that deleting blobs requires.
+
+    A backup holds the lock so that the files which its rows refer to are not deleted before they are copied.
+    """
     return FileLock(settings.DATA_DIR / "blobs.lock")
 
 
-def delete_unused_blobs(digests: Collection[str], *, besides: Import | None = None) -> bool:
-    """Says whether it could: a running import may count on bytes for which it has not yet written a row."""
+def delete_unused_blobs(digests: Collection[str], *, except_import: Import | None = None) -> bool:
+    """Delete those of the blobs that no media file refers to, and return True.
+
+    If an import other than `except_import` is running, delete nothing and return False. That import may have
+    stored a blob for which it has not yet written a row.
+    """
     if not digests:
         return True
-    with blobs_held():
-        if any(entry != besides for entry in Import.objects.filter(job__status=Job.Status.RUNNING)):
+    with blob_deletion_lock():
+        if any(entry != except_import for entry in Import.objects.filter(job__status=Job.Status.RUNNING)):
             return False
         for digest in digests:
             if not MediaFile.objects.filter(digest=digest).exists():

@@ -1,3 +1,5 @@
+"""The database models that all apps share, such as users, decks, notes, cards, reviews and jobs."""
+
 from core.models.cards import Card
 from core.models.changes import Change, ChangePart
 from core.models.credentials import ApiToken, Invitation, LoginLink

@@ -10,8 +10,12 @@ from core.models.users import User
 _Row = TypeVar("_Row", bound=models.Model)
 
 
-class _TrueOfMany(models.Func):
-    """SQLite supposes that an indexed value has ten rows, and would sooner walk them than look up twenty."""
+class _NonSelectiveCondition(models.Func):
+    """Wraps a condition to tell SQLite's query planner that many rows satisfy it.
+
+    By default, SQLite assumes that an indexed value matches ten rows. It would therefore scan all of an
+    owner's rows rather than look up twenty rows by id.
+    """
 
     template, output_field = "%(expressions)s", models.BooleanField()
 
@@ -21,16 +25,22 @@ class _TrueOfMany(models.Func):
 
 class OwnedQuerySet(models.QuerySet[_Row]):
     def owned_by(self, user: User | int) -> Self:
-        """The one ownership lookup: through it, another user's id simply does not exist."""
+        """Return the user's rows.
+
+        Looking up another user's id in the result behaves as if it did not exist.
+        """
         return self.filter(owner=user)
 
     def among_the_many_of(self, user_id: int) -> Self:
-        """The same rows, for a query that has a better index to go by than the owner's."""
-        return self.filter(_TrueOfMany(Exact(models.F("owner"), user_id)))
+        """Return the same rows as `owned_by`, but steer SQLite away from the index on the owner.
+
+        Use this when the query has a more selective index, such as the primary key.
+        """
+        return self.filter(_NonSelectiveCondition(Exact(models.F("owner"), user_id)))
 
 
 class Owned(models.Model):
-    # Not indexed alone: each table's own indexes begin with the owner.
+    # This column needs no index of its own, because each table has indexes that begin with the owner.
     owner = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
 
     class Meta:
@@ -38,7 +48,7 @@ class Owned(models.Model):
 
 
 class Importable(Owned):
-    """A row that an import may have made, and that undoing the import removes."""
+    """A row that an import may have created. Undoing that import deletes the row."""
 
     imported_by = models.ForeignKey(
         "core.Import", models.SET_NULL, null=True, blank=True, related_name="+", db_index=False
@@ -64,5 +74,5 @@ def choices(enum: type[IntEnum]) -> list[tuple[int, str]]:
 
 
 def new_source_id() -> int:
-    """An id by which Anki, and a later import here, know a note type or preset again."""
+    """Return a random id by which Anki, or a later import, can recognise an exported note type or preset."""
     return 10**12 + secrets.randbelow(7 * 10**11)

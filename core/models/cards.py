@@ -12,7 +12,10 @@ from core.vocabulary import Burial, Phase, Schedule
 
 class CardQuerySet(OwnedQuerySet["Card"]):
     def live(self) -> Self:
-        """Cards that appear in lists, counts and queues, as opposed to mere history."""
+        """Return the cards that have a deck and are not deleted.
+
+        Only these appear in lists, counts and queues.
+        """
         return self.filter(deck__isnull=False, deleted_ms=None)
 
     def with_content(self) -> Self:
@@ -21,20 +24,24 @@ class CardQuerySet(OwnedQuerySet["Card"]):
         )
 
     def with_shared_content(self) -> Self:
-        """The same for many cards, which read each deck and note type once."""
+        """Load the same related rows as `with_content`, but read each deck and note type only once.
+
+        This is faster for many cards.
+        """
         decks = Deck.objects.select_related("preset__pinned_parameters", "preset__imported_parameters")
         return self.select_related("note").prefetch_related("note__note_type", models.Prefetch("deck", decks))
 
 
 class Card(Tracked):
-    """One learner's progress on one side of a note. The owner is the learner, not the note's author.
+    """One learner's progress on one card of a note. The owner is the learner, not the note's author.
 
-    A card without note and deck is history alone: from a review log, or of a card that was deleted.
+    A card without a note and a deck only holds review history. Such a card was either imported from a review
+    log or deleted.
     """
 
     SCHEDULE_FIELDS = tuple(field.name for field in fields(Schedule))
     MEMORY_FIELDS = ("stability", "difficulty", "last_answer_ms", "last_answer_day", "model_state")
-    # These say when and where the card is studied. Writing one of them raises `version`.
+    # These fields determine when and where the card is studied. Writing any of them increments `version`.
     VERSIONED_FIELDS = frozenset(
         {*SCHEDULE_FIELDS, "new_position", "suspended", "buried_until_day", "burial", "deck_id", "deleted_ms"}
     )
@@ -66,7 +73,7 @@ class Card(Tracked):
     burial = models.SmallIntegerField(choices=choices(Burial), null=True)
     flag = models.PositiveSmallIntegerField(default=0)
 
-    # A cache: replaying the card's history rebuilds all of it.
+    # These fields are a cache, which can be rebuilt by replaying the card's reviews.
     stability = models.FloatField(null=True, help_text="Days until recall falls to 90%.")
     difficulty = models.FloatField(null=True)
     model_state = models.JSONField(null=True, help_text="What else a model needs, with a version.")
@@ -74,7 +81,7 @@ class Card(Tracked):
     last_answer_day = models.IntegerField(null=True)
     downscaled_ms = models.BigIntegerField(default=0, help_text="The last cycle that lowered a reading card.")
 
-    # Where a replay begins if the card came without its full history.
+    # If the card was imported without its full history, a replay starts from this memory state.
     start_stability = models.FloatField(null=True)
     start_difficulty = models.FloatField(null=True)
     start_ms = models.BigIntegerField(null=True)
@@ -92,7 +99,8 @@ class Card(Tracked):
             ),
         ]
         indexes = [
-            # Holds all that counting and gathering a day's cards need, so that the table is not read.
+            # This index covers the queries that count and gather a day's cards, so they do not read the
+            # table.
             models.Index(
                 fields=[
                     "deck",
@@ -125,7 +133,7 @@ class Card(Tracked):
 
     @property
     def scheduled_wait_s(self) -> int:
-        """How long the card was meant to wait after its last answer."""
+        """The number of seconds that the card was scheduled to wait after its last answer."""
         if self.phase == Phase.REVIEW:
             return self.interval_days * DAY_S
         if self.due_ms is not None and self.last_answer_ms is not None:
@@ -136,12 +144,12 @@ class Card(Tracked):
 
     @property
     def live_deck(self) -> Deck:
-        """The deck of a live card."""
+        """The card's deck. Use this only for a card that is known to have one."""
         assert self.deck is not None
         return self.deck
 
     @property
     def live_note(self) -> Note:
-        """The note of a live card."""
+        """The card's note. Use this only for a card that is known to have one."""
         assert self.note is not None
         return self.note

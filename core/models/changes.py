@@ -15,7 +15,7 @@ class ChangeQuerySet(OwnedQuerySet["Change"]):
 
 
 class Change(Owned):
-    """Something that a learner did to cards, notes or decks, and can undo for `KEPT_DAYS`."""
+    """An action that a learner applied to cards, notes or decks. It can be undone for `KEPT_DAYS` days."""
 
     label = models.TextField(blank=True, help_text="What was done, in words. Empty until it is all done.")
     count = models.PositiveIntegerField(default=0, help_text="Of the cards or notes that it changed.")
@@ -38,9 +38,10 @@ class Change(Owned):
 
     @property
     def keeps_card_versions(self) -> bool:
-        """An import sets card versions itself, and its undo restores them.
+        """Whether writing or undoing this change must not increment card versions, which is true for imports.
 
-        A later import relies on version 0 to mean that a card was never changed on this site.
+        An import sets card versions itself, and its undo restores them. A later import relies on version 0 to
+        mean that a card was never changed on this site.
         """
         return self.made_by_import_id is not None
 
@@ -53,7 +54,7 @@ class ChangePart(models.Model):
     columns = models.JSONField()
     rows = models.JSONField(help_text="[[id, values before, values after]]; for new reviews, [[id]].")
 
-    # An undo fills these in part by part, so that it can go on after it was interrupted.
+    # An undo sets these counts as it finishes each part, so that it can resume after an interruption.
     restored = models.PositiveIntegerField(null=True, help_text="Null until the part is undone.")
     left = models.PositiveIntegerField(default=0)
 

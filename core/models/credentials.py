@@ -1,4 +1,4 @@
-"""Secrets that stand for a user. Only their SHA-256 digests are stored."""
+"""API tokens, login links and invitations. Only the SHA-256 digests of their secrets are stored."""
 
 from django.db import models
 
@@ -18,7 +18,10 @@ class ApiToken(Owned):
 
 
 class LoginLink(models.Model):
-    """A link that works once. Without a user it creates the first admin."""
+    """A single-use link that logs a user in or resets their password.
+
+    A link without a user creates the first admin.
+    """
 
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     digest = models.CharField(max_length=64, unique=True)
@@ -29,7 +32,7 @@ class LoginLink(models.Model):
 
 
 class Invitation(models.Model):
-    """A link with which some people can make themselves an account."""
+    """A link with which a limited number of people can create an account."""
 
     digest = models.CharField(max_length=64, unique=True)
     group = models.ForeignKey(Group, models.CASCADE, null=True, blank=True, related_name="+")

@@ -16,7 +16,7 @@ class DeckQuerySet(OwnedQuerySet["Deck"]):
 
 
 class Deck(Tracked):
-    """Decks nest by name, `Parent::Child`, and every parent has a row of its own."""
+    """A deck of cards. Decks are nested by name, as in `Parent::Child`, and every parent has its own row."""
 
     class Mode(models.TextChoices):
         GRADED = "graded"
@@ -29,12 +29,12 @@ class Deck(Tracked):
     preset = models.ForeignKey(Preset, models.RESTRICT, related_name="decks")
     deleted_ms = models.BigIntegerField(null=True, blank=True)
 
-    # Each of these overrides the preset where it is set.
+    # Each of these fields overrides the preset's value unless it is null.
     desired_retention = models.FloatField(null=True, blank=True)
     new_per_day = models.PositiveIntegerField(null=True, blank=True)
     reviews_per_day = models.PositiveIntegerField(null=True, blank=True)
 
-    # And these override both, on one day.
+    # On `override_day` only, these limits override those of both the deck and the preset.
     override_day = models.IntegerField(null=True, blank=True)
     new_that_day = models.PositiveIntegerField(null=True, blank=True)
     reviews_that_day = models.PositiveIntegerField(null=True, blank=True)
@@ -65,11 +65,14 @@ class Deck(Tracked):
         return self.mode == Deck.Mode.READING
 
     def holds(self, other: "Deck") -> bool:
-        """Whether that is this deck, or one below it."""
+        """Return whether `other` is this deck or one of its subdecks, at any depth."""
         return other.folded_path[: len(self.folded_path)] == self.folded_path
 
     def limits_on(self, day: Day | None) -> tuple[int, int]:
-        """For new cards, and for reviews. Without a day, the usual ones."""
+        """Return the limits for new cards and for reviews on this day.
+
+        If `day` is None, one-day overrides are ignored.
+        """
         overridden, preset = day is not None and self.override_day == day, self.preset
         new = (self.new_that_day if overridden else None, self.new_per_day, preset.new_per_day)
         reviews = (

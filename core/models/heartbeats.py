@@ -2,7 +2,7 @@ from django.db import models
 
 
 class Heartbeat(models.Model):
-    """When beat, or any worker of one queue, was last known to be running."""
+    """Records when the Celery beat scheduler, or any worker of one queue, was last known to be running."""
 
     role = models.CharField(max_length=16, primary_key=True)
     seen_at = models.DateTimeField()

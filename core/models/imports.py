@@ -5,7 +5,10 @@ from core.models.jobs import Job
 
 
 class Import(Owned):
-    """One file brought in. The rows that it made point here; its `Change` records what it overwrote."""
+    """The import of one file.
+
+    The rows that it created refer to it, and its `Change` records what it overwrote.
+    """
 
     file_name = models.TextField()
     upload = models.TextField(blank=True, help_text="Where the file waits in storage until it is read.")

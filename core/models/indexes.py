@@ -4,9 +4,10 @@ from django.db import models
 
 
 class TextCopyIndex(models.Index):
-    """Its last field is a long text, which SQLite then scans without reading the rest of each row.
+    """An index whose last field is a long text.
 
-    Elsewhere that field is left out: PostgreSQL refuses long index entries.
+    SQLite can then search the text without reading whole rows. Other databases index only the preceding
+    fields, because PostgreSQL rejects long index entries.
     """
 
     def create_sql(self, model: Any, schema_editor: Any, using: str = "", **options: Any) -> Any:

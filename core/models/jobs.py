@@ -20,7 +20,10 @@ class JobQuerySet(OwnedQuerySet["Job"]):
 
 
 class Job(Owned):
-    """Long work. This row is the truth about it; the broker only carries its id."""
+    """A background job.
+
+    This row holds all of the job's state, and the broker message contains only its id.
+    """
 
     class Status(models.TextChoices):
         QUEUED = "queued"

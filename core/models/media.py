@@ -4,7 +4,7 @@ from core.models.base import Importable, OwnedQuerySet
 
 
 class MediaFile(Importable):
-    """A name by which a user's notes refer to some bytes. The name never reaches the file system."""
+    """Maps a file name that a user's notes use to the stored content. The name is never used as a path."""
 
     name = models.TextField()
     digest = models.CharField(max_length=64, db_index=True)

@@ -9,7 +9,10 @@ from core.vocabulary import NoteKind
 
 
 class NoteType(Tracked):
-    """Fields, and the templates that make cards of them. Names need not be unique, so none is changed."""
+    """Defines the fields of a note and the templates that generate its cards.
+
+    Names need not be unique, so an import never has to rename a note type.
+    """
 
     name = models.TextField()
     kind = models.SmallIntegerField(choices=choices(NoteKind), default=NoteKind.NORMAL)
@@ -58,7 +61,7 @@ class Note(Tracked):
     modified_ms = models.BigIntegerField()
     deleted_ms = models.BigIntegerField(null=True, blank=True)
 
-    # Derived from the fields and tags by `core.content.notes.set_content`, for search and sorting.
+    # `core.content.notes.set_content` derives these columns from the fields and tags, for search and sorting.
     folded_text = models.TextField(blank=True)
     folded_tags = models.TextField(blank=True)
     sort_text = models.TextField(blank=True)

@@ -5,7 +5,10 @@ from core.models.users import MODEL_CHOICES
 
 
 class ParameterSet(Importable):
-    """Weights of a memory model. Never changed once written: activating a set moves a pointer."""
+    """The weights of a memory model.
+
+    A set is never modified. To activate a set, a user or preset is made to refer to it.
+    """
 
     class Origin(models.TextChoices):
         FITTED = "fitted"

@@ -17,7 +17,7 @@ def normal_week() -> list[float]:
 
 
 class Preset(Tracked):
-    """Study options that decks share. The orders are numbered as in Anki's files."""
+    """Study options that decks share. The ordering choices have the same numbers as in Anki's files."""
 
     class NewGathering(models.IntegerChoices):
         DECK = 0, "Deck by deck"

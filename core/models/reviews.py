@@ -18,7 +18,10 @@ class ReviewQuerySet(OwnedQuerySet["Review"]):
 
 
 class Review(Tracked):
-    """One event in a card's history. These rows are the truth from which memory states are rebuilt."""
+    """One event in a card's history.
+
+    Memory states are derived from these rows and can be rebuilt from them.
+    """
 
     # The memory models read these columns, so changing one of them rewrites history.
     MODEL_INPUT_FIELDS = frozenset(
@@ -42,7 +45,7 @@ class Review(Tracked):
     ahead = models.BooleanField(db_default=False, help_text="Answered before it was due, by choice.")
     source_ease = models.PositiveIntegerField(null=True, help_text="Anki's `factor`, kept for export.")
 
-    # Set on rows made here, null on imported ones.
+    # These fields are set on reviews that were made on this site, and are null on imported reviews.
     key = models.UUIDField(null=True, help_text="Chosen by the client, so that a retry counts once.")
     desired_retention = models.FloatField(null=True)
     predicted = models.FloatField(null=True, help_text="Recall predicted before the answer.")
@@ -106,7 +109,7 @@ class Review(Tracked):
 
     @property
     def card_before(self) -> dict[str, Any]:
-        """The values that undoing this review gives back to its card, by column."""
+        """The values that undoing this review restores on its card, keyed by column name."""
         if self.reps_before is None:
             return {}
         names = Card.SCHEDULE_FIELDS if self.kind == ReviewKind.ANSWER else self.MANUAL_CARD_FIELDS

@@ -28,7 +28,8 @@ def validate_zone(name: str) -> None:
 
 class UserManager(BaseUserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
-        return self.get(username__iexact=username)  # Phones capitalise the first letter.
+        # Case is ignored because phone keyboards capitalise the first letter.
+        return self.get(username__iexact=username)
 
 
 class User(AbstractBaseUser):
@@ -94,7 +95,8 @@ class User(AbstractBaseUser):
     def calendar(self) -> StudyCalendar:
         return StudyCalendar(ZoneInfo(self.timezone), self.rollover_hour)
 
-    # Django's admin asks these three. There is one kind of admin, so no permission tables are needed.
+    # Django's admin requires these three members. All admins have the same rights, so no permission tables
+    # are needed.
     @property
     def is_staff(self) -> bool:
         return self.is_admin
@@ -132,7 +134,10 @@ class Membership(models.Model):
 
 
 class SiteAccess(models.Model):
-    """There is at most one row. Without it, joining takes an invitation."""
+    """Stores whether anyone may sign up.
+
+    There is at most one row, and without it an invitation is required.
+    """
 
     sign_up_is_open = models.BooleanField(default=False)
 

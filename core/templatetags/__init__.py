@@ -1,0 +1,1 @@
+"""The template helpers that format values for display."""

@@ -75,7 +75,10 @@ class Recorder:
     def in_chunks(
         self, rows: QuerySet[_Row], ids: Sequence[int], work: Callable[[Writer, list[_Row]], int]
     ) -> int:
-        """Call `work` for each chunk of rows, read under the lock in the order of `ids`. Sum its results."""
+        """Call `work` for each chunk of rows, and return the sum of its results.
+
+        Each chunk is read while the learner's write lock is held, and keeps the order of `ids`.
+        """
         total = 0
         for number, batch in enumerate(batches(ids, _ROWS_PER_CHUNK)):
             self._on_progress(number * _ROWS_PER_CHUNK / len(ids))
@@ -108,7 +111,10 @@ class Recorder:
         )
 
     def add_reviews(self, writer: Writer, reviews: Sequence[Mapping[str, Any]]) -> None:
-        """Only the ids are recorded, because each review holds the values that undoing it restores."""
+        """Add the reviews and record their ids.
+
+        Each review itself holds the values that undoing it restores.
+        """
         if ids := writer.add_reviews(reviews):
             self.change.parts.create(model=Review._meta.label_lower, columns=[], rows=[[pk] for pk in ids])
 

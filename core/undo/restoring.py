@@ -1,4 +1,4 @@
-"""Puts back the values that a change overwrote. A row that has changed again since is left, and counted."""
+"""Restores the values that a change overwrote. Rows that have changed again since are skipped and counted."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from core.writes.writer import Writer
 
 
 class PartResult(NamedTuple):
-    """The ids of a part's rows that were restored, and of those that were left."""
+    """The ids of a part's rows that were restored, and of those that were left unchanged."""
 
     restored: list[int]
     left: list[int]
@@ -38,7 +38,7 @@ def undo_parts(
 
 
 def finish_undo(change: Change) -> None:
-    """Mark the change as undone, with the number of rows left. Its parts are no longer needed."""
+    """Mark the change as undone, store how many rows could not be restored, and delete the change's parts."""
     left = change.parts.aggregate(left=Sum("left", default=0))["left"]
     Change.objects.filter(pk=change.pk, undone=False).update(undone=True, left=left)
     change.parts.all().delete()
@@ -46,14 +46,17 @@ def finish_undo(change: Change) -> None:
 
 
 def left_sentence(left: int) -> str:
-    """Tell the learner how many rows an undo left. The sentence is empty if it left none."""
+    """Return a message that says how many rows an undo could not restore. It is empty if there were none."""
     if left == 1:
         return "1 item had changed again since, and was left as it is."
     return f"{left:,} items had changed again since, and were left as they are." if left else ""
 
 
 def restore_rows(writer: Writer, part: ChangePart) -> PartResult:
-    """Give their earlier values back to those rows of the part that still have the later ones."""
+    """Restore the earlier values of the part's rows.
+
+    A row is skipped unless it still has the values that the change wrote.
+    """
     model = apps.get_model(part.model)
     found = model.objects.among_the_many_of(writer.user.pk).in_bulk([pk for pk, _, _ in part.rows])
     blocked = _rows_with_missing_references(model, part)
@@ -92,8 +95,8 @@ def _rows_with_missing_references(model: type[models.Model], part: ChangePart) -
     blocked = set()
     for field in model._meta.concrete_fields:
         if isinstance(field, models.ForeignKey) and field.attname in part.columns:
-            place = part.columns.index(field.attname)
-            earlier = {pk: before[place] for pk, before, _ in part.rows if before[place] is not None}
+            index = part.columns.index(field.attname)
+            earlier = {pk: before[index] for pk, before, _ in part.rows if before[index] is not None}
             targets: Any = field.related_model
             existing = set(targets.objects.filter(pk__in=set(earlier.values())).values_list("pk", flat=True))
             blocked |= {pk for pk, target in earlier.items() if target not in existing}

@@ -45,7 +45,10 @@ class MembersForm(forms.Form):
 
 @admin_only
 def people_page(request: HttpRequest) -> HttpResponse:
-    """A new link is shown in this response only, since just its digest is stored."""
+    """Show the page for managing users, and handle its forms.
+
+    A new invitation link is shown in this response only, because only its digest is stored.
+    """
     action, extra = request.POST.get("save"), dict[str, Any]()
     invitation_form = InvitationForm(request.POST if action == "invitation" else None)
     group_form = GroupForm(request.POST if action == "group" else None)

@@ -16,7 +16,10 @@ from core.web.requests import user_of
 
 
 def settings_page(request: HttpRequest) -> HttpResponse:
-    """Each form names itself in `save`, and posts to this one address, which can therefore be reloaded."""
+    """Show the settings page, or handle the form that the `save` parameter names.
+
+    All forms post to this one URL, so the browser can reload the page after any of them.
+    """
     savers = {
         "day": _save_calendar,
         "study": _save_study_options,
@@ -74,7 +77,7 @@ def _create_token(request: HttpRequest) -> HttpResponse:
     form = TokenForm(request.POST)
     if not form.is_valid():
         return _page(request, token_form=form)
-    # Shown in this response only: in the session it would be stored unhashed.
+    # The token is shown directly. A redirect would require storing it unhashed in the session.
     return _page(request, new_token=services.create_token(user_of(request), form.cleaned_data["name"]))
 
 

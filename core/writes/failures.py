@@ -1,4 +1,4 @@
-"""Tells a fault of the machine from a fault of the program."""
+"""Recognises errors that are caused by a full disk or an unavailable database rather than by a bug."""
 
 import errno
 import shutil
@@ -9,12 +9,13 @@ from django.db import InterfaceError, OperationalError
 from core.domain.errors import UserError
 
 DISK_FULL = "The server’s disk is full."
-RESERVE_BYTES = 100 * 2**20  # For answers, and for taking back the work that ran out of room.
-# psycopg's errors are known by their codes, because psycopg cannot be imported on a machine without libpq.
+# This much disk space is kept free for recording answers and for rolling back work that ran out of space.
+RESERVE_BYTES = 100 * 2**20
+# psycopg's errors are recognised by their codes, because psycopg cannot be imported without libpq.
 _POSTGRESQL_DISK_FULL = "53100"
 
 
-def check_room(needed_bytes: int = 0) -> None:
+def check_disk_space(needed_bytes: int = 0) -> None:
     if shutil.disk_usage(settings.DATA_DIR).free < needed_bytes + RESERVE_BYTES:
         raise UserError(DISK_FULL)
 
@@ -27,7 +28,10 @@ def is_disk_full(error: BaseException | None) -> bool:
 
 
 def is_database_away(error: BaseException | None) -> bool:
-    """Whether it is restarting, out of reach or busy, so that the same work may succeed soon."""
+    """Return whether the error means that the database is restarting, unreachable or busy.
+
+    In those cases, the same work may succeed if it is retried soon.
+    """
     cause = error and error.__cause__
     if isinstance(error, OperationalError) and hasattr(cause, "sqlstate"):
         code: str | None = getattr(cause, "sqlstate", None)

@@ -16,7 +16,8 @@ class Command(SiteCommand):
         parser.add_argument("file", type=Path)
 
     def run(self, options: dict[str, Any]) -> CommandResult:
-        if not User.objects.exists():  # A mistyped setting must not replace a good backup with an empty one.
+        # A mistyped setting points to an empty site, whose backup must not replace a good one.
+        if not User.objects.exists():
             raise UserError("This site has no users. Check SRSWEB_DATA_DIR and DATABASE_URL.")
         if (path := options["file"]).exists() and not path.is_file():
             raise UserError(f"{path} is not a file. Give the backup a name, such as site.zip.")
@@ -26,5 +27,5 @@ class Command(SiteCommand):
             summary = write_backup(path, report=self.show_progress)
         except OSError as error:
             raise UserError(f"Cannot write {path}: {error.strerror}.") from None
-        held = f"{counted(summary['users'], 'user')} and {counted(summary['reviews'], 'log row')}"
-        return CommandResult(summary, [f"Wrote {path}, with {held}.", *summary["warnings"]])
+        contents = f"{counted(summary['users'], 'user')} and {counted(summary['reviews'], 'log row')}"
+        return CommandResult(summary, [f"Wrote {path}, with {contents}.", *summary["warnings"]])

@@ -18,8 +18,8 @@ class Command(migrate.Command):
         parser.add_argument("--no-backup", action="store_true", help="If you have made your own.")
 
     def handle(self, *arguments: Any, **options: Any) -> None:
-        only_looks = options["plan"] or options["check_unapplied"]
-        backs_up = not (options["no_backup"] or only_looks) and _is_upgrade()
+        is_read_only = options["plan"] or options["check_unapplied"]
+        backs_up = not (options["no_backup"] or is_read_only) and _is_upgrade()
         if backs_up:
             try:
                 path = back_up_before_upgrade(timezone.now())

@@ -51,13 +51,13 @@ class Command(SiteCommand):
                 writer.update(
                     Review.objects.owned_by(user).answers(), desired_retention=simulated.DESIRED_RETENTION
                 )
-            _read_for_weeks(user, now)
+            _simulate_reading(user, now)
         return user
 
 
-def _read_for_weeks(user: User, now: int) -> None:
-    chance, cards = Random(1), list(reading_cards(user).order_by("pk").values_list("pk", flat=True))
+def _simulate_reading(user: User, now: int) -> None:
+    rng, cards = Random(1), list(reading_cards(user).order_by("pk").values_list("pk", flat=True))
     for at_ms in range(now - _READING_DAYS * DAY_MS, now, DAY_MS):
-        opened = chance.choices(cards, [1 / (rank + 4) for rank in range(len(cards))], k=2)
+        opened = rng.choices(cards, [1 / (rank + 4) for rank in range(len(cards))], k=2)
         record_accesses(user, [AccessReport(card, uuid4()) for card in opened], now_ms=at_ms)
         run_due_cycle(user, at_ms)
