@@ -12,12 +12,12 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, 
 from analytics.evaluation.calibration import wilson_interval
 from analytics.evaluation.calibration_gap import TOLERANCE, Gap, Verdict, gap_of_days
 from core.accounts.groups import learner_memberships
-from core.domain.days import DAY_S, Day
+from core.basics.days import DAY_S, Day
 from core.models import Card, Deck, Group, Review, User
 from core.text.plain import counted
 from core.vocabulary import Phase, Rating
 from scheduling.models import StudyPlan
-from scheduling.retention.policy import Choice, policies_of
+from scheduling.retention.policy import LearnerChoice, policies_of
 
 WINDOW_DAYS = 30
 _ABSENT_DAYS = 7
@@ -141,9 +141,9 @@ def summaries_of(learners: QuerySet[User], now_ms: int) -> list[StudySummary]:
     for pk, *choice in in_use.values_list(
         "owner", "desired_retention", "preset__desired_retention"
     ).distinct():
-        results[pk].targets.add(policies[pk].in_force(Choice(*choice)).value)
+        results[pk].targets.add(policies[pk].in_force(LearnerChoice(*choice)).value)
     for pk, summary in results.items():
-        summary.targets = summary.targets or {policies[pk].in_force(Choice()).value}
+        summary.targets = summary.targets or {policies[pk].in_force(LearnerChoice()).value}
     return sorted(
         results.values(), key=lambda each: (-len(each.concerns), -each.backlog, str(each.subject).casefold())
     )

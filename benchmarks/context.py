@@ -23,7 +23,7 @@ from scheduling.memory.metrics import log_loss
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7
 from scheduling.memory.split import time_split
-from tests.support.files import UTC_4
+from tests.support.files import UTC_CALENDAR
 from tests.support.fsrs_peer import FsrsRs
 
 _RIDGE = 20
@@ -35,7 +35,7 @@ class Learner:
     def __init__(self, path: Path) -> None:
         self.name, self.history = (
             path.stem,
-            prepare_history(read_history(path, UTC_4, three_button=False)[0], outlier_filter=False),
+            prepare_history(read_history(path, UTC_CALENDAR, three_button=False)[0], outlier_filter=False),
         )
         backtester = Backtester(self.history)
         self.recalled = self.history.recalled[backtester.rows]

@@ -19,7 +19,7 @@ from scheduling.memory.model import Model, Step, Training
 from scheduling.memory.models import implicit
 from scheduling.memory.models.fsrs import Memory
 from scheduling.memory.models.fsrs6 import Fsrs6
-from tests.support.files import UTC_4
+from tests.support.files import UTC_CALENDAR
 
 
 class Refitted(Fsrs6):
@@ -62,7 +62,9 @@ if __name__ == "__main__":
     table = {}
     for path in map(Path, sys.argv[1:]):
         backtester = Backtester(
-            history := prepare_history(read_history(path, UTC_4, three_button=False)[0], outlier_filter=False)
+            history := prepare_history(
+                read_history(path, UTC_CALENDAR, three_button=False)[0], outlier_filter=False
+            )
         )
         table[path.stem] = [
             log_loss(history.recalled[backtester.rows], backtester.predict(kind))

@@ -6,7 +6,7 @@ from pathlib import Path
 from django.db import connection
 
 from core.accounts.services import create_token
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.jobs.queueing import create_job
 from core.jobs.running import run_job
 from core.management.base import prepare_database
@@ -41,7 +41,7 @@ def fit_everyone() -> None:
     assert {model_in_use(user) for user in User.objects.all()} == {"context"}
 
 
-def bytes_a_review() -> int:
+def bytes_per_review() -> int:
     """Return the size of the whole database, including cards, notes and indexes, divided by the number of
     reviews.
     """

@@ -23,7 +23,7 @@ from scheduling.memory.history import History
 from scheduling.memory.metrics import log_loss
 from scheduling.memory.model import Training
 from scheduling.memory.models.fsrs6 import Fsrs6
-from tests.support.files import UTC_4
+from tests.support.files import UTC_CALENDAR
 from tests.support.fsrs_peer import FsrsRs, compute_parameters, training_set
 
 
@@ -50,7 +50,10 @@ def main(paths: list[Path]) -> None:
     print("| Log | Reviews | srsweb (s) | fsrs-rs (s) | Ratio | Held-out loss | fsrs-rs’s |")
     ratios, histories = (
         [],
-        [prepare_history(read_history(p, UTC_4, three_button=False)[0], outlier_filter=False) for p in paths],
+        [
+            prepare_history(read_history(p, UTC_CALENDAR, three_button=False)[0], outlier_filter=False)
+            for p in paths
+        ],
     )
     for path, history in zip(paths, histories, strict=True):
         ours, theirs = cpu_seconds(fit, history), cpu_seconds(compute_parameters, *training_set(history))

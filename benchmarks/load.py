@@ -179,7 +179,7 @@ def try_loads(kind: str, folder: Path, enrolled: dict[str, Any]) -> None:
                     f"{load} | {measure(site, others, enrolled['tokens'][: load.learners], load)}", flush=True
                 )
         print(", ".join(f"{part} {megabytes:.0f} MB" for part, (_, megabytes) in usage(others).items()))
-        print(in_shell(site, "print(bytes_a_review(), 'bytes a review')"))
+        print(in_shell(site, "print(bytes_per_review(), 'bytes a review')"))
 
 
 def main() -> None:

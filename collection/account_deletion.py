@@ -9,7 +9,7 @@ from django.contrib.auth.hashers import make_password
 
 from collection.exporting.exports import discard_exports
 from collection.importing.uploads import discard_upload
-from core.domain.errors import Conflict
+from core.basics.errors import Conflict
 from core.jobs.queueing import cancel_job, start_job
 from core.jobs.running import JobRun
 from core.media.store import delete_unused_blobs
@@ -72,14 +72,14 @@ def erase_account(run: JobRun) -> dict[str, Any]:
     for number, model in enumerate(_LARGE_TABLES):
         rows = model.objects.owned_by(user)
         while ids := list(rows.values_list("pk", flat=True)[:_ROWS_PER_CHUNK]):
-            run.report(number / len(_LARGE_TABLES), "Deleting", firm=True)
+            run.report(number / len(_LARGE_TABLES), "Deleting", must_finish=True)
             with chunks.writing() as writer:
                 writer.erase(model.objects.filter(pk__in=ids))
     for entry in Import.objects.owned_by(user).exclude(upload=""):
         discard_upload(entry)
     discard_exports(Job.objects.owned_by(user))
     while not delete_unused_blobs(run.job.checkpoint["digests"]):
-        run.report(1, "Waiting for someone’s import", firm=True)
+        run.report(1, "Waiting for someone’s import", must_finish=True)
         time.sleep(1)
     with chunks.writing() as writer:
         forget_failed_logins(username=user.username.upper())

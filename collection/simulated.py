@@ -11,7 +11,7 @@ from collection.formats.records import (
     ReviewRecord,
     Source,
 )
-from core.domain.days import DAY_S, Day, StudyCalendar
+from core.basics.days import DAY_S, Day, StudyCalendar
 from core.vocabulary import NoteKind, Phase, Rating, ReviewKind, Schedule
 from scheduling.memory.models.fsrs6 import Fsrs6
 

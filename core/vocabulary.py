@@ -6,7 +6,7 @@ The enum values are stored in the database and must never change.
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
-from core.domain.days import Day
+from core.basics.days import Day
 
 
 class Rating(IntEnum):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from core.domain.days import Day
+from core.basics.days import Day
 from core.models import Card, Deck, Preset, User
 from scheduling.models import StudyPlan
 from scheduling.retention.policy import Policy, policy_of
@@ -40,7 +40,7 @@ class LearnerSettings:
         """Return the cards by id, with their notes and decks attached. Cards without a note are left out."""
         if not card_ids:
             return {}
-        cards = Card.objects.among_the_many_of(self.user.pk).filter(pk__in=card_ids)
+        cards = Card.objects.owned_by_without_index(self.user.pk).filter(pk__in=card_ids)
         found = {card.pk: card for card in cards.select_related("note__note_type") if card.deck_id}
         for card in found.values():
             if card.deck_id in self.decks:  # Another request may have made the deck since they were loaded.

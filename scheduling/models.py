@@ -1,7 +1,7 @@
 from django.db import models
 from django.db.models.functions import Coalesce
 
-from core.domain.days import Day
+from core.basics.days import Day
 from core.models import Change, ChangeFeed, Deck, Group, Import, User
 from core.models.base import Owned, OwnedQuerySet
 from core.models.users import MODEL_CHOICES, SCHEDULER_CHOICES
@@ -24,7 +24,9 @@ class RetentionRule(Scoped):
 
     value = models.FloatField(default=0.9)
     locked = models.BooleanField(default=False)
-    minimum = models.FloatField(default=LOWEST_RETENTION, help_text="Only the site’s bounds count.")
+    minimum = models.FloatField(
+        default=LOWEST_RETENTION, help_text="The minimum and maximum are only used in the site’s rule."
+    )
     maximum = models.FloatField(default=HIGHEST_RETENTION)
 
     class Meta:
@@ -52,7 +54,9 @@ class RetentionChange(Scoped):
     made_ms = models.BigIntegerField()
     reverted_by = models.CharField(max_length=150, blank=True)
     reverted_ms = models.BigIntegerField(null=True)
-    moves = models.ManyToManyField(Change, related_name="+", help_text="Each learner’s rescheduling.")
+    moves = models.ManyToManyField(
+        Change, related_name="+", help_text="The change that rescheduled each learner’s cards."
+    )
 
     def __str__(self) -> str:
         return f"Change {self.pk} of desired retention"
@@ -68,10 +72,12 @@ class Forecast(models.Model):
 
     learner = models.OneToOneField(User, models.CASCADE, related_name="+")
     made_ms = models.BigIntegerField()
-    basis = models.CharField(max_length=64, help_text="A digest of the day and options that it was made for.")
+    basis = models.CharField(
+        max_length=64, help_text="A hash of the inputs, which shows when the forecast is stale."
+    )
     model = models.CharField(max_length=16, choices=MODEL_CHOICES)
     curves = models.JSONField(
-        help_text="A `Curve` for each pair of own choices, the deck’s and the preset’s."
+        help_text="The cost at each retention, for each `LearnerChoice` among the decks."
     )
 
     def __str__(self) -> str:
@@ -98,14 +104,24 @@ class StudyPlan(Owned):
         BACKLOG = "backlog"
 
     kind = models.CharField(max_length=16, choices=Kind)
-    first_day = models.IntegerField(help_text="Of the holiday; otherwise the day on which it was made.")
-    last_day = models.IntegerField(help_text="Of the holiday or the catching up; or the exam’s.")
+    first_day = models.IntegerField(
+        help_text="The first day of a holiday, or the day on which another plan was made."
+    )
+    last_day = models.IntegerField(
+        help_text="The last day of a holiday or backlog plan, or the day of the exam."
+    )
     deck = models.ForeignKey(Deck, models.CASCADE, null=True, related_name="+")
-    recall = models.FloatField(null=True, help_text="For each card, on the day of the exam.")
-    new_per_day = models.PositiveIntegerField(default=0, help_text="To meet all cards before the exam.")
-    minutes = models.PositiveIntegerField(null=True, help_text="A day, while catching up.")
+    recall = models.FloatField(
+        null=True, help_text="The recall that each card should have on the day of the exam."
+    )
+    new_per_day = models.PositiveIntegerField(
+        default=0, help_text="How many new cards a day it takes to learn all of them before the exam."
+    )
+    minutes = models.PositiveIntegerField(
+        null=True, help_text="The minutes of study a day in a backlog plan."
+    )
     change = models.OneToOneField(
-        Change, models.CASCADE, related_name="+", help_text="Undoing it ends the plan."
+        Change, models.CASCADE, related_name="+", help_text="Undoing this change ends the plan."
     )
 
     objects = StudyPlanQuerySet.as_manager()
@@ -130,10 +146,16 @@ class LearnerContext(models.Model):
     """
 
     learner = models.OneToOneField(User, models.CASCADE, related_name="+")
-    version = models.PositiveSmallIntegerField(default=0, help_text="Of the layout of all their records.")
+    version = models.PositiveSmallIntegerField(
+        default=0, help_text="The version of the binary layout of the learner’s records."
+    )
     record = models.BinaryField()
-    last_ms = models.BigIntegerField(default=0, help_text="An answer before this one is late.")
-    answers = models.PositiveIntegerField(default=0, help_text="Taken in since it was built.")
+    last_ms = models.BigIntegerField(
+        default=0, help_text="The time of the latest answer that the records include."
+    )
+    answers = models.PositiveIntegerField(
+        default=0, help_text="How many answers were added since the last rebuild."
+    )
     built_revision = models.BigIntegerField(
         default=0, help_text="The learner’s revision at which the last finished rebuild began."
     )
@@ -192,10 +214,10 @@ class DownscaleCycle(Owned):
     """
 
     at_ms = models.BigIntegerField()
-    since_ms = models.BigIntegerField(help_text="A card that was accessed from then on is spared.")
+    since_ms = models.BigIntegerField(help_text="Cards that were accessed since this time are not lowered.")
     factor = models.FloatField()
     floor = models.FloatField()
-    cards = models.PositiveIntegerField(help_text="Reading cards that had a stability.")
+    cards = models.PositiveIntegerField(help_text="How many reading cards had a stability at the time.")
     downscaled = models.PositiveIntegerField(default=0)
     is_done = models.BooleanField(default=False)
 
@@ -216,7 +238,9 @@ class Fit(Owned):
     last_import = models.ForeignKey(
         Import, models.SET_NULL, null=True, related_name="+", help_text="The latest import that the fit saw."
     )
-    model = models.CharField(max_length=16, choices=MODEL_CHOICES, help_text="It schedules after the fit.")
+    model = models.CharField(
+        max_length=16, choices=MODEL_CHOICES, help_text="The model that schedules after the fit."
+    )
     adopted = models.BooleanField(help_text="Whether the fit changed or confirmed the weights in use.")
     reason = models.TextField()
     changes = models.TextField(blank=True, help_text="What the new weights mean for the learner, in words.")
@@ -238,7 +262,9 @@ class Backtest(models.Model):
     """
 
     learner = models.OneToOneField(User, models.CASCADE, related_name="+")
-    fitted = models.BooleanField(help_text="By time split; otherwise the default weights predicted.")
+    fitted = models.BooleanField(
+        help_text="Whether fitted weights made the predictions, or the default ones."
+    )
     # The values are packed into arrays, because writing a million rows would take longer than computing them.
     review_ids = models.BinaryField(help_text="Little-endian int64, ascending.")
     predicted = models.BinaryField(help_text="Little-endian float64.")
@@ -251,8 +277,8 @@ class Practice(Owned):
     """A set of cards chosen for study outside the daily queue. Progress is derived from their reviews."""
 
     search = models.TextField(blank=True)
-    card_ids = models.JSONField(help_text="In the order in which they are shown.")
-    reschedules = models.BooleanField(help_text="Whether its answers count as ordinary ones.")
+    card_ids = models.JSONField(help_text="The cards, in the order in which they are shown.")
+    reschedules = models.BooleanField(help_text="Whether answers in this practice change the schedule.")
     started_ms = models.BigIntegerField()
 
     objects = OwnedQuerySet["Practice"].as_manager()

@@ -1,7 +1,7 @@
 from celery import shared_task
 from django.utils import timezone
 
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from scheduling.fitting import nightly
 from scheduling.reading import cycles
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
 from core.jobs.heartbeats import missing_roles
-from core.writes.failures import DISK_FULL, is_database_away, is_disk_full
+from core.writes.failures import DISK_FULL, is_database_unavailable, is_disk_full
 
 
 @login_not_required
@@ -37,7 +37,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
     An unavailable database or a full disk gives status 503, which tells the client that it can retry the
     request. Any other error gives 500.
     """
-    if is_database_away(error := sys.exception()):
+    if is_database_unavailable(error := sys.exception()):
         status, detail = 503, "The database does not answer just now. Try again in a moment."
     elif is_disk_full(error):
         status, detail = 503, DISK_FULL

@@ -9,7 +9,7 @@ from collection.editing.purging import purge
 from collection.exporting.exports import discard_exports
 from collection.importing.uploads import discard_abandoned_uploads
 from core.accounts import links
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.feed.expiry import expire_tombstones
 from core.jobs.queueing import delete_old_jobs
 from core.models import Job

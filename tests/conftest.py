@@ -8,7 +8,7 @@ from django.db import connection
 
 pytest.register_assert_rewrite("tests.support")
 
-from core.jobs.running import run_here  # noqa: E402
+from core.jobs.running import run_in_this_process  # noqa: E402
 from core.models import Card, Job, Note  # noqa: E402
 from tests.support.files import EXPECTED  # noqa: E402
 from tests.support.learner import Learner  # noqa: E402
@@ -82,7 +82,7 @@ def empty_site(tmp_path):
 def export(tmp_path):
     def run(learner, format, deck=None):
         job = learner.post("exports/", {"format": format, "deck": deck and learner.deck(deck)}, status=201)
-        name = run_here(Job.objects.get(pk=job["id"]), lambda *_: None).result["file_name"]
+        name = run_in_this_process(Job.objects.get(pk=job["id"]), lambda *_: None).result["file_name"]
         (path := tmp_path / name).write_bytes(
             b"".join(learner.client.get(f"/api/v1/exports/{job['id']}/").streaming_content)
         )

@@ -21,7 +21,7 @@ from analytics.evaluation.calibration_gap import Verdict
 from analytics.views.dashboard import MAX_DAYS, MAX_TAG_LENGTH
 from collection.formats.tables.writing import spreadsheet_safe
 from core.api.parsing import validated
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.models import Deck
 from core.web.requests import user_of
 

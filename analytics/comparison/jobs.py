@@ -7,7 +7,7 @@ from analytics.evaluation.catalogue import installed_models
 from analytics.evaluation.protocol import TooLittleHistory, prepare_history, with_outliers_marked
 from analytics.evaluation.scoring import Score, score
 from analytics.models import Comparison
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.jobs.running import JobRun
 from scheduling.card_state.history_arrays import load_history
 from scheduling.memory.split import MIN_TARGETS

@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 
 from analytics.dashboard.answers import Answers, answers_of
 from analytics.evaluation.calibration_gap import Gap, gap_of
+from core.basics.days import DAY_S, Day
 from core.content.decks import with_subdecks
-from core.domain.days import DAY_S, Day
 from core.models import Card, Deck, User
 from core.search.query import literal_term
 from core.vocabulary import Phase, Rating

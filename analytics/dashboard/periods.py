@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from core.domain.days import to_date
+from core.basics.days import to_date
 from scheduling.memory.history import Ints
 
 MAX_PERIODS = 40

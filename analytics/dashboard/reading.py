@@ -11,7 +11,7 @@ from analytics.dashboard.cards import histogram
 from analytics.dashboard.chart import COUNT, DATE, DECIMAL, PERCENT, SCORE, TEXT, Chart
 from analytics.dashboard.data import DashboardData
 from analytics.dashboard.periods import MAX_PERIODS
-from core.domain.days import to_date
+from core.basics.days import to_date
 from core.models import Card, Deck
 from core.text.plain import counted
 from scheduling.card_state.recall_sql import reading_recall_in_sql

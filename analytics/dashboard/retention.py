@@ -23,7 +23,7 @@ from analytics.dashboard.data import MATURE_DAYS, DashboardData
 from analytics.dashboard.periods import MAX_PERIODS, Periods, periods_of
 from analytics.evaluation.calibration import bin_of, wilson_interval
 from analytics.evaluation.calibration_gap import TOLERANCE
-from core.domain.days import to_date
+from core.basics.days import to_date
 from core.text.plain import counted, percent
 from core.web.plotting import ACCENT, BAND_FILL, MUTED, figure, observed, recall_axis_range
 from scheduling.memory.history import Floats, Ints, Mask

@@ -9,7 +9,7 @@ from analytics.dashboard import figures
 from analytics.dashboard.chart import COUNT, DATE, DECIMAL, PERCENT, TEXT, Chart, placeholder_if_too_few
 from analytics.dashboard.data import DashboardData
 from analytics.dashboard.periods import distinct_days, periods_of
-from core.domain.days import to_date
+from core.basics.days import to_date
 from core.models import Deck
 from core.text.plain import counted, percent
 from core.vocabulary import Phase, Rating

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 
 from analytics.evaluation.neural.models import Gru, Gru503, GruP, GruPShort, Lstm, Rwkv, RwkvP
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 from scheduling.memory.model import Model
 from scheduling.memory.models.act_r import ActR
 from scheduling.memory.models.anki_sm2 import AnkiSm2

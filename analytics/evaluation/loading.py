@@ -9,8 +9,8 @@ from analytics.evaluation.neural.weight_selection import folder_of_weights
 from analytics.evaluation.protocol import TooLittleHistory, prepare_history
 from analytics.evaluation.sources import LearnerFiles, read_history
 from collection.formats.records import BadFile
-from core.domain.days import StudyCalendar
-from core.domain.errors import UserError
+from core.basics.days import StudyCalendar
+from core.basics.errors import UserError
 from scheduling.memory.history import History
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from collection.formats.records import BadFile
-from core.domain.days import DAY_MS
-from core.domain.errors import UserError
+from core.basics.days import DAY_MS
+from core.basics.errors import UserError
 from core.vocabulary import Phase
 from scheduling.memory.history import UNKNOWN, History, Ints
 

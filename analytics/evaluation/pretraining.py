@@ -13,7 +13,7 @@ from analytics.evaluation.neural.progress import Progress
 from analytics.evaluation.neural.store import Weights, read_weights
 from analytics.evaluation.neural.training_learners import TrainingLearners
 from analytics.evaluation.sources import LearnerFiles
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 from scheduling.memory.history import History
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from analytics.evaluation.backtest import BenchmarkBacktester
 from analytics.evaluation.calibration import rmse_bins_of
-from core.domain.days import DAY_MS
+from core.basics.days import DAY_MS
 from core.vocabulary import Phase, Rating
 from scheduling.memory import metrics
 from scheduling.memory.history import Floats, History, Ints

@@ -12,8 +12,8 @@ from collection.formats.opening import is_anki_file, open_anki_file, read_table
 from collection.formats.options import ImportOptions
 from collection.formats.records import BadFile, CardRecord, Source
 from collection.formats.tables.review_log import find_log_layout, read_log
-from core.domain.days import StudyCalendar
-from core.domain.errors import UserError
+from core.basics.days import StudyCalendar
+from core.basics.errors import UserError
 from core.vocabulary import Phase, ReviewKind
 from scheduling.memory.history import UNKNOWN, History
 

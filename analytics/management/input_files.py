@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 
 from django.core.exceptions import ValidationError
 
-from core.domain.days import StudyCalendar
-from core.domain.errors import UserError
+from core.basics.days import StudyCalendar
+from core.basics.errors import UserError
 from core.models.users import validate_zone
 
 

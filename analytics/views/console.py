@@ -4,7 +4,7 @@ from django.shortcuts import render
 
 from analytics.learner_summaries import WINDOW_DAYS, group_summaries, summaries_of
 from core.accounts.groups import check_manages_something, learner_memberships, managed_groups
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.text.plain import fold
 from core.web.requests import row_from_query, user_of
 from scheduling.retention.policy import (

@@ -10,7 +10,7 @@ from analytics.dashboard.retention import expected_recall_on, scheduled_retentio
 from analytics.dashboard.tabs import CHARTS, TABS
 from analytics.dashboard.workload import streak_of
 from analytics.evaluation.calibration import bin_of
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.models import Deck, Job
 from core.text.plain import counted, percent
 from core.web.requests import row_from_query, user_of

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from collection.browsing.ordering import ORDERS, sort_keys
 from core.api.fields import InstantField, SearchField
 from core.api.parsing import validated
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.models import Card
 from core.web.requests import user_of
 from scheduling.api.serializers import CardSerializer, DisplayContext, ShownCardSerializer
@@ -39,29 +39,34 @@ class CardViewSet(viewsets.GenericViewSet[Card]):
     @extend_schema(parameters=[CardQuerySerializer], responses=CardSerializer(many=True))
     def list(self, request: Request) -> Response:
         """Search cards. A mistake in `q` gives 400, with `start` and `end` marking its place."""
-        query, viewer = (
+        query, display = (
             validated(CardQuerySerializer, request.query_params),
             DisplayContext(LearnerSettings(user_of(request)), now_ms()),
         )
-        keys = sort_keys(query["order"], viewer.settings.user, viewer.now_ms) if "order" in query else ["pk"]
+        keys = (
+            sort_keys(query["order"], display.settings.user, display.now_ms) if "order" in query else ["pk"]
+        )
         # Only the ids are sorted, because sorting whole rows with their notes is several times slower.
-        matches = find_cards(viewer.settings.user, query["q"], viewer.now_ms).order_by(*keys)
+        matches = find_cards(display.settings.user, query["q"], display.now_ms).order_by(*keys)
         found_ids: Any = matches.values_list("pk", flat=True)
         # A search's ids are read into a list, because the paginator's count query would run the search again.
         ids = self.paginate_queryset(list(found_ids) if query["q"] else found_ids) or []
         found = (
-            Card.objects.among_the_many_of(viewer.settings.user.pk).live().with_shared_content().in_bulk(ids)
+            Card.objects.owned_by_without_index(display.settings.user.pk)
+            .live()
+            .with_shared_content()
+            .in_bulk(ids)
         )
         cards = [found[pk] for pk in ids if pk in found]
-        return self.get_paginated_response(CardSerializer(cards, many=True, context=viewer.context).data)
+        return self.get_paginated_response(CardSerializer(cards, many=True, context=display.context).data)
 
     @extend_schema(responses=ShownCardSerializer)
     def retrieve(self, request: Request, pk: str) -> Response:
         """A card with both of its sides."""
-        viewer = DisplayContext(
+        display = DisplayContext(
             LearnerSettings(user_of(request)), now_ms(), shown=[card := self.get_object()]
         )
-        return Response(ShownCardSerializer(card, context=viewer.context).data)
+        return Response(ShownCardSerializer(card, context=display.context).data)
 
     @extend_schema(responses=PointSerializer(many=True))
     @action(detail=True, pagination_class=None)

@@ -13,8 +13,8 @@ from rest_framework.response import Response
 from collection.editing import bulk
 from core.api.fields import InstantField, SearchField
 from core.api.parsing import validated
-from core.domain.days import now_ms
-from core.domain.errors import InvalidInput
+from core.basics.days import now_ms
+from core.basics.errors import InvalidInput
 from core.models import Card, Change, Deck, User
 from core.search.sql import id_in
 from core.undo.recording import Recorder

@@ -10,7 +10,7 @@ from collection.api.changes import ChangeSerializer
 from collection.editing.decks import change_deck, create_deck, delete_deck
 from collection.editing.sample import add_sample_deck
 from core.api.parsing import validated
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.models import Deck, Preset
 from core.web.requests import user_of
 from scheduling.api.serializers import CountsSerializer

@@ -11,7 +11,7 @@ from collection.editing.note_types import change_note_type, create_note_type, de
 from collection.editing.stock import available_note_types, find_note_type
 from core.api.fields import NameField, NameOrIdField
 from core.api.parsing import validated
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.models import NoteType
 from core.vocabulary import NoteKind
 from core.web.requests import user_of

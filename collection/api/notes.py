@@ -12,7 +12,7 @@ from collection.editing.notes import Edit, add_note, edit_note
 from collection.editing.stock import find_note_type
 from core.api.fields import NameOrIdField
 from core.api.parsing import validated
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.models import Deck, Note
 from core.undo.recording import Recorder
 from core.web.requests import user_of

@@ -4,7 +4,7 @@ from typing import Any
 from django.db.models import Case, F, FloatField, When
 from django.db.models.functions import Coalesce, Lower
 
-from core.domain.days import DAY_MS
+from core.basics.days import DAY_MS
 from core.models import User
 from core.vocabulary import Phase
 from scheduling.card_state.recall_sql import recall_in_sql

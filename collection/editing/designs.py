@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from core.domain.errors import InvalidInput
+from core.basics.errors import InvalidInput
 from core.models import NoteType
 from core.rendering.cards import template_problem
 from core.text.plain import fold

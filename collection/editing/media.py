@@ -2,7 +2,7 @@ import re
 import unicodedata
 from typing import IO
 
-from core.domain.errors import InvalidInput
+from core.basics.errors import InvalidInput
 from core.media.store import name_with_digest, store_blob
 from core.models import MediaFile, User
 from core.writes.writer import writing

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from django.db.models import F
 
 from collection.editing.cards_of_note import CardPlan, ordinals_of
+from core.basics.errors import Conflict, InvalidInput
 from core.content.notes import CONTENT_FIELDS, first_field_hash, new_guid, searchable, set_content
-from core.domain.errors import Conflict, InvalidInput
 from core.models import Card, Change, Deck, Note, NoteType, User
 from core.rendering.cloze import numbers_in
 from core.text.characters import normalized

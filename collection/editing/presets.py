@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from core.domain.errors import Conflict, InvalidInput
+from core.basics.errors import Conflict, InvalidInput
 from core.models import Preset, User
 from core.models.base import new_source_id
 from core.writes.writer import Writer, writing

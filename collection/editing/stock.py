@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from core.domain.errors import InvalidInput
+from core.basics.errors import InvalidInput
 from core.models import NoteType, User
 from core.text.plain import fold
 from core.vocabulary import NoteKind

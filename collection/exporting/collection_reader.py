@@ -21,8 +21,8 @@ from collection.formats.records import (
     StoredMemory,
 )
 from collection.importing.context import columns_of
+from core.basics.batches import batches
 from core.content.decks import with_subdecks
-from core.domain.batches import batches
 from core.media.store import blob_path
 from core.models import Card, Deck, MediaFile, Note, NoteType, Preset, Review, User
 from core.rendering.latex import latex_files
@@ -30,7 +30,7 @@ from core.rendering.references import media_names
 from core.vocabulary import Burial
 from scheduling.card_state.memory_columns import memory_state_of, parameters_in_force, start_of
 from scheduling.memory.scheduler import MemoryState
-from scheduling.retention.policy import Choice, policy_of
+from scheduling.retention.policy import LearnerChoice, policy_of
 
 _BATCH = 500
 
@@ -91,7 +91,7 @@ class CollectionReader:
         parameters = parameters_in_force(self._user, preset)
         settings = columns_of(preset, PRESET_COLUMNS)
         weights = parameters.weights if parameters else []
-        site_retention = policy_of(preset.owner).in_force(Choice()).value
+        site_retention = policy_of(preset.owner).in_force(LearnerChoice()).value
         return PresetRecord(preset.source_id, preset.name, settings, weights, site_retention)
 
     def _add_media(self, source: Source, names: list[str]) -> None:

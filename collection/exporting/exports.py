@@ -15,8 +15,8 @@ from collection.exporting.account import write_account
 from collection.exporting.collection_reader import CollectionReader
 from collection.formats.anki.writer import write_package
 from collection.formats.tables.writing import write_anki_text, write_notes_csv, write_review_log
-from core.domain.days import now_ms
-from core.domain.errors import InvalidInput, UserError
+from core.basics.days import now_ms
+from core.basics.errors import InvalidInput, UserError
 from core.jobs.queueing import start_job
 from core.jobs.running import JobRun
 from core.models import Deck, Job, User

@@ -15,7 +15,7 @@ from collection.formats.records import UNSUPPORTED_MESSAGE, BadFile, Source
 from collection.formats.tables.table import Table
 from collection.formats.tables.text import read_text_table
 from collection.formats.tables.xlsx import WORKBOOK, read_xlsx_table
-from core.domain.days import StudyCalendar
+from core.basics.days import StudyCalendar
 
 
 def is_anki_file(path: Path) -> bool:

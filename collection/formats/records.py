@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
 
 from collection.formats.warnings import Warnings
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 from core.vocabulary import Burial, NoteKind, Phase, ReviewKind, Schedule
 
 UNSUPPORTED_MESSAGE = (

@@ -18,7 +18,7 @@ from core.models import Card, Note, Review
 from core.undo.recording import Overwrites
 from core.vocabulary import Phase
 from core.writes.writer import Writer
-from scheduling.card_state.memory_columns import scheduler_for, set_memory_state, set_start
+from scheduling.card_state.memory_columns import scheduler_for, set_memory_state, set_start_state
 from scheduling.card_state.replaying import replay_cards, replayed
 from scheduling.memory.scheduler import Scheduler
 
@@ -75,7 +75,7 @@ class CardWriter:
             if preset.pk not in self._models:
                 self._models[preset.pk] = scheduler_for(context.user, preset)
             model, retention = self._models[preset.pk], preset.historical_retention
-            set_start(
+            set_start_state(
                 card,
                 starting_state(
                     record, model.fsrs6, retention=retention, calendar=self._calendar, now_ms=context.now_ms

@@ -14,12 +14,12 @@ from collection.importing.importer import import_source
 from collection.importing.tables import notes_source
 from collection.importing.undoing import undo_import_rows
 from collection.importing.uploads import discard_upload, upload_path
-from core.domain.days import now_ms
-from core.domain.errors import UserError
+from core.basics.days import now_ms
+from core.basics.errors import UserError
 from core.jobs.queueing import start_job
 from core.jobs.running import JobRun, Paused
 from core.models import Import, Review
-from core.writes.failures import check_disk_space, is_database_away, is_disk_full
+from core.writes.failures import check_disk_space, is_database_unavailable, is_disk_full
 from scheduling.card_state.context_rebuilding import rebuild_everything
 from scheduling.context_records.store import has_context
 from scheduling.fitting.reports import forget_fits_since
@@ -31,7 +31,7 @@ def import_file(run: JobRun) -> dict[str, Any]:
         try:
             run.save_checkpoint({"result": _read_and_write(run, entry)})
         except (Exception, KeyboardInterrupt) as error:
-            if is_database_away(error):
+            if is_database_unavailable(error):
                 raise  # The upload is kept, so that the next attempt can resume the import.
             _roll_back(run, entry)
             raise
@@ -45,7 +45,7 @@ def import_file(run: JobRun) -> dict[str, Any]:
 def _roll_back(run: JobRun, entry: Import) -> None:
     discard_upload(entry)  # The upload is deleted first to free space, in case the disk is full.
     try:
-        undo_import_rows(entry, lambda _: run.report(0, "Putting things back", firm=True))
+        undo_import_rows(entry, lambda _: run.report(0, "Putting things back", must_finish=True))
     except DatabaseError as error:
         if is_disk_full(error):
             # Deleting rows also needs disk space. A later attempt will fail because the upload is gone, and
@@ -59,7 +59,7 @@ def _update_models_after_import(run: JobRun) -> None:
     if run.arguments["then_optimize"] and run.user.fits_nightly:
         start_job(run.user, "optimize")
     elif has_context(run.user):
-        rebuild_everything(run.user, lambda done: run.report(done, "Updating cards", firm=True))
+        rebuild_everything(run.user, lambda done: run.report(done, "Updating cards", must_finish=True))
 
 
 def undo_import(run: JobRun) -> dict[str, Any]:
@@ -72,7 +72,7 @@ def undo_import(run: JobRun) -> dict[str, Any]:
     if had_history := run.job.checkpoint["had_history"]:
         forget_fits_since(entry)
     left = undo_import_rows(
-        entry, lambda done: run.report(done, "Undoing the import", firm=True), replay=had_history
+        entry, lambda done: run.report(done, "Undoing the import", must_finish=True), replay=had_history
     )
     if had_history and Review.objects.owned_by(run.user).exists():
         start_job(run.user, "optimize")

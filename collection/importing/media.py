@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 from collection.formats.records import MediaRecord
 from collection.importing.context import ImportContext
-from core.domain.batches import batches
+from core.basics.batches import batches
 from core.media.store import name_with_digest, store_blob
 from core.models import MediaFile
 

@@ -2,7 +2,7 @@
 
 from collection.formats.anki.revlog import STARTING_EASE
 from collection.formats.records import CardRecord, ReviewRecord, StoredMemory
-from core.domain.days import DAY_S, StudyCalendar
+from core.basics.days import DAY_S, StudyCalendar
 from core.vocabulary import Phase, ReviewKind
 from scheduling.memory.models.fsrs import Memory
 from scheduling.memory.models.fsrs6 import Fsrs6

@@ -34,7 +34,7 @@ class Target:
     note_type: NoteType  # The note type may be unsaved.
     field_of: dict[int, int]  # This maps each column index to a field index.
     unmapped_columns: list[int]  # These columns have content, but the note type has no field for them.
-    is_made: bool = False
+    is_generated: bool = False
 
 
 def has_cloze(table: NoteTable, row: Row) -> bool:
@@ -67,7 +67,7 @@ def choose_target(table: NoteTable, rows: list[Row], available: list[NoteType], 
         if each.kind == made.kind and set(map(column_key, each.field_names)) == keys
     )
     note_type = made if name else next(alike, made)
-    return replace(_map_columns(table, rows, columns, note_type), is_made=note_type is made)
+    return replace(_map_columns(table, rows, columns, note_type), is_generated=note_type is made)
 
 
 def _field_columns(table: NoteTable) -> list[int]:

@@ -10,8 +10,8 @@ from collection.formats.tables.notes import DECK, FIELD, GUID, NOTE_TYPE, TAGS, 
 from collection.formats.tables.table import Row, Table, describe
 from collection.importing.context import columns_of
 from collection.importing.table_types import Target, choose_target, has_cloze
+from core.basics.batches import batches
 from core.content.notes import first_field_hash, new_guid, searchable
-from core.domain.batches import batches
 from core.models import Card, Import, Note, User
 from core.text.plain import fold
 
@@ -42,7 +42,7 @@ def plan_notes(user: User, table: Table, options: ImportOptions, file_name: str)
         groups[name, not name and has_cloze(notes, row)].append(row)
     targets = [choose_target(notes, rows, available, name) for (name, _), rows in groups.items()]
     for (name, _), target in zip(groups, targets, strict=True):
-        if name and target.is_made:
+        if name and target.is_generated:
             table.warnings.count("Note types that you do not have, made with a plain template", name)
         for column in target.unmapped_columns:
             cause = f"Columns left out because {target.note_type} has no field for them"

@@ -6,8 +6,8 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from core.basics.batches import batches
 from core.content.cards import keep_as_history, remove_cards
-from core.domain.batches import batches
 from core.media.store import delete_unused_blobs
 from core.models import (
     Card,

@@ -11,7 +11,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from collection.formats import limits
-from core.domain.errors import Conflict
+from core.basics.errors import Conflict
 from core.jobs.queueing import create_job, start_job
 from core.models import ChangePart, Import, Job, User
 from core.writes.failures import check_disk_space

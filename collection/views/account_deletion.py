@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from collection.account_deletion import close_account
-from core.domain.errors import Conflict
+from core.basics.errors import Conflict
 from core.models import Card, Review
 from core.views.login import knows_password
 from core.web.requests import user_of

@@ -4,10 +4,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from core.domain.errors import Conflict
+from core.basics.errors import Conflict
 from core.models import Change
 from core.models.changes import KEPT_DAYS
-from core.undo.restoring import left_sentence
+from core.undo.restoring import not_restored_message
 from core.web.requests import user_of
 from scheduling.undo.changes import undo_change
 
@@ -32,7 +32,7 @@ def undo(request: HttpRequest, pk: int) -> HttpResponse:
     change = get_object_or_404(Change.objects.owned_by(user_of(request)).without_imports(), pk=pk)
     try:
         left = undo_change(user_of(request), change.pk).left
-        messages.success(request, f"Undone: {change.label}. {left_sentence(left)}".strip())
+        messages.success(request, f"Undone: {change.label}. {not_restored_message(left)}".strip())
     except Conflict as error:
         messages.error(request, str(error))
     return redirect("changes")

@@ -6,8 +6,8 @@ from django.views.decorators.http import require_POST
 
 from collection.editing.decks import create_deck, delete_deck
 from collection.editing.sample import add_sample_deck
-from core.domain.days import now_ms
-from core.domain.errors import UserError
+from core.basics.days import now_ms
+from core.basics.errors import UserError
 from core.models import Deck
 from core.models.changes import KEPT_DAYS
 from core.web.requests import user_of

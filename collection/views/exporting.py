@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from collection.exporting.exports import FORMATS, start_export
-from core.domain.errors import InvalidInput
+from core.basics.errors import InvalidInput
 from core.models import Deck, Job
 from core.web.requests import user_of
 

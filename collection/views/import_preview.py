@@ -16,7 +16,7 @@ from collection.formats.tables.table import Table
 from collection.formats.tables.text import SEPARATORS
 from collection.importing.tables import NotePlan, plan_notes
 from collection.importing.uploads import create_import_job, upload_path
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 from core.jobs.queueing import send
 from core.models import Deck, Import
 
@@ -110,7 +110,7 @@ def _notes_preview(entry: Import, plan: NotePlan) -> dict[str, Any]:
     table, target = plan.table, plan.targets[0]
     names = target.note_type.field_names
     # The user can choose fields only for an existing note type. A generated type has a field for each column.
-    fixed = len(plan.targets) == 1 and not target.is_made
+    fixed = len(plan.targets) == 1 and not target.is_generated
     choices = {f"{notes.FIELD}:{name}": name for name in names} if fixed else {}
     columns = []
     for column, role in enumerate(table.roles):

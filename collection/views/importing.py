@@ -13,10 +13,10 @@ from collection.importing import uploads
 from collection.views.import_preview import preview
 from core.accounts.forms import CalendarForm
 from core.accounts.services import change_settings
-from core.domain.errors import Conflict, UserError
+from core.basics.errors import Conflict, UserError
 from core.jobs.queueing import send
 from core.models import Change, Import, Job
-from core.undo.restoring import left_sentence
+from core.undo.restoring import not_restored_message
 from core.web.requests import user_of
 from scheduling.fitting.reports import fits_since
 
@@ -65,7 +65,7 @@ def import_report_page(request: HttpRequest, pk: int) -> HttpResponse:
         "job": entry.job,
         "fit_job": later_jobs.filter(kind="optimize").first(),
         "fit": fits_since(entry).order_by("pk").first(),
-        "left_by_undo": left_sentence(change.left if change else 0),
+        "left_by_undo": not_restored_message(change.left if change else 0),
         "undo_job": later_jobs.unfinished().filter(kind="undo_import", arguments__import_id=entry.pk).first(),
         "can_undo": entry == uploads.undoable_import(user),
     }

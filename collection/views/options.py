@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from collection.editing.decks import change_deck
 from collection.editing.presets import change_preset, create_preset
 from collection.views.option_forms import DeckForm, PresetForm
-from core.domain.errors import InvalidInput
+from core.basics.errors import InvalidInput
 from core.models import Deck, Preset, User
 from core.search.query import literal_term
 from core.web.requests import user_of

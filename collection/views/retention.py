@@ -5,7 +5,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from collection.editing.presets import set_retention_of_presets
-from core.domain.errors import InvalidInput
+from core.basics.errors import InvalidInput
 from core.web.form_fields import PercentField
 from core.web.requests import user_of
 

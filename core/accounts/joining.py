@@ -40,7 +40,7 @@ def invitation_with(secret: str) -> Invitation | None:
     return open_invitations().filter(digest=digest(secret)).first()
 
 
-def take_place(invitation: Invitation) -> bool:
+def use_invitation(invitation: Invitation) -> bool:
     """Use up one of the invitation's places, and return whether one was left.
 
     The check and the update are one statement, so two concurrent requests cannot both get the last place.

@@ -32,7 +32,7 @@ def reset_path(user: User) -> str:
     return _new_path(user, "reset-password")
 
 
-def personal_link(secret: str) -> LoginLink | None:
+def find_user_link(secret: str) -> LoginLink | None:
     return _unexpired(secret).filter(user__is_active=True).select_related("user").first()
 
 
@@ -43,7 +43,7 @@ def setup_link(secret: str) -> QuerySet[LoginLink]:
 
 
 def use_login_link(secret: str) -> User | None:
-    link = personal_link(secret)
+    link = find_user_link(secret)
     # If two requests use the link concurrently, only the one that deletes the row logs in.
     return link.user if link and link.delete()[0] else None
 

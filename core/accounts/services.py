@@ -10,7 +10,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 from core.models import ApiToken, User
 from core.writes.writer import writing
 

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from core.domain.errors import Conflict, InvalidInput, UserError
+from core.basics.errors import Conflict, InvalidInput, UserError
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:

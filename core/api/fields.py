@@ -7,7 +7,7 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from core.domain.days import Day, to_date, to_datetime, to_day, to_ms
+from core.basics.days import Day, to_date, to_datetime, to_day, to_ms
 
 
 def iso_instant(at_ms: int) -> str:

@@ -10,7 +10,7 @@ from django.db.models import Sum
 from filelock import FileLock, Timeout
 
 from core.backups.writing import write_backup
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 from core.models import MediaFile, User
 from core.writes.failures import RESERVE_BYTES
 

@@ -18,7 +18,7 @@ from django.db.models import Model
 from core.backups.rows import read_rows
 from core.backups.schema import applied_migrations, known_migrations, models_after, rebuild_empty
 from core.backups.writing import FORMAT, MANIFEST, Report, needed_files, totals
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 from core.text.plain import counted
 from core.writes.sql import insert_rows
 

@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from core.backups.rows import write_rows
 from core.backups.schema import applied_migrations, known_migrations, models_after
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 from core.media.store import blob_deletion_lock, blob_path
 
 FORMAT, MANIFEST = 1, "backup.json"

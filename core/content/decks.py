@@ -4,7 +4,7 @@ import unicodedata
 
 from django.db.models import Q, QuerySet
 
-from core.domain.errors import InvalidInput
+from core.basics.errors import InvalidInput
 from core.models import Deck, Import, Preset, User
 from core.text.characters import normalized
 from core.text.plain import fold

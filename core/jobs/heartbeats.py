@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import Error, connection
 from django.utils import timezone
 
-from core.jobs.queueing import LEASE
+from core.jobs.queueing import HEARTBEAT_TIMEOUT
 from core.models import Heartbeat
 
 BEAT = "beat"
@@ -26,5 +26,5 @@ def record_heartbeat(*roles: str) -> None:
 
 def missing_roles(now: datetime) -> list[str]:
     """Return the queues whose workers have sent no recent heartbeat, and "beat" if the scheduler has not."""
-    alive = set(Heartbeat.objects.filter(seen_at__gte=now - LEASE).values_list("role", flat=True))
+    alive = set(Heartbeat.objects.filter(seen_at__gte=now - HEARTBEAT_TIMEOUT).values_list("role", flat=True))
     return [role for role in (*settings.CELERY_TASK_QUEUES, BEAT) if role not in alive]

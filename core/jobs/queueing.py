@@ -10,13 +10,13 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
-from core.domain.errors import Conflict
+from core.basics.errors import Conflict
 from core.models import Job, User
 
 logger = logging.getLogger(__name__)
 
 # After this long without a heartbeat, a job is assumed to have lost its worker or its broker message.
-LEASE = timedelta(seconds=30)
+HEARTBEAT_TIMEOUT = timedelta(seconds=30)
 _KEEP_FINISHED_JOBS_FOR = timedelta(days=30)
 # A sweep resends only this many of each queue's oldest jobs. Otherwise, a long backlog would flood the broker
 # with duplicate messages.
@@ -90,7 +90,7 @@ def retry_job(job: Job) -> None:
 
 
 def requeue_dead(now: datetime) -> None:
-    dead = Job.objects.filter(status=Job.Status.RUNNING, heartbeat_at__lt=now - LEASE)
+    dead = Job.objects.filter(status=Job.Status.RUNNING, heartbeat_at__lt=now - HEARTBEAT_TIMEOUT)
     if count := dead.update(status=Job.Status.QUEUED, crashes=F("crashes") + 1, heartbeat_at=None):
         logger.warning("Jobs that lost their worker and are queued again: %s", count)
 
@@ -100,7 +100,11 @@ def sweep(now: datetime) -> None:
     requeue_dead(now)
     for queue in settings.CELERY_TASK_QUEUES:
         for job in Job.objects.ready().filter(kind__in=kinds_in_queue(queue))[:_MAX_RESENT_PER_QUEUE]:
-            if Job.objects.filter(pk=job.pk).exclude(heartbeat_at__gte=now - LEASE).update(heartbeat_at=now):
+            if (
+                Job.objects.filter(pk=job.pk)
+                .exclude(heartbeat_at__gte=now - HEARTBEAT_TIMEOUT)
+                .update(heartbeat_at=now)
+            ):
                 send(job)
 
 

@@ -14,10 +14,10 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 from core.jobs.queueing import requeue_dead, send
 from core.models import Job
-from core.writes.failures import DISK_FULL, is_database_away, is_disk_full
+from core.writes.failures import DISK_FULL, is_database_unavailable, is_disk_full
 
 logger = logging.getLogger(__name__)
 
@@ -59,11 +59,11 @@ class JobRun:
         """A UUID that is the same in every attempt of the job, so that a change is recorded only once."""
         return uuid5(NAMESPACE_OID, f"job {self.job.pk} {self.job.created_at}")
 
-    def report(self, progress: float, stage: str, *, firm: bool = False) -> None:
+    def report(self, progress: float, stage: str, *, must_finish: bool = False) -> None:
         """Record the job's progress, and stop the job if necessary.
 
         Raise `Paused` if the worker is shutting down, and `UserError` if the job has crashed too often. Raise
-        `Cancelled` if cancellation was requested, unless `firm` marks a stage that must finish.
+        `Cancelled` if cancellation was requested, unless `must_finish` marks a stage that must finish.
         """
         if shutting_down.is_set():
             raise Paused
@@ -74,9 +74,9 @@ class JobRun:
         self._reported_at, self._progress, self._stage = time.monotonic(), progress, stage
         self.write(progress=progress, stage=stage)
         # A stage that must finish, such as cleaning up, is allowed one more crash.
-        if self.job.crashes >= MAX_CRASHES + firm:
+        if self.job.crashes >= MAX_CRASHES + must_finish:
             raise UserError(f"The worker died {MAX_CRASHES} times in this job, perhaps for lack of memory.")
-        if not firm and self._row.filter(cancel_requested=True).exists():
+        if not must_finish and self._row.filter(cancel_requested=True).exists():
             raise Cancelled
 
     def save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
@@ -148,7 +148,7 @@ def _send_next_in_lane(job: Job) -> None:
         send(following)
 
 
-def run_here(job: Job, listener: Listener) -> Job:
+def run_in_this_process(job: Job, listener: Listener) -> Job:
     """Run a job in this process, waiting first for any running job in the same lane to finish."""
     while True:
         run_job(job.pk, listener)
@@ -190,7 +190,7 @@ def _attempt(run: JobRun) -> dict[str, Any]:
     except UserError as error:
         outcome = {"status": Job.Status.FAILED, "error": str(error)}
     except Exception as error:
-        if is_database_away(error):
+        if is_database_unavailable(error):
             logger.warning("Job %s lost the database: %s", run.job.pk, error)
             connection.close()
             return {"status": Job.Status.QUEUED, "heartbeat_at": None, "crashes": F("crashes") + 1}

@@ -14,8 +14,8 @@ from django.db import OperationalError
 from filelock import FileLock
 
 from core.backups.schema import applied_migrations, known_migrations
-from core.domain.errors import UserError
-from core.jobs.running import run_here
+from core.basics.errors import UserError
+from core.jobs.running import run_in_this_process
 from core.models import Job, User
 
 
@@ -80,7 +80,7 @@ class SiteCommand(BaseCommand):
 
     def run_job(self, job: Job) -> dict[str, Any]:
         """Run a job in this process, print its progress to stderr, and return its result."""
-        job = run_here(job, self.show_progress)
+        job = run_in_this_process(job, self.show_progress)
         if job.status != Job.Status.DONE:
             raise UserError(job.error or "Cancelled.")
         return dict(job.result or {})

@@ -6,7 +6,7 @@ A sandboxed frame sends no cookies, so its URLs contain a signed token that iden
 from django.core import signing
 from django.urls import reverse
 
-from core.domain.days import DAY_MS
+from core.basics.days import DAY_MS
 from core.models import User
 
 _VALID_DAYS = 7

@@ -31,7 +31,7 @@ class OwnedQuerySet(models.QuerySet[_Row]):
         """
         return self.filter(owner=user)
 
-    def among_the_many_of(self, user_id: int) -> Self:
+    def owned_by_without_index(self, user_id: int) -> Self:
         """Return the same rows as `owned_by`, but steer SQLite away from the index on the owner.
 
         Use this when the query has a more selective index, such as the primary key.

@@ -3,7 +3,7 @@ from typing import Self
 
 from django.db import models
 
-from core.domain.days import DAY_S
+from core.basics.days import DAY_S
 from core.models.base import OwnedQuerySet, Tracked, choices
 from core.models.decks import Deck
 from core.models.notes import Note
@@ -49,12 +49,16 @@ class Card(Tracked):
 
     note = models.ForeignKey(Note, models.RESTRICT, null=True, related_name="cards", db_index=False)
     deck = models.ForeignKey(Deck, models.RESTRICT, null=True, related_name="cards", db_index=False)
-    ord = models.PositiveSmallIntegerField(default=0, help_text="Template index, or cloze number less one.")
-    version = models.PositiveIntegerField(default=0, help_text="Rises with each change of schedule.")
+    ord = models.PositiveSmallIntegerField(
+        default=0, help_text="The index of the template, or the cloze number minus one."
+    )
+    version = models.PositiveIntegerField(
+        default=0, help_text="It rises whenever the card's schedule changes."
+    )
     created_ms = models.BigIntegerField()
     deleted_ms = models.BigIntegerField(null=True)
 
-    source_id = models.BigIntegerField(help_text="Its id in Anki files and review logs, in and out.")
+    source_id = models.BigIntegerField(help_text="The card's id in imported and exported files.")
     source_note_id = models.BigIntegerField(null=True)
     source_deck_id = models.BigIntegerField(null=True)
     source_ease = models.PositiveIntegerField(default=0, help_text="SM-2 ease × 1000, kept for export.")
@@ -69,17 +73,25 @@ class Card(Tracked):
     lapses = models.PositiveIntegerField(default=0)
 
     suspended = models.BooleanField(default=False)
-    buried_until_day = models.IntegerField(default=0, help_text="The first day on which it is back.")
+    buried_until_day = models.IntegerField(
+        default=0, help_text="The first day on which a buried card is shown again."
+    )
     burial = models.SmallIntegerField(choices=choices(Burial), null=True)
     flag = models.PositiveSmallIntegerField(default=0)
 
     # These fields are a cache, which can be rebuilt by replaying the card's reviews.
     stability = models.FloatField(null=True, help_text="Days until recall falls to 90%.")
     difficulty = models.FloatField(null=True)
-    model_state = models.JSONField(null=True, help_text="What else a model needs, with a version.")
-    last_answer_ms = models.BigIntegerField(null=True, help_text="In a reading deck, the last access.")
+    model_state = models.JSONField(
+        null=True, help_text="The state of the models other than FSRS-6, if fitted."
+    )
+    last_answer_ms = models.BigIntegerField(
+        null=True, help_text="For a reading card, the time of its last access."
+    )
     last_answer_day = models.IntegerField(null=True)
-    downscaled_ms = models.BigIntegerField(default=0, help_text="The last cycle that lowered a reading card.")
+    downscaled_ms = models.BigIntegerField(
+        default=0, help_text="When a downscale cycle last lowered this reading card."
+    )
 
     # If the card was imported without its full history, a replay starts from this memory state.
     start_stability = models.FloatField(null=True)

@@ -17,8 +17,10 @@ class ChangeQuerySet(OwnedQuerySet["Change"]):
 class Change(Owned):
     """An action that a learner applied to cards, notes or decks. It can be undone for `KEPT_DAYS` days."""
 
-    label = models.TextField(blank=True, help_text="What was done, in words. Empty until it is all done.")
-    count = models.PositiveIntegerField(default=0, help_text="Of the cards or notes that it changed.")
+    label = models.TextField(
+        blank=True, help_text="Describes the change. It is empty until the change is complete."
+    )
+    count = models.PositiveIntegerField(default=0, help_text="How many cards or notes were changed.")
     is_deletion = models.BooleanField(default=False)
     key = models.UUIDField(null=True, help_text="Chosen by the client, so that a retry counts once.")
     created_ms = models.BigIntegerField()

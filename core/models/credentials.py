@@ -36,7 +36,7 @@ class Invitation(models.Model):
 
     digest = models.CharField(max_length=64, unique=True)
     group = models.ForeignKey(Group, models.CASCADE, null=True, blank=True, related_name="+")
-    places = models.PositiveSmallIntegerField(help_text="How many more may use it.")
+    places = models.PositiveSmallIntegerField(help_text="How many more people may use the invitation.")
     expires_at = models.DateTimeField()
 
     def __str__(self) -> str:

@@ -2,7 +2,7 @@ from typing import Self
 
 from django.db import models
 
-from core.domain.days import Day
+from core.basics.days import Day
 from core.models.base import OwnedQuerySet, Tracked
 from core.models.presets import Preset
 
@@ -64,7 +64,7 @@ class Deck(Tracked):
     def is_reading(self) -> bool:
         return self.mode == Deck.Mode.READING
 
-    def holds(self, other: "Deck") -> bool:
+    def contains(self, other: "Deck") -> bool:
         """Return whether `other` is this deck or one of its subdecks, at any depth."""
         return other.folded_path[: len(self.folded_path)] == self.folded_path
 

@@ -48,7 +48,9 @@ class Job(Owned):
     attempt = models.PositiveIntegerField(default=0, help_text="Only the latest attempt may write.")
     crashes = models.PositiveSmallIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
-    heartbeat_at = models.DateTimeField(null=True, help_text="When it was last sent, or seen alive.")
+    heartbeat_at = models.DateTimeField(
+        null=True, help_text="When the job was last sent to a worker or reported progress."
+    )
     finished_at = models.DateTimeField(null=True)
 
     objects = JobQuerySet.as_manager()

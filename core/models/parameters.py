@@ -17,13 +17,20 @@ class ParameterSet(Importable):
         DEFAULT = "default", "Not fitted"
 
     model = models.CharField(
-        max_length=32, choices=MODEL_CHOICES, default="fsrs-6", help_text="The one that schedules."
+        max_length=32,
+        choices=MODEL_CHOICES,
+        default="fsrs-6",
+        help_text="The model that schedules with these weights.",
     )
-    weights = models.JSONField(help_text="FSRS-6’s, which every set has.")
-    fsrs7_weights = models.JSONField(null=True, help_text="With these, all three models follow the cards.")
+    weights = models.JSONField(help_text="The FSRS-6 weights. Every set has them.")
+    fsrs7_weights = models.JSONField(
+        null=True, help_text="If these are set, cards keep a state for all three models."
+    )
     origin = models.CharField(max_length=16, choices=Origin)
     scores = models.JSONField(default=dict)
-    trained_through_ms = models.BigIntegerField(help_text="Only later reviews are unseen by these weights.")
+    trained_through_ms = models.BigIntegerField(
+        help_text="The weights may have been fitted on reviews up to this time."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = OwnedQuerySet["ParameterSet"].as_manager()

@@ -62,7 +62,9 @@ class Preset(Tracked):
     max_interval_days = models.PositiveIntegerField(default=36_500)
     easy_days = models.JSONField(default=normal_week, help_text="Each weekday's load, Monday first.")
     desired_retention = models.FloatField(null=True, blank=True, help_text="Unset follows the admin's.")
-    historical_retention = models.FloatField(default=0.9, help_text="Assumed where history is missing.")
+    historical_retention = models.FloatField(
+        default=0.9, help_text="The retention assumed for cards imported without history."
+    )
     pinned_parameters = models.ForeignKey(
         ParameterSet, models.SET_NULL, null=True, blank=True, related_name="+"
     )

@@ -40,7 +40,9 @@ class Review(Tracked):
     phase_before = models.SmallIntegerField(
         choices=choices(Phase), null=True, help_text="An answer to a new card starts its memory afresh."
     )
-    interval_before_s = models.BigIntegerField(null=True, help_text="As scheduled, not as elapsed.")
+    interval_before_s = models.BigIntegerField(
+        null=True, help_text="The interval that was scheduled, not the time that passed."
+    )
     interval_after_s = models.BigIntegerField(null=True)
     ahead = models.BooleanField(db_default=False, help_text="Answered before it was due, by choice.")
     source_ease = models.PositiveIntegerField(null=True, help_text="Anki's `factor`, kept for export.")
@@ -55,7 +57,7 @@ class Review(Tracked):
         null=True,
         related_name="+",
         db_index=False,
-        help_text="The set that predicted; null means the FSRS-6 defaults.",
+        help_text="The weights that made the prediction. Null means the FSRS-6 defaults.",
     )
     undone = models.BooleanField(db_default=False)
 

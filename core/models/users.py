@@ -9,7 +9,7 @@ from django.core.validators import MaxValueValidator
 from django.db import models
 from django.db.models.functions import Lower
 
-from core.domain.days import StudyCalendar
+from core.basics.days import StudyCalendar
 from core.vocabulary import SchedulerName
 
 MODEL_CHOICES = [(name.value, name.title_text) for name in SchedulerName]

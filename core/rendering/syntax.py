@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 
 MAX_NESTING = 100
 _OLD_DELIMITERS = "{{=<% %>=}}"

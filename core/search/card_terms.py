@@ -4,8 +4,8 @@ import re
 
 from django.db.models import Q
 
+from core.search.context import SearchContext
 from core.search.patterns import Wildcards
-from core.search.scope import SearchContext
 from core.search.sql import id_in
 from core.search.syntax import Term
 from core.text.plain import fold

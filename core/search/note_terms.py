@@ -10,8 +10,8 @@ from collections.abc import Callable
 from django.db.models import Q
 
 from core.models import Note, NoteType
+from core.search.context import MAX_SECONDS, SearchContext
 from core.search.patterns import WORD_CHARACTERS, Matcher, Wildcards, regex_matcher
-from core.search.scope import MAX_SECONDS, SearchContext
 from core.search.sql import id_in
 from core.search.syntax import Term
 from core.text.characters import normalized

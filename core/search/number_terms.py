@@ -6,10 +6,10 @@ from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, lookups
 
-from core.domain.days import Day
+from core.basics.days import Day
 from core.models import Review
 from core.search.card_terms import not_suspended_or_buried
-from core.search.scope import SearchContext
+from core.search.context import SearchContext
 from core.search.syntax import Term
 from core.vocabulary import Phase, ReviewKind
 

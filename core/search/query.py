@@ -2,11 +2,11 @@ from collections.abc import Callable
 
 from django.db.models import Q
 
-from core.domain.batches import batches
+from core.basics.batches import batches
 from core.models import Card
 from core.models.cards import CardQuerySet
 from core.search import card_terms, note_terms, number_terms
-from core.search.scope import SearchContext
+from core.search.context import SearchContext
 from core.search.syntax import AllOf, Node, Not, Term, parse
 
 _MAX_CHAIN_LENGTH = 20
@@ -37,7 +37,7 @@ _TERMS: dict[str | None, Callable[[Term, SearchContext], Q]] = {
 
 
 def search_cards(search: str, scope: SearchContext) -> CardQuerySet:
-    cards, node = Card.objects.among_the_many_of(scope.user.pk).live(), parse(search)
+    cards, node = Card.objects.owned_by_without_index(scope.user.pk).live(), parse(search)
     return cards.filter(_condition(node, scope)) if node else cards
 
 

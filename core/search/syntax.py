@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from core.domain.errors import InvalidInput
+from core.basics.errors import InvalidInput
 
 MAX_LENGTH, MAX_TERMS, MAX_NESTING = 100_000, 300, 20
 _QUOTES = '"“”'  # Phone keyboards insert curly quotes.

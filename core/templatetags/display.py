@@ -10,7 +10,7 @@ from django.utils.safestring import mark_safe
 
 from core.accounts.groups import manages_something
 from core.accounts.joining import sign_up_is_open
-from core.domain.days import now_ms, to_date, to_datetime
+from core.basics.days import now_ms, to_date, to_datetime
 from core.media.signing import media_path
 from core.models import Deck, User
 from core.text.plain import counted, duration, percent, plain_line

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db import models
 from django.db.models import QuerySet
 
-from core.domain.batches import batches
+from core.basics.batches import batches
 from core.models import Change, Review, User
 from core.text.plain import counted
 from core.writes.chunks import Chunks

@@ -45,7 +45,7 @@ def finish_undo(change: Change) -> None:
     change.refresh_from_db()
 
 
-def left_sentence(left: int) -> str:
+def not_restored_message(left: int) -> str:
     """Return a message that says how many rows an undo could not restore. It is empty if there were none."""
     if left == 1:
         return "1 item had changed again since, and was left as it is."
@@ -58,7 +58,7 @@ def restore_rows(writer: Writer, part: ChangePart) -> PartResult:
     A row is skipped unless it still has the values that the change wrote.
     """
     model = apps.get_model(part.model)
-    found = model.objects.among_the_many_of(writer.user.pk).in_bulk([pk for pk, _, _ in part.rows])
+    found = model.objects.owned_by_without_index(writer.user.pk).in_bulk([pk for pk, _, _ in part.rows])
     blocked = _rows_with_missing_references(model, part)
     if model is Deck and "deleted_ms" in part.columns:
         # A deleted deck stays deleted if a new deck has its name. The new deck will get its cards.

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from core.backups.automatic import nightly_backups
-from core.domain.errors import Conflict
+from core.basics.errors import Conflict
 from core.jobs.heartbeats import missing_roles
 from core.jobs.queueing import can_retry, cancel_job, retry_job
 from core.models import Job

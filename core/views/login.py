@@ -60,7 +60,7 @@ def join_page(request: HttpRequest, secret: str = "") -> HttpResponse:
     if not form.is_valid():
         return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
     with transaction.atomic():
-        if invitation and not joining.take_place(invitation):
+        if invitation and not joining.use_invitation(invitation):
             return _invalid_link_page(request)
         user = _create_account(form, is_admin=False)
         joining.enrol(user, invitation)
@@ -69,7 +69,7 @@ def join_page(request: HttpRequest, secret: str = "") -> HttpResponse:
 
 @login_not_required
 def reset_password_page(request: HttpRequest, secret: str) -> HttpResponse:
-    if not (link := links.personal_link(secret)) or not link.user:
+    if not (link := links.find_user_link(secret)) or not link.user:
         return _invalid_link_page(request)
     form = with_short_help(SetPasswordForm(link.user, request.POST or None))
     if not form.is_valid():

@@ -14,7 +14,7 @@ from django.templatetags.static import static
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_safe
 
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.media.frame_policy import frame_policy
 from core.media.signing import media_path, token_owner_id
 from core.media.store import blob_path

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from core.domain.days import Day, to_day
+from core.basics.days import Day, to_day
 
 _STEP = re.compile(r"(\d{1,9}(?:\.\d+)?)\s*(s|m|min|h|d|)(?:[\s,;]+|$)", re.I)
 _UNIT_S = {"d": 86_400, "h": 3600, "m": 60, "s": 1}

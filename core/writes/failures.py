@@ -6,7 +6,7 @@ import shutil
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
 
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 
 DISK_FULL = "The server’s disk is full."
 # This much disk space is kept free for recording answers and for rolling back work that ran out of space.
@@ -27,7 +27,7 @@ def is_disk_full(error: BaseException | None) -> bool:
     return getattr(cause, "sqlstate", None) == _POSTGRESQL_DISK_FULL or _sqlite_name(cause) == "SQLITE_FULL"
 
 
-def is_database_away(error: BaseException | None) -> bool:
+def is_database_unavailable(error: BaseException | None) -> bool:
     """Return whether the error means that the database is restarting, unreachable or busy.
 
     In those cases, the same work may succeed if it is retried soon.

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db import connection, connections, models
 
-from core.domain.batches import batches
+from core.basics.batches import batches
 
 _VALUES_PER_STATEMENT = 999  # Every version of SQLite accepts this many.
 

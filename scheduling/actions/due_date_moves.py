@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet
 
-from core.domain.days import Day, now_ms
+from core.basics.days import Day, now_ms
 from core.jobs.running import JobRun
 from core.models import Card, Change, Review, User
 from core.undo.recording import Recorder
@@ -118,6 +118,6 @@ def apply_moves(recorder: Recorder, new_dates: DueDateMoves, wording: str) -> Ch
 
 def recorder_for(run: JobRun, *, is_kept: bool = False) -> Recorder:
     def report(done: float) -> None:
-        run.report(done, "Moving cards", firm=True)
+        run.report(done, "Moving cards", must_finish=True)
 
     return Recorder(run.user, now_ms(), key=run.key, is_kept=is_kept, on_progress=report)

@@ -6,8 +6,8 @@ from itertools import count
 from random import Random
 from typing import NamedTuple, Self
 
+from core.basics.errors import InvalidInput
 from core.content.notes import next_new_position
-from core.domain.errors import InvalidInput
 from core.models import Card, Change, Deck
 from core.search.sql import id_in
 from core.undo.recording import Recorder

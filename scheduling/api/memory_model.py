@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 
 from core.api.fields import InstantField
 from core.api.parsing import validated
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.models import ParameterSet, Preset
 from core.models.users import SCHEDULER_CHOICES
 from core.web.requests import user_of

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from core.api.fields import DayField, DayInputField, InstantField
 from core.api.parsing import validated
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.models import Deck
 from core.web.requests import user_of
 from scheduling.forecasts.costs import RETENTIONS, CostCurves, optimum_of, refresh_forecasts

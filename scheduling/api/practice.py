@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from core.api.fields import SearchField
 from core.api.parsing import validated
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.web.requests import user_of
 from scheduling.queue.practice import MAX_CARDS, ORDERS, start_practice
 from scheduling.queue.raising_limits import raise_todays_limits

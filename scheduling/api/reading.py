@@ -13,7 +13,7 @@ from rest_framework.views import APIView
 
 from core.api.fields import InstantField
 from core.api.parsing import validated
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.models import Card, Deck
 from core.web.requests import user_of
 from scheduling.api.serializers import CardSerializer, DisplayContext

@@ -13,8 +13,8 @@ from rest_framework.views import APIView
 from core.accounts.groups import check_manages_something
 from core.api.fields import InstantField
 from core.api.parsing import validated
-from core.domain.days import now_ms
-from core.domain.errors import InvalidInput
+from core.basics.days import now_ms
+from core.basics.errors import InvalidInput
 from core.models import Group, User
 from core.web.requests import user_of
 from scheduling.models import RetentionChange

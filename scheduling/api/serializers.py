@@ -10,8 +10,8 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from core.api.fields import DayField, InstantField, NameField, iso_instant
+from core.basics.days import Day, to_date
 from core.content.notes import render
-from core.domain.days import Day, to_date
 from core.models import Card, Deck, Review
 from core.vocabulary import Phase, ReviewKind
 from scheduling.card_state.memory_columns import retrievability

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from core.api.fields import DayField, InstantField
 from core.api.parsing import validated
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.models import Card, Deck, Review, User
 from core.vocabulary import Rating
 from core.web.requests import user_of

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from django.db.models import Max
 
-from core.domain.batches import batches
+from core.basics.batches import batches
 from core.jobs.running import JobRun
 from core.models import Card, Review, User
 from core.search.sql import id_in
@@ -28,12 +28,12 @@ _RECORDS_PER_CHUNK = 900
 def rebuild_context_job(run: JobRun) -> dict[str, Any]:
     """Rebuild the records after a late answer or an undo, and replay the cards whose records changed."""
     changed = rebuild_context(
-        run.user, lambda done: run.report(done / 2, "Going through your history", firm=True)
+        run.user, lambda done: run.report(done / 2, "Going through your history", must_finish=True)
     )
     # A retry replays all cards, because it cannot know which records the earlier attempt changed.
     only = id_in("source_id", changed) if run.job.attempt == 1 else None
     replay_collection(
-        run.user, lambda done: run.report((1 + done) / 2, "Updating cards", firm=True), only=only
+        run.user, lambda done: run.report((1 + done) / 2, "Updating cards", must_finish=True), only=only
     )
     return {}
 

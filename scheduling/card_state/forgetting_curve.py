@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from core.domain.days import DAY_MS
+from core.basics.days import DAY_MS
 from core.models import Card, User
 from core.vocabulary import Phase
 from scheduling.card_state.memory_columns import memory_state_of, scheduler_for, start_of

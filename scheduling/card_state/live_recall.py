@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from core.domain.days import DAY_MS
+from core.basics.days import DAY_MS
 from core.models import Card, User
 from scheduling.card_state.memory_columns import memory_state_of
 from scheduling.card_state.replaying import schedulers_by_preset

@@ -95,7 +95,7 @@ def set_memory_state(card: Card, scheduler: Scheduler, state: MemoryState | None
     vars(card).update(zip(Card.MEMORY_FIELDS, to_columns(scheduler, state), strict=True))
 
 
-def set_start(card: Card, state: MemoryState | None) -> None:
+def set_start_state(card: Card, state: MemoryState | None) -> None:
     vars(card).update(zip(Card.START_FIELDS, to_columns(Scheduler(), state)[:4], strict=True))
 
 

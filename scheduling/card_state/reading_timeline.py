@@ -5,7 +5,7 @@ from heapq import merge
 from operator import attrgetter
 from typing import NamedTuple
 
-from core.domain.days import DAY_MS
+from core.basics.days import DAY_MS
 from scheduling.memory.models import implicit
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import Case, ExpressionWrapper, F, FloatField, Func, Value, When
 from django.db.models.functions import Exp, Greatest, Least, Ln, Power
 
-from core.domain.days import DAY_MS
+from core.basics.days import DAY_MS
 from core.models import User
 from scheduling.card_state.replaying import schedulers_by_preset
 from scheduling.memory.curves import P_LIMIT

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from core.domain.batches import batches
+from core.basics.batches import batches
 from core.jobs.queueing import start_job
 from core.jobs.running import JobRun
 from core.models import Card, Review
@@ -20,13 +20,13 @@ def redate_imported_history(run: JobRun) -> dict[str, Any]:
     reviews = Review.objects.owned_by(user).filter(key=None).values_list("pk", "at_ms", "study_day")
     moved = [(day_of(at_ms), pk) for pk, at_ms, day in reviews.iterator() if day_of(at_ms) != day]
     for number, batch in enumerate(batches(moved, _ROWS_PER_CHUNK)):
-        run.report(0.5 * number * _ROWS_PER_CHUNK / len(moved), "Dating reviews", firm=True)
+        run.report(0.5 * number * _ROWS_PER_CHUNK / len(moved), "Dating reviews", must_finish=True)
         with chunks.writing() as writer:
             writer.save_values(Review, ["study_day"], batch)
     starts = Card.objects.owned_by(user).values_list("pk", "start_ms").exclude(start_ms=None)
     for batch in batches([(day_of(at_ms or 0), pk) for pk, at_ms in starts], _ROWS_PER_CHUNK):
         with chunks.writing() as writer:
             writer.save_values(Card, ["start_day"], batch)
-    replay_collection(user, lambda done: run.report(0.5 + 0.5 * done, "Updating cards", firm=True))
+    replay_collection(user, lambda done: run.report(0.5 + 0.5 * done, "Updating cards", must_finish=True))
     start_job(user, "optimize")
     return {"moved": len(moved)}

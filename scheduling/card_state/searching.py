@@ -2,8 +2,8 @@ from functools import cache
 
 from core.models import User
 from core.models.cards import CardQuerySet
+from core.search.context import SearchContext
 from core.search.query import search_cards
-from core.search.scope import SearchContext
 from scheduling.card_state.recall_sql import recall_in_sql
 
 

@@ -5,8 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from core.domain.batches import batches
-from core.domain.days import DAY_MS
+from core.basics.batches import batches
+from core.basics.days import DAY_MS
 from core.jobs.queueing import start_job
 from core.models import Card, User
 from scheduling.memory.context import records

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.domain.days import DAY_MS, Day
+from core.basics.days import DAY_MS, Day
 from core.models import Card, Review
 from core.vocabulary import Phase
 from core.writes.writer import Writer

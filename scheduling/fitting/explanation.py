@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.domain.days import DAY_MS
+from core.basics.days import DAY_MS
 from core.models import Card, User
 from core.vocabulary import Phase, Rating
 from scheduling.card_state.card_arrays import groups_of

@@ -52,7 +52,9 @@ def optimize(run: JobRun) -> dict[str, Any]:
     run.user.refresh_from_db()
     if result["adopted"] or needs_rebuild(run.user):
         # The new weights are in use and every card must be replayed, so this stage cannot be cancelled.
-        rebuild_everything(run.user, lambda done: run.report(0.8 + 0.2 * done, "Updating cards", firm=True))
+        rebuild_everything(
+            run.user, lambda done: run.report(0.8 + 0.2 * done, "Updating cards", must_finish=True)
+        )
     after = explanation.workload_of(run.user) if result["adopted"] else None
     result["changes"] = explanation.what_changed(before, after) if after else None
     save_report(run, result, checkpoint["last_import"])
@@ -61,7 +63,7 @@ def optimize(run: JobRun) -> dict[str, Any]:
 
 def replay(run: JobRun) -> dict[str, Any]:
     """Rebuild the context records and memory states after the weights were changed by hand."""
-    rebuild_everything(run.user, lambda done: run.report(done, "Updating cards", firm=True))
+    rebuild_everything(run.user, lambda done: run.report(done, "Updating cards", must_finish=True))
     return {}
 
 

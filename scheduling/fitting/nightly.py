@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from django.db.models import Max
 
-from core.domain.days import to_ms
+from core.basics.days import to_ms
 from core.jobs.queueing import start_job
 from core.models import Import, Job, Review, User
 from scheduling.fitting.parameter_sets import needs_rebuild

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Count
 
 from core.accounts.services import change_settings
-from core.domain.errors import Conflict, InvalidInput
+from core.basics.errors import Conflict, InvalidInput
 from core.feed.changes import feed_of
 from core.jobs.queueing import start_job
 from core.models import ParameterSet, Preset, User

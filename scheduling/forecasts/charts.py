@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from core.domain.days import Day, to_date
+from core.basics.days import Day, to_date
 from core.web.plotting import ACCENT, FAINT, MUTED, Figure, figure
 from scheduling.forecasts.costs import RETENTIONS, Cost
 

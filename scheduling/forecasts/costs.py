@@ -13,7 +13,7 @@ from core.jobs.queueing import start_job
 from core.models import Deck, Job, User
 from scheduling.memory.history import Floats
 from scheduling.models import Forecast
-from scheduling.retention.policy import Choice, Policy
+from scheduling.retention.policy import LearnerChoice, Policy
 
 HORIZON_DAYS = 365
 RETENTIONS = tuple(percent / 100 for percent in range(70, 100))
@@ -67,18 +67,18 @@ class Optimum(NamedTuple):
 
 @dataclass(frozen=True)
 class CostCurves:
-    """A learner's forecast, with one `Cost` for each of `RETENTIONS` and each `Choice`.
+    """A learner's forecast, with one `Cost` for each of `RETENTIONS` and each `LearnerChoice`.
 
-    Decks with the same `Choice` are summed, because any policy gives them the same desired retention.
+    Decks with the same `LearnerChoice` are summed, because any policy gives them the same desired retention.
     """
 
-    by_choice: dict[Choice, Floats]
+    by_choice: dict[LearnerChoice, Floats]
 
     @classmethod
     def of(cls, forecast: Forecast) -> Self:
-        return cls({Choice(*each["choice"]): np.array(each["costs"]) for each in forecast.curves})
+        return cls({LearnerChoice(*each["choice"]): np.array(each["costs"]) for each in forecast.curves})
 
-    def at(self, retentions: Mapping[Choice, Floats]) -> Floats:
+    def at(self, retentions: Mapping[LearnerChoice, Floats]) -> Floats:
         """Return one row of `Cost` values for each scenario, summed over all decks.
 
         `retentions` maps each choice to an array that holds its desired retention in each scenario.

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import Count
 
-from core.domain.days import Day, now_ms
+from core.basics.days import Day, now_ms
 from core.jobs.running import JobRun
 from core.models import User
 from core.vocabulary import SchedulerName
@@ -22,7 +22,7 @@ from scheduling.memory.simulation.simulator import CARD, DeckRules, simulate
 from scheduling.models import Forecast
 from scheduling.plans.proposals import active_cards, recall_on
 from scheduling.queue.tree import DeckNode, deck_tree
-from scheduling.retention.policy import Choice, learners_in
+from scheduling.retention.policy import LearnerChoice, learners_in
 
 _CARDS_TO_AVERAGE, _MAX_RUNS = 20_000, 16
 
@@ -50,7 +50,7 @@ def forecast_job(run: JobRun) -> dict[str, Any]:
         )
         made_due = np.bincount(deck_indexes[recall < retention], minlength=len(nodes))
         by_retention.append([reviews / HORIZON_DAYS, seconds / 60 / HORIZON_DAYS, known, waiting, made_due])
-    table, choices = np.array(by_retention), [Choice.of(node.deck) for node in nodes]
+    table, choices = np.array(by_retention), [LearnerChoice.of(node.deck) for node in nodes]
     curves = [
         {
             "choice": choice,

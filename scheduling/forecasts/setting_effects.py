@@ -9,7 +9,7 @@ import numpy as np
 from scheduling.forecasts.costs import RETENTIONS, Cost, CostCurves
 from scheduling.memory.history import Floats
 from scheduling.models import Forecast
-from scheduling.retention.policy import Choice, Policy, Scope, Setting, learners_in, policies_of
+from scheduling.retention.policy import LearnerChoice, Policy, Scope, Setting, learners_in, policies_of
 
 _MOST_AFFECTED_SHOWN = 5
 _NOTICEABLE_MINUTES = 0.05
@@ -47,7 +47,7 @@ def effects_on(scope: Scope, bounds: Setting) -> Effects | None:
     learners = learners_in(scope)
     policies, known = policies_of(learners), dict[str, Floats]()
 
-    def retentions(policy: Policy, choice: Choice) -> Floats:
+    def retentions(policy: Policy, choice: LearnerChoice) -> Floats:
         """Return the retention under the current policy, followed by the retention under each setting.
 
         The result is cached, because many learners have the same policy.

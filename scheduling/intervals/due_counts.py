@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.domain.days import Day
+from core.basics.days import Day
 from core.feed.cache import LearnerCache
 from core.feed.changes import FeedChanges
 from core.models import Card, Deck, User

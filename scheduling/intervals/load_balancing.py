@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from core.domain.days import Day, to_date
+from core.basics.days import Day, to_date
 
 # Longer intervals are not balanced, because most reviews of such distant days are not scheduled yet.
 BALANCED_DAYS = 90

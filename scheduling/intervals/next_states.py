@@ -12,7 +12,7 @@ from random import Random
 
 from django.core import signing
 
-from core.domain.days import Day
+from core.basics.days import Day
 from core.models import Card
 from core.vocabulary import Phase, Rating, SchedulerName
 from scheduling.card_state.memory_columns import memory_state_of, model_in_use, scheduler_for

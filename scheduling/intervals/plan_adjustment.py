@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from core.domain.days import DAY_S, Day
+from core.basics.days import DAY_S, Day
 from core.models import Deck
 from core.vocabulary import Rating
 from scheduling.intervals.transitions import ChooseInterval, Outcome
@@ -86,7 +86,7 @@ class PlanAdjustment:
         """Shorten the interval to end before an exam if the card's recall would otherwise miss the target."""
         for exam in self.plans:
             left = exam.last_day - self.today
-            comes_too_late = exam.deck and exam.deck.holds(self.deck) and 1 < left <= days
+            comes_too_late = exam.deck and exam.deck.contains(self.deck) and 1 < left <= days
             if comes_too_late and self.scheduler.recall(state, left) < exam.recall:
                 # The review waits at least half of the remaining days, because an earlier one would add
                 # little stability.
@@ -108,7 +108,7 @@ class PlanAdjustment:
             for outwards in (range(day, self.today, -1), count(day))
         )
         exams = [
-            plan.last_day - self.today for plan in self.plans if plan.deck and plan.deck.holds(self.deck)
+            plan.last_day - self.today for plan in self.plans if plan.deck and plan.deck.contains(self.deck)
         ]
         misses_exam = any(days < left <= after[0] for left in exams)
         goes_before = before and (misses_exam or days * days <= before[-1] * after[0])

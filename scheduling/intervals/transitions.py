@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from core.domain.days import DAY_MS, DAY_S, StudyCalendar
+from core.basics.days import DAY_MS, DAY_S, StudyCalendar
 from core.vocabulary import Phase, Rating, Schedule
 from scheduling.intervals.fuzz import fuzz_range, shortest_after, whole_days
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from core.domain.days import DAY_MS
+from core.basics.days import DAY_MS
 from core.vocabulary import Phase
 
 Ints = NDArray[np.int64]

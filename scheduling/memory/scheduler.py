@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from core.domain.days import DAY_MS, Day
+from core.basics.days import DAY_MS, Day
 from core.vocabulary import Phase, ReviewKind, SchedulerName
 from scheduling.memory.curves import BlendedCurve, Correction
 from scheduling.memory.maths import Number, maximum, minimum

@@ -5,8 +5,8 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from uuid import uuid4
 
-from core.domain.days import Day, now_ms
-from core.domain.errors import InvalidInput
+from core.basics.days import Day, now_ms
+from core.basics.errors import InvalidInput
 from core.models import User
 from core.undo.recording import Recorder
 from core.undo.restoring import undo_parts

@@ -4,7 +4,7 @@ from itertools import count
 
 import numpy as np
 
-from core.domain.days import Day
+from core.basics.days import Day
 from core.models import User
 from scheduling.actions.due_date_moves import DueDateMoves
 from scheduling.card_state.card_arrays import concatenated, groups_of

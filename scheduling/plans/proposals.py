@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from django.db.models import QuerySet
 
-from core.domain.days import Day
-from core.domain.errors import Conflict, InvalidInput
+from core.basics.days import Day
+from core.basics.errors import Conflict, InvalidInput
 from core.models import Card, Deck, User
 from scheduling.actions.due_date_moves import DueDateMoves
 from scheduling.card_state.card_arrays import CardGroup, concatenated
@@ -68,7 +68,7 @@ def recall_on(groups: Sequence[CardGroup], days: Day | Ints) -> Floats:
 def in_exam_decks(user: User, plans: Sequence[StudyPlan], groups: Sequence[CardGroup]) -> Mask:
     """Return a mask of the cards that are in the exam deck of one of these plans, or in a subdeck of it."""
     exams, decks = [plan.deck for plan in plans if plan.deck], Deck.objects.owned_by(user).live()
-    examined = [deck.pk for deck in decks if any(exam.holds(deck) for exam in exams)]
+    examined = [deck.pk for deck in decks if any(exam.contains(deck) for exam in exams)]
     return np.isin(concatenated(group.deck_ids for group in groups), examined)
 
 

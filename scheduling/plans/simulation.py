@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.domain.days import Day
+from core.basics.days import Day
 from core.vocabulary import Rating
 from scheduling.card_state.card_arrays import CardGroup, concatenated
 from scheduling.memory.history import Floats, Ints

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 from django.db.models import Q, QuerySet
 
-from core.domain.days import Day
+from core.basics.days import Day
 from core.models import Card, Preset, User
 from core.vocabulary import Phase
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Min, Q, Sum
 from django.db.models.functions import Greatest
 
-from core.domain.days import Day
+from core.basics.days import Day
 from core.models import Card, Review, User
 from core.vocabulary import Rating
 from scheduling.queue.due import DueFilter

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from django.db.models import F, FloatField
 from django.db.models.functions import Cast, Greatest
 
-from core.domain.days import Day
+from core.basics.days import Day
 from core.models import Preset
 
 _PRIME = 1_000_003

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from core.domain.days import Day
+from core.basics.days import Day
 from core.models import Deck
 from scheduling.intervals.plan_adjustment import holidays_in
 from scheduling.models import StudyPlan
@@ -24,10 +24,10 @@ def limits_under(plans: Sequence[StudyPlan], deck: Deck, today: Day) -> tuple[in
     if pauses:
         reviews = max(reviews, _NO_LIMIT)
     for plan in plans:
-        if plan.deck and plan.deck.holds(deck):
+        if plan.deck and plan.deck.contains(deck):
             new, reviews = max(new, plan.new_per_day), max(reviews, _NO_LIMIT)
         # A parent of the exam deck adds the exam's new cards to its limit, so that its other subdecks do not
         # use up their share.
-        elif plan.deck and deck.holds(plan.deck):
+        elif plan.deck and deck.contains(plan.deck):
             new, reviews = new + plan.new_per_day, max(reviews, _NO_LIMIT)
     return new, reviews

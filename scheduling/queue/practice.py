@@ -4,7 +4,7 @@ from collections import Counter
 
 from django.db.models import F, QuerySet
 
-from core.domain.errors import InvalidInput
+from core.basics.errors import InvalidInput
 from core.models import Card, Deck, Review, User
 from core.vocabulary import Phase, Rating, ReviewKind
 from scheduling.card_state.live_recall import live_recalls

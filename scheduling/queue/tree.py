@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
-from core.domain.days import DAY_S, Day
+from core.basics.days import DAY_S, Day
 from core.models import Deck, Review
 from core.vocabulary import Phase
 from scheduling.learner_settings import LearnerSettings

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from uuid import UUID
 
-from core.domain.days import CLOCK_SKEW_MS
-from core.domain.errors import InvalidInput
+from core.basics.days import CLOCK_SKEW_MS
+from core.basics.errors import InvalidInput
 from core.models import Card, Deck, Review, User
 from core.vocabulary import ReviewKind
 from core.writes.writer import Writer, writing

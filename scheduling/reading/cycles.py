@@ -6,8 +6,8 @@ from typing import Any
 from django.db.models import F, Min, QuerySet
 from django.db.models.functions import Greatest
 
-from core.domain.batches import batches
-from core.domain.days import DAY_MS, now_ms
+from core.basics.batches import batches
+from core.basics.days import DAY_MS, now_ms
 from core.jobs.queueing import start_job
 from core.jobs.running import JobRun
 from core.models import Card, Deck, Job, Review, User
@@ -58,7 +58,7 @@ def queue_cycles(now_ms: int) -> None:
 
 
 def downscale(run: JobRun) -> dict[str, Any]:
-    return run_due_cycle(run.user, now_ms(), lambda done: run.report(done, "Downscaling", firm=True))
+    return run_due_cycle(run.user, now_ms(), lambda done: run.report(done, "Downscaling", must_finish=True))
 
 
 def run_due_cycle(

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from core.domain.errors import InvalidInput
+from core.basics.errors import InvalidInput
 from scheduling.memory.models.implicit import MAX_STABILITY, Rule
 from scheduling.models import SiteReading
 

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from core.accounts.groups import check_manages_something, managed_groups
-from core.domain.errors import Conflict, InvalidInput
+from core.basics.errors import Conflict, InvalidInput
 from core.jobs.queueing import start_job
 from core.models import Deck, Group, User
 from core.text.plain import percent

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from django.db.models import Q, QuerySet
 
 from core.accounts.groups import learner_memberships
-from core.domain.errors import InvalidInput
+from core.basics.errors import InvalidInput
 from core.models import Deck, Group, User
 from scheduling.models import HIGHEST_RETENTION, LOWEST_RETENTION, RetentionRule
 
@@ -21,7 +21,7 @@ class Setting(NamedTuple):
     maximum: float = HIGHEST_RETENTION
 
 
-class Choice(NamedTuple):
+class LearnerChoice(NamedTuple):
     """The desired retentions that the learner has set on a deck and on its preset. None means not set."""
 
     of_deck: float | None = None
@@ -48,13 +48,13 @@ class Policy:
     own: Setting | None = None
 
     def of_deck(self, deck: Deck) -> EffectiveRetention:
-        return self.in_force(Choice.of(deck))
+        return self.in_force(LearnerChoice.of(deck))
 
     @property
     def is_locked(self) -> bool:
         return any(each and each.locked for each in (self.site, *self.groups.values(), self.own))
 
-    def in_force(self, choice: Choice) -> EffectiveRetention:
+    def in_force(self, choice: LearnerChoice) -> EffectiveRetention:
         """Return the retention that applies, limited to the site's minimum and maximum.
 
         Locked settings come first, then the deck's value, the preset's value, and unlocked settings. Among
@@ -123,7 +123,9 @@ def retentions_in_force(user: User) -> dict[EffectiveRetention, list[Deck]]:
     policy, found = policy_of(user), defaultdict(list)
     for deck in Deck.objects.owned_by(user).live().graded().select_related("preset").order_by("folded_name"):
         found[policy.of_deck(deck)].append(deck)
-    return dict(sorted(found.items(), key=lambda pair: -len(pair[1]))) or {policy.in_force(Choice()): []}
+    return dict(sorted(found.items(), key=lambda pair: -len(pair[1]))) or {
+        policy.in_force(LearnerChoice()): []
+    }
 
 
 def columns_of(scope: Scope) -> dict[str, Scope]:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from uuid import UUID
 
-from core.domain.days import CLOCK_SKEW_MS
-from core.domain.errors import Conflict, InvalidInput
+from core.basics.days import CLOCK_SKEW_MS
+from core.basics.errors import Conflict, InvalidInput
 from core.models import Card, Review, User
 from core.vocabulary import Phase, Rating, ReviewKind
 from core.writes.writer import Writer, writing

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import template
 
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.models import User
 from scheduling.models import StudyPlan
 from scheduling.retention.policy import retentions_in_force

@@ -2,7 +2,7 @@
 
 from contextlib import nullcontext
 
-from core.domain.errors import Conflict
+from core.basics.errors import Conflict
 from core.models import Change, ChangePart, Review, User
 from core.undo.restoring import PartResult, finish_undo, moves_cards, restore_rows, undo_parts
 from core.vocabulary import ReviewKind

@@ -1,4 +1,4 @@
-from core.domain.errors import Conflict
+from core.basics.errors import Conflict
 from core.models import Card, Review, User
 from core.vocabulary import ReviewKind
 from core.writes.writer import writing

@@ -9,7 +9,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from core.domain.days import DAY_S, now_ms
+from core.basics.days import DAY_S, now_ms
 from core.models import Card
 from core.web.requests import user_of
 from scheduling.card_state.forgetting_curve import Point, forgetting_curve

@@ -9,8 +9,8 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
 from core.accounts.groups import check_manages_something
-from core.domain.days import now_ms
-from core.domain.errors import Conflict, InvalidInput
+from core.basics.days import now_ms
+from core.basics.errors import Conflict, InvalidInput
 from core.models import Group, User
 from core.web.requests import row_from_query, user_of
 from scheduling.forecasts.charts import minutes_by_retention
@@ -25,7 +25,7 @@ from scheduling.retention.changing import (
     revert_change,
 )
 from scheduling.retention.policy import (
-    Choice,
+    LearnerChoice,
     Scope,
     columns_of,
     learners_in,
@@ -39,7 +39,7 @@ from scheduling.views.manage_retention_forms import BoundsForm, RuleForm, SiteRu
 def manage_retention_page(request: HttpRequest) -> HttpResponse:
     scope, actor, site = _scope_of(request), user_of(request), site_setting()
     setting = setting_of(scope)
-    otherwise = policy_of(scope).in_force(Choice()) if isinstance(scope, User) else site
+    otherwise = policy_of(scope).in_force(LearnerChoice()) if isinstance(scope, User) else site
     initial = setting._asdict() if setting else {"value": otherwise.value}
     form = (RuleForm if scope else SiteRuleForm)(request.POST or None, initial=initial)
     if "remove" in request.POST and scope:

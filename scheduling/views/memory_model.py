@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from core.domain.days import now_ms
-from core.domain.errors import Conflict, InvalidInput
+from core.basics.days import now_ms
+from core.basics.errors import Conflict, InvalidInput
 from core.jobs.queueing import start_job
 from core.models import Job, ParameterSet, Preset
 from core.models.users import SCHEDULER_CHOICES

@@ -6,8 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from core.domain.days import now_ms
-from core.domain.errors import Conflict, InvalidInput
+from core.basics.days import now_ms
+from core.basics.errors import Conflict, InvalidInput
 from core.models import Deck, User
 from core.web.form_fields import DayField, PercentField
 from core.web.requests import user_of

@@ -3,8 +3,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from core.domain.days import now_ms
-from core.domain.errors import InvalidInput
+from core.basics.days import now_ms
+from core.basics.errors import InvalidInput
 from core.web.requests import user_of
 from scheduling.queue.practice import MAX_CARDS, ORDERS, start_practice
 

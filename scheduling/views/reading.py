@@ -5,8 +5,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 
-from core.domain.days import now_ms
-from core.domain.errors import InvalidInput
+from core.basics.days import now_ms
+from core.basics.errors import InvalidInput
 from core.models import Deck
 from core.web.requests import admin_only, row_from_query, user_of
 from scheduling.card_state.memory_columns import retrievability

@@ -3,12 +3,12 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.web.requests import user_of
 from scheduling.forecasts.charts import known_by_retention, minutes_by_retention
 from scheduling.forecasts.costs import RETENTIONS, CostCurves, optimum_of, refresh_forecasts
 from scheduling.models import Forecast
-from scheduling.retention.policy import Choice, Policy, learners_in, policy_of, retentions_in_force
+from scheduling.retention.policy import LearnerChoice, Policy, learners_in, policy_of, retentions_in_force
 
 
 def retention_page(request: HttpRequest) -> HttpResponse:
@@ -18,7 +18,7 @@ def retention_page(request: HttpRequest) -> HttpResponse:
     context = {
         "job": jobs[0] if jobs else None,
         "policy": policy,
-        "by_admins": policy.in_force(Choice()),
+        "by_admins": policy.in_force(LearnerChoice()),
         "start": next(iter(retentions_in_force(user))).value * 100,
         "forecast": forecast,
     }

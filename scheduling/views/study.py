@@ -3,7 +3,7 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.models import Change, Deck, Job
 from core.search.query import literal_term
 from core.web.requests import row_from_query, user_of, with_note_editor

@@ -14,7 +14,7 @@ from sklearn.metrics import log_loss
 from analytics.evaluation.sources import read_history
 from scheduling.card_state.history_arrays import load_history
 from scheduling.memory.history import UNKNOWN
-from tests.support.files import ANKI, UTC_4, shared
+from tests.support.files import ANKI, UTC_CALENDAR, shared
 from tests.support.histories import history_of, simulated_history, write_log
 
 
@@ -136,7 +136,7 @@ def test_the_parquet_layout_scores_as_the_same_logs_in_csv(logs, tmp_path):
 
 def test_presets_are_read_from_parquet_from_anki_files_and_from_the_site(tmp_path, alice):
     def read(path):
-        return read_history(path, UTC_4, three_button=False)[0]
+        return read_history(path, UTC_CALENDAR, three_button=False)[0]
 
     listed = read(write_parquet(tmp_path, 1, simulated_history()) / "revlogs/user_id=1")
     assert set(zip(listed.deck, listed.preset, strict=True)) == {(0, 5), (1, 6), (2, UNKNOWN)}

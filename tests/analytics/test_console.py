@@ -5,13 +5,13 @@ from pytest import approx
 
 from analytics.learner_summaries import summaries_of
 from core.accounts import links
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.models import Group, Job, User
 from scheduling.forecasts.setting_effects import effects_on
 from scheduling.retention.policy import Setting
-from tests.support.diligent import Diligent
 from tests.support.figures import figures_of
 from tests.support.learner import AGAIN, EASY, Learner
+from tests.support.simulated_learner import SimulatedLearner
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def summaries_by_name():
 
 
 def test_a_summary_agrees_with_the_learners_own_dashboard(alice, clock):
-    learner = Diligent(alice, clock)
+    learner = SimulatedLearner(alice, clock)
     learner.add_cards(30)
     learner.study(8)
     learner.wait(2)
@@ -38,9 +38,9 @@ def test_a_summary_agrees_with_the_learners_own_dashboard(alice, clock):
 
 
 def test_those_who_need_attention_come_first(alice, bob, admin, clock):
-    carol, time = Learner("carol"), Diligent(alice, clock)
+    carol, time = Learner("carol"), SimulatedLearner(alice, clock)
     for learner in (alice, bob, carol):
-        for card in Diligent(learner, clock).add_cards(12):
+        for card in SimulatedLearner(learner, clock).add_cards(12):
             learner.answer(card, EASY)
     for _ in range(3):
         time.wait(7)
@@ -76,7 +76,7 @@ def test_more_learners_cost_the_overview_no_more_queries(console, alice):
 
 def test_the_slider_overrides_a_learners_own_choice_only_when_locked(console, alice, bob, admin, clock):
     for learner, cards in ((alice, 20), (bob, 60)):
-        Diligent(learner, clock).add_cards(cards)
+        SimulatedLearner(learner, clock).add_cards(cards)
     bob.set_options(desired_retention=0.8)
     assert "3 learners to go" in console.get("/manage/retention/effect/").text
     assert sorted(Job.objects.values_list("owner__username", flat=True)) == ["admin", "alice", "bob"]
@@ -98,7 +98,7 @@ def test_the_slider_overrides_a_learners_own_choice_only_when_locked(console, al
 
 
 def test_a_learner_sees_their_curve_and_chooses_on_it(alice, clock, client):
-    Diligent(alice, clock).add_cards(5)
+    SimulatedLearner(alice, clock).add_cards(5)
     client.get(links.login_url(alice.user))
     client.get("/settings/retention/")
     alice.finish_jobs()

@@ -267,7 +267,7 @@ def test_an_answer_refreshes_only_the_start_of_a_long_queue_and_the_rest_stays_u
     page.goto("/study/")
     expect(visitor.card).to_have_text("question 0")
     visitor.api("cards/bulk/", {"action": "suspend", "cards": [cards[2]]})
-    with page.expect_response("**/study/next/*") as check:
+    with page.expect_response("**/answer/") as check:
         answer(0)
     assert [card["id"] for card in check.value.json()["upcoming"]] == cards[3:5]
     # Answers get no reply from here on, so the page cannot refresh its queue and must use preloaded cards.
@@ -276,3 +276,36 @@ def test_an_answer_refreshes_only_the_start_of_a_long_queue_and_the_rest_stays_u
     for number in (1, 3, 4, 5, 6):
         answer(number)
     expect(visitor.card).to_have_text("question 7")
+
+
+def test_an_answer_takes_one_request_and_its_reply_updates_the_queue(visit):
+    visitor = visit()
+    page, cards, requests = visitor.page, add_cards(visitor, 3), []
+    page.goto("/study/")
+    expect(visitor.card).to_have_text("question 0")
+    visitor.api("cards/bulk/", {"action": "suspend", "cards": [cards[2]]})  # The page has loaded this card.
+    page.on("request", lambda request: "/api/" in request.url and requests.append(request.url.split("/")[-2]))
+
+    with page.expect_response("**/answer/"):
+        page.keyboard.type(" 4")
+    expect(visitor.card).to_have_text("question 1")
+    page.keyboard.type(" 4")
+    expect(page.get_by_text("2 answers", exact=False).first).to_be_visible()
+    assert requests == ["answer", "answer"]
+    assert [review["card"] for review in reviews(visitor)] == cards[:2]
+
+
+def test_an_answer_counts_although_the_deck_being_studied_was_deleted(visit):
+    visitor = visit()
+    page, [card] = visitor.page, add_cards(visitor, 1)
+    studied = visitor.api("decks/", {"name": "Parent"})["id"]
+    own = visitor.api(f"cards/{card}/")["deck"]
+    visitor.api(f"decks/{own}/", {"name": "Parent::Numbers"}, "PATCH")
+    page.goto(f"/study/?deck={studied}")
+    expect(visitor.card).to_have_text("question 0")
+    visitor.api(f"decks/{own}/", {"name": "Numbers"}, "PATCH")
+    visitor.api(f"decks/{studied}/", {}, "DELETE")
+
+    page.keyboard.type(" 4")
+    assert [review["card"] for review in wait_for(lambda: reviews(visitor))] == [card]
+    visitor.expect_errors("404")

@@ -10,7 +10,7 @@ from tests.support.site import children_of, wait_for
 
 CARDS = 100_000
 SEED = f"""
-from core.domain.days import DAY_MS, now_ms
+from core.basics.days import DAY_MS, now_ms
 from core.models import *
 from django.db import connection, transaction
 first, then = Card.objects.get(), now_ms() - 19 * DAY_MS // 2

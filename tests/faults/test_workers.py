@@ -18,7 +18,7 @@ from kombu import Connection
 
 from collection.account_deletion import close_account
 from collection.importing.uploads import create_import_job, receive_file, start_undo
-from core.jobs.queueing import LEASE, create_job, requeue_dead
+from core.jobs.queueing import HEARTBEAT_TIMEOUT, create_job, requeue_dead
 from core.jobs.running import run_job
 from core.models import Card, Import, Job, MediaFile, Note, ParameterSet, Review, User
 from scheduling.models import ContextRecord
@@ -109,7 +109,7 @@ def run_through_two_deaths(job, send):
         send(job)
         wait_for(lambda n=attempt: len(deaths.read_text().split()) == n or not row.unfinished().exists(), 600)
         # This does what beat would do after the job's lease has expired.
-        requeue_dead(timezone.now() + LEASE + timedelta(seconds=1))
+        requeue_dead(timezone.now() + HEARTBEAT_TIMEOUT + timedelta(seconds=1))
     assert len(deaths.read_text().split()) == 2, (job.kind, row.values("status", "error"))
     assert not row.exclude(status="done").values("kind", "error")
 

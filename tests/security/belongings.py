@@ -8,7 +8,7 @@ from django.core.files.base import ContentFile
 from collection.exporting.exports import start_export
 from collection.importing.uploads import receive_file
 from core.accounts import joining
-from core.jobs.running import run_here
+from core.jobs.running import run_in_this_process
 from core.models import ApiToken, Card, Group, Import, Invitation, Membership, ParameterSet
 from scheduling.retention.changing import change_retention
 from tests.support.files import ANKI
@@ -28,7 +28,7 @@ def create_owned_objects(learner):
     reading_card = learner.new_card("Reading")
     learner.post("accesses/", {"accesses": [{"card": reading_card, "key": str(uuid4())}]})
     holiday = {"kind": "holiday", "first_day": "2027-01-01", "last_day": "2027-01-01"}
-    export = run_here(start_export(user, "text", None), lambda *_: None)
+    export = run_in_this_process(start_export(user, "text", None), lambda *_: None)
     return {
         "decks": deck["id"],
         "presets": deck["preset"],

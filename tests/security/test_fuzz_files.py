@@ -12,7 +12,7 @@ from collection.formats.opening import is_anki_file, open_anki_file
 from collection.formats.records import BadFile
 from tests.security.fuzzing import fuzz, random_text, watchdog
 from tests.security.visiting import rolled_back
-from tests.support.files import ANKI, UTC_4
+from tests.support.files import ANKI, UTC_CALENDAR
 from tests.support.packages import edited_package, zip_of
 
 ODD_VALUES = [None, "", "a\0", "::", "x" * 3000, -1, 0, 0.5, 70_000, 2**31, 2**63 - 1, -(2**63), 1e308]
@@ -91,7 +91,7 @@ def members_of(name):
 def read_all(path):
     with suppress(BadFile):
         if is_anki_file(path):
-            with open_anki_file(path, UTC_4) as source:
+            with open_anki_file(path, UTC_CALENDAR) as source:
                 list(source.notes), list(source.histories)
                 for file in source.media:
                     with file.open() as content:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.search.query import _TERMS
 from core.search.syntax import MAX_NESTING, MAX_TERMS, SearchError, parse
 from scheduling.card_state.searching import find_cards

@@ -6,12 +6,12 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from core.domain.days import StudyCalendar
+from core.basics.days import StudyCalendar
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests" / "data"
 ANKI = DATA / "anki"
-UTC_4 = StudyCalendar(ZoneInfo("UTC"), 4)
+UTC_CALENDAR = StudyCalendar(ZoneInfo("UTC"), 4)
 EXPECTED = json.loads((ANKI / "expected.json").read_text(encoding="utf-8"))
 
 

@@ -3,13 +3,13 @@ import csv
 import numpy as np
 
 from analytics.evaluation.sources import read_history
-from core.domain.days import DAY_MS
+from core.basics.days import DAY_MS
 from core.models import Card
 from core.vocabulary import Phase, ReviewKind
 from core.writes.writer import writing
 from scheduling.memory.history import History
 from scheduling.memory.models.fsrs6 import Fsrs6
-from tests.support.files import UTC_4, golden, shared
+from tests.support.files import UTC_CALENDAR, golden, shared
 
 FIRST_DAY = 20_000
 FORGETFUL = Fsrs6(tuple(golden("fsrs6.json")["parameter_sets"]["custom_b"]))
@@ -72,7 +72,7 @@ def write_log(path, history):
 
 
 def real_history(letter):
-    return read_history(shared(f"logs/learner-{letter}.csv"), UTC_4, three_button=False)[0]
+    return read_history(shared(f"logs/learner-{letter}.csv"), UTC_CALENDAR, three_button=False)[0]
 
 
 def simulated_rows(truth, *, cards, days, seed):

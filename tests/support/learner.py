@@ -8,10 +8,10 @@ from collection.editing.notes import add_note
 from collection.editing.stock import find_note_type
 from collection.importing.uploads import create_import_job, receive_file
 from core.accounts.services import create_token, create_user
+from core.basics.days import now_ms, to_ms
 from core.content.decks import find_deck
-from core.domain.days import now_ms, to_ms
 from core.jobs.queueing import create_job
-from core.jobs.running import run_here
+from core.jobs.running import run_in_this_process
 from core.models import Card, Deck, Job, Review, User
 
 AGAIN, HARD, GOOD, EASY = 1, 2, 3, 4
@@ -103,7 +103,7 @@ class Learner:
         self.user.refresh_from_db()
         with path.open("rb") as file:
             entry = receive_file(self.user, File(file))
-        return run_here(create_import_job(entry, then_optimize=False, **options), lambda *_: None)
+        return run_in_this_process(create_import_job(entry, then_optimize=False, **options), lambda *_: None)
 
     def import_file(self, path, **options):
         job = self.try_import(path, **options)
@@ -111,7 +111,7 @@ class Learner:
         return job.result
 
     def run(self, kind, **arguments):
-        job = run_here(create_job(self.user, kind, **arguments), lambda *_: None)
+        job = run_in_this_process(create_job(self.user, kind, **arguments), lambda *_: None)
         assert job.status == "done", job.error
         self.user.refresh_from_db()
         return job.result
@@ -120,7 +120,7 @@ class Learner:
         """Run the learner's unfinished jobs in this process, and return their kinds in order."""
         kinds = []
         while job := Job.objects.owned_by(self.user).unfinished().order_by("pk").first():
-            assert run_here(job, lambda *_: None).status == "done", job.error
+            assert run_in_this_process(job, lambda *_: None).status == "done", job.error
             kinds.append(job.kind)
         self.user.refresh_from_db()
         return kinds

@@ -4,7 +4,7 @@ import random
 from datetime import timedelta
 from uuid import uuid4
 
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.models import Card, ParameterSet
 from core.vocabulary import Rating
 from scheduling.memory.models.fsrs6 import Fsrs6

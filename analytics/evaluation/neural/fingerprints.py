@@ -10,7 +10,7 @@ from hashlib import blake2b
 import numpy as np
 from numpy.typing import NDArray
 
-from core.domain.days import DAY_MS
+from core.basics.days import DAY_MS
 from scheduling.memory.history import History, Ints
 
 Fingerprints = NDArray[np.uint64]

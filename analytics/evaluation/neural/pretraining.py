@@ -17,7 +17,7 @@ from analytics.evaluation.neural.rwkv import training as rwkv
 from analytics.evaluation.neural.store import Weights, read_arrays, write_arrays
 from analytics.evaluation.neural.trainer import Trainer
 from analytics.evaluation.neural.training_learners import TrainingLearners
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 
 CHECKPOINT_EVERY_S = 30
 

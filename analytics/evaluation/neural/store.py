@@ -14,7 +14,7 @@ from zlib import error as ZlibError
 import numpy as np
 
 from analytics.evaluation.neural.fingerprints import Fingerprints
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 
 FORMAT = 1
 

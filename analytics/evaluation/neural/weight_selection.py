@@ -9,7 +9,7 @@ import numpy as np
 
 from analytics.evaluation.neural.fingerprints import Fingerprints, all_fingerprints
 from analytics.evaluation.neural.store import Weights, read_weights
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 from scheduling.memory.history import History
 
 # The "simulated" weights were trained on no real learner, so they can score anyone as a last resort.

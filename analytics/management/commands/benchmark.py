@@ -17,7 +17,7 @@ from analytics.management.input_files import (
     file_errors_explained,
     skip_and_warning_lines,
 )
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 from core.management.base import CommandResult, SiteCommand
 
 

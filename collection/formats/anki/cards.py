@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from collection.formats.anki import values
 from collection.formats.anki.revlog import STARTING_EASE
 from collection.formats.records import CardRecord, StoredMemory
-from core.domain.days import Day, StudyCalendar
+from core.basics.days import Day, StudyCalendar
 from core.vocabulary import Burial, Phase, Schedule
 
 SUSPENDED, BURIED_AS_SIBLING, BURIED_BY_HAND = -1, -2, -3

@@ -18,7 +18,7 @@ from collection.formats.anki.revlog import read_history
 from collection.formats.read_errors import as_bad_file
 from collection.formats.records import BadFile, CardRecord, DeckRecord, NoteRecord, ReviewRecord, Source
 from collection.formats.warnings import Warnings
-from core.domain.days import StudyCalendar, to_day
+from core.basics.days import StudyCalendar, to_day
 from core.text.plain import plain_line
 
 NEWEST_SCHEMA = 18

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from collection.formats.anki import values
 from collection.formats.records import ReviewRecord
 from collection.formats.warnings import Warnings
-from core.domain.days import DAY_S
+from core.basics.days import DAY_S
 from core.vocabulary import Phase, ReviewKind
 
 LEARNING, REVIEW, RELEARNING, FILTERED, MANUAL, RESCHEDULED = range(6)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from core.domain.days import DAY_MS
+from core.basics.days import DAY_MS
 from core.text.characters import UNSTORABLE
 
 LAST_DAY = 2_900_000  # This day is shortly before the year 10000, which Python's dates cannot represent.

@@ -17,7 +17,7 @@ from collection.formats.anki.package import DATABASES
 from collection.formats.anki.presets import write_preset
 from collection.formats.anki.revlog import write_review
 from collection.formats.records import CardRecord, DeckRecord, NoteRecord, PresetRecord, Source
-from core.domain.days import DAY_S, Day, StudyCalendar
+from core.basics.days import DAY_S, Day, StudyCalendar
 from core.text.plain import strip_markup
 
 # Due days are counted from 2000-01-01. The choice is arbitrary, because Anki adjusts day numbers when it

@@ -14,7 +14,7 @@ from typing import NoReturn
 from collection.formats.records import BadFile
 from collection.formats.tables.table import Row
 from collection.formats.warnings import Warnings
-from core.domain.days import StudyCalendar, to_ms
+from core.basics.days import StudyCalendar, to_ms
 
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}([,.\s'])\d{3}(?:\1\d{3})*")
 _PLAUSIBLE_MS = range(315_532_800_000, 4_102_444_800_000)  # This covers the years 1980 to 2100.

@@ -10,7 +10,7 @@ from collection.formats.records import BadFile, CardRecord, ReviewRecord, Source
 from collection.formats.tables.log_cells import LogRow
 from collection.formats.tables.table import HEADER_SEARCH_ROWS, Row, Table, column_key, describe
 from collection.formats.warnings import Warnings
-from core.domain.days import StudyCalendar
+from core.basics.days import StudyCalendar
 from core.vocabulary import Phase, Rating, ReviewKind
 
 FSRS_COLUMNS = (

@@ -6,7 +6,7 @@ from django.core.files import File
 
 from collection.formats.options import IfMatch
 from collection.importing.uploads import create_import_job, receive_file
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 from core.management.base import CommandResult, SiteCommand
 from core.text.plain import counted
 

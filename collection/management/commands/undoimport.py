@@ -1,10 +1,10 @@
 from typing import Any
 
 from collection.importing.uploads import undoable_import
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 from core.jobs.queueing import create_job
 from core.management.base import CommandResult, SiteCommand
-from core.undo.restoring import left_sentence
+from core.undo.restoring import not_restored_message
 
 
 class Command(SiteCommand):
@@ -15,5 +15,5 @@ class Command(SiteCommand):
         if (entry := undoable_import(user)) is None:
             raise UserError("There is no finished import to undo.")
         left = self.run_job(create_job(user, "undo_import", import_id=entry.pk))["left"]
-        line = f"Undid the import of {entry.file_name}. {left_sentence(left)}".strip()
+        line = f"Undid the import of {entry.file_name}. {not_restored_message(left)}".strip()
         return CommandResult({"file_name": entry.file_name, "left": left}, [line])

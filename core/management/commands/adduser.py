@@ -4,7 +4,7 @@ from getpass import getpass
 from typing import Any
 
 from core.accounts import links, services
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 from core.management.base import CommandResult, SiteCommand
 
 

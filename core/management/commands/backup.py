@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from core.backups.writing import is_backup, write_backup
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 from core.management.base import CommandResult, SiteCommand
 from core.models import User
 from core.text.plain import counted

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from core.backups.automatic import back_up_before_upgrade, drop_old_upgrade_backups
 from core.backups.schema import applied_migrations, known_migrations
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 
 
 class Command(migrate.Command):

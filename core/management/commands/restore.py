@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import call_command
 
 from core.backups.restoring import restore_backup
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 from core.management.base import CommandResult, SiteCommand, migration_lock
 from core.text.plain import counted
 

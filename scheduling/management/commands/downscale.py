@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.jobs.queueing import create_job
 from core.management.base import CommandResult, SiteCommand
 from core.text.plain import counted

@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
-from core.domain.days import DAY_MS
+from core.basics.days import DAY_MS
 from scheduling.memory.context import formulas, priors, records, regression, running_average
 from scheduling.memory.context.formulas import ReviewMoment
 from scheduling.memory.context.records import CLUSTER_SIZES, CardContext

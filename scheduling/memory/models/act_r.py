@@ -1,6 +1,6 @@
 import numpy as np
 
-from core.domain.days import DAY_S
+from core.basics.days import DAY_S
 from scheduling.memory.fitting import Weight
 from scheduling.memory.history import History
 from scheduling.memory.maths import Number, sigmoid

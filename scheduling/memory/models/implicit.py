@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.domain.days import DAY_MS
+from core.basics.days import DAY_MS
 from scheduling.memory.history import Floats, History
 from scheduling.memory.maths import Number, maximum, minimum
 from scheduling.memory.model import Model

@@ -1,6 +1,6 @@
 import numpy as np
 
-from core.domain.days import DAY_MS
+from core.basics.days import DAY_MS
 from scheduling.memory.fitting import Recency, Weight
 from scheduling.memory.history import Floats, History
 from scheduling.memory.maths import Number, sigmoid, weighted_sum

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.signal import lfilter
 from scipy.special import expit, logit
 
-from core.domain.days import DAY_MS
+from core.basics.days import DAY_MS
 from core.vocabulary import Phase, Rating
 from scheduling.memory.history import UNKNOWN, Floats, History, Ints, Mask
 from scheduling.memory.models.fsrs import Memory

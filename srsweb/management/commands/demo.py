@@ -9,7 +9,7 @@ from collection import simulated
 from collection.importing.importer import import_source
 from core.accounts import links
 from core.accounts.services import change_settings, create_user
-from core.domain.days import DAY_MS, now_ms
+from core.basics.days import DAY_MS, now_ms
 from core.jobs.queueing import create_job
 from core.management.base import CommandResult, SiteCommand
 from core.models import Import, Review, User

@@ -4,7 +4,7 @@ from uuid import uuid4
 import pytest
 
 from collection.editing.purging import purge
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.models import Card, Deck, Note
 from core.undo import recording
 from tests.support.files import ANKI

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import pytest
 from anki.collection import CsvMetadata, ImportCsvRequest
 
-from core.domain.days import to_date
+from core.basics.days import to_date
 from core.models import Note
 from tests.support.anki_oracle import anki_collection
 from tests.support.files import ANKI

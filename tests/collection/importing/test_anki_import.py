@@ -6,8 +6,8 @@ from urllib.parse import unquote
 import pytest
 from pytest import approx
 
+from core.basics.days import now_ms
 from core.content.notes import render
-from core.domain.days import now_ms
 from core.media.signing import media_token
 from core.models import Card, Deck, MediaFile, Note, Preset
 from core.vocabulary import Burial

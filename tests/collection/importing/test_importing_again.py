@@ -4,7 +4,7 @@ from django.db.models import RestrictedError
 
 from collection.importing import importer, undoing
 from collection.importing.notes import NoteWriter
-from core.jobs.running import Paused, run_here
+from core.jobs.running import Paused, run_in_this_process
 from core.media.store import blob_path
 from core.models import Import, Job, MediaFile, Note
 from tests.support.files import ANKI
@@ -22,7 +22,7 @@ NEW_EDITION = f"""
 def undo_latest(learner):
     entry = Import.objects.owned_by(learner.user).filter(undone_at=None).latest("pk")
     job = Job.objects.get(pk=learner.post(f"imports/{entry.pk}/undo/")["id"])
-    assert run_here(job, lambda *_: None).status == "done"
+    assert run_in_this_process(job, lambda *_: None).status == "done"
 
 
 @pytest.mark.parametrize("second", ["current.apkg", "legacy.apkg", "no-scheduling.apkg"])
@@ -155,7 +155,7 @@ def test_answers_given_at_any_step_of_an_undo_stay_as_history(alice, monkeypatch
         if card := alice.cards.filter(reviews=None).order_by("pk").first():
             acknowledged.append(alice.answer(card.pk)["review"]["id"])
 
-    assert run_here(job, answer_a_card).status == "done"
+    assert run_in_this_process(job, answer_a_card).status == "done"
 
     assert len(acknowledged) >= 4
     assert sorted(alice.reviews.values_list("pk", flat=True)) == acknowledged
@@ -173,7 +173,7 @@ def test_a_card_that_is_added_to_a_note_and_answered_during_an_undo_stays_as_his
             alice.patch(f"notes/{note.pk}/", {"fields": {"Text": "{{c9::new}}"}})
             acknowledged.append(alice.answer(alice.cards.get(ord=8).pk)["review"]["id"])
 
-    assert run_here(job, add_a_deletion_once_the_undo_has_listed_its_cards).status == "done"
+    assert run_in_this_process(job, add_a_deletion_once_the_undo_has_listed_its_cards).status == "done"
 
     assert [alice.reviews.get().pk] == acknowledged
     assert not Note.objects.exists()

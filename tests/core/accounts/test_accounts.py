@@ -5,7 +5,7 @@ from django.test import Client
 
 from core.accounts import links
 from core.accounts.services import create_user
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 from core.models import ApiToken, Group, User
 
 pytestmark = pytest.mark.django_db

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from core.accounts import links
-from core.jobs.running import run_here
+from core.jobs.running import run_in_this_process
 from core.models import Job, User
 from tests.support.files import ANKI
 
@@ -57,7 +57,7 @@ def test_someone_who_may_have_imported_under_a_wrong_zone_is_offered_the_redatin
     browser.post("/settings/", CHICAGO | {"save": "day", "redate": "on"})
     assert not days_follow_the_stored_calendar(alice)
     redating = Job.objects.get(kind="redate")
-    moved = run_here(redating, lambda *_: None).result["moved"]
+    moved = run_in_this_process(redating, lambda *_: None).result["moved"]
 
     assert days_follow_the_stored_calendar(alice)
     assert f"{moved} imported reviews moved to another day" in browser.get("/settings/").text

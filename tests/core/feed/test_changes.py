@@ -11,7 +11,7 @@ from django.utils import timezone
 from collection.editing.purging import purge
 from core.accounts import links
 from core.backups.writing import write_backup
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.feed.changes import changes_since
 from core.feed.expiry import expire_tombstones
 from core.models import Card, Deck, Group, Import, Note, NoteType, Preset, Review, Tombstone, User

@@ -1,9 +1,9 @@
 import pytest
 from django.utils import timezone
 
-from core.domain.errors import UserError
+from core.basics.errors import UserError
 from core.jobs import queueing, running
-from core.jobs.queueing import LEASE, cancel_job, create_job, start_job, sweep
+from core.jobs.queueing import HEARTBEAT_TIMEOUT, cancel_job, create_job, start_job, sweep
 from core.jobs.running import run_job
 from core.models import Job
 
@@ -58,7 +58,7 @@ def test_a_failure_is_told_in_plain_words(job, error, shown):
 
 def test_a_job_without_a_heartbeat_is_resent_and_its_old_attempt_can_no_longer_write(job, clock, sent):
     def stall(run):
-        clock.shift(LEASE * 2)
+        clock.shift(HEARTBEAT_TIMEOUT * 2)
         sweep(timezone.now())
         run_job(sent.pop())
         return "too late"
@@ -108,14 +108,14 @@ def test_asking_twice_queues_one_job(job, alice):
 
 def test_the_sweeper_resends_a_limited_number_of_jobs_and_skips_blocked_ones(job, alice, bob, clock, sent):
     waiting = [job.pk, *(create_job(alice.user, "scripted").pk for _ in range(60))]
-    clock.shift(LEASE * 2)
+    clock.shift(HEARTBEAT_TIMEOUT * 2)
     for _ in range(2):
         sweep(timezone.now())
     assert sent == waiting[:50]
 
     sent.clear()
     other = create_job(bob.user, "scripted")
-    clock.shift(LEASE * 2)
+    clock.shift(HEARTBEAT_TIMEOUT * 2)
     Job.objects.filter(pk=job.pk).update(status="running", heartbeat_at=timezone.now())
     sweep(timezone.now())
     assert sent == [other.pk]

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from collection.editing.purging import purge
 from core.accounts import links
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.models import Change, ChangePart, Import, Note
 from core.undo import restoring
 from scheduling.undo import changes

@@ -11,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from pytest import approx
 
 from analytics.evaluation.catalogue import MODELS
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.feed.changes import feed_of
 from core.models import Card, Job
 from scheduling.card_state import context_rebuilding

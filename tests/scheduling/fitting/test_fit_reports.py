@@ -13,7 +13,7 @@ from django.utils.html import escape
 from collection.importing.uploads import create_import_job, receive_file
 from core.accounts import links
 from core.jobs import running
-from core.jobs.queueing import create_job, forget_old_jobs
+from core.jobs.queueing import create_job, delete_old_jobs
 from core.jobs.running import run_job
 from core.models import Import, Job
 from scheduling.fitting import job
@@ -47,7 +47,7 @@ def test_the_report_is_shown_after_its_job_is_forgotten(alice, client, clock):
     first = alice.run("optimize")["reason"]
     alice.run("optimize")
     clock.shift(timedelta(days=31))
-    forget_old_jobs(timezone.now())
+    delete_old_jobs(timezone.now())
     assert Job.objects.filter(kind="optimize").count() == 1
     Job.objects.filter(kind="optimize").delete()
 

@@ -12,8 +12,8 @@ from scheduling.memory.simulation.habits import TYPICAL
 from scheduling.memory.simulation.simulator import simulate
 from scheduling.models import Forecast
 from tests.support import simulator_peer
-from tests.support.diligent import Diligent
 from tests.support.learner import EASY
+from tests.support.simulated_learner import SimulatedLearner
 from tests.support.studying import use_model
 
 
@@ -28,7 +28,7 @@ def test_totals_are_those_of_fsrs_rs(retention, review_limit):
 
 @pytest.mark.slow
 def test_totals_are_those_of_a_learner_who_uses_the_queue(alice, clock):
-    learner = Diligent(alice, clock)
+    learner = SimulatedLearner(alice, clock)
     learner.add_cards(240)
     learner.study(5)
     learner.reviews = learner.seconds = 0
@@ -50,7 +50,7 @@ def fresh_forecast(learner):
 
 @pytest.mark.parametrize("model", ["fsrs-6", "fsrs-7", "context"])
 def test_higher_retention_takes_more_reviews_and_more_cards_are_remembered(alice, clock, model):
-    learner = Diligent(alice, clock)
+    learner = SimulatedLearner(alice, clock)
     learner.add_cards(30)
     learner.study(1)
     use_model(alice, model)
@@ -66,7 +66,7 @@ def test_higher_retention_takes_more_reviews_and_more_cards_are_remembered(alice
 
 
 def test_a_forecast_is_seeded_and_made_again_only_when_its_basis_changes(alice, clock):
-    Diligent(alice, clock).add_cards(30)
+    SimulatedLearner(alice, clock).add_cards(30)
     usual = fresh_forecast(alice)
     assert Job.objects.filter(kind="forecast").count() == 1
     alice.set_options(new_per_day=0)
@@ -105,7 +105,7 @@ def test_a_deck_that_is_half_way_from_reading_to_graded_does_not_stop_a_forecast
 
 def test_a_slow_learner_is_forecast_more_minutes(alice, bob, clock):
     for learner, duration_ms in ((alice, 4000), (bob, 40_000)):
-        for card in Diligent(learner, clock).add_cards(60):
+        for card in SimulatedLearner(learner, clock).add_cards(60):
             learner.answer(card, 4, duration_ms=duration_ms)
     fast, slow = (fresh_forecast(each)["costs"][20] for each in (alice, bob))
     assert slow["reviews"] == approx(fast["reviews"], rel=0.05)

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.models import Deck, Import
 from core.vocabulary import Phase
 from scheduling.intervals import due_counts

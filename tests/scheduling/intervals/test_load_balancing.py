@@ -5,7 +5,7 @@ from statistics import pstdev
 
 import pytest
 
-from core.domain.days import to_date, to_day
+from core.basics.days import to_date, to_day
 from scheduling.intervals.fuzz import fuzz_range
 from scheduling.intervals.load_balancing import LoadBalancer
 from tests.support.learner import EASY

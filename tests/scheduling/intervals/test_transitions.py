@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from core.domain.days import StudyCalendar
+from core.basics.days import StudyCalendar
 from core.vocabulary import Phase, Rating, Schedule
 from scheduling.intervals.fuzz import fuzz_range, shortest_after
 from scheduling.intervals.transitions import Rules, outcomes, schedule_after

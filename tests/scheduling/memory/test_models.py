@@ -7,7 +7,7 @@ from pytest import approx
 
 from analytics.evaluation.backtest import BenchmarkBacktester
 from analytics.evaluation.catalogue import MODELS
-from core.domain.days import DAY_MS, DAY_S
+from core.basics.days import DAY_MS, DAY_S
 from scheduling.memory.history import History
 from scheduling.memory.metrics import log_loss
 from scheduling.memory.model import Training

@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 from core.accounts import links
-from core.domain.days import to_day
-from tests.support.diligent import Diligent
+from core.basics.days import to_day
 from tests.support.learner import AGAIN, EASY, GOOD
+from tests.support.simulated_learner import SimulatedLearner
 from tests.support.studying import use_model
 
 
 @pytest.fixture
 def learner(alice, clock):
-    return Diligent(alice, clock)
+    return SimulatedLearner(alice, clock)
 
 
 def due_days(learner):

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.models import Card, Deck, Preset
 from core.vocabulary import Phase
 from scheduling.learner_settings import LearnerSettings

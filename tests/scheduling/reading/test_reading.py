@@ -5,7 +5,7 @@ from uuid import uuid4
 import pytest
 from pytest import approx
 
-from core.domain.days import now_ms
+from core.basics.days import now_ms
 from core.jobs.queueing import create_job
 from core.jobs.running import Paused, run_job
 from core.models import Job

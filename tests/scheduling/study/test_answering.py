@@ -8,8 +8,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from pytest import approx
 
-from core.domain.days import now_ms
-from core.domain.errors import Conflict
+from core.basics.days import now_ms
+from core.basics.errors import Conflict
 from core.models import Card, Review
 from core.vocabulary import Rating
 from scheduling.memory.models.fsrs6 import Fsrs6

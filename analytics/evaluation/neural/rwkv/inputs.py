@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from core.domain.days import DAY_S
+from core.basics.days import DAY_S
 from core.vocabulary import Phase
 from scheduling.memory.history import UNKNOWN, Floats, History, Ints
 

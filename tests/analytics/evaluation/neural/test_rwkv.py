@@ -9,7 +9,7 @@ from analytics.evaluation.neural.layers import Layers
 from analytics.evaluation.neural.rwkv import heads, inference, network, training
 from analytics.evaluation.neural.rwkv.inputs import ENTITIES, InputEncoder, Reviews
 from analytics.evaluation.neural.rwkv.sizes import SIZES
-from core.domain.days import DAY_MS
+from core.basics.days import DAY_MS
 from scheduling.memory.history import UNKNOWN, History
 from tests.support.histories import simulated_history
 from tests.support.networks import PlainRwkv

@@ -9,10 +9,10 @@ from analytics.evaluation.neural.store import read_weights
 from analytics.evaluation.neural.weight_selection import BUILT_IN_FOLDERS, WeightSelection
 from analytics.evaluation.protocol import prepare_history
 from analytics.evaluation.sources import read_history
-from core.domain.days import DAY_MS
-from core.domain.errors import UserError
+from core.basics.days import DAY_MS
+from core.basics.errors import UserError
 from scheduling.memory.simulation.population import simulated_learner
-from tests.support.files import UTC_4, shared
+from tests.support.files import UTC_CALENDAR, shared
 from tests.support.histories import history_of, real_history
 
 NETWORKS = sorted({kind.network for kind in MODELS.values()} - {""})
@@ -64,7 +64,7 @@ def test_the_public_logs_are_recognised_also_in_the_files_that_they_came_from():
 
     assert [source(real_history(letter)) for letter in "abcdef"] == [*["simulated"] * 5, "shipped"]
     for name in ("kanji-collection.anki2", "revlog-table-dump.csv", "revlog-iso-times.csv"):
-        history, _ = read_history(shared(f"samples/{name}"), UTC_4, three_button="dump" in name)
+        history, _ = read_history(shared(f"samples/{name}"), UTC_CALENDAR, three_button="dump" in name)
         assert source(history) == "simulated", name
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from core.domain.days import Day
+from core.basics.days import Day
 from core.models import Deck, NoteType, User
 
 MAX_SECONDS = 10

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from core.domain.days import StudyCalendar, to_date, to_day
+from core.basics.days import StudyCalendar, to_date, to_day
 from tests.support.learner import ms
 
 

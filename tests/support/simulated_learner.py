@@ -8,7 +8,7 @@ from uuid import uuid4
 
 import numpy as np
 
-from core.domain.days import now_ms, to_date
+from core.basics.days import now_ms, to_date
 from core.models import Card
 from core.vocabulary import Phase, Rating
 from scheduling.learner_settings import LearnerSettings
@@ -18,7 +18,7 @@ from scheduling.queue.gathering import todays_queue
 from scheduling.study.answering import Answer, answer_card
 
 
-class Diligent:
+class SimulatedLearner:
     def __init__(self, learner, clock, seed=1):
         self.learner, self.clock, self.chance, self.model = (
             learner,
