@@ -60,6 +60,7 @@ def _serve(stack: ExitStack, checkout: Path, package: Path) -> Learner:
     learner = Learner(stack.enter_context(site).start(), "learner")
     learner.api("model/", {"fits_nightly": False}, "PATCH")
     site.json("importfile", learner.name, package)
+    learner.use_cookies()
     return learner
 
 

@@ -36,13 +36,12 @@ class LearnerSettings:
             self._plans[day] = StudyPlan.objects.in_force(self.user, day)
         return self._plans[day]
 
-    def cards(self, card_ids: Sequence[int]) -> dict[int, Card]:
-        """Return the cards by id, with their notes and decks attached. Cards without a note are left out."""
-        if not card_ids:
-            return {}
-        cards = Card.objects.owned_by_without_index(self.user.pk).filter(pk__in=card_ids)
-        found = {card.pk: card for card in cards.select_related("note__note_type") if card.deck_id}
-        for card in found.values():
-            if card.deck_id in self.decks:  # Another request may have made the deck since they were loaded.
+    def cards(self, card_ids: Sequence[int], *, with_notes: bool = True) -> dict[int, Card]:
+        """Return those of the cards that are in one of the learner's decks, by id, with those decks."""
+        cards = Card.objects.filter(pk__in=card_ids)
+        found = {}
+        for card in cards.select_related("note__note_type") if with_notes else cards:
+            if card.deck_id in self.decks:
                 card.deck = self.decks[card.deck_id]
+                found[card.pk] = card
         return found

@@ -87,7 +87,10 @@ class Forecast(models.Model):
 class StudyPlanQuerySet(OwnedQuerySet["StudyPlan"]):
     def in_force(self, user: User, today: Day) -> list["StudyPlan"]:
         """Return the learner's plans that have not ended or been undone, in order of their last day."""
-        plans = self.owned_by(user).filter(last_day__gte=today, change__undone=False, deck__deleted_ms=None)
+        plans = self.filter(owner=user, last_day__gte=today)
+        if not plans.exists():  # Most learners have no plan, and the query with joins is slow to build.
+            return []
+        plans = plans.filter(change__undone=False, deck__deleted_ms=None)
         return list(plans.select_related("deck").order_by("last_day", "pk"))
 
 

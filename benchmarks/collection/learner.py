@@ -53,6 +53,13 @@ class Learner:
     def login_path(self) -> str:
         return str(urlsplit(self.site.json("loginlink", self.name)["login_url"]).path)
 
+    def use_cookies(self) -> None:
+        """Log in as a browser does, and stop sending the API token."""
+        self.resume()
+        self.request("GET", self.login_path())
+        del self._headers["Authorization"]
+        self._headers["X-CSRFToken"] = SimpleCookie(self._headers["Cookie"])["srsweb_csrf"].value
+
     def upload(self, package: Path) -> None:
         """Upload the package. A worker then imports it and fits the learner's model."""
         part = (

@@ -102,10 +102,8 @@ def next_cards(request: Request) -> Response:
     user, query, now = user_of(request), validated(NextQuerySerializer, request.query_params), now_ms()
     settings = LearnerSettings(user)
     queue = _queue(settings, query["deck"], _practice(user, query["practice"]), now, query["limit"])
-    cards = _live_cards(settings, queue.card_ids)
-    display = DisplayContext(settings, now, shown=list(cards.values()), has_content=query["have"].split(","))
-    reply = _queue_reply(display, queue, cards, first="card")
-    return Response(NextSerializer(reply, context=display.context).data)
+    shown = _shown_cards(settings, queue.card_ids, query["have"], now)
+    return Response(_queue_reply(user, queue, shown, now, first="card"))
 
 
 @gzip_page
@@ -122,15 +120,14 @@ def answer(request: Request, pk: int) -> Response:
     review, settings = answer_card(user, pk, given, now_ms=now)
 
     queue = _queue(settings, deck_id, given.practice, now, limit)
-    cards = _live_cards(settings, [review.card_id, *queue.card_ids])
-    display = DisplayContext(settings, now, shown=list(cards.values()), has_content=have.split(","))
-    reply = _queue_reply(display, queue, cards, first="next") | {
-        "review": review,
-        "card": cards.get(review.card_id),
+    shown = _shown_cards(settings, [review.card_id, *queue.card_ids], have, now)
+    about_answer = {
+        "review": ReviewSerializer(review).data,
+        "card": shown.get(review.card_id),
         "leech": review.marked_leech,
         "break_may_help": review.rating == Rating.AGAIN and break_may_help(settings.user, now),
     }
-    return Response(AnsweredSerializer(reply, context=display.context).data)
+    return Response(about_answer | _queue_reply(settings.user, queue, shown, now, first="next"))
 
 
 def _practice(user: User, pk: int | None) -> Practice | None:
@@ -145,22 +142,22 @@ def _queue(
     return todays_queue(settings, deck_id, now, limit)
 
 
-def _live_cards(settings: LearnerSettings, card_ids: list[int]) -> dict[int, Card]:
-    return {pk: card for pk, card in settings.cards(card_ids).items() if card.deleted_ms is None}
+def _shown_cards(settings: LearnerSettings, card_ids: list[int], have: str, now: int) -> dict[int, Any]:
+    """Serialize all cards of a reply together, by id, because setting up the serializer is slow."""
+    if not (cards := [card for card in settings.cards(card_ids).values() if card.deleted_ms is None]):
+        return {}
+    display = DisplayContext(settings, now, shown=cards, has_content=have.split(","))
+    return {each["id"]: each for each in ShownCardSerializer(cards, many=True, context=display.context).data}
 
 
-def _queue_reply(
-    display: DisplayContext, queue: Queue, cards: dict[int, Card], *, first: str
-) -> dict[str, Any]:
+def _queue_reply(user: User, queue: Queue, shown: dict[int, Any], now: int, *, first: str) -> dict[str, Any]:
     """Return the keys of a reply that describe the queue. `first` is the key for its first card."""
-    queued = [cards[pk] for pk in queue.card_ids if pk in cards]
+    queued = [shown[pk] for pk in queue.card_ids if pk in shown]
     return {
         first: queued[0] if queued else None,
         "upcoming": queued[1:],
-        "counts": queue.counts,
-        "finish": None
-        if queued
-        else empty_queue_summary(display.settings.user, queue.deck_ids, display.now_ms),
+        "counts": queue.counts._asdict(),
+        "finish": None if queued else FinishSerializer(empty_queue_summary(user, queue.deck_ids, now)).data,
     }
 
 

@@ -1,6 +1,6 @@
 """Defines the database conditions under which a card is new, in a learning step, or due for review."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from django.db.models import Q, QuerySet
 
@@ -35,12 +35,11 @@ class DueFilter(NamedTuple):
     def of(cls, user: User, now_ms: int) -> Self:
         return cls(now_ms, user.calendar.day_of(now_ms), user.learn_ahead_minutes * 60_000)
 
-    def available(self) -> QuerySet[Card]:
-        """Return the cards that are not suspended, deleted or buried.
-
-        The caller must filter them by learner.
-        """
-        return Card.objects.filter(suspended=False, deleted_ms=None, buried_until_day__lte=self.today)
+    def available(self, **filters: Any) -> QuerySet[Card]:
+        """Return the cards that are not suspended, buried or deleted. The caller must name the learner."""
+        return Card.objects.filter(
+            suspended=False, deleted_ms=None, buried_until_day__lte=self.today, **filters
+        )
 
     @property
     def new(self) -> Q:
@@ -53,6 +52,12 @@ class DueFilter(NamedTuple):
     @property
     def day_learning(self) -> Q:
         return Q(phase__in=_IN_STEPS, due_day__lte=self.today)
+
+    @property
+    def any_learning(self) -> Q:
+        """This equals `learning | day_learning`, but SQLite can use the index for it."""
+        is_due = Q(due_ms__lte=self.now_ms + self.learn_ahead_ms) | Q(due_day__lte=self.today)
+        return Q(is_due, phase__in=_IN_STEPS)
 
     @property
     def review(self) -> Q:

@@ -2,14 +2,15 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count
 
-from core.models import Card, Deck, Preset
+from core.models import Deck, Preset
 from scheduling.card_state.recall_sql import recall_in_sql
 from scheduling.learner_settings import LearnerSettings
 from scheduling.queue import orders
@@ -40,9 +41,9 @@ def todays_queue(settings: LearnerSettings, deck_id: int | None, now_ms: int, wa
     gatherer = _Gatherer(due_filter, chosen, None if user.parent_limits_apply else top)
     preset = top.deck.preset if top else _commonest_preset(chosen)
 
-    due_now, due_soon = gatherer.learning()
+    due_now, due_soon, has_day_learning = gatherer.learning()
     review_order = orders.review_order(preset, due_filter.today, cache(lambda: recall_in_sql(user, now_ms)))
-    day_learning = gatherer.take("day_learning", review_order)
+    day_learning = gatherer.take("day_learning", review_order) if has_day_learning else []
     reviews, unfetched = gatherer.first_reviews(review_order, wanted)
     new = gatherer.take("new", orders.new_gathering_order(preset, due_filter.today))
 
@@ -68,23 +69,28 @@ class _Gatherer:
     def __init__(self, due_filter: DueFilter, nodes: list[DeckNode], top: DeckNode | None) -> None:
         self._due_filter = due_filter
         self.paths = {n.deck.pk: list(n.upwards(top)) for n in nodes if n.deck.mode == Deck.Mode.GRADED}
+        self._available = due_filter.available(deck__in=list(self.paths))
         self._buries = {node.deck.pk: buried_groups(node.deck.preset) for node in nodes}
         # Each entry is a note id and the name of a `DueFilter` condition.
         self._buried: set[tuple[int, str]] = set()
 
-    def learning(self) -> tuple[list[int], list[int]]:
-        """Return the learning cards that are due now, and those to show early if nothing else is left."""
-        cards = self._waiting("learning", self.paths).order_by("due_ms", "pk")
-        rows: list[Any] = list(
-            cards.values_list("pk", "due_ms", "last_answer_ms", "note_id", "deck_id", named=True)
-        )
+    def learning(self) -> tuple[list[int], list[int], bool]:
+        """Return the learning cards that are due now, and those to show early if nothing else is left.
+
+        The third value says whether any card is due in a step of a day or more. Usually none is, and then
+        the caller can skip that query.
+        """
+        cards = self._available.filter(self._due_filter.any_learning)
+        in_steps = cards.values_list("pk", "due_ms", "last_answer_ms", "note_id", "deck_id", named=True)
+        rows: list[Any] = [row for row in in_steps if row.due_ms is not None]
+        rows.sort(key=attrgetter("due_ms", "pk"))
         for row in rows:
             self._bury(row.note_id, row.deck_id)
         due_now = [row.pk for row in rows if row.due_ms <= self._due_filter.now_ms]
         soon = rows[len(due_now) :]
         if len(soon) > 1 and soon[0] == max(soon, key=lambda row: row.last_answer_ms or 0):
             soon[0], soon[1] = soon[1], soon[0]  # The swap avoids showing the same card twice in a row.
-        return due_now, [row.pk for row in soon]
+        return due_now, [row.pk for row in soon], len(in_steps) > len(rows)
 
     def first_reviews(self, order: Sequence[Any], wanted: int) -> tuple[list[Entry], int]:
         """Return the first `wanted` reviews or more, and the number of further reviews that the limits allow.
@@ -96,7 +102,9 @@ class _Gatherer:
             return self.take("review", order), 0
         first, unfetched = self.take("review", order, enough=wanted), 0
         taken = Counter(entry.deck_id for entry in first)
-        for deck_id, due in self._waiting("review", self.paths).values_list("deck").annotate(n=Count("*")):
+        for deck_id, due in (
+            self._available.filter(self._due_filter.review).values_list("deck").annotate(n=Count("*"))
+        ):
             path = self.paths[deck_id]
             # Another device may have answered cards between the two queries.
             fitting = min(max(0, due - taken[deck_id]), *(node.reviews_left for node in path))
@@ -115,7 +123,16 @@ class _Gatherer:
         # Each page leaves out the decks that are full, so a huge deck with a small limit is not read whole.
         while open_decks := [pk for pk, path in self.paths.items() if all(map(remaining.get, path))]:
             offset = sum(seen[deck_id] for deck_id in open_decks)
-            rows = self._waiting(group, open_decks).order_by(*order, "pk").values_list(*Entry._fields)
+            cards = (
+                self._available
+                if len(open_decks) == len(self.paths)
+                else self._due_filter.available(deck__in=open_decks)
+            )
+            rows = (
+                cards.filter(getattr(self._due_filter, group))
+                .order_by(*order, "pk")
+                .values_list(*Entry._fields)
+            )
             page = list(map(Entry._make, rows[offset : offset + size]))
             seen.update(entry.deck_id for entry in page)
             taken += self._select_within_limits(page, group, remaining)
@@ -125,9 +142,6 @@ class _Gatherer:
             # The page size grows, so that many large decks need a few queries instead of one each.
             size *= 10
         return taken
-
-    def _waiting(self, group: str, deck_ids: Iterable[int]) -> QuerySet[Card, Any]:
-        return self._due_filter.available().filter(getattr(self._due_filter, group), deck__in=deck_ids)
 
     def _remaining_limits(self, new: bool) -> dict[DeckNode, int]:
         nodes = {node for path in self.paths.values() for node in path}

@@ -6,13 +6,13 @@ Random orders are seeded with the study day, so that every device sees the same 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from django.db.models import F, FloatField
+from django.db.models import BigIntegerField, F, FloatField, Func
 from django.db.models.functions import Cast, Greatest
 
 from core.basics.days import Day
 from core.models import Preset
 
-_PRIME = 1_000_003
+_PRIME, _ID_FACTOR, _DAY_FACTOR = 1_000_003, 48_271, 7919
 
 
 class Entry(NamedTuple):
@@ -22,10 +22,17 @@ class Entry(NamedTuple):
     ord: int
 
 
-def shuffled(number: Any, day: Day) -> Any:
-    """Return a pseudo-random sort key for the day. `number` is an id or a database expression for one."""
-    mixed = (number * 48_271 + day * 7919) % _PRIME
+def shuffled(row_id: int, day: Day) -> int:
+    """Return a pseudo-random sort key that stays the same all day."""
+    mixed = (row_id * _ID_FACTOR + day * _DAY_FACTOR) % _PRIME
     return mixed * mixed % _PRIME
+
+
+def shuffled_in_sql(column: str, day: Day) -> Func:
+    """Compute `shuffled` in the database. Django builds one template much faster than nested arithmetic."""
+    # Django and then the database driver each halve the percent signs.
+    mixed = f"((%(expressions)s * {_ID_FACTOR} + {day * _DAY_FACTOR:d}) %%%% {_PRIME})"
+    return Func(column, template=f"({mixed} * {mixed} %%%% {_PRIME})", output_field=BigIntegerField())
 
 
 def review_order(preset: Preset, today: Day, recall: Callable[[], Any]) -> list[Any]:
@@ -48,17 +55,17 @@ def review_order(preset: Preset, today: Day, recall: Callable[[], Any]) -> list[
             order.MOST_OVERDUE: [lateness.desc()],
         }
         keys = choices.get(preset.review_order, [])
-    return [*keys, shuffled(F("pk"), today)]
+    return [*keys, shuffled_in_sql("pk", today)]
 
 
 def new_gathering_order(preset: Preset, today: Day) -> list[Any]:
-    order, deck, random_notes = Preset.NewGathering, "deck__folded_name", shuffled(F("note_id"), today)
+    order, deck, random_notes = Preset.NewGathering, "deck__folded_name", shuffled_in_sql("note_id", today)
     position = F("new_position").asc(nulls_last=True)
     choices: dict[int, list[Any]] = {
         order.POSITION: [position],
         order.POSITION_DESCENDING: [F("new_position").desc(nulls_last=True)],
         order.RANDOM_NOTES: [random_notes],
-        order.RANDOM_CARDS: [shuffled(F("pk"), today)],
+        order.RANDOM_CARDS: [shuffled_in_sql("pk", today)],
         order.DECK_THEN_RANDOM_NOTES: [deck, random_notes],
     }
     return [*choices.get(preset.new_gathering, [deck, position]), "ord"]

@@ -13,7 +13,7 @@ from scheduling.card_state.searching import find_cards
 from scheduling.models import Practice
 from scheduling.queue.due import Counts, DueFilter
 from scheduling.queue.gathering import Queue
-from scheduling.queue.orders import shuffled
+from scheduling.queue.orders import shuffled_in_sql
 from scheduling.retention.policy import policy_of
 
 ORDERS = {
@@ -37,7 +37,7 @@ def start_practice(
         card_ids = _weakest(user, cards, limit, due_filter, only_slipping=order == "slipping")
     else:
         key = {
-            "random": shuffled(F("pk"), now_ms % 100_000),
+            "random": shuffled_in_sql("pk", now_ms % 100_000),
             "due": F("due_day").asc(nulls_last=True),
             "added": F("created_ms"),
         }[order]

@@ -92,12 +92,13 @@ class Policy:
 
 
 def policy_of(user: User) -> Policy:
-    policy = Policy()
-    groups = learner_memberships().filter(user=user).values("group")
-    applies = Q(group__in=groups) | Q(learner=user) | Q(group=None, learner=None)
-    for rule in RetentionRule.objects.filter(applies).select_related("group"):
-        policy = policy.with_setting(user if rule.learner_id else rule.group, _setting_in(rule))
-    return policy
+    rules = RetentionRule.objects.filter(Q(learner=user) | Q(learner=None))
+    found = {(rule.group_id, rule.learner_id): _setting_in(rule) for rule in rules}
+    groups = {}
+    if any(group_id for group_id, _ in found):  # Most sites have no rule for a group, which saves a query.
+        memberships = learner_memberships().filter(user=user).values_list("group", "group__name")
+        groups = {name: found[pk, None] for pk, name in memberships if (pk, None) in found}
+    return Policy(found.get((None, None), Setting()), groups, found.get((None, user.pk)))
 
 
 def policies_of(learners: QuerySet[User]) -> dict[int, Policy]:

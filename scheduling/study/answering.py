@@ -56,12 +56,15 @@ def answer_card(user: User, card_id: int, answer: Answer, *, now_ms: int) -> Ans
     """Record one answer. Sending the same key again returns the review already stored."""
     with writing(user) as writer:
         settings = LearnerSettings(writer.user)
-        stored = Review.objects.owned_by(user).filter(key=answer.key).first()
-        return Answered(stored or _record(writer, settings, card_id, answer, now_ms), settings)
+        sent_before = Review.objects.filter(owner=user, key=answer.key)
+        review = (
+            sent_before.get() if sent_before.exists() else _record(writer, settings, card_id, answer, now_ms)
+        )
+        return Answered(review, settings)
 
 
 def _record(writer: Writer, settings: LearnerSettings, card_id: int, answer: Answer, now_ms: int) -> Review:
-    user, card = writer.user, settings.cards([card_id]).get(card_id)
+    user, card = writer.user, settings.cards([card_id], with_notes=False).get(card_id)
     sent_late = answer.answered_at_ms is not None
     # An answer that was sent late may have been given before the card was deleted. It is saved in case the
     # deletion is undone.
@@ -112,7 +115,9 @@ def _place_in_history(card: Card, answered_at_ms: int | None, now_ms: int) -> tu
     if answered_at_ms is not None and answered_at_ms > now_ms + CLOCK_SKEW_MS:
         raise InvalidInput("answered_at", "This time is in the future.")
     at_ms = now_ms if answered_at_ms is None else min(answered_at_ms, now_ms)
-    rows = list(Review.objects.filter(card=card, at_ms__gte=at_ms).order_by("at_ms"))
+    since = Review.objects.filter(card=card, at_ms__gte=at_ms)
+    # There are usually no such rows, and asking whether any exist is faster than asking for every column.
+    rows = list(since.order_by("at_ms")) if since.exists() else []
     for row in rows:
         if row.at_ms == at_ms or answered_at_ms is None:  # An answer without a time is always the latest.
             at_ms = row.at_ms + 1

@@ -308,4 +308,5 @@ def test_an_answer_counts_although_the_deck_being_studied_was_deleted(visit):
 
     page.keyboard.type(" 4")
     assert [review["card"] for review in wait_for(lambda: reviews(visitor))] == [card]
+    page.close()  # The page would go on asking for the deleted deck's queue.
     visitor.expect_errors("404")

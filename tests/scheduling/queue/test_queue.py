@@ -9,6 +9,7 @@ from core.models import Card, Deck, Preset
 from core.vocabulary import Phase
 from scheduling.learner_settings import LearnerSettings
 from scheduling.queue import gathering
+from scheduling.queue.orders import shuffled, shuffled_in_sql
 from tests.support.files import ANKI, EXPECTED
 from tests.support.learner import AGAIN, EASY
 
@@ -247,3 +248,11 @@ def test_the_first_cards_and_the_counts_are_those_of_the_whole_queue(alice):
             assert (first.card_ids, first.counts) == (whole.card_ids[:wanted], whole.counts)
             cut_short += whole.counts.review > wanted
     assert cut_short > 50
+
+
+def test_the_database_shuffles_as_python_does(alice):
+    cards = [alice.new_card() for _ in range(3)]
+    keys = (
+        alice.cards.annotate(key=shuffled_in_sql("pk", 20_000)).order_by("pk").values_list("key", flat=True)
+    )
+    assert list(keys) == [shuffled(card, 20_000) for card in cards]
