@@ -5,12 +5,13 @@ from functools import cached_property
 
 from core.basics.days import Day
 from core.models import Card, Deck, Preset, User
+from scheduling.context_records.store import RecordStore
 from scheduling.models import StudyPlan
 from scheduling.retention.policy import Policy, policy_of
 
 
 class LearnerSettings:
-    """A learner's decks, presets, retention policy and plans. Each is read when it is first needed."""
+    """A learner's decks, presets, retention policy, plans and context records, each read on first use."""
 
     def __init__(self, user: User) -> None:
         self.user = user
@@ -30,6 +31,10 @@ class LearnerSettings:
     @cached_property
     def policy(self) -> Policy:
         return policy_of(self.user)
+
+    @cached_property
+    def context_records(self) -> RecordStore | None:
+        return RecordStore.of(self.user)
 
     def plans_on(self, day: Day) -> list[StudyPlan]:
         if day not in self._plans:

@@ -80,8 +80,9 @@ class RecordStore:
         return bool(self[Kind.CARD, card.source_id]["answered"])
 
     def record_ids(self, card: Card) -> list[RecordId]:
-        """Return the ids of the card's record and its note's, plus its clusters' if the card's record is
-        cached.
+        """Return the ids of the card's record and its note's record.
+
+        If the card's record has been read, the ids of its clusters' records follow.
         """
         own = self._read.get((Kind.CARD, card.source_id))
         clusters = [] if own is None else zip(CLUSTERS, own["clusters"].tolist(), strict=True)

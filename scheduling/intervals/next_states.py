@@ -16,7 +16,6 @@ from core.basics.days import Day
 from core.models import Card
 from core.vocabulary import Phase, Rating, SchedulerName
 from scheduling.card_state.memory_columns import memory_state_of, model_in_use, scheduler_for
-from scheduling.context_records.store import RecordStore
 from scheduling.context_records.updating import is_covered_by_records, moment_of, predicted_correction
 from scheduling.intervals.due_counts import due_cards_of
 from scheduling.intervals.load_balancing import LoadBalancer
@@ -38,7 +37,7 @@ class NextStatesCalculator:
     def __init__(self, settings: LearnerSettings, cards: Sequence[Card], at_ms: int, today: Day) -> None:
         user = settings.user
         self._settings, self._at_ms, self._today = settings, at_ms, today
-        self._store = RecordStore.of(user) if model_in_use(user) == SchedulerName.CONTEXT else None
+        self._store = settings.context_records if model_in_use(user) == SchedulerName.CONTEXT else None
         if self._store:
             self._store.read(cards)
         # This maps each preset's id to the number of reviews due on each day.

@@ -18,7 +18,7 @@ from scheduling.card_state.memory_columns import (
     start_of,
 )
 from scheduling.card_state.replaying import histories, replayed_now
-from scheduling.context_records.store import RecordStore, queue_rebuild
+from scheduling.context_records.store import queue_rebuild
 from scheduling.context_records.updating import update_records
 from scheduling.intervals.next_states import NextStates, NextStatesCalculator, read_next_states
 from scheduling.intervals.transitions import schedule_after
@@ -136,7 +136,7 @@ def _append(
     _log_prediction(writer.user, card, review, before)
     after = _apply(settings, card, review, next_states)
     writer.create(review)
-    if store := RecordStore.of(writer.user):
+    if store := settings.context_records:
         correction = update_records(writer, store, card, review, scheduler, before)
         set_memory_state(card, scheduler, after._replace(correction=correction))
 
