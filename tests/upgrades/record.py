@@ -33,6 +33,10 @@ def live(ada, admin, scratch):
     first, second, third = (card["id"] for card in ada.queue()[:3])
     ada.post(f"reviews/{ada.answer(first)['review']['id']}/undo/")
     ada.answer(second, AGAIN)
+    sibling, _ = ada.note("Siblings", "Basic (and reversed card)")["cards"]
+    ada.set_options("Siblings", bury_new=True)
+    ada.answer(sibling)
+    ada.delete(f"presets/{ada.post('presets/', {'name': 'Deleted'}, status=201)['id']}/", status=204)
     ada.answer(third)
     ada.post("study/practice/", {}, status=201)
     ada.post("decks/", {"name": "Reading", "mode": "reading"}, status=201)
