@@ -111,6 +111,7 @@ def study(url: str, token: str, times: list[float], in_browser: bool) -> list[Ti
             "key": str(uuid4()),
             "version": card["version"],
             "limit": next(limits) if in_browser else 1,
+            "with_card": not in_browser,
         }
         reply = request(f"cards/{card['id']}/answer/", answer | {"offer": card["offer"], "duration_ms": 5000})
         timings.append(Timing(time.monotonic() - due, reply is not None))

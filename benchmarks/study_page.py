@@ -39,7 +39,8 @@ class StudyPage:
         card, self._answered = self._cards.pop(0), self._answered + 1
         limit, have = next(self._limits), ",".join(each["content_stamp"] for each in self._cards)
         data = {"rating": 3 if self._answered % 10 else 1, "key": str(uuid4()), "duration_ms": 5000}
-        data |= {"version": card["version"], "offer": card["offer"], "limit": limit, "have": have}
+        data |= {"version": card["version"], "offer": card["offer"]}
+        data |= {"limit": limit, "have": have, "with_card": False}
         reply: dict[str, Any] = {}
         took_s = seconds(lambda: reply.update(self._learner.api(f"cards/{card['id']}/answer/", data)))
         self.first_request_times.append(took_s)

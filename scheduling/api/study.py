@@ -73,6 +73,10 @@ class AnswerSerializer(QueueLengthSerializer):
     practice = serializers.IntegerField(
         default=None, allow_null=True, help_text="The practice that it is part of."
     )
+    with_card = serializers.BooleanField(
+        default=True,
+        help_text="If false, the reply’s `card` is null unless `leech` is true, which saves time.",
+    )
 
 
 class AnsweredSerializer(serializers.Serializer[Any]):
@@ -112,7 +116,7 @@ def next_cards(request: Request) -> Response:
 def answer(request: Request, pk: int) -> Response:
     """Grade a card. The reply also holds the queue after the answer, as `study/next/` would send it."""
     user, data, now = user_of(request), validated(AnswerSerializer, request.data), now_ms()
-    deck_id, limit, have = data.pop("deck"), data.pop("limit"), data.pop("have")
+    deck_id, limit, have, with_card = map(data.pop, ("deck", "limit", "have", "with_card"))
     # An unknown deck must be refused before the answer is saved.
     if deck_id is not None and not Deck.objects.owned_by(user).live().filter(pk=deck_id).exists():
         raise Deck.DoesNotExist
@@ -120,10 +124,11 @@ def answer(request: Request, pk: int) -> Response:
     review, settings = answer_card(user, pk, given, now_ms=now)
 
     queue = _queue(settings, deck_id, given.practice, now, limit)
-    shown = _shown_cards(settings, [review.card_id, *queue.card_ids], have, now)
+    answered = [review.card_id] if with_card or review.marked_leech else []
+    shown = _shown_cards(settings, [*answered, *queue.card_ids], have, now)
     about_answer = {
         "review": ReviewSerializer(review).data,
-        "card": shown.get(review.card_id),
+        "card": shown.get(review.card_id) if answered else None,
         "leech": review.marked_leech,
         "break_may_help": review.rating == Rating.AGAIN and break_may_help(settings.user, now),
     }

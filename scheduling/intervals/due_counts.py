@@ -4,8 +4,9 @@ Counting them in the database for every answer would take longer the larger the 
 process keeps every scheduled card's deck and due day, and follows the change feed.
 """
 
-from collections.abc import Collection
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,39 +20,65 @@ from scheduling.intervals.load_balancing import BALANCED_DAYS
 from scheduling.memory.history import Ints
 
 _MAX_CACHED_CARDS = 1_000_000  # Each cached card takes 24 bytes.
+_MAX_CHANGES = 200  # If more cards than this have changed, it is faster to load them all again.
+_NOT_DUE = 0  # No deck has this id.
 _IN_REVIEW = {"phase": Phase.REVIEW, "suspended": False, "deleted_ms": None}
 
 
 class DueCards(NamedTuple):
-    """Parallel arrays, with one entry for each card that is in review and not suspended."""
+    """The deck and due day of each card that is in review, and their totals."""
 
-    ids: Ints
-    deck_ids: Ints
-    due_days: Ints
+    # The rows are the ids in ascending order, the decks and the due days. A card's deck is `_NOT_DUE`
+    # once it has left review.
+    cards: Ints
+    by_deck: dict[int, Counter[Day]]
 
     def counts(self, deck_ids: Collection[int], today: Day) -> dict[Day, int]:
         """Return how many cards of these decks are due on each day that load balancing can choose."""
         days = range(today + 1, today + BALANCED_DAYS + 1)
-        is_soon = (self.due_days >= days.start) & (self.due_days < days.stop)
-        due = self.due_days[is_soon & np.isin(self.deck_ids, list(deck_ids))]
-        return dict(zip(days, np.bincount(due - days.start, minlength=len(days)).tolist(), strict=True))
+        decks = [self.by_deck[pk] for pk in deck_ids if pk in self.by_deck]
+        return {day: sum([deck.get(day, 0) for deck in decks]) for day in days}
+
+    def updated(self, changes: Mapping[int, tuple[int, Day]]) -> "DueCards":
+        """Return a copy in which these cards, given by id, have this deck and due day."""
+        cards, differences = self.cards.copy(), Counter[tuple[int, Day]]()
+        for pk, (deck_id, day) in changes.items():
+            place = int(np.searchsorted(cards[0], pk))
+            if place < cards.shape[1] and cards[0, place] == pk:
+                differences[int(cards[1, place]), int(cards[2, place])] -= 1
+                cards[1:, place] = deck_id, day
+            elif deck_id != _NOT_DUE:
+                cards = np.insert(cards, place, (pk, deck_id, day), axis=1)
+            differences[deck_id, day] += 1
+
+        changed = {deck_id: Counter(self.by_deck.get(deck_id)) for deck_id, _ in differences}
+        for (deck_id, day), difference in differences.items():
+            changed[deck_id][day] += difference
+        return DueCards(cards, self.by_deck | changed)
 
 
 class _DueCardCache(LearnerCache[DueCards]):
     def load(self, user: User) -> DueCards:
         # Filtering by deck lets the database answer from the index `card_due` alone.
-        cards = Card.objects.filter(deck__in=Deck.objects.owned_by(user), due_day__isnull=False, **_IN_REVIEW)
-        return DueCards(*integer_columns(cards.values_list("pk", "deck", "due_day")).copy())
+        rows = Card.objects.filter(deck__in=Deck.objects.owned_by(user), due_day__isnull=False, **_IN_REVIEW)
+        cards = integer_columns(rows.values_list("pk", "deck", "due_day"))
+        by_deck: dict[int, Counter[Day]] = defaultdict(Counter)
+        for deck_id, day in zip(*cards[1:].tolist(), strict=True):
+            by_deck[deck_id][day] += 1
+        return DueCards(np.ascontiguousarray(cards[:, np.argsort(cards[0])]), dict(by_deck))
 
-    def catch_up(self, value: DueCards, changes: FeedChanges) -> DueCards:
-        rows = list(changes.changed(Card).values_list("pk", "deck", "due_day", *_IN_REVIEW))
-        is_kept = ~np.isin(value.ids, [*(row[0] for row in rows), *changes.deleted_ids(Card)])
-        due = [row[:3] for row in rows if row[3:] == tuple(_IN_REVIEW.values()) and None not in row[:3]]
-        added = np.array(due, np.int64).reshape(-1, 3).T
-        return DueCards(*(np.concatenate([old[is_kept], new]) for old, new in zip(value, added, strict=True)))
+    def catch_up(self, value: DueCards, changes: FeedChanges) -> DueCards | None:
+        rows: Any = changes.changed(Card).values_list("pk", "deck", "due_day", *_IN_REVIEW)[
+            : _MAX_CHANGES + 1
+        ]
+        found = dict.fromkeys(changes.deleted_ids(Card), (_NOT_DUE, 0))
+        for pk, deck_id, day, *state in rows:
+            is_due = state == list(_IN_REVIEW.values()) and None not in (deck_id, day)
+            found[pk] = (deck_id, day) if is_due else (_NOT_DUE, 0)
+        return value.updated(found) if len(found) <= _MAX_CHANGES else None
 
     def rows_in(self, value: DueCards) -> int:
-        return len(value.ids)
+        return len(value.cards[0])
 
 
 _cache = _DueCardCache(_MAX_CACHED_CARDS)

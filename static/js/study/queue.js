@@ -58,7 +58,7 @@ export class Queue {
     await Promise.resolve(); // The caller has yet to take the answered card out of the queue.
     const request = this.#request(false);
     try {
-      const reply = await api("POST", path, { ...body, ...request.query });
+      const reply = await api("POST", path, { ...body, ...request.query, with_card: false });
       this.#sentWithAnswer = { ...request, reply: { ...reply, card: reply.next } };
       return reply;
     } catch (error) {

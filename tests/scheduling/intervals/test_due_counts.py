@@ -55,3 +55,12 @@ def test_the_counts_follow_every_write_without_reading_all_cards_again(alice, bo
         assert after != before, f"step {number} changed nothing"
         before = after
     assert full_reads.count("alice") == 1
+
+
+def test_after_very_many_changes_all_cards_are_read_again(alice, monkeypatch, full_reads):
+    cards = [alice.new_card() for _ in range(3)]
+    checked_counts(alice)
+    monkeypatch.setattr(due_counts, "_MAX_CHANGES", 1)
+    alice.act("set_due", cards, days="5")
+    assert list(checked_counts(alice).values()) == [3]
+    assert full_reads == ["alice", "alice"]

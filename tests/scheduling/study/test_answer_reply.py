@@ -28,3 +28,10 @@ def test_decks_presets_plans_and_retention_are_read_once(alice):
         alice.answer(card, limit=10)
     for table in ("core_deck", "core_preset", "scheduling_studyplan", "scheduling_retentionrule"):
         assert sum(f'FROM "{table}" ' in query["sql"].partition("WHERE")[0] for query in queries) == 1, table
+
+
+def test_the_answered_card_can_be_left_out_unless_it_became_a_leech(alice):
+    card = alice.new_card()
+    alice.set_options(leech_threshold=1, leech_suspends=True)
+    assert alice.answer(card, EASY, with_card=False)["card"] is None
+    assert alice.answer(card, AGAIN, with_card=False)["card"]["suspended"]
