@@ -1,6 +1,7 @@
 """Lets a learner practise the cards of any search, outside the daily queue and its limits."""
 
 from collections import Counter
+from typing import Any
 
 from django.db.models import F, QuerySet
 
@@ -36,7 +37,7 @@ def start_practice(
     if order in ("weakest", "slipping"):
         card_ids = _weakest(user, cards, limit, due_filter, only_slipping=order == "slipping")
     else:
-        key = {
+        key: Any = {
             "random": shuffled_in_sql("pk", now_ms % 100_000),
             "due": F("due_day").asc(nulls_last=True),
             "added": F("created_ms"),
