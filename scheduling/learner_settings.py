@@ -5,7 +5,7 @@ from functools import cached_property
 
 from core.basics.days import Day
 from core.models import Card, Deck, Preset, User
-from scheduling.context_records.store import RecordStore
+from scheduling.context_model_stats.store import RecordStore
 from scheduling.models import StudyPlan
 from scheduling.retention.policy import Policy, policy_of
 

@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from core.basics.days import now_ms
 from scheduling.fitting import nightly
-from scheduling.reading import cycles
+from scheduling.reading_decks import cycles
 
 
 @shared_task

@@ -249,7 +249,7 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
     "apply_retention": {"run": "scheduling.jobs.apply_retention", "lane": "collection"},
     "revert_retention": {"run": "scheduling.jobs.revert_retention", "lane": "collection"},
     "forecast": {"run": "scheduling.forecasts.job.forecast_job", "lane": "forecast"},
-    "downscale": {"run": "scheduling.reading.cycles.downscale", "lane": "downscale"},
+    "downscale": {"run": "scheduling.reading_decks.cycles.downscale", "lane": "downscale"},
     "compare": {"run": "analytics.comparison.jobs.compare_models", "lane": "comparison", "queue": "heavy"},
     "redate": {"run": "scheduling.card_state.redating.redate_imported_history", "lane": "collection"},
     "delete_account": {"run": "collection.account_deletion.erase_account", "lane": "collection"},

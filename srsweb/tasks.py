@@ -10,7 +10,7 @@ from collection.exporting.exports import discard_exports
 from collection.importing.uploads import discard_abandoned_uploads
 from core.accounts import links
 from core.basics.days import now_ms
-from core.feed.expiry import expire_tombstones
+from core.change_feed.expiry import expire_tombstones
 from core.jobs.queueing import delete_old_jobs
 from core.models import Job
 from srsweb import broker

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import QuerySet
 
-from core.feed.cache import LearnerCache
-from core.feed.changes import FeedChanges
+from core.change_feed.cache import LearnerCache
+from core.change_feed.changes import FeedChanges
 from core.models import Card, Review, User
 from core.search.sql import id_in
 from scheduling.card_state.history_arrays import integer_columns

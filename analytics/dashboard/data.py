@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from analytics.dashboard.answers import Answers, answers_of
 from analytics.evaluation.calibration_gap import Gap, gap_of
 from core.basics.days import DAY_S, Day
-from core.content.decks import with_subdecks
+from core.collection_rules.decks import with_subdecks
 from core.models import Card, Deck, User
 from core.search.query import literal_term
 from core.vocabulary import Phase, Rating

@@ -16,8 +16,8 @@ from core.models import Card, Deck
 from core.text.plain import counted
 from scheduling.card_state.recall_sql import reading_recall_in_sql
 from scheduling.models import DownscaleCycle
-from scheduling.reading.cycles import next_cycle_ms
-from scheduling.reading.rule import site_rule
+from scheduling.reading_decks.cycles import next_cycle_ms
+from scheduling.reading_decks.rule import site_rule
 
 _FADED_RECALL = 0.8
 _MAX_CARDS_SHOWN = 10

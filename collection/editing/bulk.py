@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from django.db.models import Exists, OuterRef
 
-from core.content.decks import ensure_deck, find_deck
-from core.content.notes import TAG_FIELDS, set_tags
+from core.collection_rules.decks import ensure_deck, find_deck
+from core.collection_rules.notes import TAG_FIELDS, set_tags
 from core.models import Card, Change, Deck, Note
 from core.search.sql import id_in
 from core.text.plain import fold

@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from core.content.decks import ensure_deck
-from core.content.notes import next_new_position, next_source_id
+from core.collection_rules.decks import ensure_deck
+from core.collection_rules.notes import next_new_position, next_source_id
 from core.models import Card, Deck, Note
 from core.rendering.cards import card_ordinals
 from core.vocabulary import NoteKind

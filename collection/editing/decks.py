@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from collection.editing.bulk import delete_cards
 from core.basics.errors import InvalidInput
-from core.content.decks import clean_deck_name, ensure_deck, find_deck, with_subdecks
+from core.collection_rules.decks import clean_deck_name, ensure_deck, find_deck, with_subdecks
 from core.models import Card, Change, Deck, NoteType, Preset, User
 from core.text.plain import fold
 from core.undo.recording import Recorder

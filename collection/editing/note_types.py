@@ -8,8 +8,8 @@ from django.db.models import F, QuerySet
 from collection.editing.cards_of_note import CardPlan
 from collection.editing.designs import NoteTypeChanges, PreviousPositions, apply_changes
 from core.basics.errors import Conflict, InvalidInput
-from core.content.cards import keep_as_history
-from core.content.notes import CONTENT_FIELDS, set_content
+from core.collection_rules.cards import keep_as_history
+from core.collection_rules.notes import CONTENT_FIELDS, set_content
 from core.models import Card, NoteType, User
 from core.models.base import new_source_id
 from core.rendering.cards import card_ordinals

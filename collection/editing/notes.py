@@ -7,7 +7,7 @@ from django.db.models import F
 
 from collection.editing.cards_of_note import CardPlan, ordinals_of
 from core.basics.errors import Conflict, InvalidInput
-from core.content.notes import CONTENT_FIELDS, first_field_hash, new_guid, searchable, set_content
+from core.collection_rules.notes import CONTENT_FIELDS, first_field_hash, new_guid, searchable, set_content
 from core.models import Card, Change, Deck, Note, NoteType, User
 from core.rendering.cloze import numbers_in
 from core.text.characters import normalized

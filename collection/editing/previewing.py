@@ -8,7 +8,7 @@ from collection.editing.cards_of_note import ordinals_of
 from collection.editing.designs import NoteTypeChanges, apply_changes
 from collection.editing.notes import duplicates_of, field_values, warning_about
 from collection.editing.rich_text import rich_text
-from core.content.notes import set_content
+from core.collection_rules.notes import set_content
 from core.models import Note
 from core.rendering.cards import CardDetails, render_card
 from core.vocabulary import NoteKind

@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from core.basics.batches import batches
 from core.basics.days import DAY_MS
-from core.content.cards import remove_cards
+from core.collection_rules.cards import remove_cards
 from core.models import Card, Change, Deck, Note, User
 from core.models.changes import KEPT_DAYS
 from core.writes.chunks import Chunks

@@ -2,7 +2,7 @@
 
 from collection.editing.notes import add_note
 from collection.editing.stock import find_note_type
-from core.content.decks import ensure_deck
+from core.collection_rules.decks import ensure_deck
 from core.models import Deck, User
 from core.writes.writer import writing
 

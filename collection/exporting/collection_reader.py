@@ -22,7 +22,7 @@ from collection.formats.records import (
 )
 from collection.importing.context import columns_of
 from core.basics.batches import batches
-from core.content.decks import with_subdecks
+from core.collection_rules.decks import with_subdecks
 from core.media.store import blob_path
 from core.models import Card, Deck, MediaFile, Note, NoteType, Preset, Review, User
 from core.rendering.latex import latex_files

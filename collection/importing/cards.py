@@ -13,7 +13,7 @@ from collection.formats.records import CardRecord, ReviewRecord
 from collection.importing.context import ImportContext, columns_of
 from collection.importing.decks import Decks
 from collection.importing.starts import starting_state
-from core.content.notes import next_source_id
+from core.collection_rules.notes import next_source_id
 from core.models import Card, Note, Review
 from core.undo.recording import Overwrites
 from core.vocabulary import Phase

@@ -6,7 +6,7 @@ from collection.formats.anki.presets import PRESET_COLUMNS
 from collection.formats.records import DeckRecord, PresetRecord
 from collection.importing.context import ImportContext, columns_of
 from core.basics.errors import InvalidInput
-from core.content.decks import DEFAULT, clean_deck_name, ensure_deck, find_deck
+from core.collection_rules.decks import DEFAULT, clean_deck_name, ensure_deck, find_deck
 from core.models import Deck, ParameterSet, Preset
 from core.text.plain import percent
 from core.undo.recording import Overwrites

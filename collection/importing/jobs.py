@@ -21,7 +21,7 @@ from core.jobs.running import JobRun, Paused
 from core.models import Import, Review
 from core.writes.failures import check_disk_space, is_database_unavailable, is_disk_full
 from scheduling.card_state.context_rebuilding import rebuild_everything
-from scheduling.context_records.store import has_context
+from scheduling.context_model_stats.store import has_context
 from scheduling.fitting.reports import forget_fits_since
 
 

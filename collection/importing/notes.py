@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from collection.formats.records import CardRecord, NoteRecord
 from collection.importing.cards import CardDraft, CardWriter
 from collection.importing.context import ImportContext, columns_of
-from core.content.notes import CONTENT_FIELDS, next_new_position, set_content
+from core.collection_rules.notes import CONTENT_FIELDS, next_new_position, set_content
 from core.models import MediaFile, Note, NoteType
 from core.rendering.cards import card_ordinals
 from core.rendering.latex import latex_files

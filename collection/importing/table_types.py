@@ -30,7 +30,7 @@ _METADATA_HEADERS = {
 
 
 @dataclass(frozen=True)
-class Target:
+class ChosenType:
     note_type: NoteType  # The note type may be unsaved.
     field_of: dict[int, int]  # This maps each column index to a field index.
     unmapped_columns: list[int]  # These columns have content, but the note type has no field for them.
@@ -41,11 +41,11 @@ def has_cloze(table: NoteTable, row: Row) -> bool:
     return any(cloze.numbers_in(row.cells[column]) for column in _field_columns(table))
 
 
-def choose_target(table: NoteTable, rows: list[Row], available: list[NoteType], name: str = "") -> Target:
+def choose_type(table: NoteTable, rows: list[Row], available: list[NoteType], name: str = "") -> ChosenType:
     """Choose the note type for these rows, and map the columns to its fields.
 
-    If `name` is given, the type with that name is used. Otherwise, the simplest type with a field for every
-    column is used. A type is generated if none fits.
+    If `name` is given, the type with that name is used. Otherwise, one or two columns use Basic or Cloze,
+    and more columns use a type whose field names match them. A type is generated if none fits.
     """
     columns = _field_columns(table)
     while len(columns) > 1 and not any(row.cells[columns[-1]] for row in rows):
@@ -74,7 +74,7 @@ def _field_columns(table: NoteTable) -> list[int]:
     return [column for column, role in enumerate(table.roles) if role.startswith(FIELD)]
 
 
-def _map_columns(table: NoteTable, rows: list[Row], columns: list[int], note_type: NoteType) -> Target:
+def _map_columns(table: NoteTable, rows: list[Row], columns: list[int], note_type: NoteType) -> ChosenType:
     """Map columns to fields: first as the user chose, then by matching names, and then in order."""
     free = dict(enumerate(map(column_key, note_type.field_names)))
     chosen = {column: column_key(table.roles[column].partition(":")[2]) for column in columns}
@@ -93,7 +93,7 @@ def _map_columns(table: NoteTable, rows: list[Row], columns: list[int], note_typ
     rest = [column for column in columns if column not in field_of]
     field_of |= dict(zip(rest, free, strict=False))
     unmapped_columns = [column for column in rest[len(free) :] if any(row.cells[column] for row in rows)]
-    return Target(note_type, field_of, unmapped_columns)
+    return ChosenType(note_type, field_of, unmapped_columns)
 
 
 def _question_column_score(table: NoteTable, row: Row, column: int) -> tuple[bool, ...]:

@@ -9,9 +9,9 @@ from collection.formats.records import BadFile, NoteRecord, NoteTypeRecord, Sour
 from collection.formats.tables.notes import DECK, FIELD, GUID, NOTE_TYPE, TAGS, NoteTable, read_note_table
 from collection.formats.tables.table import Row, Table, describe
 from collection.importing.context import columns_of
-from collection.importing.table_types import Target, choose_target, has_cloze
+from collection.importing.table_types import ChosenType, choose_type, has_cloze
 from core.basics.batches import batches
-from core.content.notes import first_field_hash, new_guid, searchable
+from core.collection_rules.notes import first_field_hash, new_guid, searchable
 from core.models import Card, Import, Note, User
 from core.text.plain import fold
 
@@ -24,7 +24,7 @@ class NotePlan:
     """Describes how a table will be imported. The preview shows this plan, and the import follows it."""
 
     table: NoteTable
-    targets: list[Target]
+    targets: list[ChosenType]
     target_of: dict[int, int]  # This maps each row's line number to an index in `targets`.
     deck: str
     if_match: str
@@ -40,7 +40,7 @@ def plan_notes(user: User, table: Table, options: ImportOptions, file_name: str)
     for row in notes.rows:
         name = options.note_type or notes.cell(row, NOTE_TYPE) or table.directives.get("notetype", "")
         groups[name, not name and has_cloze(notes, row)].append(row)
-    targets = [choose_target(notes, rows, available, name) for (name, _), rows in groups.items()]
+    targets = [choose_type(notes, rows, available, name) for (name, _), rows in groups.items()]
     for (name, _), target in zip(groups, targets, strict=True):
         if name and target.is_generated:
             table.warnings.count("Note types that you do not have, made with a plain template", name)

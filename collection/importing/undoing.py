@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from core.basics.batches import batches
-from core.content.cards import keep_as_history, remove_cards
+from core.collection_rules.cards import keep_as_history, remove_cards
 from core.media.store import delete_unused_blobs
 from core.models import (
     Card,

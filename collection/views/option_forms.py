@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 
 from collection.editing.presets import OPTIONS
-from core.content.decks import with_subdecks
+from core.collection_rules.decks import with_subdecks
 from core.models import Deck, Preset
 from core.web.form_fields import PercentField, StepsField
 

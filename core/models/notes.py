@@ -61,7 +61,7 @@ class Note(Tracked):
     modified_ms = models.BigIntegerField()
     deleted_ms = models.BigIntegerField(null=True, blank=True)
 
-    # `core.content.notes.set_content` derives these columns from the fields and tags, for search and sorting.
+    # `set_content` derives these columns from the fields and tags, for search and sorting.
     folded_text = models.TextField(blank=True)
     folded_tags = models.TextField(blank=True)
     sort_text = models.TextField(blank=True)

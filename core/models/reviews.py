@@ -110,12 +110,24 @@ class Review(Tracked):
         return self.added_leech_tag is not None
 
     @property
-    def card_before(self) -> dict[str, Any]:
-        """The values that undoing this review restores on its card, keyed by column name."""
-        if self.reps_before is None:
-            return {}
-        names = Card.SCHEDULE_FIELDS if self.kind == ReviewKind.ANSWER else self.MANUAL_CARD_FIELDS
-        return {name: getattr(self, f"{name}_before") for name in names}
+    def has_schedule_before(self) -> bool:
+        return self.reps_before is not None
+
+    def restore_card(self, card: Card) -> None:
+        """Give the card back the values that this review changed, without saving it.
+
+        A suspension, burial or position that the card was given after the review stays.
+        """
+        if not self.has_schedule_before:
+            return
+        for name in Card.SCHEDULE_FIELDS:
+            setattr(card, name, getattr(self, f"{name}_before"))
+        if self.kind in (ReviewKind.RESET, ReviewKind.SET_DUE):  # These unsuspend and unbury the card.
+            card.suspended |= bool(self.suspended_before)
+            if not card.buried_until_day:
+                card.buried_until_day, card.burial = self.buried_until_day_before or 0, self.burial_before
+        if self.kind == ReviewKind.RESET and self.new_position_before is None:
+            card.new_position = None
 
     @staticmethod
     def before_columns(card: Card, names: Iterable[str]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from django.apps import apps
 from django.db import models
 from django.db.models import Sum
 
-from core.content.decks import ensure_deck
+from core.collection_rules.decks import ensure_deck
 from core.models import Card, Change, ChangePart, Deck, Note, User
 from core.undo.recording import values_of
 from core.writes.chunks import Chunks

@@ -2,7 +2,7 @@
 
 It raises the learner's revision, stamps that revision on each row, raises a card's version, leaves
 tombstones, and records when history, weights or settings change. Caches learn of all this from
-`core.feed`, so a caller need not know which caches exist.
+`core.change_feed`, so a caller need not know which caches exist.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence

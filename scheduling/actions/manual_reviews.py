@@ -68,7 +68,7 @@ def undo_manual_reviews(writer: Writer, part: ChangePart) -> PartResult:
 
     latest = list(reviews.filter(~Exists(later)).select_related("card"))
     for review in latest:
-        vars(review.card).update(review.card_before)
+        review.restore_card(review.card)
     writer.save_many([review.card for review in latest], Review.MANUAL_CARD_FIELDS)
 
     undone = [review.pk for review in (*moves, *latest)]

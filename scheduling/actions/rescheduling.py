@@ -7,7 +7,7 @@ from random import Random
 from typing import NamedTuple, Self
 
 from core.basics.errors import InvalidInput
-from core.content.notes import next_new_position
+from core.collection_rules.notes import next_new_position
 from core.models import Card, Change, Deck
 from core.search.sql import id_in
 from core.undo.recording import Recorder

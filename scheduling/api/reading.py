@@ -19,9 +19,9 @@ from core.web.requests import user_of
 from scheduling.api.serializers import CardSerializer, DisplayContext
 from scheduling.learner_settings import LearnerSettings
 from scheduling.models import DownscaleCycle
-from scheduling.reading.accesses import AccessReport, record_accesses
-from scheduling.reading.fading import fading_cards
-from scheduling.reading.rule import change_site_rule, site_rule
+from scheduling.reading_decks.accesses import AccessReport, record_accesses
+from scheduling.reading_decks.fading import fading_cards
+from scheduling.reading_decks.rule import change_site_rule, site_rule
 
 MAX_ACCESSES = 1000
 

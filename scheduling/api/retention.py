@@ -102,7 +102,7 @@ class RetentionChangeSerializer(serializers.ModelSerializer[RetentionChange]):
 
 
 class RetentionChangeViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[RetentionChange]):
-    """The log of desired retention, newest first. A manager sees that of their groups."""
+    """Changes to desired retention, newest first. A manager sees only the changes to their groups."""
 
     queryset = RetentionChange.objects.none()
     serializer_class = RetentionChangeSerializer

@@ -11,7 +11,7 @@ from rest_framework import serializers
 
 from core.api.fields import DayField, InstantField, NameField, iso_instant
 from core.basics.days import Day, to_date
-from core.content.notes import render
+from core.collection_rules.notes import render
 from core.models import Card, Deck, Review
 from core.vocabulary import Phase, ReviewKind
 from scheduling.card_state.memory_columns import retrievability

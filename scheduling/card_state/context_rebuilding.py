@@ -16,8 +16,15 @@ from core.writes.writer import Writer, writing
 from scheduling.card_state.history_arrays import load_history
 from scheduling.card_state.memory_columns import scheduler_for, scheduler_of, start_of
 from scheduling.card_state.replaying import histories, replay_collection
-from scheduling.context_records.store import CLUSTERS, Kind, RecordId, RecordStore, has_context, write_records
-from scheduling.context_records.updating import update_records
+from scheduling.context_model_stats.store import (
+    CLUSTERS,
+    Kind,
+    RecordId,
+    RecordStore,
+    has_context,
+    write_records,
+)
+from scheduling.context_model_stats.updating import update_records
 from scheduling.memory.context import records
 from scheduling.memory.history import History
 from scheduling.models import ContextRecord, LearnerContext

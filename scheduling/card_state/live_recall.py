@@ -6,8 +6,8 @@ from core.basics.days import DAY_MS
 from core.models import Card, User
 from scheduling.card_state.memory_columns import memory_state_of
 from scheduling.card_state.replaying import schedulers_by_preset
-from scheduling.context_records.store import RecordStore
-from scheduling.context_records.updating import is_covered_by_records, moment_of
+from scheduling.context_model_stats.store import RecordStore
+from scheduling.context_model_stats.updating import is_covered_by_records, moment_of
 from scheduling.memory.context import formulas
 from scheduling.memory.maths import sigmoid
 

@@ -38,7 +38,7 @@ def timeline(
 ) -> Iterator[tuple[int, ReadingState]]:
     """Yield the time and the new state for each access or cycle that changes the card.
 
-    `accesses` and `cycles` must be sorted oldest first. `scheduling.reading.cycles` applies the same
+    `accesses` and `cycles` must be sorted oldest first. `scheduling.reading_decks.cycles` applies the same
     downscale rule in SQL.
     """
     state = start

@@ -12,7 +12,7 @@ from core.writes.chunks import Chunks
 from core.writes.writer import Writer
 from scheduling.card_state.memory_columns import scheduler_for, start_of, to_columns
 from scheduling.card_state.reading_state import replay_reading_cards
-from scheduling.context_records.store import with_stored_corrections
+from scheduling.context_model_stats.store import with_stored_corrections
 from scheduling.memory.scheduler import Event, MemoryState, Scheduler
 
 _CARDS_PER_CHUNK = 200

@@ -189,7 +189,8 @@ def _reason(user: User, comparison: ModelComparison, model: str, is_better: bool
 def _since_last_fit(user: User, history: History) -> dict[str, Any] | None:
     """Return the log losses of the active and the default weights on reviews made after the last fit.
 
-    The active weights are scored by the predictions that were logged with those reviews. The result is None
+    The active weights are scored by the predictions that were logged with those reviews. If no
+    parameter set is active, the predictions of all earlier sets are scored. The result is None
     if there are no such reviews.
     """
     used = Q(parameters=user.active_parameters) if user.active_parameters else Q(parameters__isnull=False)

@@ -8,13 +8,13 @@ from django.db.models import Count
 
 from core.accounts.services import change_settings
 from core.basics.errors import Conflict, InvalidInput
-from core.feed.changes import feed_of
+from core.change_feed.changes import feed_of
 from core.jobs.queueing import start_job
 from core.models import ParameterSet, Preset, User
 from core.vocabulary import SchedulerName
 from core.writes.writer import Writer, record_admin_change, writing
 from scheduling.card_state.memory_columns import scheduler_of
-from scheduling.context_records.store import RecordStore, has_context
+from scheduling.context_model_stats.store import RecordStore, has_context
 from scheduling.memory.models.fsrs5 import Fsrs5
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs45 import Fsrs45

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from core.basics.days import Day
-from core.feed.cache import LearnerCache
-from core.feed.changes import FeedChanges
+from core.change_feed.cache import LearnerCache
+from core.change_feed.changes import FeedChanges
 from core.models import Card, Deck, User
 from core.vocabulary import Phase
 from scheduling.card_state.history_arrays import integer_columns

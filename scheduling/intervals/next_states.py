@@ -16,7 +16,7 @@ from core.basics.days import Day
 from core.models import Card
 from core.vocabulary import Phase, Rating, SchedulerName
 from scheduling.card_state.memory_columns import memory_state_of, model_in_use, scheduler_for
-from scheduling.context_records.updating import is_covered_by_records, moment_of, predicted_correction
+from scheduling.context_model_stats.updating import is_covered_by_records, moment_of, predicted_correction
 from scheduling.intervals.due_counts import due_cards_of
 from scheduling.intervals.load_balancing import LoadBalancer
 from scheduling.intervals.plan_adjustment import PlanAdjustment

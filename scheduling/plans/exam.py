@@ -7,7 +7,7 @@ import numpy as np
 
 from core.basics.days import Day
 from core.basics.errors import InvalidInput
-from core.content.decks import with_subdecks
+from core.collection_rules.decks import with_subdecks
 from core.models import Deck, User
 from scheduling.actions.due_date_moves import DueDateMoves
 from scheduling.card_state.card_arrays import CardGroup, concatenated, groups_of

@@ -18,8 +18,8 @@ from scheduling.card_state.memory_columns import (
     start_of,
 )
 from scheduling.card_state.replaying import histories, replayed_now
-from scheduling.context_records.store import queue_rebuild
-from scheduling.context_records.updating import update_records
+from scheduling.context_model_stats.store import queue_rebuild
+from scheduling.context_model_stats.updating import update_records
 from scheduling.intervals.next_states import NextStates, NextStatesCalculator, read_next_states
 from scheduling.intervals.transitions import schedule_after
 from scheduling.learner_settings import LearnerSettings
@@ -154,9 +154,9 @@ def _insert_late(
     state = None if before_start else scheduler.replay(earlier, start)
     _log_prediction(user, card, review, state)
 
-    if not before_start and all(row.kind == ReviewKind.ANSWER and row.card_before for row in later):
+    if not before_start and all(row.kind == ReviewKind.ANSWER and row.has_schedule_before for row in later):
         # The card goes back to its schedule before the later answers, and all answers are applied in order.
-        vars(card).update(later[0].card_before)
+        later[0].restore_card(card)
         set_memory_state(card, scheduler, None if card.phase == Phase.NEW else state)
         for row in (review, *later):
             _apply(settings, card, row)

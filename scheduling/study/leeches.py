@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from core.content.notes import TAG_FIELDS, set_tags
+from core.collection_rules.notes import TAG_FIELDS, set_tags
 from core.models import Card, Review
 from core.text.plain import fold
 from core.writes.writer import Writer

@@ -3,7 +3,7 @@ from core.models import Card, Review, User
 from core.vocabulary import ReviewKind
 from core.writes.writer import writing
 from scheduling.card_state.replaying import replay_cards
-from scheduling.context_records.updating import undo_record_update
+from scheduling.context_model_stats.updating import undo_record_update
 from scheduling.study.leeches import unmark_leech
 from scheduling.study.sibling_burying import unbury_siblings
 
@@ -26,12 +26,12 @@ def undo_review(user: User, review_id: int) -> Card:
         writer.assign(review, undone=True)
         if review.kind == ReviewKind.PRACTICE:
             return card
-        vars(card).update(review.card_before)
+        review.restore_card(card)
         unbury_siblings(writer, review)
         unmark_leech(writer, card, review)
         if review.kind == ReviewKind.ANSWER:
             undo_record_update(writer, card, review)
-        writer.save(card, {*review.card_before, "suspended"})
+        writer.save(card, Review.MANUAL_CARD_FIELDS)
         # The memory state is replayed instead of restored, because the weights may have changed since the
         # review.
         replay_cards(writer, [card.pk])

@@ -10,8 +10,8 @@ from core.basics.errors import InvalidInput
 from core.models import Deck
 from core.web.requests import admin_only, row_from_query, user_of
 from scheduling.card_state.memory_columns import retrievability
-from scheduling.reading.fading import fading_cards
-from scheduling.reading.rule import change_site_rule, site_rule
+from scheduling.reading_decks.fading import fading_cards
+from scheduling.reading_decks.rule import change_site_rule, site_rule
 
 
 @never_cache  # The page includes the server's current time, so a cached copy would be wrong.

@@ -3,7 +3,7 @@
 import pytest
 
 from collection.editing.rich_text import rich_text
-from core.content.notes import searchable
+from core.collection_rules.notes import searchable
 from core.rendering.cards import CardDetails, card_ordinals, render_card, template_problem
 from core.rendering.layout import Layout, Template
 from core.vocabulary import NoteKind

@@ -9,7 +9,7 @@ from collection.editing.stock import find_note_type
 from collection.importing.uploads import create_import_job, receive_file
 from core.accounts.services import create_token, create_user
 from core.basics.days import now_ms, to_ms
-from core.content.decks import find_deck
+from core.collection_rules.decks import find_deck
 from core.jobs.queueing import create_job
 from core.jobs.running import run_in_this_process
 from core.models import Card, Deck, Job, Review, User

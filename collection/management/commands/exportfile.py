@@ -6,7 +6,7 @@ from typing import Any
 
 from collection.exporting.exports import FORMATS, write_export
 from core.basics.errors import UserError
-from core.content.decks import find_deck
+from core.collection_rules.decks import find_deck
 from core.management.base import CommandResult, SiteCommand
 
 _ENDINGS = ".apkg (collection), .txt (notes), .csv (review log) or .zip (whole account)"

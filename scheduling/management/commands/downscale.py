@@ -5,8 +5,8 @@ from core.basics.days import now_ms
 from core.jobs.queueing import create_job
 from core.management.base import CommandResult, SiteCommand
 from core.text.plain import counted
-from scheduling.reading.cycles import is_due, readers
-from scheduling.reading.rule import site_rule
+from scheduling.reading_decks.cycles import is_due, readers
+from scheduling.reading_decks.rule import site_rule
 
 
 class Command(SiteCommand):

@@ -14,8 +14,8 @@ from core.jobs.queueing import create_job
 from core.management.base import CommandResult, SiteCommand
 from core.models import Import, Review, User
 from core.writes.writer import writing
-from scheduling.reading.accesses import AccessReport, record_accesses
-from scheduling.reading.cycles import reading_cards, run_due_cycle
+from scheduling.reading_decks.accesses import AccessReport, record_accesses
+from scheduling.reading_decks.cycles import reading_cards, run_due_cycle
 
 _NAME = "simulated-learner"
 _READING_DAYS = 80

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from core.basics.days import now_ms
-from core.content.notes import render
+from core.collection_rules.notes import render
 from core.media.signing import media_token
 from core.models import Card, Deck, MediaFile, Note, Preset
 from core.vocabulary import Burial

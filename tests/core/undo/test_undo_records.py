@@ -11,6 +11,7 @@ from core.basics.days import now_ms
 from core.models import Change, ChangePart, Import, Note
 from core.undo import restoring
 from scheduling.undo import changes
+from tests.support.learner import EASY
 
 
 @pytest.fixture
@@ -97,3 +98,23 @@ def test_an_import_is_not_undone_as_an_ordinary_change(alice, client, overwritin
     alice.undo({"id": change.pk}, status=404)
     assert client.post(f"/changes/{change.pk}/undo/").status_code == 404
     assert backs()["one"] == "new"
+
+
+@pytest.mark.parametrize("later", ["suspend", "bury"])
+@pytest.mark.parametrize("action", ["reset", "set_due", "holiday"])
+def test_undoing_a_new_due_date_keeps_a_later_suspension_or_burial(alice, action, later):
+    card = alice.answer(alice.new_card(), EASY)["card"]
+    if action == "holiday":
+        alice.post(
+            "plans/", {"kind": "holiday", "first_day": card["due"], "last_day": card["due"]}, status=201
+        )
+    else:
+        alice.act(action, [card["id"]], days="300")
+    [change] = alice.get("changes/")["results"]
+    assert alice.card(card["id"])["due"] != card["due"]
+    alice.act(later, [card["id"]])
+
+    alice.undo(change)
+    restored = alice.card(card["id"])
+    assert restored["due"] == card["due"]
+    assert (restored["suspended"], restored["buried"]) == (later == "suspend", later == "bury")

@@ -1,7 +1,7 @@
 import pytest
 from django.db import connection
 
-from core.feed.changes import feed_of
+from core.change_feed.changes import feed_of
 from core.models import Card
 from core.writes import sql
 from core.writes.writer import writing

@@ -75,8 +75,8 @@ class InputEncoder:
         features = np.hstack(
             [self._review_features[rows], *codes, np.sin(angles), np.cos(angles)], dtype=np.float32
         )
-        # The row after a card's last answer is a first answer, which is not a target. The last row wraps to
-        # row 0.
+        # Each row predicts the next one. After a card's last answer comes the first answer of another card,
+        # or row 0, and first answers are not targets.
         following = (rows + 1) % len(history)
         return Reviews(
             features,

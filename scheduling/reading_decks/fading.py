@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from core.content.decks import with_subdecks
+from core.collection_rules.decks import with_subdecks
 from core.models import Card, Deck, Review, User
 from core.vocabulary import ReviewKind
 from scheduling.card_state.recall_sql import reading_recall_in_sql
-from scheduling.reading.cycles import reading_cards
+from scheduling.reading_decks.cycles import reading_cards
 
 CARDS_PER_DAY = 7
 _UNOPENED_SHOWN = 5
@@ -34,7 +34,7 @@ def fading_cards(user: User, deck: Deck | None, now_ms: int, *, more: bool = Fal
         .not_undone()
         .filter(study_day=today, kind=ReviewKind.ACCESS, from_fading=True)
     )
-    # A card that was read and then made graded still counts.
+    # A card read today counts towards the daily limit even if it is no longer in a reading deck.
     read_today = (
         (read.filter(card__deck__in=with_subdecks(deck)) if deck else read).values("card").distinct().count()
     )

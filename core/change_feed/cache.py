@@ -4,7 +4,7 @@ import threading
 from abc import ABC, abstractmethod
 from typing import Generic, TypeVar
 
-from core.feed.changes import Cursor, FeedChanges, changes_since
+from core.change_feed.changes import Cursor, FeedChanges, changes_since
 from core.models import User
 
 _Value = TypeVar("_Value")

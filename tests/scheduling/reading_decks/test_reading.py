@@ -11,7 +11,7 @@ from core.jobs.running import Paused, run_job
 from core.models import Job
 from core.writes.writer import writing
 from scheduling.card_state.replaying import replay_cards
-from scheduling.reading import cycles
+from scheduling.reading_decks import cycles
 from tests.support.learner import EASY
 
 

@@ -12,7 +12,7 @@ from core.vocabulary import ReviewKind
 from core.writes.writer import Writer, writing
 from scheduling.card_state import reading_state
 from scheduling.card_state.reading_timeline import Access, state_after
-from scheduling.reading.rule import site_rule
+from scheduling.reading_decks.rule import site_rule
 
 
 class AccessReport(NamedTuple):

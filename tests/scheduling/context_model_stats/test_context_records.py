@@ -12,12 +12,12 @@ from pytest import approx
 
 from analytics.evaluation.catalogue import MODELS
 from core.basics.days import now_ms
-from core.feed.changes import feed_of
+from core.change_feed.changes import feed_of
 from core.models import Card, Job
 from scheduling.card_state import context_rebuilding
 from scheduling.card_state.history_arrays import load_history
 from scheduling.card_state.live_recall import live_recalls
-from scheduling.context_records.store import Kind, RecordStore
+from scheduling.context_model_stats.store import Kind, RecordStore
 from scheduling.models import ContextRecord, LearnerContext
 from tests.support.files import ANKI
 from tests.support.learner import AGAIN, EASY, GOOD

@@ -12,8 +12,8 @@ from collection.editing.purging import purge
 from core.accounts import links
 from core.backups.writing import write_backup
 from core.basics.days import now_ms
-from core.feed.changes import changes_since
-from core.feed.expiry import expire_tombstones
+from core.change_feed.changes import changes_since
+from core.change_feed.expiry import expire_tombstones
 from core.models import Card, Deck, Group, Import, Note, NoteType, Preset, Review, Tombstone, User
 from scheduling.memory.models.fsrs6 import Fsrs6
 from tests.support.files import ANKI

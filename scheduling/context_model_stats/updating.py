@@ -6,7 +6,7 @@ from core.basics.days import DAY_MS, Day
 from core.models import Card, Review
 from core.vocabulary import Phase
 from core.writes.writer import Writer
-from scheduling.context_records.store import CLUSTERS, SNAPSHOT, Kind, RecordStore, queue_rebuild
+from scheduling.context_model_stats.store import CLUSTERS, SNAPSHOT, Kind, RecordStore, queue_rebuild
 from scheduling.memory.context import formulas
 from scheduling.memory.context.formulas import ReviewMoment
 from scheduling.memory.context.records import CLUSTER_SIZES, CardContext

@@ -17,7 +17,7 @@ from core.writes.chunks import Chunks
 from core.writes.writer import writing
 from scheduling.memory.models.implicit import Rule
 from scheduling.models import DownscaleCycle
-from scheduling.reading.rule import site_rule
+from scheduling.reading_decks.rule import site_rule
 
 _CARDS_PER_CHUNK = 2000
 
