@@ -11,7 +11,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
 from core.basics.errors import UserError
-from core.models import ApiToken, User
+from core.models import ApiToken, LoginLink, User
 from core.writes.writer import writing
 
 
@@ -50,6 +50,7 @@ def save_new_password(form: "SetPasswordForm[User]") -> User:
     """Save only the password. The form's own `save` would write all columns, which may be outdated."""
     user = form.save(commit=False)
     user.save(update_fields=["password"])
+    LoginLink.objects.filter(user=user).delete()  # An unused link could otherwise replace the new password.
     return user
 
 

@@ -83,20 +83,22 @@ def _fit_and_activate(run: JobRun) -> None:
     if last_import_id and Import.objects.filter(pk=last_import_id, undone_at__isnull=False).exists():
         return
 
-    is_fitted, reason = candidate.is_fitted, candidate.reason
+    reason = candidate.reason
     with writing(user) as writer:
         current = writer.user
         if current.active_parameters != user.active_parameters:
-            is_fitted, reason = False, "You chose other weights while this fit ran, and they stay."
+            adopted, reason = False, "You chose other weights while this fit ran, and they stay."
         else:
             activate(writer, candidate.parameters)
             if pin.by_admin and pin.name != SchedulerName.FSRS_6 and unpin_presets(writer):
                 reason += (
                     " Since an admin pinned it, it also takes over from weights that were pinned to presets."
                 )
-            save_backtest(user, history.review_id[candidate.rows], candidate.predicted, fitted=is_fitted)
-        is_changed = current.active_parameters != user.active_parameters
-        result |= own_weights(current) | {"adopted": is_fitted or is_changed, "reason": reason}
+            save_backtest(
+                user, history.review_id[candidate.rows], candidate.predicted, fitted=candidate.is_fitted
+            )
+            adopted = candidate.is_fitted or current.active_parameters != user.active_parameters
+        result |= own_weights(current) | {"adopted": adopted, "reason": reason}
         if candidate.scores:
             result["scores"] = candidate.scores
         run.save_checkpoint({"result": result, "before": before, "last_import": last_import_id})

@@ -96,3 +96,14 @@ def test_a_failed_job_is_listed_and_can_be_retried_unless_it_is_an_import(consol
     for job in jobs:
         console.post(f"/manage/jobs/{job.pk}/retry/")
     assert alice.finish_jobs() == ["optimize"]
+
+
+def test_setting_a_password_withdraws_an_unused_password_link(alice, client):
+    client.get(links.login_url(alice.user))
+    link = links.reset_path(alice.user)
+    assert Client().get(link).status_code == 200
+    client.post(
+        "/settings/", {"save": "password", "new_password1": "a new secret", "new_password2": "a new secret"}
+    )
+    assert User.objects.get(pk=alice.user.pk).check_password("a new secret")
+    assert Client().get(link).status_code != 200

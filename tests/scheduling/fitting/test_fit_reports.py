@@ -88,3 +88,12 @@ def test_a_fit_whose_history_was_removed_meanwhile_starts_again(alice, during_th
     during_the_computation.append(lambda: alice.run("undo_import", import_id=Import.objects.get().pk))
     assert "You have 0" in alice.run("optimize")["reason"]
     assert alice.user.active_parameters is None
+
+
+def test_a_cancelled_fit_does_not_hide_the_last_report(alice, client):
+    reason = alice.run("optimize")["reason"]
+    alice.post(f"jobs/{create_job(alice.user, 'optimize').pk}/cancel/")
+    client.get(links.login_url(alice.user))
+    page = client.get("/dashboard/model/").text
+    assert "was cancelled" in page
+    assert escape(reason) in page

@@ -135,7 +135,9 @@ def test_going_back_replays_the_cards_and_a_running_fit_does_not_override_it(ali
         "compare_models",
         lambda *a: alice.post(f"parameter-sets/{pasted['id']}/activate/") and comparison(*a),
     )
-    assert "they stay" in alice.run("optimize")["reason"]
+    result = alice.run("optimize")
+    assert "they stay" in result["reason"]
+    assert (result["adopted"], result["changes"]) == (False, None)
     alice.finish_jobs()
 
     assert alice.card(card)["stability"] == SETS["custom_a"][3]
