@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from core.models import NoteType
-from core.search import scope
+from core.search import context
 from core.search.query import literal_term
 from tests.support.anki_oracle import anki_collection
 from tests.support.files import ANKI, EXPECTED
@@ -155,7 +155,7 @@ def test_patterns_that_hang_a_backtracking_engine_finish(alice):
 
 def test_a_search_that_takes_too_long_is_stopped(alice, monkeypatch):
     alice.new_card()
-    monkeypatch.setattr(scope, "MAX_SECONDS", -1)
+    monkeypatch.setattr(context, "MAX_SECONDS", -1)
     assert "stopped" in alice.get("cards/", q="re:a", status=400)["q"][0]
 
 

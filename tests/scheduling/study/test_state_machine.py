@@ -79,7 +79,7 @@ class Machine:
     def edit(self):
         edit = {"fields": {"Text": self.rng.choice(TEXTS)}, "tags": self.rng.choice([[], ["x"]])}
         return (
-            f"changes/{self.learner.patch(f'notes/{self.chance.choice(self.notes)}/', edit)['change']}/undo/"
+            f"changes/{self.learner.patch(f'notes/{self.rng.choice(self.notes)}/', edit)['change']}/undo/"
         )
 
     def act(self):
