@@ -21,7 +21,7 @@ def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterabl
         # Django rewrites a statement's placeholders on every call, so batches of equal size share one call.
         for size, equal in groupby(batches(rows, _VALUES_PER_STATEMENT // len(columns)), len):
             cursor.executemany(
-                f"INSERT INTO {model._meta.db_table} ({names}) VALUES {', '.join([slots] * size)}",
+                f"INSERT INTO {_table(model)} ({names}) VALUES {', '.join([slots] * size)}",
                 [list(chain.from_iterable(batch)) for batch in equal],
             )
 
@@ -58,9 +58,7 @@ def update_rows(
     changes = [f"{quote(name)} = %s" for name in columns]
     changes += [f"{quote(name)} = {quote(name)} + 1" for name in increment]
     with connection.cursor() as cursor:
-        cursor.executemany(
-            f"UPDATE {model._meta.db_table} SET {', '.join(changes)} WHERE id = %s", list(rows)
-        )
+        cursor.executemany(f"UPDATE {_table(model)} SET {', '.join(changes)} WHERE id = %s", list(rows))
 
 
 def database_values(
@@ -72,3 +70,7 @@ def database_values(
     fields = [by_column[column] for column in columns]
     for row in rows:
         yield [field.get_db_prep_save(value, database) for field, value in zip(fields, row, strict=True)]
+
+
+def _table(model: type[models.Model]) -> str:
+    return connection.ops.quote_name(model._meta.db_table)

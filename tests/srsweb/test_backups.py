@@ -53,7 +53,12 @@ def test_a_backup_restores_completely_into_another_database_and_the_site_works(e
 
     counts = {"users": 1, "cards": 82, "reviews": 766, "media": 8, "warnings": []}
     assert restored == counts == {name: written[name] for name in counts}
-    assert contents(second) == contents(first)
+    before, after = contents(first), contents(second)
+    [old_feed], [new_feed] = (table(files, "core_changefeed") for files in (before, after))
+    assert new_feed.pop("uuid") != old_feed.pop("uuid")  # This tells readers of the feed to reload.
+    assert new_feed == old_feed
+    del before["tables/core_changefeed.jsonl"], after["tables/core_changefeed.jsonl"]
+    assert after == before
     assert sum(name.startswith("data/files/media/") for name in contents(first)) == 8
     assert first.stat().st_mode & 0o077 == 0
     assert site.start().api(token, "cards/")["count"] == 82

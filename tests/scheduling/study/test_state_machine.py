@@ -78,9 +78,7 @@ class Machine:
 
     def edit(self):
         edit = {"fields": {"Text": self.rng.choice(TEXTS)}, "tags": self.rng.choice([[], ["x"]])}
-        return (
-            f"changes/{self.learner.patch(f'notes/{self.rng.choice(self.notes)}/', edit)['change']}/undo/"
-        )
+        return f"changes/{self.learner.patch(f'notes/{self.rng.choice(self.notes)}/', edit)['change']}/undo/"
 
     def act(self):
         action = self.rng.choice(
