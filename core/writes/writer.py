@@ -105,8 +105,8 @@ class Writer:
             setattr(row, name, value)
         self.save(row, _columns(type(row), values))
 
-    def save(self, row: models.Model, columns: Collection[str], *, keep_version: bool = False) -> None:
-        self.save_many([row], columns, keep_version=keep_version)
+    def save(self, row: models.Model, columns: Collection[str]) -> None:
+        self.save_many([row], columns)
 
     def save_many(
         self, rows: Sequence[models.Model], columns: Collection[str], *, keep_version: bool = False

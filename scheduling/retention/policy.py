@@ -1,6 +1,7 @@
 """Decides which desired retention applies to a deck, given the admins' settings and the learner's choices."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -93,27 +94,24 @@ class Policy:
 
 def policy_of(user: User) -> Policy:
     rules = RetentionRule.objects.filter(Q(learner=user) | Q(learner=None))
-    found = {(rule.group_id, rule.learner_id): _setting_in(rule) for rule in rules}
-    groups = {}
-    if any(group_id for group_id, _ in found):  # Most sites have no rule for a group, which saves a query.
-        memberships = learner_memberships().filter(user=user).values_list("group", "group__name")
-        groups = {name: found[pk, None] for pk, name in memberships if (pk, None) in found}
-    return Policy(found.get((None, None), Setting()), groups, found.get((None, user.pk)))
+    return _policies([user.pk], rules)[user.pk]
 
 
 def policies_of(learners: QuerySet[User]) -> dict[int, Policy]:
-    """Return the policy of each learner, keyed by user id, using three queries in total."""
-    found = {(rule.group_id, rule.learner_id): _setting_in(rule) for rule in RetentionRule.objects.all()}
+    """Return the policy of each learner, keyed by user id, using at most three queries in total."""
+    return _policies(learners.values_list("pk", flat=True), RetentionRule.objects.all())
+
+
+def _policies(learner_ids: Iterable[int], rules: Iterable[RetentionRule]) -> dict[int, Policy]:
+    found = {(rule.group_id, rule.learner_id): _setting_in(rule) for rule in rules}
     groups: dict[int, dict[str, Setting]] = defaultdict(dict)
-    for pk, group_id, name in (
-        learner_memberships().filter(user__in=learners).values_list("user", "group", "group__name")
-    ):
-        if setting := found.get((group_id, None)):
-            groups[pk][name] = setting
+    if any(group_id for group_id, _ in found):  # Most sites have no rule for a group, which saves a query.
+        memberships = learner_memberships().filter(user__in=learner_ids)
+        for pk, group_id, name in memberships.values_list("user", "group", "group__name"):
+            if setting := found.get((group_id, None)):
+                groups[pk][name] = setting
     site = found.get((None, None), Setting())
-    return {
-        pk: Policy(site, groups[pk], found.get((None, pk))) for pk in learners.values_list("pk", flat=True)
-    }
+    return {pk: Policy(site, groups[pk], found.get((None, pk))) for pk in learner_ids}
 
 
 def retentions_in_force(user: User) -> dict[EffectiveRetention, list[Deck]]:
