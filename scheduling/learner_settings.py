@@ -1,6 +1,6 @@
 """Loads a learner's decks, presets, retention policy and plans once for each request."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from core.basics.days import Day
@@ -41,11 +41,17 @@ class LearnerSettings:
             self._plans[day] = StudyPlan.objects.in_force(self.user, day)
         return self._plans[day]
 
-    def cards(self, card_ids: Sequence[int], *, with_notes: bool = True) -> dict[int, Card]:
-        """Return those of the cards that are in one of the learner's decks, by id, with those decks."""
-        cards = Card.objects.filter(pk__in=card_ids)
+    def card(self, card_id: int) -> Card | None:
+        """Return the card with its deck, or None unless it is in one of the learner's decks."""
+        return self._in_own_decks(Card.objects.filter(pk=card_id)).get(card_id)
+
+    def cards(self, card_ids: Sequence[int]) -> dict[int, Card]:
+        """Return those of the cards that are in one of the learner's decks, by id, with decks and notes."""
+        return self._in_own_decks(Card.objects.filter(pk__in=card_ids).select_related("note__note_type"))
+
+    def _in_own_decks(self, cards: Iterable[Card]) -> dict[int, Card]:
         found = {}
-        for card in cards.select_related("note__note_type") if with_notes else cards:
+        for card in cards:
             if card.deck_id in self.decks:
                 card.deck = self.decks[card.deck_id]
                 found[card.pk] = card

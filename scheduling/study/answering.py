@@ -64,7 +64,7 @@ def answer_card(user: User, card_id: int, answer: Answer, *, now_ms: int) -> Ans
 
 
 def _record(writer: Writer, settings: LearnerSettings, card_id: int, answer: Answer, now_ms: int) -> Review:
-    user, card = writer.user, settings.cards([card_id], with_notes=False).get(card_id)
+    user, card = writer.user, settings.card(card_id)
     sent_late = answer.answered_at_ms is not None
     # An answer that was sent late may have been given before the card was deleted. It is saved in case the
     # deletion is undone.

@@ -1,5 +1,7 @@
 """An answer's reply carries the queue, so that the study page needs no second request."""
 
+from uuid import uuid4
+
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -35,3 +37,7 @@ def test_the_answered_card_can_be_left_out_unless_it_became_a_leech(alice):
     alice.set_options(leech_threshold=1, leech_suspends=True)
     assert alice.answer(card, EASY, with_card=False)["card"] is None
     assert alice.answer(card, AGAIN, with_card=False)["card"]["suspended"]
+
+
+def test_an_id_too_large_for_the_database_is_not_found(alice):
+    alice.post(f"cards/{2**70}/answer/", {"rating": EASY, "key": str(uuid4()), "version": 0}, status=404)
