@@ -16,7 +16,17 @@ _IDS = re.compile(r"[0-9]{1,18}(?:,[0-9]{1,18})*")
 
 def deck(term: Term, scope: SearchContext) -> Q:
     matches = Wildcards(term).matcher("^%s(?:$|::)")
-    return id_in("deck", [each.pk for each in scope.decks if matches(each.folded_name)])
+    found = [each.pk for each in scope.decks if matches(each.folded_name)]
+    if term.value == "current" and not found:
+        raise term.error("There is no current deck here. Give the deck’s name")
+    return id_in("deck", found)
+
+
+def deck_ids(term: Term, scope: SearchContext) -> Q:
+    """Match the cards of these decks, without their subdecks."""
+    if unknown := set(ids := _ids(term, term.value)) - {each.pk for each in scope.decks}:
+        raise term.error(f"No deck has the id {min(unknown)}. Anki’s deck ids are not kept, so use deck:")
+    return id_in("deck", ids)
 
 
 def preset(term: Term, scope: SearchContext) -> Q:
@@ -29,9 +39,25 @@ def note_type(term: Term, scope: SearchContext) -> Q:
     return Q(note__note_type__in=[each.pk for each in scope.note_types if matches(fold(each.name))])
 
 
+def note_type_ids(term: Term, scope: SearchContext) -> Q:
+    return Q(note__note_type__in=note_types_with_ids(term, scope, term.value))
+
+
+def note_types_with_ids(term: Term, scope: SearchContext, text: str) -> list[int]:
+    """Return the primary keys of the note types that have one of these ids, in srsweb or in Anki."""
+    ids = set(_ids(term, text))
+    if unknown := ids - {known for each in scope.note_types for known in (each.pk, each.source_id)}:
+        raise term.error(f"No note type has the id {min(unknown)}. To search by its name, use note:")
+    return [each.pk for each in scope.note_types if ids & {each.pk, each.source_id}]
+
+
+def custom_data(term: Term, scope: SearchContext) -> Q:
+    raise term.error("Cards have no custom data here, so has-cd:, prop:cdn: and prop:cds: are not supported")
+
+
 def template(term: Term, scope: SearchContext) -> Q:
     if re.fullmatch(r"[0-9]{1,4}", term.value):
-        return Q(ord=int(term.value) - 1)
+        return Q(ord=max(0, int(term.value) - 1))
     matches, found = Wildcards(term).matcher(), Q(pk__in=[])
     for each in scope.note_types:
         if ords := [ord for ord, entry in enumerate(each.templates) if matches(fold(entry["name"]))]:
@@ -47,18 +73,19 @@ def flag(term: Term, scope: SearchContext) -> Q:
 
 def card_ids(term: Term, scope: SearchContext) -> Q:
     """Match cards by their id in srsweb or by the id that they had in Anki."""
-    return id_in("pk", ids := _ids(term)) | id_in("source_id", ids)
+    return id_in("pk", ids := _ids(term, term.value)) | id_in("source_id", ids)
 
 
 def note_ids(term: Term, scope: SearchContext) -> Q:
     """Match notes by their id in srsweb or in Anki. Anki's note id is the note's creation time."""
-    return id_in("note", ids := _ids(term)) | id_in("source_note_id", ids) | id_in("note__created_ms", ids)
+    ids = _ids(term, term.value)
+    return id_in("note", ids) | id_in("source_note_id", ids) | id_in("note__created_ms", ids)
 
 
-def _ids(term: Term) -> list[int]:
-    if not _IDS.fullmatch(term.value):
+def _ids(term: Term, text: str) -> list[int]:
+    if not _IDS.fullmatch(text):
         raise term.error("Give ids as numbers with commas between them")
-    return [int(number) for number in term.value.split(",")]
+    return [int(number) for number in text.split(",")]
 
 
 def state(term: Term, scope: SearchContext) -> Q:

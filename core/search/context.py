@@ -1,4 +1,3 @@
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -6,8 +5,7 @@ from typing import Any
 
 from core.basics.days import Day
 from core.models import Deck, NoteType, User
-
-MAX_SECONDS = 10
+from core.search.limits import Deadline
 
 
 @dataclass
@@ -18,7 +16,7 @@ class SearchContext:
     now_ms: int
     # This function returns a database expression for a card's probability of recall.
     recall: Callable[[], Any]
-    deadline: float = field(default_factory=lambda: time.monotonic() + MAX_SECONDS)
+    deadline: Deadline = field(default_factory=Deadline)
 
     @cached_property
     def today(self) -> Day:

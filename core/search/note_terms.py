@@ -1,69 +1,73 @@
 """Search terms that match a note's fields and tags.
 
-Patterns that SQLite and PostgreSQL would evaluate differently are matched in Python.
+Patterns that SQLite and PostgreSQL would evaluate differently, or too slowly, are matched in Python.
 """
 
 import re
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from typing import Any
 
 from django.db.models import Q
 
+from core.collection_rules.notes import first_field_hash, searchable
 from core.models import Note, NoteType
-from core.search.context import MAX_SECONDS, SearchContext
-from core.search.patterns import WORD_CHARACTERS, Matcher, Wildcards, regex_matcher
+from core.search.card_terms import note_types_with_ids
+from core.search.context import SearchContext
+from core.search.matching import Regex
+from core.search.patterns import WORD_CHARACTERS, Wildcards, regex_matcher
 from core.search.sql import id_in
 from core.search.syntax import Term
-from core.text.characters import normalized
+from core.text.accents import without_accents
 from core.text.plain import fold
 
+# This maps the id of each note type to the indexes of the fields to test.
+_Fields = dict[int, list[int]]
+
 _CLOZE_MARKUP = re.compile(r"\{\{c[\d,]+::|(?:::[^{}:]*)?\}\}")
-_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u3099\u309a]")
 _WHOLE_WORD = f"(?:^|[^{WORD_CHARACTERS}])%s(?:$|[^{WORD_CHARACTERS}])"
+_WHOLE_TAG = "^%s(?:$|::)"
+# Case folding turns ß into "ss", and the small iota below a Greek letter into a whole iota.
+_LENGTHENED_BY_FOLDING = re.compile("[ß\u0345\u1f80-\u1ffc]")
+_MAY_BE_LENGTHENED = Q(folded_text__like="%ss%") | Q(folded_text__like="%\u03b9%")
 
 
 def text(term: Term, scope: SearchContext) -> Q:
     pattern = Wildcards(term)
-    # With a subquery, the database tests each note once instead of once for each of its cards.
-    found = Q(note__in=Note.objects.owned_by(scope.user).filter(folded_text__like=f"%{pattern.like}%"))
-    # Notes whose type excludes some fields from searches have to be matched field by field in Python.
-    if not (
-        partly_searched := [
-            each for each in scope.note_types if len(_searchable_fields(each)) < len(each.fields)
-        ]
-    ):
-        return found
-    fields = {note_type.pk: _searchable_fields(note_type) for note_type in partly_searched}
-    return (found & ~Q(note__note_type__in=partly_searched)) | _match_in_python(
-        term, scope, pattern.matcher("%s"), fields, pattern.like
-    )
+    candidates = Q(folded_text__like=f"%{pattern.like}%")
+    # LIKE alone decides, unless it tests only the start of the pattern or the note type excludes some fields
+    # from searches.
+    in_python = {
+        each.pk: indexes
+        for each in scope.note_types
+        if len(indexes := _searchable_fields(each)) < len(each.fields) or not pattern.like_is_complete
+    }
+    found = _match(scope, pattern.matcher("%s"), in_python, candidates) if in_python else Q(pk__in=[])
+    if pattern.like_is_complete:
+        # With a subquery, the database tests each note once instead of once for each of its cards.
+        notes = Note.objects.owned_by(scope.user).filter(candidates)
+        found |= Q(note__in=notes.exclude(note_type__in=in_python))
+    return found
 
 
 def whole_word(term: Term, scope: SearchContext) -> Q:
     pattern = Wildcards(term)
-    return _match_in_python(
-        term, scope, pattern.matcher(_WHOLE_WORD, one=r"\S"), _searchable_fields_by_type(scope), pattern.like
-    )
+    matches = pattern.matcher(_WHOLE_WORD, one=r"\S")
+    return _match(scope, matches, _searchable_fields_by_type(scope), Q(folded_text__like=f"%{pattern.like}%"))
 
 
-def without_accents(term: Term, scope: SearchContext) -> Q:
-    matches = Wildcards(term, _strip_accents(term.value)).matcher("%s")
-    return _match_in_python(
-        term, scope, lambda field: matches(_strip_accents(field)), _searchable_fields_by_type(scope)
-    )
+def ignoring_accents(term: Term, scope: SearchContext) -> Q:
+    return _match_without_accents(term, scope, term.value, "%s", _searchable_fields_by_type(scope))
 
 
 def without_cloze_markup(term: Term, scope: SearchContext) -> Q:
-    matches = Wildcards(term).matcher("%s")
-    return _match_in_python(
-        term, scope, lambda field: matches(_CLOZE_MARKUP.sub("", field)), _searchable_fields_by_type(scope)
-    )
+    matches, fields = Wildcards(term).matcher("%s"), _searchable_fields_by_type(scope)
+    return _match(scope, matches, fields, prepare=lambda values: [_CLOZE_MARKUP.sub("", v) for v in values])
 
 
 def regex(term: Term, scope: SearchContext) -> Q:
-    return _match_in_python(
-        term, scope, regex_matcher(term, term.value), _searchable_fields_by_type(scope), raw=True, joined=True
-    )
+    matches, fields = regex_matcher(term, term.value), _searchable_fields_by_type(scope)
+    return _match(scope, matches, fields, raw=True, prepare=lambda values: ["\x1f".join(values)])
 
 
 def field(term: Term, scope: SearchContext) -> Q:
@@ -75,29 +79,42 @@ def field(term: Term, scope: SearchContext) -> Q:
     }
     prefix, rest = term.value[:3].lower(), term.value[3:]
     if prefix == "re:":
-        return _match_in_python(term, scope, regex_matcher(term, rest), fields, raw=True)
+        return _match(scope, regex_matcher(term, rest), fields, raw=True)
     if prefix == "nc:":
-        matches = Wildcards(term, _strip_accents(rest)).matcher()
-        return _match_in_python(term, scope, lambda value: matches(_strip_accents(value)), fields)
+        return _match_without_accents(term, scope, rest, "^%s$", fields)
     pattern = Wildcards(term)
-    return _match_in_python(term, scope, pattern.matcher(), fields, f"\x1f{pattern.like}\x1f")
+    return _match(scope, pattern.matcher(), fields, Q(folded_text__like=f"%\x1f{pattern.like}\x1f%"))
+
+
+def duplicates(term: Term, scope: SearchContext) -> Q:
+    """Match `dupe:ID,TEXT`: the notes of a note type whose first field has exactly this text."""
+    type_id, comma, first_field = term.value.partition(",")
+    if not comma:
+        raise term.error("After dupe: come a note type’s id, a comma and the text of the first field")
+    unescaped = re.sub(r'\\([\\"“”])', r"\1", first_field)
+    return Q(
+        note__note_type__in=note_types_with_ids(term, scope, type_id),
+        note__first_field_hash=first_field_hash(searchable(unescaped)),
+    )
 
 
 def tag(term: Term, scope: SearchContext) -> Q:
     if term.value.lower() == "none":
         return Q(note__tags="")
-    notes = Note.objects.owned_by(scope.user)
-    if term.value[:3].lower() == "re:":
-        has_tag = regex_matcher(term, term.value[3:])
+    if term.value == "*":
+        return Q(note__isnull=False)  # As in Anki, this includes notes without tags.
+    notes, prefix, rest = Note.objects.owned_by(scope.user), term.value[:3].lower(), term.value[3:]
+    if prefix == "re:":
+        matches = regex_matcher(term, rest)
+    elif prefix == "nc:":
+        matches = Wildcards(term, rest, _folded_without_accents).matcher(_WHOLE_TAG)
     else:
         pattern = Wildcards(term)
-        has_tag = pattern.matcher("^%s(?:$|::)")
-        notes = notes.filter(folded_tags__like=f"% {pattern.like}%")
+        matches, notes = pattern.matcher(_WHOLE_TAG), notes.filter(folded_tags__like=f"% {pattern.like}%")
     rows = list(notes.values_list("pk", "folded_tags"))
-    in_time = _deadline_check(term, scope)
-    wanted = {
-        name for name in {name for _, tags in rows for name in tags.split()} if in_time() and has_tag(name)
-    }
+    names = {name for _, tags in rows for name in tags.split()}
+    texts = ((name, without_accents(name) if prefix == "nc:" else name) for name in names)
+    wanted = matches.matching_keys(texts, scope.deadline.seconds_left)
     return id_in("note", [pk for pk, tags in rows if not wanted.isdisjoint(tags.split())])
 
 
@@ -105,49 +122,56 @@ def _searchable_fields(note_type: NoteType) -> list[int]:
     return [index for index, each in enumerate(note_type.fields) if not each.get("unsearched")]
 
 
-def _searchable_fields_by_type(scope: SearchContext) -> dict[int, list[int]]:
+def _searchable_fields_by_type(scope: SearchContext) -> _Fields:
     return {note_type.pk: _searchable_fields(note_type) for note_type in scope.note_types}
 
 
-def _strip_accents(value: str) -> str:
-    return value if value.isascii() else normalized(_ACCENTS.sub("", normalized(value, "NFKD")))
+def _folded_without_accents(value: str) -> str:
+    return without_accents(fold(value))
 
 
-def _match_in_python(
-    term: Term,
+def _match_without_accents(term: Term, scope: SearchContext, value: str, around: str, fields: _Fields) -> Q:
+    """Match "Straße" both as "strasse", like other terms, and as "strase", like Anki.
+
+    The stored text is case-folded, so the second form is made from the fields themselves.
+    """
+    term_is_lengthened = _LENGTHENED_BY_FOLDING.search(value)
+
+    def unfolded(values: list[str]) -> list[str]:
+        differing = values if term_is_lengthened else filter(_LENGTHENED_BY_FOLDING.search, values)
+        return [without_accents(searchable(each)) for each in differing]
+
+    as_folded, as_written = (
+        Wildcards(term, value, form).matcher(around) for form in (_folded_without_accents, without_accents)
+    )
+    candidates = None if term_is_lengthened else _MAY_BE_LENGTHENED
+    found = _match(scope, as_folded, fields, prepare=lambda values: list(map(without_accents, values)))
+    return found | _match(scope, as_written, fields, candidates, raw=True, prepare=unfolded)
+
+
+def _match(
     scope: SearchContext,
-    matches: Matcher,
-    fields: dict[int, list[int]],
-    like: str = "",
+    matches: Regex,
+    fields: _Fields,
+    candidates: Q | None = None,
     *,
     raw: bool = False,
-    joined: bool = False,
+    prepare: Callable[[list[str]], list[str]] = list,
 ) -> Q:
     """Test notes in Python, and return a condition for those with a matching field.
 
-    `fields` maps each note type's id to the indexes of the fields to test. `like` is a LIKE pattern that
-    narrows the candidates in SQL first. Fields are tested as case-folded plain text, or as HTML if `raw` is
-    set. With `joined`, a note's fields are tested as one string.
+    `candidates` narrows the notes in SQL first. Fields are read as case-folded plain text, or as HTML if
+    `raw` is set. `prepare` turns a note's fields into the texts to test.
     """
-    notes = Note.objects.owned_by(scope.user).live().filter(note_type__in=fields)
-    notes = notes.filter(folded_text__like=f"%{like}%") if like else notes
-    found, in_time = [], _deadline_check(term, scope)
-    for pk, note_type, content in notes.values_list(
-        "pk", "note_type", "fields" if raw else "folded_text"
-    ).iterator():
-        values = content if raw else content.split("\x1f")[1:-1]
-        values = [values[index] for index in fields[note_type] if index < len(values)]
-        if in_time() and any(map(matches, ["\x1f".join(values)] if joined else values)):
-            found.append(pk)
-    return id_in("note", found)
+    notes = Note.objects.owned_by(scope.user).live().filter(candidates or Q(), note_type__in=fields)
+    rows: Any = notes.values_list("pk", "note_type", "fields" if raw else "folded_text").iterator()
 
+    def texts() -> Iterator[tuple[int, str]]:
+        for pk, note_type, content in rows:
+            values = content if raw else content.split("\x1f")[1:-1]
+            for value in prepare([values[index] for index in fields[note_type] if index < len(values)]):
+                yield pk, value
 
-def _deadline_check(term: Term, scope: SearchContext) -> Callable[[], bool]:
-    """Return a function that raises a search error after the deadline, and returns True until then."""
-
-    def in_time() -> bool:
-        if time.monotonic() > scope.deadline:
-            raise term.error(f"The search was stopped after {MAX_SECONDS} seconds. Make it simpler")
-        return True
-
-    return in_time
+    # After an interruption, SQLite refuses all queries until the open one is closed.
+    with closing(rows):
+        return id_in("note", list(matches.matching_keys(texts(), scope.deadline.seconds_left)))

@@ -8,7 +8,7 @@ from django.db.models import Exists, F, OuterRef, Q, lookups
 
 from core.basics.days import Day
 from core.models import Review
-from core.search.card_terms import not_suspended_or_buried
+from core.search.card_terms import custom_data, not_suspended_or_buried
 from core.search.context import SearchContext
 from core.search.syntax import Term
 from core.vocabulary import Phase, ReviewKind
@@ -32,6 +32,8 @@ _REVIEW_KINDS = {
 
 
 def prop(term: Term, scope: SearchContext) -> Q:
+    if term.value.lower().startswith(("cdn:", "cds:")):
+        return custom_data(term, scope)
     found = _COMPARISON.fullmatch(term.value.lower())
     if not found or found[1] not in _PROPERTIES or (found[4] and found[1] != "rated"):
         raise term.error(f"Compare one of {', '.join(_PROPERTIES)} with a number, as in prop:ivl>=21")

@@ -3,10 +3,12 @@ from collections.abc import Callable
 from django.db.models import Q
 
 from core.basics.batches import batches
+from core.basics.errors import InvalidInput
 from core.models import Card
 from core.models.cards import CardQuerySet
-from core.search import card_terms, note_terms, number_terms
+from core.search import card_terms, limits, note_terms, number_terms
 from core.search.context import SearchContext
+from core.search.sql import id_in
 from core.search.syntax import AllOf, Node, Not, Term, parse
 
 _MAX_CHAIN_LENGTH = 20
@@ -15,9 +17,10 @@ _MAX_CHAIN_LENGTH = 20
 _TERMS: dict[str | None, Callable[[Term, SearchContext], Q]] = {
     None: note_terms.text,
     "w": note_terms.whole_word,
-    "nc": note_terms.without_accents,
+    "nc": note_terms.ignoring_accents,
     "sc": note_terms.without_cloze_markup,
     "re": note_terms.regex,
+    "dupe": note_terms.duplicates,
     "tag": note_terms.tag,
     "deck": card_terms.deck,
     "preset": card_terms.preset,
@@ -26,6 +29,9 @@ _TERMS: dict[str | None, Callable[[Term, SearchContext], Q]] = {
     "flag": card_terms.flag,
     "cid": card_terms.card_ids,
     "nid": card_terms.note_ids,
+    "did": card_terms.deck_ids,
+    "mid": card_terms.note_type_ids,
+    "has-cd": card_terms.custom_data,
     "is": card_terms.state,
     "prop": number_terms.prop,
     "added": number_terms.added,
@@ -37,12 +43,25 @@ _TERMS: dict[str | None, Callable[[Term, SearchContext], Q]] = {
 
 
 def search_cards(search: str, scope: SearchContext) -> CardQuerySet:
+    """Run the search within the limits, and return a queryset that selects the found cards by their ids."""
     cards, node = Card.objects.owned_by_without_index(scope.user.pk).live(), parse(search)
-    return cards.filter(_condition(node, scope)) if node else cards
+    if node is None:
+        return cards
+    try:
+        with limits.search_slot(scope.user.pk), scope.deadline.interrupting_queries():
+            found = list(cards.filter(_condition(node, scope)).values_list("pk", flat=True))
+    except TimeoutError:
+        problem = f"The search was stopped after {limits.MAX_SECONDS} seconds. Make it simpler."
+    except limits.TooManySearches:
+        problem = f"{limits.MAX_AT_ONCE} of your searches are still running. Try again in a moment."
+    else:
+        return cards.filter(id_in("pk", found))
+    raise InvalidInput("q", problem, start=0, end=len(search))
 
 
 def _condition(node: Node, scope: SearchContext) -> Q:
     if isinstance(node, Term):
+        scope.deadline.check()
         return _TERMS.get(node.key and node.key.lower(), note_terms.field)(node, scope)
     if isinstance(node, Not):
         return ~_condition(node.operand, scope)

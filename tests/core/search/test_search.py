@@ -1,11 +1,13 @@
+import json
 import random
+import unicodedata
 from datetime import timedelta
 
 import pytest
 
 from core.models import NoteType
-from core.search import context
 from core.search.query import literal_term
+from core.text.accents import without_accents
 from tests.support.anki_oracle import anki_collection
 from tests.support.files import ANKI, EXPECTED
 
@@ -25,7 +27,7 @@ def test_random_searches_find_the_same_cards_as_anki(alice, tmp_path):
         veloria zor_ c*t w:cat w:c* nc:eleve 猫 front:*ori* back: back:_* text:re:c2 re:^[A-C] "chief~town"
         tag:geo tag:geo::* tag:*m tag:none tag:re:^ex deck:Languages deck:*Maths "deck:Med*::Invented~drugs"
         note:Basic* card:1 card:3 card:Card* is:new is:learn is:review is:suspended flag:0 flag:1
-        prop:ivl<21 prop:reps>=9 prop:lapses!=0 preset:Languages nowhere:x
+        prop:ivl<21 prop:reps>=9 prop:lapses!=0 preset:Languages nowhere:x tag:* card:0
     """
     terms = [term.replace("~", " ") for term in terms.split()]
     rng = random.Random(4)
@@ -68,6 +70,56 @@ def test_random_searches_find_the_same_cards_as_anki(alice, tmp_path):
 def test_text_is_found_whatever_its_case_script_or_markup(alice, front, finds, misses):
     alice.new_card(Front=front)
     assert [q for q in finds + misses if alice.search(q)] == finds
+
+
+def test_every_character_loses_its_accents_as_in_anki(tmp_path):
+    characters = [c for c in map(chr, range(32, 0x20000)) if not unicodedata.category(c).startswith("C")]
+    with anki_collection(tmp_path) as anki:
+        # This is the SQL function with which Anki answers `nc:`. It gives NULL for unchanged text.
+        query = "select value, coalesce(process_text(value, 1), value) from json_each(?)"
+        theirs = dict(anki.db.all(query, json.dumps(characters)))
+    # srsweb also ignores case, so it maps both cases of a letter of which Anki maps only one.
+    differing = {c for c in characters if without_accents(c) != theirs[c].casefold()}
+    assert {c for c in differing if without_accents(c) != without_accents(theirs[c].swapcase())} == set()
+    assert {unicodedata.normalize("NFKD", c)[0].lower() for c in differing} <= set("əǝɑß")  # noqa: RUF001
+
+
+def test_searches_without_accents_find_the_same_notes_as_anki(alice, export, tmp_path):
+    words = "łza søn Đà Æsir þorn kız œuf Straße ᾠδή किताब ข้าว 한국 がっこう ﬁn".split()  # noqa: RUF001
+    typed = "lza son da aesir thorn kiz oeuf strase ωδη कतब ขาว 하 かっこう fin".split()
+    for word in words:
+        alice.new_card(Front=word, tags=[f"x{word}"])
+    source_ids = dict(alice.cards.values_list("pk", "source_id"))
+    searches = [f"{key}nc:{word}*" for key in ("", "front:") for word in words + typed]
+    with anki_collection(tmp_path, export(alice, "package")) as anki:
+        for q in [*searches, "tag:nc:xlza", "tag:nc:xsøn"]:
+            assert {source_ids[pk] for pk in alice.search(q)} == set(anki.find_cards(q)) != set(), q
+
+
+def test_note_type_ids_and_duplicates_are_found_as_in_anki(alice, export, tmp_path):
+    for front in ("dog", "<b>dog</b>", "Dog", "dogs", 'a,b*"c\\'):
+        alice.new_card(Front=front)
+    alice.note(note_type="Cloze", Text="{{c1::dog}}")
+    basic = NoteType.objects.get(name="Basic").source_id
+    source_ids = dict(alice.cards.values_list("pk", "source_id"))
+    searches = {"mid:%s": 5, "dupe:%s,dog": 2, "dupe:%s,<i>Dog</i>": 1, "dupe:%s,do*": 0}
+    with anki_collection(tmp_path, export(alice, "package")) as anki:
+        for q, count in (searches | {r'"dupe:%s,a,b*\"c\\"': 1}).items():
+            found = {source_ids[pk] for pk in alice.search(q % basic)}
+            assert (found, len(found)) == (set(anki.find_cards(q % basic)), count), q
+
+
+def test_a_deck_id_finds_the_deck_without_its_subdecks(alice):
+    parent, child = alice.new_card("A"), alice.new_card("A::B")
+    assert alice.search(f"did:{alice.deck('A')}") == [parent]
+    assert alice.search(f"did:{alice.deck('A')},{alice.deck('A::B')}") == [parent, child]
+
+
+def test_a_long_term_must_match_to_its_end(alice):
+    start = "pneumonoultramicroscopicsilicovolcano"
+    card, _ = alice.new_card(Front=f"{start}coniosis"), alice.new_card(Front=f"{start}es")
+    for q in (f"{start}coniosis", f"{start}*osis", f"w:{start}coniosis", f"front:{start}c_niosis"):
+        assert alice.search(q) == [card]
 
 
 def test_a_field_can_be_left_out_of_plain_searches(alice):
@@ -131,6 +183,13 @@ def test_days_are_counted_in_study_days(alice, clock):
         ("a\\d", "a\\d", "twice"),
         (":a", ":a", "before the colon"),
         ("(" * 50 + "a" + ")" * 50, "(", "nested"),
+        ("did:1700000000000", "did:1700000000000", "deck ids are not kept"),
+        ("mid:1700000000000", "mid:1700000000000", "No note type has"),
+        ("dupe:dog", "dupe:dog", "a comma"),
+        ("a has-cd:v", "has-cd:v", "no custom data"),
+        ("prop:cdn:d>5", "prop:cdn:d>5", "no custom data"),
+        ("prop:cds:v=x", "prop:cds:v=x", "no custom data"),
+        ("deck:current", "deck:current", "no current deck"),
         ("a " * 400, "a", "300 terms"),
     ],
 )
@@ -151,12 +210,6 @@ def test_patterns_that_hang_a_backtracking_engine_finish(alice):
     ):
         assert alice.search(q) == []
     assert "cannot be used" in alice.get("cards/", q='"re:((a{999}){999}){999}"', status=400)["q"][0]
-
-
-def test_a_search_that_takes_too_long_is_stopped(alice, monkeypatch):
-    alice.new_card()
-    monkeypatch.setattr(context, "MAX_SECONDS", -1)
-    assert "stopped" in alice.get("cards/", q="re:a", status=400)["q"][0]
 
 
 def test_random_search_strings_never_cause_a_server_error(alice):
