@@ -6,12 +6,12 @@ from core.text.characters import normalized
 
 # Unicode does not decompose these characters, but Anki's `nc:` reads them as plain letters.
 _PLAIN_LETTERS = {
-    "a": "ɑ",  # noqa: RUF001
+    "a": "ɑ",
     "ae": "æ",
     "d": "ðđ",
     "e": "ǝə€",
     "h": "ħ",
-    "i": "ı",  # noqa: RUF001
+    "i": "ı",
     "k": "ĸ",
     "l": "ł",
     "n": "ŋ",

@@ -81,12 +81,42 @@ def test_every_character_loses_its_accents_as_in_anki(tmp_path):
     # srsweb also ignores case, so it maps both cases of a letter of which Anki maps only one.
     differing = {c for c in characters if without_accents(c) != theirs[c].casefold()}
     assert {c for c in differing if without_accents(c) != without_accents(theirs[c].swapcase())} == set()
-    assert {unicodedata.normalize("NFKD", c)[0].lower() for c in differing} <= set("əǝɑß")  # noqa: RUF001
+    assert {unicodedata.normalize("NFKD", c)[0].lower() for c in differing} <= set("əǝɑß")
 
 
 def test_searches_without_accents_find_the_same_notes_as_anki(alice, export, tmp_path):
-    words = "łza søn Đà Æsir þorn kız œuf Straße ᾠδή किताब ข้าว 한국 がっこう ﬁn".split()  # noqa: RUF001
-    typed = "lza son da aesir thorn kiz oeuf strase ωδη कतब ขาว 하 かっこう fin".split()
+    words = [
+        "łza",
+        "søn",
+        "Đà",
+        "Æsir",
+        "þorn",
+        "kız",
+        "œuf",
+        "Straße",
+        "ᾠδή",
+        "किताब",
+        "ข้าว",
+        "한국",
+        "がっこう",
+        "ﬁn",
+    ]
+    typed = [
+        "lza",
+        "son",
+        "da",
+        "aesir",
+        "thorn",
+        "kiz",
+        "oeuf",
+        "strase",
+        "ωδη",
+        "कतब",
+        "ขาว",
+        "하",
+        "かっこう",
+        "fin",
+    ]
     for word in words:
         alice.new_card(Front=word, tags=[f"x{word}"])
     source_ids = dict(alice.cards.values_list("pk", "source_id"))
