@@ -80,8 +80,9 @@ def empty_site(tmp_path):
 
 @pytest.fixture
 def export(tmp_path):
-    def run(learner, format, deck=None):
-        job = learner.post("exports/", {"format": format, "deck": deck and learner.deck(deck)}, status=201)
+    def run(learner, format, deck=None, **options):
+        data = {"format": format, "deck": deck and learner.deck(deck), **options}
+        job = learner.post("exports/", data, status=201)
         name = run_in_this_process(Job.objects.get(pk=job["id"]), lambda *_: None).result["file_name"]
         (path := tmp_path / name).write_bytes(
             b"".join(learner.client.get(f"/api/v1/exports/{job['id']}/").streaming_content)

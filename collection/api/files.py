@@ -45,6 +45,11 @@ class NewImportSerializer(serializers.Serializer[Any]):
 class NewExportSerializer(serializers.Serializer[Any]):
     format = serializers.ChoiceField(list(FORMATS))
     deck = serializers.IntegerField(default=None, allow_null=True)
+    progress = serializers.BooleanField(
+        default=None,
+        allow_null=True,
+        help_text="Whether a package holds your reviews and due dates. By default it does, except with `deck`.",
+    )
 
 
 class ImportViewSet(viewsets.ReadOnlyModelViewSet[Import]):
@@ -77,7 +82,7 @@ class ImportViewSet(viewsets.ReadOnlyModelViewSet[Import]):
 @api_view(["POST"])
 def new_export(request: Request) -> Response:
     data = validated(NewExportSerializer, request.data)
-    job = start_export(user_of(request), data["format"], data["deck"])
+    job = start_export(user_of(request), data["format"], data["deck"], data["progress"])
     return Response(JobSerializer(job).data, status.HTTP_201_CREATED)
 
 

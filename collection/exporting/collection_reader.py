@@ -29,10 +29,12 @@ from core.rendering.latex import latex_files
 from core.rendering.references import media_names
 from core.vocabulary import Burial
 from scheduling.card_state.memory_columns import memory_state_of, parameters_in_force, start_of
+from scheduling.card_state.replaying import schedulers_by_preset
 from scheduling.memory.scheduler import MemoryState
 from scheduling.retention.policy import LearnerChoice, policy_of
 
 _BATCH = 500
+_PROGRESS_TAGS = ("marked", "leech")
 
 
 class CollectionReader:
@@ -47,6 +49,7 @@ class CollectionReader:
         self._note_types = list(
             note_types.filter(pk__in=self._cards.values("note__note_type")) if deck else note_types
         )
+        self._schedulers = schedulers_by_preset(user)
         self._files = {file.name: file for file in MediaFile.objects.owned_by(user).order_by("name")}
 
     def source(self, *, with_history: bool) -> Source:
@@ -70,6 +73,13 @@ class CollectionReader:
         # name appears anywhere in a template or its CSS.
         template_text = "".join(f"{each.css}{each.templates}" for each in self._note_types)
         self._add_media(source, [name for name in self._files if not self._deck or name in template_text])
+        return source
+
+    def source_without_progress(self) -> Source:
+        """Return the collection as if it had never been studied, and without weights fitted to its history."""
+        source = self.source(with_history=False)
+        source.presets = [replace(preset, weights=[]) for preset in source.presets]
+        source.notes = (_unstudied(note, position) for position, note in enumerate(source.notes, 1))
         return source
 
     def log_rows(self) -> Iterator[tuple[int | None, ...]]:
@@ -121,17 +131,19 @@ class CollectionReader:
                 yield NoteRecord(note.guid, index, note.fields, note.tags.split(), by_note[note.pk], *times)
 
     def _card(self, card: Card, reviews: list[ReviewRecord]) -> CardRecord:
+        deck = self._all_decks[card.deck_id or 0]
         is_buried = card.buried_until_day > self._user.calendar.day_of(self._now_ms)
         return CardRecord(
             **columns_of(
                 card, ("source_id", "ord", "schedule", "new_position", "suspended", "flag", "source_ease")
             ),
             reviews=reviews,
-            deck=self._all_decks[card.deck_id or 0].name,
+            deck=deck.name,
             burial=Burial(card.burial or Burial.BY_HAND) if is_buried else None,
             modified_ms=self._now_ms,
             memory=_stored_memory(memory_state_of(card)),
             start=_stored_memory(start_of(card)),
+            decay=self._schedulers[deck.preset_id].fsrs6.decay,
         )
 
     def _histories(self) -> Iterator[CardRecord]:
@@ -142,6 +154,20 @@ class CollectionReader:
         for batch in batches(list(history_only.values_list("pk", "source_id")), _BATCH):
             reviews = _reviews_by_card([pk for pk, _ in batch])
             yield from (CardRecord(source_id, reviews[pk]) for pk, source_id in batch)
+
+
+def _unstudied(note: NoteRecord, position: int) -> NoteRecord:
+    cards = [
+        CardRecord(
+            card.source_id,
+            ord=card.ord,
+            deck=card.deck,
+            new_position=position if card.new_position is None else card.new_position,
+            modified_ms=card.modified_ms,
+        )
+        for card in note.cards
+    ]
+    return replace(note, cards=cards, tags=[tag for tag in note.tags if tag.lower() not in _PROGRESS_TAGS])
 
 
 def _stored_memory(state: MemoryState | None) -> StoredMemory | None:

@@ -28,7 +28,7 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "package": Format(".apkg", "Anki package, with media, presets and history"),
+    "package": Format(".apkg", "Anki package, with media and presets"),
     "text": Format(".txt", "Notes as text, for Anki"),
     "log": Format(".csv", "Review log, for FSRS tools"),
     "spreadsheet": Format(".csv", "Notes as CSV, for a spreadsheet"),
@@ -36,15 +36,40 @@ FORMATS = {
 }
 
 
+def includes_progress(format: str, deck: Deck | None, asked: bool | None) -> bool:
+    """Return whether the export holds the learner's progress. Refuse choices that contradict each other.
+
+    A package of one deck is usually given away, so it has no progress unless that is asked for.
+    """
+    if deck and format == "account":
+        raise InvalidInput("deck", "An account is exported whole, not by deck.")
+    if format == "package":
+        return deck is None if asked is None else asked
+    included = format in ("log", "account")
+    if asked not in (None, included):
+        how_often = "always" if included else "never"
+        raise InvalidInput(
+            "progress", f"This format {how_often} holds progress. Only a package has a choice."
+        )
+    return included
+
+
 def write_export(
-    user: User, deck: Deck | None, format: str, target: IO[bytes], report: Callable[[float, str], None]
+    user: User,
+    deck: Deck | None,
+    format: str,
+    target: IO[bytes],
+    report: Callable[[float, str], None],
+    *,
+    progress: bool,
 ) -> None:
     if format == "account":
-        _check_deck_allowed(format, deck)
-        return write_account(user, target, lambda part, file: write_export(user, None, part, file, report))
+        return write_account(
+            user, target, lambda part, file: write_export(user, None, part, file, report, progress=True)
+        )
     reader = CollectionReader(user, deck, now_ms(), lambda done: report(0.8 * done, "Writing notes"))
     if format == "package":
-        source = reader.source(with_history=True)
+        source = reader.source(with_history=True) if progress else reader.source_without_progress()
         return write_package(
             source,
             target,
@@ -61,19 +86,20 @@ def write_export(
     return None
 
 
-def start_export(user: User, format: str, deck_id: int | None) -> Job:
-    if deck_id is not None:
-        _check_deck_allowed(format, Deck.objects.owned_by(user).live().get(pk=deck_id))
-    return start_job(user, "export", format=format, deck=deck_id)
+def start_export(user: User, format: str, deck_id: int | None, progress: bool | None = None) -> Job:
+    deck = None if deck_id is None else Deck.objects.owned_by(user).live().get(pk=deck_id)
+    progress = includes_progress(format, deck, progress)
+    return start_job(user, "export", format=format, deck=deck_id, progress=progress)
 
 
 def export_job(run: JobRun) -> dict[str, Any]:
     format, deck_id = run.arguments["format"], run.arguments["deck"]
+    progress = run.arguments.get("progress", True)  # Jobs of release 0.1.0 lack this argument.
     deck = Deck.objects.owned_by(run.user).live().filter(pk=deck_id).first()
     if deck_id and not deck:
         raise UserError("The deck was deleted before it could be exported.")
     with TemporaryFile() as file:
-        write_export(run.user, deck, format, file, run.report)
+        write_export(run.user, deck, format, file, run.report, progress=progress)
         default_storage.delete(_storage_path(run.job))
         default_storage.save(_storage_path(run.job), File(file))
     whole = "account" if format == "account" else "collection"
@@ -95,11 +121,6 @@ def discard_exports(jobs: QuerySet[Job]) -> None:
     for job in jobs.filter(kind="export"):
         default_storage.delete(_storage_path(job))
         job.delete()
-
-
-def _check_deck_allowed(format: str, deck: Deck | None) -> None:
-    if deck and format == "account":
-        raise InvalidInput("deck", "An account is exported whole, not by deck.")
 
 
 def _storage_path(job: Job) -> str:

@@ -86,6 +86,7 @@ class CardRecord:
     flag: int = 0
     source_ease: int = 0
     memory: StoredMemory | None = None
+    decay: float | None = None  # This is the exponent of the forgetting curve, as a positive number.
     # This is the memory state from which the card's reviews are replayed.
     start: StoredMemory | None = None
     # This is true for cards exported by srsweb. Their `start` is used as it is, even if it is None, whereas

@@ -13,6 +13,17 @@ class ExportForm(forms.Form):
     format = forms.ChoiceField(
         label="As", choices=[(name, f"{each.label} ({each.ending})") for name, each in FORMATS.items()]
     )
+    progress = forms.NullBooleanField(
+        label="Your progress in a package",
+        help_text="Progress is your reviews, due dates, flags and model. Leave it out of a deck that you give away.",
+        widget=forms.Select(
+            choices=[
+                ("", "With everything, not with one deck"),
+                ("true", "Include it"),
+                ("false", "Leave it out"),
+            ]
+        ),
+    )
 
 
 def export_page(request: HttpRequest) -> HttpResponse:
@@ -22,7 +33,7 @@ def export_page(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         deck = form.cleaned_data["deck"]
         try:
-            start_export(user, form.cleaned_data["format"], deck and deck.pk)
+            start_export(user, form.cleaned_data["format"], deck and deck.pk, form.cleaned_data["progress"])
             return redirect("export")
         except InvalidInput as error:
             form.add_error(error.field, str(error))

@@ -134,6 +134,8 @@ def write_card(card: CardRecord, note_id: int, deck_id: int, day_zero: Day) -> C
     if card.memory:
         stability, difficulty, at_ms = card.memory
         data |= {"s": round(stability, 4), "d": round(difficulty, 3), "lrt": (at_ms or 0) // 1000}
+        if card.decay:  # Without it, Anki computes recall with the decay of FSRS-5, whatever the preset says.
+            data["decay"] = round(card.decay, 4)
     if schedule.phase != Phase.NEW and (card.new_position or 0) > 0:
         data["pos"] = card.new_position or 0
     return CardRow(

@@ -1,11 +1,12 @@
-import shutil
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
-from collection.exporting.exports import FORMATS, write_export
+from collection.exporting.exports import FORMATS, includes_progress, write_export
+from collection.exporting.recognising import is_export
 from core.basics.errors import UserError
+from core.basics.output_files import check_replaceable, private_file
 from core.collection_rules.decks import find_deck
 from core.management.base import CommandResult, SiteCommand
 
@@ -20,6 +21,11 @@ class Command(SiteCommand):
         parser.add_argument("file", type=Path)
         parser.add_argument("--deck", help="Only this deck and those below it.")
         parser.add_argument("--format", choices=FORMATS, help="By default the file's ending decides.")
+        parser.add_argument(
+            "--progress",
+            action=BooleanOptionalAction,
+            help="Whether a package holds your reviews and due dates. By default it does, except with --deck.",
+        )
 
     def run(self, options: dict[str, Any]) -> CommandResult:
         user, path = self.find_user(options["name"]), options["file"]
@@ -29,14 +35,13 @@ class Command(SiteCommand):
         deck = find_deck(user, options["deck"]) if options["deck"] else None
         if options["deck"] and not deck:
             raise UserError(f"There is no deck “{options['deck']}”.")
+        progress = includes_progress(format, deck, options["progress"])
         try:
-            # The export goes to a temporary file first, so a failed export does not overwrite an existing
-            # file.
-            with TemporaryFile(dir=path.parent) as temporary:
-                write_export(user, deck, format, temporary, self.show_progress)
-                temporary.seek(0)
-                with path.open("wb") as file:
-                    shutil.copyfileobj(temporary, file)
+            check_replaceable(path, f"an earlier {format} export", partial(is_export, format))
+            with private_file(path) as file:
+                write_export(user, deck, format, file, self.show_progress, progress=progress)
         except OSError as error:
             raise UserError(f"Cannot write {path}: {error.strerror}.") from None
-        return CommandResult({"file": str(path), "size": path.stat().st_size}, [f"Wrote {path}."])
+        detail = f", {'with' if progress else 'without'} progress" if format == "package" else ""
+        data = {"file": str(path), "size": path.stat().st_size, "progress": progress}
+        return CommandResult(data, [f"Wrote {path}{detail}."])

@@ -5,8 +5,10 @@ from datetime import date, timedelta
 import pytest
 from anki.collection import CsvMetadata, ImportCsvRequest
 
-from core.basics.days import to_date
+from core.basics.days import now_ms, to_date
 from core.models import Note
+from core.vocabulary import Phase
+from scheduling.card_state.memory_columns import retrievability
 from tests.support.anki_oracle import anki_collection
 from tests.support.files import ANKI
 from tests.support.learner import AGAIN, EASY, Learner
@@ -84,6 +86,19 @@ def test_anki_imports_the_same_notes_due_dates_and_history(db, export, tmp_path)
         assert (exam["name"], exam["new"]["perDay"], exam["fsrsParams6"][3]) == ("Exam", 4, 9)
         assert exam["desiredRetention"] == pytest.approx(0.93)
         assert anki.media.check().missing == ["absent.png"]
+
+
+def test_anki_shows_the_same_recall_under_weights_with_another_decay(db, export, tmp_path):
+    learner = Learner("now")  # Anki's native code reads the real time.
+    learner.import_file(ANKI / "collection.colpkg")
+    studied = learner.cards.filter(phase=Phase.REVIEW, stability__isnull=False).with_content()
+
+    with anki_collection(tmp_path, export(learner, "package")) as anki:
+        theirs = [anki.card_stats_data(card.source_id).fsrs_retrievability for card in studied]
+
+    ours = [retrievability(learner.user, card, now_ms()) for card in studied]
+    assert len(ours) > 20
+    assert theirs == pytest.approx(ours, abs=2e-3)
 
 
 def test_a_deck_takes_its_subdecks_and_only_its_own_media(alice, bob, export):
