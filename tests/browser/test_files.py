@@ -41,14 +41,13 @@ def test_pasted_rows_are_previewed_mapped_imported_and_undone(visit):
     assert visitor.api("cards/")["count"] == 0
 
 
-def test_a_table_dump_asks_about_its_buttons(visit):
+def test_a_table_dump_is_read_with_the_buttons_that_it_seems_to_have(visit):
     visitor = visit()
     rows = [f"{1611478568029 + n},{n},0,2,-600,-60,0,5000,0" for n in range(12)]
     start_import(visitor, text="\n".join(["id,cid,usn,ease,ivl,lastIvl,factor,time,type", *rows]))
 
-    expect(visitor.page.get_by_text("Here it looks like three.")).to_be_visible()
+    expect(visitor.page.get_by_text("In its first rows it looks like three.")).to_be_visible()
     visitor.look("preview-log")
-    visitor.page.get_by_label("Three").check()
     visitor.button("Import", exact=True).click()
 
     expect(visitor.page.get_by_role("heading", name="Imported")).to_be_visible()

@@ -44,7 +44,9 @@ class Command(SiteCommand):
             "--if-match", choices=[each.value for each in IfMatch], help="For rows that you have."
         )
         parser.add_argument(
-            "--three-button", action="store_true", help="A revlog dump from the old scheduler."
+            "--three-button",
+            action=BooleanOptionalAction,
+            help="Whether a revlog dump comes from the old scheduler. By default its ratings decide.",
         )
 
     def run(self, options: dict[str, Any]) -> CommandResult:
