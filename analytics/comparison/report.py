@@ -44,3 +44,8 @@ def report_html(summary: Summary, results: Results, options: Options) -> str:
     files = {key: Path(str(finders.find(name))).read_text(encoding="utf-8") for key, name in _INLINED.items()}
     context = {"skipped": list(results.skipped.items()), "outlier_filter": options.outlier_filter}
     return render_to_string("comparison/file.html", report_context(summary) | files | context)
+
+
+def is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return "<title>Memory models compared · srsweb</title>".encode() in file.read(1000)

@@ -18,8 +18,9 @@ from scheduling.memory.history import History
 class Options:
     calendar: StudyCalendar
     outlier_filter: bool = True
-    three_button: bool = False
+    three_button: bool | None = None
     weights: tuple[str, ...] = ()  # These folders are tried before the built-in weights.
+    from_file: tuple[str, ...] = ()  # An Anki file's own values replace these fields of `calendar`.
 
     @property
     def weight_folders(self) -> dict[str, Path]:
@@ -32,7 +33,9 @@ def load_learner(learner: LearnerFiles, options: Options) -> tuple[History, list
     Raise `UserError` if a file that the user named explicitly cannot be read.
     """
     try:
-        history, warnings = read_history(learner.path, options.calendar, three_button=options.three_button)
+        history, warnings = read_history(
+            learner.path, options.calendar, three_button=options.three_button, from_file=options.from_file
+        )
         return prepare_history(history, outlier_filter=options.outlier_filter), warnings
     except TooLittleHistory as reason:
         return str(reason)

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from collection.formats.records import BadFile
+from collection.formats.tables.review_log import FILTERED_STATE, check_rating_scale
 from core.basics.days import DAY_MS
 from core.basics.errors import UserError
 from core.vocabulary import Phase
@@ -43,13 +44,15 @@ def read_history(path: Path) -> History:
     card, day, rating, state, duration, elapsed_days, elapsed_s = _read(parts, _COLUMNS)
     if (np.diff(day) < 0).any():
         raise BadFile("The rows are not in time order: day_offset falls.")
+    check_rating_scale("rating", set(np.unique(rating[(duration > 0) | (rating > 0)]).tolist()))
+    state = np.where(state == FILTERED_STATE, Phase.REVIEW, state)
     is_review = (state == Phase.REVIEW) | (state == Phase.RELEARNING)
     history = History.of(
         card=card,
         at_ms=day * DAY_MS + np.arange(len(day)) - np.searchsorted(day, day),
         day=day,
         rating=rating,
-        phase=np.where(elapsed_days < 0, Phase.NEW, np.where(is_review, state, Phase.LEARNING)),
+        phase=np.where(is_review, state, np.where(elapsed_days < 0, Phase.NEW, Phase.LEARNING)),
         duration_ms=np.maximum(duration, 0),
         clock_ms=np.maximum(elapsed_s, 0) * 1000,
         **_entities(path, card),

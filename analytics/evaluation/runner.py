@@ -18,7 +18,10 @@ from analytics.evaluation.catalogue import MODELS
 from analytics.evaluation.loading import Options, digest, load_learner
 from analytics.evaluation.scoring import Score, score
 from analytics.evaluation.sources import LearnerFiles
+from core.basics.output_files import check_replaceable, private_file, starts_with
 from scheduling.memory.history import Floats
+
+_PREDICTIONS_HEADER = "card_id,review_time,y,p\n"
 
 
 @dataclass
@@ -129,11 +132,11 @@ def _load(
 def _write_predictions(path: Path, backtester: BenchmarkBacktester, predicted: Floats) -> None:
     history, rows = backtester.history, backtester.rows
     columns = (history.card[rows], history.at_ms[rows], history.recalled[rows].astype(int), predicted)
-    with path.open("w") as file:
-        file.write("card_id,review_time,y,p\n")
-        file.writelines(
-            f"{c},{t},{y},{p!r}\n" for c, t, y, p in zip(*(each.tolist() for each in columns), strict=True)
-        )
+    check_replaceable(path, "a file of predictions", lambda _: starts_with(path, _PREDICTIONS_HEADER.strip()))
+    rows_of_values = zip(*(each.tolist() for each in columns), strict=True)
+    with private_file(path) as file:
+        file.write(_PREDICTIONS_HEADER.encode())
+        file.writelines(f"{c},{t},{y},{p!r}\n".encode() for c, t, y, p in rows_of_values)
 
 
 def _code_digest() -> str:

@@ -72,12 +72,18 @@ def _with_unique_names(learners: list[LearnerFiles]) -> list[LearnerFiles]:
     return named
 
 
-def read_history(path: Path, calendar: StudyCalendar, *, three_button: bool) -> tuple[History, list[str]]:
-    """Return the history in a file or Parquet folder, and the warnings from reading it."""
+def read_history(
+    path: Path, calendar: StudyCalendar, *, three_button: bool | None = None, from_file: Sequence[str] = ()
+) -> tuple[History, list[str]]:
+    """Return the history in a file or Parquet folder, and the warnings from reading it.
+
+    `from_file` names the fields of `calendar` that an Anki file's own values replace.
+    """
     if path.is_dir() or path.suffix.lower() == ".parquet" or parquet.is_parquet(path):
         return parquet.read_history(path), []
     if is_anki_file(path):
         with open_anki_file(path, calendar) as source:
+            calendar = replace(calendar, **{name: getattr(source.calendar, name) for name in from_file})
             presets = {deck.name: deck.preset_id for deck in source.decks}
             # The warnings for an Anki file concern options and media, which the benchmark does not use.
             return _history_of(_cards_of(source), calendar, presets), []

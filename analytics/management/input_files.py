@@ -1,32 +1,50 @@
 """The options and helpers shared by the commands that read learners' files."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 from zoneinfo import ZoneInfo
 
+import tzlocal
 from django.core.exceptions import ValidationError
 
+from analytics.evaluation.loading import Options
 from core.basics.days import StudyCalendar
 from core.basics.errors import UserError
 from core.models.users import validate_zone
 
 
 def add_reading_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--timezone", default="UTC", help="The learners' zone, such as Europe/Berlin.")
-    parser.add_argument("--rollover", type=int, default=4, help="The hour at which their day begins.")
-    parser.add_argument("--three-button", action="store_true", help="Revlog dumps of the old scheduler.")
+    parser.add_argument(
+        "--timezone",
+        help="The learners' zone, such as Europe/Berlin. By default the file's or this machine's.",
+    )
+    parser.add_argument(
+        "--rollover", type=int, help="The hour at which their day begins. By default the file's, or 4."
+    )
+    parser.add_argument(
+        "--three-button",
+        action=BooleanOptionalAction,
+        help="Whether revlog dumps come from the old scheduler. By default each dump's ratings decide.",
+    )
 
 
-def calendar_of(options: dict[str, Any]) -> StudyCalendar:
+def reading_options(options: dict[str, Any]) -> Options:
+    chosen = {"zone": options["timezone"], "rollover_hour": options["rollover"]}
+    zone = options["timezone"] or tzlocal.get_localzone_name() or "UTC"
+    rollover = 4 if options["rollover"] is None else options["rollover"]
     try:
-        validate_zone(options["timezone"])
+        validate_zone(zone)
     except ValidationError as error:
         raise UserError(error.messages[0]) from None
-    if not 0 <= options["rollover"] <= 23:
+    if not 0 <= rollover <= 23:
         raise UserError("The rollover is an hour from 0 to 23.")
-    return StudyCalendar(ZoneInfo(options["timezone"]), options["rollover"])
+    return Options(
+        StudyCalendar(ZoneInfo(zone), rollover),
+        three_button=options["three_button"],
+        from_file=tuple(name for name, value in chosen.items() if value is None),
+    )
 
 
 @contextmanager

@@ -48,7 +48,7 @@ class NewExportSerializer(serializers.Serializer[Any]):
     progress = serializers.BooleanField(
         default=None,
         allow_null=True,
-        help_text="Whether a package holds your reviews and due dates. By default it does, except with `deck`.",
+        help_text="Whether a package holds reviews and due dates. By default it does, except with `deck`.",
     )
 
 

@@ -76,7 +76,7 @@ class CollectionReader:
         return source
 
     def source_without_progress(self) -> Source:
-        """Return the collection as if it had never been studied, and without weights fitted to its history."""
+        """Return the collection as if it had never been studied, and without fitted weights."""
         source = self.source(with_history=False)
         source.presets = [replace(preset, weights=[]) for preset in source.presets]
         source.notes = (_unstudied(note, position) for position, note in enumerate(source.notes, 1))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
 
 from collection.formats.warnings import Warnings
+from core.basics.days import StudyCalendar
 from core.basics.errors import UserError
 from core.vocabulary import Burial, NoteKind, Phase, ReviewKind, Schedule
 
@@ -132,3 +133,4 @@ class Source:
     histories: Iterable[CardRecord] = ()  # These cards have a review history but no note.
     row_count: int = 0  # The progress bar uses this total of notes, cards and reviews.
     warnings: Warnings = field(default_factory=Warnings)
+    calendar: StudyCalendar | None = None  # Anki files say when their own study days began.

@@ -15,7 +15,7 @@ class ExportForm(forms.Form):
     )
     progress = forms.NullBooleanField(
         label="Your progress in a package",
-        help_text="Progress is your reviews, due dates, flags and model. Leave it out of a deck that you give away.",
+        help_text="Your reviews, due dates, flags and model. Leave them out of a deck that you give away.",
         widget=forms.Select(
             choices=[
                 ("", "With everything, not with one deck"),

@@ -2,8 +2,7 @@
 
 import time
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
-from zoneinfo import ZoneInfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 
 # A day is the number of days since 1970-01-01. Integers load into NumPy five times faster than dates.
 Day = int
@@ -40,7 +39,7 @@ def to_date(day: Day) -> date:
 class StudyCalendar:
     """Converts between instants and study days. A study day begins at the rollover hour in local time."""
 
-    zone: ZoneInfo
+    zone: tzinfo
     rollover_hour: int
 
     def day_of(self, at_ms: int) -> Day:

@@ -1,21 +1,28 @@
 import csv
 import json
 from collections import Counter
+from datetime import timedelta, timezone
 from io import StringIO
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow
 import pyarrow.parquet
 import pytest
+import tzlocal
 from django.core.management import CommandError, call_command
 from pytest import approx
 from sklearn.metrics import log_loss
 
 from analytics.evaluation.sources import read_history
+from collection.formats.opening import open_anki_file
+from core.basics.days import StudyCalendar
+from core.vocabulary import Phase
 from scheduling.card_state.history_arrays import load_history
 from scheduling.memory.history import UNKNOWN
 from tests.support.files import ANKI, UTC_CALENDAR, shared
 from tests.support.histories import history_of, simulated_history, write_log
+from tests.support.packages import edited_package
 
 
 @pytest.fixture
@@ -149,16 +156,68 @@ def test_presets_are_read_from_parquet_from_anki_files_and_from_the_site(tmp_pat
     assert len(in_file) > 1
 
 
+def test_a_filtered_review_in_parquet_is_a_review(tmp_path):
+    history = simulated_history()
+    root = write_parquet(
+        tmp_path, 1, history, state=np.where(history.phase == Phase.REVIEW, 4, history.phase)
+    )
+    found, _ = read_history(root / "revlogs/user_id=1", UTC_CALENDAR)
+    assert Counter(found.phase) == Counter(history.phase)
+
+
+def test_three_buttons_are_detected_unless_an_option_says_otherwise(logs):
+    detected, three, four = (
+        result(shared("samples/revlog-table-dump.csv"), *flags)["models"]
+        for flags in ([], ["--three-button"], ["--no-three-button"])
+    )
+    assert detected == three != four
+
+
+def test_days_follow_the_options_then_the_file_then_the_machine(logs, tmp_path, monkeypatch):
+    def scores(path, zone=None, rollover=None):
+        return result(path, *["--timezone", zone] * bool(zone), *["--rollover", rollover] * bool(rollover))[
+            "models"
+        ]
+
+    monkeypatch.setattr(tzlocal, "get_localzone_name", lambda: "Asia/Dhaka")
+    log = shared("samples/revlog-iso-times.csv")
+    assert scores(log) == scores(log, "Asia/Dhaka", "4") != scores(log, "UTC")
+    config = "update col set conf = json_set(conf, '$.localOffset', -14 * 60, '$.rollover', 22)"
+    package = edited_package(tmp_path, config)
+    assert scores(package) == scores(package, "Etc/GMT-14", "22")
+    assert scores(package) not in (scores(package, "UTC"), scores(package, rollover="4"))
+
+
+def test_a_file_is_read_in_the_given_zone_if_its_offset_agrees(alice, export):
+    berlin = StudyCalendar(ZoneInfo("Europe/Berlin"), 4)
+    for path, hours in ((ANKI / "current.apkg", 1), (export(alice, "package"), 2)):
+        with open_anki_file(path, berlin) as near, open_anki_file(path, UTC_CALENDAR) as far:
+            assert (near.calendar, far.calendar.zone) == (berlin, timezone(timedelta(hours=hours)))
+
+
+def test_a_report_replaces_an_earlier_one_and_only_its_owner_can_read_the_files(logs, tmp_path):
+    for _ in range(2):
+        result(logs, "--report", tmp_path / "report.html", "--predictions", tmp_path / "out")
+    assert {(tmp_path / name).stat().st_mode & 0o777 for name in ("report.html", "out/ada.avg.csv")} == {
+        0o600
+    }
+
+
 def test_bad_input_names_its_cause(logs, tmp_path):
     (tmp_path / "cut.parquet").write_bytes(b"PAR1 and no more")
     (tmp_path / "words.csv").write_text("dog,perro\ncat,gato\n")
     (tmp_path / "empty").mkdir()
+    (tmp_path / "ada.avg.csv").write_text("Chapter 1")
+    history = simulated_history()
     cases = {
         "no file or folder": [tmp_path / "missing.csv"],
         "holds no review log": [tmp_path / "empty"],
         "words.csv: This is not a review log": [logs, tmp_path / "words.csv"],
         "Parquet file cannot be read": [tmp_path / "cut.parquet"],
         "no column “rating”": [write_parquet(tmp_path / "set", 1, simulated_history(), rating=None)],
+        "from 0 to 3": [write_parquet(tmp_path / "low", 1, history, rating=history.rating - 1)],
+        "is not an earlier report": [logs, "--report", tmp_path / "words.csv"],
+        "is not a file of predictions": [logs, "--predictions", tmp_path],
         "not a time zone": [logs, "--timezone", "Mars"],
         "from 0 to 23": [logs, "--rollover", 24],
         "Cannot write": [logs, "--report", tmp_path / "nowhere" / "r.html"],

@@ -1,23 +1,24 @@
 from argparse import ArgumentParser
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 
-from analytics.comparison.report import report_html
+from analytics.comparison.report import is_report, report_html
 from analytics.evaluation.catalogue import chosen_models
-from analytics.evaluation.loading import Options
 from analytics.evaluation.runner import Results, run_benchmark
 from analytics.evaluation.sources import find_learners
 from analytics.evaluation.summary import METRICS, summarise
 from analytics.evaluation.table import table_lines
 from analytics.management.input_files import (
     add_reading_options,
-    calendar_of,
     file_errors_explained,
+    reading_options,
     skip_and_warning_lines,
 )
 from core.basics.errors import UserError
+from core.basics.output_files import check_replaceable, private_file
 from core.management.base import CommandResult, SiteCommand
 
 
@@ -45,8 +46,8 @@ class Command(SiteCommand):
     def run(self, options: dict[str, Any]) -> CommandResult:
         report, predictions = options["report"], options["predictions"]
         weights = tuple(options["weights"])
-        protocol = Options(
-            calendar_of(options), not options["no_outlier_filter"], options["three_button"], weights
+        protocol = replace(
+            reading_options(options), outlier_filter=not options["no_outlier_filter"], weights=weights
         )
         if options["processes"] is not None and options["processes"] < 1:
             raise UserError("Give at least 1 process.")
@@ -55,6 +56,8 @@ class Command(SiteCommand):
             learners = find_learners(options["paths"])
             if report and (report.is_dir() or not report.parent.is_dir()):
                 raise UserError(f"Cannot write {report}: name a file in a folder that exists.")
+            if report:
+                check_replaceable(report, "an earlier report", is_report)
             if predictions:
                 predictions.mkdir(parents=True, exist_ok=True)
             results = run_benchmark(
@@ -71,7 +74,8 @@ class Command(SiteCommand):
                 raise UserError(f"No learner can be scored. {name}: {reason}")
             summary = summarise(list(results.scores.values()))
             if report:
-                report.write_text(report_html(summary, results, protocol), encoding="utf-8")
+                with private_file(report) as file:
+                    file.write(report_html(summary, results, protocol).encode())
         data = {"models": summary.as_json(), "outlier_filter": protocol.outlier_filter} | _by_learner(results)
         return CommandResult(data, table_lines(summary) + _closing_lines(results))
 

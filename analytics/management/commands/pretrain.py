@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from analytics.evaluation.catalogue import MODELS, require_installed
-from analytics.evaluation.loading import Options
 from analytics.evaluation.neural.progress import Progress
 from analytics.evaluation.neural.rwkv.sizes import SIZES
 from analytics.evaluation.neural.weight_selection import folder_of_weights
@@ -12,8 +12,8 @@ from analytics.evaluation.pretraining import PretrainingRequest, pretrain, scan_
 from analytics.evaluation.sources import find_learners
 from analytics.management.input_files import (
     add_reading_options,
-    calendar_of,
     file_errors_explained,
+    reading_options,
     skip_and_warning_lines,
 )
 from core.basics.errors import UserError
@@ -48,9 +48,7 @@ class Command(SiteCommand):
     def run(self, options: dict[str, Any]) -> CommandResult:
         require_installed(options["model"])
         request, folder = _request_from(options), options["out"]
-        load_options = Options(
-            calendar_of(options), outlier_filter=False, three_button=options["three_button"]
-        )
+        load_options = replace(reading_options(options), outlier_filter=False)
         path = folder / f"{request.network}.npz"
         progress = Progress(partial(self.stderr.write, style_func=str))
         with file_errors_explained():

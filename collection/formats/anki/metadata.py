@@ -5,6 +5,7 @@ import sqlite3
 from dataclasses import dataclass
 from typing import Any
 
+from collection.formats.anki import values
 from collection.formats.anki.note_types import (
     field_from_protobuf,
     note_type_from_protobuf,
@@ -19,6 +20,7 @@ Json = dict[str, Any]
 @dataclass(frozen=True)
 class Metadata:
     created_s: int
+    modified_s: int
     config: Json
     note_types: list[Json]
     decks: list[Json]
@@ -30,7 +32,8 @@ def read_metadata(db: sqlite3.Connection, tables: set[str]) -> Metadata:
 
     Between schemas 11 and 18, Anki moved the kinds from JSON columns into tables, at different versions.
     """
-    created_s, *columns = db.execute("select crt, conf, models, decks, dconf from col").fetchone()
+    query = "select crt, cast(mod as integer), conf, models, decks, dconf from col"
+    created_s, modified_ms, *columns = db.execute(query).fetchone()
     config, models, decks, presets = (json.loads(column or "{}") for column in columns)
     if "config" in tables:
         config |= {
@@ -38,6 +41,7 @@ def read_metadata(db: sqlite3.Connection, tables: set[str]) -> Metadata:
         }
     return Metadata(
         int(created_s),
+        values.clamped_int(modified_ms, values.LAST_MS) // 1000,
         config,
         _entries_with_ids(models) or (_note_types(db) if "notetypes" in tables else []),
         _entries_with_ids(decks) or (_decks(db) if "decks" in tables else []),

@@ -10,6 +10,7 @@ from typing import Any
 
 from collection.formats import limits
 from collection.formats.anki import values
+from collection.formats.anki.calendar import read_calendar
 from collection.formats.anki.cards import CardRow, read_card
 from collection.formats.anki.metadata import read_metadata
 from collection.formats.anki.note_types import read_note_type
@@ -65,7 +66,9 @@ class _Reader:
         minutes_west = metadata.config.get("creationOffset")
         zone = calendar.zone if minutes_west is None else timezone(timedelta(minutes=-minutes_west))
         self._day_zero = to_day(datetime.fromtimestamp(metadata.created_s, zone))
-        self._deck_names = {d["id"]: values.text(d["name"]) for d in metadata.decks if not d.get("dyn")}
+        self._deck_names = {
+            d["id"]: values.text(d.get("name")) or "Unnamed" for d in metadata.decks if not d.get("dyn")
+        }
         note_types = (read_note_type(model, self._deck_names) for model in metadata.note_types)
         self._note_types = [each for each in note_types if each.fields and each.templates]
         self._type_index = {each.source_id: index for index, each in enumerate(self._note_types)}
@@ -104,6 +107,7 @@ class _Reader:
             histories=self._histories(),
             row_count=sum(count.fetchone()[0] for count in counts),
             warnings=self._warnings,
+            calendar=read_calendar(self._metadata, self._calendar),
         )
 
     def _decks(self) -> Iterator[DeckRecord]:
@@ -113,7 +117,7 @@ class _Reader:
         for deck in self._metadata.decks:
             if deck.get("dyn"):
                 self._warnings.count(
-                    "Filtered decks left out, their cards being back home", values.text(deck["name"])
+                    "Filtered decks left out, their cards being back home", values.text(deck.get("name"))
                 )
             # Deck 1 is the Default deck. Every file has it, so it is imported only if it has cards.
             elif deck["id"] != 1 or 1 in used:

@@ -7,22 +7,21 @@ import sqlite3
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
+from collection.formats.anki.calendar import EXPORT_CREATED_S, EXPORT_DAY_ZERO
 from collection.formats.anki.cards import write_card
 from collection.formats.anki.note_types import write_note_type
 from collection.formats.anki.package import DATABASES
 from collection.formats.anki.presets import write_preset
 from collection.formats.anki.revlog import write_review
 from collection.formats.records import CardRecord, DeckRecord, NoteRecord, PresetRecord, Source
-from core.basics.days import DAY_S, Day, StudyCalendar
+from core.basics.days import StudyCalendar, to_datetime
 from core.text.plain import strip_markup
 
-# Due days are counted from 2000-01-01. The choice is arbitrary, because Anki adjusts day numbers when it
-# imports.
-_DAY_ZERO: Day = 10_957
 # A column whose name ends in ":t" holds text. All other columns hold integers.
 _TABLES = {
     "col": "id crt mod scm ver dty usn ls conf:t models:t decks:t dconf:t tags:t",
@@ -87,7 +86,7 @@ class _CollectionWriter:
             self._db.execute(f"create table {table} ({', '.join(map(_column, columns.split()))})")
         self._insert(
             "col",
-            [1, _DAY_ZERO * DAY_S + DAY_S // 2, self._now_ms, self._now_ms, 11, 0, 0, 0, *self._metadata()],
+            [1, EXPORT_CREATED_S, self._now_ms, self._now_ms, 11, 0, 0, 0, *self._metadata()],
         )
         for note in self._source.notes:
             self._write_note(note)
@@ -96,12 +95,14 @@ class _CollectionWriter:
 
     def _metadata(self) -> Iterator[str]:
         source = self._source
+        offset = to_datetime(self._now_ms).astimezone(self._calendar.zone).utcoffset() or timedelta()
         # Without `schedVer`, Anki would assume the v1 scheduler and read each Good in a learning step as
         # Easy.
         config = {
             "schedVer": 2,
             "sched2021": True,
             "creationOffset": 0,
+            "localOffset": -offset // timedelta(minutes=1),
             "rollover": self._calendar.rollover_hour,
         }
         models = [
@@ -144,7 +145,7 @@ class _CollectionWriter:
         content = [tags, "\x1f".join(note.fields), strip_markup(note.fields[sort_field]), int(checksum, 16)]
         self._insert("notes", [*identity, *content, 0, ""])
         for card in note.cards:
-            row = write_card(card, note_id, self._deck_ids[card.deck], _DAY_ZERO)
+            row = write_card(card, note_id, self._deck_ids[card.deck], EXPORT_DAY_ZERO)
             self._insert("cards", [*row[:5], -1, *row[5:]])
             self._write_history(card)
 

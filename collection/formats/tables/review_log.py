@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from collection.formats.anki.revlog import LEARNING, RELEARNING, RevlogRow, read_history
+from collection.formats.anki.revlog import FILTERED, LEARNING, RELEARNING, RevlogRow, read_history
 from collection.formats.records import BadFile, CardRecord, ReviewRecord, Source
 from collection.formats.tables.log_cells import LogRow
 from collection.formats.tables.table import HEADER_SEARCH_ROWS, Row, Table, column_key, describe
@@ -26,6 +26,8 @@ _REVLOG_COLUMNS = ("id", "cid", "usn", "ease", "ivl", "lastIvl", "factor", "time
 # The key is `LogLayout.is_revlog`.
 _REQUIRED_COLUMNS = {False: FSRS_COLUMNS[:3], True: ("id", "cid", "ease", "factor", "type")}
 _COLUMN_ALIASES = {"rating": "review_rating", "reviewdatetime": "review_time", "state": "review_state"}
+# Logs that were made from Anki's give this state to a review in a filtered deck.
+FILTERED_STATE = 4
 
 
 @dataclass(frozen=True)
@@ -114,21 +116,23 @@ def revlog_row(row: LogRow) -> RevlogRow:
 def _revlog_cards(rows: Iterable[LogRow], three_button: bool | None, warnings: Warnings) -> list[CardRecord]:
     by_card: dict[int, dict[int, RevlogRow]] = defaultdict(dict)
     for row in rows:
-        entry, card_rows = revlog_row(row), by_card[row.identifier("cid")]
+        entry, card_rows = revlog_row(row), by_card[row.number("cid")]
         if card_rows.setdefault(entry.id, entry) is not entry:
             warnings.count("Rows that repeat an earlier one, left out", f"line {row.line}")
-    buttons = step_buttons(entry for card_rows in by_card.values() for entry in card_rows.values())
+    entries = [entry for card_rows in by_card.values() for entry in card_rows.values()]
+    check_rating_scale("ease", {entry.ease for entry in entries if entry.type < FILTERED and entry.time})
+    buttons = step_buttons(entries)
     if three_button and buttons[4]:
         raise BadFile(f"Learning cannot have had three buttons: {buttons[4]:,} of its rows have button 4.")
-    if not three_button and looks_three_button(buttons):
+    if three_button is None and (three_button := looks_three_button(buttons)):
         warnings.add(
-            "Learning seems to have had three buttons, but it was read as four, so each Good there "
-            "counts as Hard. Have it read as three (--three-button), after undoing any import of it."
+            "Learning was read as having three buttons (Again, Good, Easy), because its rows have mostly "
+            "button 2 and never button 4. If it had four, choose that instead (--no-three-button)."
         )
     return [
         CardRecord(
             card_id,
-            read_history(sorted(card_rows.values()), three_button=bool(three_button), warnings=warnings),
+            read_history(sorted(card_rows.values()), three_button=three_button, warnings=warnings),
         )
         for card_id, card_rows in by_card.items()
     ]
@@ -139,22 +143,48 @@ def _fsrs_cards(rows: Iterable[LogRow], calendar: StudyCalendar, warnings: Warni
     for row in rows:
         if (card := cards.get(card_id := row.identifier("card_id"))) is None:
             note_id, deck_id = (
-                row.identifier(name) if row.text(name) else None for name in ("note_id", "deck_id")
+                row.identifier(name) if row.has(name) else None for name in ("note_id", "deck_id")
             )
             card = cards[card_id] = CardRecord(card_id, source_note_id=note_id, source_deck_id=deck_id)
-        rating = row.choice("review_rating", Rating)
+        rating = row.choice("review_rating", Rating, Rating.EASY)
         card.reviews.append(
             ReviewRecord(
                 row.timestamp_ms("review_time"),
                 ReviewKind.ANSWER if rating else ReviewKind.SET_DUE,  # A rating of 0 marks a manual change.
                 rating or None,
                 min(max(row.optional_number("review_duration"), 0), 2**31 - 1),
-                Phase(row.choice("review_state", Phase)) if row.text("review_state") else None,
+                _phase(row),
             )
         )
+    _check_ratings([review for card in cards.values() for review in card.reviews], warnings)
     for card in cards.values():
         card.reviews = _with_phases(_with_unique_timestamps(card.reviews, warnings), calendar)
     return list(cards.values())
+
+
+def _phase(row: LogRow) -> Phase | None:
+    if not row.has("review_state"):
+        return None
+    state = row.choice("review_state", Phase, FILTERED_STATE)
+    return Phase.REVIEW if state == FILTERED_STATE else Phase(state)
+
+
+def _check_ratings(reviews: list[ReviewRecord], warnings: Warnings) -> None:
+    # A manual change takes no time. In a log without durations, any row may be an answer.
+    possible_answers = [review for review in reviews if review.duration_ms] or reviews
+    if not any(review.rating == Rating.EASY for review in reviews):
+        check_rating_scale("review_rating", {review.rating or 0 for review in possible_answers})
+    if manual := sum(review.rating is None for review in reviews):
+        warnings.count("Rows rated 0, read as manual changes and not as answers", times=manual)
+
+
+def check_rating_scale(column: str, ratings: set[int]) -> None:
+    """Refuse answers that seem to be rated from 0 to 3, whose lapses would be read as manual changes."""
+    if 0 in ratings and Rating.EASY not in ratings:
+        raise BadFile(
+            f"The ratings in {column} seem to go from 0 to 3, but they must go from 1 (Again) to 4 (Easy). "
+            "If 0 means Again, add 1 to each. If 0 marks a manual change, remove those rows."
+        )
 
 
 def _with_unique_timestamps(reviews: list[ReviewRecord], warnings: Warnings) -> list[ReviewRecord]:

@@ -24,7 +24,7 @@ class Command(SiteCommand):
         parser.add_argument(
             "--progress",
             action=BooleanOptionalAction,
-            help="Whether a package holds your reviews and due dates. By default it does, except with --deck.",
+            help="Whether a package holds reviews and due dates. By default it does, except with --deck.",
         )
 
     def run(self, options: dict[str, Any]) -> CommandResult:

@@ -1,14 +1,18 @@
+import re
 import sqlite3
 import zipfile
 from contextlib import closing
+from io import StringIO
 
 import pytest
+from django.core.management import call_command
 
 from core.vocabulary import Phase
 from tests.support.files import ANKI, shared
 from tests.support.packages import everything
 
 HEADER = "card_id,review_time,review_rating,review_duration\n"
+DUMP_HEADER = "id,cid,usn,ease,ivl,lastIvl,factor,time,type\n"
 CLEAN = HEADER + "7,1711744352250,1,25060\n7,1711744452250,3,900\n7,1711917152250,3,1200\n"
 ROWS = [
     (1711744352250, 1, 25060, Phase.NEW),
@@ -44,6 +48,8 @@ def revlog_dump(folder, header=True):
         + "7,2024-03-29T20:32:32.250Z,1,25060\n7,2024-03-30 02:04:12.25+0530,3,900\n"
         + "7,2024-03-31 22:32:32.250,3,1200\n",
         CLEAN + "7,1711744452250,3,900\n",
+        HEADER.replace(",", ";")
+        + "7;1711744352,25;1,0;25060\n7;1711744452.250;3;900\n7,0;1711917152250;3;1200\n",
     ],
 )
 def test_a_log_as_people_save_it_gives_the_same_history_and_no_cards(alice, log, text):
@@ -66,6 +72,11 @@ def test_a_log_as_people_save_it_gives_the_same_history_and_no_cards(alice, log,
         (CLEAN + ",1711917152251,3,1\n", "card_id is empty"),
         ("card_id,review_time\n1,1711917152251\n", "no column “review_rating”"),
         (HEADER, "no reviews"),
+        (CLEAN + "#N/A,1711917152251,3,1\n", "Line 5: card_id is “#N/A”"),
+        (DUMP_HEADER + "1611478568029,about 1,0,3,1,1,0,5000,0\n", "Line 2: cid is “about 1”"),
+        (CLEAN + "7,1711917152251,0,4000\n", "review_rating seem to go from 0 to 3"),
+        ("card_id,review_time,rating\n7,1711744352250,0\n7,1711917152250,2\n", "from 0 to 3"),
+        (DUMP_HEADER + "1611478568029,1,0,0,1,1,0,5000,1\n", "ease seem to go from 0 to 3"),
     ],
 )
 def test_a_bad_cell_stops_the_import_with_its_line(alice, log, text, cause):
@@ -91,15 +102,63 @@ def test_four_buttons_cannot_be_read_as_three(alice, log, tmp_path):
     assert "cannot have had three" in alice.try_import(log(revlog_dump(tmp_path)), three_button=True).error
 
 
-def test_a_three_button_dump_is_warned_of_or_converted(alice, bob):
-    path = shared("samples/revlog-table-dump.csv")
+@pytest.fixture(params=["page", "command", "api"])
+def import_dump(request, alice, client):
+    def by_page(path, three_button):
+        client.force_login(alice.user)
+        with path.open("rb") as file:
+            upload = {"file": file, "timezone": "Europe/Berlin", "rollover_hour": 4}
+            preview = client.post("/import/", upload, follow=True)
+        checked = re.search(r'name="three_button" value="(\w*)" checked', preview.text)[1]
+        chosen = checked if three_button is None else str(three_button).lower()
+        client.post(preview.request["PATH_INFO"], {"start": "1", "three_button": chosen})
 
-    assert "three buttons" in alice.import_file(path)["warnings"][0]
-    assert bob.import_file(path, three_button=True)["warnings"] == []
+    def by_command(path, three_button):
+        flags = {None: [], True: ["--three-button"], False: ["--no-three-button"]}[three_button]
+        call_command("importfile", "alice", path, *flags, stdout=StringIO(), stderr=StringIO())
 
-    hard_in_steps = {"rating": 2, "phase_before__in": [Phase.NEW, Phase.LEARNING, Phase.RELEARNING]}
-    assert alice.reviews.filter(**hard_in_steps).count() > 500
-    assert (bob.reviews.count(), bob.reviews.filter(**hard_in_steps).count()) == (3000, 0)
+    def by_api(path, three_button):
+        with path.open("rb") as file:
+            chosen = {} if three_button is None else {"three_button": three_button}
+            alice.client.post("/api/v1/imports/", {"file": file, **chosen}, format="multipart")
+
+    return {"page": by_page, "command": by_command, "api": by_api}[request.param]
+
+
+@pytest.mark.parametrize(("three_button", "rating"), [(None, 3), (True, 3), (False, 2)])
+def test_three_buttons_are_detected_unless_the_learner_chooses(alice, log, import_dump, three_button, rating):
+    rows = [f"{1611478568029 + n},{n},0,2,-600,-60,0,5000,0\n" for n in range(12)]
+
+    import_dump(log(DUMP_HEADER + "".join(rows)), three_button)
+    alice.finish_jobs()
+
+    assert list(alice.reviews.values_list("rating", flat=True)) == [rating] * 12
+
+
+def test_a_real_three_button_dump_is_converted_and_the_report_says_so(alice):
+    report = alice.import_file(shared("samples/revlog-table-dump.csv"))
+
+    assert "read as having three buttons" in report["warnings"][0]
+    assert [alice.reviews.filter(rating=rating).count() for rating in (2, 4)] == [222, 536]
+
+
+@pytest.mark.parametrize("written", ["-600", "−600", "(600)", "600-", '"-600,00"'])
+def test_a_negative_interval_is_read_as_spreadsheets_write_it(alice, log, written):
+    alice.import_file(log(f"{DUMP_HEADER}1611478568029,1,0,3,{written},-60,0,5000,0\n"))
+    assert alice.reviews.get().interval_after_s == 600
+
+
+def test_a_zero_that_took_no_time_is_a_manual_change(alice, log):
+    report = alice.import_file(log(CLEAN + "7,1711917152999,0,0\n"))
+    assert (alice.reviews.answers().count(), alice.reviews.count()) == (3, 4)
+    assert report["warnings"] == ["Rows rated 0, read as manual changes and not as answers: 1."]
+
+
+def test_missing_optional_values_and_the_state_of_a_filtered_review(alice, log):
+    header = "card_id,review_time,review_rating,review_state,note_id\n"
+    alice.import_file(log(header + "7,1711744352250,3,NA,NA\n7,1711744452250,3,4,NA\n"))
+    rows = alice.reviews.order_by("at_ms").values_list("phase_before", "card__source_note_id")
+    assert list(rows) == [(Phase.NEW, None), (Phase.REVIEW, None)]
 
 
 def test_a_log_alone_gives_a_model_and_a_dashboard(alice):
