@@ -25,8 +25,10 @@ from core.basics.batches import batches
 from core.collection_rules.decks import with_subdecks
 from core.media.store import blob_path
 from core.models import Card, Deck, MediaFile, Note, NoteType, Preset, Review, User
+from core.rendering.file_names import FileNames
 from core.rendering.latex import latex_files
 from core.rendering.references import media_names
+from core.text.plain import fold
 from core.vocabulary import Burial
 from scheduling.card_state.memory_columns import memory_state_of, parameters_in_force, start_of
 from scheduling.card_state.replaying import schedulers_by_preset
@@ -51,6 +53,7 @@ class CollectionReader:
         )
         self._schedulers = schedulers_by_preset(user)
         self._files = {file.name: file for file in MediaFile.objects.owned_by(user).order_by("name")}
+        self._file_names = FileNames(self._files)
 
     def source(self, *, with_history: bool) -> Source:
         decks = self._decks_with_parents()
@@ -71,8 +74,10 @@ class CollectionReader:
         source.notes = self._notes(source, with_history)
         # Scripts in templates can refer to media files in any way, so a deck export includes every file whose
         # name appears anywhere in a template or its CSS.
-        template_text = "".join(f"{each.css}{each.templates}" for each in self._note_types)
-        self._add_media(source, [name for name in self._files if not self._deck or name in template_text])
+        template_text = fold("".join(f"{each.css}{each.templates}" for each in self._note_types))
+        self._add_media(
+            source, [name for name in self._files if not self._deck or fold(name) in template_text]
+        )
         return source
 
     def source_without_progress(self) -> Source:
@@ -106,9 +111,9 @@ class CollectionReader:
 
     def _add_media(self, source: Source, names: list[str]) -> None:
         for name in names:
-            if file := self._files.pop(name, None):
+            if file := self._files.pop(self._file_names.find(name) or "", None):
                 source.media.append(
-                    MediaRecord(name, file.size, partial(default_storage.open, blob_path(file.digest)))
+                    MediaRecord(file.name, file.size, partial(default_storage.open, blob_path(file.digest)))
                 )
 
     def _notes(self, source: Source, with_history: bool) -> Iterator[NoteRecord]:

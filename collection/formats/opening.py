@@ -3,10 +3,11 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from collection.formats import limits
+from collection.formats.anki.media_references import with_exact_media_names
 from collection.formats.anki.package import DATABASES, SQLITE_MAGIC, Package
 from collection.formats.anki.reader import open_collection
 from collection.formats.archives import ZIP_MAGIC, open_zip
@@ -16,6 +17,8 @@ from collection.formats.tables.table import Table
 from collection.formats.tables.text import read_text_table
 from collection.formats.tables.xlsx import WORKBOOK, read_xlsx_table
 from core.basics.days import StudyCalendar
+
+_READABLE_ENDINGS = (".apkg", ".colpkg", ".csv", ".tsv", ".xlsx")
 
 
 def is_anki_file(path: Path) -> bool:
@@ -40,6 +43,7 @@ def open_anki_file(path: Path, calendar: StudyCalendar) -> Iterator[Source]:
             package.extract_database(database)
             with open_collection(database, calendar) as source:
                 source.media = package.media(source.warnings)
+                source.notes = with_exact_media_names(source.notes, source.media, source.warnings)
                 yield source
 
 
@@ -48,8 +52,21 @@ def read_table(path: Path, options: ImportOptions) -> Table:
         return read_text_table(path, options.separator, options.row_separator)
     with open_zip(path) as archive:
         if WORKBOOK not in archive.NameToInfo:
-            raise BadFile(UNSUPPORTED_MESSAGE)
+            raise BadFile(_why_unsupported(archive.namelist()))
         return read_xlsx_table(path, archive, options.sheet)
+
+
+def _why_unsupported(members: list[str]) -> str:
+    for member in map(PurePosixPath, members):
+        if member.name in DATABASES.values():
+            return (
+                f"This package was unpacked and zipped again, so its files are in the folder “{member.parent}”. "
+                "Import the original package, or zip the files without their folder."
+            )
+    for member in map(PurePosixPath, members):
+        if member.suffix.lower() in _READABLE_ENDINGS and not member.name.startswith("."):
+            return f"This is a ZIP archive that holds “{member.name}”. Unpack it, and import that file."
+    return UNSUPPORTED_MESSAGE
 
 
 def _starts_with(path: Path, magic: bytes) -> bool:

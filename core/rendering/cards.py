@@ -100,7 +100,9 @@ def _render(layout: Layout, template: Template, values: Sequence[str], details: 
     front = side(template.question, "", question=True)
     if layout.kind != NoteKind.NORMAL:
         if details.ord not in card_ordinals(layout, values):
-            raise TemplateError(f"Its note has no cloze deletion number {number}.")
+            raise TemplateError(
+                cloze.number_problem(values) or f"Its note has no cloze deletion number {number}."
+            )
     elif not _shows_a_field(parse(template.question), non_empty):
         raise TemplateError("The fields on its front are empty.")
     back = side(template.answer, add_players(front, autoplay=False), question=False)

@@ -4,7 +4,7 @@ Deletions can be nested, and `{{c1,2::text}}` belongs to several cards.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from core.rendering import occlusion
@@ -14,6 +14,8 @@ MAX_NESTING = 10
 MAX_NUMBER = 500
 
 _OPEN = r"\{\{c(?P<numbers>\d{1,5}(?:,\d{0,5})*)::"
+# Image occlusion gives the number 0 to labels that appear on every card.
+_ANY_NUMBERS = re.compile(r"\{\{c(?!0::image-occlusion:)(\d[\d,]*+)::", re.ASCII)
 _PLAIN_TOKEN = re.compile(_OPEN + r"|\}\}", re.ASCII)
 _MATHS_TOKEN = re.compile(
     _OPEN + r"|(?P<begin>\\[(\[]|\[(?:\$\$?|latex)\])|(?P<end>\\[)\]]|\[/(?:\$\$?|latex)\])|\\[\\{]|[{}]",
@@ -40,6 +42,15 @@ def numbers_in(text: str) -> set[int]:
     """Return the cloze numbers in the text that generate a card, which are those from 1 to `MAX_NUMBER`."""
     found = {number for deletion in _deletions(_parse(text)) for number in deletion.numbers}
     return {number for number in found if 1 <= number <= MAX_NUMBER}
+
+
+def number_problem(texts: Iterable[str]) -> str | None:
+    """Return a message about the first deletion whose number generates no card, or None if there is none."""
+    lists = (numbers for text in texts for numbers in _ANY_NUMBERS.findall(text))
+    for number in (number for numbers in lists for number in numbers.split(",") if number):
+        if len(number) > 5 or not 1 <= int(number) <= MAX_NUMBER:
+            return f"Cloze numbers go from 1 to {MAX_NUMBER}, so c{number[:12]} makes no card."
+    return None
 
 
 def render(text: str, number: int, *, question: bool) -> str:

@@ -3,6 +3,7 @@
 import re
 from urllib.parse import quote
 
+from core.rendering.file_names import without_current_folder
 from core.rendering.markup import escape_attribute
 from core.text.characters import unescaped
 from core.text.plain import plain_line
@@ -23,7 +24,7 @@ def add_players(markup: str, *, autoplay: bool) -> str:
     def player(found: re.Match[str]) -> str:
         if found[1] is None:
             return _button(_speech_data(found[2], found[3]) + flag)
-        name = unescaped(found[1])
+        name = without_current_folder(unescaped(found[1]))
         if name.lower().endswith(_VIDEO_ENDINGS):
             return f'<video data-sound="{quote(name, safe="")}"{flag} controls playsinline></video>'
         return _button(f'data-sound="{quote(name, safe="")}"{flag}')

@@ -5,11 +5,12 @@ import re
 from collections.abc import Callable, Mapping
 from urllib.parse import quote
 
+from core.rendering.file_names import without_current_folder
 from core.rendering.players import SOUND
 from core.text.characters import normalized, unescaped
 
 _TAG = re.compile(
-    r"""<(?:img|audio|video|source|object|embed|track)\b(?:"[^"<]*"|'[^'<]*'|[^<>"'])*?\s(?:src|data)\s*=\s*"""
+    r"""<(?:img|audio|video|source|object|embed|track|iframe)\b(?:"[^"<]*"|'[^'<]*'|[^<>"'])*?\s(?:src|data)\s*=\s*"""
     r"""(?:"([^"]+)"|'([^']+)'|([^\s"'>]+))""",
     re.I,
 )
@@ -19,7 +20,7 @@ _ASSET = re.compile(
     re.I,
 )
 _SCRIPT = re.compile(r"(<script\b.*?(?:</script>|\Z))", re.S | re.I)
-_NOT_A_FILE = re.compile(r"(?:https?|ftp|data|blob):|//|.*\{\{", re.I)
+_NOT_A_FILE = re.compile(r"(?:https?|ftp|data|blob|about|javascript):|//|.*\{\{", re.I)
 
 
 def media_names(markup: str) -> set[str]:
@@ -30,6 +31,16 @@ def media_names(markup: str) -> set[str]:
 def loads_from_the_web(markup: str) -> bool:
     names = (_name(found) for pattern in (_TAG, _ASSET) for found in pattern.finditer(markup))
     return any(name.lower().startswith(("http:", "https:", "//")) for name in names)
+
+
+def embeds_unshowable_file(markup: str) -> bool:
+    """Return whether a tag embeds a media file that the card frame does not show, such as a PDF."""
+    embedded = (found for found in _TAG.finditer(markup) if not _NOT_A_FILE.match(_name(found)))
+    return any(
+        found[0].lower().startswith(("<object", "<embed"))
+        or (found[0].lower().startswith("<iframe") and not _name(found).lower().endswith((".html", ".htm")))
+        for found in embedded
+    )
 
 
 def rename_media(markup: str, new_names: Mapping[str, str]) -> str:
@@ -48,7 +59,7 @@ def encode_media_urls(markup: str) -> str:
     """
 
     def encoded(name: str) -> str | None:
-        return None if _NOT_A_FILE.match(name) else quote(name, safe="")
+        return None if _NOT_A_FILE.match(name) else quote(without_current_folder(name), safe="")
 
     pieces = _SCRIPT.split(markup)
     pieces[::2] = [_rewrite(_TAG, piece, encoded) for piece in pieces[::2]]

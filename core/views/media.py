@@ -2,11 +2,12 @@
 
 import mimetypes
 import re
-from urllib.parse import unquote
 
 from csp.decorators import csp_exempt
 from django.contrib.auth.decorators import login_not_required
 from django.core.files.storage import default_storage
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Length
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.template.loader import render_to_string
@@ -19,6 +20,7 @@ from core.media.frame_policy import frame_policy
 from core.media.signing import media_path, token_owner_id
 from core.media.store import blob_path
 from core.models import MediaFile
+from core.rendering.file_names import FileNames, spellings
 from core.text.characters import normalized
 from core.web.requests import user_of
 
@@ -41,9 +43,7 @@ def card_frame_page(request: HttpRequest) -> HttpResponse:
 def media_file(request: HttpRequest, token: str, name: str) -> HttpResponseBase:
     owner_id = token_owner_id(token, now_ms())
     files = MediaFile.objects.filter(owner_id=owner_id or 0, owner__is_active=True)
-    name = normalized(name.replace("\0", ""))
-    # Some editors write "a%20b.png" in a field to refer to the file "a b.png".
-    file = files.filter(name=name).first() or files.filter(name=unquote(name).replace("\0", "")).first()
+    file = _file_meant(files, normalized(name.replace("\0", "")))
     response = _content(file, request.headers.get("Range", "")) if file else HttpResponse(status=404)
     # Browsers load fonts only with CORS, and the sandboxed frame has no origin that could be named.
     response["Access-Control-Allow-Origin"] = "*"
@@ -55,6 +55,18 @@ def media_file(request: HttpRequest, token: str, name: str) -> HttpResponseBase:
     # If an HTML or SVG file is opened directly, it must not run scripts with this site's origin.
     response["Content-Security-Policy"] = "sandbox; default-src 'none'; style-src 'unsafe-inline'"
     return response
+
+
+def _file_meant(files: QuerySet[MediaFile], reference: str) -> MediaFile | None:
+    if exact := files.filter(name=reference).first():
+        return exact
+    # SQLite ignores case only in ASCII, so other letters are compared in Python.
+    similar = Q()
+    for name in spellings(reference):
+        similar |= Q(name__iexact=name) if name.isascii() else Q(length=len(name))
+    ids = dict(files.alias(length=Length("name")).filter(similar).values_list("name", "pk"))
+    found = FileNames(ids).find(reference)
+    return files.filter(pk=ids[found]).first() if found else None
 
 
 def _content(file: MediaFile, byte_range: str) -> HttpResponseBase:

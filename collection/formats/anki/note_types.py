@@ -60,13 +60,16 @@ def read_note_type(model: dict[str, Any], deck_names: Mapping[int, str]) -> Note
     kind = NoteKind.CLOZE if model.get("type") else NoteKind.NORMAL
     if kind == NoteKind.CLOZE and model.get("originalStockKind") == _OCCLUSION_STOCK_KIND:
         kind = NoteKind.OCCLUSION
-    fields = [_read_field(field) for field in model["flds"]]
+    fields = [_read_field(field, number) for number, field in enumerate(model.get("flds") or [], 1)]
     return NoteTypeRecord(
         source_id=values.clamped_id(model["id"]),
-        name=values.text(model["name"]),
+        name=values.text(model.get("name")) or "Unnamed",
         kind=kind,
         fields=fields,
-        templates=[_read_template(template, deck_names) for template in model["tmpls"]],
+        templates=[
+            _read_template(template, number, deck_names)
+            for number, template in enumerate(model.get("tmpls") or [], 1)
+        ],
         css=values.text(model.get("css")),
         sort_field=values.clamped_int(model.get("sortf"), min(max(0, len(fields) - 1), 32_767)),
         latex={
@@ -78,20 +81,21 @@ def read_note_type(model: dict[str, Any], deck_names: Mapping[int, str]) -> Note
     )
 
 
-def _read_field(field: dict[str, Any]) -> dict[str, Any]:
+def _read_field(field: dict[str, Any], number: int) -> dict[str, Any]:
     options = {
         our_key: values.text(field[key]) if kind is str else kind(field[key])
         for our_key, key, _, kind in _FIELD_OPTIONS
         if field.get(key)
     }
-    return {"name": values.text(field["name"]), **options}
+    return {"name": values.text(field.get("name")) or f"Field {number}", **options}
 
 
-def _read_template(template: dict[str, Any], deck_names: Mapping[int, str]) -> dict[str, Any]:
+def _read_template(template: dict[str, Any], number: int, deck_names: Mapping[int, str]) -> dict[str, Any]:
     texts = {our_key: values.text(template.get(key)) for our_key, key, _ in _TEMPLATE_TEXTS}
     texts["deck"] = deck_names.get(int(template.get("did") or 0), "")
     given = {key: text for key, text in texts.items() if text}
-    return {"name": values.text(template["name"]), "question": "", "answer": "", **given}
+    name = values.text(template.get("name")) or f"Card {number}"
+    return {"name": name, "question": "", "answer": "", **given}
 
 
 def write_note_type(record: NoteTypeRecord, type_id: int, deck_ids: Mapping[str, int]) -> dict[str, Any]:
