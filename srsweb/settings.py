@@ -237,6 +237,11 @@ CELERY_BEAT_SCHEDULE = {
 JOB_KINDS: dict[str, dict[str, Any]] = {
     # An import that stops discards its upload.
     "import": {"run": "collection.importing.jobs.import_file", "lane": "collection", "can_retry": False},
+    "preview_import": {
+        "run": "collection.importing.preview.preview_import",
+        "lane": "preview",
+        "can_retry": False,
+    },
     "undo_import": {"run": "collection.importing.jobs.undo_import", "lane": "collection"},
     "export": {"run": "collection.exporting.exports.export_job", "lane": "collection"},
     "optimize": {"run": "scheduling.fitting.job.optimize", "lane": "collection", "queue": "heavy"},

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from analytics.evaluation import parquet
-from collection.formats.opening import is_anki_file, open_anki_file, read_table
+from collection.formats.opening import is_anki_file, open_anki_file, read_tables
 from collection.formats.options import ImportOptions
 from collection.formats.records import BadFile, CardRecord, Source
 from collection.formats.tables.review_log import find_log_layout, read_log
@@ -81,7 +81,7 @@ def read_history(path: Path, calendar: StudyCalendar, *, three_button: bool) -> 
             presets = {deck.name: deck.preset_id for deck in source.decks}
             # The warnings for an Anki file concern options and media, which the benchmark does not use.
             return _history_of(_cards_of(source), calendar, presets), []
-    if not (layout := find_log_layout(table := read_table(path, ImportOptions()))):
+    if not (layout := find_log_layout(table := read_tables(path, ImportOptions())[0])):
         raise BadFile(
             "This is not a review log, which has the columns card_id, review_time and review_rating."
         )

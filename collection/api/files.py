@@ -12,8 +12,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from collection.exporting.exports import FORMATS, download, start_export
-from collection.formats.options import IfMatch
-from collection.importing.uploads import create_import_job, receive_file, start_undo
+from collection.formats.options import IfConflict, IfMatch, MatchScope
+from collection.importing.uploads import create_import_job, receive_file, start_preview, start_undo
 from core.api.jobs import JobSerializer
 from core.api.parsing import validated
 from core.jobs.queueing import send
@@ -37,6 +37,8 @@ class NewImportSerializer(serializers.Serializer[Any]):
     row_separator = serializers.CharField(required=False, trim_whitespace=False)
     sheet = serializers.CharField(required=False)
     if_match = serializers.ChoiceField([each.value for each in IfMatch], required=False)
+    match_scope = serializers.ChoiceField([each.value for each in MatchScope], required=False)
+    if_conflict = serializers.ChoiceField([each.value for each in IfConflict], required=False)
     header = serializers.BooleanField(required=False, allow_null=True)
     html = serializers.BooleanField(required=False, allow_null=True)
     three_button = serializers.BooleanField(required=False, allow_null=True)
@@ -66,6 +68,14 @@ class ImportViewSet(viewsets.ReadOnlyModelViewSet[Import]):
         entry = receive_file(user_of(request), options.pop("file"))
         send(create_import_job(entry, then_optimize=True, **options))
         return Response(ImportSerializer(entry).data, status.HTTP_201_CREATED)
+
+    @extend_schema(request=NewImportSerializer, responses={201: JobSerializer})
+    @action(detail=False, methods=["post"])
+    def preview(self, request: Request) -> Response:
+        """Start a job whose result says what importing the file would do. Nothing is imported."""
+        options = validated(NewImportSerializer, request.data)
+        job = start_preview(receive_file(user_of(request), options.pop("file")), **options)
+        return Response(JobSerializer(job).data, status.HTTP_201_CREATED)
 
     @extend_schema(request=None, responses=JobSerializer)
     @action(detail=True, methods=["post"])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.basics.errors import InvalidInput
+from core.collection_rules.merging_types import ORIGINAL_NAME
 from core.models import NoteType
 from core.rendering.cards import template_problem
 from core.text.plain import fold
@@ -93,6 +94,9 @@ def _merge_entries(
         ({} if ord is None else old[ord]) | {key: value for key, value in part.items() if key != "ord"}
         for ord, part in zip(origins, given, strict=True)
     ]
+    for ord, part in zip(origins, parts, strict=True):
+        if ord is not None and part["name"] != old[ord]["name"]:
+            part.setdefault(ORIGINAL_NAME, old[ord]["name"])
     return parts, origins
 
 

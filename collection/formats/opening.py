@@ -14,8 +14,10 @@ from collection.formats.options import ImportOptions
 from collection.formats.records import UNSUPPORTED_MESSAGE, BadFile, Source
 from collection.formats.tables.table import Table
 from collection.formats.tables.text import read_text_table
-from collection.formats.tables.xlsx import WORKBOOK, read_xlsx_table
+from collection.formats.tables.xlsx import WORKBOOK, read_xlsx_tables
 from core.basics.days import StudyCalendar
+
+_SMALL_TEXT_BYTES, _SMALL_WORKBOOK_BYTES = 50_000, 300_000
 
 
 def is_anki_file(path: Path) -> bool:
@@ -43,13 +45,24 @@ def open_anki_file(path: Path, calendar: StudyCalendar) -> Iterator[Source]:
                 yield source
 
 
-def read_table(path: Path, options: ImportOptions) -> Table:
+def read_tables(path: Path, options: ImportOptions) -> list[Table]:
+    """Return the one table of a text file, or the sheets of a workbook."""
     if not _starts_with(path, ZIP_MAGIC):
-        return read_text_table(path, options.separator, options.row_separator)
+        return [read_text_table(path, options.separator, options.row_separator)]
     with open_zip(path) as archive:
         if WORKBOOK not in archive.NameToInfo:
             raise BadFile(UNSUPPORTED_MESSAGE)
-        return read_xlsx_table(path, archive, options.sheet)
+        return read_xlsx_tables(path, archive, options.sheet)
+
+
+def is_small_table(path: Path) -> bool:
+    """Return whether the file is a table that can be read in a fraction of a second."""
+    if is_anki_file(path):
+        return False
+    if not _starts_with(path, ZIP_MAGIC):
+        return path.stat().st_size <= _SMALL_TEXT_BYTES
+    with open_zip(path) as archive:
+        return sum(entry.file_size for entry in archive.filelist) <= _SMALL_WORKBOOK_BYTES
 
 
 def _starts_with(path: Path, magic: bytes) -> bool:

@@ -10,6 +10,20 @@ class IfMatch(StrEnum):
     BOTH = "both"
 
 
+class MatchScope(StrEnum):
+    """Where a row of a table looks for a note with the same first field."""
+
+    DECK = "deck"  # This includes the deck's subdecks.
+    COLLECTION = "collection"
+
+
+class IfConflict(StrEnum):
+    """The choices for a field that both the learner and the file have changed."""
+
+    KEEP = "keep"
+    REPLACE = "replace"
+
+
 @dataclass(frozen=True)
 class ImportOptions:
     """The user's choices for an import. Options that are left empty are read from the file or guessed."""
@@ -23,4 +37,6 @@ class ImportOptions:
     html: bool | None = None
     columns: list[str] | None = None  # This gives each column a role. `tables.notes` defines the roles.
     if_match: str = ""
+    match_scope: str = MatchScope.DECK
+    if_conflict: str = IfConflict.KEEP
     three_button: bool | None = None

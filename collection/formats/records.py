@@ -105,7 +105,6 @@ class NoteRecord:
     created_ms: int
     modified_ms: int
     deck: str = ""  # If `cards` is empty, the importer creates the note's cards in this deck.
-    keep_existing: bool = False
 
 
 @dataclass(frozen=True)
@@ -113,6 +112,13 @@ class MediaRecord:
     name: str
     size: int
     open: Callable[[], AbstractContextManager[IO[bytes]]]
+
+
+class TableRules(NamedTuple):
+    """How the rows of a table are merged into the notes that they match."""
+
+    fields_with_column: list[set[int]]  # For each note type, only these fields are taken from a row.
+    keeps_existing_notes: bool
 
 
 @dataclass
@@ -129,5 +135,6 @@ class Source:
     media: list[MediaRecord] = field(default_factory=list)
     notes: Iterable[NoteRecord] = ()
     histories: Iterable[CardRecord] = ()  # These cards have a review history but no note.
+    table: TableRules | None = None  # This is set if the notes come from a table.
     row_count: int = 0  # The progress bar uses this total of notes, cards and reviews.
     warnings: Warnings = field(default_factory=Warnings)

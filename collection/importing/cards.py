@@ -12,7 +12,9 @@ from django.db.models import QuerySet
 from collection.formats.records import CardRecord, ReviewRecord
 from collection.importing.context import ImportContext, columns_of
 from collection.importing.decks import Decks
+from collection.importing.log_ids import TIME_BASED_IDS
 from collection.importing.starts import starting_state
+from core.collection_rules.merging import merge_value
 from core.collection_rules.notes import next_source_id
 from core.models import Card, Note, Review
 from core.undo.recording import Overwrites
@@ -26,11 +28,10 @@ _PROGRESS_FIELDS = (
     *Card.SCHEDULE_FIELDS,
     "new_position",
     "source_ease",
-    "suspended",
     "burial",
     "buried_until_day",
-    "flag",
 )
+_UNMARKED = {"suspended": False, "flag": 0}
 _COPIED_FROM_RECORD = (
     *("ord", "new_position", "suspended", "burial", "flag"),
     *("source_ease", "source_id", "source_note_id", "source_deck_id"),
@@ -38,7 +39,6 @@ _COPIED_FROM_RECORD = (
 _ROW_COLUMNS = ("study_day", *ReviewRecord._fields)
 _event_in = itemgetter(*map(_ROW_COLUMNS.index, ("at_ms", "study_day", "kind", "rating", "phase_before")))
 _REVIEW_DETAIL_FIELDS = ("interval_before_s", "interval_after_s", "source_ease", "ahead")
-_PLAUSIBLE_CREATION_MS = range(10**12, 4 * 10**12)
 
 
 @dataclass(slots=True)
@@ -59,6 +59,10 @@ class CardWriter:
         self._models: dict[int, Scheduler] = {}
         self._blank = Card(**context.common_columns)
 
+    def forget_decks(self) -> None:
+        """Look decks up again, because the learner may have deleted some."""
+        self._decks.forget()
+
     def draft(self, record: CardRecord, *, with_note: bool) -> CardDraft:
         context, day_of = self._context, self._calendar.day_of
         rows = [(day_of(review.at_ms), *review) for review in record.reviews]
@@ -66,8 +70,9 @@ class CardWriter:
         card = copy(self._blank)  # Copying is several times as fast as Django's model constructor.
         vars(card).update(
             columns_of(record, _COPIED_FROM_RECORD),
-            created_ms=source_id if source_id and source_id in _PLAUSIBLE_CREATION_MS else context.now_ms,
+            created_ms=source_id if source_id and source_id in TIME_BASED_IDS else context.now_ms,
             buried_until_day=day_of(min(record.modified_ms, context.now_ms)) + 1 if record.burial else 0,
+            last_imported=_marks_of(record),
         )
         if with_note:
             card.deck, card.schedule = self._decks.named(record.deck), record.schedule
@@ -96,9 +101,9 @@ class CardWriter:
         for note, draft in drafts:
             draft.card.note = note
             same_id = by_source.get(draft.card.source_id)
-            # Cards from different people can have the same id. Cards are therefore matched by id alone only
-            # if at least one of them is review history without a note.
-            joinable = same_id if same_id and not (note and same_id.note_id) else None
+            joinable = (
+                same_id if same_id and (note is None or _is_history_of(same_id, draft.record)) else None
+            )
             if card := (by_note_and_ord.get((note.pk, draft.card.ord)) if note else None) or joinable:
                 matched.append((card, draft))
             else:
@@ -174,11 +179,12 @@ class CardWriter:
             )
         if file_is_newer:
             progress = columns_of(incoming, _PROGRESS_FIELDS)
-            if progress != columns_of(card, _PROGRESS_FIELDS):
-                changes |= progress | {"version": card.version + 1}
-            # The card was never studied or moved on this site, so it also takes the deck from the file.
-            if not (latest_ms or card.version):
-                changes["deck_id"] = incoming.deck_id
+            progress |= _merged_marks(card, incoming)
+            if progress != columns_of(card, tuple(progress)):
+                changes |= progress | {"version": card.version + 1, "last_imported": incoming.last_imported}
+                # The card was never studied or moved on this site, so it also takes the deck from the file.
+                if not (latest_ms or card.version):
+                    changes["deck_id"] = incoming.deck_id
             if card.start_ms is None:
                 changes |= columns_of(incoming, Card.START_FIELDS)
         elif (reviews or incoming.suspended or incoming.flag) and _suspension_flag_and_deck(
@@ -187,6 +193,29 @@ class CardWriter:
             cause = "Cards that keep your suspension, flag and deck, though the file’s differ"
             self._context.warnings.count(cause, incoming.note)
         return changes
+
+
+def _is_history_of(card: Card, record: CardRecord) -> bool:
+    """Return whether a stored card with the record's id is the history, without a note, of the same card.
+
+    Cards from different people can have the same id, so a small number needs more evidence.
+    """
+    if card.note_id:
+        return False
+    if card.source_id in TIME_BASED_IDS or card.reviews.exclude(key=None).exists():  # It was answered here.
+        return True
+    in_file = {(review.at_ms, review.rating) for review in record.reviews}
+    return not in_file.isdisjoint(card.reviews.values_list("at_ms", "rating"))
+
+
+def _marks_of(record: CardRecord) -> dict[str, Any] | None:
+    return {"suspended": record.suspended, "flag": record.flag} if record.suspended or record.flag else None
+
+
+def _merged_marks(card: Card, incoming: Card) -> dict[str, Any]:
+    """Return the file's suspension and flag, unless the learner has changed them since the last file."""
+    base = card.last_imported or _UNMARKED
+    return {name: merge_value(base[name], getattr(card, name), getattr(incoming, name))[0] for name in base}
 
 
 def _suspension_flag_and_deck(card: Card) -> tuple[object, ...]:

@@ -1,26 +1,29 @@
 """Imports decks and their presets. Options that the learner has set on this site are never overwritten."""
 
+from collections.abc import Callable
 from itertools import count
 
 from collection.formats.anki.presets import PRESET_COLUMNS
-from collection.formats.records import DeckRecord, PresetRecord
+from collection.formats.options import ImportOptions
+from collection.formats.records import DeckRecord, PresetRecord, Source
 from collection.importing.context import ImportContext, columns_of
 from core.basics.errors import InvalidInput
 from core.collection_rules.decks import DEFAULT, clean_deck_name, ensure_deck, find_deck
+from core.collection_rules.merging import merge_value
 from core.models import Deck, ParameterSet, Preset
 from core.text.plain import percent
 from core.undo.recording import Overwrites
 from core.writes.writer import Writer
 from scheduling.memory.models.fsrs6 import Fsrs6
 
-_OVERRIDES = ("desired_retention", "new_per_day", "reviews_per_day")
+_UNSET_OPTIONS = {"description": "", "desired_retention": None, "new_per_day": None, "reviews_per_day": None}
 
 
 class Decks:
     """Finds or creates the deck for each deck name in a file."""
 
-    def __init__(self, context: ImportContext, parent: str = "") -> None:
-        self._context, self._parent = context, parent
+    def __init__(self, context: ImportContext, full_name: Callable[[str], str]) -> None:
+        self._context, self._full_name = context, full_name
         self._by_name: dict[str, Deck] = {}
         # These decks were given another preset, so their cards may need replaying with different weights.
         self.ids_with_changed_preset: list[int] = []
@@ -30,6 +33,9 @@ class Decks:
             with self._context.chunks.writing() as writer:
                 self._by_name[name] = ensure_deck(writer, self._full_name(name), self._context.entry)
         return self._by_name[name]
+
+    def forget(self) -> None:
+        self._by_name.clear()
 
     def import_decks(self, records: list[DeckRecord], preset_records: list[PresetRecord]) -> None:
         used = {record.preset_id for record in records}
@@ -49,35 +55,40 @@ class Decks:
         context, name = self._context, self._full_name(record.name)
         is_new = find_deck(context.user, name) is None
         deck = self._by_name[record.name] = ensure_deck(writer, name, context.entry, preset)
-        columns = {name: getattr(record, name) for name in _OVERRIDES if getattr(deck, name) is None}
-        columns |= {"description": deck.description or record.description} | (
-            {"mode": record.mode} if is_new else {}
-        )
-        # An existing deck that still has a default preset takes the file's preset. This happens when the deck
-        # was first imported from a file without options.
-        if (
-            preset
-            and preset != deck.preset
-            and deck.preset.name.startswith(DEFAULT)
-            and (record.preset_id or 1) != 1
-        ):
-            columns["preset_id"] = preset.pk
-            self.ids_with_changed_preset.append(deck.pk)
+        base = deck.last_imported or {}
+        # A file without options leaves them unset, which does not mean that the author has removed them.
+        given = {
+            key: value for key, unset in _UNSET_OPTIONS.items() if (value := getattr(record, key)) != unset
+        }
+        columns = {
+            key: merge_value((_UNSET_OPTIONS | base)[key], getattr(deck, key), value)[0]
+            for key, value in given.items()
+        }
+        if is_new:
+            columns["mode"] = record.mode
+        if preset and (record.preset_id or 1) != 1:
+            given["has_preset"] = True
+            # A deck that was first imported from a file without options takes the file's preset once.
+            if preset != deck.preset and deck.preset.name.startswith(DEFAULT) and "has_preset" not in base:
+                columns["preset_id"] = preset.pk
+                self.ids_with_changed_preset.append(deck.pk)
         overwrites = Overwrites()
-        overwrites.set(deck, columns)
+        if overwrites.set(deck, columns) or (is_new and given):
+            overwrites.set(deck, {"last_imported": base | given})
         overwrites.save(writer, context.change)
         if record.desired_retention and record.desired_retention == deck.desired_retention:
             context.warnings.count(
                 "Decks that keep a retention of their own", f"{percent(record.desired_retention)} {name}"
             )
 
-    def _full_name(self, name: str) -> str:
-        try:
-            return clean_deck_name(
-                f"{self._parent}::{name}" if name.strip(": ") else f"{self._parent}::{DEFAULT}"
-            )
-        except InvalidInput as error:
-            raise InvalidInput("deck", f"The deck “{name[:60]}…” cannot be made. {error}") from None
+
+def deck_name_in(source: Source, options: ImportOptions, name: str) -> str:
+    """Return the full name that a deck of the file gets. A package's decks go inside the chosen deck."""
+    parent = "" if source.table else options.deck
+    try:
+        return clean_deck_name(f"{parent}::{name if name.strip(': ') else DEFAULT}")
+    except InvalidInput as error:
+        raise InvalidInput("deck", f"The deck “{name[:60]}…” cannot be made. {error}") from None
 
 
 def _import_preset(writer: Writer, context: ImportContext, record: PresetRecord) -> Preset:

@@ -1,17 +1,20 @@
 """Runs the steps of an import in order, and builds its report."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any, TypeVar
 
+from collection.formats.options import ImportOptions
 from collection.formats.records import CardRecord, NoteRecord, Source
 from collection.importing.cards import CardWriter
 from collection.importing.context import ImportContext
-from collection.importing.decks import Decks
+from collection.importing.decks import Decks, deck_name_in
 from collection.importing.media import import_media
-from collection.importing.note_types import import_note_types
+from collection.importing.note_plans import NotePlanner, Outcome
 from collection.importing.notes import NoteWriter
 from collection.importing.undoing import delete_empty_decks
-from core.models import Card, Deck, Import, MediaFile, Note, Review
+from core.models import Card, Deck, Import, MediaFile, Review
 from core.writes.chunks import Chunks
 from scheduling.card_state.replaying import replay_collection
 
@@ -23,7 +26,12 @@ _MEDIA_FILE_ROWS = 20  # The progress bar counts one media file as this many row
 
 
 def import_source(
-    entry: Import, source: Source, *, parent_deck: str, now_ms: int, report: Callable[[float, str], None]
+    entry: Import,
+    source: Source,
+    options: ImportOptions,
+    *,
+    now_ms: int,
+    report: Callable[[float, str], None],
 ) -> dict[str, Any]:
     """Import the source and return the report.
 
@@ -38,27 +46,25 @@ def import_source(
         done += rows
 
     renamed = import_media(context, source.media, lambda: advance(_MEDIA_FILE_ROWS, "Storing media"))
-    decks = Decks(context, parent_deck)
+    decks = Decks(context, partial(deck_name_in, source, options))
     decks.import_decks(source.decks, source.presets)
     cards = CardWriter(context, decks)
-    notes = NoteWriter(context, cards, import_note_types(context, source.note_types, renamed), renamed)
-    notes_read = 0
+    notes = NoteWriter(context, cards, NotePlanner(entry.owner, source, options, renamed, now_ms))
     for note_records, rows in _chunks(source.notes, context.chunks):
         advance(rows, "Adding notes, cards and history")
         notes.write(note_records)
-        notes_read += len(note_records)
     for histories, rows in _chunks(source.histories, context.chunks):
         advance(rows, "Adding history")
         drafts = [cards.draft(history, with_note=False) for history in histories]
         with context.chunks.writing() as writer:
             cards.write(writer, [(None, draft) for draft in drafts])
-    if Note.objects.owned_by(entry.owner).filter(imported_by=entry).count() < notes_read:
+    if notes.outcomes[Outcome.NEW] < notes.outcomes.total():
         with context.chunks.writing() as writer:
             # Cards that already existed stay in their current decks, so some new decks may be empty.
             delete_empty_decks(writer, entry)
     if decks.ids_with_changed_preset:
         replay_collection(entry.owner, lambda _: advance(0, "Updating cards"))
-    return _report(context, notes_read) | {"warnings": source.warnings.lines()}
+    return _report(context, notes.outcomes) | {"warnings": source.warnings.lines()}
 
 
 def _chunks(records: Iterable[_Record], chunks: Chunks) -> Iterator[tuple[list[_Record], int]]:
@@ -77,24 +83,24 @@ def _chunks(records: Iterable[_Record], chunks: Chunks) -> Iterator[tuple[list[_
         yield chunk, objects + reviews
 
 
-def _report(context: ImportContext, notes_read: int) -> dict[str, int]:
-    """Return the counts for the report. They come from the database, so they include earlier attempts too."""
+def _report(context: ImportContext, notes: Counter[Outcome]) -> dict[str, int]:
+    """Return the counts for the report. They include what earlier attempts wrote."""
     made = {"owner": context.user, "imported_by": context.entry}
-    cards, notes = (context.change.parts.filter(model=model._meta.label_lower) for model in (Card, Note))
-    cards_changed = joined = 0
-    for part in cards.iterator():
-        cards_changed += len(part.rows)
-        if "note_id" in part.columns:  # These cards were history without a note, and have one now.
-            joined += len(part.rows)
-    added = Note.objects.filter(**made).count()
-    updated = len({row[0] for part in notes.iterator() for row in part.rows})
+    cards_changed = cards_back = 0
+    for part in context.change.parts.filter(model=Card._meta.label_lower).iterator():
+        # These cards were deleted, or were history without a note.
+        if {"note_id", "deleted_ms"}.intersection(part.columns):
+            cards_back += len(part.rows)
+        else:
+            cards_changed += len(part.rows)
     return {
-        "notes": added,
-        "cards": Card.objects.filter(**made).live().count() + joined,
+        "notes": notes[Outcome.NEW],
+        "cards": Card.objects.filter(**made).live().count() + cards_back,
         "reviews": Review.objects.filter(**made).count(),
         "media": MediaFile.objects.filter(**made).count(),
         "decks": Deck.objects.filter(**made).count(),
-        "updated_notes": updated,
-        "updated_cards": cards_changed - joined,
-        "unchanged_notes": max(0, notes_read - added - updated),
+        "updated_notes": notes[Outcome.UPDATED],
+        "updated_cards": cards_changed,
+        "unchanged_notes": notes[Outcome.UNCHANGED],
+        "conflicting_notes": notes[Outcome.CONFLICTING],
     }

@@ -1,21 +1,15 @@
 """The background jobs that import a file and undo an import."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from django.db import DatabaseError
 
-from collection.formats.opening import is_anki_file, open_anki_file, read_table
 from collection.formats.options import ImportOptions
-from collection.formats.records import Source
-from collection.formats.tables.review_log import find_log_layout, read_log
 from collection.importing.importer import import_source
-from collection.importing.tables import notes_source
+from collection.importing.reading import Reading, open_upload
 from collection.importing.undoing import undo_import_rows
-from collection.importing.uploads import discard_upload, upload_path
+from collection.importing.uploads import check_upload_exists, discard_upload
 from core.basics.days import now_ms
-from core.basics.errors import UserError
 from core.jobs.queueing import start_job
 from core.jobs.running import JobRun, Paused
 from core.models import Import, Review
@@ -89,20 +83,7 @@ def _read_and_write(run: JobRun, entry: Import) -> dict[str, Any]:
         run.report(progress, stage)
 
     report(0, "Reading the file")
-    if not upload_path(entry).is_file():
-        raise UserError("The import was cut off, perhaps by a full disk. Upload the file again.")
-    with _open(entry, ImportOptions(**run.arguments["options"])) as (source, parent_deck):
-        return import_source(entry, source, parent_deck=parent_deck, now_ms=now_ms(), report=report)
-
-
-@contextmanager
-def _open(entry: Import, options: ImportOptions) -> Iterator[tuple[Source, str]]:
-    """Open the uploaded file, and yield its records and the name of the parent deck for the file's decks."""
-    path, calendar = upload_path(entry), entry.owner.calendar
-    if is_anki_file(path):
-        with open_anki_file(path, calendar) as source:
-            yield source, options.deck
-    elif layout := find_log_layout(table := read_table(path, options)):
-        yield read_log(table, layout, calendar, options.three_button), ""
-    else:
-        yield notes_source(entry, table, options, now_ms()), ""
+    check_upload_exists(entry)
+    reading = Reading(ImportOptions(**run.arguments["options"]))
+    with open_upload(entry, reading) as source:
+        return import_source(entry, source, reading.options, now_ms=now_ms(), report=report)

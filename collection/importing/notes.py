@@ -1,135 +1,100 @@
-"""Imports notes and their cards. Notes are matched to existing ones by guid."""
+"""Writes the notes of an import, and their cards, as `note_plans.py` has planned them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
 
-from collection.formats.records import CardRecord, NoteRecord
+from collection.formats.records import NoteRecord
 from collection.importing.cards import CardDraft, CardWriter
 from collection.importing.context import ImportContext, columns_of
-from core.collection_rules.notes import CONTENT_FIELDS, next_new_position, set_content
-from core.models import MediaFile, Note, NoteType
-from core.rendering.cards import card_ordinals
-from core.rendering.latex import latex_files
-from core.rendering.references import loads_from_the_web, media_names, rename_media
-from core.text.plain import fold
+from collection.importing.note_plans import NotePlan, NotePlanner, Outcome
+from collection.importing.note_warnings import NoteWarnings
+from core.collection_rules.notes import CONTENT_FIELDS, next_new_position
+from core.models import ChangeFeed, Deck, Note, NoteType
 from core.undo.recording import Overwrites
-from core.vocabulary import NoteKind
+from core.writes.writer import Writer
 
-# These tags survive when a newer note replaces the tags, because shared decks do not include them.
-_LEARNERS_TAGS = ("marked", "leech")
-
-
-@dataclass(slots=True)
-class _Draft:
-    record: NoteRecord
-    note: Note
-    cards: list[CardDraft]
+_MERGED_COLUMNS = (*CONTENT_FIELDS, "modified_ms", "note_type_id")
+_Drafts = list[tuple[NotePlan, list[CardDraft]]]
 
 
 class NoteWriter:
-    def __init__(
-        self,
-        context: ImportContext,
-        cards: CardWriter,
-        note_types: list[NoteType],
-        renamed: Mapping[str, str],
-    ) -> None:
-        self._context, self._cards, self._note_types, self._renamed = context, cards, note_types, renamed
-        self._layouts = [note_type.layout for note_type in note_types]
-        self._media = set(MediaFile.objects.owned_by(context.user).values_list("name", flat=True))
+    """Plans each chunk before it takes the lock, and plans it again if the learner wrote in between."""
+
+    def __init__(self, context: ImportContext, cards: CardWriter, planner: NotePlanner) -> None:
+        self._context, self._cards, self._planner = context, cards, planner
+        self._warnings = NoteWarnings(context.user, context.warnings)
         self._position = next_new_position(context.user)
+        self.outcomes: Counter[Outcome] = Counter()
+        # An interrupted attempt of this import may have changed these notes already.
+        parts = context.change.parts.filter(model=Note._meta.label_lower)
+        self._earlier_outcomes = {
+            row[0]: Outcome.NEW if "deleted_ms" in part.columns else Outcome.UPDATED
+            for part in parts.iterator()
+            for row in part.rows
+        }
+        with context.chunks.writing() as writer:
+            planner.read_note_types()
+            planner.types.save(writer, context)
+            self._planned_at = writer.feed.revision
 
-    def write(self, records: list[NoteRecord]) -> None:
-        drafts = [self._draft(record) for record in records]
+    def write(self, records: Sequence[NoteRecord]) -> None:
+        drafts = self._draft(records)
         with self._context.chunks.writing() as writer:
-            notes = Note.objects.owned_by(writer.user).select_related("note_type")
-            existing = {note.guid: note for note in notes.filter(guid__in=[d.note.guid for d in drafts])}
-            new_notes, kept, overwrites = [], [], Overwrites()
-            for draft in drafts:
-                if (note := existing.get(draft.note.guid)) is None:
-                    new_notes.append(draft.note)
-                    kept.append((draft.note, draft))
-                elif self._update(overwrites, note, draft):
-                    kept.append((note, draft))
-            overwrites.save(writer, self._context.change)
-            writer.create_many(new_notes, unique="guid")
-            self._cards.write(writer, [(note, card) for note, draft in kept for card in draft.cards])
-
-    def _draft(self, record: NoteRecord) -> _Draft:
-        note = Note(
-            **self._context.common_columns,
-            **columns_of(record, ("guid", "created_ms", "modified_ms")),
-            note_type=self._note_types[record.note_type],
-        )
-        set_content(note, [rename_media(field, self._renamed) for field in record.fields], record.tags)
-        self._check_media(note)
-        cards = record.cards or self._generated_cards(record, note)
-        return _Draft(record, note, [self._cards.draft(card, with_note=True) for card in cards])
-
-    def _generated_cards(self, record: NoteRecord, note: Note) -> list[CardRecord]:
-        if not (ordinals := card_ordinals(self._layouts[record.note_type], note.fields, note.tags)):
-            self._context.warnings.count("Notes whose card has nothing to ask until you edit them", note)
-        self._position += 1
-        return [
-            CardRecord(None, ord=ord, deck=record.deck, new_position=self._position - 1)
-            for ord in ordinals or [0]
-        ]
-
-    def _check_media(self, note: Note) -> None:
-        markup, warnings = " ".join(note.fields), self._context.warnings
-        if "<" not in markup and "[" not in markup:
-            return
-        for name in sorted(media_names(markup) - self._media):
-            self._media.add(name)  # This prevents a second warning about the same file.
-            warnings.count("Media that notes use but that is missing", name)
-        if set(latex_files(markup, svg=note.note_type.latex.get("svg", False))) - self._media:
-            warnings.count("Notes with LaTeX whose image is missing", note)
-        if loads_from_the_web(markup):
-            warnings.count("Notes with media on the web, which cards may not load", note)
-
-    def _update(self, overwrites: Overwrites, note: Note, draft: _Draft) -> bool:
-        """Update an existing note, and return whether the file's cards should be imported for it."""
-        incoming, context = draft.note, self._context
-        if draft.record.keep_existing:
-            if note.note_type_id != incoming.note_type_id:
-                context.warnings.count("Notes left as they are, since here they have another note type", note)
-            return False
-        if not _same_cards(note.note_type, incoming.note_type):
-            context.warnings.count(
-                "Notes left as they are, since here their note type makes other cards", note
+            if self._is_outdated(writer.feed):
+                self._planner.read_note_types()
+                self._cards.forget_decks()
+                drafts = self._draft(records)
+            self._planner.types.save(writer, self._context)
+            self._save_notes(writer, [plan for plan, _ in drafts])
+            self._cards.write(
+                writer, [(plan.own or plan.note, card) for plan, cards in drafts for card in cards]
             )
+            self._planned_at = writer.feed.revision
+        for plan, _ in drafts:
+            self.outcomes[self._outcome_of(plan)] += 1
+            self._warnings.check(plan)
+
+    def _draft(self, records: Sequence[NoteRecord]) -> _Drafts:
+        plans = self._planner.plan(records)
+        for plan in plans:
+            if generated := [card for card in plan.cards if card.source_id is card.new_position is None]:
+                for card in generated:
+                    card.new_position = self._position
+                self._position += 1
+        return [(plan, [self._cards.draft(card, with_note=True) for card in plan.cards]) for plan in plans]
+
+    def _is_outdated(self, feed: ChangeFeed) -> bool:
+        if feed.revision == self._planned_at:
             return False
-        columns = {"deleted_ms": None}
-        if incoming.modified_ms >= note.modified_ms:
-            own_tags = note.tags.split()
-            if incoming.modified_ms > note.modified_ms:
-                own_tags = [tag for tag in own_tags if fold(tag) in _LEARNERS_TAGS]
-            set_content(incoming, incoming.fields, [*own_tags, *incoming.tags.split()])
-            if (note.fields, set(note.tags.split())) != (incoming.fields, set(incoming.tags.split())):
-                columns |= columns_of(incoming, (*CONTENT_FIELDS, "modified_ms", "note_type_id"))
-            elif (
-                incoming.modified_ms > note.modified_ms
-                or incoming.note_type.modified_ms > note.note_type.modified_ms
-            ):
-                columns |= columns_of(incoming, ("note_type_id",))
-        elif note.fields != incoming.fields:
-            context.warnings.count("Notes left as they are, since your version is newer", note)
-        overwrites.set(note, columns)
-        return True
+        since = {"owner": self._context.user, "revision__gt": self._planned_at}
+        return (
+            feed.deletion_revision > self._planned_at
+            or Note.objects.filter(**since).exists()
+            or NoteType.objects.filter(**since).exists()
+            or Deck.objects.filter(**since, deleted_ms__isnull=False).exists()
+        )
 
+    def _save_notes(self, writer: Writer, plans: list[NotePlan]) -> None:
+        new_notes, only_base_changed, overwrites = [], [], Overwrites()
+        for plan in plans:
+            note, own = plan.note, plan.own
+            note.note_type_id = note.note_type.pk  # The note type may have been saved just now.
+            if own is None:
+                vars(note).update(self._context.common_columns)
+                new_notes.append(note)
+            elif overwrites.set(own, columns_of(note, _MERGED_COLUMNS) | {"deleted_ms": None}):
+                overwrites.set(own, {"last_imported": note.last_imported})
+            elif own.last_imported != note.last_imported:
+                # This is not recorded, so that an import which changed nothing is not offered for undoing.
+                own.last_imported = note.last_imported
+                only_base_changed.append(own)
+        overwrites.save(writer, self._context.change)
+        writer.save_many(only_base_changed, ["last_imported"])
+        writer.create_many(new_notes, unique="guid")
 
-def _same_cards(existing: NoteType, incoming: NoteType) -> bool:
-    """Return whether each card ordinal of the existing note type means the same template in the incoming one.
-
-    The incoming type may have added or renamed templates, but must not have moved or removed any.
-    """
-    if NoteKind.NORMAL not in (existing.kind, incoming.kind):
-        return True
-    existing_names, incoming_names = (
-        [template["name"] for template in each.templates] for each in (existing, incoming)
-    )
-    moved = any(
-        name in incoming_names and incoming_names.index(name) != ord
-        for ord, name in enumerate(existing_names)
-    )
-    return existing.kind == incoming.kind and not moved and len(incoming_names) >= len(existing_names)
+    def _outcome_of(self, plan: NotePlan) -> Outcome:
+        if plan.own is None or plan.outcome != Outcome.UNCHANGED:
+            return plan.outcome
+        if plan.own.imported_by_id == self._context.entry.pk:
+            return Outcome.NEW
+        return self._earlier_outcomes.get(plan.own.pk, plan.outcome)

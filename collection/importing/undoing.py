@@ -1,6 +1,7 @@
 """Undoes an import. Answers given after the import are kept, on cards that have no note or deck."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -9,6 +10,7 @@ from django.utils import timezone
 from core.basics.batches import batches
 from core.collection_rules.cards import keep_as_history, remove_cards
 from core.media.store import delete_unused_blobs
+from core.media.usage import MediaInUse
 from core.models import (
     Card,
     Change,
@@ -54,11 +56,13 @@ def undo_import_rows(entry: Import, on_step: Callable[[float], None], *, replay:
     in_chunks(Review.objects.filter(**made), 0.3, Writer.delete)
     in_chunks(Card.objects.filter(**made), 0.5, remove_cards)
     in_chunks(Note.objects.filter(**made), 0.7, _delete_notes)
-    digests = set(MediaFile.objects.filter(**made).values_list("digest", flat=True))
-    in_chunks(MediaFile.objects.filter(**made), 0.8, Writer.delete)
-    delete_unused_blobs(digests, except_import=entry)
     with chunks.writing() as writer:
         _delete_what_is_unused(writer, entry)
+    digests = set(MediaFile.objects.filter(**made).values_list("digest", flat=True))
+    if digests:
+        in_use = MediaInUse(user)
+        in_chunks(MediaFile.objects.filter(**made), 0.8, partial(_delete_unused_media, in_use))
+    delete_unused_blobs(digests, except_import=entry)
     if replay:
         replay_collection(user, lambda _: on_step(0.9))
     with chunks.writing():
@@ -83,6 +87,13 @@ def _undo_part(writer: Writer, part: ChangePart) -> PartResult:
 def _delete_notes(writer: Writer, notes: QuerySet[Note]) -> None:
     remove_cards(writer, Card.objects.filter(note__in=notes))  # The learner's edits may have added cards.
     writer.delete(notes)
+
+
+def _delete_unused_media(in_use: MediaInUse, writer: Writer, files: QuerySet[MediaFile]) -> None:
+    """Delete the files, except those that the learner has used in their own notes or note types."""
+    in_use.refresh()
+    unused = [pk for pk, name in files.values_list("pk", "name") if name not in in_use]
+    writer.delete(files.filter(pk__in=unused))
 
 
 def delete_empty_decks(writer: Writer, entry: Import) -> None:

@@ -1,5 +1,6 @@
 """Stores and discards uploaded files, and creates the jobs that import them or undo an import."""
 
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,13 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from collection.formats import limits
-from core.basics.errors import Conflict
-from core.jobs.queueing import create_job, start_job
+from collection.formats.opening import is_small_table
+from collection.formats.records import BadFile
+from core.basics.errors import Conflict, UserError
+from core.jobs.queueing import cancel_job, create_job, send, start_job
+from core.jobs.running import run_job
 from core.models import ChangePart, Import, Job, User
+from core.models.jobs import JobQuerySet
 from core.writes.failures import check_disk_space
 
 
@@ -27,6 +32,11 @@ def receive_file(user: User, file: "File[Any]") -> Import:
 
 def upload_path(entry: Import) -> Path:
     return Path(default_storage.path(entry.upload))
+
+
+def check_upload_exists(entry: Import) -> None:
+    if not upload_path(entry).is_file():
+        raise UserError("The uploaded file is gone, perhaps because the disk was full. Upload it again.")
 
 
 def discard_upload(entry: Import) -> None:
@@ -47,6 +57,31 @@ def discard_abandoned_uploads(before: datetime) -> None:
         discard_upload(entry)
     old.filter(job=None).delete()
     old.update(upload="")
+
+
+def create_preview_job(entry: Import, **options: Any) -> Job:
+    """Create the job that says what the import would do. It replaces any earlier preview of the file."""
+    for outdated in previews_of(entry).unfinished():
+        cancel_job(outdated)
+    return create_job(entry.owner, "preview_import", import_id=entry.pk, options=options)
+
+
+def start_preview(entry: Import, **options: Any) -> Job:
+    """Start a preview. That of a small table is made at once, so that the page need not wait for a worker."""
+    job = create_preview_job(entry, **options)
+    with suppress(OSError, BadFile):  # The job reports these errors.
+        if is_small_table(upload_path(entry)):
+            run_job(job.pk)
+            job.refresh_from_db()
+    if not job.is_finished:
+        send(job)
+    return job
+
+
+def previews_of(entry: Import) -> JobQuerySet:
+    """Return the previews of the file, the latest first."""
+    previews = Job.objects.owned_by(entry.owner).filter(kind="preview_import", arguments__import_id=entry.pk)
+    return previews.order_by("-pk")
 
 
 @transaction.atomic

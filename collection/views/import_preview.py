@@ -1,27 +1,22 @@
-"""Shows how a table will be read, and lets the user change that before anything is written."""
+"""Shows what an import will do, and lets the user change how the file is read before anything is written."""
 
 from dataclasses import asdict, replace
-from itertools import islice
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from collection.editing.stock import available_note_types
-from collection.formats.opening import read_table
-from collection.formats.options import IfMatch, ImportOptions
-from collection.formats.tables import notes, review_log
-from collection.formats.tables.table import Table
+from collection.formats.options import IfConflict, IfMatch, ImportOptions, MatchScope
+from collection.formats.tables import notes
 from collection.formats.tables.text import SEPARATORS
-from collection.importing.tables import NotePlan, plan_notes
-from collection.importing.uploads import create_import_job, upload_path
-from core.basics.errors import UserError
+from collection.importing.note_plans import Outcome
+from collection.importing.uploads import create_import_job, previews_of, start_preview
 from core.jobs.queueing import send
-from core.models import Deck, Import
+from core.models import Deck, Import, Job, Note
 
-_SHOWN_ROWS = 6
-_LOG_SAMPLE_ROWS = 5000
 _OTHER_ROLES = {
     notes.TAGS: "Tags",
     notes.DECK: "Deck",
@@ -29,12 +24,13 @@ _OTHER_ROLES = {
     notes.GUID: "Unique id",
     notes.SKIP: "Leave out",
 }
+# Changing any of these options changes the columns or fields, so the chosen column roles are discarded.
+_OPTIONS_THAT_CHANGE_COLUMNS = ("separator", "row_separator", "sheet", "note_type", "header")
 
 
-def _yes_no_auto_field(label: str, unknown: str, yes: str, no: str) -> forms.NullBooleanField:
-    return forms.NullBooleanField(
-        label=label, widget=forms.Select(choices=[("", unknown), ("true", yes), ("false", no)])
-    )
+def _yes_no_auto_field(label: str, yes: str, no: str) -> forms.NullBooleanField:
+    choices = [("", "Work it out"), ("true", yes), ("false", no)]
+    return forms.NullBooleanField(label=label, widget=forms.Select(choices=choices))
 
 
 class OptionsForm(forms.Form):
@@ -45,87 +41,112 @@ class OptionsForm(forms.Form):
         required=False, strip=False, widget=forms.TextInput({"placeholder": "A new line"})
     )
     sheet = forms.CharField(required=False, widget=forms.Select)
-    header = _yes_no_auto_field("First row", "Work it out", "Column names", "A note like the others")
-    html = _yes_no_auto_field("Cells hold", "Work it out", "HTML", "Plain text")
+    header = _yes_no_auto_field("First row", "Column names", "A note like the others")
+    html = _yes_no_auto_field("Cells hold", "HTML", "Plain text")
     note_type = forms.CharField(required=False, widget=forms.Select)
     deck = forms.CharField(required=False, widget=forms.TextInput({"list": "deck-names"}))
+    match_scope = forms.ChoiceField(
+        label="Look for notes that you have",
+        required=False,
+        choices=[(MatchScope.DECK, "In this deck and its subdecks"), (MatchScope.COLLECTION, "In all decks")],
+    )
     if_match = forms.ChoiceField(
         label="If you have the note already",
         required=False,
         choices=[(IfMatch.UPDATE, "Update it"), (IfMatch.KEEP, "Keep yours"), (IfMatch.BOTH, "Keep both")],
     )
-    three_button = forms.NullBooleanField()
-
-
-def preview(request: HttpRequest, entry: Import) -> HttpResponse:
-    given = OptionsForm(request.POST)
-    given.is_valid()
-    # Changing any of these options changes the columns or fields, so the chosen column roles are discarded.
-    stale = request.POST.get("changed") in ("separator", "row_separator", "sheet", "note_type", "header")
-    options = ImportOptions(**given.cleaned_data, columns=None if stale else request.POST.getlist("columns"))
-    context: dict[str, Any] = {"entry": entry, "separators": SEPARATORS}
-    try:
-        table = read_table(upload_path(entry), options)
-        context["table"] = table
-        if layout := review_log.find_log_layout(table):
-            context |= _log_preview(entry, table, layout)
-        else:
-            plan = plan_notes(entry.owner, table, options, entry.file_name)
-            options = replace(options, deck=plan.deck, if_match=plan.if_match)
-            context |= _notes_preview(entry, plan)
-    except UserError as error:
-        context["problem"] = error
-    else:
-        if "start" in request.POST:
-            send(create_import_job(entry, then_optimize=True, **asdict(options)))
-            return redirect("import-report", entry.pk)
-    return render(
-        request, "import/preview.html", context | {"form": _form(entry, options, context.get("table"))}
+    if_conflict = forms.ChoiceField(
+        label="If you and the file changed the same field",
+        required=False,
+        choices=[(IfConflict.KEEP, "Keep your text"), (IfConflict.REPLACE, "Take the file’s text")],
+    )
+    three_button = _yes_no_auto_field(
+        "Buttons that Anki showed for a new card", "Three: Again, Good, Easy", "Four: Again, Hard, Good, Easy"
     )
 
 
-def _form(entry: Import, options: ImportOptions, table: Table | None) -> OptionsForm:
+def preview(request: HttpRequest, entry: Import) -> HttpResponse:
+    shown = previews_of(entry).first()
+    if request.method != "POST":
+        return render(request, "import/preview.html", _context(entry, shown))
+    options = _posted_options(request, shown)
+    latest = shown if shown and _is_current(shown, options) else start_preview(entry, **asdict(options))
+    if "start" in request.POST and latest.status != Job.Status.FAILED:
+        if latest.result and _overwritten(latest) in (_overwritten(shown), {}):
+            send(create_import_job(entry, then_optimize=True, **asdict(options)))
+        else:
+            messages.info(request, "Nothing is imported yet. Check what will happen, and press Import again.")
+    return redirect("import-report", entry.pk)
+
+
+def _options_of(job: Job | None) -> ImportOptions:
+    """Return the options of a preview, including those that it has taken from the file."""
+    return ImportOptions(**(job.checkpoint or job.arguments)["options"]) if job else ImportOptions()
+
+
+def _posted_options(request: HttpRequest, shown: Job | None) -> ImportOptions:
+    form, before = OptionsForm(request.POST), _options_of(shown)
+    form.is_valid()
+    given = {name: value for name, value in form.cleaned_data.items() if value != ""}
+    columns = request.POST.getlist("columns") or None
+    if shown and columns == [column["role"] for column in shown.checkpoint.get("columns", [])]:
+        columns = before.columns
+    options = ImportOptions(**given)
+    if any(getattr(options, name) != getattr(before, name) for name in _OPTIONS_THAT_CHANGE_COLUMNS):
+        return options
+    return replace(options, columns=columns)
+
+
+def _is_current(job: Job, options: ImportOptions) -> bool:
+    """Return whether the preview was made with these options, and no note has changed since."""
+    if options != _options_of(job) or job.status in (Job.Status.FAILED, Job.Status.CANCELLED):
+        return False
+    return not (
+        job.result
+        and Note.objects.owned_by(job.owner_id).filter(revision__gt=job.checkpoint["revision"]).exists()
+    )
+
+
+def _overwritten(job: Job | None) -> dict[str, Any]:
+    """Return what a preview says about the stored notes that the import changes."""
+    if not (job and job.result):
+        return {}
+    groups = {outcome: job.result["notes"][outcome] for outcome in (Outcome.UPDATED, Outcome.CONFLICTING)}
+    return {outcome: group for outcome, group in groups.items() if group["count"]}
+
+
+def _context(entry: Import, job: Job | None) -> dict[str, Any]:
+    # While a preview is being made, the form shows the table as the one before it read it.
+    last_read = previews_of(entry).exclude(checkpoint={}).first()
+    read, options = last_read.checkpoint if last_read else {}, _options_of(job)
+    decks = Deck.objects.owned_by(entry.owner).live().order_by("folded_name")
+    return {
+        "entry": entry,
+        "job": job,
+        "read": read,
+        "form": _form(entry, options, read),
+        "replaces": options.if_conflict == IfConflict.REPLACE,
+        "columns": [column | {"choices": _roles(column["fields"])} for column in read.get("columns", [])],
+        "separators": SEPARATORS,
+        "deck_names": decks.values_list("name", flat=True),
+    }
+
+
+def _roles(fields: list[str]) -> dict[str, str]:
+    named = {f"{notes.FIELD}:{name}": name for name in fields}
+    return named | {notes.FIELD: "Another field" if fields else "Field"} | _OTHER_ROLES
+
+
+def _form(entry: Import, options: ImportOptions, read: dict[str, Any]) -> OptionsForm:
     flags = {name: str(value).lower() for name, value in asdict(options).items() if isinstance(value, bool)}
     form = OptionsForm(initial=asdict(options) | flags)
     names = sorted({each.name for each in available_note_types(entry.owner)})
     form.fields["note_type"].widget.choices = [("", "Fit to the columns"), *((name, name) for name in names)]
-    if table:
-        form.fields["sheet"].widget.choices = [(name, name) for name in table.sheets]
-        found = next((name for name, character in SEPARATORS.items() if character == table.separator), "")
-        form.fields["separator"].widget.attrs["placeholder"] = found
+    sheets = [(name, name) for name in read.get("sheets", [])]
+    form.fields["sheet"].widget.choices = [("", "All visible sheets"), *sheets]
+    found = next((name for name, character in SEPARATORS.items() if character == read.get("separator")), "")
+    form.fields["separator"].widget.attrs["placeholder"] = found
+    if read.get("is_anki_file"):
+        form.fields["deck"].label = "Put its decks inside a deck"
+        form.fields["deck"].widget.attrs["placeholder"] = "No, at the top"
     return form
-
-
-def _log_preview(entry: Import, table: Table, layout: review_log.LogLayout) -> dict[str, Any]:
-    rows = list(islice(review_log.log_rows(table, layout, entry.owner.calendar), _LOG_SAMPLE_ROWS))
-    buttons = review_log.step_buttons(map(review_log.revlog_row, rows if layout.is_revlog else []))
-    return {
-        "log": layout,
-        "rows": [[row.text(column) for column in layout.columns] for row in rows[:_SHOWN_ROWS]],
-        "looks_three_button": review_log.looks_three_button(buttons),
-    }
-
-
-def _notes_preview(entry: Import, plan: NotePlan) -> dict[str, Any]:
-    table, target = plan.table, plan.targets[0]
-    names = target.note_type.field_names
-    # The user can choose fields only for an existing note type. A generated type has a field for each column.
-    fixed = len(plan.targets) == 1 and not target.is_generated
-    choices = {f"{notes.FIELD}:{name}": name for name in names} if fixed else {}
-    columns = []
-    for column, role in enumerate(table.roles):
-        if fixed and column in target.field_of:
-            role = f"{notes.FIELD}:{names[target.field_of[column]]}"
-        roles = choices | {notes.FIELD: "Another field" if fixed else "Field"} | _OTHER_ROLES
-        columns.append(
-            {"name": table.names[column] or f"Column {column + 1}", "role": role, "choices": roles}
-        )
-    return {
-        "plan": plan,
-        "columns": columns,
-        "rows": [row.cells for row in table.rows[:_SHOWN_ROWS]],
-        "deck_names": Deck.objects.owned_by(entry.owner)
-        .live()
-        .order_by("folded_name")
-        .values_list("name", flat=True),
-    }

@@ -8,13 +8,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from collection.formats.opening import is_anki_file
 from collection.importing import uploads
 from collection.views.import_preview import preview
 from core.accounts.forms import CalendarForm
 from core.accounts.services import change_settings
 from core.basics.errors import Conflict, UserError
-from core.jobs.queueing import send
 from core.models import Change, Import, Job
 from core.undo.restoring import not_restored_message
 from core.web.requests import user_of
@@ -42,11 +40,10 @@ def import_page(request: HttpRequest) -> HttpResponse:
         change_settings(user, timezone=data["timezone"], rollover_hour=data["rollover_hour"])
         try:
             entry = uploads.receive_file(user, data["file"] or ContentFile(data["text"].encode(), "Pasted"))
-            if is_anki_file(uploads.upload_path(entry)):  # A table is previewed before its job is created.
-                send(uploads.create_import_job(entry, then_optimize=True))
         except UserError as error:
             form.add_error("file", str(error))
         else:
+            uploads.start_preview(entry)
             return redirect("import-report", entry.pk)
     earlier = Import.objects.owned_by(user).exclude(job=None).select_related("job").order_by("-pk")[:20]
     context = {"form": form, "earlier": earlier, "max_bytes": settings.MAX_UPLOAD_BYTES}

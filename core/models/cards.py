@@ -78,6 +78,12 @@ class Card(Tracked):
     )
     burial = models.SmallIntegerField(choices=choices(Burial), null=True)
     flag = models.PositiveSmallIntegerField(default=0)
+    last_imported = models.JSONField(
+        null=True,
+        blank=True,
+        editable=False,
+        help_text="The suspension and flag that an import gave it, if any.",
+    )
 
     # These fields are a cache, which can be rebuilt by replaying the card's reviews.
     stability = models.FloatField(null=True, help_text="Days until recall falls to 90%.")

@@ -28,6 +28,12 @@ class Deck(Tracked):
     mode = models.CharField(max_length=16, choices=Mode, default=Mode.GRADED)
     preset = models.ForeignKey(Preset, models.RESTRICT, related_name="decks")
     deleted_ms = models.BigIntegerField(null=True, blank=True)
+    last_imported = models.JSONField(
+        null=True,
+        blank=True,
+        editable=False,
+        help_text="The options that imports gave it, for merging the next.",
+    )
 
     # Each of these fields overrides the preset's value unless it is null.
     desired_retention = models.FloatField(null=True, blank=True)

@@ -23,6 +23,12 @@ class NoteType(Tracked):
     latex = models.JSONField(default=dict, help_text="{svg, preamble, postamble}")
     source_id = models.BigIntegerField(default=new_source_id)
     modified_ms = models.BigIntegerField()
+    last_imported = models.JSONField(
+        null=True,
+        blank=True,
+        editable=False,
+        help_text="The design in the file that last changed it, for merging the next.",
+    )
 
     objects = OwnedQuerySet["NoteType"].as_manager()
 
@@ -60,6 +66,12 @@ class Note(Tracked):
     created_ms = models.BigIntegerField()
     modified_ms = models.BigIntegerField()
     deleted_ms = models.BigIntegerField(null=True, blank=True)
+    last_imported = models.JSONField(
+        null=True,
+        blank=True,
+        editable=False,
+        help_text="Digests and tags of the last imported version, for merging the next.",
+    )
 
     # `set_content` derives these columns from the fields and tags, for search and sorting.
     folded_text = models.TextField(blank=True)

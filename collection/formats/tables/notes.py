@@ -5,9 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 from collection.formats.options import ImportOptions
 from collection.formats.records import BadFile
+from collection.formats.tables.markup import Markup, markup_in
 from collection.formats.tables.table import HEADER_SEARCH_ROWS, Row, Table, column_key, describe
 from core.text.characters import normalized
 
@@ -24,12 +26,6 @@ _COMMON_COLUMN_NAMES = """
     réponse recto verso français
 """
 _COLUMN_WORDS = {*_ROLES_BY_NAME, *_COMMON_COLUMN_NAMES.split()}
-_SURELY_HTML = re.compile(
-    r"</(?:a|b|i|u|s|p|em|strong|su[bp]|div|span|font|ruby|[ou]l|li|table|code|pre|h\d"
-    r"|mark|kbd|small|audio|video|blockquote)>|<[bh]r ?/?>|<img\s"
-    r"|&(?:nbsp|amp|lt|gt|quot|#\d+|[a-z](?:acute|grave|uml|circ|tilde|cedil));",
-    re.I,
-)
 HTML_SUFFIX = " (HTML)"  # srsweb's spreadsheet export appends this suffix to the names of field columns.
 # This matches a cell to which `writing.spreadsheet_safe` has added a leading apostrophe.
 _ESCAPED_FORMULA = re.compile(r"'(?:'|\s*[=+\-@])")
@@ -51,9 +47,16 @@ class NoteTable:
         ).strip()
 
     def markup(self, cell: str) -> str:
-        if self.html or (self.html is None and _SURELY_HTML.search(cell)):
+        if self.html or (self.html is None and markup_in(cell) in self._read_as_html):
             return cell
         return html.escape(cell, quote=False).replace("\n", "<br>")
+
+    @cached_property
+    def _read_as_html(self) -> set[Markup]:
+        """In a table that only quotes HTML, an unclear cell is taken to quote it too."""
+        found = {markup_in(cell) for row in self.rows for cell in row.cells}
+        only_quotes = Markup.QUOTED in found and Markup.FORMATTING not in found
+        return {Markup.FORMATTING} if only_quotes else {Markup.FORMATTING, Markup.UNCLEAR}
 
 
 def read_note_table(table: Table, options: ImportOptions, field_names: Collection[str]) -> NoteTable:
@@ -69,6 +72,8 @@ def read_note_table(table: Table, options: ImportOptions, field_names: Collectio
     if any(name.endswith(HTML_SUFFIX) for name in names):
         names, is_html = [name.removesuffix(HTML_SUFFIX) for name in names], True
         body = [Row(row.line, [c[1:] if _ESCAPED_FORMULA.match(c) else c for c in row.cells]) for row in body]
+    if table.separator == "\t" and not options.row_separator and not directives and len(names) <= 2:
+        body = _join_continued_lines(table, body)
     if not (body := [row for row in body if row.cells]):
         raise BadFile("The file has column names but no rows." if names else "The file is empty.")
     body = _rejoin_stray_separators(table, body, names, named=bool(options.separator))
@@ -112,9 +117,7 @@ def _split_off_header(
     if table.directives.keys() - {"sep"} and not has_header:
         return [], rows  # Anki's format has no header row.
     top = rows[:HEADER_SEARCH_ROWS]
-    start = next(
-        (i for i in range(len(top)) if has_header is not False and _is_header(top, i, known_words)), None
-    )
+    start = next((i for i in range(len(top)) if _is_header(top, i, known_words, has_header)), None)
     found = start is not None
     # No header was recognised. The table starts at the first row with several filled cells, and the rows
     # above are taken as a title, unless they contain a cloze deletion.
@@ -132,15 +135,44 @@ def _split_off_header(
     return rows[start].cells, rows[start + 1 :]
 
 
-def _is_header(top: list[Row], index: int, known_words: set[str]) -> bool:
+def _is_header(top: list[Row], index: int, known_words: set[str], has_header: bool | None) -> bool:
     row = top[index]
     known = sum(column_key(cell) in known_words for cell in row.cells if cell.strip())
-    # A row counts as a header only if the rows above it have fewer filled cells, or if a blank row precedes
-    # it. Otherwise the rows above are notes, and so is this row.
-    set_apart = index > 0 and not top[index - 1].cells and index <= 6
-    return known >= max(2, row.filled_count / 2) and (
-        set_apart or all(above.filled_count < row.filled_count for above in top[:index])
-    )
+    if has_header is False or known < max(2, row.filled_count / 2):
+        return False
+    if has_header and index > 0 and not top[index - 1].cells:
+        return True
+    # The rows above a header are left out. If any is as wide as the table, it is a note, and so is this row.
+    width = min(row.filled_count, max([2, *(below.filled_count for below in top[index + 1 :])]))
+    return all(above.filled_count < width for above in top[:index])
+
+
+def _join_continued_lines(table: Table, body: list[Row]) -> list[Row]:
+    """In a list of pairs, join each line without a tab to the definition above it.
+
+    Quizlet exports a definition of several lines in this way, without quotation marks.
+    """
+    if any(len(row.cells) > 2 for row in body):
+        return body
+    rows: list[Row] = []
+    definitions: list[list[str]] = []
+    blank_lines = 0
+    for row in body:
+        if not row.cells:
+            blank_lines += 1
+            continue
+        is_whole = len(row.cells) > 1 or "\t" in table.lines[row.line - 1] or "{{c" in row.cells[0]
+        if is_whole or not rows or not definitions[-1]:
+            rows.append(row)
+            definitions.append(row.cells[1:])
+        else:
+            definitions[-1] += [""] * blank_lines + row.cells
+            table.warnings.count("Lines without a tab, joined to the definition above them", describe(row))
+        blank_lines = 0
+    return [
+        Row(row.line, [row.cells[0], "\n".join(lines)]) if lines else row
+        for row, lines in zip(rows, definitions, strict=True)
+    ]
 
 
 def _rejoin_stray_separators(table: Table, body: list[Row], names: list[str], *, named: bool) -> list[Row]:

@@ -27,7 +27,8 @@ class Table:
     separator: str = ""  # A spreadsheet has no separator.
     # These come from Anki's `#key:value` lines at the top of the file.
     directives: dict[str, str] = field(default_factory=dict)
-    sheets: list[str] = field(default_factory=list)
+    sheet: str = ""
+    sheets: list[str] = field(default_factory=list)  # These are all sheets of the workbook that have rows.
     lines: list[str] = field(default_factory=list)
 
     def rest_of_line(self, row: Row) -> str:

@@ -140,6 +140,8 @@ def _guess_separator(lines: list[str], first: int, comments: bool) -> str:
         misquoted = sum(cell.count('"') % 2 for row in body for cell in row.cells)
         if len(widths) >= 0.75 * len(body) and len(widths) >= (sum(1 for row in rows if row.cells) + 1) // 3:
             scores[name] = (len(widths) - misquoted / 2, Counter(widths).most_common(1)[0][1])
+    if not comments and _has_definitions_of_several_lines(lines[first : first + _SAMPLE_ROWS], bool(scores)):
+        return "\t"
     if not scores:
         if any("{{c" in line for line in lines[first : first + _SAMPLE_ROWS]):
             return "\t"  # A cloze note needs only one column.
@@ -152,6 +154,15 @@ def _guess_separator(lines: list[str], first: int, comments: bool) -> str:
     if len(best) > 1:
         raise BadFile(f"Both {best[0]} and {best[1]} divide these lines evenly. Name the separator.")
     return SEPARATORS[best[0]]
+
+
+def _has_definitions_of_several_lines(lines: list[str], another_separator_fits: bool) -> bool:
+    """Return whether the lines are pairs with a tab, in which a definition may go on in further lines."""
+    tabs = [line.strip().count("\t") for line in lines if line.strip()]
+    if max(tabs, default=0) != 1:
+        return False
+    # A title may stand above the first pair.
+    return 1 in tabs[:3] if sum(tabs) > 1 else tabs[0] == 1 and not another_separator_fits
 
 
 def _parse(

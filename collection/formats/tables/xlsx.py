@@ -1,4 +1,4 @@
-"""Reads one sheet of an Excel workbook as the text that its cells display."""
+"""Reads the sheets of an Excel workbook as the text that their cells display."""
 
 import zipfile
 from collections.abc import Iterator
@@ -17,27 +17,19 @@ from collection.formats.warnings import Warnings
 WORKBOOK = "xl/workbook.xml"
 
 
-def read_xlsx_table(path: Path, archive: zipfile.ZipFile, sheet_name: str) -> Table:
+def read_xlsx_tables(path: Path, archive: zipfile.ZipFile, sheet_name: str) -> list[Table]:
+    """Read the sheet with this name or, by default, every visible sheet that has rows."""
     limits.check_size(
         "The unpacked workbook", sum(e.file_size for e in archive.filelist), limits.WORKBOOK_BYTES
     )
-    warnings = Warnings()
     try:
         with as_bad_file():
-            names, rows = _read_sheet(path, sheet_name)
+            return _read_sheets(path, sheet_name)
     except (ParseError, OSError) as error:
         raise BadFile(DAMAGED_MESSAGE) from error
-    for other in names:
-        if other != (sheet_name or names[0]):
-            warnings.count("Other sheets, not read", other)
-    return Table(lambda: iter(rows), warnings, sheets=names)
 
 
-def _read_sheet(path: Path, sheet_name: str) -> tuple[list[str], list[Row]]:
-    """Return the names of all non-empty sheets, and the rows of one sheet.
-
-    That sheet is `sheet_name` or, by default, the first visible one.
-    """
+def _read_sheets(path: Path, sheet_name: str) -> list[Table]:
     from openpyxl import load_workbook  # openpyxl is slow to import and seldom needed.
 
     with (
@@ -45,13 +37,23 @@ def _read_sheet(path: Path, sheet_name: str) -> tuple[list[str], list[Row]]:
         closing(load_workbook(file, read_only=True, data_only=True, rich_text=True)) as computed,
         closing(load_workbook(file, read_only=True)) as formulas,
     ):
-        sheets = sorted(formulas.worksheets, key=lambda sheet: sheet.sheet_state != "visible")
-        names = [sheet.title for sheet in sheets if any(row.cells for row in _rows(sheet, sheet))]
+        names = [
+            sheet.title for sheet in formulas.worksheets if any(row.cells for row in _rows(sheet, sheet))
+        ]
         if not names:
             raise BadFile("The file is empty.")
-        if (name := sheet_name or names[0]) not in names:
-            raise BadFile(f"There is no sheet “{name}”. There are: {', '.join(names)}.")
-        return names, list(_rows(computed[name], formulas[name]))
+        if sheet_name and sheet_name not in names:
+            raise BadFile(f"There is no sheet “{sheet_name}”. There are: {', '.join(names)}.")
+        visible = [name for name in names if formulas[name].sheet_state == "visible"] or names[:1]
+        tables, warnings, row_count = [], Warnings(), 0
+        for name in [sheet_name] if sheet_name else names:
+            if sheet_name or name in visible:
+                rows = list(_rows(computed[name], formulas[name]))
+                limits.check_count("rows", row_count := row_count + len(rows), limits.TABLE_ROWS)
+                tables.append(Table(rows.__iter__, warnings, sheet=name, sheets=names))
+            else:
+                warnings.count("Hidden sheets, not read", name)
+        return tables
 
 
 def _rows(computed: Any, formulas: Any) -> Iterator[Row]:

@@ -1,11 +1,12 @@
 from argparse import ArgumentParser, BooleanOptionalAction
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from django.core.files import File
 
-from collection.formats.options import IfMatch
-from collection.importing.uploads import create_import_job, receive_file
+from collection.formats.options import IfConflict, IfMatch, MatchScope
+from collection.importing.uploads import create_import_job, create_preview_job, discard_upload, receive_file
 from core.basics.errors import UserError
 from core.management.base import CommandResult, SiteCommand
 from core.text.plain import counted
@@ -19,6 +20,8 @@ _OPTIONS = (
     "header",
     "html",
     "if_match",
+    "match_scope",
+    "if_conflict",
     "three_button",
 )
 
@@ -35,13 +38,26 @@ class Command(SiteCommand):
         )
         parser.add_argument("--separator", help="Such as tab, comma, semicolon or ' - '.")
         parser.add_argument("--row-separator", help="Between pairs, if it is not a new line: semicolon, say.")
-        parser.add_argument("--sheet", help="Of a workbook. By default the first.")
+        parser.add_argument("--sheet", help="Of a workbook. By default every visible one.")
         parser.add_argument(
             "--header", action=BooleanOptionalAction, help="Whether the first row names the columns."
         )
         parser.add_argument("--html", action=BooleanOptionalAction, help="Whether cells hold HTML.")
         parser.add_argument(
             "--if-match", choices=[each.value for each in IfMatch], help="For rows that you have."
+        )
+        parser.add_argument(
+            "--match-scope",
+            choices=[each.value for each in MatchScope],
+            help="Where a row looks for its note. By default in its deck and that deck's subdecks.",
+        )
+        parser.add_argument(
+            "--if-conflict",
+            choices=[each.value for each in IfConflict],
+            help="For a field that both you and the file changed. By default your text is kept.",
+        )
+        parser.add_argument(
+            "--preview", action="store_true", help="Say what would happen, and import nothing."
         )
         parser.add_argument(
             "--three-button", action="store_true", help="A revlog dump from the old scheduler."
@@ -55,6 +71,12 @@ class Command(SiteCommand):
         except OSError as error:
             raise UserError(f"Cannot read {path}: {error.strerror}.") from None
         given = {name: options[name] for name in _OPTIONS if options[name] is not None}
+        if options["preview"]:
+            try:
+                preview = self.run_job(create_preview_job(entry, **given))
+            finally:
+                discard_upload(entry)
+            return CommandResult(preview, list(_preview_lines(preview)))
         result = self.run_job(create_import_job(entry, then_optimize=False, **given))
         nouns = {"notes": "note", "cards": "card", "reviews": "log row", "media": "media file"}
         added = ", ".join(counted(result[key], noun) for key, noun in nouns.items())
@@ -62,3 +84,17 @@ class Command(SiteCommand):
             result,
             [f"Added {added}; updated {counted(result['updated_notes'], 'note')}.", *result["warnings"]],
         )
+
+
+def _preview_lines(preview: dict[str, Any]) -> Iterator[str]:
+    for outcome, group in preview["notes"].items():
+        decks = [f"{deck['name']} ({deck['count']:,})" for deck in group["decks"]]
+        decks += [counted(group["other_decks"], "other deck")] if group["other_decks"] else []
+        where = f", in {', '.join(decks)}" if decks else ""
+        yield f"{outcome.capitalize()}: {counted(group['count'], 'note')}{where}."
+        for example in group["examples"]:
+            yield f"  {example['first_field']}"
+            for each in example["differences"]:
+                yield "    {field}: you have “{yours}”, and the file has “{in_file}”.".format(**each)
+    yield from preview["warnings"]
+    yield "Nothing was imported."

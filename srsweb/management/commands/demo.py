@@ -6,6 +6,7 @@ from uuid import uuid4
 from django.db import transaction
 
 from collection import simulated
+from collection.formats.options import ImportOptions
 from collection.importing.importer import import_source
 from core.accounts import links
 from core.accounts.services import change_settings, create_user
@@ -46,7 +47,7 @@ class Command(SiteCommand):
             change_settings(user, is_simulated=True)
             source = simulated.simulated_collection(user.calendar, user.calendar.day_of(now))
             entry = Import.objects.create(owner=user, file_name="A simulated collection")
-            import_source(entry, source, parent_deck="", now_ms=now, report=lambda *_: None)
+            import_source(entry, source, ImportOptions(), now_ms=now, report=lambda *_: None)
             with writing(user) as writer:
                 writer.update(
                     Review.objects.owned_by(user).answers(), desired_retention=simulated.DESIRED_RETENTION

@@ -4,9 +4,10 @@ from contextlib import closing
 
 import pytest
 
+from core.models import Card
 from core.vocabulary import Phase
 from tests.support.files import ANKI, shared
-from tests.support.packages import everything
+from tests.support.packages import edited_package, everything
 
 HEADER = "card_id,review_time,review_rating,review_duration\n"
 CLEAN = HEADER + "7,1711744352250,1,25060\n7,1711744452250,3,900\n7,1711917152250,3,1200\n"
@@ -107,3 +108,36 @@ def test_a_log_alone_gives_a_model_and_a_dashboard(alice):
     scored = alice.run("optimize")["scores"]["n"]
     assert alice.get("stats/calibration/")["n"] == scored > 0
     assert alice.get("stats/retention/")["n"] > 1000
+
+
+def test_unrelated_logs_that_number_their_cards_alike_stay_apart(alice, log):
+    first = HEADER + "1,1711744352250,3,1\n2,1711744353250,3,1\n"
+    second = HEADER + "1,1611744352250,1,1\n2,1611744353250,1,1\n"
+
+    def histories():
+        cards = Card.objects.owned_by(alice.user).order_by("pk")
+        return [list(card.reviews.order_by("at_ms").values_list("rating", flat=True)) for card in cards]
+
+    alice.import_file(log(first))
+    assert "kept apart" in alice.import_file(log(second))["warnings"][0]
+    assert histories() == [[3], [3], [1], [1]]
+
+    alice.import_file(log(second + "2,1611944353250,4,1\n3,1611944354250,2,1\n"))
+    alice.import_file(log(first + "1,1711944352250,2,1\n"))
+    assert histories() == [[3, 2], [3], [1], [1, 4], [2]]
+
+
+def test_logs_with_ankis_ids_join_without_a_shared_review(alice, log):
+    for at_ms in (1711744352250, 1711944352250):
+        alice.import_file(log(f"{HEADER}1600000000123,{at_ms},3,1\n"))
+    assert Card.objects.get().reviews.count() == 2
+
+
+def test_a_package_does_not_take_the_history_of_an_unrelated_card_with_its_small_id(alice, log, tmp_path):
+    alice.import_file(log(CLEAN))
+    alice.import_file(
+        edited_package(
+            tmp_path, "delete from revlog; update cards set id = 7 where id = (select min(id) from cards)"
+        )
+    )
+    assert not alice.reviews.exclude(card__note=None).exists()

@@ -1,3 +1,4 @@
+import html
 from datetime import date
 
 import pytest
@@ -8,7 +9,7 @@ from openpyxl.cell.text import InlineFont
 from collection.formats.tables.cells import shown
 from core.models import Note, NoteType
 from tests.support.anki_oracle import visible_text
-from tests.support.files import ANKI, EXPECTED, shared
+from tests.support.files import ANKI, DATA, EXPECTED, shared
 from tests.support.learner import EASY
 
 CLEAN = 'front,back,tags\nperro,"dog, hound",animal\ngato,cat,animal pet\nuno,1,\n'
@@ -188,7 +189,7 @@ def test_a_workbook_is_read_as_its_cells_show(alice, tmp_path):
     book.create_sheet("More").append(["x", "y"])
     book.save(path := tmp_path / "book.xlsx")
 
-    assert any("(More)" in line for line in alice.import_file(path)["warnings"])
+    assert alice.import_file(path, sheet="Sheet")["notes"] == 4
     alice.import_file(path, sheet="More")
 
     assert fields() == [["year", "1789"], ["day", "1789-07-14"], ["half", "50%"], ["sum", "=1+1"], ["x", "y"]]
@@ -263,3 +264,124 @@ def test_superscript_in_a_cell_is_kept():
     cell = Workbook().active["A1"]
     cell.value = CellRichText("1 < 10", TextBlock(InlineFont(vertAlign="superscript"), "3"))
     assert shown(cell) == "1 &lt; 10<sup>3</sup>"
+
+
+def decks_and_fields(learner):
+    return sorted(learner.cards.values_list("deck__name", "note__fields"))
+
+
+def test_a_row_matches_only_in_its_deck_and_the_subdecks_unless_asked(import_text, alice):
+    import_text("dog,perro", deck="Spanish::Animals")
+
+    report = import_text("dog,chien", deck="French")
+    assert decks_and_fields(alice) == [("French", ["dog", "chien"]), ("Spanish::Animals", ["dog", "perro"])]
+    assert "dog in Spanish::Animals" in report["warnings"][0]
+
+    assert import_text("dog,el perro", deck="spanish")["updated_notes"] == 1
+    assert import_text("dog,can", deck="Other", match_scope="collection")["updated_notes"] == 1
+    assert decks_and_fields(alice) == [("French", ["dog", "chien"]), ("Spanish::Animals", ["dog", "can"])]
+
+
+def test_importing_a_table_again_changes_only_what_changed_in_the_file(import_text, alice):
+    import_text("front,back,tags\ndog,perro,old\ncat,gato,\ncow,vaca,\nhen,gallina,")
+    dog, cat, cow, _ = Note.objects.order_by("pk")
+    alice.patch(f"notes/{dog.pk}/", {"fields": {"Back": "el perro"}, "tags": ["mine"]})
+    alice.patch(f"notes/{cat.pk}/", {"fields": {"Front": "the cat"}})
+    alice.patch(f"notes/{cow.pk}/", {"fields": {"Back": "la vaca"}})
+
+    report = import_text("front,back,tags\ndog,perro,old\ncat,gata,\ncow,res,\nhen,gallina,bird")
+
+    assert notes() == [
+        (["dog", "el perro"], "mine"),
+        (["the cat", "gata"], ""),
+        (["cow", "la vaca"], ""),
+        (["hen", "gallina"], "bird"),
+    ]
+    counts = [report[key] for key in ("notes", "updated_notes", "unchanged_notes", "conflicting_notes")]
+    assert counts == [0, 2, 1, 1]
+
+
+@pytest.mark.parametrize("header", ["", "word,meaning,example\n"])
+def test_a_table_with_one_more_column_updates_its_notes(import_text, alice, header):
+    import_text(header.replace(",example", "") + "dog,perro\ncat,gato")
+    studied = alice.answer(alice.cards.earliest("pk").pk, EASY)["card"]
+    alice.patch(f"notes/{Note.objects.latest('pk').pk}/", {"fields": {"Back": "mine"}})
+
+    report = import_text(header + "dog,perro,It barks\ncat,gato,It purrs\ncow,vaca,It moos")
+
+    assert fields() == [["dog", "perro", "It barks"], ["cat", "mine", "It purrs"], ["cow", "vaca", "It moos"]]
+    assert (report["notes"], report["updated_notes"]) == (1, 2)
+    card = alice.card(studied["id"])
+    assert (card["due"], visible_text(card["answer"])) == (studied["due"], "dog perro It barks")
+    assert import_text("dog,el perro")["updated_notes"] == 1
+    assert fields()[0] == ["dog", "el perro", "It barks"]
+
+
+def test_a_column_that_the_notes_own_type_has_no_field_for_is_named(import_text):
+    import_text("dog,perro", note_type="Basic (and reversed card)")
+
+    report = import_text("front,back,example\ndog,can,It barks")
+
+    assert fields() == [["dog", "can"]]
+    assert "which has no field for them: 1 (example)" in " ".join(report["warnings"])
+
+
+def test_rows_with_the_ids_of_unrelated_notes_are_notes_of_their_own(import_text):
+    import_text("guid,front,back\n1,dog,perro", deck="Spanish")
+    for _ in range(2):
+        import_text("guid,word,reading,meaning\n1,猫,ねこ,cat", deck="Japanese")
+    assert fields() == [["dog", "perro"], ["猫", "ねこ", "cat"]]
+
+
+def test_quizlets_definitions_of_several_lines_stay_whole(alice):
+    report = alice.import_file(DATA / "quizlet-lists.txt")
+
+    assert fields() == [
+        ["Name the primary colours", "- red<br>- blue<br>- yellow"],
+        ["Largest planet", "Jupiter"],
+        ["States of matter", "- solid<br>- liquid<br>- gas"],
+    ]
+    assert "joined to the definition above them: 4" in report["warnings"][0]
+
+
+def test_rows_as_wide_as_the_table_are_never_dropped_for_a_guessed_header(import_text):
+    import_text("dog\tHund\ncat\tKatze\ncow\tKuh\n\nquestion\tFrage\nhen\tHenne\nant\tAmeise")
+    assert [front for front, _ in fields()] == ["dog", "cat", "cow", "question", "hen", "ant"]
+
+
+def test_answers_that_are_about_html_stay_as_typed(import_text, alice):
+    backs = ["</div>", "<br>", "&amp;", "<p></p>", "write &lt; for it", "<img>"]
+    import_text("\n".join(f"question {n}\t{back}" for n, back in enumerate(backs)))
+    assert [html.unescape(back) for _, back in fields()] == backs
+    assert not any("<" in back for _, back in fields())
+
+
+def test_line_breaks_and_entities_in_text_are_html(import_text):
+    import_text("a\tone<br>two\nb\tTom &amp; Jerry")
+    assert fields() == [["a", "one<br>two"], ["b", "Tom &amp; Jerry"]]
+
+
+def test_every_visible_sheet_becomes_a_subdeck(alice, tmp_path):
+    book = Workbook()
+    book.active.title = "Spanish"
+    book.active.append(["dog", "perro"])
+    book.save(path := tmp_path / "Words.xlsx")
+    alice.import_file(path)
+    book.active.append(["cat", "gato"])
+    for row in (["Back", "Front"], ["chien", "dog"]):
+        (book["French"] if "French" in book else book.create_sheet("French")).append(row)
+    book.create_sheet("Read me").append(["One column"])
+    book.create_sheet("Secret").append(["x", "y"])
+    book["Secret"].sheet_state = "hidden"
+    book.save(path)
+
+    warnings = " ".join(alice.import_file(path)["warnings"])
+
+    assert decks_and_fields(alice) == [
+        ("Words", ["dog", "perro"]),
+        ("Words::French", ["dog", "chien"]),
+        ("Words::Spanish", ["cat", "gato"]),
+    ]
+    assert "“Read me” was left out" in warnings
+    assert "Hidden sheets, not read: 1 (Secret)" in warnings
+    assert alice.import_file(path)["unchanged_notes"] == 3
