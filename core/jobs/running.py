@@ -18,6 +18,7 @@ from core.basics.errors import UserError
 from core.jobs.queueing import requeue_dead, send
 from core.models import Job
 from core.writes.failures import DISK_FULL, is_database_unavailable, is_disk_full
+from core.writes.writer import checking_before_writes
 
 logger = logging.getLogger(__name__)
 
@@ -181,7 +182,9 @@ def _attempt(run: JobRun) -> dict[str, Any]:
     """Call the job's function, and return the values of the job columns that record the outcome."""
     outcome: dict[str, Any]
     try:
-        result = import_string(settings.JOB_KINDS[run.job.kind]["run"])(run)
+        # Each transaction also updates the job's row, so only the latest attempt can commit one.
+        with checking_before_writes(run.write):
+            result = import_string(settings.JOB_KINDS[run.job.kind]["run"])(run)
         outcome = {"status": Job.Status.DONE, "result": result, "progress": 1.0}
     except Paused:
         return {"status": Job.Status.QUEUED, "heartbeat_at": None}

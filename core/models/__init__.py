@@ -13,6 +13,7 @@ from core.models.notes import Note, NoteType
 from core.models.parameters import ParameterSet
 from core.models.presets import Preset
 from core.models.reviews import Review, SiblingBurial
+from core.models.submissions import Submission
 from core.models.users import Group, Membership, SiteAccess, User
 
 __all__ = [
@@ -37,6 +38,7 @@ __all__ = [
     "Review",
     "SiblingBurial",
     "SiteAccess",
+    "Submission",
     "Tombstone",
     "User",
 ]

@@ -29,7 +29,9 @@ def progress_fragment(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def cancel(request: HttpRequest, pk: int) -> HttpResponse:
-    cancel_job(get_object_or_404(Job.objects.owned_by(user_of(request)), pk=pk))
+    cancel_job(job := get_object_or_404(Job.objects.owned_by(user_of(request)), pk=pk))
+    if job.status == Job.Status.DONE:
+        messages.info(request, "It was too late to cancel: the work was done already.")
     return progress_fragment(request, pk)
 
 

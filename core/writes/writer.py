@@ -5,8 +5,9 @@ tombstones, and records when history, weights or settings change. Caches learn o
 `core.change_feed`, so a caller need not know which caches exist.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 from uuid import uuid4
 
@@ -20,6 +21,7 @@ from core.writes import pacing, sql
 
 _Row = TypeVar("_Row", bound=models.Model)
 _WEIGHTS_FIELDS = {"active_parameters_id", "pinned_parameters_id"}
+_check_before_writing: ContextVar[Callable[[], None] | None] = ContextVar("check", default=None)
 
 
 @contextmanager
@@ -32,10 +34,22 @@ def writing(user: User, *, is_bulk_work: bool = False) -> Iterator["Writer"]:
         pacing.announce_writer()
     with transaction.atomic():
         feed, _ = ChangeFeed.objects.select_for_update().get_or_create(learner_id=user.pk)
+        if check := _check_before_writing.get():
+            check()
         # The user is read after the lock is taken, because the previous writer may have changed them.
         writer = Writer(User.objects.select_related("active_parameters").get(pk=user.pk), feed)
         yield writer
         writer._save_feed()
+
+
+@contextmanager
+def checking_before_writes(check: Callable[[], None]) -> Iterator[None]:
+    """Call `check` in each `writing` block that this thread opens, once the block has the lock."""
+    token = _check_before_writing.set(check)
+    try:
+        yield
+    finally:
+        _check_before_writing.reset(token)
 
 
 def record_admin_change(learners: QuerySet[User]) -> None:

@@ -138,6 +138,7 @@ ROUTES = {
     "api/v1/reviews/": PERSONAL,
     "api/v1/reviews/{pk}/undo/": OWNER,
     "api/v1/imports/": PERSONAL,
+    "api/v1/imports/preview/": PERSONAL,
     "api/v1/imports/{pk}/": OWNER,
     "api/v1/imports/{pk}/undo/": OWNER,
     "api/v1/parameter-sets/": PERSONAL,

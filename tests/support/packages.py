@@ -30,7 +30,9 @@ def edited_package(folder, sql="", *, media=None, models=None, name="edition.apk
         if models:
             types = json.loads(db.execute("select models from col").fetchone()[0])
             models({each["name"]: each for each in types.values()})
-            db.execute("update col set models = ?", [json.dumps(types)])
+            db.execute(
+                "update col set models = ?", [json.dumps({each["id"]: each for each in types.values()})]
+            )
     numbers = {file: number for number, file in json.loads(members["media"]).items()}
     for file, content in (media or {}).items():
         members[numbers.setdefault(file, str(len(numbers)))] = content

@@ -101,9 +101,9 @@ def test_renamed_and_added_fields_and_styling_survive_an_edition_that_adds_a_fie
 
 def test_an_edition_with_a_new_type_id_but_the_same_name_and_fields_updates(alice, note, tmp_path):
     def renumber(types):
-        types["Basic"]["id"] += 5
+        types["Basic"]["id"] += 5000
 
-    sql = f"update notes set mid = mid + 5 where mid = {note.note_type.source_id}"
+    sql = f"update notes set mid = mid + 5000 where mid = {note.note_type.source_id}"
     report = alice.import_file(edition(tmp_path, "Q2", "A", sql=sql, models=renumber))
 
     assert (report["notes"], content(note)[0]) == (0, ["Q2", "A"])
@@ -119,7 +119,8 @@ def test_an_edition_may_reorder_its_templates(alice, tmp_path):
         types[note_type.name]["tmpls"].reverse()
         types[note_type.name]["mod"] = LATER
 
-    sql = f"update cards set ord = 1 - ord where nid in (select id from notes where mid = {note_type.source_id})"
+    notes = f"select id from notes where mid = {note_type.source_id}"
+    sql = f"update cards set ord = 1 - ord where nid in ({notes})"
     report = alice.import_file(edited_package(tmp_path, sql, models=reverse))
 
     assert before
@@ -170,7 +171,7 @@ def test_a_deletion_that_the_learner_removed_does_not_come_back(alice):
 
 def test_undoing_an_import_keeps_a_picture_that_the_learners_own_note_uses(alice):
     alice.import_file(ANKI / "current.apkg")
-    alice.post("notes/", {"deck": alice.deck("Mine").pk, "fields": {"Front": '<img src="red square.png">'}})
+    alice.note("Mine", Front='<img src="red square.png">')
 
     undo_latest(alice)
 
