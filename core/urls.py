@@ -8,7 +8,7 @@ from core.views import jobs, login, media, people, settings
 
 urlpatterns = [
     path("login/", LoginView.as_view(template_name="accounts/login.html"), name="login"),
-    path("login/<str:secret>/", login.log_in_by_link, name="login-link"),
+    path("login/<str:secret>/", login.login_link_page, name="login-link"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("setup/<str:secret>/", login.setup_page, name="setup"),
     path("join/", login.join_page, name="join"),

@@ -24,6 +24,7 @@ class Learner:
     def __init__(self, site: Site, name: str) -> None:
         self.site, self.name = site, name
         self._headers = {"Authorization": f"Bearer {site.json('adduser', name)['token']}"}
+        self._cookies: dict[str, str] = {}
         self._connection = HTTPConnection(urlsplit(site.url).netloc)
         self._card: dict[str, Any] | None = None
         self._answered = 0
@@ -37,7 +38,9 @@ class Learner:
         if response.status >= 400:
             raise Refused(f"{method} {path} gave {response.status}: {content[:200]!r}")
         if cookies := SimpleCookie("; ".join(response.headers.get_all("Set-Cookie", []))):
-            self._headers.setdefault("Cookie", "; ".join(f"{n}={each.value}" for n, each in cookies.items()))
+            self._cookies |= {name: each.value for name, each in cookies.items()}
+            self._headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in self._cookies.items())
+            self._headers["X-CSRFToken"] = self._cookies.get("srsweb_csrf", "")
         return content
 
     def api(self, path: str, data: object = None, method: str = "POST") -> Any:
@@ -53,12 +56,15 @@ class Learner:
     def login_path(self) -> str:
         return str(urlsplit(self.site.json("loginlink", self.name)["login_url"]).path)
 
+    def log_in(self) -> None:
+        self.request("GET", path := self.login_path())
+        self.request("POST", path)
+
     def use_cookies(self) -> None:
         """Log in as a browser does, and stop sending the API token."""
         self.resume()
-        self.request("GET", self.login_path())
+        self.log_in()
         del self._headers["Authorization"]
-        self._headers["X-CSRFToken"] = SimpleCookie(self._headers["Cookie"])["srsweb_csrf"].value
 
     def upload(self, package: Path) -> None:
         """Upload the package. A worker then imports it and fits the learner's model."""

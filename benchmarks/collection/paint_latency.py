@@ -29,6 +29,8 @@ def paint_times(learner: Learner, cards: int) -> list[float]:
         browser = playwright.chromium.launch(executable_path=next(filter(None, map(shutil.which, names))))
         page = browser.new_page(base_url=learner.site.url)
         page.goto(learner.login_path())
+        page.get_by_role("button", name="Log in as").click()
+        page.wait_for_url("/")
         network = page.context.new_cdp_session(page)
         network.send("Network.enable")
         unlimited = {"offline": False, "downloadThroughput": -1, "uploadThroughput": -1}

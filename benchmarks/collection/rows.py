@@ -68,7 +68,7 @@ def dashboard(learner: Learner, anki: Collection) -> Iterator[Row]:
         anki.sched.answerCard(anki.sched.getCard(), 3)
         return seconds(lambda: anki._backend.graphs(search="", days=0))
 
-    learner.request("GET", learner.login_path())
+    learner.log_in()
     first_s = ours()
     our_times, their_times = in_turns(7, ours, theirs)
     yield ratio_row(1, "Dashboard after an answer", median(our_times), "Anki", median(their_times))

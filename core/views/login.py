@@ -6,7 +6,6 @@ from django.contrib.auth.forms import SetPasswordForm
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_GET
 
 from core.accounts import joining, links, services
 from core.accounts.forms import NewAccountForm, with_short_help
@@ -40,8 +39,12 @@ def setup_page(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 @login_not_required
-@require_GET
-def log_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
+def login_link_page(request: HttpRequest, secret: str) -> HttpResponse:
+    """Only a POST uses the link up, because chat programs open links to preview them."""
+    if not (link := links.find_user_link(secret)):
+        return _invalid_link_page(request)
+    if request.method != "POST":
+        return render(request, "accounts/login_link.html", {"account": link.user})
     if (user := links.use_login_link(secret)) is None:
         return _invalid_link_page(request)
     response = _log_in(request, user)

@@ -16,7 +16,7 @@ from tests.support.simulated_learner import SimulatedLearner
 
 @pytest.fixture
 def console(admin, client):
-    client.get(links.login_url(admin.user))
+    client.post(links.login_url(admin.user))
     return client
 
 
@@ -99,7 +99,7 @@ def test_the_slider_overrides_a_learners_own_choice_only_when_locked(console, al
 
 def test_a_learner_sees_their_curve_and_chooses_on_it(alice, clock, client):
     SimulatedLearner(alice, clock).add_cards(5)
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     client.get("/settings/retention/")
     alice.finish_jobs()
     page = client.post("/settings/retention/choose/", {"value": "86"}, follow=True)

@@ -1,5 +1,4 @@
 import re
-from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
@@ -9,7 +8,7 @@ FIGURES = {"Calibration": 8, "Retention": 3, "Work": 4, "Cards": 3, "Reading": 2
 def test_the_demo_fills_every_tab(visit, running_site):
     visitor = visit(logged_in=False)
     page, tabs = visitor.page, visitor.page.get_by_role("navigation", name="Dashboard")
-    page.goto(urlsplit(running_site.json("demo")["login_url"]).path)
+    visitor.log_in(running_site.json("demo")["login_url"])
     expect(page.get_by_text("This learner is simulated")).to_be_visible()
     page.get_by_role("link", name="Dashboard").click()
     for tab, figures in FIGURES.items():

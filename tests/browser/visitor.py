@@ -18,7 +18,12 @@ class Visitor:
     def log_in_as_new(self, name, *options):
         made = self.site.json("adduser", name, "--timezone", "Europe/Berlin", *options)
         self.name, self.token = name, made["token"]
-        self.page.goto(urlsplit(made["login_url"]).path)
+        self.log_in(made["login_url"])
+
+    def log_in(self, link):
+        self.page.goto(urlsplit(link).path)
+        self.button("Log in as").click()
+        self.page.wait_for_url("/")
 
     def api(self, path, data=None, method=None):
         return self.site.api(self.token, path, data, method)

@@ -89,13 +89,13 @@ def test_deletion_requires_the_name_the_password_and_another_admin(active_learne
     assert "only admin" in delete_account(client, "alice").text
     assert not User.objects.filter(is_active=False).exists()
 
-    client.get(links.login_url(bob.user))  # Bob has no password, so he can delete his account without one.
+    client.post(links.login_url(bob.user))  # Bob has no password, so he can delete his account without one.
     assert delete_account(client, "bob", "").url == "/login/"
 
 
 def test_an_admin_cannot_reopen_an_account_that_waits_to_be_erased(alice, admin, client):
     close_account(alice.user)
-    client.get(links.login_url(admin.user))
+    client.post(links.login_url(admin.user))
 
     page = client.get(reverse("manage-people")).text
     refusal = client.post(reverse("set-active", args=[alice.user.pk]), {"is_active": ""}, follow=True).text

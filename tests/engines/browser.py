@@ -20,6 +20,13 @@ class Browser:
     def open(self, path):
         self.driver.get(self.url + path)
 
+    def log_in(self, link):
+        self.driver.get(link)
+        self.click("Log in as")
+        self.until(
+            lambda: self.script("return location.pathname === '/' && document.readyState === 'complete'")
+        )
+
     def until(self, condition, seconds=20):
         """Poll `condition` and return its first true value, or fail after `seconds`.
 

@@ -33,7 +33,7 @@ def browser(request, relay):
 def account(browser, running_site):
     """Create a user, log the browser in as that user, and return the output of `adduser`."""
     made = running_site.json("adduser", f"learner-{uuid4().hex[:8]}", "--timezone", "Europe/Berlin")
-    browser.open(urlsplit(made["login_url"]).path)
+    browser.log_in(browser.url + urlsplit(made["login_url"]).path)
     return made
 
 

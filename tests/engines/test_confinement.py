@@ -38,7 +38,7 @@ def test_a_card_shows_its_own_picture_but_reaches_nothing_else(browser, deck, ru
         deck.add_with_template(HOSTILE_QUESTION % {"outside": outside}, HOSTILE_ANSWER % {"outside": outside})
         deck.add(f'<img src="{deck.upload("icon.png", PICTURE)}">')
         link = running_site.json("loginlink", account["name"])["login_url"]
-        browser.driver.get(relay.url + urlsplit(link).path)
+        browser.log_in(relay.url + urlsplit(link).path)
         browser.driver.get(f"{relay.url}/study/")
 
         # The card's forged key presses can reveal the answer, but must not grade the card.

@@ -280,6 +280,6 @@ def test_markup_stays_text(new_visitor, running_site):  # noqa: F811
     visit_every_page(admin.page, ids)
     open_every_dialog(admin, ids)
 
-    simulated.page.goto(urlsplit(running_site.json("demo")["login_url"]).path)
+    simulated.log_in(running_site.json("demo")["login_url"])
     plant_token(simulated)
     look_at_charts(simulated)

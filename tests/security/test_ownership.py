@@ -27,7 +27,7 @@ def test_another_users_id_is_not_found_in_a_query_or_body(alice_ids, bob, client
     bob.post("note-types/", {"like": alice_ids["note-types"]}, status=404)
     bob.post("notes/preview/", {"note": alice_ids["notes"]}, status=404)
     assert bob.search(f"cid:{alice_ids['cards']} or nid:{alice_ids['notes']}") == []
-    client.get(links.login_url(bob.user))
+    client.post(links.login_url(bob.user))
     assert client.get("/study/", {"practice": alice_ids["practice"]}).status_code == 404
     assert client.get("/study/", {"deck": alice_ids["decks"]}).status_code == 404
 

@@ -111,7 +111,11 @@ def test_behind_a_proxy_only_https_is_served_and_the_checks_are_clean(tmp_path):
     try:
         plain = requests.get(f"{address}/study/", allow_redirects=False)
         forwarded = {"Host": "cards.example.org", "X-Forwarded-Proto": "https"}
-        secure = requests.get(link.replace(BASE_URL, address), headers=forwarded, allow_redirects=False)
+        login_page = link.replace(BASE_URL, address)
+        without_cookie = requests.post(login_page, headers=forwarded | {"Referer": link})
+        token = requests.get(login_page, headers=forwarded).cookies["srsweb_csrf"]
+        form_headers = {"Origin": BASE_URL, "Cookie": f"srsweb_csrf={token}", "X-CSRFToken": token}
+        secure = requests.post(login_page, headers=forwarded | form_headers, allow_redirects=False)
         health = requests.get(f"{address}/healthz", allow_redirects=False)
     finally:
         site.stop()
@@ -120,5 +124,6 @@ def test_behind_a_proxy_only_https_is_served_and_the_checks_are_clean(tmp_path):
     assert (secure.headers["Location"], health.status_code) == ("/", 200)
     assert all(cookie.secure for cookie in secure.cookies)
     assert "max-age" in secure.headers["Strict-Transport-Security"]
-    assert "GET /login/<str:secret>/ 302" in site.output
+    assert without_cookie.status_code == 403
+    assert "POST /login/<str:secret>/ 302" in site.output
     assert link.split("/")[-2] not in site.output

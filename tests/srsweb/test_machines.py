@@ -89,7 +89,8 @@ def test_an_invitation_created_on_localhost_also_shows_the_network_addresses(sit
     site.start("--host", "0.0.0.0")
 
     with requests.Session() as browser:
-        browser.get(site.url + urlsplit(link).path)
+        browser.get(login_page := site.url + urlsplit(link).path)
+        browser.post(login_page, {"csrfmiddlewaretoken": browser.cookies["srsweb_csrf"]})
         browser.get(people := f"{site.url}/manage/people/")
         form = {"save": "invitation", "places": 1, "csrfmiddlewaretoken": browser.cookies["srsweb_csrf"]}
         *network_urls, local = map(

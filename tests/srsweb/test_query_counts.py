@@ -28,7 +28,7 @@ REQUESTS = {
 
 @pytest.mark.parametrize("name", REQUESTS)
 def test_a_larger_collection_costs_no_more_queries(alice, client, name):
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     card, _ = alice.new_card(), alice.new_card()
     alice.answer(card, EASY)
 

@@ -9,7 +9,7 @@ def test_the_openapi_schema_is_valid_and_generates_without_warnings(db, tmp_path
 
 
 def test_the_reference_page_shows_routes_with_their_fields(alice, client):
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     page = client.get("/api/v1/").text
     assert all(text in page for text in ("/api/v1/cards/bulk/", "unsuspend", "review.predicted"))
 

@@ -97,7 +97,7 @@ def test_a_released_database_migrates_and_all_of_it_is_read(
     ada = Learner("ada")
     check_reads_as_it_did(release, ada.client)
     check_context_is_as_stale_as_it_was(release / "site.zip", ada.user)
-    client.get(links.login_url(ada.user))
+    client.post(links.login_url(ada.user))
     assert {client.get(page).status_code for page in PAGES.split()} == {200}
     assert sum(name.isdecimal() for name in ZipFile(export(ada, "package")).namelist()) == 8
 
@@ -127,7 +127,7 @@ def test_undo_records_of_a_release_undo_as_they_did_there(release, unfinished_si
 def test_jobs_that_a_release_queued_still_run(release, unfinished_site, client):
     ada, importing, leaving = Learner("ada"), Learner("importing"), User.objects.get(username="leaving")
     assert list(User.objects.filter(is_leaving=True)) == [leaving]
-    client.get(links.login_url(ada.user))
+    client.post(links.login_url(ada.user))
     [fit] = Fit.objects.owned_by(ada.user)
     assert fit.reason == Job.objects.get(owner=ada.user, kind="optimize", status="done").result["reason"]
     assert escape(fit.reason) in client.get("/dashboard/model/").text

@@ -75,7 +75,7 @@ def leave_jobs(ada, admin, client):
     leaving.answer(leaving.new_card())
     leaving.user.set_password("a password")
     leaving.user.save()
-    client.get(links.login_url(leaving.user))
+    client.post(links.login_url(leaving.user))
     client.post("/settings/delete/", {"username": "leaving", "password": "a password"})
     assert Job.objects.filter(kind="delete_account").exists()
 

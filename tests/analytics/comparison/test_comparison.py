@@ -20,7 +20,7 @@ def few_models(monkeypatch):
 
 
 def page(client, learner, path):
-    client.get(links.login_url(learner.user))
+    client.post(links.login_url(learner.user))
     return client.get(path)
 
 

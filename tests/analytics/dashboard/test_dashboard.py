@@ -64,7 +64,7 @@ def test_retention_is_ankis_true_retention(alice):
 
 
 def test_with_few_reviews_the_page_says_how_many_are_missing_and_loads_no_plotly(alice, client):
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     page = client.get("/dashboard/").text
     assert "needs 50 more reviews" in page
     assert "plotly" not in page
@@ -80,7 +80,7 @@ def test_the_interval_is_wilsons():
 
 
 def pages(client, learner, **filters):
-    client.get(links.login_url(learner.user))
+    client.post(links.login_url(learner.user))
     return {tab: client.get("/dashboard/" + f"{tab}/" * (tab != "overview"), filters) for tab in TABS}
 
 

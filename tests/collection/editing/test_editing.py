@@ -161,7 +161,7 @@ def test_a_preset_in_use_cannot_be_deleted(alice):
 
 def test_the_options_page_saves_an_imported_preset_as_it_was(alice, client):
     alice.import_file(ANKI / "current.apkg")
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     url, before = f"/decks/{alice.deck('Languages')}/", list(Preset.objects.order_by("pk").values())
     shown = {
         field.name: field.value()

@@ -26,10 +26,20 @@ def test_the_setup_link_makes_one_admin_and_no_link_makes_a_second(client):
 def test_a_login_link_works_once_and_not_after_a_week(alice, clock):
     first, second, browser = links.login_url(alice.user), links.login_url(alice.user), Client()
 
-    assert browser.get(first, follow=True).context["user"] == alice.user
+    assert browser.post(first, follow=True).context["user"] == alice.user
     assert Client().get(first).status_code == 404
     clock.shift(links.LIFETIME)
     assert Client().get(second).status_code == 404
+
+
+def test_opening_a_login_link_logs_nobody_in_and_leaves_it_usable(alice):
+    link, chat_app, browser = links.login_url(alice.user), Client(), Client(enforce_csrf_checks=True)
+    assert [chat_app.head(link).status_code, chat_app.get(link).status_code] == [200, 200]
+    assert chat_app.get("/").status_code == 302
+
+    assert "Log in as alice" in browser.get(link).text
+    browser.post(link, {"csrfmiddlewaretoken": browser.cookies["srsweb_csrf"].value})
+    assert browser.get("/").context["user"] == alice.user
 
 
 def test_logging_in_ignores_the_case_of_the_name_and_logging_out_ends_it(client):
@@ -61,7 +71,7 @@ def test_changing_a_password_takes_the_old_one(client):
 
 
 def test_a_token_is_stored_hashed_and_stops_working_when_revoked(alice, client):
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     secret = re.search(r"srs_[\w-]+", client.post("/settings/", {"save": "token", "name": "script"}).text)[0]
     script = Client(headers={"Authorization": f"Bearer {secret}"})
 
@@ -91,7 +101,7 @@ def test_a_bad_user_is_refused_with_the_cause(alice, name, options, cause):
 
 
 def test_an_admin_puts_a_user_into_a_group_as_its_manager(admin, alice, client):
-    client.get(links.login_url(admin.user))
+    client.post(links.login_url(admin.user))
     members = {"TOTAL_FORMS": 1, "INITIAL_FORMS": 0, "0-user": alice.user.pk, "0-role": "manager"}
 
     client.post(

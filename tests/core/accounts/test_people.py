@@ -13,7 +13,7 @@ PASSWORD = "a long enough phrase"
 
 @pytest.fixture
 def console(admin, client):
-    client.get(links.login_url(admin.user))
+    client.post(links.login_url(admin.user))
     return client
 
 
@@ -71,7 +71,7 @@ def test_a_password_link_survives_a_visit_and_works_once(console, alice):
 
 def test_a_deactivated_learner_is_shut_out_and_loses_nothing(console, alice, admin):
     browser, card = Client(), alice.new_card()
-    browser.get(links.login_url(alice.user))
+    browser.post(links.login_url(alice.user))
     for user in (alice.user, admin.user):
         console.post(f"/manage/people/{user.pk}/active/")
     alice.get("decks/", status=401)
@@ -99,7 +99,7 @@ def test_a_failed_job_is_listed_and_can_be_retried_unless_it_is_an_import(consol
 
 
 def test_setting_a_password_withdraws_an_unused_password_link(alice, client):
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     link = links.reset_path(alice.user)
     assert Client().get(link).status_code == 200
     client.post(

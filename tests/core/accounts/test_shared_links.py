@@ -21,7 +21,7 @@ def shown_links(admin, alice, client, settings, monkeypatch):
     adapter = SimpleNamespace(ips=[SimpleNamespace(ip=address) for address in INTERFACES])
     monkeypatch.setattr(ifaddr, "get_adapters", lambda: [adapter])
     settings.ALLOWED_HOSTS = ["*"]
-    client.get(links.login_url(admin.user))
+    client.post(links.login_url(admin.user))
 
     def make(listening_on, reached_at):
         server = {"SERVER_NAME": listening_on, "SERVER_PORT": "8000", "headers": {"Host": reached_at}}

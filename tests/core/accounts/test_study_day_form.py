@@ -14,7 +14,7 @@ CHICAGO = {"timezone": "America/Chicago", "rollover_hour": "23"}
 
 @pytest.fixture
 def browser(alice, client):
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     return client
 
 

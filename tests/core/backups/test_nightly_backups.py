@@ -35,7 +35,7 @@ def test_a_backup_is_made_when_each_study_day_begins_and_the_oldest_are_deleted(
 
     assert (days(), mine.exists()) == ([15, 16, 20], True)
     assert b'"owner"' in ZipFile(nightly_backups()[-1]).read("tables/core_user.jsonl")
-    client.get(links.login_url(owner.user))
+    client.post(links.login_url(owner.user))
     assert "nightly-2026-04-20.zip" in client.get("/manage/jobs/").text
 
 

@@ -145,7 +145,7 @@ def test_other_weights_are_recorded_whether_for_all_decks_or_one_preset(alice):
 def test_an_admins_change_counts_for_each_learner_whom_it_reaches(alice, bob, admin, client):
     alice.new_card(), bob.new_card()
     group = Group.objects.create(name="Class")
-    client.get(links.login_url(admin.user))
+    client.post(links.login_url(admin.user))
     members = reverse("manage-members", args=[group.pk])
 
     def reached(action):

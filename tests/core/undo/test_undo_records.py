@@ -40,7 +40,7 @@ def test_rows_that_changed_again_are_left_and_counted(alice, client, action, ext
     alice.act("reset", cards[:2])
     later = [alice.card(card) for card in cards[:2]]
 
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     page = client.post(f"/changes/{change['id']}/undo/", follow=True).text
     assert "2 items had changed again since" in page
     assert alice.get(f"changes/{change['id']}/")["left"] == 2
@@ -79,7 +79,7 @@ def test_an_imports_undo_never_expires_and_counts_what_it_left(alice, client, cl
     clock.shift(timedelta(days=400))
     purge(now_ms())
 
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     client.post(reverse("undo-import", args=[overwriting_import.pk]))
     alice.finish_jobs()
     assert backs() == {"one": "old", "two": "mine"}
@@ -92,7 +92,7 @@ def test_an_imports_undo_never_expires_and_counts_what_it_left(alice, client, cl
 
 def test_an_import_is_not_undone_as_an_ordinary_change(alice, client, overwriting_import):
     change = Change.objects.get(made_by_import=overwriting_import)
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     assert alice.get("changes/")["results"] == []
     assert "Recent changes" not in client.get("/").text
     alice.undo({"id": change.pk}, status=404)

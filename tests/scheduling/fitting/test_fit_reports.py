@@ -51,7 +51,7 @@ def test_the_report_is_shown_after_its_job_is_forgotten(alice, client, clock):
     assert Job.objects.filter(kind="optimize").count() == 1
     Job.objects.filter(kind="optimize").delete()
 
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     assert escape(first) in client.get(reverse("import-report", args=[Import.objects.get().pk])).text
     assert escape(Fit.objects.latest("pk").reason) in client.get("/dashboard/model/").text
     assert "changed by hand" not in client.get("/dashboard/model/").text
@@ -93,7 +93,7 @@ def test_a_fit_whose_history_was_removed_meanwhile_starts_again(alice, during_th
 def test_a_cancelled_fit_does_not_hide_the_last_report(alice, client):
     reason = alice.run("optimize")["reason"]
     alice.post(f"jobs/{create_job(alice.user, 'optimize').pk}/cancel/")
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     page = client.get("/dashboard/model/").text
     assert "was cancelled" in page
     assert escape(reason) in page

@@ -147,7 +147,7 @@ def test_going_back_replays_the_cards_and_a_running_fit_does_not_override_it(ali
 @pytest.mark.parametrize("form", ["{}", "[{}]\r\n", " ({},) "])
 @pytest.mark.parametrize("between", [", ", "\n", " ", ";"])
 def test_weights_are_pasted_in_any_usual_form_and_shown_for_copying(alice, client, form, between):
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     text = form.format(between.join(map(str, SETS["custom_a"])))
     page = client.post("/dashboard/model/", {"save": "paste", "weights": text}, follow=True)
     assert ", ".join(str(float(w)) for w in SETS["custom_a"]) in page.text
@@ -164,7 +164,7 @@ def test_weights_are_pasted_in_any_usual_form_and_shown_for_copying(alice, clien
     ],
 )
 def test_bad_weights_name_the_cause_and_change_nothing(alice, client, text, cause):
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     assert cause in client.post("/dashboard/model/", {"save": "paste", "weights": text}).text
     assert not ParameterSet.objects.exists()
 

@@ -207,7 +207,7 @@ def test_a_backlog_plan_keeps_its_minutes_beside_a_holiday_and_a_rescheduling(
 
 
 def test_an_exams_preview_says_when_time_is_too_short(alice, learner, plan_requests, client):
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     for days, recall, warns in ((1, 99, True), (20, 90, False)):
         page = client.get("/plans/", plan_requests["exam"] | {"day": learner.date(days), "recall": recall})
         assert ("too little time" in page.text) == warns

@@ -71,7 +71,7 @@ def test_the_retention_that_applies_follows_the_order_of_precedence(
     alice.answer(card)
     assert alice.get(f"decks/{alice.deck()}/")["desired_retention"] == in_force
     assert alice.reviews.get().desired_retention == in_force
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     for path in ("/settings/", "/settings/retention/", f"/decks/{alice.deck()}/"):
         assert source in client.get(path).text
 
@@ -93,14 +93,14 @@ def test_learners_and_other_groups_managers_can_neither_read_nor_change_it(alice
         for route in for_admins + routes:
             outsider.get(route, status=403)
             outsider.patch(route, {"value": 0.7, "default": 0.7}, status=403)
-        client.get(links.login_url(outsider.user))
+        client.post(links.login_url(outsider.user))
         for query in ["", f"learner={alice.user.pk}"] + [f"group={group}"] * len(routes):
             assert client.get(f"/manage/retention/effect/?{query}").status_code == 403
             assert client.get(f"/manage/retention/?{query}").status_code == 403
             assert client.post(f"/manage/retention/?{query}", {"value": 70}).status_code == 403
     for outsider, status in ((alice, 403), (carol, 404)):
         outsider.post(f"admin/retention-changes/{change['id']}/revert/", status=status)
-        client.get(links.login_url(outsider.user))
+        client.post(links.login_url(outsider.user))
         assert client.post(f"/manage/retention/{change['id']}/revert/").status_code == status
         assert client.get(f"/manage/?group={group}").status_code == status
     assert "alice" not in client.get("/manage/").text
@@ -199,5 +199,5 @@ def test_the_log_outlives_a_group(alice, admin, client):
     Group.objects.all().delete()
     (change,) = admin.get("admin/retention-changes/")["results"]
     admin.post(f"admin/retention-changes/{change['id']}/revert/", status=409)
-    client.get(links.login_url(admin.user))
+    client.post(links.login_url(admin.user))
     assert "Group Class: no value → 80%" in client.get("/manage/retention/").text
