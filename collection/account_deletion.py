@@ -9,17 +9,15 @@ from django.contrib.auth.hashers import make_password
 
 from collection.exporting.exports import discard_exports
 from collection.importing.uploads import discard_upload
-from core.basics.errors import Conflict
+from core.accounts.access import change_status
 from core.jobs.queueing import cancel_job, start_job
 from core.jobs.running import JobRun
 from core.media.store import delete_unused_blobs
 from core.models import (
-    ApiToken,
     Card,
     Change,
     Import,
     Job,
-    LoginLink,
     MediaFile,
     Note,
     Review,
@@ -27,8 +25,9 @@ from core.models import (
     Tombstone,
     User,
 )
+from core.models.users import fold_username
 from core.writes.chunks import Chunks
-from core.writes.writer import Writer, writing
+from core.writes.writer import writing
 from scheduling.models import ContextRecord
 
 # Each table is listed before the tables that it refers to. The user's rows in other tables are few, and are
@@ -48,19 +47,11 @@ _ROWS_PER_CHUNK = 1000
 
 def close_account(user: User) -> None:
     with writing(user) as writer:
-        _close(writer, writer.user)
-
-
-def _close(writer: Writer, user: User) -> None:
-    admins = User.objects.filter(is_admin=True, is_active=True).select_for_update(no_key=True)
-    if list(admins) == [user] and User.objects.filter(is_active=True).exclude(pk=user.pk).exists():
-        raise Conflict("You are the only admin. Make someone else one first.")
-    writer.assign(user, is_leaving=True, is_active=False, is_admin=False, password=make_password(None))
-    ApiToken.objects.owned_by(user).delete()
-    LoginLink.objects.filter(user=user).delete()
-    for job in Job.objects.owned_by(user).unfinished():
-        cancel_job(job)
-    start_job(user, "delete_account")
+        change_status(user, is_active=False, is_admin=False)
+        writer.assign(writer.user, is_leaving=True, password=make_password(None))
+        for job in Job.objects.owned_by(user).unfinished():
+            cancel_job(job)
+        start_job(user, "delete_account")
 
 
 def erase_account(run: JobRun) -> dict[str, Any]:
@@ -82,7 +73,7 @@ def erase_account(run: JobRun) -> dict[str, Any]:
         run.report(1, "Waiting for someone’s import", must_finish=True)
         time.sleep(1)
     with chunks.writing() as writer:
-        forget_failed_logins(username=user.username.upper())
+        forget_failed_logins(username=fold_username(user.username))
         LogEntry.objects.filter(content_type__model="user", object_id=str(user.pk)).delete()
         writer.erase(User.objects.filter(pk=user.pk))
     return {}

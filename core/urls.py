@@ -20,7 +20,7 @@ urlpatterns = [
     path("jobs/<int:pk>/cancel/", jobs.cancel, name="cancel-job"),
     path("manage/people/", people.people_page, name="manage-people"),
     path("manage/people/<int:learner>/active/", people.set_active, name="set-active"),
-    path("manage/people/<int:learner>/reset/", people.create_reset_link, name="reset-link"),
+    path("manage/people/<int:learner>/reset/", people.reset_link_page, name="reset-link"),
     path("manage/groups/<int:group>/", people.members_page, name="manage-members"),
     path(
         "manage/invitations/<int:invitation>/withdraw/",

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import platformdirs
+import tzlocal
 from django.core.exceptions import ImproperlyConfigured
 
 
@@ -16,6 +17,14 @@ def data_folder(name: str) -> Path:
         raise ImproperlyConfigured(
             f"{name} must name a folder, since this user has no home folder."
         ) from None
+
+
+def machine_zone_name() -> str | None:
+    """Return the name of the machine's time zone. Call this before Django sets TZ to its own `TIME_ZONE`."""
+    try:
+        return tzlocal.get_localzone_name()
+    except (LookupError, OSError, ValueError):
+        return None
 
 
 def whole_number(name: str, default: int) -> int:

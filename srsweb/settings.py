@@ -10,7 +10,7 @@ import environ
 from csp.constants import NONE, SELF
 
 from srsweb.datafolder import keep_working_files_in, open_data_folder
-from srsweb.environment import data_folder, log_level, site_address, whole_number
+from srsweb.environment import data_folder, log_level, machine_zone_name, site_address, whole_number
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -99,6 +99,7 @@ TEMPLATES = [
     }
 ]
 TIME_ZONE = "UTC"
+MACHINE_ZONE = machine_zone_name()  # New users get this zone unless another is chosen.
 USE_I18N = False
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from collection.editing.purging import purge
 from collection.exporting.exports import discard_exports
 from collection.importing.uploads import discard_abandoned_uploads
-from core.accounts import links
+from core.accounts import joining, links
 from core.basics.days import now_ms
 from core.change_feed.expiry import expire_tombstones
 from core.jobs.queueing import delete_old_jobs
@@ -26,6 +26,7 @@ def tidy() -> None:
     discard_exports(Job.objects.filter(finished_at__lt=yesterday))
     delete_old_jobs(timezone.now())
     links.delete_expired()
+    joining.forget_old_sign_ups()
     purge(now_ms())
     expire_tombstones(timezone.now())
     if settings.EMBEDDED_BROKER:

@@ -1,4 +1,3 @@
-from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView, TemplateView
@@ -6,6 +5,7 @@ from drf_spectacular.views import SpectacularAPIView
 
 import analytics.urls
 import collection.urls
+import core.admin
 import core.urls
 import scheduling.urls
 from core.api.errors import unknown_route
@@ -37,5 +37,5 @@ urlpatterns = [
     ),
     path("healthz", healthz, name="healthz"),
     path("api/v1/", include((_api_urlpatterns, "api"))),
-    path("admin/", admin.site.urls),
+    path("admin/", core.admin.site.urls),
 ]

@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from collection.account_deletion import close_account
 from core.basics.errors import Conflict
 from core.models import Card, Review
+from core.models.users import fold_username
 from core.views.login import knows_password
 from core.web.requests import user_of
 
@@ -23,7 +24,7 @@ class DeleteAccountForm(forms.Form):
             del self.fields["password"]
 
     def clean_username(self) -> None:
-        if self.cleaned_data["username"].lower() != self._user.username.lower():
+        if fold_username(self.cleaned_data["username"]) != fold_username(self._user.username):
             raise forms.ValidationError("That is not your username.")
 
     def clean_password(self) -> None:

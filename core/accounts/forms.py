@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.forms import BaseUserCreationForm, SetPasswordForm
 
+from core.accounts.services import machine_zone
 from core.models import User
 from core.models.users import zone_names
 
@@ -16,7 +17,7 @@ def _zone_field(browser_zone_mode: str) -> forms.ChoiceField:
     return forms.ChoiceField(
         label="Time zone",
         choices=lambda: [(name, name.replace("_", " ")) for name in zone_names()],
-        initial="UTC",
+        initial=machine_zone,
         widget=forms.Select(attrs={"data-browser-zone": browser_zone_mode}),
     )
 
@@ -53,6 +54,8 @@ class NewAccountForm(BaseUserCreationForm[User]):
         super().__init__(*args, **kwargs)
         self.fields["password1"].help_text = "At least 8 characters."
         self.fields["password2"].help_text = ""
+        if self.is_bound:  # The page must not replace the zone that was submitted.
+            self.fields["timezone"].widget.attrs["data-browser-zone"] = "offer"
 
 
 class TokenForm(forms.Form):

@@ -1,6 +1,8 @@
 """Lets people create their own account, either by invitation or through open sign-up."""
 
 import secrets
+from datetime import timedelta
+from ipaddress import IPv6Address, IPv6Network
 
 from django.db.models import F, QuerySet
 from django.urls import reverse
@@ -9,7 +11,10 @@ from django.utils import timezone
 from core.accounts.groups import add_member
 from core.accounts.links import LIFETIME
 from core.accounts.services import digest
-from core.models import Group, Invitation, SiteAccess, User
+from core.models import Group, Invitation, SignUp, SiteAccess, User
+
+SIGN_UPS_PER_ADDRESS, SIGN_UPS_PER_SITE = 10, 100
+SIGN_UP_WINDOW = timedelta(hours=1)
 
 
 def sign_up_is_open() -> bool:
@@ -20,14 +25,44 @@ def set_sign_up(*, is_open: bool) -> None:
     SiteAccess.objects.update_or_create({"sign_up_is_open": is_open}, pk=1)
 
 
-def invitation_path(group: Group | None, places: int) -> str:
+def use_sign_up(address: str | None) -> bool:
+    """Count one open sign-up from this IP address, and return whether the rate limit allows it.
+
+    Call this in the transaction that creates the account. The lock makes concurrent requests count in turn.
+    """
+    SiteAccess.objects.select_for_update().first()
+    forget_old_sign_ups()
+    if address and ":" in address:
+        address = _ipv6_origin(address)
+    from_here = SignUp.objects.filter(address=address or "")
+    if from_here.count() >= SIGN_UPS_PER_ADDRESS or SignUp.objects.count() >= SIGN_UPS_PER_SITE:
+        return False
+    SignUp.objects.create(address=address or "")
+    return True
+
+
+def forget_old_sign_ups() -> None:
+    SignUp.objects.filter(made_at__lte=timezone.now() - SIGN_UP_WINDOW).delete()
+
+
+def _ipv6_origin(address: str) -> str:
+    """Return the address's /64 network, because one device can use any address in it."""
+    parsed = IPv6Address(address)
+    return str(parsed.ipv4_mapped or IPv6Network((int(parsed), 64), strict=False))
+
+
+def invitation_path(group: Group | None, places: int, made_by: User | None = None) -> str:
     """Create an invitation for `places` people and return its URL path.
 
     Only a digest of the secret is stored, so the path cannot be shown again.
     """
     secret = secrets.token_urlsafe(24)
     Invitation.objects.create(
-        digest=digest(secret), group=group, places=places, expires_at=timezone.now() + LIFETIME
+        digest=digest(secret),
+        group=group,
+        places=places,
+        made_by=made_by,
+        expires_at=timezone.now() + LIFETIME,
     )
     return reverse("invitation", args=[secret])
 

@@ -3,33 +3,46 @@
 import secrets
 from datetime import timedelta
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from core.accounts.addresses import url_for_commands
 from core.accounts.services import digest
+from core.basics.errors import UserError
 from core.models import Invitation, LoginLink, User
 
 LIFETIME = timedelta(days=7)
 
 
 def setup_url() -> str:
-    return url_for_commands() + _new_path(None, "setup")
+    return url_for_commands() + reverse("setup", args=[_new_link(None)])
 
 
 def login_url(user: User) -> str:
-    return url_for_commands() + _new_path(user, "login-link")
+    if not user.is_active:
+        raise UserError(f"{user} is deactivated. An admin can activate the account under Manage → People.")
+    return url_for_commands() + reverse("login-link", args=[_new_link(user)])
 
 
-def reset_path(user: User) -> str:
-    """Replace the user's links with a new password reset link, and return its URL path.
+@transaction.atomic
+def create_reset_link(user: User, admin: User) -> str:
+    """Replace the user's links with a password link, and return the key that `reset_path` takes.
 
-    The link is used up when its form is submitted, not when it is opened, because chat programs open links to
-    preview them.
+    The link's secret is derived from the key, so the admin's page can show it again without it being stored.
     """
+    key = secrets.token_urlsafe(24)
     LoginLink.objects.filter(user=user).delete()
-    return _new_path(user, "reset-password")
+    _new_link(user, _reset_secret(admin, key), made_by=admin)
+    return key
+
+
+def reset_path(user: User, admin: User, key: str) -> str | None:
+    """Return the URL path of a password link that this admin made, or None if it no longer works."""
+    secret = _reset_secret(admin, key)
+    return reverse("reset-password", args=[secret]) if _unexpired(secret).filter(user=user).exists() else None
 
 
 def find_user_link(secret: str) -> LoginLink | None:
@@ -57,7 +70,14 @@ def _unexpired(secret: str) -> QuerySet[LoginLink]:
     return LoginLink.objects.filter(digest=digest(secret), expires_at__gt=timezone.now())
 
 
-def _new_path(user: User | None, route: str) -> str:
-    secret = secrets.token_urlsafe(24)
-    LoginLink.objects.create(user=user, digest=digest(secret), expires_at=timezone.now() + LIFETIME)
-    return reverse(route, args=[secret])
+def _new_link(user: User | None, secret: str = "", made_by: User | None = None) -> str:
+    """Store a link and return its secret, which is random unless one is given."""
+    secret = secret or secrets.token_urlsafe(24)
+    LoginLink.objects.create(
+        user=user, digest=digest(secret), made_by=made_by, expires_at=timezone.now() + LIFETIME
+    )
+    return secret
+
+
+def _reset_secret(admin: User, key: str) -> str:
+    return salted_hmac("password link", f"{admin.pk}:{key}", algorithm="sha256").hexdigest()[:32]

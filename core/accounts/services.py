@@ -5,14 +5,17 @@ from ipaddress import ip_address
 from typing import Any
 
 from django.conf import settings
-from django.contrib.auth.forms import SetPasswordForm
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
 from django.http import HttpRequest
 
 from core.basics.errors import UserError
 from core.models import ApiToken, LoginLink, User
+from core.models.users import USERNAME_TAKEN, fold_username, zone_names
 from core.writes.writer import writing
+
+_MAX_AXES_USERNAME = 255  # This is the length of its column. Folding can make a name longer.
 
 
 def digest(secret: str) -> str:
@@ -23,20 +26,38 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
+def machine_zone() -> str:
+    """Return the time zone of the machine that runs the site, or UTC if it has no known name."""
+    return str(settings.MACHINE_ZONE) if settings.MACHINE_ZONE in zone_names() else "UTC"
+
+
 def create_user(
-    name: str, *, password: str | None, is_admin: bool = False, zone: str = "UTC", rollover_hour: int = 4
+    name: str,
+    *,
+    password: str | None,
+    is_admin: bool = False,
+    zone: str | None = None,
+    rollover_hour: int = 4,
 ) -> User:
     if not 0 <= rollover_hour <= 23:
         raise UserError("The rollover is an hour from 0 to 23.")
-    user = User(username=name, is_admin=is_admin, timezone=zone, rollover_hour=rollover_hour)
+    name = User.normalize_username(name)
+    user = User(
+        username=name, is_admin=is_admin, timezone=zone or machine_zone(), rollover_hour=rollover_hour
+    )
     user.set_password(password)
     try:
         user.full_clean()
         if password is not None:
             validate_password(password, user)
+        with transaction.atomic():
+            user.save()
     except ValidationError as error:
         raise UserError(error.messages[0]) from None
-    user.save()
+    except IntegrityError:  # Another request took the name after it was checked.
+        raise UserError(USERNAME_TAKEN) from None
+    if is_admin:
+        LoginLink.objects.filter(user=None).delete()  # These links would create a first admin.
     return user
 
 
@@ -44,14 +65,6 @@ def change_settings(user: User, **columns: Any) -> None:
     with writing(user) as writer:
         writer.assign(writer.user, **columns)
     user.refresh_from_db(fields=list(columns))
-
-
-def save_new_password(form: "SetPasswordForm[User]") -> User:
-    """Save only the password. The form's own `save` would write all columns, which may be outdated."""
-    user = form.save(commit=False)
-    user.save(update_fields=["password"])
-    LoginLink.objects.filter(user=user).delete()  # An unused link could otherwise replace the new password.
-    return user
 
 
 def create_token(user: User, name: str) -> str:
@@ -72,8 +85,7 @@ def attempted_username(request: HttpRequest, credentials: Mapping[str, str] | No
 
     Logging in ignores the case of the name, so the count must ignore it too.
     """
-    # PostgreSQL compares names in upper case too, which makes the dotless ı equal to i.
-    return (credentials or request.POST).get("username", "").upper()
+    return fold_username((credentials or request.POST).get("username", ""))[:_MAX_AXES_USERNAME]
 
 
 def client_address(request: HttpRequest) -> str | None:

@@ -13,7 +13,7 @@ from core.models.notes import Note, NoteType
 from core.models.parameters import ParameterSet
 from core.models.presets import Preset
 from core.models.reviews import Review, SiblingBurial
-from core.models.users import Group, Membership, SiteAccess, User
+from core.models.users import Group, Membership, SignUp, SiteAccess, User
 
 __all__ = [
     "ApiToken",
@@ -36,6 +36,7 @@ __all__ = [
     "Preset",
     "Review",
     "SiblingBurial",
+    "SignUp",
     "SiteAccess",
     "Tombstone",
     "User",

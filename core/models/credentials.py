@@ -25,6 +25,7 @@ class LoginLink(models.Model):
 
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     digest = models.CharField(max_length=64, unique=True)
+    made_by = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="+")
     expires_at = models.DateTimeField()
 
     def __str__(self) -> str:
@@ -37,6 +38,7 @@ class Invitation(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     group = models.ForeignKey(Group, models.CASCADE, null=True, blank=True, related_name="+")
     places = models.PositiveSmallIntegerField(help_text="How many more people may use the invitation.")
+    made_by = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="+")
     expires_at = models.DateTimeField()
 
     def __str__(self) -> str:

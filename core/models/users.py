@@ -1,3 +1,4 @@
+import unicodedata
 from functools import cache
 from typing import ClassVar
 from zoneinfo import ZoneInfo, available_timezones
@@ -7,12 +8,13 @@ from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator
 from django.db import models
-from django.db.models.functions import Lower
+from django.utils.crypto import salted_hmac
 
 from core.basics.days import StudyCalendar
 from core.vocabulary import SchedulerName
 
 MODEL_CHOICES = [(name.value, name.title_text) for name in SchedulerName]
+USERNAME_TAKEN = "That username is taken."
 SCHEDULER_CHOICES = [("", "Automatic"), *MODEL_CHOICES]
 
 
@@ -26,14 +28,34 @@ def validate_zone(name: str) -> None:
         raise ValidationError(f"“{name}” is not a time zone. Use a name such as Europe/Berlin.")
 
 
+def fold_username(name: str) -> str:
+    """Return the form in which usernames are compared. It ignores case in the same way on every database.
+
+    The Turkish letters ı and İ count as i, because keyboards differ in how they capitalise i.
+    """
+    folded = unicodedata.normalize("NFKC", name).upper().casefold().replace("i\N{COMBINING DOT ABOVE}", "i")
+    return unicodedata.normalize("NFKC", folded)
+
+
 class UserManager(BaseUserManager["User"]):
+    def named(self, name: str) -> "User | None":
+        """Find a user by name. Case is ignored because phone keyboards capitalise the first letter."""
+        return self.filter(username=name).first() or self.filter(folded_username=fold_username(name)).first()
+
     def get_by_natural_key(self, username: str | None) -> "User":
-        # Case is ignored because phone keyboards capitalise the first letter.
-        return self.get(username__iexact=username)
+        if (user := self.named(username or "")) is None:
+            raise self.model.DoesNotExist
+        return user
 
 
 class User(AbstractBaseUser):
     username = models.CharField(max_length=150, unique=True, validators=[UnicodeUsernameValidator()])
+    # Release 0.1.0 allowed names such as çağla and Çağla side by side. The later of two such users has null
+    # here, and logs in with the exact name.
+    folded_username = models.TextField(unique=True, null=True, blank=True, editable=False)
+    login_generation = models.PositiveIntegerField(
+        default=0, editable=False, help_text="Raising it ends the user’s logins and media URLs."
+    )
     is_active = models.BooleanField("active", default=True, help_text="Inactive users cannot log in.")
     is_admin = models.BooleanField("admin", default=False, help_text="Manages users and retention.")
     is_simulated = models.BooleanField(default=False, help_text="Made by `srsweb demo`.")
@@ -84,12 +106,20 @@ class User(AbstractBaseUser):
         "learn_ahead_minutes",
     )
 
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(
-                Lower("username"), name="user_name", violation_error_message="That username is taken."
-            )
-        ]
+    def clean(self) -> None:
+        super().clean()
+        holder = User.objects.named(self.username)
+        if holder and holder.pk != self.pk:
+            raise ValidationError({"username": USERNAME_TAKEN})
+        if not holder or holder.folded_username:  # A user without a folded name keeps none until renamed.
+            self.folded_username = fold_username(self.username)
+
+    def get_session_auth_hash(self) -> str:
+        """Return the value that a session must hold. It depends on the password and login generation."""
+        of_password = super().get_session_auth_hash()
+        if not self.login_generation:  # Sessions from release 0.1.0 hold this value.
+            return of_password
+        return salted_hmac("login", f"{self.login_generation}:{of_password}", algorithm="sha256").hexdigest()
 
     @property
     def calendar(self) -> StudyCalendar:
@@ -143,3 +173,13 @@ class SiteAccess(models.Model):
 
     def __str__(self) -> str:
         return "Open to all" if self.sign_up_is_open else "By invitation"
+
+
+class SignUp(models.Model):
+    """One use of open sign-up, which is kept while it counts towards the rate limit."""
+
+    address = models.CharField(max_length=64, help_text="An IPv4 address, or an IPv6 network.")
+    made_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Sign-up from {self.address}"

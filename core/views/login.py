@@ -7,10 +7,10 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from core.accounts import joining, links, services
+from core.accounts import access, joining, links, services
 from core.accounts.forms import NewAccountForm, with_short_help
-from core.accounts.services import save_new_password
-from core.models import User
+from core.basics.errors import UserError
+from core.models import Invitation, User
 from core.web.requests import user_of
 
 ARRIVED_BY_LINK = "arrived_by_link"
@@ -60,11 +60,21 @@ def join_page(request: HttpRequest, secret: str = "") -> HttpResponse:
     if not secret and not joining.sign_up_is_open():
         return redirect("login")
     form = NewAccountForm(request.POST or None)
-    if not form.is_valid():
-        return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
+    if form.is_valid():
+        try:
+            return _join(request, form, invitation)
+        except UserError as error:
+            form.add_error("username", str(error))
+    return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
+
+
+def _join(request: HttpRequest, form: NewAccountForm, invitation: Invitation | None) -> HttpResponse:
     with transaction.atomic():
         if invitation and not joining.use_invitation(invitation):
             return _invalid_link_page(request)
+        if not invitation and not joining.use_sign_up(services.client_address(request)):
+            limits = {"per_address": joining.SIGN_UPS_PER_ADDRESS, "per_site": joining.SIGN_UPS_PER_SITE}
+            return render(request, "accounts/too_many_sign_ups.html", limits, status=429)
         user = _create_account(form, is_admin=False)
         joining.enrol(user, invitation)
     return _log_in(request, user)
@@ -79,7 +89,7 @@ def reset_password_page(request: HttpRequest, secret: str) -> HttpResponse:
         return render(request, "accounts/reset.html", {"form": form})
     if not links.use_login_link(secret):
         return _invalid_link_page(request)
-    return _log_in(request, save_new_password(form))
+    return _log_in(request, access.save_new_password(form, is_reset=True))
 
 
 def _create_account(form: NewAccountForm, *, is_admin: bool) -> User:

@@ -16,7 +16,7 @@ from django.views.decorators.http import require_safe
 
 from core.basics.days import now_ms
 from core.media.frame_policy import frame_policy
-from core.media.signing import media_path, token_owner_id
+from core.media.signing import media_opened_by, media_path
 from core.media.store import blob_path
 from core.models import MediaFile
 from core.text.characters import normalized
@@ -39,8 +39,7 @@ def card_frame_page(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @require_safe
 def media_file(request: HttpRequest, token: str, name: str) -> HttpResponseBase:
-    owner_id = token_owner_id(token, now_ms())
-    files = MediaFile.objects.filter(owner_id=owner_id or 0, owner__is_active=True)
+    files = media_opened_by(token, now_ms())
     name = normalized(name.replace("\0", ""))
     # Some editors write "a%20b.png" in a field to refer to the file "a b.png".
     file = files.filter(name=name).first() or files.filter(name=unquote(name).replace("\0", "")).first()

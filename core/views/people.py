@@ -5,16 +5,21 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from core.accounts import groups, joining, links, services
+from core.accounts import access, groups, joining, links
 from core.accounts.addresses import shared_link
+from core.basics.errors import Conflict
 from core.models import Group, Invitation, Membership, User
+from core.models.users import fold_username
 from core.web.requests import admin_only, row_with_id, user_of
+
+_ACTIVATED = "can log in again, with their password or a new password link."
+_DEACTIVATED = "can no longer log in, and their API tokens and links have ended. Their cards are kept."
 
 
 class InvitationForm(forms.Form):
@@ -37,7 +42,7 @@ class MembersForm(forms.Form):
 
     def clean_names(self) -> list[User]:
         names = self.cleaned_data["names"].replace(",", " ").split()
-        found = {name: User.objects.filter(username__iexact=name).first() for name in names}
+        found = {name: User.objects.named(name) for name in names}
         if unknown := [name for name, user in found.items() if not user]:
             raise forms.ValidationError(f"Nobody is called {', '.join(unknown)}.")
         return [user for user in found.values() if user]
@@ -58,15 +63,18 @@ def people_page(request: HttpRequest) -> HttpResponse:
     if group_form.is_valid():
         return redirect("manage-members", group_form.save().pk)
     if invitation_form.is_valid():
-        extra["new_link"] = shared_link(request, joining.invitation_path(**invitation_form.cleaned_data))
-    accounts = User.objects.filter(username__icontains=request.GET.get("q", "").strip()).order_by(
-        Lower("username")
-    )
+        path = joining.invitation_path(**invitation_form.cleaned_data, made_by=user_of(request))
+        extra["new_link"] = shared_link(request, path)
+    name = request.GET.get("q", "").strip()
+    matches = Q(folded_username__contains=fold_username(name)) | Q(username__icontains=name)
+    accounts = User.objects.filter(matches).order_by(Lower("username"))
     context = {
         "page": Paginator(accounts, 50).get_page(request.GET.get("page")),
         "groups": Group.objects.annotate(size=Count("memberships")).order_by("name"),
         "invitations": joining.open_invitations().order_by("pk"),
         "sign_up_is_open": joining.sign_up_is_open(),
+        "sign_ups_per_address": joining.SIGN_UPS_PER_ADDRESS,
+        "sign_ups_per_site": joining.SIGN_UPS_PER_SITE,
         "invitation_form": invitation_form,
         "group_form": group_form,
     }
@@ -90,17 +98,22 @@ def set_active(request: HttpRequest, learner: int) -> HttpResponse:
     elif account.is_leaving:
         messages.error(request, f"{account} deleted their account, and it is being erased.")
     else:
-        services.change_settings(account, is_active=is_active)
-        state = "can log in again" if is_active else "can no longer log in. Their cards are kept"
-        messages.success(request, f"{account} {state}.")
+        try:
+            access.change_status(account, is_active=is_active)
+            messages.success(request, f"{account} {_ACTIVATED if is_active else _DEACTIVATED}")
+        except Conflict as error:
+            messages.error(request, str(error))
     return redirect("manage-people")
 
 
-@require_POST
 @admin_only
-def create_reset_link(request: HttpRequest, learner: int) -> HttpResponse:
-    account = get_object_or_404(User, pk=learner, is_active=True)
-    link = shared_link(request, links.reset_path(account))
+def reset_link_page(request: HttpRequest, learner: int) -> HttpResponse:
+    """Make a password link on POST. The page that shows it is a GET, so a reload shows the same link."""
+    account, admin = get_object_or_404(User, pk=learner, is_active=True), user_of(request)
+    if request.method == "POST":
+        return redirect(f"{request.path}?key={links.create_reset_link(account, admin)}")
+    path = links.reset_path(account, admin, request.GET.get("key", ""))
+    link = shared_link(request, path) if path else None
     return render(request, "manage/reset_link.html", {"account": account, "link": link})
 
 

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from core.accounts import services
+from core.accounts import access, services
 from core.accounts.forms import CalendarForm, StudyOptionsForm, TokenForm, with_short_help
 from core.jobs.queueing import start_job
 from core.models import ApiToken, Job, Review, User
@@ -67,9 +67,16 @@ def _save_password(request: HttpRequest) -> HttpResponse:
     form = _password_form(request, request.POST)
     if not form.is_valid():
         return _page(request, password_form=form)
-    update_session_auth_hash(request, services.save_new_password(form))
+    # A first password replaces none, so the token that `adduser` printed keeps working.
+    is_reset = user_of(request).has_usable_password() and not knows_password(request)
+    update_session_auth_hash(request, user := access.save_new_password(form, is_reset=is_reset))
     request.session.pop(ARRIVED_BY_LINK, None)
-    messages.success(request, "Your password is saved.")
+    message = "Your password is saved, and your other devices are logged out."
+    if is_reset:
+        message += " API tokens from before no longer work."
+    elif ApiToken.objects.owned_by(user).exists():
+        message += " Your API tokens still work."
+    messages.success(request, message)
     return redirect("settings")
 
 

@@ -5,7 +5,7 @@ const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 for (const select of $$("select[data-browser-zone]")) {
   if (select.value === zone || ![...select.options].some((option) => option.value === zone)) continue;
-  if (select.dataset.browserZone === "preselect" && select.value === "UTC") {
+  if (select.dataset.browserZone === "preselect") {
     select.value = zone;
     continue;
   }

@@ -148,8 +148,7 @@ def tune_retention(visitor, page):
     expect(page.get_by_text("Saved.")).to_be_visible()
     visitor.look("retention")
     page.get_by_role("link", name="People").click()
-    page.get_by_role("link", name="Users and groups").click()
-    page.get_by_role("link", name="Users", exact=True).click()
+    page.get_by_role("link", name="edit their account").click()
     expect(page.get_by_role("link", name="ada")).to_be_visible()
     visitor.look("admin")
 

@@ -15,6 +15,16 @@ def test_commands_prepare_an_empty_folder_and_need_no_server(empty_site):
     assert site.json("optimize", "ada").keys() >= {"model", "parameters", "adopted", "reason"}
 
 
+def test_adduser_takes_the_machines_zone_unless_one_is_named(site):
+    site.environment["TZ"] = "America/Los_Angeles"
+    assert "America/Los_Angeles" in site.run("adduser", "ada").stdout
+    site.json("adduser", "bob", "--timezone", "UTC")
+    site.shell(
+        "zones = list(User.objects.order_by('pk').values_list('timezone', flat=True))\n"
+        "assert zones == ['America/Los_Angeles', 'UTC'], zones"
+    )
+
+
 def test_bad_input_prints_a_one_line_error(site):
     site.json("adduser", "ada")
     for arguments in (["adduser", "ada"], ["optimize", "nobody"], ["importfile", "ada", "missing.apkg"]):

@@ -14,7 +14,9 @@ class Command(SiteCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--admin", action="store_true")
-        parser.add_argument("--timezone", default="UTC", help="An IANA name such as Europe/Berlin.")
+        parser.add_argument(
+            "--timezone", help="An IANA name such as Europe/Berlin. By default, this machine's."
+        )
         parser.add_argument("--rollover", type=int, default=4, help="The hour at which a study day begins.")
 
     def run(self, options: dict[str, Any]) -> CommandResult:
@@ -26,7 +28,11 @@ class Command(SiteCommand):
             rollover_hour=options["rollover"],
         )
         token, url = services.create_token(user, "adduser"), links.login_url(user)
-        lines = [f"Made {user}.", f"Log in once with: {url}", f"API token: {token}"]
+        lines = [
+            f"Made {user}, in the time zone {user.timezone}.",
+            f"Log in once with: {url}",
+            f"API token: {token}",
+        ]
         return CommandResult({"name": user.username, "token": token, "login_url": url}, lines)
 
 

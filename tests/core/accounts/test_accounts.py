@@ -23,6 +23,12 @@ def test_the_setup_link_makes_one_admin_and_no_link_makes_a_second(client):
         assert Client().post(url, SETUP | {"username": "second"}).status_code == 404
 
 
+@pytest.mark.parametrize(("name", "offered"), [("Asia/Tokyo", "Asia/Tokyo"), (None, "UTC"), ("local", "UTC")])
+def test_the_setup_page_offers_the_machines_zone(client, settings, name, offered):
+    settings.MACHINE_ZONE = name
+    assert f'<option value="{offered}" selected' in client.get(links.setup_url()).text
+
+
 def test_a_login_link_works_once_and_not_after_a_week(alice, clock):
     first, second, browser = links.login_url(alice.user), links.login_url(alice.user), Client()
 

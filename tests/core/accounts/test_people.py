@@ -6,7 +6,8 @@ from django.test import Client
 
 from core.accounts import links
 from core.jobs.queueing import create_job
-from core.models import Group, Invitation, Job, User
+from core.models import Group, Invitation, Job, SignUp, User
+from tests.support.learner import Learner
 
 PASSWORD = "a long enough phrase"
 
@@ -21,8 +22,13 @@ def link_in(response):
     return re.search(r'class="secret">([^<]+)', response.text)[1]
 
 
-def sign_up(url, name):
-    Client().post(url, {"username": name, "password1": PASSWORD, "password2": PASSWORD, "timezone": "UTC"})
+def send_sign_up(url, name, address="127.0.0.1"):
+    form = {"username": name, "password1": PASSWORD, "password2": PASSWORD, "timezone": "UTC"}
+    return Client(REMOTE_ADDR=address).post(url, form)
+
+
+def sign_up(url, name, address="127.0.0.1"):
+    send_sign_up(url, name, address)
     return User.objects.filter(username=name).first()
 
 
@@ -60,8 +66,34 @@ def test_sign_up_is_closed_until_an_admin_opens_it(console):
     assert sign_up("/join/", "three") is None
 
 
+@pytest.mark.parametrize(
+    ("address", "other"), [("192.0.2.1", "192.0.2.2"), ("2001:db8::{}", "2001:db8:1::1")]
+)
+def test_open_sign_up_admits_ten_an_hour_from_one_address_and_invitations_are_not_counted(
+    console, clock, address, other
+):
+    console.post("/manage/people/", {"save": "sign-up", "is_open": ""})
+    assert "10 an hour from one address" in console.get("/manage/people/").text
+    replies = [send_sign_up("/join/", f"user{number}", address.format(number)) for number in range(11)]
+
+    assert [reply.status_code for reply in replies] == [302] * 10 + [429]
+    assert "10 accounts an hour" in replies[-1].text
+    assert not User.objects.filter(username="user10").exists()
+    assert sign_up("/join/", "elsewhere", other)
+    assert sign_up(invite(console), "invited", address.format(1))
+    clock.shift(timedelta(hours=1))
+    assert sign_up("/join/", "later", address.format(1))
+
+
+def test_open_sign_up_admits_a_hundred_an_hour_in_all(console):
+    console.post("/manage/people/", {"save": "sign-up", "is_open": ""})
+    SignUp.objects.bulk_create(SignUp(address=f"192.0.2.{number}") for number in range(99))
+    assert [bool(sign_up("/join/", name)) for name in ("one", "two")] == [True, False]
+
+
 def test_a_password_link_survives_a_visit_and_works_once(console, alice):
-    earlier, link = (link_in(console.post(f"/manage/people/{alice.user.pk}/reset/")) for _ in range(2))
+    page = f"/manage/people/{alice.user.pk}/reset/"
+    earlier, link = (link_in(console.post(page, follow=True)) for _ in range(2))
     assert [Client().get(url).status_code for url in (earlier, link, link)] == [404, 200, 200]
     browser, data = Client(), {"new_password1": PASSWORD, "new_password2": PASSWORD}
     assert [browser.post(link, data).status_code for _ in range(2)] == [302, 404]
@@ -77,7 +109,7 @@ def test_a_deactivated_learner_is_shut_out_and_loses_nothing(console, alice, adm
     alice.get("decks/", status=401)
     assert (browser.get("/").status_code, console.get("/").status_code) == (302, 200)
     console.post(f"/manage/people/{alice.user.pk}/active/", {"is_active": ""})
-    assert alice.search("") == [card]
+    assert Learner("alice").search("") == [card]
 
 
 def test_members_are_added_by_name_and_removed(console, alice, bob):
@@ -96,14 +128,3 @@ def test_a_failed_job_is_listed_and_can_be_retried_unless_it_is_an_import(consol
     for job in jobs:
         console.post(f"/manage/jobs/{job.pk}/retry/")
     assert alice.finish_jobs() == ["optimize"]
-
-
-def test_setting_a_password_withdraws_an_unused_password_link(alice, client):
-    client.post(links.login_url(alice.user))
-    link = links.reset_path(alice.user)
-    assert Client().get(link).status_code == 200
-    client.post(
-        "/settings/", {"save": "password", "new_password1": "a new secret", "new_password2": "a new secret"}
-    )
-    assert User.objects.get(pk=alice.user.pk).check_password("a new secret")
-    assert Client().get(link).status_code != 200

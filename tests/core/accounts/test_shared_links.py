@@ -27,7 +27,7 @@ def shown_links(admin, alice, client, settings, monkeypatch):
         server = {"SERVER_NAME": listening_on, "SERVER_PORT": "8000", "headers": {"Host": reached_at}}
         pages = [
             client.post("/manage/people/", {"save": "invitation", "places": 1}, **server).text,
-            client.post(f"/manage/people/{alice.user.pk}/reset/", **server).text,
+            client.post(f"/manage/people/{alice.user.pk}/reset/", follow=True, **server).text,
         ]
         invitation, reset = (re.findall(r'class="secret">(.+?)/(?:join|reset)/', page) for page in pages)
         assert invitation == reset
