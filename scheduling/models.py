@@ -24,6 +24,9 @@ class RetentionRule(Scoped):
 
     value = models.FloatField(default=0.9)
     locked = models.BooleanField(default=False)
+    locked_by_manager = models.BooleanField(
+        default=False, help_text="A manager’s lock gives way to an admin’s."
+    )
     minimum = models.FloatField(
         default=LOWEST_RETENTION, help_text="The minimum and maximum are only used in the site’s rule."
     )
@@ -44,7 +47,7 @@ class RetentionChange(Scoped):
     Names are stored as text, so that the entry stays readable after an account or a group is deleted.
     """
 
-    group = models.ForeignKey(Group, models.DO_NOTHING, null=True, related_name="+", db_constraint=False)
+    group = models.ForeignKey(Group, models.SET_NULL, null=True, related_name="+")
     group_name = models.CharField(max_length=150, blank=True)
     before = models.JSONField(help_text="A `Setting`, or null where there was no rule.", null=True)
     after = models.JSONField(null=True)
@@ -63,7 +66,7 @@ class RetentionChange(Scoped):
 
     @property
     def changes_bounds(self) -> bool:
-        is_of_site = self.group_id is self.learner_id is None
+        is_of_site = not self.group_name and self.learner_id is None
         return is_of_site and any(self.before[name] != self.after[name] for name in ("minimum", "maximum"))
 
 

@@ -247,8 +247,13 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
         "lane": "collection",
     },
     "reschedule": {"run": "scheduling.jobs.reschedule", "lane": "collection"},
-    "apply_retention": {"run": "scheduling.jobs.apply_retention", "lane": "collection"},
-    "revert_retention": {"run": "scheduling.jobs.revert_retention", "lane": "collection"},
+    # An admin or manager starts these two, so the learner cannot cancel them.
+    "apply_retention": {"run": "scheduling.jobs.apply_retention", "lane": "collection", "can_cancel": False},
+    "revert_retention": {
+        "run": "scheduling.jobs.revert_retention",
+        "lane": "collection",
+        "can_cancel": False,
+    },
     "forecast": {"run": "scheduling.forecasts.job.forecast_job", "lane": "forecast"},
     "downscale": {"run": "scheduling.reading_decks.cycles.downscale", "lane": "downscale"},
     "compare": {"run": "analytics.comparison.jobs.compare_models", "lane": "comparison", "queue": "heavy"},

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.parsing import validated
-from core.jobs.queueing import cancel_job, start_job
+from core.jobs.queueing import cancel_for_owner, start_job
 from core.models import Job
 from core.web.requests import user_of
 
@@ -38,5 +38,5 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet[Job]):
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def cancel(self, request: Request, pk: str) -> Response:
-        cancel_job(job := self.get_object())
+        cancel_for_owner(job := self.get_object())
         return Response(JobSerializer(job).data)

@@ -66,6 +66,13 @@ def cancel_job(job: Job) -> None:
     job.refresh_from_db()
 
 
+def cancel_for_owner(job: Job) -> None:
+    """Cancel a job at its owner's request, unless it carries out someone else's decision."""
+    if not job.is_finished and not settings.JOB_KINDS.get(job.kind, {}).get("can_cancel", True):
+        raise Conflict("An admin or manager started this job, so you cannot cancel it.")
+    cancel_job(job)
+
+
 def can_retry(job: Job) -> bool:
     has_stopped = job.status in (Job.Status.FAILED, Job.Status.CANCELLED)
     return has_stopped and settings.JOB_KINDS.get(job.kind, {}).get("can_retry", True)

@@ -11,7 +11,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from core.backups.automatic import nightly_backups
 from core.basics.errors import Conflict
 from core.jobs.heartbeats import missing_roles
-from core.jobs.queueing import can_retry, cancel_job, retry_job
+from core.jobs.queueing import can_retry, cancel_for_owner, retry_job
 from core.models import Job
 from core.web.requests import admin_only, user_of
 
@@ -29,7 +29,10 @@ def progress_fragment(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def cancel(request: HttpRequest, pk: int) -> HttpResponse:
-    cancel_job(get_object_or_404(Job.objects.owned_by(user_of(request)), pk=pk))
+    try:
+        cancel_for_owner(get_object_or_404(Job.objects.owned_by(user_of(request)), pk=pk))
+    except Conflict as error:
+        return HttpResponse(str(error), content_type="text/plain", status=409)
     return progress_fragment(request, pk)
 
 

@@ -96,7 +96,7 @@ class RetentionChangeSerializer(serializers.ModelSerializer[RetentionChange]):
     class Meta:
         model = RetentionChange
         fields = [
-            *("id", "group", "learner", "before", "after", "reason", "spread_days"),
+            *("id", "group", "group_name", "learner", "before", "after", "reason", "spread_days"),
             *("made_by", "made_at", "reverted_by", "reverted_at"),
         ]
 

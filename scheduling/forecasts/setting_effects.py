@@ -28,6 +28,7 @@ class Effect(NamedTuple):
     mean: Cost
     affected: int
     most_affected: list[LearnerEffect]
+    most_made_due: float  # This is the largest `made_due` of any one learner.
 
 
 @dataclass(frozen=True)
@@ -82,4 +83,7 @@ def _effect(setting: Setting, names: Sequence[str], before: Floats, after: Float
     most_affected = [
         LearnerEffect(names[index], Cost(*before[index]), Cost(*after[index])) for index in largest
     ]
-    return Effect(setting, Cost(*after.mean(axis=0)), int((after != before).any(axis=1).sum()), most_affected)
+    affected = int((after != before).any(axis=1).sum())
+    return Effect(
+        setting, Cost(*after.mean(axis=0)), affected, most_affected, Cost(*after.max(axis=0)).made_due
+    )

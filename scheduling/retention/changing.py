@@ -15,6 +15,7 @@ from core.models import Deck, Group, User
 from core.text.plain import percent
 from core.writes.writer import record_admin_change
 from scheduling.models import RetentionChange, RetentionRule
+from scheduling.retention.locks import check_may_replace
 from scheduling.retention.policy import (
     Scope,
     Setting,
@@ -27,6 +28,7 @@ from scheduling.retention.policy import (
 )
 
 MAX_SPREAD_DAYS, MAX_REASON = 90, 500
+_REPEATED_WITHIN_MS = 60_000
 
 
 def check_permission(actor: User, scope: Scope) -> None:
@@ -62,7 +64,12 @@ def change_retention(
         raise InvalidInput("spread_days", f"Spread it over 1 to {MAX_SPREAD_DAYS} days.")
     _lock_rules()
     before = setting_of(scope)
-    if (after := changed_setting(scope, before, changes)) == before and not (spread_days and after):
+    if after := changed_setting(scope, before, changes):
+        after = after._replace(locked_by_manager=after.locked and not actor.is_admin)
+    check_may_replace(actor, before, after)
+    is_repeated = after == before and _was_just_rescheduled(scope, spread_days, now_ms)
+    decks = _decks_affected(scope, after) if spread_days and not is_repeated else {}
+    if after == before and not decks:
         return None
     change = RetentionChange.objects.create(
         **columns_of(scope),
@@ -70,11 +77,11 @@ def change_retention(
         after=after and after._asdict(),
         group_name=scope.name if isinstance(scope, Group) else "",
         reason=reason,
-        spread_days=spread_days,
+        spread_days=spread_days if decks else None,
         made_by=actor.username,
         made_ms=now_ms,
     )
-    for learner, deck_ids in _decks_affected(scope, after).items() if spread_days else ():
+    for learner, deck_ids in decks.items():
         start_job(learner, "apply_retention", change=change.pk, decks=deck_ids)
     _store(scope, after)
     return change
@@ -90,14 +97,16 @@ def revert_change(actor: User, change_id: int, *, now_ms: int) -> RetentionChang
     if change.group_name and not change.group:
         raise Conflict("That group has been deleted.")
     scope = change.group or change.learner
-    if RetentionChange.objects.filter(**columns_of(scope), pk__gt=change.pk, reverted_ms=None).exists():
+    if _standing_changes(scope).filter(pk__gt=change.pk).exists():
         raise Conflict("This setting was changed again since. Revert the later change first.")
+    restored = Setting(**change.before) if change.before else None
+    check_may_replace(actor, setting_of(scope), restored)
     change.reverted_by, change.reverted_ms = actor.username, now_ms
     change.save()
-    for moved in change.moves.select_related("owner"):
+    for moved in change.moves.filter(undone=False).select_related("owner"):
         start_job(moved.owner, "revert_retention", change=moved.pk)
     # The learners are locked last, in the same order as in `apply_retention`, to avoid a deadlock.
-    _store(scope, Setting(**change.before) if change.before else None)
+    _store(scope, restored)
     return change
 
 
@@ -120,6 +129,19 @@ def changed_setting(scope: Scope, before: Setting | None, changes: Mapping[str, 
         between = f"{percent(bounds.minimum)} and {percent(bounds.maximum)}"
         raise InvalidInput(invalid_field, f"The value must lie within the site’s bounds, {between}.")
     return after
+
+
+def _standing_changes(scope: Scope) -> QuerySet[RetentionChange]:
+    """Return the changes of the scope's setting that have not been reverted."""
+    changes = RetentionChange.objects.filter(**columns_of(scope), reverted_ms=None)
+    return changes if scope else changes.filter(group_name="")  # A deleted group's changes have no scope.
+
+
+def _was_just_rescheduled(scope: Scope, spread_days: int | None, now_ms: int) -> bool:
+    latest = _standing_changes(scope).order_by("pk").last()
+    return bool(
+        latest and latest.spread_days == spread_days and now_ms - latest.made_ms < _REPEATED_WITHIN_MS
+    )
 
 
 def _lock_rules() -> None:

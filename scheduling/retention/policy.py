@@ -20,6 +20,11 @@ class Setting(NamedTuple):
     locked: bool = False
     minimum: float = LOWEST_RETENTION
     maximum: float = HIGHEST_RETENTION
+    locked_by_manager: bool = False
+
+    @property
+    def is_locked_by_admin(self) -> bool:
+        return self.locked and not self.locked_by_manager
 
 
 class LearnerChoice(NamedTuple):
@@ -58,8 +63,8 @@ class Policy:
     def in_force(self, choice: LearnerChoice) -> EffectiveRetention:
         """Return the retention that applies, limited to the site's minimum and maximum.
 
-        Locked settings come first, then the deck's value, the preset's value, and unlocked settings. Among
-        settings, the account's comes first, then the highest group's, then the site's.
+        Admins' locks come first, then managers' locks, the deck's value, the preset's value, and unlocked
+        settings. Among settings, the account's comes first, then the highest group's, then the site's.
         """
         highest_first = sorted(self.groups.items(), key=lambda pair: -pair[1].value)
         by_admins = [
@@ -70,6 +75,7 @@ class Policy:
         value, source = next(
             (value, source)
             for value, source in (
+                *((each.value, f"locked {where}") for each, where in by_admins if each.is_locked_by_admin),
                 *((each.value, f"locked {where}") for each, where in by_admins if each.locked),
                 (choice.of_deck, "set by the deck"),
                 (choice.of_preset, "set by its preset"),
@@ -158,4 +164,4 @@ def check_retention(field: str, value: float) -> None:
 
 
 def _setting_in(rule: RetentionRule) -> Setting:
-    return Setting(rule.value, rule.locked, rule.minimum, rule.maximum)
+    return Setting(rule.value, rule.locked, rule.minimum, rule.maximum, rule.locked_by_manager)

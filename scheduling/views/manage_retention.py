@@ -2,6 +2,7 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -12,6 +13,7 @@ from core.accounts.groups import check_manages_something
 from core.basics.days import now_ms
 from core.basics.errors import Conflict, InvalidInput
 from core.models import Group, User
+from core.text.plain import percent
 from core.web.requests import row_from_query, user_of
 from scheduling.forecasts.charts import minutes_by_retention
 from scheduling.forecasts.costs import refresh_forecasts
@@ -24,6 +26,7 @@ from scheduling.retention.changing import (
     check_permission,
     revert_change,
 )
+from scheduling.retention.locks import is_locked_against
 from scheduling.retention.policy import (
     LearnerChoice,
     Scope,
@@ -33,7 +36,7 @@ from scheduling.retention.policy import (
     setting_of,
     site_setting,
 )
-from scheduling.views.manage_retention_forms import BoundsForm, RuleForm, SiteRuleForm
+from scheduling.views.manage_retention_forms import ApplyingForm, BoundsForm, RuleForm, SiteRuleForm
 
 
 def manage_retention_page(request: HttpRequest) -> HttpResponse:
@@ -42,22 +45,22 @@ def manage_retention_page(request: HttpRequest) -> HttpResponse:
     otherwise = policy_of(scope).in_force(LearnerChoice()) if isinstance(scope, User) else site
     initial = setting._asdict() if setting else {"value": otherwise.value}
     form = (RuleForm if scope else SiteRuleForm)(request.POST or None, initial=initial)
-    if "remove" in request.POST and scope:
-        change_retention(
-            actor, scope, {"value": None}, reason=request.POST.get("reason", "")[:MAX_REASON], now_ms=now_ms()
-        )
-        messages.success(request, "Removed. No due date moves.")
-        return redirect(request.get_full_path())
-    if form.is_valid():
-        how = {name: form.cleaned_data.pop(name) for name in ("reason", "spread_days")}
+    removes = bool(scope) and "remove" in request.POST
+    checked = ApplyingForm(request.POST) if removes else form
+    if checked.is_valid():
+        how = {name: checked.cleaned_data.pop(name) for name in ("reason", "spread_days")}
+        changes = {"value": None} if removes else checked.cleaned_data
         try:
-            change = change_retention(actor, scope, form.cleaned_data, now_ms=now_ms(), **how)
+            change = change_retention(actor, scope, changes, now_ms=now_ms(), **how)
         except InvalidInput as error:
             form.add_error(error.field, str(error))
+        except Conflict as error:
+            form.add_error(None, str(error))
         else:
-            messages.success(request, _confirmation_message(change))
+            messages.success(request, _confirmation_message(change, reschedules=bool(how["spread_days"])))
             return redirect(request.get_full_path())
     log = changes_seen_by(actor).filter(**columns_of(scope) if scope else {})
+    log = log.annotate(undone_by=Count("moves", filter=Q(moves__undone=True)))
     context = {
         "scope": scope,
         "learner": scope if isinstance(scope, User) else None,
@@ -65,6 +68,7 @@ def manage_retention_page(request: HttpRequest) -> HttpResponse:
         "setting": setting,
         "site": site,
         "form": form,
+        "is_read_only": is_locked_against(actor, setting),
         "page": Paginator(log, 20).get_page(request.GET.get("page")),
     }
     return render(request, "manage/retention.html", context)
@@ -75,6 +79,7 @@ def effect_fragment(request: HttpRequest) -> HttpResponse:
     scope, bounds, typed = _scope_of(request), site_setting(), BoundsForm(request.GET)
     if scope is None and typed.is_valid():
         bounds = bounds._replace(**typed.cleaned_data)
+    bounds = bounds._replace(locked_by_manager=not user_of(request).is_admin)
     context = {"query": _query_of(scope), "pending": len(refresh_forecasts(learners_in(scope), now_ms()))}
     if "progress" in request.GET:
         response = render(request, "manage/simulating.html", context)
@@ -96,9 +101,9 @@ def revert_setting(request: HttpRequest, change: int) -> HttpResponse:
     actor = user_of(request)
     found = get_object_or_404(changes_seen_by(actor), pk=change)
     try:
-        revert_change(actor, found.pk, now_ms=now_ms())
-        dates = " Cards that were not answered since get their due dates back." if found.spread_days else ""
-        messages.success(request, f"Reverted.{dates}")
+        reverted = revert_change(actor, found.pk, now_ms=now_ms())
+        is_repeated = found.reverted_ms is not None
+        messages.success(request, "That was reverted already." if is_repeated else _revert_message(reverted))
     except Conflict as error:
         messages.error(request, str(error))
     return redirect(f"{reverse('manage-retention')}?{_query_of(found.group or found.learner)}")
@@ -117,9 +122,29 @@ def _query_of(scope: Scope) -> str:
     return "".join(f"{name}={row.pk}" for name, row in columns_of(scope).items() if row)
 
 
-def _confirmation_message(change: RetentionChange | None) -> str:
+def _confirmation_message(change: RetentionChange | None, *, reschedules: bool) -> str:
     if change is None:
         return "That is the setting already, so nothing changed."
+    done = "Saved." if change.after else "Removed."
     if change.spread_days:
-        return "Saved. The cards are being rescheduled."
-    return "Saved. It applies from each card’s next answer."
+        return f"{done} The cards are being rescheduled."
+    is_for_site = not (change.group or change.learner)
+    if change.after and not change.after["locked"] and not is_for_site and site_setting().locked:
+        return f"{done} It has no effect while the site’s value is locked."
+    if reschedules:
+        return f"{done} No deck’s retention depends on it, so no due date moves."
+    return f"{done} It applies from each card’s next answer."
+
+
+def _revert_message(change: RetentionChange) -> str:
+    if change.before is None:
+        setting = "Reverted. The value is removed."
+    else:
+        value = percent(change.before["value"]) + (", locked" if change.before["locked"] else "")
+        if change.before == change.after:
+            setting = f"That entry only rescheduled cards, so the value stays at {value}."
+        else:
+            setting = f"Reverted. The value is now {value}."
+    if change.moves.filter(parts__isnull=False).exists():
+        return f"{setting} Cards that were not answered since get their due dates back."
+    return f"{setting} No due date moves."

@@ -11,13 +11,9 @@ class BoundsForm(forms.Form):
     maximum = PercentField(label="Highest allowed (%)")
 
 
-class RuleForm(forms.Form):
-    value = PercentField(label="Desired retention (%)")
-    locked = forms.BooleanField(
-        required=False,
-        label="Lock it: ignore what learners’ decks and presets name",
-        help_text="Among locked values, a learner’s comes first, then a group’s, then the site’s.",
-    )
+class ApplyingForm(forms.Form):
+    """How a change is applied. Removing a value needs only these fields."""
+
     reschedules = forms.BooleanField(required=False, label="Also reschedule the cards that are in review")
     spread_days = forms.IntegerField(
         label="Days over which to spread cards that become due",
@@ -35,6 +31,16 @@ class RuleForm(forms.Form):
         elif data.get("spread_days", 1) is None:
             self.add_error("spread_days", "Give a number of days.")
         return data
+
+
+class RuleForm(ApplyingForm):
+    value = PercentField(label="Desired retention (%)")
+    locked = forms.BooleanField(
+        required=False,
+        label="Lock it: learners cannot choose their own",
+        help_text="An admin’s lock comes before a manager’s. Then a learner’s comes first, then a group’s, "
+        "then the site’s.",
+    )
 
 
 class SiteRuleForm(RuleForm, BoundsForm):

@@ -60,14 +60,16 @@ def test_a_manager_previews_applies_and_reverts_a_change(visit, pupil):
     assert due_dates(pupil) == before
 
     teacher.button("Save").click()
-    expect(page.locator("#log")).to_contain_text(f"no value → 98% locked Finals By {teacher.name}")
+    expect(page.locator("#log")).to_contain_text(
+        f"no value → 98% locked by a manager Finals By {teacher.name}"
+    )
     wait_for(lambda: due_dates(pupil) != before)
     teacher.button("Revert").click()
     expect(page.locator("#log")).to_contain_text("Reverted by")
     wait_for(lambda: due_dates(pupil) == before)
     teacher.look("manage-log")
     follow(admin.page, "Jobs")
-    expect(admin.page.get_by_text("Apply retention")).to_be_visible()
+    expect(admin.page.get_by_text("Rescheduling for a changed retention")).to_be_visible()
     admin.look("manage-jobs")
 
 

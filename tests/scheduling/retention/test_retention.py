@@ -200,4 +200,4 @@ def test_the_log_outlives_a_group(alice, admin, client):
     (change,) = admin.get("admin/retention-changes/")["results"]
     admin.post(f"admin/retention-changes/{change['id']}/revert/", status=409)
     client.post(links.login_url(admin.user))
-    assert "Group Class: no value → 80%" in client.get("/manage/retention/").text
+    assert "Group Class (deleted): no value → 80%" in client.get("/manage/retention/").text
