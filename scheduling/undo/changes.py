@@ -10,6 +10,7 @@ from core.writes.writer import Writer, writing
 from scheduling.actions.manual_reviews import undo_manual_reviews
 from scheduling.card_state.replaying import replay_cards
 from scheduling.plans.applying import without_plan_moves
+from scheduling.retention.locks import check_may_undo_change
 
 
 def undo_change(user: User, change_id: int) -> Change:
@@ -17,6 +18,7 @@ def undo_change(user: User, change_id: int) -> Change:
     change = Change.objects.owned_by(user).without_imports().get(pk=change_id)
     if change.undone:
         return change
+    check_may_undo_change(user, change)
     with without_plan_moves(user) if change.is_kept or _is_rescheduling(change) else nullcontext():
         undo_parts(user, change, _undo_part)
         with writing(user) as writer:

@@ -4,6 +4,7 @@ from core.vocabulary import ReviewKind
 from core.writes.writer import writing
 from scheduling.card_state.replaying import replay_cards
 from scheduling.context_model_stats.updating import undo_record_update
+from scheduling.retention.locks import check_may_undo_review
 from scheduling.study.leeches import unmark_leech
 from scheduling.study.sibling_burying import unbury_siblings
 
@@ -23,6 +24,7 @@ def undo_review(user: User, review_id: int) -> Card:
             return card
         if card.reviews.not_undone().filter(at_ms__gt=review.at_ms).exists():
             raise Conflict("Only a card’s latest review can be undone.")
+        check_may_undo_review(user, review)
         writer.assign(review, undone=True)
         if review.kind == ReviewKind.PRACTICE:
             return card
