@@ -24,7 +24,8 @@ logger = logging.getLogger(__name__)
 MAX_CRASHES = 3
 _HEARTBEAT_S = 5
 _REPORT_EVERY_S = 0.3
-_UNEXPECTED = "Something went wrong. The server’s log says what."
+CRASHED = f"The worker died {MAX_CRASHES} times in this job, perhaps for lack of memory."
+UNEXPECTED = "Something went wrong. The server’s log says what."
 
 shutting_down = threading.Event()
 Listener = Callable[[float, str], None]
@@ -75,7 +76,7 @@ class JobRun:
         self.write(progress=progress, stage=stage)
         # A stage that must finish, such as cleaning up, is allowed one more crash.
         if self.job.crashes >= MAX_CRASHES + must_finish:
-            raise UserError(f"The worker died {MAX_CRASHES} times in this job, perhaps for lack of memory.")
+            raise UserError(CRASHED)
         if not must_finish and self._row.filter(cancel_requested=True).exists():
             raise Cancelled
 
@@ -195,5 +196,5 @@ def _attempt(run: JobRun) -> dict[str, Any]:
             connection.close()
             return {"status": Job.Status.QUEUED, "heartbeat_at": None, "crashes": F("crashes") + 1}
         logger.exception("Job %s (%s) failed.", run.job.pk, run.job.kind)
-        outcome = {"status": Job.Status.FAILED, "error": DISK_FULL if is_disk_full(error) else _UNEXPECTED}
+        outcome = {"status": Job.Status.FAILED, "error": DISK_FULL if is_disk_full(error) else UNEXPECTED}
     return outcome | {"stage": "", "finished_at": timezone.now()}
