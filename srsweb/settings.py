@@ -10,7 +10,7 @@ import environ
 from csp.constants import NONE, SELF
 
 from srsweb.datafolder import keep_working_files_in, open_data_folder
-from srsweb.environment import data_folder, log_level, site_address, whole_number
+from srsweb.environment import data_folder, log_level, machine_zone_name, site_address, whole_number
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -100,6 +100,7 @@ TEMPLATES = [
     }
 ]
 TIME_ZONE = "UTC"
+MACHINE_ZONE = machine_zone_name()  # New users get this zone unless another is chosen.
 USE_I18N = False
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -252,8 +253,13 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
         "lane": "collection",
     },
     "reschedule": {"run": "scheduling.jobs.reschedule", "lane": "collection"},
-    "apply_retention": {"run": "scheduling.jobs.apply_retention", "lane": "collection"},
-    "revert_retention": {"run": "scheduling.jobs.revert_retention", "lane": "collection"},
+    # An admin or manager starts these two, so the learner cannot cancel them.
+    "apply_retention": {"run": "scheduling.jobs.apply_retention", "lane": "collection", "can_cancel": False},
+    "revert_retention": {
+        "run": "scheduling.jobs.revert_retention",
+        "lane": "collection",
+        "can_cancel": False,
+    },
     "forecast": {"run": "scheduling.forecasts.job.forecast_job", "lane": "forecast"},
     "downscale": {"run": "scheduling.reading_decks.cycles.downscale", "lane": "downscale"},
     "compare": {"run": "analytics.comparison.jobs.compare_models", "lane": "comparison", "queue": "heavy"},

@@ -14,7 +14,7 @@ from core.models.parameters import ParameterSet
 from core.models.presets import Preset
 from core.models.reviews import Review, SiblingBurial
 from core.models.submissions import Submission
-from core.models.users import Group, Membership, SiteAccess, User
+from core.models.users import Group, Membership, SignUp, SiteAccess, User
 
 __all__ = [
     "ApiToken",
@@ -37,6 +37,7 @@ __all__ = [
     "Preset",
     "Review",
     "SiblingBurial",
+    "SignUp",
     "SiteAccess",
     "Submission",
     "Tombstone",
