@@ -140,4 +140,5 @@ class Source:
     table: TableRules | None = None  # This is set if the notes come from a table.
     row_count: int = 0  # The progress bar uses this total of notes, cards and reviews.
     warnings: Warnings = field(default_factory=Warnings)
+    has_history: bool = False  # This is set only for Anki files.
     calendar: StudyCalendar | None = None  # Anki files say when their own study days began.

@@ -1,4 +1,4 @@
-"""Decides by which study days a file's history is dated. What the learner chose wins over what the file says."""
+"""Decides by which study days a file's history is dated. A learner's choice wins over the file's."""
 
 from collection.formats.records import Source
 from core.accounts.services import machine_zone
@@ -15,7 +15,9 @@ def history_calendar(user: User, source: Source) -> StudyCalendar:
     if in_file.rollover_hour != hour:
         began = f"In Anki your day began at {in_file.rollover_hour:02}:00"
         if user.chose_rollover or hour != DEFAULT_ROLLOVER_HOUR:
-            source.warnings.add(f"{began}, and here it begins at {hour:02}:00. You can change that in Settings.")
+            source.warnings.add(
+                f"{began}, and here it begins at {hour:02}:00. You can change that in Settings."
+            )
         else:
             hour = in_file.rollover_hour
             source.warnings.add(f"{began}. With this import, it begins at that hour here too.")

@@ -14,6 +14,7 @@ from collection.importing.context import ImportContext, columns_of
 from collection.importing.decks import Decks
 from collection.importing.log_ids import TIME_BASED_IDS
 from collection.importing.starts import starting_state
+from core.basics.days import StudyCalendar
 from core.collection_rules.merging import merge_value
 from core.collection_rules.notes import next_source_id
 from core.models import Card, Note, Review
@@ -54,8 +55,8 @@ class CardDraft:
 
 
 class CardWriter:
-    def __init__(self, context: ImportContext, decks: Decks) -> None:
-        self._context, self._decks, self._calendar = context, decks, context.user.calendar
+    def __init__(self, context: ImportContext, decks: Decks, calendar: StudyCalendar) -> None:
+        self._context, self._decks, self._calendar = context, decks, calendar
         self._models: dict[int, Scheduler] = {}
         self._blank = Card(**context.common_columns)
 

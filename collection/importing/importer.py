@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from collection.formats.options import ImportOptions
 from collection.formats.records import CardRecord, NoteRecord, Source
+from collection.importing.calendars import history_calendar
 from collection.importing.cards import CardWriter
 from collection.importing.context import ImportContext
 from collection.importing.decks import Decks, deck_name_in
@@ -14,6 +15,7 @@ from collection.importing.media import import_media
 from collection.importing.note_plans import NotePlanner, Outcome
 from collection.importing.notes import NoteWriter
 from collection.importing.undoing import delete_empty_decks
+from core.accounts.services import change_settings
 from core.models import Card, Deck, Import, MediaFile, Review
 from core.writes.chunks import Chunks
 from scheduling.card_state.replaying import replay_collection
@@ -48,7 +50,8 @@ def import_source(
     renamed = import_media(context, source.media, lambda: advance(_MEDIA_FILE_ROWS, "Storing media"))
     decks = Decks(context, partial(deck_name_in, source, options))
     decks.import_decks(source.decks, source.presets)
-    cards = CardWriter(context, decks)
+    calendar = history_calendar(entry.owner, source)
+    cards = CardWriter(context, decks, calendar)
     notes = NoteWriter(context, cards, NotePlanner(entry.owner, source, options, renamed, now_ms))
     for note_records, rows in _chunks(source.notes, context.chunks):
         advance(rows, "Adding notes, cards and history")
@@ -64,6 +67,8 @@ def import_source(
             delete_empty_decks(writer, entry)
     if decks.ids_with_changed_preset:
         replay_collection(entry.owner, lambda _: advance(0, "Updating cards"))
+    if calendar.rollover_hour != entry.owner.rollover_hour:
+        change_settings(entry.owner, rollover_hour=calendar.rollover_hour)
     return _report(context, notes.outcomes) | {"warnings": source.warnings.lines()}
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from collection.formats.options import ImportOptions
 from collection.formats.records import Source
 from collection.formats.tables import notes
+from collection.importing.calendars import history_calendar
 from collection.importing.decks import deck_name_in
 from collection.importing.media import plan_media
 from collection.importing.note_plans import NotePlan, NotePlanner, Outcome
@@ -66,6 +67,7 @@ def preview_import(run: JobRun) -> dict[str, Any]:
 
 
 def _outcomes(run: JobRun, source: Source, options: ImportOptions) -> dict[str, Any]:
+    history_calendar(run.user, source)
     renamed, new_media = plan_media(run.user, source.media, source.warnings)
     planner = NotePlanner(run.user, source, options, renamed, now_ms())
     warnings = NoteWarnings(run.user, source.warnings, new_media)

@@ -37,7 +37,7 @@ def import_page(request: HttpRequest) -> HttpResponse:
     form = UploadForm(request.POST or None, request.FILES or None, initial=CalendarForm.initial_for(user))
     if form.is_valid():
         data = form.cleaned_data
-        change_settings(user, timezone=data["timezone"], rollover_hour=data["rollover_hour"])
+        change_settings(user, **{name: data[name] for name in form.changed_data if name in form.initial})
         try:
             entry = uploads.receive_file(user, data["file"] or ContentFile(data["text"].encode(), "Pasted"))
         except UserError as error:

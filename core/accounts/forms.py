@@ -4,7 +4,7 @@ from django import forms
 from django.contrib.auth.forms import BaseUserCreationForm, SetPasswordForm
 
 from core.accounts.services import machine_zone
-from core.models import User
+from core.models import ApiToken, User
 from core.models.users import zone_names
 
 
@@ -60,6 +60,16 @@ class NewAccountForm(BaseUserCreationForm[User]):
 
 class TokenForm(forms.Form):
     name = forms.CharField(label="Name of a new token", max_length=100)
+
+    def __init__(self, user: User, *args: Any) -> None:
+        super().__init__(*args)
+        self._user = user
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        if ApiToken.objects.owned_by(self._user).filter(name=name).exists():
+            raise forms.ValidationError("You have a token with this name. Revoke it, or choose another name.")
+        return name
 
 
 def with_short_help(form: "SetPasswordForm[User]") -> "SetPasswordForm[User]":

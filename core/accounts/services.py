@@ -15,6 +15,7 @@ from core.models import ApiToken, LoginLink, User
 from core.models.users import USERNAME_TAKEN, fold_username, zone_names
 from core.writes.writer import writing
 
+_CHOICE_FLAGS = {"timezone": "chose_timezone", "rollover_hour": "chose_rollover"}
 _MAX_AXES_USERNAME = 255  # This is the length of its column. Folding can make a name longer.
 
 
@@ -37,14 +38,14 @@ def create_user(
     password: str | None,
     is_admin: bool = False,
     zone: str | None = None,
-    rollover_hour: int = 4,
+    rollover_hour: int | None = None,
 ) -> User:
-    if not 0 <= rollover_hour <= 23:
+    if rollover_hour is not None and not 0 <= rollover_hour <= 23:
         raise UserError("The rollover is an hour from 0 to 23.")
     name = User.normalize_username(name)
-    user = User(
-        username=name, is_admin=is_admin, timezone=zone or machine_zone(), rollover_hour=rollover_hour
-    )
+    user = User(username=name, is_admin=is_admin, timezone=zone or machine_zone(), chose_timezone=bool(zone))
+    if rollover_hour is not None:
+        user.rollover_hour, user.chose_rollover = rollover_hour, True
     user.set_password(password)
     try:
         user.full_clean()
@@ -62,6 +63,7 @@ def create_user(
 
 
 def change_settings(user: User, **columns: Any) -> None:
+    columns |= {flag: True for column, flag in _CHOICE_FLAGS.items() if column in columns}
     with writing(user) as writer:
         writer.assign(writer.user, **columns)
     user.refresh_from_db(fields=list(columns))

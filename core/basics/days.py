@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 # A day is the number of days since 1970-01-01. Integers load into NumPy five times faster than dates.
 Day = int
 
+DEFAULT_ROLLOVER_HOUR = 4  # This is also Anki's default.
 DAY_S = 86_400
 DAY_MS = DAY_S * 1000
 CLOCK_SKEW_MS = 300_000  # A client's clock may be this far ahead of the server's.

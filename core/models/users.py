@@ -10,7 +10,7 @@ from django.core.validators import MaxValueValidator
 from django.db import models
 from django.utils.crypto import salted_hmac
 
-from core.basics.days import StudyCalendar
+from core.basics.days import DEFAULT_ROLLOVER_HOUR, StudyCalendar
 from core.vocabulary import SchedulerName
 
 MODEL_CHOICES = [(name.value, name.title_text) for name in SchedulerName]
@@ -66,7 +66,12 @@ class User(AbstractBaseUser):
     )
     joined_at = models.DateTimeField(auto_now_add=True)
     timezone = models.CharField("time zone", max_length=64, default="UTC", validators=[validate_zone])
-    rollover_hour = models.PositiveSmallIntegerField(default=4, validators=[MaxValueValidator(23)])
+    rollover_hour = models.PositiveSmallIntegerField(
+        default=DEFAULT_ROLLOVER_HOUR, validators=[MaxValueValidator(23)]
+    )
+    # These tell a default that the user has confirmed from one that an imported collection may replace.
+    chose_timezone = models.BooleanField(default=False, editable=False)
+    chose_rollover = models.BooleanField(default=False, editable=False)
     calendar_needs_check = models.BooleanField(
         default=False,
         help_text="Imported history may be dated by a time zone or hour that the user did not choose.",

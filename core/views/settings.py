@@ -35,7 +35,7 @@ def _page(request: HttpRequest, **overrides: Any) -> HttpResponse:
         "calendar_form": CalendarForm(initial=CalendarForm.initial_for(user)),
         "study_form": StudyOptionsForm(instance=user),
         "password_form": _password_form(request),
-        "token_form": TokenForm(),
+        "token_form": TokenForm(user),
         "tokens": ApiToken.objects.owned_by(user).order_by("created_at"),
         "has_imported_history": Review.objects.owned_by(user).filter(key=None).exists(),
         "redate_job": Job.objects.owned_by(user).filter(kind="redate").order_by("pk").last(),
@@ -81,7 +81,7 @@ def _save_password(request: HttpRequest) -> HttpResponse:
 
 
 def _create_token(request: HttpRequest) -> HttpResponse:
-    form = TokenForm(request.POST)
+    form = TokenForm(user_of(request), request.POST)
     if not form.is_valid():
         return _page(request, token_form=form)
     # The token is shown directly. A redirect would require storing it unhashed in the session.

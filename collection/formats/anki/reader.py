@@ -92,20 +92,18 @@ class _Reader:
         return set(kinds)
 
     def source(self) -> Source:
-        rollover = self._metadata.config.get("rollover")
-        if isinstance(rollover, int) and rollover != self._calendar.rollover_hour:
-            self._warnings.add(
-                f"In Anki your day began at {rollover:02}:00, and here it begins at "
-                f"{self._calendar.rollover_hour:02}:00. You can change that in Settings."
-            )
-        counts = (self._db.execute(f"select count(*) from {table}") for table in ("notes", "cards", "revlog"))
+        counts = {
+            table: self._db.execute(f"select count(*) from {table}").fetchone()[0]
+            for table in ("notes", "cards", "revlog")
+        }
         return Source(
             note_types=self._note_types,
             presets=[read_preset(preset, self._warnings) for preset in self._metadata.presets],
             decks=list(self._decks()),
             notes=self._notes(),
             histories=self._histories(),
-            row_count=sum(count.fetchone()[0] for count in counts),
+            row_count=sum(counts.values()),
+            has_history=counts["revlog"] > 0,
             warnings=self._warnings,
             calendar=read_calendar(self._metadata, self._calendar),
         )

@@ -17,7 +17,11 @@ class Command(SiteCommand):
         parser.add_argument(
             "--timezone", help="An IANA name such as Europe/Berlin. By default, this machine's."
         )
-        parser.add_argument("--rollover", type=int, default=4, help="The hour at which a study day begins.")
+        parser.add_argument(
+            "--rollover",
+            type=int,
+            help="The hour at which a study day begins. By default 4, or that of an Anki import.",
+        )
 
     def run(self, options: dict[str, Any]) -> CommandResult:
         user = services.create_user(

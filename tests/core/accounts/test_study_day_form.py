@@ -36,8 +36,10 @@ def test_settings_stores_the_zone_and_hour(browser):
 
 def test_the_import_form_stores_them_and_dates_the_file_by_them(browser, alice):
     with (ANKI / "current.apkg").open("rb") as file:
-        browser.post("/import/", CHICAGO | {"file": file})
+        preview = browser.post("/import/", CHICAGO | {"file": file}).url
     User.objects.update(fits_nightly=False)
+    alice.finish_jobs()
+    browser.post(preview, {"start": ""})
     assert alice.finish_jobs() == ["import"]
 
     assert shown(browser, "/import/") == ["America/Chicago", "23"]
