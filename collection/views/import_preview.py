@@ -120,10 +120,13 @@ def _context(entry: Import, job: Job | None) -> dict[str, Any]:
     last_read = previews_of(entry).exclude(checkpoint={}).first()
     read, options = last_read.checkpoint if last_read else {}, _options_of(job)
     decks = Deck.objects.owned_by(entry.owner).live().order_by("folded_name")
+    is_first_check = job and not job.is_finished and not read
+    is_refused_package = job and job.error and read.get("is_anki_file") and not options.deck
     return {
         "entry": entry,
         "job": job,
         "read": read,
+        "can_start": not (is_first_check or is_refused_package),
         "form": _form(entry, options, read),
         "replaces": options.if_conflict == IfConflict.REPLACE,
         "columns": [column | {"choices": _roles(column["fields"])} for column in read.get("columns", [])],

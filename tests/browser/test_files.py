@@ -11,7 +11,7 @@ def start_import(visitor, file=None, text=""):
     if file:
         visitor.page.get_by_label("File", exact=True).set_input_files(file)
     visitor.page.get_by_label("Or paste rows").fill(text)
-    visitor.button("Import", exact=True).click()
+    visitor.button("Continue").click()
 
 
 def test_pasted_rows_are_previewed_mapped_imported_and_undone(visit):
@@ -27,7 +27,7 @@ def test_pasted_rows_are_previewed_mapped_imported_and_undone(visit):
     with page.expect_response(page.url):
         page.get_by_label("Column 1").select_option(label="Back")
     expect(page.get_by_label("Column 2")).to_have_value("field:Front")
-    page.get_by_label("Deck").fill("Spanish")
+    page.get_by_label("Deck", exact=True).fill("Spanish")
     visitor.look("preview")
     visitor.button("Import", exact=True).click()
 
@@ -41,12 +41,35 @@ def test_pasted_rows_are_previewed_mapped_imported_and_undone(visit):
     assert visitor.api("cards/")["count"] == 0
 
 
+def test_the_preview_follows_the_deck_and_shows_a_conflict(visit):
+    visitor = visit()
+    page = visitor.page
+    deck = visitor.api("decks/", {"name": "Spanish"})["id"]
+    for front, back in (("dog", "perro"), ("cat", "gato"), ("cow", "vaca")):
+        note = visitor.api("notes/", {"deck": deck, "fields": {"Front": front, "Back": back}})
+    visitor.api(f"notes/{note['id']}/", {"fields": {"Back": "la vaca"}}, "PATCH")
+    start_import(visitor, text="dog,perro\ncat,gata\ncow,res\nhen,gallina")
+    expect(page.get_by_text("New: 4 notes")).to_be_visible()
+
+    page.get_by_label("Deck", exact=True).fill("Spanish")
+    expect(page.get_by_text("Conflicting: 1 note")).to_be_visible()
+    visitor.look("preview-conflict")
+    page.get_by_label("If you and the file changed").select_option(label="Take the file’s text")
+    expect(page.get_by_text("will replace yours")).to_be_visible()
+    page.reload()
+    visitor.button("Import", exact=True).click()
+
+    expect(page.get_by_role("heading", name="Imported")).to_be_visible()
+    backs = {note["fields"]["Back"] for note in visitor.api("notes/")["results"]}
+    assert backs == {"perro", "gata", "res", "gallina"}
+
+
 def test_a_table_dump_is_read_with_the_buttons_that_it_seems_to_have(visit):
     visitor = visit()
     rows = [f"{1611478568029 + n},{n},0,2,-600,-60,0,5000,0" for n in range(12)]
     start_import(visitor, text="\n".join(["id,cid,usn,ease,ivl,lastIvl,factor,time,type", *rows]))
 
-    expect(visitor.page.get_by_text("In its first rows it looks like three.")).to_be_visible()
+    expect(visitor.page.get_by_text("read as having three buttons")).to_be_visible()
     visitor.look("preview-log")
     visitor.button("Import", exact=True).click()
 
@@ -63,6 +86,8 @@ def test_a_package_is_imported_and_exported_and_a_damaged_one_is_refused(visit, 
 
     start_import(visitor, ANKI / "current.apkg")
     expect(visitor.page.get_by_text("absent.png")).to_be_visible()
+    visitor.button("Import", exact=True).click()
+    expect(visitor.page.get_by_role("heading", name="Imported")).to_be_visible()
     visitor.page.goto("/export/")
     visitor.button("Export").click()
     with visitor.page.expect_download(timeout=90_000) as download:

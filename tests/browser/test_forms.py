@@ -44,7 +44,7 @@ def test_pasted_rows_survive_a_login_that_has_ended(visit):
 
 
 def test_making_a_token_after_the_login_has_ended_shows_the_login_page_and_a_double_click_makes_one(visit):
-    visitor = visit(allow=["401"])
+    visitor = visit()
     page = visitor.page
     choose_a_password(visitor)
     page.get_by_label("Name of a new token").fill("phone")
@@ -58,10 +58,11 @@ def test_making_a_token_after_the_login_has_ended_shows_the_login_page_and_a_dou
     expect(page.locator("[value^=srs_], code:has-text('srs_')")).to_be_visible()
     page.reload()
     expect(page.get_by_text("phone", exact=True)).to_have_count(1)
+    visitor.expect_errors("401")
 
 
 def test_a_form_that_has_expired_keeps_its_text_when_the_user_goes_back(visit):
-    visitor = visit(allow=["403"])
+    visitor = visit()
     page = visitor.page
     page.goto("/import/")
     page.get_by_label("Or paste rows").fill("dog,perro")
@@ -69,6 +70,7 @@ def test_a_form_that_has_expired_keeps_its_text_when_the_user_goes_back(visit):
     visitor.button("Continue").click()
     expect(page.get_by_role("heading", name="This form has expired")).to_be_visible()
 
+    visitor.expect_errors("403")
     page.go_back()
 
     expect(page.get_by_text("Your entries are still here")).to_be_visible()

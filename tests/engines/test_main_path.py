@@ -38,6 +38,8 @@ def import_in_another_time_zone(browser):
     browser.find("#id_file").send_keys(str(shared("samples/kanji-collection.anki2").resolve()))
     browser.choose("#id_timezone", "Asia/Tokyo")
     browser.find("#upload button.primary").click()
+    browser.find("h3", "New: 530 notes", seconds=60)
+    browser.find("button[name=start]").click()
     browser.expect(".figures dd", ["530", "1,005", "6,158", "0"], seconds=60)
     browser.find("section", "Weights fitted to you beat the defaults", seconds=120)
     browser.screenshot("import-report")
