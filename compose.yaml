@@ -8,7 +8,6 @@ x-srsweb: &srsweb
   environment:
     SRSWEB_BASE_URL: https://${SRSWEB_HOST:?Set SRSWEB_HOST in .env}
     SRSWEB_LOG_LEVEL: INFO
-    SRSWEB_NIGHTLY_BACKUPS: 7
     DATABASE_URL: postgres://srsweb:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}@database/srsweb
     CELERY_BROKER_URL: redis://broker/0
   depends_on:

@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import stat
 import tempfile
 from contextlib import suppress
 from datetime import datetime
@@ -12,14 +13,20 @@ from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 
 _TEMPORARY = "tmp"
+_PRIVATE_ENTRIES = ("srsweb.sqlite3*", "broker.sqlite3*", "secret-key", "files", "backups", "weights")
 
 
 def open_data_folder(folder: Path) -> str:
-    """Create the folder if need be, and return the site's secret key."""
+    """Create the folder if need be, and return the site's secret key.
+
+    From here on, only the owner can read the files that this process creates, in this folder or elsewhere.
+    """
+    os.umask(0o077)
     key_file = folder / "secret-key"
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (folder / _TEMPORARY).mkdir(mode=0o700, exist_ok=True)
+        _close_to_others(folder)
         with FileLock(folder / "secret-key.lock"):
             # The file is empty if an earlier process was killed before it wrote the key.
             if not key_file.exists() or not key_file.stat().st_size:
@@ -30,6 +37,16 @@ def open_data_folder(folder: Path) -> str:
         raise ImproperlyConfigured(
             f"Cannot use {folder} as the data folder: {error.strerror}. SRSWEB_DATA_DIR can name another."
         ) from error
+
+
+def _close_to_others(folder: Path) -> None:
+    """Restrict a folder that was made by hand, and the files that an earlier release left readable in it."""
+    for path in (folder, *(path for pattern in _PRIVATE_ENTRIES for path in folder.glob(pattern))):
+        # Another user may own the path, its file system may have no modes, or SQLite may have removed it.
+        with suppress(OSError):
+            mode = stat.S_IMODE(path.stat().st_mode)
+            if mode & 0o077 and not mode & stat.S_ISVTX:  # A sticky folder, such as /tmp, is shared.
+                path.chmod(mode & ~0o077)
 
 
 def keep_working_files_in(folder: Path) -> None:

@@ -126,16 +126,14 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     }
 
 BACKUP_DIR = Path(env.str("SRSWEB_BACKUP_DIR", "") or DATA_DIR / "backups").expanduser().resolve()
-# Nightly backups are off by default on PostgreSQL, because such a server usually has its own backups.
-NIGHTLY_BACKUPS = whole_number(
-    "SRSWEB_NIGHTLY_BACKUPS", 7 if "sqlite" in DATABASES["default"]["ENGINE"] else 0
-)
+NIGHTLY_BACKUPS = whole_number("SRSWEB_NIGHTLY_BACKUPS", 7)
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # With this, no installation needs to run `collectstatic`.
 WHITENOISE_AUTOREFRESH = DEBUG
 MEDIA_ROOT = DATA_DIR / "files"
+FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20
 MAX_UPLOAD_BYTES = whole_number("SRSWEB_MAX_UPLOAD_GB", 20) * 2**30
 
@@ -269,7 +267,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": log_level("SRSWEB_LOG_LEVEL")},
     "loggers": {
         "django.request": {"level": "ERROR"},
-        "axes": {"level": "WARNING"},  # At a lower level, django-axes would log secret login links.
+        "axes": {"level": "WARNING"},  # At a lower level, django-axes would log every login.
         "waitress.queue": {"level": "ERROR"},
         # At a lower level, these loggers would report every run of `sweep_jobs`.
         **{f"celery.{name}": {"level": "WARNING"} for name in ("app.trace", "beat", "worker.strategy")},

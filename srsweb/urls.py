@@ -10,9 +10,10 @@ import core.urls
 import scheduling.urls
 from core.api.errors import unknown_route
 from core.views.api_reference import reference_page
+from srsweb.bad_requests import bad_request
 from srsweb.health import healthz, server_error
 
-handler500 = server_error
+handler400, handler500 = bad_request, server_error
 
 _api_urlpatterns = [
     *scheduling.urls.api_urlpatterns,

@@ -23,6 +23,8 @@ from srsweb.settings import DATA_DIR, DATABASES  # noqa: E402
 
 # The product's settings move temporary files into the data folder. The tests use the system's default.
 tempfile.tempdir = None
+# They also set a strict umask, which the servers and commands that tests start must not inherit.
+os.umask(0o022)
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # The test database is a file, so that several threads can share it.
     DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}

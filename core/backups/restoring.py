@@ -11,12 +11,12 @@ from uuid import uuid4
 from zipfile import BadZipFile, ZipFile
 
 from django.conf import settings
-from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, transaction
 from django.db.models import Model
 
 from core.backups.rows import read_rows
 from core.backups.schema import applied_migrations, known_migrations, models_after, rebuild_empty
+from core.backups.sequences import continue_after
 from core.backups.writing import FORMAT, MANIFEST, Report, needed_files, totals
 from core.basics.errors import UserError
 from core.text.plain import counted
@@ -50,6 +50,7 @@ def _restore(archive: ZipFile, report: Report) -> dict[str, Any]:
     tables = models_after(migrations)
     with transaction.atomic():
         _load(archive, tables, manifest["rows"], report)
+        continue_after(tables, manifest.get("last_ids", {}))  # Release 0.1.0 did not record them.
         if feeds := tables.get("core_changefeed"):
             # The restored site will reuse revision numbers that readers of the change feed have already seen.
             # A new UUID makes those readers reload.
@@ -82,8 +83,6 @@ def _load(archive: ZipFile, tables: dict[str, type[Model]], counts: dict[str, in
                 report(done / total, "Filling the database")
                 insert_rows(model, columns, batch)
                 done += len(batch)
-    for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
-        connection.cursor().execute(statement)
 
 
 def _unpack_files(archive: ZipFile, report: Report) -> None:

@@ -16,6 +16,7 @@ from django.utils import timezone
 
 from core.backups.rows import write_rows
 from core.backups.schema import applied_migrations, known_migrations, models_after
+from core.backups.sequences import last_ids
 from core.basics.errors import UserError
 from core.media.store import blob_deletion_lock, blob_path
 
@@ -66,6 +67,7 @@ def _write_archive(archive: ZipFile, with_files: bool, report: Report) -> dict[s
                 report(len(counts) / len(tables), "Copying the database")
                 with archive.open(f"tables/{table}.jsonl", "w", force_zip64=True) as target:
                     counts[table] = write_rows(model._base_manager.all(), target)
+            ids = last_ids(tables)
             names = needed_files(tables) if with_files else []
         weights = (path.relative_to(settings.DATA_DIR) for path in settings.DATA_DIR.glob("weights/*.npz"))
         names += ["secret-key", *(path.as_posix() for path in weights)]
@@ -83,6 +85,7 @@ def _write_archive(archive: ZipFile, with_files: bool, report: Report) -> dict[s
         "made_at": timezone.now().isoformat(),
         "migrations": sorted(migrations),
         "rows": counts,
+        "last_ids": ids,
     }
     archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
     return totals(counts) | {"warnings": warnings}

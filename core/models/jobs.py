@@ -74,7 +74,3 @@ class Job(Owned):
     @property
     def is_finished(self) -> bool:
         return self.status not in (self.Status.QUEUED, self.Status.RUNNING)
-
-    @property
-    def title(self) -> str:
-        return self.kind.replace("_", " ").capitalize()

@@ -10,6 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from core.backups.automatic import nightly_backups
 from core.basics.errors import Conflict
+from core.jobs.descriptions import kind_of_error, title_of
 from core.jobs.heartbeats import missing_roles
 from core.jobs.queueing import can_retry, cancel_for_owner, retry_job
 from core.models import Job
@@ -48,7 +49,7 @@ def jobs_page(request: HttpRequest) -> HttpResponse:
         "missing": missing_roles(timezone.now()),
         "backs_up": settings.NIGHTLY_BACKUPS,
         "last_backup": next(reversed(nightly_backups()), None),
-        "rows": [(job, can_retry(job)) for job in page],
+        "rows": [(job, title_of(job), kind_of_error(job), can_retry(job)) for job in page],
         "statuses": [(name, label, counts.get(name, 0)) for name, label in Job.Status.choices],
     }
     return render(request, "manage/jobs.html", context)

@@ -20,7 +20,6 @@ from scheduling.forecasts.costs import refresh_forecasts
 from scheduling.forecasts.setting_effects import effects_on
 from scheduling.models import RetentionChange
 from scheduling.retention.changing import (
-    MAX_REASON,
     change_retention,
     changes_seen_by,
     check_permission,

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -111,3 +113,17 @@ def test_a_learner_sees_their_curve_and_chooses_on_it(alice, clock, client):
         in client.post("/settings/retention/choose/", {"follow": ""}, follow=True).text
     )
     assert len(figures_of(client.get("/plans/?kind=holiday&first_day=2026-05-01&last_day=2026-05-02"))) == 1
+
+
+def test_the_slider_calls_the_mean_a_mean_and_names_the_most_cards_made_due(console, alice, bob, clock):
+    for learner, cards in ((alice, 2), (bob, 10)):
+        for _ in range(cards):
+            learner.answer(learner.new_card(), EASY)
+    clock.shift(timedelta(days=3))
+    console.get("/manage/retention/effect/")
+    for learner in (alice, bob):
+        learner.finish_jobs()
+
+    page = console.get("/manage/retention/effect/").text
+
+    assert "a mean of 6 for each learner, and up to 10 for one of them" in page

@@ -65,6 +65,27 @@ def test_a_backup_restores_completely_into_another_database_and_the_site_works(e
     Student(site).answer()  # Answering checks that new rows get ids that the restored rows do not use.
 
 
+def test_a_restored_site_gives_out_no_id_of_a_deleted_row(empty_site, other, tmp_path):
+    group = "from core.models import Group; group = Group.objects.create(name='Class'); "
+    other.json("adduser", "ada")
+    other.shell(f"{group}group.delete()")
+    other.json("backup", first := tmp_path / "first.zip")
+    empty_site.json("restore", first)
+    empty_site.shell(f"{group}assert group.pk == 2; group.delete()")
+
+    empty_site.json("backup", second := tmp_path / "second.zip")
+    other.environment["SRSWEB_DATA_DIR"] = str(tmp_path / "third")
+    other.json("restore", second)
+    other.shell(f"{group}assert group.pk == 3")
+
+
+def test_nightly_backups_are_on_by_default_on_every_database(site):
+    site.json("adduser", "ada")
+    site.shell("from core.tasks import back_up; back_up()")
+    [backup] = (site.folder / "data" / "backups").iterdir()
+    assert [user["username"] for user in table(contents(backup), "core_user")] == ["ada"]
+
+
 def test_a_backup_is_a_consistent_snapshot_while_people_study(site, tmp_path):
     site.json("adduser", "ada")
     site.json("importfile", "ada", ANKI / "current.apkg")

@@ -5,8 +5,10 @@ import pytest
 from django.test import Client
 
 from core.accounts import links
+from core.jobs.descriptions import TITLES
 from core.jobs.queueing import create_job
 from core.models import Group, Invitation, Job, SignUp, User
+from core.writes.failures import DISK_FULL
 from tests.support.learner import Learner
 
 PASSWORD = "a long enough phrase"
@@ -123,8 +125,24 @@ def test_members_are_added_by_name_and_removed(console, alice, bob):
 
 def test_a_failed_job_is_listed_and_can_be_retried_unless_it_is_an_import(console, alice):
     jobs = [create_job(alice.user, kind) for kind in ("optimize", "import")]
-    Job.objects.update(status="failed", error="The disk is full.", attempt=1)
-    assert console.get("/manage/jobs/?status=failed").text.count("The disk is full.") == 2
+    Job.objects.update(status="failed", error=DISK_FULL, attempt=1)
+    assert console.get("/manage/jobs/?status=failed").text.count(DISK_FULL) == 2
     for job in jobs:
         console.post(f"/manage/jobs/{job.pk}/retry/")
     assert alice.finish_jobs() == ["optimize"]
+
+
+def test_an_admin_sees_the_kind_of_a_jobs_error_and_never_the_learners_text(console, alice, tmp_path):
+    (log := tmp_path / "diary.csv").write_text("card_id,review_time,review_rating\n1,confidential,3\n")
+    assert "confidential" in alice.try_import(log).error
+    Job.objects.filter(pk=create_job(alice.user, "export").pk).update(status="failed", error="“confidential”")
+
+    page = console.get("/manage/jobs/").text
+
+    assert ("confidential" in page, "diary" in page) == (False, False)
+    assert "Importing a file" in page
+    assert "The file or its options could not be used." in page
+
+
+def test_every_kind_of_job_has_a_title_for_admins(settings):
+    assert TITLES.keys() == settings.JOB_KINDS.keys()

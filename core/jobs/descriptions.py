@@ -1,0 +1,37 @@
+"""Describes jobs to admins, who may know what a job does but not what is in a learner's collection."""
+
+from core.jobs.running import CRASHED, UNEXPECTED
+from core.models import Job
+from core.writes.failures import DISK_FULL
+
+TITLES = {
+    "import": "Importing a file",
+    "undo_import": "Undoing an import",
+    "export": "Exporting",
+    "optimize": "Fitting the memory model",
+    "replay": "Updating cards for other weights",
+    "rebuild_context": "Updating the memory model’s statistics",
+    "reschedule": "Rescheduling cards",
+    "apply_retention": "Rescheduling for a changed retention",
+    "revert_retention": "Restoring due dates after a reverted retention",
+    "forecast": "Forecasting the workload",
+    "downscale": "Fading unread cards",
+    "compare": "Comparing memory models",
+    "redate": "Moving imported reviews to the right days",
+    "delete_account": "Erasing a deleted account",
+}
+_SERVER_FAULTS = (DISK_FULL, CRASHED, UNEXPECTED)
+_BAD_FILE = "The file or its options could not be used. Only the learner sees the details."
+_BAD_DATA = "The learner’s data or request did not allow it. Only the learner sees the details."
+
+
+def title_of(job: Job) -> str:
+    return TITLES.get(job.kind) or job.kind.replace("_", " ").capitalize()
+
+
+def kind_of_error(job: Job) -> str:
+    """Return a fixed sentence about the job's error, because the error may quote the learner's text."""
+    if not job.error:
+        return ""
+    fault = next((each for each in _SERVER_FAULTS if each in job.error), None)
+    return fault or (_BAD_FILE if job.kind == "import" else _BAD_DATA)
