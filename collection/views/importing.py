@@ -16,7 +16,6 @@ from core.accounts.services import change_settings
 from core.basics.errors import Conflict, UserError
 from core.jobs.queueing import send
 from core.models import Change, Import, Job
-from core.undo.restoring import not_restored_message
 from core.web.requests import user_of
 from scheduling.fitting.reports import fits_since
 
@@ -65,7 +64,7 @@ def import_report_page(request: HttpRequest, pk: int) -> HttpResponse:
         "job": entry.job,
         "fit_job": later_jobs.filter(kind="optimize").first(),
         "fit": fits_since(entry).order_by("pk").first(),
-        "left_by_undo": not_restored_message(change.left if change else 0),
+        "left_by_undo": change.left_message if change else "",
         "undo_job": later_jobs.unfinished().filter(kind="undo_import", arguments__import_id=entry.pk).first(),
         "can_undo": entry == uploads.undoable_import(user),
     }
