@@ -3,7 +3,7 @@ import unicodedata
 from typing import IO
 
 from core.basics.errors import InvalidInput
-from core.media.store import name_with_digest, store_blob
+from core.media.store import name_with_digest, stored_blob
 from core.models import MediaFile, User
 from core.writes.writer import writing
 
@@ -18,10 +18,9 @@ def add_media(user: User, name: str, size: int, content: IO[bytes]) -> MediaFile
     """
     if size > MAX_MEGABYTES * 2**20:
         raise InvalidInput("file", f"A picture or sound may have {MAX_MEGABYTES} MB at most.")
-    blob = store_blob(content)
     plain = _UNSAFE.sub("-", unicodedata.normalize("NFC", name))[-50:].strip("._-") or "file"
-    name, columns = name_with_digest(plain, blob.digest), {"digest": blob.digest, "size": blob.size}
-    with writing(user) as writer:
+    with stored_blob(content) as blob, writing(user) as writer:
+        name, columns = name_with_digest(plain, blob.digest), {"digest": blob.digest, "size": blob.size}
         if file := MediaFile.objects.owned_by(user).filter(name=name).first():
             # The file is detached from any import that added it, so that undoing the import does not delete
             # it.

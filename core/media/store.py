@@ -1,7 +1,8 @@
 """Stores the content of media files by digest, so that identical files are stored once for all users."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
@@ -25,6 +26,14 @@ def blob_path(digest: str) -> str:
 
 
 def store_blob(source: IO[bytes]) -> Blob:
+    """Store content for a running import, during which `delete_unused_blobs` deletes nothing."""
+    with stored_blob(source) as blob:
+        return blob
+
+
+@contextmanager
+def stored_blob(source: IO[bytes]) -> Iterator[Blob]:
+    """Store the content, and keep it from being deleted until the block has committed its `MediaFile`."""
     hasher = hashlib.sha256()
     with SpooledTemporaryFile(max_size=16 * _BLOCK) as copy:
         while block := source.read(_BLOCK):
@@ -32,11 +41,17 @@ def store_blob(source: IO[bytes]) -> Blob:
             copy.write(block)
         blob = Blob(hasher.hexdigest(), copy.tell())
         path = blob_path(blob.digest)
-        if default_storage.exists(path) and default_storage.size(path) != blob.size:
-            default_storage.delete(path)  # The process that wrote this file was killed before it finished.
-        if not default_storage.exists(path):
-            default_storage.save(path, File(copy))
-    return blob
+        with _lock_of(blob.digest):
+            if default_storage.exists(path) and default_storage.size(path) != blob.size:
+                default_storage.delete(path)  # The process that wrote it was killed before it finished.
+            if not default_storage.exists(path):
+                default_storage.save(path, File(copy))
+            yield blob
+
+
+def _lock_of(digest: str) -> FileLock:
+    """Return the lock for storing or deleting one blob. All blobs share 16 lock files."""
+    return FileLock(settings.DATA_DIR / "locks" / f"blobs-{digest[0]}.lock")
 
 
 def name_with_digest(name: str, digest: str) -> str:
@@ -56,15 +71,17 @@ def blob_deletion_lock() -> FileLock:
 def delete_unused_blobs(digests: Collection[str], *, except_import: Import | None = None) -> bool:
     """Delete those of the blobs that no media file refers to, and return True.
 
-    If an import other than `except_import` is running, delete nothing and return False. That import may have
+    If an import other than `except_import` is running, stop and return False. That import may have
     stored a blob for which it has not yet written a row.
     """
     if not digests:
         return True
     with blob_deletion_lock():
-        if any(entry != except_import for entry in Import.objects.filter(job__status=Job.Status.RUNNING)):
-            return False
+        running = Import.objects.filter(job__status=Job.Status.RUNNING)
         for digest in digests:
-            if not MediaFile.objects.filter(digest=digest).exists():
-                default_storage.delete(blob_path(digest))
+            with _lock_of(digest):
+                if any(entry != except_import for entry in running.all()):
+                    return False
+                if not MediaFile.objects.filter(digest=digest).exists():
+                    default_storage.delete(blob_path(digest))
     return True
