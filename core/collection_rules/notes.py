@@ -14,6 +14,7 @@ from core.text.plain import fold, plain_line
 
 TAG_FIELDS = ("tags", "folded_tags")
 CONTENT_FIELDS = ("fields", "folded_text", "sort_text", "first_field_hash", *TAG_FIELDS)
+DERIVED_FIELDS = frozenset(CONTENT_FIELDS) - {"fields", "tags"}
 _SORT_TEXT_LENGTH = 200
 
 

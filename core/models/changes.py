@@ -32,6 +32,9 @@ class Change(Owned):
     left = models.PositiveIntegerField(
         default=0, help_text="How many rows the undo left as they were, because they had changed again."
     )
+    left_message = models.TextField(
+        blank=True, help_text="Says what the undo left and why. It is empty if nothing was left."
+    )
 
     objects = ChangeQuerySet.as_manager()
 
@@ -54,11 +57,13 @@ class ChangePart(models.Model):
     change = models.ForeignKey(Change, models.CASCADE, related_name="parts")
     model = models.CharField(max_length=32)
     columns = models.JSONField()
+    # A note's `fields` are stored as in `core.undo.field_patches`: patches before, and a checksum after.
     rows = models.JSONField(help_text="[[id, values before, values after]]; for new reviews, [[id]].")
 
     # An undo sets these counts as it finishes each part, so that it can resume after an interruption.
     restored = models.PositiveIntegerField(null=True, help_text="Null until the part is undone.")
     left = models.PositiveIntegerField(default=0)
+    left_reasons = models.JSONField(default=dict, help_text="How many rows were left for each reason.")
 
     def __str__(self) -> str:
         return f"{len(self.rows)} of {self.model}"

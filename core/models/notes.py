@@ -24,6 +24,12 @@ class NoteType(Tracked):
     source_id = models.BigIntegerField(default=new_source_id)
     modified_ms = models.BigIntegerField()
 
+    # While a job rewrites the notes of a type, those that still wait belong to a copy of its earlier design.
+    replaced_by = models.OneToOneField("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    previous_positions = models.JSONField(
+        null=True, blank=True, help_text="Where each field and template of `replaced_by` is in this design."
+    )
+
     objects = OwnedQuerySet["NoteType"].as_manager()
 
     class Meta:

@@ -8,9 +8,10 @@ from uuid import UUID
 from django.db import models
 from django.db.models import QuerySet
 
-from core.basics.batches import batches
-from core.models import Change, Review, User
+from core.collection_rules.notes import DERIVED_FIELDS
+from core.models import Change, Note, Review, User
 from core.text.plain import counted
+from core.undo.field_patches import checksum, patches_between
 from core.writes.chunks import Chunks
 from core.writes.writer import Writer, writing
 
@@ -43,11 +44,14 @@ class Overwrites:
         groups = defaultdict(list)
         for (model, _), (row, before) in self._rows.items():
             if changed := {column: old for column, old in before.items() if getattr(row, column) != old}:
-                groups[model, tuple(changed)].append((row, list(changed.values())))
+                groups[model, tuple(changed)].append((row, changed))
         for (model, columns), pairs in groups.items():
             writer.save_many([row for row, _ in pairs], columns, keep_version=change.keeps_card_versions)
-            entries = [[row.pk, before, values_of(row, columns)] for row, before in pairs]
-            change.parts.create(model=model._meta.label_lower, columns=columns, rows=entries)
+            # An undo computes a note's derived columns again.
+            recorded = [column for column in columns if model is not Note or column not in DERIVED_FIELDS]
+            if recorded:
+                entries = [_entry(row, before, recorded) for row, before in pairs]
+                change.parts.create(model=model._meta.label_lower, columns=recorded, rows=entries)
         return sum(map(len, groups.values()))
 
 
@@ -79,9 +83,11 @@ class Recorder:
 
         Each chunk is read while the learner's write lock is held, and keeps the order of `ids`.
         """
-        total = 0
-        for number, batch in enumerate(batches(ids, _ROWS_PER_CHUNK)):
-            self._on_progress(number * _ROWS_PER_CHUNK / len(ids))
+        total = done = 0
+        # A chunk may shrink but never grow, because its part must later be undone in one transaction.
+        while batch := ids[done : done + min(self._chunks.size(_ROWS_PER_CHUNK), _ROWS_PER_CHUNK)]:
+            self._on_progress(done / len(ids))
+            done += len(batch)
             with self._chunks.writing() as writer:
                 found = rows.in_bulk(batch)
                 total += work(writer, [found[pk] for pk in batch if pk in found])
@@ -127,5 +133,9 @@ class Recorder:
         return change
 
 
-def values_of(row: models.Model, columns: Sequence[str]) -> list[Any]:
-    return [getattr(row, column) for column in columns]
+def _entry(row: models.Model, before: Mapping[str, Any], columns: Sequence[str]) -> list[Any]:
+    earlier, later = [before[column] for column in columns], [getattr(row, column) for column in columns]
+    if isinstance(row, Note) and "fields" in columns:
+        index = columns.index("fields")
+        earlier[index], later[index] = patches_between(before["fields"], row.fields), checksum(row.fields)
+    return [row.pk, earlier, later]

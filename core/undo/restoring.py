@@ -1,15 +1,18 @@
 """Restores the values that a change overwrote. Rows that have changed again since are skipped and counted."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from django.apps import apps
 from django.db import models
-from django.db.models import Sum
+from django.db.models import Sum, prefetch_related_objects
 
 from core.collection_rules.decks import ensure_deck
+from core.collection_rules.notes import CONTENT_FIELDS, TAG_FIELDS, set_content, set_tags
 from core.models import Card, Change, ChangePart, Deck, Note, User
-from core.undo.recording import values_of
+from core.undo.earlier_values import Values, values_to_restore
+from core.undo.left_rows import Reason, describe_left_rows
 from core.writes.chunks import Chunks
 from core.writes.writer import Writer
 
@@ -19,6 +22,7 @@ class PartResult(NamedTuple):
 
     restored: list[int]
     left: list[int]
+    reasons: Mapping[int, Reason] = {}  # A row that was left and is not listed here has changed again.
 
 
 def undo_parts(
@@ -33,56 +37,98 @@ def undo_parts(
         on_step()
         with chunks.writing() as writer:
             if part := waiting.filter(pk=part_id).first():  # Another request may have undone it meanwhile.
-                part.restored, part.left = map(len, undo_part(writer, part))
-                part.save(update_fields=["restored", "left"])
+                restored, left, reasons = undo_part(writer, part)
+                part.restored, part.left = len(restored), len(left)
+                part.left_reasons = Counter(reasons.get(pk, Reason.CHANGED) for pk in left)
+                part.save(update_fields=["restored", "left", "left_reasons"])
 
 
 def finish_undo(change: Change) -> None:
-    """Mark the change as undone, store how many rows could not be restored, and delete the change's parts."""
+    """Mark the change as undone, store in `left` and `left_message` what stayed, and delete its parts."""
     left = change.parts.aggregate(left=Sum("left", default=0))["left"]
-    Change.objects.filter(pk=change.pk, undone=False).update(undone=True, left=left)
+    Change.objects.filter(pk=change.pk, undone=False).update(
+        undone=True, left=left, left_message=describe_left_rows(change)
+    )
     change.parts.all().delete()
     change.refresh_from_db()
 
 
-def not_restored_message(left: int) -> str:
-    """Return a message that says how many rows an undo could not restore. It is empty if there were none."""
-    if left == 1:
-        return "1 item had changed again since, and was left as it is."
-    return f"{left:,} items had changed again since, and were left as they are." if left else ""
-
-
 def restore_rows(writer: Writer, part: ChangePart) -> PartResult:
-    """Restore the earlier values of the part's rows.
+    """Restore the earlier values of the part's rows, except where that would overwrite a later change."""
+    restorable, reasons = _plan(writer.user, part)
+    for row, values in restorable.items():
+        for column, value in values.items():
+            setattr(row, column, value)
+    rows, restored = list(restorable), [row.pk for row in restorable]
+    derived = _derive_note_columns(rows, part) if part.model == Note._meta.label_lower else ()
+    writer.save_many(rows, sorted({*part.columns, *derived}), keep_version=part.change.keeps_card_versions)
 
-    A row is skipped unless it still has the values that the change wrote.
-    """
-    model = apps.get_model(part.model)
-    found = model.objects.owned_by_without_index(writer.user.pk).in_bulk([pk for pk, _, _ in part.rows])
-    blocked = _rows_with_missing_references(model, part)
-    if model is Deck and "deleted_ms" in part.columns:
-        # A deleted deck stays deleted if a new deck has its name. The new deck will get its cards.
-        names = set(Deck.objects.owned_by(writer.user).live().values_list("folded_name", flat=True))
-        blocked |= {pk for pk, deck in found.items() if deck.folded_name in names}
-
-    restored, left = [], []
-    for pk, before, after in part.rows:
-        if pk in found and pk not in blocked and values_of(found[pk], part.columns) == after:
-            for column, value in zip(part.columns, before, strict=True):
-                setattr(found[pk], column, value)
-            restored.append(pk)
-        else:
-            left.append(pk)
-    writer.save_many(
-        [found[pk] for pk in restored], part.columns, keep_version=part.change.keeps_card_versions
-    )
-
-    if model is Deck and "deleted_ms" in part.columns:
-        for pk in restored:
-            ensure_deck(writer, found[pk].name)  # The deck's parents may have been deleted since.
+    if _deletes_decks(part):
+        for deck in rows:
+            ensure_deck(writer, deck.name)  # The deck's parents may have been deleted since.
     elif moves_cards(part):
         _restore_decks_and_notes(writer, restored)
-    return PartResult(restored, left)
+    return PartResult(restored, list(reasons), reasons)
+
+
+def _plan(user: User, part: ChangePart) -> tuple[dict[Any, Values], dict[int, Reason]]:
+    """Return the rows that can be restored with their values, and the reason for each id that cannot."""
+    model = apps.get_model(part.model)
+    rows = model.objects.owned_by_without_index(user.pk)
+    if model is Note:
+        rows = rows.only(*part.columns, *(("fields", "tags", "note_type") if _has_content(part) else ()))
+    elif model is Card and part.change.made_by_import_id is None:
+        rows = rows.filter(note__isnull=False)  # The others are only kept as history.
+    found = rows.in_bulk([pk for pk, _, _ in part.rows])
+
+    blocked = dict.fromkeys(_rows_with_missing_references(model, part), Reason.PLACE_GONE)
+    if _deletes_decks(part):
+        # A deleted deck stays deleted if a new deck has its name. The new deck will get its cards.
+        names = set(Deck.objects.owned_by(user).live().values_list("folded_name", flat=True))
+        blocked |= {pk: Reason.NAME_TAKEN for pk, deck in found.items() if deck.folded_name in names}
+    elif moves_cards(part) and _follows_an_edit_that_stays(user, part):
+        blocked |= dict.fromkeys(found, Reason.NOTE_EDITED)
+
+    restorable, reasons = {}, {}
+    for pk, *sides in part.rows:
+        before, after = (dict(zip(part.columns, side, strict=True)) for side in sides)
+        if pk not in found or pk in blocked:
+            reasons[pk] = blocked[pk] if pk in found else Reason.GONE
+        elif (values := values_to_restore(found[pk], before, after)) is None:
+            reasons[pk] = Reason.CHANGED
+        else:
+            restorable[found[pk]] = values
+    return restorable, reasons
+
+
+def _follows_an_edit_that_stays(user: User, part: ChangePart) -> bool:
+    """Return whether these cards were shown or hidden by an edit of their note that cannot be undone."""
+    if part.change.made_by_import_id is not None or part.change.is_deletion:
+        return False
+    edit = part.change.parts.filter(model=Note._meta.label_lower, restored=None).first()
+    return edit is not None and _has_content(edit) and not _plan(user, edit)[0]
+
+
+def _derive_note_columns(notes: list[Note], part: ChangePart) -> Sequence[str]:
+    """Compute the columns for search and sorting from the restored values, and return their names."""
+    if _has_content(part):
+        prefetch_related_objects(notes, "note_type")
+        for note in notes:
+            set_content(note, note.fields, [note.tags])
+        return CONTENT_FIELDS
+    if "tags" in part.columns:
+        for note in notes:
+            set_tags(note, [note.tags])
+        return TAG_FIELDS
+    return ()
+
+
+def _has_content(part: ChangePart) -> bool:
+    return not {"fields", "note_type_id"}.isdisjoint(part.columns)
+
+
+def _deletes_decks(part: ChangePart) -> bool:
+    return part.model == Deck._meta.label_lower and "deleted_ms" in part.columns
 
 
 def moves_cards(part: ChangePart) -> bool:

@@ -1,9 +1,11 @@
 """Undoes a recorded change: a bulk action, an edit, a deletion, a rescheduling or a plan."""
 
+from collections.abc import Callable
 from contextlib import nullcontext
 
 from core.basics.errors import Conflict
 from core.models import Change, ChangePart, Review, User
+from core.undo.left_rows import describe_left_rows
 from core.undo.restoring import PartResult, finish_undo, moves_cards, restore_rows, undo_parts
 from core.vocabulary import ReviewKind
 from core.writes.writer import Writer, writing
@@ -12,21 +14,22 @@ from scheduling.card_state.replaying import replay_cards
 from scheduling.plans.applying import without_plan_moves
 
 
-def undo_change(user: User, change_id: int) -> Change:
+def undo_change(user: User, change_id: int, *, on_step: Callable[[], None] = lambda: None) -> Change:
     """Undo the change and return it. Calling this again is safe, even after an interruption."""
     change = Change.objects.owned_by(user).without_imports().get(pk=change_id)
     if change.undone:
         return change
     with without_plan_moves(user) if change.is_kept or _is_rescheduling(change) else nullcontext():
-        undo_parts(user, change, _undo_part)
+        undo_parts(user, change, _undo_part, on_step)
         with writing(user) as writer:
             # A plan or an admin's change must end even if none of its cards could be moved back.
             if change.is_kept or not change.parts.exists() or change.parts.filter(restored__gt=0).exists():
                 finish_undo(change)
                 writer.raise_revision()
                 return change
+            why = describe_left_rows(change)
             change.parts.update(restored=None)  # The learner may undo the later changes, and try again.
-        raise Conflict("This cannot be undone, since all that it touched has changed again.")
+        raise Conflict(f"Nothing was undone. {why}")
 
 
 def _undo_part(writer: Writer, part: ChangePart) -> PartResult:

@@ -1,5 +1,7 @@
 """Imports and other changes share one undo record, and one rule for rows that were edited since."""
 
+import json
+import random
 from datetime import timedelta
 
 import pytest
@@ -10,6 +12,7 @@ from core.accounts import links
 from core.basics.days import now_ms
 from core.models import Change, ChangePart, Import, Note
 from core.undo import restoring
+from core.undo.field_patches import earlier_fields, patches_between
 from scheduling.undo import changes
 from tests.support.learner import EASY
 
@@ -29,7 +32,7 @@ def backs():
 def test_only_the_columns_that_changed_are_stored(alice):
     note = alice.note(tags=["old"])
     alice.patch(f"notes/{note['id']}/", {"tags": ["new"]})
-    assert set(ChangePart.objects.get().columns) == {"tags", "folded_tags", "modified_ms"}
+    assert set(ChangePart.objects.get().columns) == {"tags", "modified_ms"}
 
 
 @pytest.mark.parametrize(("action", "extra"), [("flag", {"flag": 1}), ("set_due", {"days": "3"})])
@@ -42,7 +45,8 @@ def test_rows_that_changed_again_are_left_and_counted(alice, client, action, ext
 
     client.get(links.login_url(alice.user))
     page = client.post(f"/changes/{change['id']}/undo/", follow=True).text
-    assert "2 items had changed again since" in page
+    assert "Partly undone" in page
+    assert "2 cards were left, because they" in page
     assert alice.get(f"changes/{change['id']}/")["left"] == 2
     assert [alice.card(card) for card in cards[:2]] == later
     assert (alice.card(cards[2])["flag"], alice.card(cards[2])["state"]) == (0, "new")
@@ -85,7 +89,7 @@ def test_an_imports_undo_never_expires_and_counts_what_it_left(alice, client, cl
     assert backs() == {"one": "old", "two": "mine"}
     assert alice.get("jobs/")["results"][0]["result"]["left"] == 1
     assert (
-        "1 item had changed again since"
+        "1 note was left, because it or its note type was edited since."
         in client.get(reverse("import-report", args=[overwriting_import.pk])).text
     )
 
@@ -118,3 +122,75 @@ def test_undoing_a_new_due_date_keeps_a_later_suspension_or_burial(alice, action
     restored = alice.card(card["id"])
     assert restored["due"] == card["due"]
     assert (restored["suspended"], restored["buried"]) == (later == "suspend", later == "bury")
+
+
+def test_undo_records_grow_by_what_changed_and_restore_every_version(alice):
+    long = "".join(f"line {number}<br>" for number in range(16_000))
+    path = f"notes/{alice.note(Front='word 0', Back=long)['id']}/"
+    edits = [alice.patch(path, {"fields": {"Front": f"word {number}"}})["change"] for number in range(1, 41)]
+    edits.append(alice.patch(path, {"fields": {"Back": long.replace("line 8000<", "typo<")}})["change"])
+
+    assert len(long) > 200_000
+    assert sum(len(json.dumps(part.rows)) for part in ChangePart.objects.all()) < 41 * 200
+
+    for number, edit in reversed(list(enumerate(edits))):
+        alice.undo({"id": edit})
+        assert Note.objects.get().fields == [f"word {number}", long]
+    assert [card["text"] for card in alice.get("cards/", q='"front:word 0" "line 8000"')["results"]] == [
+        "word 0"
+    ]
+
+
+def test_patches_give_back_the_earlier_fields():
+    rng = random.Random(1)
+
+    def fields():
+        return ["".join(rng.choices("ab😀", k=rng.randrange(6))) for _ in range(rng.randint(1, 3))]
+
+    for _ in range(2000):
+        earlier, later = fields(), fields()
+        assert earlier_fields(later, patches_between(earlier, later)) == earlier
+
+
+def test_undoing_tags_keeps_tags_that_were_added_or_removed_since(alice):
+    notes = [alice.note(tags=["old", "stale"]) for _ in range(4)]
+    tagged, untagged = alice.act("add_tags", "", tags=["exam"]), alice.act("remove_tags", "", tags=["stale"])
+    alice.act("add_tags", notes[0]["cards"], tags=["later"])
+    alice.act("remove_tags", notes[1]["cards"], tags=["old"])
+
+    for change in (tagged, untagged):
+        assert alice.undo(change)["left_message"] == ""
+
+    tags = [set(note["tags"]) for note in alice.get("notes/")["results"]]
+    assert tags == [{"old", "stale", "later"}, {"stale"}, {"old", "stale"}, {"old", "stale"}]
+    assert (alice.search("tag:exam"), len(alice.search("tag:stale"))) == ([], 4)
+
+
+def test_undoing_an_import_restores_a_note_whose_tags_alone_were_edited(alice, overwriting_import):
+    path = f"notes/{Note.objects.get(sort_text='two').pk}/"
+    alice.patch(path, {"tags": ["mine"]})
+
+    assert alice.run("undo_import", import_id=overwriting_import.pk)["left"] == 0
+
+    assert (backs(), alice.get(path)["tags"]) == ({"one": "old", "two": "old"}, ["mine"])
+    assert len(alice.search("back:old")) == 2
+
+
+def test_an_edit_that_cannot_be_undone_keeps_the_card_that_it_added(alice):
+    path = f"notes/{alice.note(note_type='Cloze', Text='{{c1::a}} b')['id']}/"
+    edit = alice.patch(path, {"fields": {"Text": "{{c1::a}} {{c2::b}}"}})
+    alice.patch(path, {"fields": {"Text": "{{c1::a}} {{c2::b}} c"}})
+
+    refusal = alice.undo({"id": edit["change"]}, status=409)["detail"]
+
+    assert refusal.startswith("Nothing was undone. 1 note was left, because it or its note type was edited")
+    assert alice.search("") == edit["cards"]
+
+
+def test_an_undo_says_when_a_decks_name_is_taken(alice):
+    card = alice.new_card("A")
+    deletion = alice.delete(f"decks/{alice.deck('A')}/")
+    newer = alice.deck("A")
+
+    assert alice.undo(deletion)["left_message"] == "1 deck was left, because another deck now has its name."
+    assert alice.card(card)["deck"] == newer
