@@ -1,14 +1,20 @@
 import { api } from "./api.js";
 import { $, pageData, store, stored, toast } from "./dom.js";
+import { Draft } from "./drafts.js";
 import { Editor } from "./editor/editor.js";
 import { counted } from "./format.js";
+import { uuid } from "./outbox.js";
 
 const decks = pageData("decks");
 const { type, deck } = $("#note").elements;
 const place = `last-added:${$("#note").dataset.user}`;
 const last = stored(place, {});
 const noteTypes = (await api("GET", "note-types/?page_size=1000")).results;
+const kept = new Draft(`new-note:${$("#note").dataset.user}`);
+const unsaved = kept.read();
 let noteType;
+let leftOver = [];
+let sent = unsaved?.sent;
 
 async function deckId(name) {
   const same = (each) => each.name.toLowerCase() === name.replace(/\s*::\s*/g, "::").toLowerCase();
@@ -16,34 +22,47 @@ async function deckId(name) {
   return (decks.find(same) ?? (await api("POST", "decks/", { name }))).id;
 }
 
-/** Shows the chosen note type. `keep` says which of the fields now shown carry over, by their place. */
-async function open(keep) {
-  const kept = editor.fields.map((field, index) => (keep(index) ? field.html : ""));
-  const cleaned = kept.some(Boolean) ? (await editor.draft()).rich : {};
-  const rich = editor.fields.map((field) => cleaned[field.name]);
+const texts = () => [...editor.fields.map(({ name, html, rich }) => ({ name, html, rich })), ...leftOver];
+const keep = () => kept.write({ texts: texts(), tags: editor.tags, type: noteType.label, deck: deck.value, sent });
+
+/** Shows the chosen note type. `carried` is the text of the fields, by their place. */
+function open(carried, tags) {
   noteType = noteTypes[type.value];
-  const byName = (list) => Object.fromEntries(noteType.fields.map(({ name }, index) => [name, list[index]]));
-  editor.open({ noteType, values: byName(kept), rich: byName(rich) });
+  leftOver = carried.slice(noteType.fields.length);
+  const byName = (key) => Object.fromEntries(noteType.fields.map(({ name }, index) => [name, carried[index]?.[key]]));
+  editor.open({ noteType, values: byName("html"), rich: byName("rich"), tags });
+  const names = leftOver.filter((text) => text.html).map((text) => `“${text.name}”`);
+  const textContent = `This note type has no field for the text of ${names.join(" and ")}. It returns if you choose a type with more fields before you add the note.`;
+  Object.assign($("#left-over"), { hidden: !names.length, textContent });
 }
 
 const editor = new Editor(async () => {
-  const body = { deck: await deckId(deck.value.trim()), note_type: noteType.id ?? noteType.name, fields: editor.values, tags: editor.tags };
-  const note = await api("POST", "notes/", body);
-  store(place, { deck: deck.value, type: noteType.name });
-  await open((index) => noteType.fields[index].sticky).catch(() => open(() => false));
+  const body = { note_type: noteType.id ?? noteType.label, fields: editor.values, tags: editor.tags };
+  const content = JSON.stringify([noteType.label, deck.value.trim(), body.fields, body.tags]);
+  if (sent?.content !== content) sent = { content, key: uuid() };
+  keep();
+  const note = await api("POST", "notes/", { ...body, deck: await deckId(deck.value.trim()), key: sent.key });
+  sent = undefined;
+  kept.discard();
+  store(place, { deck: deck.value, type: noteType.label });
+  open(noteType.fields.map(({ sticky }, index) => (sticky ? texts()[index] : {})));
   editor.fields[0].focus();
   toast(`Added ${counted(note.cards.length, "card")}.`);
 });
 
-const indexOf = (name) => noteTypes.findIndex((each) => each.name === name);
-type.append(...noteTypes.map((each, index) => new Option(each.name, index)));
-type.value = [indexOf(last.type), indexOf("Basic"), 0].find((index) => index >= 0);
-type.addEventListener("change", () => open(() => true).catch((error) => toast(error.message)));
+const indexOf = (name) => noteTypes.findIndex((each) => each.label === name);
+type.append(...noteTypes.map((each, index) => new Option(each.label, index)));
+const isResumed = unsaved?.texts.some((text) => text.html);
+type.value = [isResumed ? indexOf(unsaved.type) : -1, indexOf(last.type), indexOf("Basic"), 0].find((index) => index >= 0);
+type.addEventListener("change", () => (open(texts()), keep()));
 $("#deck-names").append(...decks.map((each) => new Option(each.name)));
 const asked = Number(new URLSearchParams(location.search).get("deck"));
+if (isResumed && !asked) deck.value = unsaved.deck;
 if (!deck.value) {
   deck.value = (decks.find((each) => each.id === asked) ?? decks.find((each) => each.name === last.deck) ?? decks[0])?.name ?? "Default";
   if (document.activeElement === deck) deck.select(); // Someone is about to type another name.
 }
-await open(() => false);
+isResumed ? open(unsaved.texts, unsaved.tags) : open([]);
+if (isResumed) toast("Your text is back.");
+$("#note").addEventListener("input", keep);
 if (document.activeElement === document.body) editor.fields[0].focus();

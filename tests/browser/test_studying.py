@@ -171,7 +171,7 @@ def test_a_newcomer_on_a_phone_tries_the_sample_with_two_buttons_and_practises(v
     visitor.button("Deck options").tap()
     page.get_by_label("New cards a day").last.fill("1")
     page.get_by_label("Learning steps", exact=True).fill("")
-    visitor.button("Save preset").tap()
+    visitor.button("Save", exact=True).last.tap()
     expect(page.get_by_text("The preset is saved")).to_be_visible()
     visitor.look("options")
 

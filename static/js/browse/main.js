@@ -1,9 +1,12 @@
 // The card browser. The search, order and page are kept in the address.
 import { api } from "../api.js";
 import { $, element, pageData, showProblem, toast } from "../dom.js";
+import { Draft } from "../drafts.js";
 import { counted } from "../format.js";
 import { keyName } from "../keys.js";
+import { uuid } from "../outbox.js";
 import { showActions } from "./actions.js";
+import { describeChange, requestChange } from "./changes.js";
 import { Detail } from "./detail.js";
 import { Table } from "./table.js";
 import { drawTree } from "./tree.js";
@@ -11,7 +14,9 @@ import { drawTree } from "./tree.js";
 const PAGE_SIZE = 100;
 const decks = pageData("decks");
 const isWide = matchMedia("(min-width: 64rem)");
-const undoable = [];
+const keptUndos = new Draft(`undos:${$("#search").dataset.user}`);
+const undoable = keptUndos.read() ?? [];
+let isUndoing = false;
 let shown = { q: "", order: "-created", page: 1, count: 0 }; // Actions apply to this, not to what is being typed.
 let requests = 0;
 
@@ -57,12 +62,13 @@ function pointAt(error, q) {
 }
 
 function drawSummary() {
-  const ticked = table.allTicked ? shown.count : table.ticked.size;
+  const ticked = table.allTicked ? shown.count - table.unticked.size : table.ticked.size;
   const pages = Math.ceil(shown.count / PAGE_SIZE);
   $("#summary").textContent = counted(shown.count, "card") + (ticked ? `, ${ticked.toLocaleString("en")} selected` : "");
   $("#nothing").hidden = shown.count > 0;
-  $("#actions").disabled = !shown.count;
-  $("#practise").href = `/practice/?${new URLSearchParams({ q: table.ticked.size ? `cid:${[...table.ticked]}` : shown.q })}`;
+  $("#actions").disabled = !shown.count || (table.allTicked && ticked <= 0);
+  const matches = table.unticked.size ? `${shown.q.trim() && `(${shown.q})`} -cid:${[...table.unticked]}` : shown.q;
+  $("#practise").href = `/practice/?${new URLSearchParams({ q: table.ticked.size ? `cid:${[...table.ticked]}` : matches })}`;
   $("#paging").hidden = pages < 2;
   $("#paging span").textContent = `Page ${shown.page} of ${pages}`;
   $("#previous").disabled = shown.page === 1;
@@ -71,28 +77,48 @@ function drawSummary() {
 
 /** The ticked cards; without any, the one that is open; without that, all matches. */
 function target() {
+  if (table.unticked.size) return [counted(shown.count - table.unticked.size, "card"), { q: shown.q, except_cards: [...table.unticked] }];
   const cards = table.allTicked ? [] : table.ticked.size ? [...table.ticked] : detail.card ? [detail.card.id] : [];
   return cards.length ? [counted(cards.length, "card"), { cards }] : [`All ${counted(shown.count, "matching card")}`, { q: shown.q }];
 }
 
-async function changed(change, { tags = true } = {}) {
-  if (!change.undone) undoable.push(change.id);
+const say = (text) => Object.assign($("#outcome"), { hidden: !text, textContent: text });
+
+function keepUndos() {
+  keptUndos.write(undoable);
   $("#undo").disabled = !undoable.length;
+}
+
+async function changed(change, { tags = true } = {}) {
+  if (!change.undone && change.count !== 0) undoable.push(change.id);
+  keepUndos();
   await go({}, { remember: false });
-  toast(`${change.undone ? "Undone: " : ""}${change.label}.`);
+  say(change.left ? describeChange(change) : "");
+  change.left ? toast() : toast(describeChange(change));
   if (tags) drawTags();
 }
 
 async function undo() {
-  if (!undoable.length) return;
-  await api("POST", `changes/${undoable.pop()}/undo/`, undefined, { patient: true }).then(changed, (error) => toast(error.message));
+  if (!undoable.length || isUndoing) return;
+  const id = undoable.at(-1);
+  const forget = () => (undoable.splice(undoable.indexOf(id), 1), keepUndos());
+  isUndoing = true;
+  const change = await requestChange(`changes/${id}/undo/`, undefined, say).catch((error) => {
+    if ([404, 409].includes(error.status)) forget();
+    say(error.message);
+  });
+  isUndoing = false;
+  if (change) forget(), await changed(change);
 }
 
 $("#actions").onclick = () => {
   const [what, cards] = target();
+  const keys = {};
   showActions(what, decks, async (body) => {
+    const key = (keys[JSON.stringify(body)] ??= uuid());
+    const showProgress = (text) => ($("#ask-dialog").open ? toast(text) : say(text));
     toast("Working…");
-    const change = await api("POST", "cards/bulk/", { ...body, ...cards }, { patient: true });
+    const change = await requestChange("cards/bulk/", { ...body, ...cards, key }, showProgress).finally(() => say(""));
     table.tickAll(false);
     await changed(change, { tags: /tags|delete/.test(body.action) });
   });
@@ -110,4 +136,5 @@ addEventListener("keydown", (event) => {
 const fromAddress = () => go({ q: "", order: "-created", page: 1, ...Object.fromEntries(new URLSearchParams(location.search)) }, { remember: false });
 addEventListener("popstate", fromAddress);
 (isWide.onchange = () => ($("#filters").open = isWide.matches))();
+keepUndos();
 fromAddress();

@@ -3,11 +3,13 @@ import { FLAGS } from "../cards/marks.js";
 import { $, $$, element } from "../dom.js";
 import { day, interval } from "../format.js";
 
+const timeZone = $("#search").dataset.zone;
+
 function due(card) {
   if (card.suspended || card.buried) return card.suspended ? "Suspended" : "Buried";
   if (card.state === "reading") return "Reading";
   if (!card.due) return card.new_position === null ? "New" : `New #${card.new_position}`;
-  return card.due.includes("T") ? new Date(card.due).toLocaleString(undefined, { dateStyle: "short", timeStyle: "short" }) : day(card.due);
+  return card.due.includes("T") ? new Date(card.due).toLocaleString(undefined, { dateStyle: "short", timeStyle: "short", timeZone }) : day(card.due);
 }
 
 const ifKnown = (value, format) => (value === null ? "" : format(value));
@@ -19,12 +21,13 @@ const COLUMNS = [
   { title: "Interval", order: "interval", show: (card) => (card.interval_days ? interval(card.interval_days * 86400) : "") },
   { title: "Lapses", order: "lapses", show: (card) => card.lapses },
   { title: "Deck", order: "deck", className: "name", show: (card) => card.deck_name.split("::").at(-1) },
-  { title: "Added", order: "created", show: (card) => new Date(card.created).toLocaleDateString(undefined, { dateStyle: "medium" }) },
+  { title: "Added", order: "created", show: (card) => new Date(card.created).toLocaleDateString(undefined, { dateStyle: "medium", timeZone }) },
 ];
 
 export class Table {
   ticked = new Set();
   allTicked = false; // Every match, on every page.
+  unticked = new Set();
   cards = [];
   #listener;
   #lastTicked = 0;
@@ -60,6 +63,7 @@ export class Table {
   tickAll(ticked) {
     this.allTicked = ticked;
     this.ticked.clear();
+    this.unticked.clear();
     this.#drawTicks();
   }
 
@@ -74,17 +78,16 @@ export class Table {
   }
 
   #tick(index, ticked, asRange) {
-    if (this.allTicked) this.ticked = new Set(this.cards.map((card) => card.id));
-    this.allTicked = false;
+    const [marked, isMarked] = this.allTicked ? [this.unticked, !ticked] : [this.ticked, ticked];
     const ends = [asRange ? this.#lastTicked : index, index].sort((a, b) => a - b);
-    for (const card of this.cards.slice(ends[0], ends[1] + 1)) ticked ? this.ticked.add(card.id) : this.ticked.delete(card.id);
+    for (const card of this.cards.slice(ends[0], ends[1] + 1)) isMarked ? marked.add(card.id) : marked.delete(card.id);
     this.#lastTicked = index;
     this.#drawTicks();
   }
 
   #drawTicks() {
-    Object.assign($("#all"), { checked: this.allTicked, indeterminate: this.ticked.size > 0 });
-    $$("#rows input").forEach((box, index) => (box.checked = this.allTicked || this.ticked.has(this.cards[index].id)));
+    Object.assign($("#all"), { checked: this.allTicked && !this.unticked.size, indeterminate: this.ticked.size + this.unticked.size > 0 });
+    $$("#rows input").forEach((box, index) => (box.checked = this.allTicked ? !this.unticked.has(this.cards[index].id) : this.ticked.has(this.cards[index].id)));
     this.#listener.ticked();
   }
 }

@@ -1,7 +1,8 @@
 // The note editor: fields, toolbar, tags and a live preview. Its page decides what saving means.
 import { api } from "../api.js";
 import { Preview } from "../cards/preview.js";
-import { $, $$, element, latest, showProblem, toast } from "../dom.js";
+import { $, $$, element, latest, toast } from "../dom.js";
+import { showFailure } from "../drafts.js";
 import { keyName } from "../keys.js";
 import { Field } from "./field.js";
 import { completeTags } from "./tags.js";
@@ -46,33 +47,38 @@ export class Editor {
       form.ariaBusy = "true";
       toast();
       await this.#uploads;
-      showProblem($("#problem"), await save().then(() => null, (error) => error));
+      showFailure($("#problem"), await save().then(() => null, (error) => error));
       form.ariaBusy = null;
     });
     addEventListener("beforeunload", (event) => root.checkVisibility?.() && this.isChanged && event.preventDefault());
   }
 
   /** `values` is HTML by field name, and `rich` what the API's preview makes of it. */
-  open({ noteType, note = null, values = {}, rich = {}, tags = this.tags, ord = 0 }) {
+  open({ noteType, note = null, values = {}, rich = {}, tags = this.tags, ord = 0, originals = values, originalTags = tags }) {
     const mediaBase = this.#root.dataset.media;
-    this.#subject = note ? { note } : { note_type: noteType.id ?? noteType.name };
+    this.#subject = note ? { note } : { note_type: noteType.id ?? noteType.label };
     this.fields = noteType.fields.map((options) => {
       const html = values[options.name] ?? "";
-      const field = new Field(options, { html, rich: html ? (rich[options.name] ?? null) : "", mediaBase });
+      const field = new Field(options, { html, original: originals[options.name] ?? "", rich: html ? (rich[options.name] ?? null) : "", mediaBase });
       field.toggle.onclick = () => this.#toggleSource(field);
       return field;
     });
     [this.#active] = this.fields;
     $("#fields").replaceChildren(...this.fields.map((field) => field.element));
-    $("#tags").value = (this.#originalTags = tags).join(" ");
+    this.#originalTags = originalTags;
+    $("#tags").value = tags.join(" ");
     $("#advice").replaceChildren();
-    showProblem($("#problem"), null);
+    showFailure($("#problem"), null);
     this.#preview.show([], "");
     this.#refresh(ord);
   }
 
   get values() {
     return Object.fromEntries(this.fields.map((field) => [field.name, field.html]));
+  }
+
+  get rich() {
+    return Object.fromEntries(this.fields.map((field) => [field.name, field.rich]));
   }
 
   get tags() {
@@ -143,6 +149,6 @@ export class Editor {
       const { name } = await api("POST", "media/", body);
       field.insert(file.type.startsWith("image/") ? `<img src="${name}" alt="">` : `[sound:${name}]`);
     };
-    for (const file of files) this.#uploads = this.#uploads.then(() => send(file)).catch((error) => showProblem($("#problem"), error));
+    for (const file of files) this.#uploads = this.#uploads.then(() => send(file)).catch((error) => showFailure($("#problem"), error));
   }
 }

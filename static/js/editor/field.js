@@ -13,9 +13,9 @@ export class Field {
   #range = null;
 
   /** `rich` is the cleaned HTML, or null if it can be edited only as source. */
-  constructor({ name, rtl }, { html, rich, mediaBase }) {
+  constructor({ name, rtl }, { html, original, rich, mediaBase }) {
     const dir = rtl ? "rtl" : "auto";
-    Object.assign(this, { name, original: html });
+    Object.assign(this, { name, original });
     this.#html = html;
     this.#mediaBase = mediaBase;
     this.#box = element("div", { className: "rich", contentEditable: "true", role: "textbox", ariaMultiLine: "true", ariaLabel: name, dir });
@@ -36,6 +36,10 @@ export class Field {
 
   get html() {
     return this.#html;
+  }
+
+  get rich() {
+    return this.isSource ? null : forStoring(this.#box.innerHTML);
   }
 
   get isSource() {
