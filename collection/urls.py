@@ -19,6 +19,7 @@ from collection.views import (
     exporting,
     importing,
     options,
+    presets,
     retention,
 )
 
@@ -27,6 +28,8 @@ urlpatterns = [
     path("decks/sample/", decks.add_sample, name="sample-deck"),
     path("decks/<int:pk>/", options.options_page, name="deck-options"),
     path("decks/<int:pk>/delete/", decks.remove_deck, name="delete-deck"),
+    path("presets/", presets.presets_page, name="presets"),
+    path("presets/<int:pk>/delete/", presets.remove_preset, name="delete-preset"),
     path("changes/", changes.changes_page, name="changes"),
     path("changes/<int:pk>/undo/", changes.undo, name="undo-change"),
     path("add/", editing.add_page, name="add"),

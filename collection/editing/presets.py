@@ -3,8 +3,10 @@
 from typing import Any
 
 from core.basics.errors import Conflict, InvalidInput
+from core.collection_rules.decks import default_preset
 from core.models import Preset, User
 from core.models.base import new_source_id
+from core.text.names import distinct_names, unused_name
 from core.writes.writer import Writer, writing
 from scheduling.retention.policy import check_retention
 
@@ -16,6 +18,12 @@ OPTIONS = (
     *("autoplay", "replay_question", "show_timer", "answer_cap_s"),
 )
 MAX_STEPS, MAX_STEP_S = 20, 365 * 86_400
+
+
+def labelled_presets(user: User) -> list[tuple[Preset, str]]:
+    """Return the presets in order of name, each with a label. Imported presets may have equal names."""
+    presets = list(Preset.objects.owned_by(user).order_by("name", "pk"))
+    return list(zip(presets, distinct_names([preset.name for preset in presets]), strict=True))
 
 
 def create_preset(user: User, like: Preset | None = None, **options: Any) -> Preset:
@@ -38,11 +46,17 @@ def set_retention_of_presets(user: User, retention: float | None) -> None:
 
 
 def delete_preset(user: User, preset_id: int) -> None:
+    """Delete a preset that no deck uses. A deleted deck that used it gets the Default preset."""
     with writing(user) as writer:
         preset = Preset.objects.owned_by(user).get(pk=preset_id)
+        if deck := preset.decks.live().first():
+            raise Conflict(f"This preset is used by the deck “{deck}”.")
         if deck := preset.decks.first():
-            where = "" if deck.deleted_ms is None else ", which was deleted and can still be restored"
-            raise Conflict(f"This preset is used by the deck “{deck}”{where}.")
+            if (default := default_preset(writer)) == preset:
+                raise Conflict(
+                    f"This preset is used by the deleted deck “{deck}”, which can still be restored."
+                )
+            writer.update(preset.decks.all(), preset=default)
         writer.delete(Preset.objects.filter(pk=preset.pk))
 
 
@@ -67,6 +81,9 @@ def _save(writer: Writer, preset: Preset, options: dict[str, Any]) -> Preset:
     if changes.get("desired_retention") is not None:
         check_retention("desired_retention", changes["desired_retention"])
     vars(preset).update(changes)
+    if preset.pk is None or "name" in changes:
+        others = Preset.objects.owned_by(writer.user).exclude(pk=preset.pk)
+        preset.name = unused_name(preset.name, others.values_list("name", flat=True))
     if preset.pk is None:
         return writer.create(preset)
     writer.save(preset, changes)

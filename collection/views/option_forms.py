@@ -3,7 +3,7 @@ from typing import Any
 
 from django import forms
 
-from collection.editing.presets import OPTIONS
+from collection.editing.presets import OPTIONS, labelled_presets
 from core.collection_rules.decks import with_subdecks
 from core.models import Deck, Preset
 from core.web.form_fields import PercentField, StepsField
@@ -38,9 +38,12 @@ class DeckForm(forms.Form):
         others = Deck.objects.owned_by(deck.owner).live().exclude(pk__in=with_subdecks(deck))
         names = [each.name for each in sorted(others, key=lambda each: each.folded_path)]
         self.fields["parent"].choices = [("", "No other deck"), *zip(names, names, strict=True)]  # type: ignore[attr-defined]
-        self.fields["preset"].queryset = Preset.objects.owned_by(deck.owner).order_by("name")  # type: ignore[attr-defined]
-        for limit in ("new_per_day", "reviews_per_day"):
-            self.fields[limit].widget.attrs["placeholder"] = getattr(deck.preset, limit)
+        self.fields["preset"].queryset = Preset.objects.owned_by(deck.owner)  # type: ignore[attr-defined]
+        self.fields["preset"].widget.choices = [
+            (each.pk, label) for each, label in labelled_presets(deck.owner)
+        ]
+        for name in ("new_per_day", "reviews_per_day", "desired_retention"):
+            self.fields[name].widget.attrs["placeholder"] = "As in the preset"
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -98,6 +101,12 @@ class PresetForm(forms.ModelForm[Preset]):
             self.fields[name] = forms.TypedChoiceField(
                 choices=_LOADS, coerce=float, initial=round(2 * load) / 2
             )
+
+    def carried_over_to(self, preset: Preset) -> "PresetForm":
+        """Return a form with the values of `preset`, except for the options that this form changes."""
+        values = {field.name: field.value() for field in PresetForm(preset)}
+        changed = {name: self[name].value() for name in self.changed_data if name != "name"}
+        return PresetForm(preset, values | changed)
 
     @property
     def sections(self) -> dict[str, list[forms.BoundField]]:

@@ -8,6 +8,7 @@ from django import forms
 from core.basics.days import Day, to_day
 
 _STEP = re.compile(r"(\d{1,9}(?:\.\d+)?)\s*(s|m|min|h|d|)(?:[\s,;]+|$)", re.I)
+_DECIMAL_COMMA = re.compile(r"(\d+),(\d+[a-z]*)", re.I)
 _UNIT_S = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 
 
@@ -19,6 +20,9 @@ class PercentField(forms.FloatField):
 
     def prepare_value(self, value: Any) -> Any:
         return f"{value * 100:g}" if isinstance(value, float) else value
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return super().has_changed(self.to_python(self.prepare_value(initial)), data)
 
     def clean(self, value: Any) -> float | None:
         percent = super().clean(value)
@@ -47,6 +51,12 @@ class StepsField(forms.Field):
 
     def to_python(self, value: Any) -> list[int]:
         text = str(value or "").strip()[:500]
+        if comma := _DECIMAL_COMMA.search(text):
+            whole, rest = comma.groups()
+            raise forms.ValidationError(
+                f"The comma in “{comma[0]}” is ambiguous. Write {whole}.{rest} for one step, "
+                f"or {whole} {rest} for two."
+            )
         if rest := _STEP.sub("", text):
             raise forms.ValidationError(
                 f"“{rest.strip()}” is not a step. Write them like this: 30s 10m 2h 1d."

@@ -32,6 +32,8 @@ ROUTES = {
     "decks/sample/": PERSONAL,
     "decks/{pk}/": OWNER,
     "decks/{pk}/delete/": OWNER,
+    "presets/": PERSONAL,
+    "presets/{pk}/delete/": OWNER,
     "changes/": PERSONAL,
     "changes/{pk}/undo/": OWNER,
     "study/": PERSONAL,
