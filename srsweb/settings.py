@@ -238,6 +238,12 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
     # An import that stops discards its upload.
     "import": {"run": "collection.importing.jobs.import_file", "lane": "collection", "can_retry": False},
     "undo_import": {"run": "collection.importing.jobs.undo_import", "lane": "collection"},
+    "change_note_type": {
+        "run": "collection.editing.note_type_job.change_note_type_job",
+        "lane": "collection",
+    },
+    "act_on_cards": {"run": "collection.editing.actions.act_on_cards_job", "lane": "collection"},
+    "undo_change": {"run": "collection.editing.actions.undo_change_job", "lane": "collection"},
     "export": {"run": "collection.exporting.exports.export_job", "lane": "collection"},
     "optimize": {"run": "scheduling.fitting.job.optimize", "lane": "collection", "queue": "heavy"},
     "replay": {"run": "scheduling.fitting.job.replay", "lane": "collection"},

@@ -1,53 +1,37 @@
 """The API endpoints that apply an action to any number of cards, and that list and undo changes."""
 
-from collections.abc import Callable
 from typing import Any
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers, viewsets
+from rest_framework import serializers, status, viewsets
 from rest_framework.decorators import action, api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from collection.editing import bulk
+from collection.editing.actions import CARD_ACTIONS, Action, earlier_outcome, start_action, start_undoing
 from core.api.fields import InstantField, SearchField
+from core.api.jobs import JobSerializer
 from core.api.parsing import validated
 from core.basics.days import now_ms
 from core.basics.errors import InvalidInput
-from core.models import Card, Change, Deck, User
+from core.models import Card, Change, Job, User
 from core.search.sql import id_in
-from core.undo.recording import Recorder
 from core.web.requests import user_of
-from scheduling.actions import rescheduling, suspending
 from scheduling.card_state.searching import find_cards
-from scheduling.undo.changes import undo_change
-
-# This maps each action to its function and to the request field that it requires, if any.
-_ACTIONS: dict[str, tuple[Callable[..., Change], str | None]] = {
-    "suspend": (suspending.suspend, None),
-    "unsuspend": (suspending.unsuspend, None),
-    "bury": (suspending.bury, None),
-    "unbury": (suspending.unbury, None),
-    "reset": (rescheduling.reset, None),
-    "put_first": (rescheduling.put_first, None),
-    "set_due": (rescheduling.set_due, "days"),
-    "flag": (bulk.flag, "flag"),
-    "move": (bulk.move, "deck"),
-    "make_graded": (bulk.make_graded, None),
-    "add_tags": (bulk.add_tags, "tags"),
-    "remove_tags": (bulk.remove_tags, "tags"),
-    "delete": (bulk.delete_notes, None),
-}
 
 
 class BulkSerializer(serializers.Serializer[Any]):
     action = serializers.ChoiceField(
-        list(_ACTIONS), help_text="`delete` and the tag actions apply to whole notes."
+        list(CARD_ACTIONS), help_text="`delete` and the tag actions apply to whole notes."
     )
     q = SearchField(required=False, help_text="All cards that match. Give this or `cards`.")
     cards = serializers.ListField(
         child=serializers.IntegerField(min_value=0, max_value=2**63 - 1), required=False
+    )
+    except_cards = serializers.ListField(
+        child=serializers.IntegerField(), default=list, help_text="These are left out of the selection."
     )
     siblings = serializers.BooleanField(default=False, help_text="Also the other cards of their notes.")
     key = serializers.UUIDField(
@@ -68,32 +52,34 @@ class ChangeSerializer(serializers.ModelSerializer[Change]):
 
     class Meta:
         model = Change
-        fields = ["id", "label", "count", "at", "is_deletion", "undone", "left"]
+        fields = ["id", "label", "count", "at", "is_deletion", "undone", "left", "left_message"]
 
 
-@extend_schema(request=BulkSerializer, responses=ChangeSerializer)
+CHANGE_OR_JOB = {200: ChangeSerializer, 202: JobSerializer}
+
+
+def change_or_job(outcome: Change | Job) -> Response:
+    if isinstance(outcome, Job):
+        return Response(JobSerializer(outcome).data, status.HTTP_202_ACCEPTED)
+    return Response(ChangeSerializer(outcome).data)
+
+
+@extend_schema(request=BulkSerializer, responses=CHANGE_OR_JOB)
 @api_view(["POST"])
 def act_on_cards(request: Request) -> Response:
-    """Do one thing to the given cards, or to all that match a search. The change can be undone."""
+    """Do one thing to the given cards, or to all that match a search. The change can be undone.
+
+    For more than 10,000 cards the reply is 202 with a job, whose result names the change.
+    """
     user, data, now = user_of(request), validated(BulkSerializer, request.data), now_ms()
-    if data["key"] and (
-        done := Change.objects.owned_by(user).filter(key=data["key"]).exclude(label="").first()
-    ):
-        return Response(ChangeSerializer(done).data)
-    service, needed = _ACTIONS[data["action"]]
-    arguments, card_ids = [_argument(user, data, needed)] if needed else [], _chosen_cards(user, data, now)
+    if data["key"] and (outcome := earlier_outcome(user, data["key"])):
+        return change_or_job(outcome)
+    if (needed := CARD_ACTIONS[data["action"]][1]) and needed not in data:
+        raise InvalidInput(needed, f"`{data['action']}` needs this.")
+    card_ids = sorted(set(_chosen_cards(user, data, now)) - set(data["except_cards"]))
     card_ids = bulk.with_siblings(card_ids) if data["siblings"] else card_ids
-    return Response(
-        ChangeSerializer(service(Recorder(user, now, key=data["key"]), card_ids, *arguments)).data
-    )
-
-
-def _argument(user: User, data: dict[str, Any], name: str) -> Any:
-    if name not in data:
-        raise InvalidInput(name, f"`{data['action']}` needs this.")
-    if name == "deck":
-        return Deck.objects.owned_by(user).live().get(pk=data[name])
-    return rescheduling.DueDays.parse(data[name]) if name == "days" else data[name]
+    action = Action(data["action"], card_ids, data[needed] if needed else None)
+    return change_or_job(start_action(user, action, key=data["key"], now_ms=now))
 
 
 def _chosen_cards(user: User, data: dict[str, Any], now: int) -> list[int]:
@@ -117,8 +103,8 @@ class ChangeViewSet(viewsets.ReadOnlyModelViewSet[Change]):
     def get_queryset(self) -> QuerySet[Change]:
         return Change.objects.owned_by(user_of(self.request)).without_imports().order_by("-pk")
 
-    @extend_schema(request=None)
+    @extend_schema(request=None, responses=CHANGE_OR_JOB)
     @action(detail=True, methods=["post"])
     def undo(self, request: Request, pk: str) -> Response:
-        """Take a change back, or restore what it deleted. `left` counts the rows that had changed again."""
-        return Response(ChangeSerializer(undo_change(user_of(request), int(pk))).data)
+        """Take a change back, or restore what it deleted. `left_message` says what had to stay, and why."""
+        return change_or_job(start_undoing(user_of(request), int(pk)))

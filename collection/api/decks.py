@@ -6,8 +6,9 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from collection.api.changes import ChangeSerializer
-from collection.editing.decks import change_deck, create_deck, delete_deck
+from collection.api.changes import CHANGE_OR_JOB, change_or_job
+from collection.editing.actions import start_deleting_deck
+from collection.editing.decks import change_deck, create_deck
 from collection.editing.sample import add_sample_deck
 from core.api.parsing import validated
 from core.basics.days import now_ms
@@ -78,10 +79,10 @@ class DeckViewSet(viewsets.GenericViewSet[Any]):
             data["preset"] = Preset.objects.owned_by(user).get(pk=data["preset"])
         return Response(self._serialized_deck(change_deck(user, int(pk), **data).pk))
 
-    @extend_schema(responses={200: ChangeSerializer})
+    @extend_schema(responses=CHANGE_OR_JOB)
     def destroy(self, request: Request, pk: str) -> Response:
         """Delete a deck with its subdecks and cards. Undoing the change restores them."""
-        return Response(ChangeSerializer(delete_deck(user_of(request), int(pk), now_ms=now_ms())).data)
+        return change_or_job(start_deleting_deck(user_of(request), int(pk), now_ms=now_ms()))
 
     @extend_schema(request=None, responses={201: DeckSerializer})
     @action(detail=False, methods=["post"])

@@ -8,11 +8,12 @@ from rest_framework.response import Response
 
 from collection.editing.designs import NoteTypeChanges
 from collection.editing.note_types import change_note_type, create_note_type, delete_note_type
-from collection.editing.stock import available_note_types, find_note_type
+from collection.editing.stock import available_note_types, find_note_type, labels_of
 from core.api.fields import NameField, NameOrIdField
+from core.api.jobs import JobSerializer
 from core.api.parsing import validated
 from core.basics.days import now_ms
-from core.models import NoteType
+from core.models import Job, NoteType
 from core.vocabulary import NoteKind
 from core.web.requests import user_of
 
@@ -75,9 +76,15 @@ class NoteTypeSerializer(DesignSerializer):
             "id": serializers.IntegerField(
                 allow_null=True, help_text="Null for a stock type that is not yet used."
             ),
+            "label": serializers.SerializerMethodField(
+                help_text="In the list, a name that no other type has. It can be given instead of `name`."
+            ),
             "kind": NameField(NoteKind),
             "version": serializers.IntegerField(source="modified_ms"),
         } | super().get_fields()
+
+    def get_label(self, note_type: NoteType) -> str:
+        return str(self.context.get("labels", {}).get(id(note_type), note_type.name))
 
     def to_representation(self, note_type: NoteType) -> dict[str, Any]:
         shown: dict[str, Any] = super().to_representation(note_type)
@@ -98,8 +105,11 @@ class NoteTypeViewSet(viewsets.GenericViewSet[NoteType]):
         return NoteType.objects.owned_by(user_of(self.request))
 
     def list(self, request: Request) -> Response:
-        page = self.paginate_queryset(available_note_types(user_of(request)))
-        return self.get_paginated_response(NoteTypeSerializer(page, many=True).data)
+        note_types = available_note_types(user_of(request))
+        # A built-in type that is not saved yet has no primary key.
+        context = {"labels": dict(zip(map(id, note_types), labels_of(note_types), strict=True))}
+        page = self.paginate_queryset(note_types)
+        return self.get_paginated_response(NoteTypeSerializer(page, many=True, context=context).data)
 
     def retrieve(self, request: Request, pk: str) -> Response:
         return Response(NoteTypeSerializer(self.get_object()).data)
@@ -113,14 +123,19 @@ class NoteTypeViewSet(viewsets.GenericViewSet[NoteType]):
         )
         return Response(NoteTypeSerializer(note_type).data, status.HTTP_201_CREATED)
 
-    @extend_schema(request=NoteTypeChangeSerializer)
+    @extend_schema(request=NoteTypeChangeSerializer, responses={200: NoteTypeSerializer, 202: JobSerializer})
     def partial_update(self, request: Request, pk: str) -> Response:
-        """Change a note type. Its notes and cards follow, and keep their progress."""
+        """Change a note type. Its notes and cards follow, and keep their progress.
+
+        If that rewrites notes or cards, the reply is 202 with the job that makes the change.
+        """
         data = validated(NoteTypeChangeSerializer, request.data)
         version = data.pop("version")
         changed = change_note_type(
             user_of(request), int(pk), NoteTypeChanges(**data), version=version, now_ms=now_ms()
         )
+        if isinstance(changed, Job):
+            return Response(JobSerializer(changed).data, status.HTTP_202_ACCEPTED)
         return Response(NoteTypeSerializer(changed).data)
 
     def destroy(self, request: Request, pk: str) -> Response:

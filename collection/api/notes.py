@@ -65,6 +65,9 @@ class NewNoteSerializer(serializers.Serializer[Any]):
             "note_type": NameOrIdField(default="Basic"),
             "fields": html_by_name(help_text="HTML by field name."),
             "tags": tag_list(default=list),
+            "key": serializers.UUIDField(
+                default=None, help_text="Yours to choose. Sent again, it returns the same note."
+            ),
         }
 
 
@@ -103,7 +106,7 @@ class NoteViewSet(viewsets.ReadOnlyModelViewSet[Note]):
         user, data = user_of(request), validated(NewNoteSerializer, request.data)
         deck = Deck.objects.owned_by(user).live().get(pk=data["deck"])
         note_type = find_note_type(user, data["note_type"], data["fields"])
-        note = add_note(user, deck, note_type, data["fields"], data["tags"], now_ms=now_ms())
+        note = add_note(user, deck, note_type, data["fields"], data["tags"], now_ms=now_ms(), key=data["key"])
         return Response(NoteSerializer(note).data, status.HTTP_201_CREATED)
 
     @extend_schema(request=EditSerializer, responses=EditedSerializer)

@@ -94,24 +94,26 @@ def _retag(recorder: Recorder, card_ids: Sequence[int], change: Callable[[list[s
 
 def delete_notes(recorder: Recorder, card_ids: Sequence[int]) -> Change:
     """Mark the notes of these cards as deleted, together with all cards of those notes."""
-    note_ids = notes_of(card_ids)
-    first = Note.objects.filter(pk__in=note_ids[:1]).values_list("sort_text", flat=True).first()
-    delete_cards(recorder, with_siblings(card_ids))
-    example = f" (“{first[:60]}”{' and others' * (len(note_ids) > 1)})" if first else ""
-    return recorder.finish(f"Deleted %s{example}", len(note_ids), "note", is_deletion=True)
+
+    def work(writer: Writer, notes: list[Note]) -> int:
+        cards = Card.objects.live().filter(note__in=notes).only("deleted_ms")
+        recorder.assign(writer, cards, deleted_ms=recorder.now_ms)
+        return recorder.assign(writer, notes, deleted_ms=recorder.now_ms)
+
+    count = recorder.in_chunks(Note.objects.live().only("deleted_ms"), notes_of(card_ids), work)
+    deleted = Card.objects.filter(id_in("pk", list(card_ids)), note__deleted_ms=recorder.now_ms)
+    first = count and deleted.order_by("pk").values_list("note__sort_text", flat=True).first()
+    example = f" (“{first[:60]}”{' and others' * (count > 1)})" if first else ""
+    return recorder.finish(f"Deleted %s{example}", count, "note", is_deletion=True)
 
 
-def delete_cards(recorder: Recorder, card_ids: Sequence[int]) -> int:
+def delete_cards(recorder: Recorder, writer: Writer, cards: list[Card]) -> int:
     """Mark the cards as deleted, and also each note that is left without cards."""
-
-    def work(writer: Writer, cards: list[Card]) -> int:
-        count = recorder.assign(writer, cards, deleted_ms=recorder.now_ms)
-        notes = Note.objects.live().filter(pk__in={card.note_id for card in cards}).only("deleted_ms")
-        without_cards = notes.exclude(Exists(Card.objects.live().filter(note=OuterRef("pk"))))
-        recorder.assign(writer, without_cards, deleted_ms=recorder.now_ms)
-        return count
-
-    return recorder.in_chunks(Card.objects.live().only("deleted_ms", "note"), card_ids, work)
+    count = recorder.assign(writer, cards, deleted_ms=recorder.now_ms)
+    notes = Note.objects.live().filter(pk__in={card.note_id for card in cards}).only("deleted_ms")
+    without_cards = notes.exclude(Exists(Card.objects.live().filter(note=OuterRef("pk"))))
+    recorder.assign(writer, without_cards, deleted_ms=recorder.now_ms)
+    return count
 
 
 def notes_of(card_ids: Sequence[int]) -> list[int]:

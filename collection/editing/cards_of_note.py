@@ -27,6 +27,7 @@ class CardPlan:
 
     writer: Writer
     now_ms: int
+    last_position: int | None = None  # The end of the new-card queue. It is looked up if it is not given.
     hidden: list[Card] = field(default_factory=list)
     restored: list[Card] = field(default_factory=list)
     _new_cards: list[Card] = field(default_factory=list)
@@ -52,6 +53,8 @@ class CardPlan:
         # A note's last card is never hidden, because the browser could not find a note without cards.
         if gains_card or len(obsolete) < len(shown):
             self.hidden += obsolete
+        if not shown and not gains_card:  # Its cards went with their templates, so it gets another.
+            wanted, ordinals_before = wanted[:1] or [0], ()
         for ord in wanted:
             if ord not in by_ord:
                 position = self._next_position if sibling.new_position is None else sibling.new_position
@@ -79,7 +82,7 @@ class CardPlan:
 
     @cached_property
     def _next_position(self) -> int:
-        return next_new_position(self.writer.user)
+        return self.last_position or next_new_position(self.writer.user)
 
     def _card(self, note: Note, ord: int, deck_id: int | None, position: int) -> Card:
         note_type = note.note_type

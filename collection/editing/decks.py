@@ -1,8 +1,9 @@
 """Creating, renaming, configuring and deleting decks."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from collection.editing.bulk import delete_cards
 from core.basics.errors import InvalidInput
@@ -13,6 +14,8 @@ from core.undo.recording import Recorder
 from core.writes.writer import Writer, writing
 from scheduling.card_state.replaying import replay_collection, schedulers_by_preset
 from scheduling.retention.policy import check_retention
+
+_ADDED_CARDS_PER_CHUNK = 900
 
 
 def create_deck(user: User, name: str, mode: str | None = None) -> Deck:
@@ -25,34 +28,45 @@ def create_deck(user: User, name: str, mode: str | None = None) -> Deck:
         return deck
 
 
-def change_deck(
-    user: User,
+def change_deck(user: User, deck_id: int, **changes: Any) -> Deck:
+    """Update a deck and return it. `save_deck` describes the changes."""
+    with writing(user) as writer:
+        outdated = save_deck(writer, deck_id, **changes)
+    replay_decks(user, outdated)
+    return Deck.objects.get(pk=deck_id)
+
+
+def save_deck(
+    writer: Writer,
     deck_id: int,
     *,
     name: str | None = None,
     preset: Preset | None = None,
     preset_below: bool = False,
     **columns: Any,
-) -> Deck:
-    """Update a deck and return it.
+) -> list[int]:
+    """Update a deck, and return the ids of the decks that the caller must then pass to `replay_decks`.
 
     `name` is the full name, so changing it can also move the deck. With `preset_below`, the subdecks are
     given the same preset as the deck.
     """
     if columns.get("desired_retention") is not None:
         check_retention("desired_retention", columns["desired_retention"])
-    with writing(user) as writer:
-        deck = Deck.objects.owned_by(user).live().get(pk=deck_id)
-        if name is not None:
-            _rename(writer, deck, clean_deck_name(name))
-        other_mode = [deck.pk] * (columns.get("mode", deck.mode) != deck.mode)
-        writer.assign(deck, **columns)
-        decks = with_subdecks(deck) if preset_below else Deck.objects.filter(pk=deck.pk)
-        models, preset = schedulers_by_preset(writer.user), preset or deck.preset
-        other_model = [each.pk for each in decks if models[each.preset_id] != models[preset.pk]]
-        writer.update(decks.exclude(preset=preset), preset=preset)
-    replay_collection(user, lambda _: None, only=Q(deck__in=other_model + other_mode))
-    return Deck.objects.get(pk=deck.pk)
+    deck = Deck.objects.owned_by(writer.user).live().get(pk=deck_id)
+    if name is not None:
+        _rename(writer, deck, clean_deck_name(name))
+    other_mode = [deck.pk] * (columns.get("mode", deck.mode) != deck.mode)
+    writer.assign(deck, **columns)
+    decks = with_subdecks(deck) if preset_below else Deck.objects.filter(pk=deck.pk)
+    models, preset = schedulers_by_preset(writer.user), preset or deck.preset
+    other_model = [each.pk for each in decks if models[each.preset_id] != models[preset.pk]]
+    writer.update(decks.exclude(preset=preset), preset=preset)
+    return other_model + other_mode
+
+
+def replay_decks(user: User, deck_ids: Sequence[int]) -> None:
+    """Compute the memory states of these decks' cards again, after the decks got another mode or model."""
+    replay_collection(user, lambda _: None, only=Q(deck__in=deck_ids))
 
 
 def _rename(writer: Writer, deck: Deck, name: str) -> None:
@@ -77,13 +91,27 @@ def _rename(writer: Writer, deck: Deck, name: str) -> None:
             writer.save(note_type, ["templates"])
 
 
-def delete_deck(user: User, deck_id: int, *, now_ms: int) -> Change:
-    """Mark a deck, its subdecks and all their cards as deleted."""
-    deck = Deck.objects.owned_by(user).live().get(pk=deck_id)
-    recorder, cards = Recorder(user, now_ms), Card.objects.live().filter(deck__in=with_subdecks(deck))
-    count = delete_cards(recorder, list(cards.values_list("pk", flat=True)))
-    with writing(user) as writer:
-        # This second pass deletes any cards that were added during the first.
-        count += delete_cards(recorder, list(cards.values_list("pk", flat=True)))
-        recorder.assign(writer, with_subdecks(deck), deleted_ms=now_ms)
-    return recorder.finish(f"Deleted %s with the deck “{deck}”", count, is_deletion=True)
+def cards_below(deck: Deck) -> QuerySet[Card]:
+    return Card.objects.live().filter(deck__in=with_subdecks(deck))
+
+
+def delete_deck(recorder: Recorder, card_ids: Sequence[int], deck: Deck) -> Change:
+    """Mark a deck, its subdecks and all their cards as deleted. `card_ids` are the cards that it had."""
+    cards = Card.objects.live().only("deleted_ms", "note", "deck")
+
+    def decks() -> QuerySet[Deck]:
+        current = Deck.objects.live().filter(pk=deck.pk).first()  # It may be renamed between two chunks.
+        return with_subdecks(current) if current else Deck.objects.none()
+
+    def work(writer: Writer, chunk: list[Card]) -> int:
+        deck_ids = set(decks().values_list("pk", flat=True))
+        return delete_cards(recorder, writer, [card for card in chunk if card.deck_id in deck_ids])
+
+    count = recorder.in_chunks(cards, card_ids, work)
+    while True:
+        with writing(recorder.user) as writer:
+            if added := list(cards.filter(deck__in=decks())[:_ADDED_CARDS_PER_CHUNK]):
+                count += delete_cards(recorder, writer, added)
+                continue
+            recorder.assign(writer, decks(), deleted_ms=recorder.now_ms)
+            return recorder.finish(f"Deleted %s with the deck “{deck}”", count, is_deletion=True)

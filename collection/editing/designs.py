@@ -1,8 +1,10 @@
 """Validates the changes that the note type editor sends, and applies them to a note type."""
 
 import re
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from core.basics.errors import InvalidInput
 from core.models import NoteType
@@ -11,6 +13,8 @@ from core.text.plain import fold
 from core.vocabulary import NoteKind
 
 MAX_PARTS = 200
+# The last two are the formats for the card browser that an Anki file may have.
+_TEMPLATE_TEXTS = ("question", "answer", "list_question", "list_answer")
 _FIELD_NAME = re.compile(r'[^:"{}#/^\x00-\x1f][^:"{}\x00-\x1f]*')
 # The groups are the tag's opening with any filters, the field name, and the closing. The name matches white
 # space only if more of the name follows, which keeps the matching time linear.
@@ -39,13 +43,26 @@ class PreviousPositions:
     fields: list[int | None]
     templates: list[int | None]
 
+    @classmethod
+    def unchanged(cls, note_type: NoteType) -> Self:
+        return cls(list(range(len(note_type.fields))), list(range(len(note_type.templates))))
+
+    @property
+    def new_ords(self) -> dict[int, int]:
+        """Maps the earlier position of each remaining template to its new position."""
+        return {old: new for new, old in enumerate(self.templates) if old is not None}
+
+    def moved_values(self, values: Sequence[str]) -> list[str]:
+        """Return a note's field values in their new order."""
+        return [values[old] if old is not None and old < len(values) else "" for old in self.fields]
+
 
 def apply_changes(note_type: NoteType, design: NoteTypeChanges) -> PreviousPositions:
     """Change the note type without saving it.
 
     Templates are updated to use the new names of renamed fields.
     """
-    old_names = note_type.field_names
+    old_names, stored_templates = note_type.field_names, deepcopy(note_type.templates)
     note_type.fields, fields = _merge_entries("fields", note_type.fields, design.fields)
     note_type.templates, templates = _merge_entries("templates", note_type.templates, design.templates)
     names = note_type.field_names
@@ -53,12 +70,18 @@ def apply_changes(note_type: NoteType, design: NoteTypeChanges) -> PreviousPosit
         raise InvalidInput(
             "fields", f'“{bad[0]}” cannot name a field: it has : " {{ or }}, or begins with # / or ^.'
         )
+    if "FrontSide" in names and "FrontSide" not in old_names:
+        raise InvalidInput("fields", "“FrontSide” cannot name a field: in a template it means the question.")
     if note_type.kind != NoteKind.NORMAL and len(templates) > 1:
         raise InvalidInput("templates", "A cloze note type has one template.")
     renamed = {old_names[old]: new for old, new in zip(fields, names, strict=True) if old is not None}
-    for template in note_type.templates:
-        for side in ("question", "answer"):
-            template[side] = _rename_fields_in(template.get(side, ""), renamed, names)
+    for ord, template in zip(templates, note_type.templates, strict=True):
+        stored = {} if ord is None else stored_templates[ord]
+        template.setdefault("question", "")
+        template.setdefault("answer", "")
+        for key in template.keys() & _TEMPLATE_TEXTS:
+            text = template[key]
+            template[key] = rename_fields_in(text, _renames_for(text, stored.get(key, ""), renamed, names))
     if design.sort_field is not None and design.sort_field >= len(names):
         raise InvalidInput("sort_field", "There is no field of that number.")
     kept_sort = fields.index(note_type.sort_field) if note_type.sort_field in fields else 0
@@ -96,8 +119,17 @@ def _merge_entries(
     return parts, origins
 
 
-def _rename_fields_in(template: str, renamed: dict[str, str], names: list[str]) -> str:
-    def replace(tag: re.Match[str]) -> str:
-        return tag[0] if tag[2] in names else tag[1] + renamed.get(tag[2], tag[2]) + tag[3]
+def rename_fields_in(template: str, renamed: Mapping[str, str]) -> str:
+    """Replace old field names by new ones in a template. Each tag is renamed once, so names may swap."""
+    return _TAG.sub(lambda tag: tag[1] + renamed.get(tag[2], tag[2]) + tag[3], template)
 
-    return _TAG.sub(replace, template)
+
+def _renames_for(text: str, stored: str, renamed: Mapping[str, str], names: Sequence[str]) -> dict[str, str]:
+    """Return the renames that a template's text still needs, since a client may have made some itself.
+
+    A name may be both the old name of one field and the new name of another. It means the old field if the
+    stored text has it too, unless the client has added that field's new name to the text.
+    """
+    had, has = ({tag[2] for tag in _TAG.finditer(each)} for each in (stored, text))
+    added = has - had
+    return {old: new for old, new in renamed.items() if old not in names or (old in had and new not in added)}

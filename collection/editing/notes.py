@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from uuid import UUID
 
-from django.db.models import F
+from django.db.models import F, Q
 
 from collection.editing.cards_of_note import CardPlan, ordinals_of
+from collection.editing.stock import save_built_in
 from core.basics.errors import Conflict, InvalidInput
 from core.collection_rules.notes import CONTENT_FIELDS, first_field_hash, new_guid, searchable, set_content
 from core.models import Card, Change, Deck, Note, NoteType, User
@@ -38,12 +40,17 @@ def add_note(
     tags: Iterable[str],
     *,
     now_ms: int,
+    key: UUID | None = None,
 ) -> Note:
+    """Add a note and its cards. The key becomes its guid, so a repeated request returns the same note."""
     with writing(user) as writer:
+        if key and (added := Note.objects.owned_by(user).filter(guid=key.hex).first()):
+            return added
         if note_type.pk is None:
-            writer.create(note_type)
+            note_type = save_built_in(writer, note_type)
         note_type.refresh_from_db()
-        note = Note(owner=user, note_type=note_type, guid=new_guid(), created_ms=now_ms, modified_ms=now_ms)
+        guid = key.hex if key else new_guid()
+        note = Note(owner=user, note_type=note_type, guid=guid, created_ms=now_ms, modified_ms=now_ms)
         set_content(note, field_values(note_type, fields), tags)
         if not ordinals_of(note):
             raise InvalidInput("fields", no_card_message(note_type))
@@ -124,7 +131,9 @@ def duplicates_of(note: Note) -> list[int]:
     """Return the ids of up to 20 other notes that have the same note type and first field."""
     if note.note_type.pk is None or not (text := searchable(note.fields[0])):
         return []
-    notes = Note.objects.owned_by(note.owner).live().filter(note_type=note.note_type).exclude(pk=note.pk)
+    type_id = note.note_type.replaced_by_id or note.note_type.pk
+    same_type = Q(note_type=type_id) | Q(note_type__replaced_by=type_id)
+    notes = Note.objects.owned_by(note.owner).live().filter(same_type).exclude(pk=note.pk)
     return list(notes.filter(first_field_hash=first_field_hash(text)).values_list("pk", flat=True)[:20])
 
 

@@ -44,15 +44,12 @@ def preview(
     values = field_values(note_type, fields, note.fields or ())
     is_cloze = note_type.kind != NoteKind.NORMAL
     if design:
-        origins = apply_changes(note_type, design).fields
+        values = apply_changes(note_type, design).moved_values(values)
         cloze_placeholder = [f"{{{{c1::{note_type.field_names[0]}}}}}"] * (is_cloze and not any(values))
         placeholders = cloze_placeholder + [
             f"({name})" for name in note_type.field_names[len(cloze_placeholder) :]
         ]
-        values = [
-            ("" if old is None else values[old]) or placeholder
-            for old, placeholder in zip(origins, placeholders, strict=True)
-        ]
+        values = [value or placeholder for value, placeholder in zip(values, placeholders, strict=True)]
     set_content(note, values, [note.tags] if tags is None else tags)
     layout, cards = note_type.layout, []
     for ord in range(len(layout.templates)) if design and not is_cloze else ordinals_of(note)[:_MAX_CARDS]:

@@ -1,11 +1,13 @@
 """The built-in note types. Each is saved to a user's collection when that user first uses it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from core.basics.errors import InvalidInput
 from core.models import NoteType, User
+from core.text.names import distinct_names
 from core.text.plain import fold
 from core.vocabulary import NoteKind
+from core.writes.writer import Writer
 
 CSS = """\
 .card { text-align: center; }
@@ -18,6 +20,7 @@ def _basic_template(name: str, question_field: str, answer_field: str) -> dict[s
     return {"name": name, "question": '<div dir="auto">{{' + question_field + "}}</div>", "answer": answer}
 
 
+_BUILT_IN = " (built-in)"
 _CLOZE = '<div dir="auto">{{cloze:Text}}</div>'
 _TYPED = '<div dir="auto">{{Front}}</div>\n{{type:Back}}'
 _OPTIONAL = _basic_template("Reverse", "Back", "Front")
@@ -58,8 +61,7 @@ def available_note_types(user: User) -> list[NoteType]:
 
     A built-in type is left out if the user has a type with the same name and fields.
     """
-    own = list(NoteType.objects.owned_by(user).order_by("pk"))
-    present = {(fold(each.name), tuple(each.field_names)) for each in own}
+    own = list(NoteType.objects.owned_by(user).filter(replaced_by=None).order_by("pk"))
     stock = [
         NoteType(
             owner=user,
@@ -72,21 +74,49 @@ def available_note_types(user: User) -> list[NoteType]:
             modified_ms=0,
         )
         for name, kind, fields, templates in _STOCK
-        if (fold(name), tuple(fields)) not in present
+        if not any(_is_called(each, name) and each.field_names == fields for each in own)
     ]
     return own + stock
 
 
+def labels_of(note_types: Sequence[NoteType]) -> list[str]:
+    """Return names by which the available note types can be told apart, such as "Basic (built-in)"."""
+    own_names = {fold(each.name) for each in note_types if each.pk}
+    return distinct_names(
+        [each.name + _BUILT_IN * (not each.pk and fold(each.name) in own_names) for each in note_types]
+    )
+
+
+def save_built_in(writer: Writer, built_in: NoteType) -> NoteType:
+    """Save a built-in type under its label, unless another request has saved it meanwhile."""
+    available = available_note_types(writer.user)
+    note_type, label = next(
+        (each, label)
+        for each, label in zip(available, labels_of(available), strict=True)
+        if _is_called(each, built_in.name) and each.field_names == built_in.field_names
+    )
+    if note_type.pk is None:
+        note_type.name = label
+        writer.create(note_type)
+    return note_type
+
+
 def find_note_type(user: User, name: str | int, field_names: Collection[str] = ()) -> NoteType:
-    """Return the note type with this id or name, which may be an unsaved built-in type.
+    """Return the note type with this id, name or label, which may be an unsaved built-in type.
 
     If several types have the name, the first one that has all of `field_names` is preferred.
     """
     if isinstance(name, int):
         return NoteType.objects.owned_by(user).get(pk=name)
     available = available_note_types(user)
-    named = [each for each in available if fold(each.name) == fold(name.strip())]
+    name, labels = name.strip(), labels_of(available)
+    named = [each for each, label in zip(available, labels, strict=True) if fold(label) == fold(name)]
+    named += [each for each in available if _is_called(each, name)]
     if not named:
-        choices = ", ".join(sorted({each.name for each in available}))
+        choices = ", ".join(sorted(labels))
         raise InvalidInput("note_type", f"There is no note type “{name}”. There are: {choices}.")
     return next((each for each in named if set(field_names) <= set(each.field_names)), named[0])
+
+
+def _is_called(note_type: NoteType, name: str) -> bool:
+    return fold(note_type.name) == fold(name) or fold(note_type.name).startswith(fold(name + _BUILT_IN))

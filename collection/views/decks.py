@@ -4,11 +4,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from collection.editing.decks import create_deck, delete_deck
+from collection.editing.actions import start_deleting_deck
+from collection.editing.decks import create_deck
 from collection.editing.sample import add_sample_deck
+from collection.views.changes import redirect_to_job
 from core.basics.days import now_ms
 from core.basics.errors import UserError
-from core.models import Deck
+from core.models import Deck, Job
 from core.models.changes import KEPT_DAYS
 from core.web.requests import user_of
 
@@ -34,6 +36,8 @@ def add_sample(request: HttpRequest) -> HttpResponse:
 @require_POST
 def remove_deck(request: HttpRequest, pk: int) -> HttpResponse:
     deck = get_object_or_404(Deck.objects.owned_by(user_of(request)).live(), pk=pk)
-    change = delete_deck(user_of(request), deck.pk, now_ms=now_ms())
+    change = start_deleting_deck(user_of(request), deck.pk, now_ms=now_ms())
+    if isinstance(change, Job):
+        return redirect_to_job(change)
     messages.success(request, f"{change.label}. Recent changes can restore it for {KEPT_DAYS} days.")
     return redirect("decks")

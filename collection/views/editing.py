@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.csrf import ensure_csrf_cookie
 
-from core.models import Deck
+from core.models import Deck, Job, NoteType
 from core.search.query import literal_term
 from core.web.requests import user_of, with_note_editor
 
@@ -25,7 +25,17 @@ def browse_page(request: HttpRequest) -> HttpResponse:
 
 @ensure_csrf_cookie
 def note_types_page(request: HttpRequest) -> HttpResponse:
-    return render(request, "note_types.html")
+    note_types = NoteType.objects.owned_by(user_of(request))
+    job = Job.objects.owned_by(user_of(request)).filter(kind="change_note_type").order_by("pk").last()
+    context = {
+        "job": job,
+        # A job that failed after it had begun to move notes has left some of them with the earlier design.
+        "unfinished": note_types.filter(pk__in=note_types.values("replaced_by")),
+        "shows_error": job
+        and job.error
+        and note_types.filter(pk=job.arguments["note_type"], modified_ms=job.arguments["version"]).exists(),
+    }
+    return render(request, "note_types.html", context)
 
 
 def _decks(request: HttpRequest) -> list[dict[str, Any]]:

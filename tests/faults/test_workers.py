@@ -6,6 +6,7 @@ import os
 import shutil
 from collections import Counter
 from datetime import timedelta
+from unittest import mock
 from uuid import uuid4
 
 import pytest
@@ -17,6 +18,7 @@ from django.utils import timezone
 from kombu import Connection
 
 from collection.account_deletion import close_account
+from collection.editing import actions
 from collection.importing.uploads import create_import_job, receive_file, start_undo
 from core.jobs.queueing import HEARTBEAT_TIMEOUT, create_job, requeue_dead
 from core.jobs.running import run_job
@@ -77,6 +79,16 @@ def one_job_of_each_kind(ada, admin):
     yield create_job(ada.user, "downscale")
     ada.patch("settings/", {"timezone": "Pacific/Auckland"})
     yield create_job(ada.user, "redate")
+    note_type = ada.get(f"note-types/{ada.note()['note_type_id']}/")
+    ada.patch(
+        f"note-types/{note_type['id']}/", {"fields": [{"name": "New"}, *note_type["fields"]]}, status=202
+    )
+    yield queued("change_note_type")
+    with mock.patch.object(actions, "MAX_AT_ONCE", 1):
+        ada.act("reset", "", status=202)
+        yield queued("act_on_cards")
+        ada.undo(ada.get("changes/")["results"][0], status=202)
+        yield queued("undo_change")
     yield start_undo(Import.objects.get())
     ada.import_file(ANKI / "current.apkg")
     close_account(ada.user)
@@ -87,6 +99,7 @@ def state():
     cards = Card.objects.values_list("source_id", "due_day", "interval_days", "stability", "difficulty")
     return {
         "cards": {card[0]: [value and round(value, 3) for value in card[1:]] for card in cards},
+        "notes": dict(Note.objects.values_list("guid", "fields")),
         "reviews": Counter(Review.objects.values_list("card__source_id", "kind", "study_day", "undone")),
         "rows": [model.objects.count() for model in (User, Note, MediaFile, ParameterSet, ContextRecord)],
     }

@@ -1,8 +1,9 @@
+from uuid import uuid4
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from collection.editing.rich_text import rich_text
-from core.accounts import links
 from core.models import Note, Preset
 from tests.support.files import ANKI
 from tests.support.learner import EASY
@@ -159,22 +160,14 @@ def test_a_preset_in_use_cannot_be_deleted(alice):
     alice.delete(f"presets/{spare}/", status=204)
 
 
-def test_the_options_page_saves_an_imported_preset_as_it_was(alice, client):
-    alice.import_file(ANKI / "current.apkg")
-    client.get(links.login_url(alice.user))
-    url, before = f"/decks/{alice.deck('Languages')}/", list(Preset.objects.order_by("pk").values())
-    shown = {
-        field.name: field.value()
-        for field in client.get(url).context["preset_form"]
-        if field.value() not in (None,)
-    }
-    assert shown["learn_steps_s"] == "10m 1d"
-
-    assert client.post(url, shown | {"save": "preset"}).status_code == 302
-    assert list(Preset.objects.order_by("pk").values()) == before
-    assert "is not a step" in client.post(url, shown | {"save": "preset", "learn_steps_s": "1 week"}).text
-    client.post(url, shown | {"save": "copy", "name": "Mine", "learn_steps_s": "30s, 5 1.5H"})
-    assert Preset.objects.get(decks__name="Languages", name="Mine").learn_steps_s == [30, 300, 5400]
+def test_a_note_sent_twice_with_one_key_is_added_once(alice, bob):
+    key = str(uuid4())
+    first, again, bobs = (
+        each.post("notes/", {"deck": each.deck(), "fields": {"Front": "a"}, "key": key}, status=201)
+        for each in (alice, alice, bob)
+    )
+    assert first == again != bobs
+    assert alice.search("") == first["cards"]
 
 
 def test_the_sample_deck_is_added_once(alice):

@@ -1,5 +1,6 @@
 import pytest
 
+from core.models import NoteType
 from tests.support.learner import EASY
 
 
@@ -10,8 +11,18 @@ def note(alice):
     return note
 
 
-def change(learner, note, status=200, **design):
-    return learner.patch(f"note-types/{note['note_type_id']}/", design, status=status)
+def change(learner, note, status=202, **design):
+    """Change the note's type and run the job, if the change needs one. Return the type, or the refusal."""
+    path = f"note-types/{note['note_type_id']}/"
+    reply = learner.patch(path, design, status=status)
+    if status != 202:
+        return reply
+    assert learner.finish_jobs() == ["change_note_type"]
+    return learner.get(path)
+
+
+def sides(learner, card_id):
+    return [learner.card(card_id)[side] for side in ("question", "answer")]
 
 
 def test_fields_can_be_renamed_moved_and_added_and_templates_follow(alice, note):
@@ -69,7 +80,7 @@ def test_the_only_template_can_be_replaced_by_a_new_one(alice):
         ({"templates": []}, "from 1"),
         ({"templates": [{"name": "T", "ord": 0, "question": "{{#Front}}"}]}, "missing"),
         ({"templates": [{"name": "T", "ord": 0, "question": "no field"}]}, "must show a field"),
-        ({"templates": [{"name": "T", "question": "{{Tags}}"}]}, "without a card"),
+        ({"fields": [{"name": "FrontSide", "ord": 0}, {"name": "Back", "ord": 1}]}, "means the question"),
     ],
 )
 def test_a_broken_design_is_refused_and_changes_nothing(alice, note, design, cause):
@@ -79,8 +90,8 @@ def test_a_broken_design_is_refused_and_changes_nothing(alice, note, design, cau
 
 
 def test_a_stale_editor_is_refused_and_a_type_with_notes_stays(alice, note):
-    version = change(alice, note, css="a {}")["version"]
-    change(alice, note, css="b {}", version=version)
+    version = change(alice, note, 200, css="a {}")["version"]
+    change(alice, note, 200, css="b {}", version=version)
     change(alice, note, 409, css="c {}", version=version)
     alice.delete(f"note-types/{note['note_type_id']}/", status=409)
 
@@ -103,3 +114,64 @@ def test_trying_out_a_design_leaves_the_stock_type_as_it_was_for_everyone(alice,
 
     assert bob.get("note-types/") == before
     assert "question" in bob.card(bob.new_card())["question"]
+
+
+@pytest.mark.parametrize("names", [("Word", "Front"), ("Back", "Front"), ("Back", "Meaning")])
+@pytest.mark.parametrize("sends_templates", [False, True])
+def test_a_field_can_take_the_old_name_of_another_and_the_cards_stay_the_same(
+    alice, note, names, sends_templates
+):
+    before = [sides(alice, card) for card in note["cards"]]
+    design = {"fields": [{"name": name, "ord": ord} for ord, name in enumerate(names)]}
+    if sends_templates:
+        design["templates"] = alice.get(f"note-types/{note['note_type_id']}/")["templates"]
+
+    change(alice, note, 200, **design)
+
+    assert [sides(alice, card) for card in note["cards"]] == before
+
+
+def test_a_template_that_already_uses_the_new_names_is_not_renamed_again(alice):
+    note = alice.note()
+    template = {"name": "T", "ord": 0, "question": "{{Word}}", "answer": "{{Word}}: {{Front}}"}
+    change(
+        alice, note, fields=[{"name": "Word", "ord": 0}, {"name": "Front", "ord": 1}], templates=[template]
+    )
+    assert sides(alice, note["cards"][0]) == ["question", "question: answer"]
+
+
+def test_the_browsers_format_follows_a_rename_and_unknown_options_stay(alice):
+    note = alice.note()
+    template = {"name": "T", "question": "{{Front}}", "answer": "", "list_answer": "{{text:Back}}", "x": 1}
+    NoteType.objects.update(templates=[template], fields=[{"name": "Front", "x": 2}, {"name": "Back"}])
+
+    change(alice, note, 200, fields=[{"name": "Word", "ord": 0}, {"name": "Front", "ord": 1}])
+
+    stored = NoteType.objects.get()
+    assert stored.templates == [template | {"question": "{{Word}}", "list_answer": "{{text:Front}}"}]
+    assert stored.fields[0] == {"name": "Word", "x": 2}
+
+
+def test_an_edited_basic_and_the_built_in_one_can_be_told_apart(alice):
+    def labels():
+        return [each["label"] for each in alice.get("note-types/")["results"]]
+
+    fields = [{"name": "Word", "ord": 0}, {"name": "Back", "ord": 1}]
+    edited = alice.post("note-types/", {"name": "Basic", "fields": fields}, status=201)
+    assert labels()[:2] == ["Basic", "Basic (built-in)"]
+    assert alice.post("notes/preview/", {"note_type": "Basic (built-in)"})["rich"].keys() == {"Front", "Back"}
+
+    assert [alice.note(Front="a")["note_type"] for _ in range(2)] == ["Basic (built-in)"] * 2
+    assert alice.note(Word="a")["note_type_id"] == edited["id"]
+    assert labels()[:3] == ["Basic", "Basic (built-in)", "Basic (and reversed card)"]
+
+
+def test_a_name_that_is_taken_gets_a_number(alice):
+    made = [alice.post("note-types/", {"name": name}, status=201) for name in ("Verse", "verse", "Other")]
+    renamed = alice.patch(f"note-types/{made[2]['id']}/", {"name": "Verse"})
+    assert [each["name"] for each in (*made[:2], renamed)] == ["Verse", "verse (2)", "Verse (3)"]
+
+    NoteType.objects.update(name="Imported")
+    labels = [each["label"] for each in alice.get("note-types/")["results"]]
+    assert labels[:3] == ["Imported", "Imported (2)", "Imported (3)"]
+    assert alice.note(note_type="Imported (2)")["note_type_id"] == made[1]["id"]
