@@ -7,13 +7,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models import BigIntegerField, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import Exact
 
 from analytics.evaluation.calibration import wilson_interval
 from analytics.evaluation.calibration_gap import TOLERANCE, Gap, Verdict, gap_of_days
 from core.accounts.groups import learner_memberships
 from core.basics.days import DAY_S, Day
-from core.models import Card, Deck, Group, Review, User
+from core.models import Card, Deck, Group, ParameterSet, Review, User
 from core.text.plain import counted
 from core.vocabulary import Phase, Rating
 from scheduling.models import StudyPlan
@@ -178,7 +180,9 @@ def _daily_totals(ids: list[int], today: Day) -> list[tuple[int, DayTotals]]:
     recent = answers.filter(owner__in=ids, study_day__range=(today - WINDOW_DAYS + 1, today))
     is_review = Q(phase_before=Phase.REVIEW, ahead=False) | Q(interval_before_s__gte=DAY_S)
     is_passed, predicted = Q(rating__gt=Rating.AGAIN), F("predicted")
-    judged = recent.filter(~Exists(same_day), predicted__isnull=False).values_list("owner", "study_day")
+    judged = recent.filter(~Exists(same_day), _by_weights_in_use(), predicted__isnull=False).values_list(
+        "owner", "study_day"
+    )
     calibration = {
         (pk, day): sums
         for pk, day, *sums in judged.annotate(
@@ -199,9 +203,30 @@ def _daily_totals(ids: list[int], today: Day) -> list[tuple[int, DayTotals]]:
     return [(pk, DayTotals(*sums, *calibration.get((pk, day), [0] * 4))) for pk, day, *sums in work]
 
 
+def _by_weights_in_use() -> Q:
+    """Select the reviews whose logged prediction the learner's own dashboard counts too."""
+    preset = "card__deck__preset"
+    in_force = Coalesce(
+        f"{preset}__pinned_parameters",
+        "owner__active_parameters",
+        f"{preset}__imported_parameters",
+        0,
+        output_field=BigIntegerField(),
+    )
+    by_earlier_fit = Q(
+        owner__weights_chosen_by_hand=False,
+        owner__active_parameters__origin=ParameterSet.Origin.FITTED,
+        parameters__origin=ParameterSet.Origin.FITTED,
+        parameters__model=F("owner__active_parameters__model"),
+        parameters__last_import__undone_at=None,
+        card__deck__preset__pinned_parameters=None,
+    )
+    return Q(Exact(Coalesce("parameters", 0, output_field=BigIntegerField()), in_force)) | by_earlier_fit
+
+
 def _overdue(ids: list[int], today: Day) -> list[tuple[int, int]]:
     decks = Deck.objects.live().graded().filter(owner__in=ids)
     cards = Card.objects.live().filter(
-        deck__in=decks, phase__gt=Phase.NEW, due_day__lt=today, suspended=False
+        deck__in=decks, phase__gt=Phase.NEW, due_day__lt=today, suspended=False, buried_until_day__lte=today
     )
     return list(cards.values_list("deck__owner").annotate(Count("pk")))

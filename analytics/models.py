@@ -1,10 +1,13 @@
 from django.db import models
 
 from core.models import User
+from core.models.feed import Derived
 
 
-class Comparison(models.Model):
+class Comparison(Derived):
     """Stores how well each memory model predicted one learner's history. The scores can be recomputed."""
+
+    SOURCES = (Derived.HISTORY,)
 
     learner = models.OneToOneField(User, models.CASCADE, related_name="+")
     made_ms = models.BigIntegerField()

@@ -2,8 +2,9 @@ from django.db import models
 from django.db.models.functions import Coalesce
 
 from core.basics.days import Day
-from core.models import Change, ChangeFeed, Deck, Group, Import, User
+from core.models import Change, ChangeFeed, Deck, Group, Import, ParameterSet, User
 from core.models.base import Owned, OwnedQuerySet
+from core.models.feed import Derived
 from core.models.users import MODEL_CHOICES, SCHEDULER_CHOICES
 
 LOWEST_RETENTION, HIGHEST_RETENTION = 0.70, 0.99
@@ -67,7 +68,7 @@ class RetentionChange(Scoped):
         return is_of_site and any(self.before[name] != self.after[name] for name in ("minimum", "maximum"))
 
 
-class Forecast(models.Model):
+class Forecast(Derived):
     """The simulated cost of each desired retention for one learner. It can be recomputed at any time."""
 
     learner = models.OneToOneField(User, models.CASCADE, related_name="+")
@@ -142,7 +143,7 @@ class SiteScheduler(models.Model):
         return self.get_model_display()
 
 
-class LearnerContext(models.Model):
+class LearnerContext(Derived):
     """The context models' statistics about a learner as a whole.
 
     This row and the learner's `ContextRecord` rows can be rebuilt from the review history.
@@ -159,9 +160,6 @@ class LearnerContext(models.Model):
     answers = models.PositiveIntegerField(
         default=0, help_text="How many answers were added since the last rebuild."
     )
-    built_revision = models.BigIntegerField(
-        default=0, help_text="The learner’s revision at which the last finished rebuild began."
-    )
     outdated_revision = models.BigIntegerField(
         default=0, help_text="The revision at which the records last failed to keep up, or a rebuild began."
     )
@@ -171,7 +169,7 @@ class LearnerContext(models.Model):
 
     def is_stale(self, feed: ChangeFeed) -> bool:
         """Return whether the records need a rebuild. Until that is done, answers only read them."""
-        return self.built_revision < max(self.outdated_revision, feed.history_revision, feed.weights_revision)
+        return super().is_stale(feed) or self.outdated_revision > self.built_revision
 
 
 class ContextRecord(Owned):
@@ -230,7 +228,7 @@ class DownscaleCycle(Owned):
         constraints = [models.UniqueConstraint(fields=["owner", "at_ms"], name="cycle_instant")]
 
 
-class Fit(Owned):
+class Fit(Owned, Derived):
     """The report of one finished fit of a learner's memory models."""
 
     key = models.UUIDField(
@@ -241,6 +239,13 @@ class Fit(Owned):
     last_import = models.ForeignKey(
         Import, models.SET_NULL, null=True, related_name="+", help_text="The latest import that the fit saw."
     )
+    parameters = models.ForeignKey(
+        ParameterSet,
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        help_text="The fitted weights, even if they were not put to use. Null if they lost to the defaults.",
+    )
     model = models.CharField(
         max_length=16, choices=MODEL_CHOICES, help_text="The model that schedules after the fit."
     )
@@ -250,23 +255,32 @@ class Fit(Owned):
     warnings = models.JSONField(default=list)
     scores = models.JSONField(default=dict, help_text="Log losses on unseen reviews; empty if too few.")
     since = models.JSONField(null=True, help_text="How the previous weights did on the reviews after them.")
-    is_outdated = models.BooleanField(default=False, help_text="The learner has chosen other weights since.")
+    better_at_revision = models.BigIntegerField(
+        null=True, help_text="The revision at which its weights beat those that were chosen by hand."
+    )
 
     objects = OwnedQuerySet["Fit"].as_manager()
 
     class Meta:
         indexes = [models.Index(fields=["owner"], name="fit_owner")]
 
+    def history_has_changed(self, feed: ChangeFeed) -> bool:
+        """Return whether the scores are stale too. A change of weights outdates only the conclusion."""
+        return feed.history_revision > self.built_revision
 
-class Backtest(models.Model):
-    """A model's predictions for past reviews that it was not fitted on.
 
-    They can be recomputed at any time.
-    """
+class Backtest(Derived):
+    """The predictions of one parameter set for past reviews. They can be recomputed at any time."""
 
-    learner = models.OneToOneField(User, models.CASCADE, related_name="+")
+    SOURCES = (Derived.HISTORY,)  # A parameter set never changes.
+
+    learner = models.ForeignKey(User, models.CASCADE, related_name="+")
+    parameters = models.ForeignKey(
+        ParameterSet, models.CASCADE, null=True, related_name="+", help_text="Null means the FSRS-6 defaults."
+    )
     fitted = models.BooleanField(
-        help_text="Whether fitted weights made the predictions, or the default ones."
+        help_text="Whether the fit that made the set predicted each review from earlier ones. "
+        "Otherwise the set’s own weights made the predictions."
     )
     # The values are packed into arrays, because writing a million rows would take longer than computing them.
     review_ids = models.BinaryField(help_text="Little-endian int64, ascending.")

@@ -8,16 +8,20 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from analytics.comparison import site
+from analytics.comparison.in_use import benchmark_name_in_use
 from analytics.evaluation.summary import summarise
 from analytics.models import Comparison
 from core.api.fields import InstantField
 from core.web.requests import user_of
 
-_MODELS = "By name, as `srsweb benchmark --json` gives them. Empty until there are scores."
+_MODELS = (
+    "By name, as `srsweb benchmark --json` gives them. Empty unless there are scores for the present history."
+)
 
 
 class ComparisonSerializer(serializers.Serializer[Any]):
     models = serializers.DictField(help_text=_MODELS)
+    in_use = serializers.CharField(help_text="The name in `models` of the model that schedules your cards.")
     at = InstantField(allow_null=True)
     outlier_filter = serializers.BooleanField()
     skipped = serializers.CharField(allow_null=True, help_text="Why there are no scores.")
@@ -34,9 +38,10 @@ class SiteComparisonSerializer(serializers.Serializer[Any]):
 @api_view(["GET"])
 def my_comparison(request: Request) -> Response:
     """How each memory model did on your history. A job of kind `compare` brings it up to date."""
-    found = Comparison.objects.filter(learner=user_of(request)).first() or Comparison()
+    found = Comparison.current().filter(learner=user_of(request)).first() or Comparison()
     reply = {
         "models": summarise([found.scores]).as_json() if found.scores else {},
+        "in_use": benchmark_name_in_use(user_of(request)),
         "at": found.made_ms,
         "outlier_filter": found.outlier_filter,
         "skipped": found.skipped or None,

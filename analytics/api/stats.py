@@ -64,6 +64,7 @@ class CalibrationSerializer(ScoresSerializer):
     n = serializers.IntegerField()
     logged = serializers.IntegerField(help_text="How many of `n` were predicted before the answer.")
     backtested = serializers.IntegerField()
+    seen = serializers.IntegerField(help_text="How many of `n` the weights may have been fitted on.")
     predicted = serializers.FloatField(allow_null=True)
     actual = serializers.FloatField(allow_null=True)
     verdict = serializers.ChoiceField([each.value for each in Verdict], help_text="On the predictions.")
@@ -102,13 +103,14 @@ _CSV = {(200, "text/csv"): str}
 @extend_schema(parameters=[FilterSerializer], responses=CalibrationSerializer)
 @api_view(["GET"])
 def calibration(request: Request) -> Response:
-    """How well out-of-sample predictions came true."""
+    """How well the predictions of the weights in use came true."""
     data = _dashboard_data(request)
     (own, defaults, constant), rows = calibrations(data).values(), data.scored_rows
-    gap, logged = data.gap if len(rows) else None, int((~np.isnan(data.columns.logged[rows])).sum())
+    gap, logged = data.gap if len(rows) else None, int(data.predictions.is_logged[rows].sum())
     reply = vars(own) | {
         "logged": logged,
         "backtested": own.n - logged,
+        "seen": int(data.predictions.is_seen[rows].sum()),
         "defaults": defaults,
         "constant": constant,
     }
@@ -158,7 +160,7 @@ def chart_csv(request: Request, chart: str) -> HttpResponse:
 def predictions_csv(request: Request) -> HttpResponse:
     """Every prediction that calibration counts. Cards have the ids of an exported review log."""
     data = _dashboard_data(request)
-    history, source = data.history, np.where(np.isnan(data.columns.logged), "backtest", "logged")
+    history, source = data.history, np.where(data.predictions.is_logged, "logged", "backtest")
     columns = (history.card, history.at_ms, history.recalled.astype(int), data.predicted, source)
     rows = zip(*(each[data.scored_rows].tolist() for each in columns), strict=True)
     return _csv("predictions", ["card_id", "review_time", "y", "p", "source"], rows)

@@ -8,8 +8,9 @@ from analytics.evaluation.protocol import TooLittleHistory, prepare_history, wit
 from analytics.evaluation.scoring import Score, score
 from analytics.models import Comparison
 from core.basics.days import now_ms
+from core.change_feed.changes import feed_of
 from core.jobs.running import JobRun
-from scheduling.card_state.history_arrays import load_history
+from scheduling.card_state.history_arrays import load_training_history
 from scheduling.memory.split import MIN_TARGETS
 
 # The outlier filter is turned off if it would keep less than this share of the targets.
@@ -18,10 +19,19 @@ _MIN_SHARE_AFTER_FILTER = 0.5
 
 def compare_models(run: JobRun) -> dict[str, Any]:
     run.report(0, "Reading the history")
+    revision = feed_of(run.user).revision
+    columns = _compare(run) | {"made_ms": now_ms(), "built_revision": revision}
+    Comparison.objects.update_or_create(learner=run.user, defaults=columns)
+    return {"models": len(columns["scores"]), "skipped": columns["skipped"] or None}
+
+
+def _compare(run: JobRun) -> dict[str, Any]:
     try:
-        history = prepare_history(load_history(run.user), outlier_filter=False, min_targets=MIN_TARGETS)
+        history = prepare_history(
+            load_training_history(run.user), outlier_filter=False, min_targets=MIN_TARGETS
+        )
     except TooLittleHistory as reason:
-        return _save(run, scores={}, skipped=str(reason))
+        return {"scores": {}, "skipped": str(reason), "outlier_filter": False}
     filtered = with_outliers_marked(history)
     use_filter = len(filtered.targets) >= max(MIN_TARGETS, _MIN_SHARE_AFTER_FILTER * len(history.targets))
     backtester = BenchmarkBacktester(
@@ -35,9 +45,4 @@ def compare_models(run: JobRun) -> dict[str, Any]:
             run.report((len(scores) + done) / len(models), stage)
 
         scores[name] = score(backtester, kind, backtester.predict(kind, report))
-    return _save(run, scores=scores, skipped="", outlier_filter=use_filter)
-
-
-def _save(run: JobRun, **columns: Any) -> dict[str, Any]:
-    Comparison.objects.update_or_create(learner=run.user, defaults=columns | {"made_ms": now_ms()})
-    return {"models": len(columns["scores"]), "skipped": columns["skipped"] or None}
+    return {"scores": scores, "skipped": "", "outlier_filter": use_filter}

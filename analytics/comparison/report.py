@@ -1,5 +1,6 @@
 """Renders the comparison report, either for the app's pages or as a self-contained HTML file."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,8 @@ _INLINED = {
 }
 
 
-def report_context(summary: Summary) -> dict[str, Any]:
+def report_context(summary: Summary, marks: Mapping[str, str]) -> dict[str, Any]:
+    """`marks` holds, by model name, the words that say who uses a model."""
     groups = {
         "Models that can set a due date": summary.of_kind(at_review_time=False),
         "Models that predict at review time": summary.of_kind(at_review_time=True),
@@ -28,8 +30,13 @@ def report_context(summary: Summary) -> dict[str, Any]:
     best, *others = summary.of_kind(at_review_time=False) or summary.standings
     return {
         "summary": summary,
-        "groups": {title: standings for title, standings in groups.items() if standings},
+        "groups": {
+            title: [(each, marks.get(each.model.name)) for each in standings]
+            for title, standings in groups.items()
+            if standings
+        },
         "best": best,
+        "has_both_groups": all(groups.values()),
         "as_good": [each.model.title for each in others if (each.behind.low or 0) <= 0],
         "provenance": provenance_lines(summary),
         "unit": "learners" if summary.learners > 1 else "stretches of time",
@@ -43,4 +50,4 @@ def report_context(summary: Summary) -> dict[str, Any]:
 def report_html(summary: Summary, results: Results, options: Options) -> str:
     files = {key: Path(str(finders.find(name))).read_text(encoding="utf-8") for key, name in _INLINED.items()}
     context = {"skipped": list(results.skipped.items()), "outlier_filter": options.outlier_filter}
-    return render_to_string("comparison/file.html", report_context(summary) | files | context)
+    return render_to_string("comparison/file.html", report_context(summary, {}) | files | context)

@@ -1,9 +1,11 @@
 """The site-wide model comparison, which runs one job for each learner and combines the results."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from analytics.comparison.in_use import benchmark_name_in_use
 from analytics.evaluation.summary import Summary, summarise
 from analytics.models import Comparison
 from core.jobs.queueing import cancel_job, start_job
@@ -18,6 +20,8 @@ class SiteComparison:
     # their reviews.
     unfiltered: int
     oldest_ms: int | None
+    in_use: Counter[str]  # This counts the scored learners who use each model.
+    outdated: int  # This counts the learners who are left out because their history has changed.
 
 
 def learners() -> QuerySet[User]:
@@ -41,8 +45,9 @@ def stop_comparing() -> None:
 
 def site_comparison() -> SiteComparison:
     rows = (
-        Comparison.objects.filter(learner__in=learners())
-        .select_related("learner")
+        Comparison.current()
+        .filter(learner__in=learners())
+        .select_related("learner__active_parameters")
         .order_by("learner__username")
     )
     scored = [row for row in rows if row.scores]
@@ -51,4 +56,6 @@ def site_comparison() -> SiteComparison:
         skipped={row.learner.username: row.skipped for row in rows if not row.scores},
         unfiltered=sum(not row.outlier_filter for row in scored),
         oldest_ms=min((row.made_ms for row in scored), default=None),
+        in_use=Counter(benchmark_name_in_use(row.learner) for row in scored),
+        outdated=Comparison.objects.filter(learner__in=learners()).count() - len(rows),
     )

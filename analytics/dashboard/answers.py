@@ -15,7 +15,7 @@ from core.search.sql import id_in
 from scheduling.card_state.history_arrays import integer_columns
 from scheduling.memory.history import Floats, Ints
 
-_MAX_CACHED_ANSWERS = 1_500_000  # Each answer takes 88 bytes.
+_MAX_CACHED_ANSWERS = 1_500_000  # Each answer takes 96 bytes.
 
 
 class Answers(NamedTuple):
@@ -32,6 +32,7 @@ class Answers(NamedTuple):
     interval_before_s: Floats
     ahead: Floats
     desired_retention: Floats
+    parameters: Floats  # This is the id of the parameter set that logged the prediction.
 
     def select(self, rows: Any) -> "Answers":
         columns: Any = (column[rows] for column in self)
@@ -84,9 +85,17 @@ def answers_of(user: User) -> Answers:
     return answers
 
 
+def look_up(wanted: Ints, ascending_ids: Ints, values: Floats) -> Floats:
+    """Return the value for each id in `wanted`, or NaN for an id that is not in `ascending_ids`."""
+    if not len(ascending_ids):
+        return np.full(len(wanted), np.nan)
+    positions = np.minimum(np.searchsorted(ascending_ids, wanted), len(ascending_ids) - 1)
+    return np.where(ascending_ids[positions] == wanted, values[positions], np.nan)
+
+
 def _read(reviews: QuerySet[Review]) -> Answers:
     integer_fields = ("pk", "card", "at_ms", "study_day", "rating", "phase_before", "duration_ms")
-    float_fields = ("predicted", "interval_before_s", "ahead", "desired_retention")
+    float_fields = ("predicted", "interval_before_s", "ahead", "desired_retention", "parameters")
     # A float represents each of these columns exactly. Source ids may be too large for that, so they are read
     # separately.
     rows: Any = reviews.values_list(*integer_fields, *float_fields).iterator(chunk_size=20_000)

@@ -53,8 +53,11 @@ def gap_for_rows(data: DashboardData, rows: Ints, confidence: float = 0.95) -> G
 
 
 def needs_backtest(data: DashboardData) -> bool:
-    """Return whether the calibration charts are empty only because no backtest has run."""
-    return len(data.scored_rows) < MIN_CHART_REVIEWS <= len(data.long_term_rows) and not data.backtest
+    """Return whether the calibration charts are empty only because the weights in use have no backtest."""
+    return (
+        len(data.scored_rows) < MIN_CHART_REVIEWS <= len(data.long_term_rows)
+        and not data.predictions.is_complete
+    )
 
 
 def calibration_placeholder(data: DashboardData, question: str) -> Chart | None:
@@ -62,7 +65,10 @@ def calibration_placeholder(data: DashboardData, question: str) -> Chart | None:
     if needs_backtest(data):
         return Chart(
             question,
-            "Your imported history has not been tested yet. Fit your model, under Your model, to see this.",
+            "The weights in use are being tested on your history. This chart will follow."
+            if data.model_job
+            else "The weights in use have not been tested on your history as it is now. "
+            "Fit your model, under Your model, to see this.",
         )
     return placeholder_if_too_few(question, len(data.scored_rows), " of cards last seen on an earlier day")
 
@@ -130,7 +136,7 @@ def reliability(data: DashboardData) -> Chart:
     return Chart(
         f"{VERDICT_LABELS[gap.verdict]}: when we say {percent(overall.predicted, 1)}, "
         f"you recall {percent(overall.actual, 1)}",
-        f"{_describe_gap(gap)}{_describe_worst_bin(gap, bins)} "
+        f"{_describe_gap(gap)}{_describe_worst_bin(gap, bins)}{_describe_seen_reviews(data)} "
         "Above the dotted line, you did better than predicted.",
         [("Model", TEXT), *BIN_COLUMNS],
         [(name, *bin_cells(each)) for name, points in reversed(series.items()) for each in points],
@@ -171,22 +177,37 @@ def _describe_worst_bin(gap: Gap, bins: Sequence[Bin]) -> str:
     return f" That is on average: where we say {worst.predicted:.1%}, you recall {worst.actual:.1%}."
 
 
+def _describe_seen_reviews(data: DashboardData) -> str:
+    if not (seen := int(data.predictions.is_seen[data.scored_rows].sum())):
+        return ""
+    return (
+        f" The weights in use may have been fitted on {seen:,} of these reviews, "
+        "so they may do worse on new ones."
+    )
+
+
 def _describe_scored_reviews(data: DashboardData) -> str:
     """Return a note that says which reviews are scored and where their predictions come from."""
-    logged = int((~np.isnan(data.columns.logged[data.scored_rows])).sum())
-    parts = [f"{logged:,} predicted before you answered"] * bool(logged)
-    if backtested := len(data.scored_rows) - logged:
-        how = (
-            "that fits on earlier reviews and predicts the next"
-            if data.backtest and data.backtest.fitted
-            else "of the default weights"
-        )
-        parts.append(f"{backtested:,} in a backtest {how}")
-    untested = len(data.long_term_rows) - len(data.scored_rows)
+    rows = data.scored_rows
+    logged, refitted = (
+        int(each[rows].sum()) for each in (data.predictions.is_logged, data.predictions.is_refitted)
+    )
+    counts = {
+        "predicted before you answered": logged,
+        "in a backtest that fits on earlier reviews and predicts the next": refitted,
+        "predicted afterwards by the weights in use": len(rows) - logged - refitted,
+    }
+    parts = [f"{count:,} {how}" for how, count in counts.items() if count]
+    untested = len(data.long_term_rows) - len(rows)
+    why = (
+        "that the backtest learned from or could not test"
+        if data.predictions.is_complete
+        else "on which the weights in use have not been tested"
+    )
     return (
-        f"Only reviews a day or more after the card’s last count, and only if the model had not seen them: "
-        f"{', and '.join(parts)}."
-    ) + f" Left out are {untested:,} that the backtest learned from or could not test." * bool(untested)
+        f"Only reviews a day or more after the card’s last count: {', and '.join(parts)}."
+        + f" Left out are {untested:,} {why}." * bool(untested)
+    )
 
 
 def scores(data: DashboardData) -> Chart:

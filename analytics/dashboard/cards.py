@@ -104,12 +104,18 @@ def difficulty(data: DashboardData) -> Chart:
     )
 
 
+def recall_of_each_card(data: DashboardData) -> list[float]:
+    """Return the present recall of the cards in study: those that are graded, answered and not suspended."""
+    return list(_studied(data).values_list(recall_in_sql(data.user, data.now_ms), flat=True))
+
+
 def recall(data: DashboardData) -> Chart:
-    values = list(_studied(data).values_list(recall_in_sql(data.user, data.now_ms), flat=True))
+    values = recall_of_each_card(data)
     edges = {low / 100: f"{low}–{high}%" for low, high in pairwise((0, *range(50, 101, 5)))}
     return _too_few_cards("How much could you recall now?", values) or histogram(
-        f"Right now you would recall about {percent(float(np.mean(values)), 0)} of your cards",
-        "Until a card is due, this stays above your desired retention, unless your model has changed.",
+        f"Right now you would recall about {sum(values):,.0f} of your {len(values):,} cards in study",
+        f"That is {percent(float(np.mean(values)), 0)}. "
+        "Until a card is due, its chance stays above your desired retention, unless your model has changed.",
         "Chance of recall",
         values,
         edges | {0: "<50%"},

@@ -7,21 +7,21 @@ from typing import NamedTuple
 import numpy as np
 from django.db.models import QuerySet
 
-from analytics.dashboard.answers import Answers, answers_of
+from analytics.dashboard.answers import Answers, answers_of, look_up
+from analytics.dashboard.predictions import Predictions, predictions_for
 from analytics.evaluation.calibration_gap import Gap, gap_of
 from core.basics.days import DAY_S, Day
 from core.collection_rules.decks import with_subdecks
-from core.models import Card, Deck, User
+from core.models import Card, Deck, Job, User
 from core.search.query import literal_term
 from core.vocabulary import Phase, Rating
-from scheduling.card_state.history_arrays import integer_columns, unpack_backtest
+from scheduling.card_state.history_arrays import integer_columns
 from scheduling.card_state.memory_columns import scheduler_of
 from scheduling.card_state.searching import find_cards
 from scheduling.memory.history import UNKNOWN, Floats, History, Ints, Mask
 from scheduling.memory.model import Step
 from scheduling.memory.models.fsrs import Memory
 from scheduling.memory.models.fsrs6 import Fsrs6
-from scheduling.models import Backtest
 
 MATURE_DAYS = 21
 _HISTORY_COLUMNS = ("review_id", "card", "at_ms", "day", "rating", "phase", "duration_ms")
@@ -81,7 +81,7 @@ class DashboardData:
         card, at_ms, day, *_ = self._starts
         zero, unknown = np.zeros_like(card), np.full(len(card), np.nan)
         starts = Answers(
-            zero, card, at_ms, day, zero + Rating.GOOD, zero + Phase.REVIEW, zero, *[unknown] * 4
+            zero, card, at_ms, day, zero + Rating.GOOD, zero + Phase.REVIEW, zero, *[unknown] * 5
         )
         return answers_of(self.user).joined(starts)
 
@@ -125,22 +125,19 @@ class DashboardData:
         return self.is_answer & self.matches_card_filter & (self.history.day >= self.first_day)
 
     @cached_property
-    def backtest(self) -> Backtest | None:
-        return Backtest.objects.filter(learner=self.user).first()
+    def predictions(self) -> Predictions:
+        return predictions_for(self.user, self.columns)
+
+    @property
+    def predicted(self) -> Floats:
+        """Return each row's recall as predicted by the weights in use, or NaN if there is none."""
+        return self.predictions.recall
 
     @cached_property
-    def predicted(self) -> Floats:
-        """Return each row's out-of-sample predicted recall, or NaN if there is none.
-
-        The prediction that was logged before the answer is preferred, and the backtest's prediction is used
-        otherwise.
-        """
-        logged = self.columns.logged
-        if not self.backtest:
-            return logged
-        return np.where(
-            np.isnan(logged), look_up(self.history.review_id, *unpack_backtest(self.backtest)), logged
-        )
+    def model_job(self) -> Job | None:
+        """Return the unfinished job that fits the model or applies other weights, if there is one."""
+        jobs = Job.objects.owned_by(self.user).unfinished().filter(kind__in=["optimize", "replay"])
+        return jobs.order_by("pk").first()
 
     @cached_property
     def all_time_long_term_rows(self) -> Ints:
@@ -240,11 +237,3 @@ class DashboardData:
         card, at_ms, day = np.array([row[:3] for row in rows], np.int64).reshape(-1, 3).T
         stability, difficulty = np.array([row[3:] for row in rows], float).reshape(-1, 2).T
         return card, at_ms, day, stability, difficulty
-
-
-def look_up(wanted: Ints, ascending_ids: Ints, values: Floats) -> Floats:
-    """Return the value for each id in `wanted`, or NaN for an id that is not in `ascending_ids`."""
-    if not len(ascending_ids):
-        return np.full(len(wanted), np.nan)
-    positions = np.minimum(np.searchsorted(ascending_ids, wanted), len(ascending_ids) - 1)
-    return np.where(ascending_ids[positions] == wanted, values[positions], np.nan)

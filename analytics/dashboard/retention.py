@@ -274,7 +274,7 @@ def knowledge(data: DashboardData) -> Chart:
         },
     ]
     return Chart(
-        f"Today you would recall about {known:,.0f} of {counted(studied_count, 'card')}",
+        f"You would recall about {known:,.0f} of the {counted(studied_count, 'card')} you ever studied",
         "The sum of each card’s chance of recall, by FSRS-6: an estimate, not a count.",
         [("Day", DATE), ("Known", DECIMAL), ("Cards met", COUNT)],
         rows,
@@ -283,5 +283,5 @@ def knowledge(data: DashboardData) -> Chart:
             xaxis={"type": "date", "showgrid": False, "nticks": 6},
             yaxis={"tickformat": ",~r", "rangemode": "tozero"},
         ),
-        "Cards that you have since suspended, reset or deleted count too.",
+        "Cards that you have since suspended, reset or deleted count too, unlike under Overview and Cards.",
     )

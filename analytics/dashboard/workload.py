@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Count
+from django.db.models import Case, Count, When
+from django.db.models.functions import Coalesce, Greatest
 
 from analytics.dashboard import figures
 from analytics.dashboard.chart import COUNT, DATE, DECIMAL, PERCENT, TEXT, Chart, placeholder_if_too_few
@@ -108,13 +109,18 @@ def calendar(data: DashboardData) -> Chart:
 
 def forecast(data: DashboardData) -> Chart:
     cards = data.cards.filter(suspended=False, deck__mode=Deck.Mode.GRADED).exclude(phase=Phase.NEW)
-    due = cards.exclude(due_day__gte=data.today + _FORECAST_DAYS).values_list("due_day").annotate(Count("pk"))
+    # A card in today's learning steps has no due day. A burial that has ended does not delay a card.
+    due_day = Coalesce("due_day", data.today)
+    shown_on = Case(
+        When(buried_until_day__gt=data.today, then=Greatest(due_day, "buried_until_day")), default=due_day
+    )
+    soon = cards.annotate(day=shown_on).filter(day__lt=data.today + _FORECAST_DAYS)
     counts, overdue = [0] * _FORECAST_DAYS, 0
-    for day, count in due:
-        if day is not None and day < data.today:
+    for day, count in soon.values_list("day").annotate(Count("pk")):
+        if day < data.today:
             overdue += count
         else:
-            counts[0 if day is None else day - data.today] += count
+            counts[day - data.today] += count
     late = f"{counted(overdue, 'card')} {'is' if overdue == 1 else 'are'} overdue"
     if not any(counts):
         return Chart(
@@ -132,7 +138,8 @@ def forecast(data: DashboardData) -> Chart:
         figures.bars(
             dates, counts, x_axis={"type": "date", "tickformat": "%-d %b", "nticks": 6}, y_title="Cards"
         ),
-        "Each card counts once, on its next due day. New cards and repeats will add to the later days.",
+        "Each card counts once, on its next due day or when its burial ends. "
+        "New cards and repeats will add to the later days.",
     )
 
 

@@ -3,12 +3,14 @@ from django.shortcuts import redirect, render
 from django_htmx.http import HttpResponseClientRefresh
 
 from analytics.comparison import site
+from analytics.comparison.in_use import benchmark_name_in_use
 from analytics.comparison.report import report_context
 from analytics.evaluation.summary import summarise
 from analytics.models import Comparison
 from core.jobs.queueing import start_job
 from core.models import Job
 from core.models.users import SCHEDULER_CHOICES
+from core.text.plain import counted
 from core.web.requests import admin_only, user_of
 from scheduling.fitting.parameter_sets import site_pin
 
@@ -19,8 +21,14 @@ def comparison_page(request: HttpRequest) -> HttpResponse:
         start_job(user, "compare")
         return redirect("comparison")
     jobs = Job.objects.owned_by(user).filter(kind="compare").order_by("-pk")
-    comparison = Comparison.objects.filter(learner=user).first()
-    context = report_context(summarise([comparison.scores])) if comparison and comparison.scores else {}
+    comparison, marks = (
+        Comparison.current().filter(learner=user).first(),
+        {benchmark_name_in_use(user): "In use"},
+    )
+    context = (
+        report_context(summarise([comparison.scores]), marks) if comparison and comparison.scores else {}
+    )
+    context["is_outdated"] = not comparison and Comparison.objects.filter(learner=user).exists()
     context |= {"comparison": comparison, "job": jobs.unfinished().last() or jobs.first()}
     return render(request, "comparison/mine.html", context)
 
@@ -37,7 +45,8 @@ def site_comparison_page(request: HttpRequest) -> HttpResponse:
             render(request, "comparison/progress.html", progress) if waiting else HttpResponseClientRefresh()
         )
     found = site.site_comparison()
-    context = report_context(found.summary) if found.summary else {}
+    marks = {name: f"In use by {counted(count, 'learner')}" for name, count in found.in_use.items()}
+    context = report_context(found.summary, marks) if found.summary else {}
     context |= {"choices": SCHEDULER_CHOICES, "pin": site_pin()}
     return render(
         request,

@@ -4,14 +4,15 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from analytics.dashboard.calibration import VERDICT_LABELS, needs_backtest
+from analytics.dashboard.cards import recall_of_each_card
 from analytics.dashboard.chart import MIN_CHART_REVIEWS
 from analytics.dashboard.data import DashboardData, Filters
-from analytics.dashboard.retention import expected_recall_on, scheduled_retention, true_retention_rows
+from analytics.dashboard.retention import scheduled_retention, true_retention_rows
 from analytics.dashboard.tabs import CHARTS, TABS
 from analytics.dashboard.workload import streak_of
 from analytics.evaluation.calibration import bin_of
 from core.basics.days import now_ms
-from core.models import Deck, Job
+from core.models import Deck
 from core.text.plain import counted, percent
 from core.web.requests import row_from_query, user_of
 
@@ -46,20 +47,16 @@ def dashboard_page(request: HttpRequest, tab: str = "overview") -> HttpResponse:
         "periods": _PERIODS | ({days: f"Last {counted(days, 'day')}"} if days else {}),
         "is_new": not len(data.history) and tab != "reading",
         "matches_nothing": bool(filters.deck or tag) and not data.cards.exists(),
-        "fit": Job.objects.owned_by(user).unfinished().filter(kind="optimize").first(),
+        "model_job": data.model_job,
     }
     return render(request, "dashboard.html", context)
 
 
 def _headlines(data: DashboardData) -> list[tuple[str, Any, str]]:
-    reviews, (known, studied_count), streak = (
-        true_retention_rows(data),
-        expected_recall_on(data, data.today),
-        streak_of(data),
-    )
+    reviews, recalls, streak = true_retention_rows(data), recall_of_each_card(data), streak_of(data)
     remembered, target_text, gap, verdict = "–", "Too few reviews", "–", "Too few reviews"
     if needs_backtest(data):
-        verdict = "No model is fitted yet"
+        verdict = "Being tested" if data.model_job else "Not tested yet"
     if len(reviews) >= MIN_CHART_REVIEWS:
         remembered, desired = (
             percent(data.history.recalled[reviews].mean(), 1),
@@ -77,9 +74,12 @@ def _headlines(data: DashboardData) -> list[tuple[str, Any, str]]:
             ),
             VERDICT_LABELS[found.verdict],
         )
+    known, of_cards = "–", "No card is in study"
+    if recalls:
+        known, of_cards = f"{sum(recalls):,.0f}", f"Estimated, of {len(recalls):,} in study"
     return [
         ("Actual minus predicted", gap, verdict),
         ("Remembered", remembered, target_text),
-        ("Cards you would recall", f"{known:,.0f}", f"Estimated, of {studied_count:,} met"),
+        ("Cards you would recall", known, of_cards),
         ("Streak", counted(streak.current, "day"), f"Longest {streak.longest:,}"),
     ]

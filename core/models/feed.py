@@ -1,3 +1,4 @@
+from typing import ClassVar, Self
 from uuid import uuid4
 
 from django.db import models
@@ -29,6 +30,37 @@ class ChangeFeed(models.Model):
 
     def __str__(self) -> str:
         return f"Revision {self.revision} of {self.learner}"
+
+
+class Derived(models.Model):
+    """A row that was computed from one learner's history or weights.
+
+    It is stale once one of its `SOURCES` has changed, and must then not be shown as current. Further answers
+    do not make it stale. Read the learner's revision before reading the sources, so that a change in between
+    is noticed.
+    """
+
+    HISTORY, WEIGHTS = "history_revision", "weights_revision"
+    SOURCES: ClassVar[tuple[str, ...]] = (HISTORY, WEIGHTS)
+
+    built_revision = models.BigIntegerField(
+        default=0, help_text="The learner’s revision at which the data for this row was read."
+    )
+
+    class Meta:
+        abstract = True
+
+    @classmethod
+    def current(cls) -> models.QuerySet[Self]:
+        """Return the rows of all learners whose sources have not changed."""
+        changed = models.Q()
+        for source in cls.SOURCES:
+            changed |= models.Q(**{f"{source}__gt": models.OuterRef("built_revision")})
+        learner = models.OuterRef("owner" if issubclass(cls, Owned) else "learner")
+        return cls._default_manager.filter(~models.Exists(ChangeFeed.objects.filter(changed, pk=learner)))
+
+    def is_stale(self, feed: ChangeFeed) -> bool:
+        return any(getattr(feed, source) > self.built_revision for source in self.SOURCES)
 
 
 class Tombstone(Owned):

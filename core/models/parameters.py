@@ -1,7 +1,15 @@
+from typing import Self
+
 from django.db import models
 
 from core.models.base import Importable, OwnedQuerySet
 from core.models.users import MODEL_CHOICES
+
+
+class ParameterSetQuerySet(OwnedQuerySet["ParameterSet"]):
+    def not_withdrawn(self) -> Self:
+        """Leave out the weights that were fitted on the history of an import that has been undone."""
+        return self.filter(last_import__undone_at=None)
 
 
 class ParameterSet(Importable):
@@ -31,9 +39,16 @@ class ParameterSet(Importable):
     trained_through_ms = models.BigIntegerField(
         help_text="The weights may have been fitted on reviews up to this time."
     )
+    last_import = models.ForeignKey(
+        "core.Import",
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        help_text="The latest import whose history the weights were fitted on.",
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
-    objects = OwnedQuerySet["ParameterSet"].as_manager()
+    objects = ParameterSetQuerySet.as_manager()
 
     class Meta:
         indexes = [models.Index(fields=["owner"], name="parameters_owner")]

@@ -65,6 +65,9 @@ class Preset(Tracked):
     historical_retention = models.FloatField(
         default=0.9, help_text="The retention assumed for cards imported without history."
     )
+    ignore_reviews_before = models.DateField(
+        null=True, blank=True, help_text="Cards that were first studied before this day train no model."
+    )
     pinned_parameters = models.ForeignKey(
         ParameterSet, models.SET_NULL, null=True, blank=True, related_name="+"
     )

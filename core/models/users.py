@@ -52,6 +52,9 @@ class User(AbstractBaseUser):
     active_parameters = models.ForeignKey(
         "core.ParameterSet", models.SET_NULL, null=True, blank=True, related_name="+"
     )
+    weights_chosen_by_hand = models.BooleanField(
+        default=False, help_text="No fit replaces the active weights until the user ends this choice."
+    )
     scheduler = models.CharField(max_length=16, choices=SCHEDULER_CHOICES, blank=True)
     scheduler_by_admin = models.CharField(
         "pinned model",

@@ -19,7 +19,7 @@ from core.models.base import Tracked
 from core.writes import pacing, sql
 
 _Row = TypeVar("_Row", bound=models.Model)
-_WEIGHTS_FIELDS = {"active_parameters_id", "pinned_parameters_id"}
+_WEIGHTS_FIELDS = {"active_parameters_id", "pinned_parameters_id", "weights_chosen_by_hand"}
 
 
 @contextmanager
@@ -195,6 +195,8 @@ class Writer:
     def _record_update(self, model: type[models.Model], columns: Collection[str]) -> None:
         self.raise_revision()
         if model is Review and Review.MODEL_INPUT_FIELDS.intersection(columns):
+            self.mark_history_rewritten()
+        if "ignore_reviews_before" in columns:  # The models now learn from another part of the history.
             self.mark_history_rewritten()
         if _WEIGHTS_FIELDS.intersection(columns):
             self._raise("weights_revision")

@@ -18,6 +18,7 @@ from core.models.users import SCHEDULER_CHOICES
 from core.web.requests import user_of
 from scheduling.actions.due_date_moves import moves_by_model
 from scheduling.fitting import parameter_sets
+from scheduling.fitting.reports import waiting_fit
 
 
 class ParameterSetSerializer(serializers.ModelSerializer[ParameterSet]):
@@ -52,11 +53,11 @@ class ParameterSetViewSet(viewsets.ReadOnlyModelViewSet[ParameterSet]):
     lookup_value_regex = r"\d+"
 
     def get_queryset(self) -> QuerySet[ParameterSet]:
-        return ParameterSet.objects.owned_by(user_of(self.request)).order_by("-pk")
+        return parameter_sets.available_sets(user_of(self.request))
 
     @extend_schema(request=PastedSerializer)
     def create(self, request: Request) -> Response:
-        """Use FSRS weights from Anki."""
+        """Use FSRS weights from Anki. No fit replaces them until you end that choice at `model/`."""
         user, data = user_of(request), validated(PastedSerializer, request.data)
         preset = None if data["preset"] is None else Preset.objects.owned_by(user).get(pk=data["preset"])
         pasted = parameter_sets.paste_weights(user, str(data["weights"]), preset, now_ms())
@@ -65,7 +66,10 @@ class ParameterSetViewSet(viewsets.ReadOnlyModelViewSet[ParameterSet]):
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def activate(self, request: Request, pk: str) -> Response:
-        """Go back to these weights. A job replays the cards; no due date moves."""
+        """Use these weights until you end that choice at `model/`.
+
+        A job replays the cards; no due date moves.
+        """
         parameter_sets.go_back_to(user_of(request), chosen := self.get_object())
         return Response(ParameterSetSerializer(chosen).data)
 
@@ -76,6 +80,12 @@ class PinSerializer(serializers.Serializer[Any]):
 
 class ModelSerializer(PinSerializer):
     fits_nightly = serializers.BooleanField()
+    chosen_by_hand = serializers.BooleanField(
+        required=False, help_text="While this is true, no fit replaces the weights. False ends the choice."
+    )
+    better_fit = serializers.IntegerField(
+        read_only=True, allow_null=True, help_text="The parameter set of a better fit that waits."
+    )
     pinned_by_admin = serializers.BooleanField(read_only=True)
     model = serializers.CharField(read_only=True, help_text="The one that schedules.")
     parameters = serializers.ListField(child=serializers.FloatField(), read_only=True)
@@ -97,18 +107,24 @@ class ModelView(APIView):
             parameter_sets.pinned_model(user),
             Preset.objects.owned_by(user).exclude(pinned_parameters=None),
         )
+        waiting = waiting_fit(user)
         reply = parameter_sets.own_weights(user) | {
             "pinned": pin.name,
             "pinned_by_admin": pin.by_admin,
             "pinned_presets": list(presets.values_list("pk", flat=True)),
             "fits_nightly": user.fits_nightly,
             "parameter_set": user.active_parameters_id,
+            "chosen_by_hand": user.weights_chosen_by_hand,
+            "better_fit": waiting and waiting.parameters_id,
         }
         return Response(ModelSerializer(reply).data)
 
     def patch(self, request: Request) -> Response:
         """A change of `pinned` starts a fit, and takes effect with it."""
         user, data = user_of(request), validated(ModelSerializer, request.data, partial=True)
+        if data.get("chosen_by_hand", user.weights_chosen_by_hand) != user.weights_chosen_by_hand:
+            parameter_sets.keep_weights(user) if data["chosen_by_hand"] else parameter_sets.end_choice(user)
+            user.refresh_from_db()
         parameter_sets.choose_model(
             user,
             scheduler=data.get("pinned", user.scheduler),

@@ -122,7 +122,7 @@ def forecast(request: Request) -> Response:
     user = user_of(request)
     jobs, stored = (
         refresh_forecasts(learners_in(user), now_ms()),
-        Forecast.objects.filter(learner=user).first(),
+        Forecast.current().filter(learner=user).first(),
     )
     costs = CostCurves.of(stored).uniform if stored else []
     found = {

@@ -13,7 +13,7 @@ from core.search.sql import id_in
 from core.vocabulary import Phase
 from core.writes.chunks import Chunks
 from core.writes.writer import Writer, writing
-from scheduling.card_state.history_arrays import load_history
+from scheduling.card_state.history_arrays import load_training_history
 from scheduling.card_state.memory_columns import scheduler_for, scheduler_of, start_of
 from scheduling.card_state.replaying import histories, replay_collection
 from scheduling.context_model_stats.store import (
@@ -92,9 +92,10 @@ def rebuild_context(user: User, on_progress: Callable[[float], None]) -> list[in
 def _covered_history(user: User, last_id: int) -> History:
     """Return the answers up to review `last_id` that the context records cover.
 
-    A card is left out if its history does not start as a new card, or if its preset has pinned weights.
+    A card is left out if its history does not start as a new card, if its preset ignores that start, or if
+    its preset has pinned weights.
     """
-    history = load_history(user)
+    history = load_training_history(user)
     pinned = Card.objects.owned_by(user).filter(deck__preset__pinned_parameters__isnull=False)
     is_pinned = np.isin(history.card, list(pinned.values_list("source_id", flat=True)))
     return history.select(

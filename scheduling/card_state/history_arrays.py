@@ -1,14 +1,14 @@
-"""Reads a learner's answers, and stores and reads their backtest, as arrays."""
+"""Reads a learner's answers as arrays."""
 
 from typing import Any
 
 import numpy as np
-from django.db.models import BigIntegerField, F, QuerySet
+from django.db.models import BigIntegerField, Count, F, QuerySet
 from django.db.models.functions import Coalesce
 
-from core.models import Card, Review, User
-from scheduling.memory.history import UNKNOWN, Floats, History, Ints
-from scheduling.models import Backtest
+from core.basics.days import to_day
+from core.models import Card, Preset, Review, User
+from scheduling.memory.history import UNKNOWN, History, Ints
 
 
 def load_history(user: User) -> History:
@@ -18,7 +18,7 @@ def load_history(user: User) -> History:
     exported review log.
     """
     answers = Review.objects.owned_by(user).answers()
-    review_id, card, at_ms, day, rating, phase, duration_ms = integer_columns(
+    reviews = integer_columns(
         answers.values_list("pk", "card", "at_ms", "study_day", "rating", "phase_before", "duration_ms")
     )
     # Note and deck ids from an imported file are made negative, so that they cannot collide with database
@@ -31,6 +31,8 @@ def load_history(user: User) -> History:
     cards, source_ids, notes, decks, presets = integer_columns(
         Card.objects.owned_by(user).order_by("pk").values_list("pk", "source_id", note, deck, preset)
     )
+    # An undo of an import may have deleted some of the cards, with their reviews, between the two queries.
+    review_id, card, at_ms, day, rating, phase, duration_ms = reviews[:, np.isin(reviews[1], cards)]
     card_index = np.searchsorted(cards, card)
     return History.of(
         review_id=review_id,
@@ -46,22 +48,37 @@ def load_history(user: User) -> History:
     )
 
 
+def load_training_history(user: User) -> History:
+    """Return the answers that models may learn from, which leaves out those that presets say to ignore.
+
+    A card that loses its first answers in this way no longer starts as a new card, so `History.complete`
+    drops its later answers too. Anki does the same.
+    """
+    history, presets = load_history(user), Preset.objects.owned_by(user)
+    is_ignored = np.zeros(len(history), bool)
+    for preset in presets.exclude(ignore_reviews_before=None):
+        assert preset.ignore_reviews_before
+        is_covered = (history.preset == preset.pk) | np.isin(history.card, _cards_without_deck(preset))
+        is_ignored |= is_covered & (history.day < to_day(preset.ignore_reviews_before))
+    return history.select(~is_ignored) if is_ignored.any() else history
+
+
+def _cards_without_deck(preset: Preset) -> list[int]:
+    """Return the source ids of the deleted cards that follow this preset's date.
+
+    Their own preset is unknown, so they follow the one with the most cards among those of the same import.
+    """
+    if preset.imported_by_id is None:
+        return []
+    same_import = {"owner": preset.owner_id, "imported_by": preset.imported_by_id}
+    presets = Preset.objects.filter(**same_import).annotate(cards=Count("decks__cards"))
+    if preset != presets.order_by("-cards", "pk").first():
+        return []
+    return list(Card.objects.filter(**same_import, deck=None).values_list("source_id", flat=True))
+
+
 def integer_columns(rows: QuerySet[Any, Any]) -> Ints:
     """Return the result of a `values_list` query as an integer array with one row for each column."""
     width = len(rows.query.selected or ())
     table: Any = np.fromiter(rows.iterator(chunk_size=20_000), np.dtype((np.int64, width)))
     return np.asarray(table.T)
-
-
-def save_backtest(user: User, review_ids: Ints, predicted: Floats, *, fitted: bool) -> None:
-    order = np.argsort(review_ids)
-    columns = {
-        "review_ids": review_ids[order].astype("<i8").tobytes(),
-        "predicted": predicted[order].astype("<f8").tobytes(),
-        "fitted": fitted,
-    }
-    Backtest.objects.update_or_create(learner=user, defaults=columns)
-
-
-def unpack_backtest(backtest: Backtest) -> tuple[Ints, Floats]:
-    return np.frombuffer(backtest.review_ids, "<i8"), np.frombuffer(backtest.predicted, "<f8")

@@ -24,6 +24,11 @@ def parameters_in_force(user: User, preset: Preset) -> ParameterSet | None:
     return preset.pinned_parameters or user.active_parameters or preset.imported_parameters
 
 
+def parameters_by_preset(user: User) -> dict[int, ParameterSet | None]:
+    presets = Preset.objects.owned_by(user).select_related("pinned_parameters", "imported_parameters")
+    return {preset.pk: parameters_in_force(user, preset) for preset in presets}
+
+
 def scheduler_of(parameters: ParameterSet | None) -> Scheduler:
     if parameters is None:
         return Scheduler()

@@ -6,11 +6,17 @@ from collections.abc import Callable, Iterable, Sequence
 
 from django.db.models import Q
 
-from core.models import Card, Deck, Preset, Review, User
+from core.models import Card, Deck, Review, User
 from core.vocabulary import Phase
 from core.writes.chunks import Chunks
 from core.writes.writer import Writer
-from scheduling.card_state.memory_columns import scheduler_for, start_of, to_columns
+from scheduling.card_state.memory_columns import (
+    parameters_by_preset,
+    scheduler_for,
+    scheduler_of,
+    start_of,
+    to_columns,
+)
 from scheduling.card_state.reading_state import replay_reading_cards
 from scheduling.context_model_stats.store import with_stored_corrections
 from scheduling.memory.scheduler import Event, MemoryState, Scheduler
@@ -39,8 +45,7 @@ def replayed_now(user: User, card: Card) -> MemoryState | None:
 
 
 def schedulers_by_preset(user: User) -> dict[int, Scheduler]:
-    presets = Preset.objects.owned_by(user).select_related("pinned_parameters", "imported_parameters")
-    return {preset.pk: scheduler_for(user, preset) for preset in presets}
+    return {pk: scheduler_of(parameters) for pk, parameters in parameters_by_preset(user).items()}
 
 
 def replay_cards(writer: Writer, card_ids: Sequence[int]) -> None:

@@ -35,16 +35,19 @@ def workload_of(user: User) -> Workload:
 
 def what_changed(before: Workload, after: Workload) -> str:
     ratio = after.new_card_days / before.new_card_days
-    memory = (
-        "You keep new cards longer than we assumed."
-        if ratio > _NOTICEABLE_INTERVAL_RATIO
-        else "You forget new cards sooner than we assumed."
-        if ratio < 1 / _NOTICEABLE_INTERVAL_RATIO
-        else "You keep new cards about as long as we assumed."
-    )
+    change = after.reviews_a_day / before.reviews_a_day - 1 if before.reviews_a_day else 0
+    # New and older cards can change in opposite directions. Without the second clause, the sentence about
+    # new cards would seem to contradict the one about the number of reviews.
+    if ratio > _NOTICEABLE_INTERVAL_RATIO:
+        older = ", but forget older ones sooner" * (change >= _NOTICEABLE_REVIEW_CHANGE)
+        memory = f"You keep new cards longer than we assumed{older}."
+    elif ratio < 1 / _NOTICEABLE_INTERVAL_RATIO:
+        older = ", but keep older ones longer" * (change <= -_NOTICEABLE_REVIEW_CHANGE)
+        memory = f"You forget new cards sooner than we assumed{older}."
+    else:
+        memory = "You keep new cards about as long as we assumed."
     if not before.reviews_a_day:
         return memory
-    change = after.reviews_a_day / before.reviews_a_day - 1
     if abs(change) < _NOTICEABLE_REVIEW_CHANGE:
         return f"{memory} Over all your cards, the number of reviews stays about the same."
     if change > 1:

@@ -1,47 +1,56 @@
 """Fits a learner's models, and adopts one only if it predicts unseen reviews at least as well as the
-defaults.
+defaults. Weights that the learner chose by hand are not replaced.
 """
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import F, Q
 
+from core.change_feed.changes import feed_of
 from core.jobs.running import JobRun
-from core.models import Import, ParameterSet, Review, User
+from core.models import ParameterSet, Preset, Review, User
 from core.text.plain import counted
 from core.vocabulary import SchedulerName
-from core.writes.writer import writing
+from core.writes.writer import Writer, writing
 from scheduling.card_state.context_rebuilding import rebuild_everything
-from scheduling.card_state.history_arrays import load_history, save_backtest
+from scheduling.card_state.history_arrays import load_training_history
 from scheduling.card_state.memory_columns import model_in_use, scheduler_of
 from scheduling.fitting import explanation
+from scheduling.fitting.backtests import backtest_weights_in_use, save_backtest
 from scheduling.fitting.model_selection import DEFAULTS, ModelComparison, compare_models, what_is_missing
 from scheduling.fitting.parameter_sets import (
+    Pin,
     activate,
     initial_weights,
     needs_rebuild,
     own_weights,
     pinned_model,
+    store,
     unpin_presets,
 )
-from scheduling.fitting.reports import latest_import_id, save_report
+from scheduling.fitting.reports import latest_import_id, save_report, waiting_fit
 from scheduling.memory.history import Floats, History, Ints
 from scheduling.memory.metrics import log_loss
 from scheduling.memory.model import Training
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7
+from scheduling.models import Backtest, Fit
 
 
-class _Candidate(NamedTuple):
-    """The result of comparing and fitting the models, before any of it is saved."""
+class _Fitted(NamedTuple):
+    """Weights that beat the defaults, with their backtest, before any of it is saved."""
 
-    parameters: ParameterSet | None
-    is_fitted: bool
-    reason: str
-    scores: dict[str, Any]
-    rows: Ints  # The backtest predicted these rows of the history.
+    parameters: ParameterSet
+    review_ids: Ints
     predicted: Floats
+
+
+class _Outcome(NamedTuple):
+    reason: str
+    scores: Mapping[str, Any] = {}
+    fitted: _Fitted | None = None
 
 
 def optimize(run: JobRun) -> dict[str, Any]:
@@ -57,73 +66,105 @@ def optimize(run: JobRun) -> dict[str, Any]:
         )
     after = explanation.workload_of(run.user) if result["adopted"] else None
     result["changes"] = explanation.what_changed(before, after) if after else None
-    save_report(run, result, checkpoint["last_import"])
-    return result
+    save_report(run, result)
+    backtest_weights_in_use(run.user)
+    return result | {"better_fit_waits": waiting_fit(run.user) is not None}
 
 
 def replay(run: JobRun) -> dict[str, Any]:
-    """Rebuild the context records and memory states after the weights were changed by hand."""
+    """Rebuild the context records, memory states and backtests under the weights in use."""
     rebuild_everything(run.user, lambda done: run.report(done, "Updating cards", must_finish=True))
+    backtest_weights_in_use(run.user)
     return {}
 
 
 def _fit_and_activate(run: JobRun) -> None:
-    """Save the result as the job's checkpoint, unless the history that was read has been removed since."""
+    """Save the result as the job's checkpoint, unless the history, weights or pin have changed meanwhile."""
     run.report(0, "Reading your history")
+    report = Fit(built_revision=feed_of(run.user).revision)
     run.user.refresh_from_db()
-    user, history = run.user, load_history(run.user).complete()
+    user, history = run.user, load_training_history(run.user).complete()
     before, pin, last_import_id = explanation.workload_of(user), pinned_model(user), latest_import_id(user)
     result: dict[str, Any] = {
         "warnings": explanation.warnings_about(history),
         "since": _since_last_fit(user, history),
     }
     with run.lane_released():  # The computation can take minutes, and imports need not wait for it.
-        candidate = _compute(run, history, pin.name)
-    # Imports are undone latest first, so it is enough to check the latest one.
-    if last_import_id and Import.objects.filter(pk=last_import_id, undone_at__isnull=False).exists():
-        return
+        reason, scores, fitted = _compute(run, history, pin)
 
-    reason = candidate.reason
     with writing(user) as writer:
-        current = writer.user
-        if current.active_parameters != user.active_parameters:
-            adopted, reason = False, "You chose other weights while this fit ran, and they stay."
+        if report.is_stale(writer.feed) or pinned_model(writer.user) != pin:
+            return
+        parameters = _save_fitted(writer, fitted, last_import_id) if fitted else None
+        is_kept = _keeps_chosen_weights(user, pin)
+        if is_kept:
+            reason += " You chose your weights by hand, so they stay."
         else:
-            activate(writer, candidate.parameters)
-            if pin.by_admin and pin.name != SchedulerName.FSRS_6 and unpin_presets(writer):
-                reason += (
-                    " Since an admin pinned it, it also takes over from weights that were pinned to presets."
-                )
-            save_backtest(
-                user, history.review_id[candidate.rows], candidate.predicted, fitted=candidate.is_fitted
-            )
-            adopted = candidate.is_fitted or current.active_parameters != user.active_parameters
-        result |= own_weights(current) | {"adopted": adopted, "reason": reason}
-        if candidate.scores:
-            result["scores"] = candidate.scores
-        run.save_checkpoint({"result": result, "before": before, "last_import": last_import_id})
-
-
-def _compute(run: JobRun, history: History, pin: str) -> _Candidate:
-    """Compare the models on unseen reviews, and fit the best one if it beats the default weights."""
-    user, scores = run.user, dict[str, Any]()
-    rows, predicted = history.targets, Fsrs6().predict(history)[history.targets]
-    if not (reason := what_is_missing(history)):
-        comparison = compare_models(
-            history, lambda done: run.report(0.05 + 0.6 * done, "Testing on unseen reviews")
+            reason += _adopt(writer, parameters or _without_a_fit(user, pin.name, last_import_id), pin)
+        has_changed = writer.user.active_parameters != user.active_parameters
+        adopted = has_changed or (fitted is not None and not is_kept)
+        result |= own_weights(writer.user) | {"adopted": adopted, "reason": reason}
+        if scores:
+            result["scores"] = scores
+        run.save_checkpoint(
+            {
+                "result": result,
+                "before": before,
+                "last_import": last_import_id,
+                "parameters": parameters and parameters.pk,
+                "revision": writer.feed.revision,
+            }
         )
-        model = pin or comparison.winner(model_in_use(user))
-        is_better = comparison.log_loss(model) <= comparison.log_loss(DEFAULTS)
-        rows, predicted = comparison.backtester.rows, comparison.predictions[model if is_better else DEFAULTS]
-        scores, reason = _scores(comparison, model), _reason(user, comparison, model, is_better)
-        if is_better:
-            run.report(0.65, "Fitting all of your history")
-            fitted = _fitted(Training(history, comparison.backtester.trainings[-1]), model, scores)
-            return _Candidate(fitted, True, reason, scores, rows, predicted)
-    unfitted = _without_a_fit(user, pin)
-    if pin and unfitted and unfitted.origin != ParameterSet.Origin.FITTED:
-        reason += f" {SchedulerName(pin).title_text} is pinned, so it schedules without being fitted."
-    return _Candidate(unfitted, False, reason, scores, rows, predicted)
+
+
+def _keeps_chosen_weights(user: User, pin: Pin) -> bool:
+    """Return whether a choice made by hand holds. Only a pin of another model overrides it."""
+    return user.weights_chosen_by_hand and pin.name in ("", model_in_use(user))
+
+
+def _save_fitted(writer: Writer, fitted: _Fitted, last_import_id: int | None) -> ParameterSet:
+    fitted.parameters.last_import_id = last_import_id
+    parameters = store(writer, fitted.parameters)
+    backtest = Backtest(
+        learner=writer.user, parameters=parameters, fitted=True, built_revision=writer.feed.revision
+    )
+    save_backtest(backtest, fitted.review_ids, fitted.predicted)
+    return parameters
+
+
+def _adopt(writer: Writer, parameters: ParameterSet | None, pin: Pin) -> str:
+    """Activate the set, and return sentences about what a pinned model has overridden."""
+    sentences = [""]
+    if pin.name and parameters and parameters.origin != ParameterSet.Origin.FITTED:
+        sentences.append(f"{SchedulerName(pin.name).title_text} is pinned, so it schedules without a fit.")
+    if writer.user.weights_chosen_by_hand:
+        sentences.append("The pin ends your choice of weights by hand.")
+    activate(writer, parameters)
+    if pin.by_admin and pin.name != SchedulerName.FSRS_6 and unpin_presets(writer):
+        sentences.append(
+            "Since an admin pinned it, it also takes over from weights that were pinned to presets."
+        )
+    return " ".join(sentences)
+
+
+def _compute(run: JobRun, history: History, pin: Pin) -> _Outcome:
+    """Compare the models on unseen reviews, and fit the best one if it beats the default weights."""
+    user = run.user
+    if missing := what_is_missing(history):
+        ignores_some = Preset.objects.owned_by(user).exclude(ignore_reviews_before=None).exists()
+        return _Outcome(missing + " Reviews that a preset ignores are not counted." * ignores_some)
+    comparison = compare_models(
+        history, lambda done: run.report(0.05 + 0.6 * done, "Testing on unseen reviews")
+    )
+    model = pin.name or comparison.winner(model_in_use(user))
+    is_better = comparison.log_loss(model) <= comparison.log_loss(DEFAULTS)
+    scores, reason = _scores(comparison, model), _reason(user, comparison, model, is_better, pin)
+    if not is_better:
+        return _Outcome(reason, scores)
+    run.report(0.65, "Fitting all of your history")
+    parameters = _fitted(Training(history, comparison.backtester.trainings[-1]), model, scores)
+    review_ids = history.review_id[comparison.backtester.rows]
+    return _Outcome(reason, scores, _Fitted(parameters, review_ids, comparison.predictions[model]))
 
 
 def _fitted(training: Training, model: str, scores: Any) -> ParameterSet:
@@ -137,7 +178,7 @@ def _fitted(training: Training, model: str, scores: Any) -> ParameterSet:
     )
 
 
-def _without_a_fit(user: User, pin: str) -> ParameterSet | None:
+def _without_a_fit(user: User, pin: str, last_import_id: int | None) -> ParameterSet | None:
     """Return the parameter set to use when no fit is adopted.
 
     The set has the current weights and the pinned model. Without a pin, the current model is kept if it was
@@ -146,6 +187,8 @@ def _without_a_fit(user: User, pin: str) -> ParameterSet | None:
     current = user.active_parameters
     if current and current.origin == ParameterSet.Origin.DEFAULT:
         current = None  # Such a set is only a copy of the learner's initial weights, made for a pinned model.
+    if current and current.last_import and current.last_import.undone_at:
+        current = None  # It was only kept while it was chosen by hand.
     was_fitted = current is not None and current.origin == ParameterSet.Origin.FITTED
     model = pin or (model_in_use(user) if was_fitted else SchedulerName.FSRS_6)
     if model == scheduler_of(current).name:
@@ -156,6 +199,7 @@ def _without_a_fit(user: User, pin: str) -> ParameterSet | None:
         fsrs7_weights=(current and current.fsrs7_weights) or list(Fsrs7().w),
         origin=current.origin if current else ParameterSet.Origin.DEFAULT,
         trained_through_ms=current.trained_through_ms if current else 0,
+        last_import_id=current.last_import_id if current else last_import_id,
     )
 
 
@@ -168,7 +212,7 @@ def _scores(comparison: ModelComparison, model: str) -> dict[str, Any]:
     }
 
 
-def _reason(user: User, comparison: ModelComparison, model: str, is_better: bool) -> str:
+def _reason(user: User, comparison: ModelComparison, model: str, is_better: bool, pin: Pin) -> str:
     title, incumbent = SchedulerName(model).title_text, model_in_use(user)
     evidence = (
         f"on {counted(len(comparison.backtester.rows), 'review')} that they had not seen "
@@ -177,7 +221,9 @@ def _reason(user: User, comparison: ModelComparison, model: str, is_better: bool
     if not is_better:
         return f"Weights fitted to you did worse than the defaults {evidence} They are not used."
     best = min(SchedulerName, key=comparison.log_loss)
-    if pinned_model(user).name:
+    if _keeps_chosen_weights(user, pin):
+        return f"Weights fitted to you beat the defaults {evidence}"
+    if pin.name:
         why = f"{title} is pinned."
     elif model != incumbent:
         why = f"{title} clearly did better than {SchedulerName(incumbent).title_text}, and takes over."

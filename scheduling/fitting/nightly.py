@@ -5,8 +5,10 @@ from datetime import datetime, timedelta
 from django.db.models import Max
 
 from core.basics.days import to_ms
+from core.change_feed.changes import feed_of
 from core.jobs.queueing import start_job
 from core.models import Import, Job, Review, User
+from scheduling.fitting import reports
 from scheduling.fitting.parameter_sets import needs_rebuild
 from scheduling.models import Fit
 
@@ -36,7 +38,7 @@ def queue_fits(now: datetime) -> None:
 
 
 def _is_due(user: User, last_fit: datetime | None, now: datetime) -> bool:
-    """Return whether the learner has imported reviews or given enough new answers since the last fit."""
+    """Return whether the learner has changed their history or given enough answers since the last fit."""
     if last_fit and now - last_fit < timedelta(hours=20):
         return False
     # During the day, only activity up to the end of the last night counts. A fit then runs by day only if it
@@ -48,7 +50,10 @@ def _is_due(user: User, last_fit: datetime | None, now: datetime) -> bool:
         .exists()
     ):
         return True
-    known = user.active_parameters.scores.get("n", 0) if user.active_parameters else 0
+    fit = reports.last_fit(user)
+    if fit and until == now and fit.history_has_changed(feed_of(user)):
+        return True
+    known = fit.scores.get("n", 0) if fit else 0
     enough = min(max(MIN_NEW_ANSWERS, round(known * _SHARE_OF_HISTORY)), MAX_NEW_ANSWERS)
     answers = Review.objects.owned_by(user).answers().filter(at_ms__lte=to_ms(until))
     if last_fit:

@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Q, QuerySet
 
 from core.accounts.services import change_settings
 from core.basics.errors import Conflict, InvalidInput
@@ -15,10 +15,11 @@ from core.vocabulary import SchedulerName
 from core.writes.writer import Writer, record_admin_change, writing
 from scheduling.card_state.memory_columns import scheduler_of
 from scheduling.context_model_stats.store import RecordStore, has_context
+from scheduling.fitting.reports import last_fit
 from scheduling.memory.models.fsrs5 import Fsrs5
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs45 import Fsrs45
-from scheduling.models import Fit, SiteScheduler
+from scheduling.models import SiteScheduler
 
 
 class Pin(NamedTuple):
@@ -48,13 +49,22 @@ def pin_for_site(name: str) -> None:
 
 
 def choose_model(user: User, *, scheduler: str, fits_nightly: bool) -> None:
-    """Save the learner's choice of model. A new choice starts a fit, and takes effect when the fit ends."""
+    """Save the learner's choice of model. A new choice starts a fit, and takes effect when the fit ends.
+
+    If it names another model than the one in use, that fit also ends a choice of weights made by hand.
+    """
     is_other = scheduler != user.scheduler
     if is_other:
         _check_pin(user, scheduler)
     change_settings(user, scheduler=scheduler, fits_nightly=fits_nightly)
     if is_other:
         start_job(user, "optimize")
+
+
+def available_sets(user: User) -> QuerySet[ParameterSet]:
+    """Return the sets that the learner may use, newest first. The active set is always among them."""
+    sets = ParameterSet.objects.owned_by(user)
+    return sets.filter(Q(pk__in=sets.not_withdrawn()) | Q(pk=user.active_parameters_id)).order_by("-pk")
 
 
 def initial_weights(user: User) -> list[float]:
@@ -89,29 +99,58 @@ def needs_rebuild(user: User) -> bool:
     return has_context(user) and (store is None or store.state.is_stale(feed_of(user)))
 
 
-def activate(writer: Writer, parameters: ParameterSet | None) -> None:
+def store(writer: Writer, parameters: ParameterSet) -> ParameterSet:
+    """Save a new set. If the active set or the last fit has the same weights, return that set instead."""
+    fit, names = last_fit(writer.user), ("model", "weights", "fsrs7_weights")
+    for known in (writer.user.active_parameters, fit and fit.parameters):
+        if known and all(getattr(known, name) == getattr(parameters, name) for name in names):
+            return known
+    parameters.owner = writer.user
+    return writer.create(parameters)
+
+
+def activate(writer: Writer, parameters: ParameterSet | None, *, by_hand: bool = False) -> None:
     """Make this the learner's active parameter set. The caller must then have the cards replayed."""
     user = writer.user
-    if parameters == user.active_parameters:
-        return
     if parameters and parameters.pk is None:
-        same = {name: getattr(parameters, name) for name in ("model", "weights", "fsrs7_weights")}
-        if user.active_parameters and all(getattr(user.active_parameters, k) == v for k, v in same.items()):
-            return
-        parameters.owner = user
-        writer.create(parameters)
-    writer.assign(user, active_parameters=parameters)
+        parameters = store(writer, parameters)
+    if (parameters, by_hand) != (user.active_parameters, user.weights_chosen_by_hand):
+        writer.assign(user, active_parameters=parameters, weights_chosen_by_hand=by_hand)
 
 
 def go_back_to(user: User, parameters: ParameterSet | None) -> None:
-    """Activate a stored parameter set and start a replay. None selects the imported or default weights."""
-    model = parameters.model if parameters else SchedulerName.FSRS_6
+    """Use these weights until the learner ends that choice. None selects the imported or default weights."""
     with writing(user) as writer:
-        _check_pin(writer.user, model)
-        if writer.user.scheduler:  # The learner's pinned model must match the model that schedules the cards.
-            writer.assign(writer.user, scheduler=model)
-        activate(writer, parameters)
-        _replay_after_manual_change(user)
+        _switch_to(writer, parameters, by_hand=True)
+
+
+def keep_weights(user: User) -> None:
+    """Keep the weights in use until the learner ends that choice."""
+    with writing(user) as writer:
+        _switch_to(writer, writer.user.active_parameters, by_hand=True)
+
+
+def end_choice(user: User) -> None:
+    """Let fits choose the weights again. The last fit takes over if it is current, or else a fit starts."""
+    with writing(user) as writer:
+        if not writer.user.weights_chosen_by_hand:
+            return
+        fit, pin = last_fit(user), pinned_model(writer.user)
+        fitted = fit.parameters if fit and not fit.history_has_changed(writer.feed) else None
+        if fitted and not (pin.by_admin and pin.name != fitted.model):
+            _switch_to(writer, fitted, by_hand=False)
+        else:
+            activate(writer, writer.user.active_parameters)
+            start_job(user, "optimize")
+
+
+def _switch_to(writer: Writer, parameters: ParameterSet | None, *, by_hand: bool) -> None:
+    user, model = writer.user, parameters.model if parameters else SchedulerName.FSRS_6
+    _check_pin(user, model)
+    if user.scheduler:  # The learner's pinned model must match the model that schedules the cards.
+        writer.assign(user, scheduler=model)
+    activate(writer, parameters, by_hand=by_hand)
+    start_job(user, "replay")
 
 
 def paste_weights(user: User, text: str, preset: Preset | None, now_ms: int) -> ParameterSet:
@@ -132,12 +171,7 @@ def paste_weights(user: User, text: str, preset: Preset | None, now_ms: int) -> 
 def pin_to_preset(user: User, preset: Preset, parameters: ParameterSet | None) -> None:
     with writing(user) as writer:
         writer.assign(preset, pinned_parameters=parameters)
-        _replay_after_manual_change(user)
-
-
-def _replay_after_manual_change(user: User) -> None:
-    Fit.objects.owned_by(user).update(is_outdated=True)
-    start_job(user, "replay")
+        start_job(user, "replay")
 
 
 def unpin_presets(writer: Writer) -> int:

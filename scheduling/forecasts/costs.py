@@ -10,7 +10,7 @@ import numpy as np
 from django.db.models import Count, Q, QuerySet
 
 from core.jobs.queueing import start_job
-from core.models import Deck, Job, User
+from core.models import ChangeFeed, Deck, Job, User
 from scheduling.memory.history import Floats
 from scheduling.models import Forecast
 from scheduling.retention.policy import LearnerChoice, Policy
@@ -117,7 +117,7 @@ def optimum_of(costs: list[Cost]) -> Optimum | None:
 
 
 def input_hashes(learners: QuerySet[User], now_ms: int) -> dict[int, str]:
-    """Return a hash of each learner's forecast inputs: the study day, weights, options and card counts.
+    """Return a hash of each learner's forecast inputs: the day, history, weights, options and card counts.
 
     A stored forecast is stale when its `basis` differs from this hash.
     """
@@ -126,9 +126,11 @@ def input_hashes(learners: QuerySet[User], now_ms: int) -> dict[int, str]:
     size = Count("cards", filter=Q(cards__deleted_ms=None))
     for owner_id, *row in decks.annotate(size=size).values_list("owner", "size", *_OPTIONS):
         options[owner_id].append(row)
+    feeds = ChangeFeed.objects.filter(learner__in=learners)
+    revisions = {pk: sources for pk, *sources in feeds.values_list("pk", *Forecast.SOURCES)}
 
     def basis(user: User) -> str:
-        own = (user.calendar.day_of(now_ms), user.active_parameters_id, user.new_ignores_review_limit)
+        own = (user.calendar.day_of(now_ms), revisions.get(user.pk), user.new_ignores_review_limit)
         return hashlib.sha256(repr((*own, options[user.pk])).encode()).hexdigest()
 
     return {user.pk: basis(user) for user in learners}
@@ -139,7 +141,7 @@ def refresh_forecasts(learners: QuerySet[User], now_ms: int) -> list[Job]:
 
     A job that failed or was cancelled is not retried until the forecast's inputs change.
     """
-    stored = dict(Forecast.objects.filter(learner__in=learners).values_list("learner", "basis"))
+    stored = dict(Forecast.current().filter(learner__in=learners).values_list("learner", "basis"))
     stale = {pk: basis for pk, basis in input_hashes(learners, now_ms).items() if stored.get(pk) != basis}
     jobs = Job.objects.filter(kind="forecast", owner__in=learners)
     busy = set(jobs.unfinished().values_list("owner", flat=True))

@@ -6,6 +6,7 @@ import numpy as np
 from django.db.models import Count
 
 from core.basics.days import Day, now_ms
+from core.change_feed.changes import feed_of
 from core.jobs.running import JobRun
 from core.models import User
 from core.vocabulary import SchedulerName
@@ -36,7 +37,8 @@ class Collection(NamedTuple):
 
 def forecast_job(run: JobRun) -> dict[str, Any]:
     run.report(0, "Reading your cards")
-    user, made_ms = run.user, now_ms()
+    user, made_ms, revision = run.user, now_ms(), feed_of(run.user).revision
+    user.refresh_from_db()
     basis = input_hashes(learners_in(user), made_ms)[user.pk]
     today = user.calendar.day_of(made_ms)
     nodes, decks, cards, groups = collection_of(user, today)
@@ -60,7 +62,8 @@ def forecast_job(run: JobRun) -> dict[str, Any]:
     ]
     model = SchedulerName.FSRS_7 if model_in_use(user) == SchedulerName.FSRS_7 else SchedulerName.FSRS_6
     Forecast.objects.update_or_create(
-        {"made_ms": made_ms, "basis": basis, "model": model, "curves": curves}, learner=user
+        {"made_ms": made_ms, "basis": basis, "model": model, "curves": curves, "built_revision": revision},
+        learner=user,
     )
     return {"cards": len(cards), "runs": runs}
 

@@ -59,7 +59,7 @@ def effects_on(scope: Scope, bounds: Setting) -> Effects | None:
 
     names, rows = [], []
     for forecast in (
-        Forecast.objects.filter(learner__in=learners).select_related("learner").order_by("learner")
+        Forecast.current().filter(learner__in=learners).select_related("learner").order_by("learner")
     ):
         curves, policy = CostCurves.of(forecast), policies[forecast.learner_id]
         if curves.by_choice:

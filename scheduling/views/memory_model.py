@@ -4,20 +4,24 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.db.models import OuterRef, Subquery
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from core.basics.days import now_ms
 from core.basics.errors import Conflict, InvalidInput
+from core.change_feed.changes import feed_of
 from core.jobs.queueing import start_job
-from core.models import Job, ParameterSet, Preset
+from core.models import Job, ParameterSet, Preset, User
 from core.models.users import SCHEDULER_CHOICES
 from core.vocabulary import SchedulerName
 from core.web.requests import admin_only, row_from_query, row_with_id, user_of
 from scheduling.actions.due_date_moves import moves_by_model
 from scheduling.card_state.memory_columns import model_in_use
 from scheduling.fitting import parameter_sets
+from scheduling.fitting.reports import last_fit, waiting_fit
 from scheduling.models import Fit
 
 _SETS_SHOWN = 30
@@ -28,7 +32,8 @@ class ChoiceForm(forms.Form):
         label="Model",
         choices=SCHEDULER_CHOICES,
         required=False,
-        help_text="Automatic changes model only when another clearly predicts your reviews better.",
+        help_text="Automatic changes model only when another clearly predicts your reviews better. "
+        "Choosing another model than the one in use replaces weights that you chose by hand.",
     )
     fits_nightly = forms.BooleanField(
         label="Fit again at night, whenever there are enough new reviews", required=False
@@ -48,7 +53,14 @@ class PasteForm(forms.Form):
 
 def model_page(request: HttpRequest) -> HttpResponse:
     """Show the page, or handle the submitted form, which the POST field `save` identifies."""
-    actions = {"fit": _fit, "choice": _choose, "back": _go_back, "paste": _paste, "unpin": _unpin}
+    actions = {
+        "fit": _fit,
+        "choice": _choose,
+        "back": _go_back,
+        "end": _end_choice,
+        "paste": _paste,
+        "unpin": _unpin,
+    }
     try:
         return actions.get(request.POST.get("save", ""), _page)(request)
     except Conflict as error:
@@ -59,27 +71,50 @@ def model_page(request: HttpRequest) -> HttpResponse:
 def _page(request: HttpRequest, **overrides: Any) -> HttpResponse:
     user = user_of(request)
     jobs, pin = Job.objects.owned_by(user).order_by("-pk"), parameter_sets.pinned_model(user)
-    fit = Fit.objects.owned_by(user).order_by("pk").last()
-    last_job = jobs.filter(kind="optimize", finished_at__isnull=False).first()
-    log_losses = fit.scores.get("models", {}) if fit else {}
-    own = ParameterSet.objects.owned_by(user).exclude(origin=ParameterSet.Origin.IMPORTED)
-    context = {
+    last_job = jobs.filter(kind="optimize").first()
+    has_stopped = last_job and last_job.status in (Job.Status.FAILED, Job.Status.CANCELLED)
+    presets = Preset.objects.owned_by(user).select_related("pinned_parameters", "imported_parameters")
+    active = user.active_parameters
+    context = _fit_report(user) | {
         "job": jobs.unfinished().filter(kind__in=["optimize", "replay"]).last(),
-        "fit": fit,
-        "stopped_job": last_job if last_job and last_job.status != Job.Status.DONE else None,
-        "compared_models": [
-            (SchedulerName(name).title_text, loss, fit and name == fit.model)
-            for name, loss in log_losses.items()
-        ],
+        "stopped_job": has_stopped and last_job,
+        "waiting_fit": waiting_fit(user),
         "title": SchedulerName(model_in_use(user)).title_text,
+        "history_is_gone": active and active.last_import and active.last_import.undone_at,
         "pinned_by_admin": pin.by_admin and SchedulerName(pin.name).title_text,
         "choice_form": ChoiceForm(initial={"scheduler": user.scheduler, "fits_nightly": user.fits_nightly}),
         "paste_form": PasteForm(request),
-        "sets": own.order_by("-pk")[:_SETS_SHOWN],
-        "presets": Preset.objects.owned_by(user).select_related("pinned_parameters", "imported_parameters"),
+        "sets": _sets_shown(user),
+        "presets": presets,
+        "pinned_presets": [preset for preset in presets if preset.pinned_parameters],
+        "ignoring_presets": [preset for preset in presets if preset.ignore_reviews_before],
         "for_anki": parameter_sets.own_weights(user)["fsrs6_parameters"],
     }
     return render(request, "model.html", context | overrides)
+
+
+def _fit_report(user: User) -> dict[str, Any]:
+    if (fit := last_fit(user)) is None:
+        return {}
+    feed, active = feed_of(user), user.active_parameters
+    model_used = active.model if active and active == fit.parameters else None
+    return {
+        "fit": fit,
+        "history_has_changed": fit.history_has_changed(feed),
+        "is_stale": fit.is_stale(feed),
+        "compared_models": [
+            (SchedulerName(name).title_text, loss, name == model_used)
+            for name, loss in fit.scores.get("models", {}).items()
+        ],
+    }
+
+
+def _sets_shown(user: User) -> list[ParameterSet]:
+    """Return the newest sets and the one in use. A fitted set has the same date as its fit's report."""
+    reports = Fit.objects.filter(parameters=OuterRef("pk")).order_by("-pk")
+    sets = parameter_sets.available_sets(user).exclude(origin=ParameterSet.Origin.IMPORTED)
+    dated = sets.annotate(date=Coalesce(Subquery(reports.values("finished_at")[:1]), "created_at"))
+    return list(dict.fromkeys([*dated[:_SETS_SHOWN], *dated.filter(pk=user.active_parameters_id)]))
 
 
 def _fit(request: HttpRequest) -> HttpResponse:
@@ -99,10 +134,15 @@ def _choose(request: HttpRequest) -> HttpResponse:
 
 def _go_back(request: HttpRequest) -> HttpResponse:
     user, pk = user_of(request), request.POST.get("set", "")
-    parameter_sets.go_back_to(
-        user, row_with_id(ParameterSet.objects.owned_by(user), pk) if pk.isdecimal() else None
-    )
+    chosen = row_with_id(parameter_sets.available_sets(user), pk) if pk.isdecimal() else None
+    parameter_sets.go_back_to(user, chosen)
     return _changed(request)
+
+
+def _end_choice(request: HttpRequest) -> HttpResponse:
+    parameter_sets.end_choice(user_of(request))
+    messages.success(request, "Fits choose your weights again. No due date has moved.")
+    return redirect("model")
 
 
 def _paste(request: HttpRequest) -> HttpResponse:
@@ -111,7 +151,7 @@ def _paste(request: HttpRequest) -> HttpResponse:
             parameter_sets.paste_weights(
                 user_of(request), form.cleaned_data["weights"], form.cleaned_data["preset"], now_ms()
             )
-            return _changed(request, may_be_replaced=not form.cleaned_data["preset"])
+            return _changed(request)
         except InvalidInput as error:
             form.add_error(error.field, str(error))
     return _page(request, paste_form=form)
@@ -120,14 +160,11 @@ def _paste(request: HttpRequest) -> HttpResponse:
 def _unpin(request: HttpRequest) -> HttpResponse:
     user, pk = user_of(request), request.POST.get("preset", "")
     parameter_sets.pin_to_preset(user, row_with_id(Preset.objects.owned_by(user), pk), None)
-    return _changed(request, may_be_replaced=False)
+    return _changed(request)
 
 
-def _changed(request: HttpRequest, *, may_be_replaced: bool = True) -> HttpResponse:
-    later = " The next nightly fit replaces them, unless you turn that off." * (
-        may_be_replaced and user_of(request).fits_nightly
-    )
-    messages.success(request, f"The weights are changed, and no due date has moved.{later}")
+def _changed(request: HttpRequest) -> HttpResponse:
+    messages.success(request, "The weights are changed, and no due date has moved.")
     return redirect("model")
 
 

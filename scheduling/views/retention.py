@@ -14,7 +14,7 @@ from scheduling.retention.policy import LearnerChoice, Policy, learners_in, poli
 def retention_page(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     jobs, policy = refresh_forecasts(learners_in(user), now_ms()), policy_of(user)
-    forecast = Forecast.objects.filter(learner=user).first()
+    forecast = Forecast.current().filter(learner=user).first()
     context = {
         "job": jobs[0] if jobs else None,
         "policy": policy,

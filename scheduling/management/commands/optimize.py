@@ -15,6 +15,8 @@ class Command(SiteCommand):
             [
                 result["reason"],
                 *filter(None, [result["changes"]]),
+                *["The new fit is better. To use it, open Dashboard › Your model."]
+                * result["better_fit_waits"],
                 *result["warnings"],
                 f"{result['model']}: {weights}",
             ],

@@ -13,7 +13,7 @@ from tests.support.learner import AGAIN, EASY
 
 COLUMNS = (
     *("pk", "card__source_id", "at_ms", "study_day", "rating", "phase_before", "duration_ms"),
-    *("predicted", "interval_before_s", "ahead", "desired_retention"),
+    *("predicted", "interval_before_s", "ahead", "desired_retention", "parameters"),
 )
 
 
