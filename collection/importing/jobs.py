@@ -22,7 +22,7 @@ from core.models import Import, Review
 from core.writes.failures import check_disk_space, is_database_unavailable, is_disk_full
 from scheduling.card_state.context_rebuilding import rebuild_everything
 from scheduling.context_model_stats.store import has_context
-from scheduling.fitting.reports import forget_fits_since
+from scheduling.fitting.history_changes import forget_history_of
 
 
 def import_file(run: JobRun) -> dict[str, Any]:
@@ -70,12 +70,10 @@ def undo_import(run: JobRun) -> dict[str, Any]:
             {"had_history": Review.objects.owned_by(run.user).filter(imported_by=entry).exists()}
         )
     if had_history := run.job.checkpoint["had_history"]:
-        forget_fits_since(entry)
+        forget_history_of(entry)
     left = undo_import_rows(
         entry, lambda done: run.report(done, "Undoing the import", must_finish=True), replay=had_history
     )
-    if had_history and Review.objects.owned_by(run.user).exists():
-        start_job(run.user, "optimize")
     return {"import": entry.pk, "left": left}
 
 

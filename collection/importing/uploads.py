@@ -15,6 +15,7 @@ from core.basics.errors import Conflict
 from core.jobs.queueing import create_job, start_job
 from core.models import ChangePart, Import, Job, User
 from core.writes.failures import check_disk_space
+from scheduling.fitting.history_changes import cancel_fits_on
 
 
 def receive_file(user: User, file: "File[Any]") -> Import:
@@ -89,4 +90,5 @@ def undoable_import(user: User) -> Import | None:
 def start_undo(entry: Import) -> Job:
     if entry != undoable_import(entry.owner):
         raise Conflict("Only the latest import that changed something can be undone.")
+    cancel_fits_on(entry)  # They would otherwise keep a worker from the undo.
     return start_job(entry.owner, "undo_import", import_id=entry.pk)
