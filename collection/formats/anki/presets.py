@@ -1,6 +1,7 @@
 """Converts Anki's deck presets. One table, `_SETTINGS`, is used for reading both schemas and for writing."""
 
 from collections.abc import Callable
+from datetime import date
 from typing import Any, NamedTuple
 
 from collection.formats.anki import values
@@ -38,6 +39,15 @@ def _chosen_retention(value: float) -> float | None:
     """
     retention = values.retention(value)
     return None if retention == ANKI_DEFAULT_RETENTION else retention
+
+
+def _cut_off_date(text: Any) -> date | None:
+    """Return the date, or None if it is invalid. Anki stores "" or the first day of 1970 for no date."""
+    try:
+        day = date.fromisoformat(str(text))
+    except ValueError:
+        return None
+    return day if day > date(1970, 1, 1) else None
 
 
 def _enum_reader(count: int) -> Callable[[Any], int]:
@@ -92,11 +102,19 @@ _SETTINGS = (
     _Setting("new_gathering", "newGatherPriority", 34, _integer, _enum_reader(6)),
     _Setting("desired_retention", "desiredRetention", 37, _real, _chosen_retention),
     _Setting("historical_retention", "sm2Retention", 40, _real, lambda v: values.retention(v) or 0.9),
+    _Setting(
+        "ignore_reviews_before",
+        "ignoreRevlogsBeforeDate",
+        46,
+        Message.text,
+        _cut_off_date,
+        lambda day: str(day or ""),
+    ),
 )
 PRESET_COLUMNS = tuple(setting.column for setting in _SETTINGS)
 # These keys are ordered newest first, and the first one with a non-empty value is used.
 _WEIGHTS = {"fsrsParams6": 6, "fsrsParams5": 5, "fsrsWeights": 3}
-_TRAINING_FILTERS = {"weightSearch": 45, "ignoreRevlogsBeforeDate": 46}
+_WEIGHT_SEARCH = 45
 
 
 def preset_from_protobuf(config: Message) -> dict[str, Any]:
@@ -104,7 +122,7 @@ def preset_from_protobuf(config: Message) -> dict[str, Any]:
     for setting in _SETTINGS:
         _set_at_path(preset, setting.path, setting.from_protobuf(config, setting.number))
     preset |= {key: config.reals(number) for key, number in _WEIGHTS.items()}
-    return preset | {key: config.text(number) for key, number in _TRAINING_FILTERS.items()}
+    return preset | {"weightSearch": config.text(_WEIGHT_SEARCH)}
 
 
 def read_preset(preset: dict[str, Any], warnings: Warnings) -> PresetRecord:
@@ -115,9 +133,9 @@ def read_preset(preset: dict[str, Any], warnings: Warnings) -> PresetRecord:
             settings[setting.column] = setting.read(value)
     if settings.get("desired_retention") == preset.get(_SITE_RETENTION_KEY):
         settings["desired_retention"] = None
-    if any(preset.get(key) not in (None, "", "1970-01-01") for key in _TRAINING_FILTERS):
+    if preset.get("weightSearch"):
         warnings.count(
-            "Presets whose optimiser search or cut-off date is not used, as all history counts", name
+            "Presets whose optimiser search is not used, as one model is fitted to all decks", name
         )
     weights: list[float] = next(filter(None, map(preset.get, _WEIGHTS)), [])
     return PresetRecord(
