@@ -6,6 +6,7 @@ from core.basics.errors import Conflict, InvalidInput
 from core.models import Preset, User
 from core.models.base import new_source_id
 from core.writes.writer import Writer, writing
+from scheduling.fitting.history_changes import queue_model_update
 from scheduling.retention.policy import check_retention
 
 OPTIONS = (
@@ -13,7 +14,7 @@ OPTIONS = (
     *("max_interval_days", "easy_days", "leech_threshold", "leech_suspends"),
     *("new_gathering", "new_sorting", "new_mix", "day_learning_mix", "review_order"),
     *("new_in_random_position", "bury_new", "bury_reviews", "bury_day_learning"),
-    *("autoplay", "replay_question", "show_timer", "answer_cap_s"),
+    *("autoplay", "replay_question", "show_timer", "answer_cap_s", "ignore_reviews_before"),
 )
 MAX_STEPS, MAX_STEP_S = 20, 365 * 86_400
 
@@ -70,4 +71,6 @@ def _save(writer: Writer, preset: Preset, options: dict[str, Any]) -> Preset:
     if preset.pk is None:
         return writer.create(preset)
     writer.save(preset, changes)
+    if "ignore_reviews_before" in changes:
+        queue_model_update(writer.user)
     return preset

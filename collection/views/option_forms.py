@@ -56,6 +56,7 @@ class PresetForm(forms.ModelForm[Preset]):
         "Order": ("new_gathering", "new_sorting", "review_order", "new_mix", "day_learning_mix"),
         "Cards of the same note": ("bury_new", "bury_reviews", "bury_day_learning"),
         "Leeches": ("leech_threshold", "leech_suspends"),
+        "Your model": ("ignore_reviews_before",),
         "Easy days": _WEEKDAYS,
         "Other": ("answer_cap_s", "show_timer", "autoplay", "replay_question", "new_in_random_position"),
     }
@@ -74,6 +75,7 @@ class PresetForm(forms.ModelForm[Preset]):
     class Meta:
         model = Preset
         fields = [name for name in OPTIONS if name != "easy_days"]
+        widgets = {"ignore_reviews_before": forms.DateInput({"type": "date"}, format="%Y-%m-%d")}
         labels = {
             "max_interval_days": "Longest interval (days)",
             "new_gathering": "Pick new cards",
