@@ -1,24 +1,33 @@
 """Holds the jobs that reschedule a learner's cards at their own or an admin's request, or revert that."""
 
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 
+from core.basics.days import now_ms
 from core.jobs.running import JobRun
-from scheduling.actions.due_date_moves import apply_moves, movable_cards, moves_by_model, recorder_for
-from scheduling.models import RetentionChange
-from scheduling.plans.applying import without_plan_moves
+from core.undo.recording import Recorder
+from scheduling.models import RetentionChange, StudyPlan
+from scheduling.plans import applying
+from scheduling.plans.planning import Rescheduling
 from scheduling.undo.changes import undo_change
 
 
 def reschedule(run: JobRun) -> dict[str, Any]:
     run.report(0, "Working out the dates")
-    recorder = recorder_for(run)
-    with without_plan_moves(run.user):
-        change = apply_moves(
-            recorder, moves_by_model(run.user, recorder.today), "Rescheduled %s by the model"
-        )
+    change = applying.reschedule(_recorder(run, run.key), Rescheduling(), "Rescheduled %s by the model")
     return {"change": change.pk, "moved": change.count}
+
+
+def replan(run: JobRun) -> dict[str, Any]:
+    """Finish the work of a request that was interrupted while it made a plan or undid a change."""
+    run.report(0, "Working out the dates", must_finish=True)
+    if plan := StudyPlan.objects.owned_by(run.user).filter(pk=run.arguments.get("plan")).first():
+        applying.move_cards_for(plan, _recorder(run, plan.change.key))
+    else:
+        applying.reapply_plans(run.user)
+    return {}
 
 
 def apply_retention(run: JobRun) -> dict[str, Any]:
@@ -28,16 +37,20 @@ def apply_retention(run: JobRun) -> dict[str, Any]:
         changes = RetentionChange.objects.select_for_update().filter(reverted_ms=None)
         if not (change := changes.filter(pk=run.arguments["change"]).first()):
             return {"moved": 0}
-        recorder = recorder_for(run, is_kept=True)
+        recorder = _recorder(run, run.key, is_kept=True)
         change.moves.add(recorder.change)
-    cards = movable_cards().filter(deck__in=run.arguments["decks"])
-    with without_plan_moves(run.user):
-        moves = moves_by_model(run.user, recorder.today, cards, spread_days=change.spread_days or 1)
-        return {
-            "moved": apply_moves(recorder, moves, "An admin’s change of desired retention moved %s").count
-        }
+    rescheduling = Rescheduling(run.arguments["decks"], change.spread_days or 1)
+    wording = "An admin’s change of desired retention moved %s"
+    return {"moved": applying.reschedule(recorder, rescheduling, wording).count}
 
 
 def revert_retention(run: JobRun) -> dict[str, Any]:
     run.report(0, "Putting due dates back")
     return {"change": undo_change(run.user, run.arguments["change"]).pk}
+
+
+def _recorder(run: JobRun, key: UUID | None, *, is_kept: bool = False) -> Recorder:
+    def report(done: float) -> None:
+        run.report(done, "Moving cards", must_finish=True)
+
+    return Recorder(run.user, now_ms(), key=key, is_kept=is_kept, on_progress=report)

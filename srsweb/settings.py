@@ -246,6 +246,7 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
         "lane": "collection",
     },
     "reschedule": {"run": "scheduling.jobs.reschedule", "lane": "collection"},
+    "replan": {"run": "scheduling.jobs.replan", "lane": "collection"},
     "apply_retention": {"run": "scheduling.jobs.apply_retention", "lane": "collection"},
     "revert_retention": {"run": "scheduling.jobs.revert_retention", "lane": "collection"},
     "forecast": {"run": "scheduling.forecasts.job.forecast_job", "lane": "forecast"},

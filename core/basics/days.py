@@ -20,6 +20,11 @@ def now_ms() -> int:
     return time.time_ns() // 1_000_000
 
 
+def latest_plausible_ms() -> int:
+    """Return the time after which a review can only have been dated by a wrong clock."""
+    return now_ms() + CLOCK_SKEW_MS
+
+
 def to_ms(moment: datetime) -> int:
     return (moment - _EPOCH) // _MILLISECOND
 

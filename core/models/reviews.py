@@ -3,10 +3,11 @@ from typing import Any, Self
 
 from django.db import models
 
+from core.basics.days import latest_plausible_ms
 from core.models.base import Owned, OwnedQuerySet, Tracked, choices
 from core.models.cards import Card
 from core.models.parameters import ParameterSet
-from core.vocabulary import Burial, Phase, Rating, ReviewKind
+from core.vocabulary import Burial, Phase, Rating, ReviewKind, Schedule
 
 
 class ReviewQuerySet(OwnedQuerySet["Review"]):
@@ -15,6 +16,13 @@ class ReviewQuerySet(OwnedQuerySet["Review"]):
 
     def answers(self) -> Self:
         return self.not_undone().filter(kind=ReviewKind.ANSWER)
+
+    def not_in_the_future(self) -> Self:
+        """Leave out the reviews that a wrong clock has dated ahead. They are not later than a new review."""
+        return self.filter(at_ms__lte=latest_plausible_ms())
+
+    def affecting_schedule(self) -> Self:
+        return self.not_undone().exclude(kind__in=[ReviewKind.PRACTICE, ReviewKind.ACCESS])
 
 
 class Review(Tracked):
@@ -113,6 +121,10 @@ class Review(Tracked):
     def has_schedule_before(self) -> bool:
         return self.reps_before is not None
 
+    @property
+    def schedule_before(self) -> Schedule:
+        return Schedule(**{name: getattr(self, f"{name}_before") for name in Card.SCHEDULE_FIELDS})
+
     def restore_card(self, card: Card) -> None:
         """Give the card back the values that this review changed, without saving it.
 
@@ -120,8 +132,7 @@ class Review(Tracked):
         """
         if not self.has_schedule_before:
             return
-        for name in Card.SCHEDULE_FIELDS:
-            setattr(card, name, getattr(self, f"{name}_before"))
+        card.schedule = self.schedule_before
         if self.kind in (ReviewKind.RESET, ReviewKind.SET_DUE):  # These unsuspend and unbury the card.
             card.suspended |= bool(self.suspended_before)
             if not card.buried_until_day:

@@ -1,31 +1,40 @@
-"""Computes, previews and applies new due dates for many cards. Each move is logged in the card's history."""
+"""Computes new due dates for many cards, without saving them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet
 
-from core.basics.days import Day, now_ms
-from core.jobs.running import JobRun
-from core.models import Card, Change, Review, User
-from core.undo.recording import Recorder
+from core.basics.days import Day
+from core.models import Card, Review
 from core.vocabulary import Phase, ReviewKind
-from scheduling.actions.manual_reviews import reschedule_each
-from scheduling.card_state.card_arrays import CardGroup, concatenated, groups_of
+from scheduling.card_state.card_arrays import CardGroup, concatenated
 from scheduling.intervals.fuzz import fuzz_range
 from scheduling.memory.history import Ints
 
 PREVIEW_DAYS = 30
 
 
-@dataclass(frozen=True)
-class Move:
-    version: int  # The move is skipped if the card no longer has this version.
+class Move(NamedTuple):
     due_day: Day
     interval_days: int
+
+    def apply_to(self, card: Card) -> None:
+        interval_days = self.interval_days if card.phase == Phase.REVIEW else card.interval_days
+        card.schedule = replace(card.schedule, due_day=self.due_day, due_ms=None, interval_days=interval_days)
+
+
+def after_moves(groups: Sequence[CardGroup], moves: Mapping[int, Move]) -> list[CardGroup]:
+    """Return a copy of the groups in which the cards have the due days and intervals of these moves."""
+    moved = []
+    for group in groups:
+        rows = zip(group.ids.tolist(), group.due_days.tolist(), group.interval_days.tolist(), strict=True)
+        due_days, interval_days = np.array([moves.get(pk, own) for pk, *own in rows], np.int64).T
+        moved.append(replace(group, due_days=due_days, interval_days=interval_days))
+    return moved
 
 
 @dataclass(frozen=True)
@@ -40,14 +49,11 @@ class DueDateMoves:
     @classmethod
     def of(cls, today: Day, groups: Sequence[CardGroup], days: Ints, intervals: Ints | None = None) -> Self:
         """Build the moves from `days`, which holds each card's new due day in the order of `groups`."""
-        ids, versions = (
-            concatenated(group.ids for group in groups),
-            concatenated(group.versions for group in groups),
-        )
+        ids = concatenated(group.ids for group in groups)
         before = concatenated(group.due_days for group in groups)
         if intervals is None:
             intervals = np.maximum(days - concatenated(group.state.day for group in groups), 1)
-        rows = np.array([ids, versions, days, intervals]).T[days != before].tolist()
+        rows = np.array([ids, days, intervals]).T[days != before].tolist()
         return cls(today, {pk: Move(*move) for pk, *move in rows}, before, days)
 
     def summary(self, days_shown: int = PREVIEW_DAYS) -> dict[str, Any]:
@@ -75,19 +81,22 @@ def movable_cards() -> QuerySet[Card]:
 
 
 def moves_by_model(
-    user: User, today: Day, cards: QuerySet[Card] | None = None, *, spread_days: int = 1
+    today: Day, groups: Sequence[CardGroup], card_ids: Container[int], spread_days: int
 ) -> DueDateMoves:
-    """Compute the due date that the current weights and desired retention give each card.
+    """Compute the due date that the current weights and desired retention give each of these cards.
 
     A card keeps its due date if that date is within the fuzz range of the ideal interval. Cards that would
     become overdue are spread over the next `spread_days` days, the most overdue first.
     """
-    groups, targets = groups_of(user, movable_cards() if cards is None else cards), []
+    targets = []
     for group in groups:
         columns = (group.ids, group.due_days, group.state.day, group.ideal_days(), group.max_interval_days)
         for pk, due_day, last_day, ideal, longest in zip(
             *(np.asarray(each).tolist() for each in columns), strict=True
         ):
+            if pk not in card_ids:
+                targets.append(due_day)
+                continue
             intervals = fuzz_range(ideal, 1, longest)
             day = last_day + intervals[Random(pk).randrange(len(intervals))]
             targets.append(due_day if due_day - last_day in intervals or max(due_day, day) <= today else day)
@@ -98,26 +107,3 @@ def moves_by_model(
     intervals_kept = days - last_days
     days[late] = np.minimum(today + np.arange(len(late)) * spread_days // max(len(late), 1), due_days[late])
     return DueDateMoves.of(today, groups, days, intervals_kept)
-
-
-def apply_moves(recorder: Recorder, new_dates: DueDateMoves, wording: str) -> Change:
-    """Save the new due dates as one undoable change, which `wording` describes to the learner."""
-
-    def rule(card: Card) -> None:
-        move = new_dates.moves[card.pk]
-        interval_days = move.interval_days if card.phase == Phase.REVIEW else card.interval_days
-        card.schedule = replace(card.schedule, due_day=move.due_day, due_ms=None, interval_days=interval_days)
-
-    def is_unchanged(card: Card) -> bool:
-        return card.version == new_dates.moves[card.pk].version
-
-    return recorder.finish(
-        wording, reschedule_each(recorder, list(new_dates.moves), ReviewKind.RESCHEDULE, rule, is_unchanged)
-    )
-
-
-def recorder_for(run: JobRun, *, is_kept: bool = False) -> Recorder:
-    def report(done: float) -> None:
-        run.report(done, "Moving cards", must_finish=True)
-
-    return Recorder(run.user, now_ms(), key=run.key, is_kept=is_kept, on_progress=report)

@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 from uuid import uuid4
 
-from django.db.models import Exists, Max, OuterRef, Subquery
+from django.db.models import Exists, Max, Min, OuterRef, QuerySet, Subquery
 
-from core.models import Card, ChangePart, Review
+from core.basics.days import latest_plausible_ms
+from core.models import Card, Change, ChangePart, Review
+from core.search.sql import id_in
 from core.undo.recording import Recorder
 from core.undo.restoring import PartResult
 from core.vocabulary import ReviewKind
@@ -15,41 +17,73 @@ from scheduling.card_state.replaying import replay_cards
 
 
 def reschedule_each(
-    recorder: Recorder,
-    card_ids: Sequence[int],
-    kind: ReviewKind,
-    rule: Callable[[Card], None],
-    only: Callable[[Card], bool] = lambda card: True,
+    recorder: Recorder, card_ids: Sequence[int], kind: ReviewKind, rule: Callable[[Card], None]
 ) -> int:
-    """Apply `rule` to each card that `only` accepts, log a manual review, and return the number of cards."""
+    """Apply `rule` to each card, log a manual review, and return the number of cards.
+
+    A card that is answered while this runs keeps the schedule of that answer. If the action is sent again
+    after an interruption, it skips the cards that it has already changed.
+    """
+    done = logged_reviews(recorder.change)
+    began, changed = last_review_before(done), set(done.values_list("card", flat=True))
 
     def work(writer: Writer, cards: list[Card]) -> int:
-        cards = list(filter(only, cards))
-        recent = Review.objects.filter(card__in=cards, at_ms__gte=recorder.now_ms)
-        latest_ms = dict(recent.values_list("card").annotate(Max("at_ms")))
-        reviews = []
-        for card in cards:
-            review = {
-                "owner_id": recorder.user.pk,
-                "card_id": card.pk,
-                "kind": kind,
-                "key": uuid4(),
-                "at_ms": max(recorder.now_ms, latest_ms.get(card.pk, 0) + 1, (card.start_ms or 0) + 1),
-                "study_day": recorder.today,
-                "duration_ms": 0,
-                "interval_before_s": card.scheduled_wait_s,
-                **Review.before_columns(card, Review.MANUAL_CARD_FIELDS),
-            }
-            rule(card)
-            if kind != ReviewKind.RESCHEDULE:
-                card.suspended, card.buried_until_day, card.burial = False, 0, None
-            reviews.append(review | {"interval_after_s": card.scheduled_wait_s})
-        memory_fields = Card.MEMORY_FIELDS if kind == ReviewKind.RESET else ()
-        writer.save_many(cards, (*Review.MANUAL_CARD_FIELDS, *memory_fields))
-        recorder.add_reviews(writer, reviews)
-        return len(cards)
+        answered = answered_since(began, cards)
+        return reschedule_chunk(recorder, writer, [c for c in cards if c.pk not in answered], kind, rule)
 
-    return recorder.in_chunks(Card.objects.live(), card_ids, work)
+    waiting = [pk for pk in card_ids if pk not in changed]
+    return len(changed) + recorder.in_chunks(Card.objects.live(), waiting, work)
+
+
+def reschedule_chunk(
+    recorder: Recorder, writer: Writer, cards: list[Card], kind: ReviewKind, rule: Callable[[Card], None]
+) -> int:
+    recent = Review.objects.not_in_the_future().filter(card__in=cards, at_ms__gte=recorder.now_ms)
+    latest_ms = dict(recent.values_list("card").annotate(Max("at_ms")))
+    reviews, plausible_ms = [], latest_plausible_ms()
+    for card in cards:
+        start_ms = card.start_ms if card.start_ms and card.start_ms <= plausible_ms else 0
+        review = {
+            "owner_id": recorder.user.pk,
+            "card_id": card.pk,
+            "kind": kind,
+            "key": uuid4(),
+            "at_ms": max(recorder.now_ms, latest_ms.get(card.pk, 0) + 1, start_ms + 1),
+            "study_day": recorder.today,
+            "duration_ms": 0,
+            "interval_before_s": card.scheduled_wait_s,
+            **Review.before_columns(card, Review.MANUAL_CARD_FIELDS),
+        }
+        rule(card)
+        if kind != ReviewKind.RESCHEDULE:
+            card.suspended, card.buried_until_day, card.burial = False, 0, None
+        reviews.append(review | {"interval_after_s": card.scheduled_wait_s})
+    memory_fields = Card.MEMORY_FIELDS if kind == ReviewKind.RESET else ()
+    writer.save_many(cards, (*Review.MANUAL_CARD_FIELDS, *memory_fields))
+    recorder.add_reviews(writer, reviews)
+    return len(cards)
+
+
+def logged_review_ids(change: Change) -> list[int]:
+    """Return the ids of the manual reviews that the change has written so far."""
+    parts = change.parts.filter(model=Review._meta.label_lower)
+    return [pk for rows in parts.values_list("rows", flat=True) for (pk,) in rows]
+
+
+def logged_reviews(change: Change) -> QuerySet[Review]:
+    return Review.objects.filter(id_in("pk", logged_review_ids(change)))
+
+
+def last_review_before(logged: QuerySet[Review]) -> int:
+    """Return a review id that marks when an action began, given the reviews that it has written so far."""
+    first_id: int | None = logged.aggregate(first=Min("pk"))["first"]
+    return first_id - 1 if first_id else int(Review.objects.aggregate(last=Max("pk", default=0))["last"])
+
+
+def answered_since(review_id: int, cards: Sequence[Card]) -> set[int]:
+    """Return the ids of those cards that were answered on this site after that review was stored."""
+    answers = Review.objects.answers().filter(card__in=cards, pk__gt=review_id, key__isnull=False)
+    return set(answers.values_list("card", flat=True))
 
 
 def undo_manual_reviews(writer: Writer, part: ChangePart) -> PartResult:
@@ -59,7 +93,8 @@ def undo_manual_reviews(writer: Writer, part: ChangePart) -> PartResult:
     reschedulings.
     """
     reviews = Review.objects.not_undone().filter(pk__in=[pk for (pk,) in part.rows])
-    later = Review.objects.not_undone().filter(card=OuterRef("card"), at_ms__gt=OuterRef("at_ms"))
+    history = Review.objects.affecting_schedule().not_in_the_future()
+    later = history.filter(card=OuterRef("card"), at_ms__gt=OuterRef("at_ms"))
     moved_again = reviews.filter(
         Exists(later), ~Exists(later.exclude(kind=ReviewKind.RESCHEDULE)), kind=ReviewKind.RESCHEDULE
     )

@@ -16,8 +16,8 @@ from core.basics.days import now_ms
 from core.models import ParameterSet, Preset
 from core.models.users import SCHEDULER_CHOICES
 from core.web.requests import user_of
-from scheduling.actions.due_date_moves import moves_by_model
 from scheduling.fitting import parameter_sets
+from scheduling.plans.planning import preview_rescheduling
 
 
 class ParameterSetSerializer(serializers.ModelSerializer[ParameterSet]):
@@ -160,5 +160,4 @@ class PlanSerializer(serializers.Serializer[Any]):
 @api_view(["GET"])
 def reschedule_preview(request: Request) -> Response:
     """What a job of kind `reschedule` would do."""
-    user = user_of(request)
-    return Response(PlanSerializer(moves_by_model(user, user.calendar.day_of(now_ms())).summary()).data)
+    return Response(PlanSerializer(preview_rescheduling(user_of(request), now_ms())).data)

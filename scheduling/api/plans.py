@@ -15,8 +15,8 @@ from core.models import Deck
 from core.web.requests import user_of
 from scheduling.forecasts.costs import RETENTIONS, CostCurves, optimum_of, refresh_forecasts
 from scheduling.models import Forecast, StudyPlan
-from scheduling.plans.applying import adopt, propose
-from scheduling.plans.proposals import Proposal
+from scheduling.plans.applying import adopt
+from scheduling.plans.planning import Planning, preview_plan, propose_plan
 from scheduling.retention.policy import learners_in
 
 
@@ -77,22 +77,22 @@ class PlanViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[StudyPlan]):
 
     @extend_schema(request=_PLAN_REQUEST, responses={201: StudyPlanSerializer})
     def create(self, request: Request) -> Response:
-        plan = adopt(user_of(request), self._proposal(), now_ms())
+        plan = adopt(user_of(request), self._planning(), now_ms())
         return Response(StudyPlanSerializer(plan).data, status.HTTP_201_CREATED)
 
     @extend_schema(request=_PLAN_REQUEST, responses=PlanPreviewSerializer)
     @action(["POST"], detail=False)
     def preview(self, request: Request) -> Response:
         """What a plan would move. Nothing changes."""
-        proposal = self._proposal()
-        return Response(PlanPreviewSerializer(proposal.summary | {"last_day": proposal.plan.last_day}).data)
+        plan, found = preview_plan(self._planning())
+        return Response(PlanPreviewSerializer(found | {"last_day": plan.last_day}).data)
 
-    def _proposal(self) -> Proposal:
+    def _planning(self) -> Planning:
         user, data = user_of(self.request), self.request.data
         options = validated(_OPTION_SERIALIZERS[validated(PlanKindSerializer, data)["kind"]], data)
         if "deck" in options:
             options["deck"] = Deck.objects.owned_by(user).live().get(pk=options["deck"])
-        return propose(user, now_ms(), **options)
+        return propose_plan(user, now_ms(), **options)
 
 
 class CostSerializer(serializers.Serializer[Any]):

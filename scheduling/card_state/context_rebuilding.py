@@ -7,6 +7,7 @@ import numpy as np
 from django.db.models import Max
 
 from core.basics.batches import batches
+from core.basics.days import latest_plausible_ms
 from core.jobs.running import JobRun
 from core.models import Card, Review, User
 from core.search.sql import id_in
@@ -98,7 +99,11 @@ def _covered_history(user: User, last_id: int) -> History:
     pinned = Card.objects.owned_by(user).filter(deck__preset__pinned_parameters__isnull=False)
     is_pinned = np.isin(history.card, list(pinned.values_list("source_id", flat=True)))
     return history.select(
-        (history.phase[history.first_row] == Phase.NEW) & ~is_pinned & (history.review_id <= last_id)
+        (history.phase[history.first_row] == Phase.NEW)
+        & ~is_pinned
+        & (history.review_id <= last_id)
+        # After a review that is dated in the future, every new answer would be out of order.
+        & (history.at_ms <= latest_plausible_ms())
     )
 
 

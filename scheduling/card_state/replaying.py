@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from django.db.models import Q
 
+from core.basics.days import latest_plausible_ms
 from core.models import Card, Deck, Preset, Review, User
 from core.vocabulary import Phase
 from core.writes.chunks import Chunks
@@ -19,11 +20,20 @@ _CARDS_PER_CHUNK = 200
 
 
 def histories(card_ids: Iterable[int]) -> dict[int, list[Event]]:
-    """Return each card's reviews that were not undone, oldest first."""
+    """Return each card's reviews that were not undone, oldest first.
+
+    Once a card has been answered on this site, reviews that a wrong clock dated in the future are left out.
+    Otherwise no time would pass for the card until their date.
+    """
     rows = Review.objects.not_undone().filter(card__in=card_ids).order_by("card", "at_ms")
     events = defaultdict(list)
     for card_id, *event in rows.values_list("card", "at_ms", "study_day", "kind", "rating", "phase_before"):
         events[card_id].append(Event._make(event))
+    plausible_ms = latest_plausible_ms()
+    if dated_ahead := [card_id for card_id, own in events.items() if own[-1].at_ms > plausible_ms]:
+        answers = Review.objects.answers().not_in_the_future().filter(card__in=dated_ahead, key__isnull=False)
+        for card_id in set(answers.values_list("card", flat=True)):
+            events[card_id] = [event for event in events[card_id] if event.at_ms <= plausible_ms]
     return events
 
 

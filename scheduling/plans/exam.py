@@ -10,7 +10,7 @@ from core.basics.errors import InvalidInput
 from core.collection_rules.decks import with_subdecks
 from core.models import Deck, User
 from scheduling.actions.due_date_moves import DueDateMoves
-from scheduling.card_state.card_arrays import CardGroup, concatenated, groups_of
+from scheduling.card_state.card_arrays import CardGroup, concatenated
 from scheduling.card_state.history_arrays import load_history
 from scheduling.intervals.plan_adjustment import shortest_wait_for_exam, study_days
 from scheduling.memory.history import Ints
@@ -32,32 +32,35 @@ _SHARE_FOR_NEW = 0.75
 _SHARE_FOR_OVERDUE, _FEW_OVERDUE = 0.5, 50
 
 
+def new_exam(today: Day, *, deck: Deck, day: Day, recall: float) -> StudyPlan:
+    check_day("day", day, today + 1, today, "Choose a day after today.")
+    check_retention("recall", recall)
+    return StudyPlan(kind=StudyPlan.Kind.EXAM, first_day=today, last_day=day, deck=deck, recall=recall)
+
+
 def propose_exam(
-    user: User, today: Day, others: list[StudyPlan], *, deck: Deck, day: Day, recall: float
+    user: User, today: Day, plan: StudyPlan, others: list[StudyPlan], groups: list[CardGroup]
 ) -> Proposal:
     """Give one extra review to each card whose recall would be below the target on the exam day.
 
     The review goes on the least busy day that is late enough for recall to stay on target. Cards that are due
     before the exam anyway are handled by `PlanAdjustment` when they are answered.
     """
-    check_day("day", day, today + 1, today, "Choose a day after today.")
-    check_retention("recall", recall)
+    deck, day, recall = plan.deck, plan.last_day, plan.recall
+    assert deck is not None
     if deck.is_reading:
         raise InvalidInput("deck", "A reading deck has no reviews to plan.")
     if not len(available_days := study_days(range(today, day), others)):
         raise InvalidInput("day", "Every day until then is a holiday.")
-    plan = StudyPlan(kind=StudyPlan.Kind.EXAM, first_day=today, last_day=day, deck=deck, recall=recall)
 
-    groups = groups_of(user, active_cards())
     days, on_the_day = concatenated(group.due_days for group in groups), recall_on(groups, day)
     examined = in_exam_decks(user, [plan], groups)
     overdue = np.flatnonzero(examined & (days < today))
     overdue = overdue[np.argsort(on_the_day[overdue], kind="stable")]
     per_day = max(_FEW_OVERDUE, ceil(len(overdue) / ceil(len(available_days) * _SHARE_FOR_OVERDUE)))
     days[overdue[per_day:]] = available_days[np.arange(per_day, len(overdue)) // per_day]
-    _bring_forward(
-        plan, groups, np.flatnonzero(examined & (days >= day) & (on_the_day < recall)), days, available_days
-    )
+    falling_short = np.flatnonzero(examined & (days >= day) & (on_the_day < recall))
+    _bring_forward(today, plan, groups, falling_short, days, available_days)
 
     new = (
         active_cards()
@@ -73,12 +76,12 @@ def propose_exam(
 
 
 def _bring_forward(
-    plan: StudyPlan, groups: list[CardGroup], cards: Ints, days: Ints, available_days: Ints
+    today: Day, plan: StudyPlan, groups: list[CardGroup], cards: Ints, days: Ints, available_days: Ints
 ) -> None:
     """Write a day before the exam into `days` for each card, starting with the cards that have fewest
     options.
     """
-    today, day = plan.first_day, plan.last_day
+    day = plan.last_day
     earliest = concatenated(
         group.state.day + shortest_wait_for_exam(group.scheduler, group.state, plan) for group in groups
     )

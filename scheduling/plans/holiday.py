@@ -7,13 +7,12 @@ import numpy as np
 from core.basics.days import Day
 from core.models import User
 from scheduling.actions.due_date_moves import DueDateMoves
-from scheduling.card_state.card_arrays import concatenated, groups_of
+from scheduling.card_state.card_arrays import CardGroup, concatenated
 from scheduling.intervals.plan_adjustment import study_days
 from scheduling.memory.history import Ints
 from scheduling.models import StudyPlan
 from scheduling.plans.proposals import (
     Proposal,
-    active_cards,
     check_day,
     cost_of_waiting,
     in_exam_decks,
@@ -21,22 +20,25 @@ from scheduling.plans.proposals import (
 )
 
 
+def new_holiday(today: Day, *, first_day: Day, last_day: Day) -> StudyPlan:
+    check_day("first_day", first_day, today, today, "Choose today or a later day.")
+    check_day("last_day", last_day, first_day, today, "The last day is before the first.")
+    return StudyPlan(kind=StudyPlan.Kind.HOLIDAY, first_day=first_day, last_day=last_day)
+
+
 def propose_holiday(
-    user: User, today: Day, others: list[StudyPlan], *, first_day: Day, last_day: Day
+    user: User, today: Day, plan: StudyPlan, others: list[StudyPlan], groups: list[CardGroup]
 ) -> Proposal:
     """Spread the holiday's reviews evenly over the days before and after it.
 
     Each side uses up to as many days as the holiday has. The cards that would lose the most recall by waiting
     are moved before the holiday.
     """
-    check_day("first_day", first_day, today, today, "Choose today or a later day.")
-    check_day("last_day", last_day, first_day, today, "The last day is before the first.")
-    plan = StudyPlan(kind=StudyPlan.Kind.HOLIDAY, first_day=first_day, last_day=last_day)
+    first_day, last_day = max(plan.first_day, today), plan.last_day
     length = last_day - first_day + 1
     before = study_days(range(first_day - 1, today - 1, -1), others, length)[::-1]
     after = study_days(count(last_day + 1), others, length)
 
-    groups = groups_of(user, active_cards())
     due, answered = (
         concatenated(group.due_days for group in groups),
         concatenated(group.state.day for group in groups),

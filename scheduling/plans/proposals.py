@@ -1,4 +1,4 @@
-"""Defines an unsaved plan (`Proposal`) and the functions that exam, holiday and backlog plans share."""
+"""Defines a plan's unsaved moves (`Proposal`) and the functions that all kinds of plan share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,15 +19,11 @@ from scheduling.models import StudyPlan
 
 @dataclass(frozen=True)
 class Proposal:
-    plan: StudyPlan  # The plan is not saved yet.
+    """What one plan does to the due dates that it is given."""
+
+    plan: StudyPlan  # This copy has the last day and the new cards a day that go with the moves.
     moves: DueDateMoves
     facts: dict[str, Any]
-
-    @property
-    def summary(self) -> dict[str, Any]:
-        moved_to = self.moves.due_after[self.moves.due_after != self.moves.due_before]
-        last_day = max(self.plan.last_day, int(moved_to.max(initial=0)))
-        return self.moves.summary(last_day - self.moves.today + 8) | self.facts
 
 
 def check_no_clash(plan: StudyPlan, in_force: Sequence[StudyPlan]) -> None:

@@ -84,10 +84,14 @@ def practice_queue(user: User, practice: Practice, now_ms: int, wanted: int) -> 
     """
     cards = DueFilter.of(user, now_ms).available().filter(pk__in=practice.card_ids)
     phases = dict(cards.values_list("pk", "phase"))
-    rows = Review.objects.not_undone().filter(
-        card__in=practice.card_ids,
-        kind__in=[ReviewKind.ANSWER, ReviewKind.PRACTICE],
-        at_ms__gte=practice.started_ms,
+    rows = (
+        Review.objects.not_undone()
+        .not_in_the_future()
+        .filter(
+            card__in=practice.card_ids,
+            kind__in=[ReviewKind.ANSWER, ReviewKind.PRACTICE],
+            at_ms__gte=practice.started_ms,
+        )
     )
     latest = {
         card: (at, rating)

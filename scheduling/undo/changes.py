@@ -9,7 +9,7 @@ from core.vocabulary import ReviewKind
 from core.writes.writer import Writer, writing
 from scheduling.actions.manual_reviews import undo_manual_reviews
 from scheduling.card_state.replaying import replay_cards
-from scheduling.plans.applying import without_plan_moves
+from scheduling.plans.applying import plans_reapplied_after
 
 
 def undo_change(user: User, change_id: int) -> Change:
@@ -17,9 +17,10 @@ def undo_change(user: User, change_id: int) -> Change:
     change = Change.objects.owned_by(user).without_imports().get(pk=change_id)
     if change.undone:
         return change
-    with without_plan_moves(user) if change.is_kept or _is_rescheduling(change) else nullcontext():
+    with plans_reapplied_after(user) if change.is_kept or _is_rescheduling(change) else nullcontext():
         undo_parts(user, change, _undo_part)
         with writing(user) as writer:
+            undo_parts(user, change, _undo_part)  # A job may have added parts meanwhile.
             # A plan or an admin's change must end even if none of its cards could be moved back.
             if change.is_kept or not change.parts.exists() or change.parts.filter(restored__gt=0).exists():
                 finish_undo(change)

@@ -21,7 +21,7 @@ def undo_review(user: User, review_id: int) -> Card:
         card = Card.objects.live().with_content().get(pk=review.card_id)
         if review.undone:
             return card
-        if card.reviews.not_undone().filter(at_ms__gt=review.at_ms).exists():
+        if Review.objects.not_undone().not_in_the_future().filter(card=card, at_ms__gt=review.at_ms).exists():
             raise Conflict("Only a card’s latest review can be undone.")
         writer.assign(review, undone=True)
         if review.kind == ReviewKind.PRACTICE:

@@ -11,14 +11,14 @@ from django.views.decorators.http import require_POST
 from core.basics.days import now_ms
 from core.basics.errors import Conflict, InvalidInput
 from core.jobs.queueing import start_job
-from core.models import Job, ParameterSet, Preset
+from core.models import Change, Job, ParameterSet, Preset
 from core.models.users import SCHEDULER_CHOICES
 from core.vocabulary import SchedulerName
 from core.web.requests import admin_only, row_from_query, row_with_id, user_of
-from scheduling.actions.due_date_moves import moves_by_model
 from scheduling.card_state.memory_columns import model_in_use
 from scheduling.fitting import parameter_sets
 from scheduling.models import Fit
+from scheduling.plans.planning import preview_rescheduling
 
 _SETS_SHOWN = 30
 
@@ -136,8 +136,9 @@ def reschedule_page(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         return redirect(f"{request.path}?job={start_job(user, 'reschedule').pk}")
     if job := row_from_query(request, "job", Job.objects.owned_by(user).filter(kind="reschedule")):
-        return render(request, "reschedule.html", {"job": job})
-    plan = moves_by_model(user, user.calendar.day_of(now_ms())).summary()
+        change = job.result and Change.objects.owned_by(user).filter(pk=job.result["change"]).first()
+        return render(request, "reschedule.html", {"job": job, "change": change})
+    plan = preview_rescheduling(user, now_ms())
     spans = {"Due today": 1, "In the next 7 days": 7, "In the next 30 days": 30}
     loads = [
         (name, sum(plan["due_before"][:days]), sum(plan["due_after"][:days])) for name, days in spans.items()

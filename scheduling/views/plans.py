@@ -13,9 +13,9 @@ from core.web.form_fields import DayField, PercentField
 from core.web.requests import user_of
 from scheduling.forecasts.charts import due_by_day
 from scheduling.models import StudyPlan
-from scheduling.plans.applying import adopt, propose
+from scheduling.plans.applying import adopt
 from scheduling.plans.backlog import MAX_MINUTES
-from scheduling.plans.proposals import Proposal
+from scheduling.plans.planning import Planning, preview_plan, propose_plan
 from scheduling.undo.changes import undo_change
 
 
@@ -43,10 +43,10 @@ def plans_page(request: HttpRequest) -> HttpResponse:
     today, by_kind = user.calendar.day_of(now), _forms(user, kind, request.GET)
     if (form := by_kind.get(kind)) and form.is_valid():
         try:
-            proposal = propose(user, now, kind, **form.cleaned_data)
+            planning = propose_plan(user, now, kind, **form.cleaned_data)
             if request.method != "POST":
-                return _preview(request, proposal)
-            adopt(user, proposal, now)
+                return _preview(request, planning)
+            adopt(user, planning, now)
         except InvalidInput as error:
             form.add_error(error.field, str(error))
         except Conflict as error:
@@ -74,13 +74,13 @@ def _forms(user: User, kind: str, data: Any) -> dict[str, forms.Form]:
     return made
 
 
-def _preview(request: HttpRequest, proposal: Proposal) -> HttpResponse:
-    found, today = proposal.summary, proposal.moves.today
+def _preview(request: HttpRequest, planning: Planning) -> HttpResponse:
+    (plan, found), today = preview_plan(planning), planning.overall.today
     context = {
-        "plan": proposal.plan,
+        "plan": plan,
         "found": found,
-        "has_others": bool(StudyPlan.objects.in_force(user_of(request), today)),
-        "days": proposal.plan.last_day - today + 1,
+        "has_others": len(planning.proposals) > 1,
+        "days": plan.last_day - today + 1,
         "figure": due_by_day(today, found["due_before"], found["due_after"]),
     }
     return render(request, "plan_preview.html", context)

@@ -18,6 +18,7 @@ from kombu import Connection
 
 from collection.account_deletion import close_account
 from collection.importing.uploads import create_import_job, receive_file, start_undo
+from core.basics.days import now_ms, to_date
 from core.jobs.queueing import HEARTBEAT_TIMEOUT, create_job, requeue_dead
 from core.jobs.running import run_job
 from core.models import Card, Import, Job, MediaFile, Note, ParameterSet, Review, User
@@ -68,6 +69,11 @@ def one_job_of_each_kind(ada, admin):
     yield queued("apply_retention")
     admin.post(f"admin/retention-changes/{admin.get('admin/retention-changes/')['results'][0]['id']}/revert/")
     yield queued("revert_retention")
+    today = ada.user.calendar.day_of(now_ms())
+    holiday = {"first_day": to_date(today + 3).isoformat(), "last_day": to_date(today + 6).isoformat()}
+    ada.post("plans/", {"kind": "holiday", **holiday}, status=201)
+    ada.act("set_due", "is:review", days="4")
+    yield create_job(ada.user, "replan")
     yield create_job(ada.user, "forecast")
     yield create_job(ada.user, "compare")
     ada.post("decks/", {"name": "Reading", "mode": "reading"}, status=201)

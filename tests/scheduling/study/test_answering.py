@@ -8,10 +8,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from pytest import approx
 
+from collection.editing.purging import purge
 from core.basics.days import now_ms
 from core.basics.errors import Conflict
 from core.models import Card, Review
 from core.vocabulary import Rating
+from scheduling.memory.models.fsrs import Memory
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.study.answering import Answer, answer_card
 from tests.support.learner import AGAIN, EASY, GOOD
@@ -181,3 +183,48 @@ def test_the_query_count_of_an_answer_does_not_grow_with_the_collection(alice, c
     for number in range(15):
         alice.answer(alice.note(f"Deck {number}", "Basic (and reversed card)")["cards"][0])
     assert queries() == few
+
+
+@pytest.mark.parametrize("has_start_state", [False, True])
+def test_answers_keep_their_real_time_after_a_review_dated_in_the_future(alice, clock, has_start_state):
+    card = alice.new_card()
+    alice.answer(card, EASY)
+    clock.shift(timedelta(days=400))
+    alice.answer(card)
+    alice.reviews.update(key=None, reps_before=None)  # Now they are as if imported.
+    if has_start_state:
+        start = {"start_ms": now_ms(), "start_day": state(card)["last_answer_day"]}
+        Card.objects.update(start_stability=5, start_difficulty=5, **start)
+    clock.shift(timedelta(days=-390))
+    change = alice.act("set_due", [card], days="0")
+    clock.shift(60)
+
+    first = alice.answer(card, AGAIN)
+    clock.shift(timedelta(days=3))
+    second = alice.answer(card, EASY)
+
+    assert [each["review"]["at"][:16] for each in (first, second)] == ["2026-04-25T08:01", "2026-04-28T08:01"]
+    assert (first["card"]["state"], second["card"]["state"]) == ("relearning", "review")
+    memory = Memory(first["card"]["stability"], first["card"]["difficulty"])
+    assert second["card"]["stability"] == approx(MODEL.next_memory(memory, EASY, 3).stability)
+    answered = state(card)
+    alice.run("replay")
+    assert state(card) == approx(answered)
+    assert alice.reviews.count() == 5
+    for reply in (second, first):
+        alice.post(f"reviews/{reply['review']['id']}/undo/")
+    assert alice.undo(change)["left"] == 0
+
+
+def test_an_answer_that_waited_is_kept_as_history_when_its_card_has_lost_its_note(alice, bob, clock):
+    card = alice.new_card()
+    alice.answer(card, EASY)
+    alice.act("delete", [card])
+    clock.shift(timedelta(days=40))
+    purge(now_ms())
+
+    bob.answer(card, answered_at="2026-04-15T09:00Z", status=404)
+    reply = alice.answer(card, answered_at="2026-04-15T09:00Z")
+
+    assert reply["card"] is None
+    assert [review["rating"] for review in alice.get("reviews/")["results"]] == [EASY, GOOD]
