@@ -12,6 +12,7 @@ from core.text.plain import fold
 from core.undo.recording import Recorder
 from core.writes.writer import Writer
 from scheduling.card_state.replaying import replay_cards, schedulers_by_preset
+from scheduling.intervals.step_changes import keeping_places_in_steps
 
 
 def flag(recorder: Recorder, card_ids: Sequence[int], flag: int) -> Change:
@@ -63,7 +64,8 @@ def _move(recorder: Recorder, writer: Writer, cards: list[Card], deck: Deck) -> 
         for card in cards
         if (card.live_deck.mode, models[card.live_deck.preset_id]) != (deck.mode, models[deck.preset_id])
     ]
-    count = recorder.assign(writer, cards, deck_id=deck.pk)
+    with keeping_places_in_steps(writer, Card.objects.filter(pk__in=[card.pk for card in cards])):
+        count = recorder.assign(writer, cards, deck_id=deck.pk)
     replay_cards(writer, other_model)
     return count
 

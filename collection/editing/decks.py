@@ -12,6 +12,7 @@ from core.text.plain import fold
 from core.undo.recording import Recorder
 from core.writes.writer import Writer, writing
 from scheduling.card_state.replaying import replay_collection, schedulers_by_preset
+from scheduling.intervals.step_changes import keeping_places_in_steps
 from scheduling.retention.policy import check_retention
 
 
@@ -50,7 +51,8 @@ def change_deck(
         decks = with_subdecks(deck) if preset_below else Deck.objects.filter(pk=deck.pk)
         models, preset = schedulers_by_preset(writer.user), preset or deck.preset
         other_model = [each.pk for each in decks if models[each.preset_id] != models[preset.pk]]
-        writer.update(decks.exclude(preset=preset), preset=preset)
+        with keeping_places_in_steps(writer, Card.objects.filter(deck__in=decks)):
+            writer.update(decks.exclude(preset=preset), preset=preset)
     replay_collection(user, lambda _: None, only=Q(deck__in=other_model + other_mode))
     return Deck.objects.get(pk=deck.pk)
 

@@ -3,9 +3,10 @@
 from typing import Any
 
 from core.basics.errors import Conflict, InvalidInput
-from core.models import Preset, User
+from core.models import Card, Preset, User
 from core.models.base import new_source_id
 from core.writes.writer import Writer, writing
+from scheduling.intervals.step_changes import keeping_places_in_steps
 from scheduling.retention.policy import check_retention
 
 OPTIONS = (
@@ -69,5 +70,6 @@ def _save(writer: Writer, preset: Preset, options: dict[str, Any]) -> Preset:
     vars(preset).update(changes)
     if preset.pk is None:
         return writer.create(preset)
-    writer.save(preset, changes)
+    with keeping_places_in_steps(writer, Card.objects.filter(deck__preset=preset)):
+        writer.save(preset, changes)
     return preset
