@@ -74,7 +74,7 @@ def collection_of(user: User, today: Day) -> Collection:
     decks = [
         DeckRules(
             schedulers[node.deck.preset_id],
-            *node.deck.limits_on(None),
+            *node.deck.usual_limits,
             parent=deck_indexes[node.parent.deck.pk] if node.parent else -1,
             new_counts_as_review=node.new_counts_as_review,
             learn_steps=len(node.deck.preset.learn_steps_s),
