@@ -63,7 +63,7 @@ class Schedule:
     phase: Phase = Phase.NEW
     due_day: Day | None = None
     due_ms: int | None = None
-    # Steps are counted from the end, so that the value stays valid when the preset's steps change.
+    # This includes the present step. `keeping_places_in_steps` adjusts it when the card's steps change.
     steps_left: int = 0
     interval_days: int = 0
     reps: int = 0

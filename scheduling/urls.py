@@ -21,6 +21,7 @@ from scheduling.views import (
 urlpatterns = [
     path("", study.decks_page, name="decks"),
     path("study/", study.study_page, name="study"),
+    path("decks/<int:pk>/usual-limits/", study.restore_limits, name="usual-limits"),
     path("fading/", reading.fading_page, name="fading"),
     path("plans/", plans.plans_page, name="plans"),
     path("plans/<int:pk>/undo/", plans.undo_plan, name="undo-plan"),

@@ -34,7 +34,7 @@ class Deck(Tracked):
     new_per_day = models.PositiveIntegerField(null=True, blank=True)
     reviews_per_day = models.PositiveIntegerField(null=True, blank=True)
 
-    # On `override_day` only, these limits override those of both the deck and the preset.
+    # On `override_day` only, this many cards may be studied in all, even if the usual limits allow fewer.
     override_day = models.IntegerField(null=True, blank=True)
     new_that_day = models.PositiveIntegerField(null=True, blank=True)
     reviews_that_day = models.PositiveIntegerField(null=True, blank=True)
@@ -68,16 +68,12 @@ class Deck(Tracked):
         """Return whether `other` is this deck or one of its subdecks, at any depth."""
         return other.folded_path[: len(self.folded_path)] == self.folded_path
 
-    def limits_on(self, day: Day | None) -> tuple[int, int]:
-        """Return the limits for new cards and for reviews on this day.
+    @property
+    def usual_limits(self) -> tuple[int, int]:
+        """The daily limits for new cards and for reviews, which are the deck's own or else its preset's."""
+        new = self.preset.new_per_day if self.new_per_day is None else self.new_per_day
+        return new, self.preset.reviews_per_day if self.reviews_per_day is None else self.reviews_per_day
 
-        If `day` is None, one-day overrides are ignored.
-        """
-        overridden, preset = day is not None and self.override_day == day, self.preset
-        new = (self.new_that_day if overridden else None, self.new_per_day, preset.new_per_day)
-        reviews = (
-            self.reviews_that_day if overridden else None,
-            self.reviews_per_day,
-            preset.reviews_per_day,
-        )
-        return next(n for n in new if n is not None), next(n for n in reviews if n is not None)
+    def raised_limits_on(self, day: Day) -> tuple[int, int]:
+        """Return the limits for new cards and for reviews that were set for this day only, or 0 for none."""
+        return (self.new_that_day or 0, self.reviews_that_day or 0) if self.override_day == day else (0, 0)

@@ -1,6 +1,7 @@
 """Helpers that compare text, convert HTML to plain text, and format numbers for display."""
 
 import re
+from math import floor
 
 from core.text.characters import normalized, unescaped
 
@@ -37,4 +38,5 @@ def percent(fraction: float, decimals: int | None = None) -> str:
 def duration(seconds: float) -> str:
     """Format a duration as the answer buttons show it, such as "10m", "4d" or "1.5y"."""
     unit, size = next((each for each in _UNITS if seconds >= each[1]), _UNITS[-1])
-    return f"{round(seconds / size, 1):g}{unit}"
+    # A half is rounded up, as `interval` in static/js/format.js does. `round` would choose the even digit.
+    return f"{floor(10 * seconds / size + 0.5) / 10:g}{unit}"

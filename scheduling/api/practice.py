@@ -11,9 +11,10 @@ from rest_framework.response import Response
 from core.api.fields import SearchField
 from core.api.parsing import validated
 from core.basics.days import now_ms
+from core.models import Deck
 from core.web.requests import user_of
 from scheduling.queue.practice import MAX_CARDS, ORDERS, start_practice
-from scheduling.queue.raising_limits import raise_todays_limits
+from scheduling.queue.raising_limits import raise_todays_limits, restore_usual_limits
 
 
 class NewPracticeSerializer(serializers.Serializer[Any]):
@@ -38,7 +39,7 @@ class PracticeSerializer(serializers.Serializer[Any]):
 
 
 class MoreSerializer(serializers.Serializer[Any]):
-    deck = serializers.IntegerField(default=None, allow_null=True, help_text="Left out: each deck.")
+    deck = serializers.IntegerField(default=None, allow_null=True, help_text="Left out: all decks together.")
     new = serializers.IntegerField(default=0, min_value=0, max_value=100_000)
     reviews = serializers.IntegerField(default=0, min_value=0, max_value=100_000)
 
@@ -53,10 +54,21 @@ def new_practice(request: Request) -> Response:
     return Response(PracticeSerializer(practice).data, status.HTTP_201_CREATED)
 
 
-@extend_schema(request=MoreSerializer, responses={204: None})
-@api_view(["POST"])
+class DeckChoiceSerializer(serializers.Serializer[Any]):
+    deck = serializers.IntegerField(default=None, help_text="With its parents and subdecks. Left out: all.")
+
+
+@extend_schema(methods=["POST"], request=MoreSerializer, responses={204: None})
+@extend_schema(methods=["DELETE"], parameters=[DeckChoiceSerializer], responses={204: None})
+@api_view(["POST", "DELETE"])
 def study_more(request: Request) -> Response:
-    """Raise the daily limits for today only."""
-    data = validated(MoreSerializer, request.data)
-    raise_todays_limits(user_of(request), data.pop("deck"), **data, now_ms=now_ms())
+    """POST allows this many cards beyond the usual limits, for today only. DELETE takes that back."""
+    user = user_of(request)
+    if request.method == "POST":
+        data = validated(MoreSerializer, request.data)
+        raise_todays_limits(user, data.pop("deck"), **data, now_ms=now_ms())
+    else:
+        pk = validated(DeckChoiceSerializer, request.query_params)["deck"]
+        deck = None if pk is None else Deck.objects.owned_by(user).live().get(pk=pk)
+        restore_usual_limits(user, deck, now_ms=now_ms())
     return Response(status=status.HTTP_204_NO_CONTENT)

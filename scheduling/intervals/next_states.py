@@ -20,7 +20,7 @@ from scheduling.context_model_stats.updating import is_covered_by_records, momen
 from scheduling.intervals.due_counts import due_cards_of
 from scheduling.intervals.load_balancing import LoadBalancer
 from scheduling.intervals.plan_adjustment import PlanAdjustment
-from scheduling.intervals.transitions import Outcome, Rules, outcomes
+from scheduling.intervals.transitions import Outcome, Rules, outcomes, with_real_wait
 from scheduling.learner_settings import LearnerSettings
 from scheduling.memory.scheduler import MemoryState, Scheduler
 
@@ -76,6 +76,11 @@ class NextStatesCalculator:
             counts_whole_days=scheduler.counts_whole_days,
         )
         found = outcomes(card.schedule, ideal_days, rules, choose=choose)
+        calendar = self._settings.user.calendar
+        found = {
+            rating: with_real_wait(each, at_ms=self._at_ms, calendar=calendar)
+            for rating, each in found.items()
+        }
         if plans := self._settings.plans_on(self._today):
             found = PlanAdjustment(plans, deck, scheduler, self._today, choose).adjusted(found, states)
         return NextStates(retention, found)

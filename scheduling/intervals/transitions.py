@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from core.basics.days import DAY_MS, DAY_S, StudyCalendar
+from core.basics.days import DAY_S, StudyCalendar
 from core.vocabulary import Phase, Rating, Schedule
 from scheduling.intervals.fuzz import fuzz_range, shortest_after, whole_days
 
@@ -88,6 +88,16 @@ def _next_step(before: Schedule, rating: Rating, steps: Sequence[int]) -> tuple[
     return left, whole_days(delay_s / DAY_S) * DAY_S if delay_s > DAY_S else delay_s
 
 
+def steps_left_after_change(steps_left: int, old_steps: Sequence[int], new_steps: Sequence[int]) -> int:
+    """Return a card's place in other steps. It has passed those that are no longer than its last passed one.
+
+    At least one step is always left.
+    """
+    passed = old_steps[: max(0, len(old_steps) - steps_left)]
+    done = [number for number, step in enumerate(new_steps, 1) if passed and step <= passed[-1]]
+    return max(1, len(new_steps) - max(done, default=0))
+
+
 def _model_step(rating: Rating, ideal_days: float, rules: Rules) -> tuple[int, int] | None:
     """Return a same-day step if the model's interval is under half a day, for presets without learning steps.
 
@@ -100,17 +110,20 @@ def _model_step(rating: Rating, ideal_days: float, rules: Rules) -> tuple[int, i
     )
 
 
+def with_real_wait(outcome: Outcome, *, at_ms: int, calendar: StudyCalendar) -> Outcome:
+    """Round a step that ends after the day's rollover to whole days, because the card then gets a due day."""
+    if outcome.delay_s is None or outcome.delay_s % DAY_S == 0:
+        return outcome
+    days = calendar.day_of(at_ms + outcome.delay_s * 1000) - calendar.day_of(at_ms)
+    return outcome._replace(delay_s=max(days, 1) * DAY_S) if days or outcome.delay_s > DAY_S else outcome
+
+
 def schedule_after(
     before: Schedule, rating: Rating, outcome: Outcome, *, at_ms: int, calendar: StudyCalendar
 ) -> Schedule:
-    today = calendar.day_of(at_ms)
-    due_day, due_ms = today + outcome.interval_days, None
-    if outcome.delay_s is not None:
-        past_rollover_ms = at_ms + outcome.delay_s * 1000 - calendar.start_ms(today + 1)
-        # A step that ends after the day's rollover gets a due day instead of an exact due time.
-        due_day = today + max(1, 1 + past_rollover_ms // DAY_MS)
-        if past_rollover_ms < 0 and outcome.delay_s < DAY_S:
-            due_ms = at_ms + outcome.delay_s * 1000
+    wait_s = with_real_wait(outcome, at_ms=at_ms, calendar=calendar).wait_s
+    due_day = calendar.day_of(at_ms) + wait_s // DAY_S
+    due_ms = at_ms + wait_s * 1000 if wait_s < DAY_S else None
     return Schedule(
         phase=outcome.phase,
         due_day=None if due_ms else due_day,

@@ -1,17 +1,20 @@
 """Counts the cards that each deck would show if it were studied now, for the deck list."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import product
 
 from django.db.models import Count
 
 from core.models import Deck, User
 from scheduling.learner_settings import LearnerSettings
-from scheduling.queue.due import Counts, DueFilter
+from scheduling.queue.due import Counts, DueFilter, buried_groups
 from scheduling.queue.tree import DeckNode, deck_tree
 from scheduling.retention.policy import EffectiveRetention
 
-_KINDS = ("new", "learning", "day_learning", "review")
+_KINDS = ("learning", "day_learning", "review", "new")  # The queue gathers them in this order.
+# This maps a deck's id and one of `_KINDS` to the note id of each such card.
+_Notes = dict[tuple[int, str], list[int]]
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ def deck_summaries(user: User, now_ms: int) -> list[DeckSummary]:
         for pk, node in nodes.items():
             for above in node.upwards():
                 _apply_limits(waiting[pk], above)
+    waiting |= _counts_with_burying(nodes, due_filter, parent_limits_apply=user.parent_limits_apply)
     return [
         DeckSummary(
             node.deck,
@@ -54,8 +58,49 @@ def deck_summaries(user: User, now_ms: int) -> list[DeckSummary]:
 
 
 def _apply_limits(due: Counter[str], node: DeckNode) -> None:
-    reviews_left = node.reviews_left
+    reviews = 0
     for kind in ("day_learning", "review"):
-        due[kind] = min(due[kind], reviews_left)
-        reviews_left -= due[kind]
-    due["new"] = min(due["new"], node.new_left, reviews_left if node.new_counts_as_review else due["new"])
+        due[kind] = min(due[kind], node.reviews_left - reviews)
+        reviews += due[kind]
+    due["new"] = min(due["new"], node.new_left_after(reviews))
+
+
+def _counts_with_burying(
+    nodes: dict[int, DeckNode], due_filter: DueFilter, *, parent_limits_apply: bool
+) -> dict[int, Counter[str]]:
+    """Count again for each deck in which siblings bury each other. That needs the note of every card."""
+    burying = [
+        node for node in nodes.values() if buried_groups(node.deck.preset) and not node.deck.is_reading
+    ]
+    tops = {above for node in burying for above in node.upwards()}
+    graded = {node.deck.pk for top in tops for node in top.downwards() if not node.deck.is_reading}
+    notes: _Notes = defaultdict(list)
+    for kind in _KINDS:
+        decks = [pk for pk in graded if kind != "new" or nodes[pk].new_left]
+        cards = due_filter.available().filter(getattr(due_filter, kind), deck__in=decks)
+        for deck_id, note_id in cards.values_list("deck", "note"):
+            notes[deck_id, kind].append(note_id)
+    return {top.deck.pk: _count_cards(top, notes, None if parent_limits_apply else top) for top in tops}
+
+
+def _count_cards(top: DeckNode, notes: _Notes, highest: DeckNode | None) -> Counter[str]:
+    """Count cards within the limits of the decks up to `highest`, skipping those that a sibling will bury."""
+    counts, buried = Counter[str](), set[tuple[int, str]]()
+    new, reviews = Counter[DeckNode](), Counter[DeckNode]()
+    for kind, node in product(_KINDS, top.downwards()):
+        path, buries = list(node.upwards(highest)), buried_groups(node.deck.preset)
+        room, taken = len(waiting := notes.get((node.deck.pk, kind), [])), 0
+        if kind == "new":
+            room = min(each.new_left_after(reviews[each]) - new[each] for each in path)
+        elif kind != "learning":
+            room = min(each.reviews_left - reviews[each] for each in path)
+        for note_id in waiting:
+            if taken >= room:
+                break
+            if (note_id, kind) not in buried:
+                taken += 1
+                buried.update((note_id, group) for group in buries)
+        counts[kind] += taken
+        if kind != "learning":
+            (new if kind == "new" else reviews).update(dict.fromkeys(path, taken))
+    return counts

@@ -2,7 +2,6 @@
 
 import sys
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
@@ -31,21 +30,15 @@ class Queue:
 
 def todays_queue(settings: LearnerSettings, deck_id: int | None, now_ms: int, wanted: int) -> Queue:
     """Return the first `wanted` cards for a deck and its subdecks, or for all decks if `deck_id` is None."""
-    user = settings.user
-    due_filter = DueFilter.of(user, now_ms)
-    nodes = deck_tree(settings, due_filter.today)
-    top = chosen_node(nodes, deck_id)
-    roots = [top] if top else [node for node in nodes.values() if not node.parent]
-    done = sum(node.reviews_today for node in roots), sum(node.new_today for node in roots)
-    chosen = [node for root in roots for node in root.downwards()]
-    gatherer = _Gatherer(due_filter, chosen, None if user.parent_limits_apply else top)
-    preset = top.deck.preset if top else _commonest_preset(chosen)
+    due_filter = DueFilter.of(settings.user, now_ms)
+    gatherer = _Gatherer(settings, due_filter, deck_tree(settings, due_filter.today), deck_id)
+    preset = gatherer.preset
+    done = sum(node.reviews_today for node in gatherer.roots), sum(node.new_today for node in gatherer.roots)
 
     due_now, due_soon, has_day_learning = gatherer.learning()
-    review_order = orders.review_order(preset, due_filter.today, cache(lambda: recall_in_sql(user, now_ms)))
-    day_learning = gatherer.take("day_learning", review_order) if has_day_learning else []
-    reviews, unfetched = gatherer.first_reviews(review_order, wanted)
-    new = gatherer.take("new", orders.new_gathering_order(preset, due_filter.today))
+    day_learning = gatherer.take("day_learning") if has_day_learning else []
+    reviews, unfetched = gatherer.first_reviews(wanted)
+    new = gatherer.take("new")
 
     main = orders.mixed(preset.day_learning_mix, reviews, day_learning, unfetched)
     main = orders.mixed(
@@ -56,19 +49,53 @@ def todays_queue(settings: LearnerSettings, deck_id: int | None, now_ms: int, wa
     return Queue(card_ids[:wanted], counts, list(gatherer.paths))
 
 
+def queue_with_more(
+    settings: LearnerSettings,
+    nodes: dict[int, DeckNode],
+    deck_id: int | None,
+    now_ms: int,
+    *,
+    new: int,
+    reviews: int,
+) -> dict[str, tuple[list[Entry], list[Entry]]]:
+    """Return, for "review" and "new", the cards within the limits of `nodes`, and so many that come next.
+
+    This changes the nodes. Steps of a day or more count as reviews.
+    """
+    gatherer = _Gatherer(settings, DueFilter.of(settings.user, now_ms), nodes, deck_id)
+    gatherer.learning()
+    due, unseen = gatherer.take("day_learning") + gatherer.take("review"), gatherer.take("new")
+    for node in nodes.values():
+        node.raised_new_limit = node.raised_review_limit = sys.maxsize
+    more_due: list[Entry] = []
+    for group in ("day_learning", "review"):
+        more_due += gatherer.take_further(group, reviews - len(more_due), due)
+    return {"review": (due, more_due), "new": (unseen, gatherer.take_further("new", new, unseen))}
+
+
 def _commonest_preset(nodes: list[DeckNode]) -> Preset:
     return Counter(node.deck.preset for node in nodes).most_common(1)[0][0] if nodes else Preset()
 
 
 class _Gatherer:
-    """Selects due cards within the daily limits of each card's deck and of its parents up to `top`.
+    """Selects due cards within the daily limits of each card's deck and of its parents.
 
     A card is skipped if a sibling that was selected earlier would bury it.
     """
 
-    def __init__(self, due_filter: DueFilter, nodes: list[DeckNode], top: DeckNode | None) -> None:
+    def __init__(
+        self, settings: LearnerSettings, due_filter: DueFilter, tree: dict[int, DeckNode], deck_id: int | None
+    ) -> None:
+        user, top = settings.user, chosen_node(tree, deck_id)
+        self.roots = [top] if top else [node for node in tree.values() if not node.parent]
+        nodes = [node for root in self.roots for node in root.downwards()]
+        self.preset = top.deck.preset if top else _commonest_preset(nodes)
         self._due_filter = due_filter
-        self.paths = {n.deck.pk: list(n.upwards(top)) for n in nodes if n.deck.mode == Deck.Mode.GRADED}
+        self._new_order = orders.new_gathering_order(self.preset, due_filter.today)
+        recall = cache(lambda: recall_in_sql(user, due_filter.now_ms))
+        self._review_order = orders.review_order(self.preset, due_filter.today, recall)
+        highest = None if user.parent_limits_apply else top
+        self.paths = {n.deck.pk: list(n.upwards(highest)) for n in nodes if n.deck.mode == Deck.Mode.GRADED}
         self._available = due_filter.available(deck__in=list(self.paths))
         self._buries = {node.deck.pk: buried_groups(node.deck.preset) for node in nodes}
         # Each entry is a note id and the name of a `DueFilter` condition.
@@ -92,15 +119,15 @@ class _Gatherer:
             soon[0], soon[1] = soon[1], soon[0]  # The swap avoids showing the same card twice in a row.
         return due_now, [row.pk for row in soon], len(in_steps) > len(rows)
 
-    def first_reviews(self, order: Sequence[Any], wanted: int) -> tuple[list[Entry], int]:
+    def first_reviews(self, wanted: int) -> tuple[list[Entry], int]:
         """Return the first `wanted` reviews or more, and the number of further reviews that the limits allow.
 
         The further reviews are counted without being fetched, because their number does not depend on their
         order. If siblings bury each other, the order does matter, so all reviews are fetched.
         """
         if any(self._buries.values()):
-            return self.take("review", order), 0
-        first, unfetched = self.take("review", order, enough=wanted), 0
+            return self.take("review"), 0
+        first, unfetched = self.take("review", enough=wanted), 0
         taken = Counter(entry.deck_id for entry in first)
         for deck_id, due in (
             self._available.filter(self._due_filter.review).values_list("deck").annotate(n=Count("*"))
@@ -113,9 +140,16 @@ class _Gatherer:
                 node.reviews_today += fitting
         return first, unfetched
 
-    def take(self, group: str, order: Sequence[Any], enough: int = sys.maxsize) -> list[Entry]:
+    def take_further(self, group: str, count: int, taken: list[Entry]) -> list[Entry]:
+        """Return the group's first `count` cards that are not among those already taken."""
+        known = set(taken)
+        found = self.take(group, enough=count + len(known)) if count else []
+        return [entry for entry in found if entry not in known][:count]
+
+    def take(self, group: str, enough: int = sys.maxsize) -> list[Entry]:
         """Fetch the group's cards in order, until the limits are reached or `enough` cards are selected."""
         new = group == "new"
+        order = self._new_order if new else self._review_order
         taken: list[Entry] = []
         seen: Counter[int] = Counter()
         remaining, tops = self._remaining_limits(new), {path[-1] for path in self.paths.values()}

@@ -13,11 +13,11 @@ _NO_LIMIT = 9999
 def limits_under(plans: Sequence[StudyPlan], deck: Deck, today: Day) -> tuple[int, int]:
     """Return the deck's limits for new cards and for reviews today, given the active plans.
 
-    Holiday and backlog plans pause new cards, unless the learner has set a limit for today only.
+    Holiday and backlog plans pause new cards.
     """
-    usual_new, reviews = deck.limits_on(today)
+    usual_new, reviews = deck.usual_limits
     pauses = [plan for plan in plans if plan.kind != StudyPlan.Kind.EXAM and plan.first_day <= today]
-    new = 0 if pauses and deck.override_day != today else usual_new
+    new = 0 if pauses else usual_new
     if any(today in days for days in holidays_in(plans)):
         return new, reviews
     # A backlog plan has already spread the reviews over the days, and a limit would let them pile up again.

@@ -19,6 +19,8 @@ class DeckNode:
     parent: "DeckNode | None"
     new_limit: int
     review_limit: int
+    raised_new_limit: int  # A limit that was raised for today applies whatever the other limits say.
+    raised_review_limit: int
     new_counts_as_review: bool
     children: list["DeckNode"] = field(default_factory=list)
     new_today: int = 0  # Both counts include the cards studied in subdecks.
@@ -26,16 +28,22 @@ class DeckNode:
 
     @property
     def new_left(self) -> int:
-        left = max(0, self.new_limit - self.new_today)
-        return min(left, self.reviews_left) if self.new_counts_as_review else left
+        return self.new_left_after(0)
 
-    @property
-    def review_limit_used(self) -> int:
-        return self.reviews_today + self.new_today * self.new_counts_as_review
+    def new_left_after(self, reviews: int) -> int:
+        """Return how many new cards the limits allow once this many more reviews are done."""
+        left = self.new_limit - self.new_today
+        if self.new_counts_as_review:
+            left = min(left, self._usual_reviews_left - reviews)
+        return max(0, left, self.raised_new_limit - self.new_today)
 
     @property
     def reviews_left(self) -> int:
-        return max(0, self.review_limit - self.review_limit_used)
+        return max(0, self._usual_reviews_left, self.raised_review_limit - self.reviews_today)
+
+    @property
+    def _usual_reviews_left(self) -> int:
+        return self.review_limit - self.reviews_today - self.new_today * self.new_counts_as_review
 
     def downwards(self) -> Iterator["DeckNode"]:
         yield self
@@ -56,7 +64,8 @@ def deck_tree(settings: LearnerSettings, today: Day) -> dict[int, DeckNode]:
     by_path: dict[tuple[str, ...], DeckNode] = {}
     for deck in sorted(decks, key=lambda deck: deck.folded_path):
         parent = by_path.get(deck.folded_path[:-1])
-        node = DeckNode(deck, parent, *limits_under(plans, deck, today), not user.new_ignores_review_limit)
+        limits = (*limits_under(plans, deck, today), *deck.raised_limits_on(today))
+        node = DeckNode(deck, parent, *limits, not user.new_ignores_review_limit)
         by_path[deck.folded_path] = node
         if node.parent:
             node.parent.children.append(node)

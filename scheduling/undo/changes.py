@@ -3,12 +3,13 @@
 from contextlib import nullcontext
 
 from core.basics.errors import Conflict
-from core.models import Change, ChangePart, Review, User
+from core.models import Card, Change, ChangePart, Review, User
 from core.undo.restoring import PartResult, finish_undo, moves_cards, restore_rows, undo_parts
 from core.vocabulary import ReviewKind
 from core.writes.writer import Writer, writing
 from scheduling.actions.manual_reviews import undo_manual_reviews
 from scheduling.card_state.replaying import replay_cards
+from scheduling.intervals.step_changes import keeping_places_in_steps
 from scheduling.plans.applying import plans_reapplied_after
 
 
@@ -33,9 +34,12 @@ def undo_change(user: User, change_id: int) -> Change:
 def _undo_part(writer: Writer, part: ChangePart) -> PartResult:
     if part.model == Review._meta.label_lower:
         return undo_manual_reviews(writer, part)
-    result = restore_rows(writer, part)
-    if moves_cards(part):
-        replay_cards(writer, result.restored)  # The card's deck may use other weights.
+    if not moves_cards(part):
+        return restore_rows(writer, part)
+    # The card's deck may use other steps and other weights.
+    with keeping_places_in_steps(writer, Card.objects.filter(pk__in=[row[0] for row in part.rows])):
+        result = restore_rows(writer, part)
+    replay_cards(writer, result.restored)
     return result
 
 

@@ -1,7 +1,9 @@
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.http import require_POST
 
 from core.basics.days import now_ms
 from core.models import Change, Deck, Job
@@ -10,8 +12,10 @@ from core.web.requests import row_from_query, user_of, with_note_editor
 from scheduling.models import Practice
 from scheduling.queue.deck_counts import deck_summaries
 from scheduling.queue.due import Counts
+from scheduling.queue.raising_limits import restore_usual_limits
 
 
+@never_cache  # The browser's Back button must not show the counts from before the last answers.
 @ensure_csrf_cookie
 def decks_page(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
@@ -44,3 +48,11 @@ def study_page(request: HttpRequest) -> HttpResponse:
         "schedules": practice is None or practice.reschedules,
     }
     return render(request, "study.html", {"deck": deck, "practice": practice, "data": data})
+
+
+@require_POST
+def restore_limits(request: HttpRequest, pk: int) -> HttpResponse:
+    deck = get_object_or_404(Deck.objects.owned_by(user_of(request)).live(), pk=pk)
+    restore_usual_limits(user_of(request), deck, now_ms=now_ms())
+    messages.success(request, "The usual limits apply again.")
+    return redirect("deck-options", pk)

@@ -3,7 +3,7 @@ const UNITS = [["y", 365 * 86400], ["mo", 30.4 * 86400], ["d", 86400], ["h", 360
 /** Seconds as "10m", "4d" or "1.5y". */
 export function interval(seconds) {
   const [unit, size] = UNITS.find(([, size]) => seconds >= size) ?? UNITS.at(-1);
-  return `${Number((seconds / size).toFixed(1))}${unit}`;
+  return `${Math.round((10 * seconds) / size) / 10}${unit}`;
 }
 
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;

@@ -38,6 +38,7 @@ ROUTES = {
     "fading/": PERSONAL,
     "plans/": PERSONAL,
     "plans/{pk}/undo/": OWNER,
+    "decks/{pk}/usual-limits/": OWNER,
     "practice/": PERSONAL,
     "cards/{pk}/info/": OWNER,
     "add/": PERSONAL,

@@ -256,3 +256,17 @@ def test_the_database_shuffles_as_python_does(alice):
         alice.cards.annotate(key=shuffled_in_sql("pk", 20_000)).order_by("pk").values_list("key", flat=True)
     )
     assert list(keys) == [shuffled(card, 20_000) for card in cards]
+
+
+@pytest.mark.parametrize("limit", [3, 20])
+def test_the_deck_list_leaves_out_the_siblings_that_will_be_buried(alice, clock, limit):
+    pairs = [alice.note("P::A", "Basic (and reversed card)")["cards"] for _ in range(8)]
+    make_due(alice, clock, [*pairs[0], *pairs[1], pairs[2][0]])
+    alice.answer(pairs[3][0], AGAIN)
+    alice.act("move", [pairs[1][1], pairs[4][1]], deck=alice.deck("P::B"))
+    alice.set_options("P", bury_new=True, bury_reviews=True, new_per_day=limit)
+
+    listed = {deck["name"]: deck["counts"] for deck in alice.get("decks/")["results"]}
+
+    assert listed == {name: alice.get("study/next/", deck=alice.deck(name))["counts"] for name in listed}
+    assert listed["P"] == {"new": min(4, limit - 1), "learning": 1, "review": 3}
