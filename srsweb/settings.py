@@ -257,6 +257,7 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
         "lane": "collection",
     },
     "reschedule": {"run": "scheduling.jobs.reschedule", "lane": "collection"},
+    "replan": {"run": "scheduling.jobs.replan", "lane": "collection"},
     # An admin or manager starts these two, so the learner cannot cancel them.
     "apply_retention": {"run": "scheduling.jobs.apply_retention", "lane": "collection", "can_cancel": False},
     "revert_retention": {

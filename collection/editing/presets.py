@@ -4,11 +4,12 @@ from typing import Any
 
 from core.basics.errors import Conflict, InvalidInput
 from core.collection_rules.decks import default_preset
-from core.models import Preset, User
+from core.models import Card, Preset, User
 from core.models.base import new_source_id
 from core.text.names import distinct_names, unused_name
 from core.writes.writer import Writer, writing
 from scheduling.fitting.history_changes import queue_model_update
+from scheduling.intervals.step_changes import keeping_places_in_steps
 from scheduling.retention.policy import check_retention
 
 OPTIONS = (
@@ -87,7 +88,8 @@ def _save(writer: Writer, preset: Preset, options: dict[str, Any]) -> Preset:
         preset.name = unused_name(preset.name, others.values_list("name", flat=True))
     if preset.pk is None:
         return writer.create(preset)
-    writer.save(preset, changes)
+    with keeping_places_in_steps(writer, Card.objects.filter(deck__preset=preset)):
+        writer.save(preset, changes)
     if "ignore_reviews_before" in changes:
         queue_model_update(writer.user)
     return preset
