@@ -10,6 +10,7 @@ from core.basics.errors import InvalidInput
 from core.collection_rules.merging_types import ORIGINAL_NAME
 from core.models import NoteType
 from core.rendering.cards import template_problem
+from core.rendering.renaming import field_names_in, rename_fields_in
 from core.text.plain import fold
 from core.vocabulary import NoteKind
 
@@ -17,9 +18,6 @@ MAX_PARTS = 200
 # The last two are the formats for the card browser that an Anki file may have.
 _TEMPLATE_TEXTS = ("question", "answer", "list_question", "list_answer")
 _FIELD_NAME = re.compile(r'[^:"{}#/^\x00-\x1f][^:"{}\x00-\x1f]*')
-# The groups are the tag's opening with any filters, the field name, and the closing. The name matches white
-# space only if more of the name follows, which keeps the matching time linear.
-_TAG = re.compile(r"(\{\{\s*+(?:[#^/]\s*+|(?:[^{}:]*+:)++)?)((?:\s*+[^{}:\s])*+)(\s*+\}\})")
 
 
 @dataclass(frozen=True)
@@ -123,17 +121,12 @@ def _merge_entries(
     return parts, origins
 
 
-def rename_fields_in(template: str, renamed: Mapping[str, str]) -> str:
-    """Replace old field names by new ones in a template. Each tag is renamed once, so names may swap."""
-    return _TAG.sub(lambda tag: tag[1] + renamed.get(tag[2], tag[2]) + tag[3], template)
-
-
 def _renames_for(text: str, stored: str, renamed: Mapping[str, str], names: Sequence[str]) -> dict[str, str]:
     """Return the renames that a template's text still needs, since a client may have made some itself.
 
     A name may be both the old name of one field and the new name of another. It means the old field if the
     stored text has it too, unless the client has added that field's new name to the text.
     """
-    had, has = ({tag[2] for tag in _TAG.finditer(each)} for each in (stored, text))
+    had, has = field_names_in(stored), field_names_in(text)
     added = has - had
     return {old: new for old, new in renamed.items() if old not in names or (old in had and new not in added)}

@@ -3,11 +3,12 @@
 from copy import deepcopy
 from dataclasses import asdict
 
-from collection.editing.designs import NoteTypeChanges, PreviousPositions, apply_changes, rename_fields_in
+from collection.editing.designs import NoteTypeChanges, PreviousPositions, apply_changes
 from core.basics.errors import Conflict
 from core.jobs.queueing import start_job
 from core.models import Job, NoteType, User
 from core.models.base import new_source_id
+from core.rendering.renaming import rename_fields_in
 from core.text.names import unused_name
 from core.text.plain import counted
 from core.writes.writer import Writer, writing
@@ -19,7 +20,7 @@ _DESIGN_FIELDS = ("name", "fields", "templates", "css", "sort_field", "modified_
 
 def create_note_type(user: User, like: NoteType, design: NoteTypeChanges, *, now_ms: int) -> NoteType:
     note_type = unsaved_copy(like)
-    note_type.source_id, note_type.modified_ms = new_source_id(), now_ms
+    note_type.source_id, note_type.modified_ms, note_type.last_imported = new_source_id(), now_ms, None
     apply_changes(note_type, design)
     with writing(user) as writer:
         note_type.name = _unused_name(note_type)

@@ -53,7 +53,7 @@ class NoteTypePlanner:
         self._warnings, self._table, self._replace = source.warnings, source.table, replace
         self._in_file = [_note_type_of(record, renamed_media) for record in source.note_types]
         self._own = NoteType.objects.owned_by(user).order_by("pk").in_bulk()
-        self._known = list(self._own.values())
+        self._known = [each for each in self._own.values() if each.replaced_by_id is None]
         self._overwrites = Overwrites()
         self._conversions: dict[tuple[int | None, int], Conversion] = {}
 
@@ -94,7 +94,7 @@ class NoteTypePlanner:
 
     def _for_new_notes(self, index: int) -> Conversion:
         incoming = self._in_file[index]
-        same_id = [each for each in reversed(self._own.values()) if each.source_id == incoming.source_id]
+        same_id = [each for each in reversed(self._known) if each.pk and each.source_id == incoming.source_id]
         same_id.sort(key=lambda own: _structure(_base_of(own) or own) != _structure(incoming))
         if self._table:
             own = next((each for each in same_id if design_of(each) == design_of(incoming)), None)

@@ -36,6 +36,9 @@ def _note_values(note: Note, before: Values, after: Values) -> Values | None:
     if "modified_ms" in after:
         earlier_ms, later_ms = before.pop("modified_ms"), after.pop("modified_ms")
         values["modified_ms"] = earlier_ms if note.modified_ms == later_ms else note.modified_ms
+    if "last_imported" in after:  # An import that changed nothing else may have added to it since.
+        values["last_imported"] = before.pop("last_imported")
+        del after["last_imported"]
     return values | before if _has_either(note, before, after) else None
 
 

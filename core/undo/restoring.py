@@ -10,7 +10,7 @@ from django.db.models import Sum, prefetch_related_objects
 
 from core.collection_rules.decks import ensure_deck
 from core.collection_rules.notes import CONTENT_FIELDS, TAG_FIELDS, set_content, set_tags
-from core.models import Card, Change, ChangePart, Deck, Note, User
+from core.models import Card, Change, ChangePart, Deck, Note, NoteType, User
 from core.undo.earlier_values import Values, values_to_restore
 from core.undo.left_rows import Reason, describe_left_rows
 from core.writes.chunks import Chunks
@@ -89,6 +89,11 @@ def _plan(user: User, part: ChangePart) -> tuple[dict[Any, Values], dict[int, Re
     elif moves_cards(part) and _follows_an_edit_that_stays(user, part):
         blocked |= dict.fromkeys(found, Reason.NOTE_EDITED)
 
+    types = (
+        NoteType.objects.owned_by(user).values_list("pk", "fields") if "note_type_id" in part.columns else ()
+    )
+    field_counts = {pk: len(fields) for pk, fields in types}
+
     restorable, reasons = {}, {}
     for pk, *sides in part.rows:
         before, after = (dict(zip(part.columns, side, strict=True)) for side in sides)
@@ -96,6 +101,8 @@ def _plan(user: User, part: ChangePart) -> tuple[dict[Any, Values], dict[int, Re
             reasons[pk] = blocked[pk] if pk in found else Reason.GONE
         elif (values := values_to_restore(found[pk], before, after)) is None:
             reasons[pk] = Reason.CHANGED
+        elif types and field_counts[values["note_type_id"]] != len(values.get("fields", found[pk].fields)):
+            reasons[pk] = Reason.CHANGED  # One of the two note types has gained or lost a field since.
         else:
             restorable[found[pk]] = values
     return restorable, reasons

@@ -19,7 +19,7 @@ from kombu import Connection
 
 from collection.account_deletion import close_account
 from collection.editing import actions
-from collection.importing.uploads import create_import_job, receive_file, start_undo
+from collection.importing.uploads import create_import_job, create_preview_job, receive_file, start_undo
 from core.basics.days import now_ms, to_date
 from core.jobs.queueing import HEARTBEAT_TIMEOUT, create_job, requeue_dead
 from core.jobs.running import run_job
@@ -58,7 +58,9 @@ def one_job_of_each_kind(ada, admin):
         return (timezone.now() - timedelta(days=days)).isoformat()
 
     with (ANKI / "current.apkg").open("rb") as file:
-        yield create_import_job(receive_file(ada.user, File(file)), then_optimize=False)
+        entry = receive_file(ada.user, File(file))
+    yield create_preview_job(entry)
+    yield create_import_job(entry, then_optimize=False)
     yield create_job(ada.user, "export", format="package", deck=None)
     ada.patch("model/", {"pinned": "context"})
     yield create_job(ada.user, "optimize")
@@ -137,7 +139,9 @@ def test_each_kind_of_job_survives_its_worker(worker, tmp_path):
     seen = set()
     for job in one_job_of_each_kind(Learner("ada"), Learner("admin", is_admin=True)):
         before, expected = state(), state_after_an_undisturbed_run(job, tmp_path / job.kind)
-        assert (expected == before) == (job.kind in ("export", "forecast", "compare")), job.kind
+        assert (expected == before) == (job.kind in ("preview_import", "export", "forecast", "compare")), (
+            job.kind
+        )
 
         run_through_two_deaths(job, worker)
 
