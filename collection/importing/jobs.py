@@ -39,7 +39,11 @@ def import_file(run: JobRun) -> dict[str, Any]:
 def _roll_back(run: JobRun, entry: Import) -> None:
     discard_upload(entry)  # The upload is deleted first to free space, in case the disk is full.
     try:
-        undo_import_rows(entry, lambda _: run.report(0, "Putting things back", must_finish=True))
+        undo_import_rows(
+            entry,
+            lambda _: run.report(0, "Putting things back", must_finish=True),
+            replay=run.job.attempt > 1,  # An earlier attempt may have removed reviews, and then stopped.
+        )
     except DatabaseError as error:
         if is_disk_full(error):
             # Deleting rows also needs disk space. A later attempt will fail because the upload is gone, and

@@ -31,17 +31,19 @@ def separate_from_unrelated_cards(
         for card in numbered:
             for name in ("source_id", "source_note_id", "source_deck_id"):
                 if (value := getattr(card, name)) is not None:
-                    setattr(card, name, (value + offset) % 2**63)
+                    setattr(card, name, _raised(value, offset))
     return cards
+
+
+def _raised(number: int, offset: int) -> int:
+    return (number + offset) % 2**63 if offset else number
 
 
 def _may_take_ids(user: User, cards: Sequence[CardRecord], offset: int) -> bool:
     """Return whether the raised ids are free, or belong to the same cards."""
     taken = agreeing = 0
     for batch in batches(cards, _CARDS_PER_QUERY):
-        by_id = {
-            ((card.source_id or 0) + offset) % 2**63 if offset else card.source_id: card for card in batch
-        }
+        by_id = {_raised(card.source_id or 0, offset): card for card in batch}
         own = Card.objects.owned_by(user).filter(source_id__in=by_id)
         in_log = {(pk, each.at_ms, each.rating) for pk, card in by_id.items() for each in card.reviews}
         stored = Review.objects.filter(card__in=own).values_list("card__source_id", "at_ms", "rating")

@@ -206,7 +206,7 @@ def _is_edition_of(incoming: NoteType, own: NoteType) -> bool:
 def _unchanged(own: NoteType, incoming: NoteType) -> Conversion:
     """Return the conversion that leaves the learner's note type as it is."""
     base = _base_of(own)
-    fields = line_up(base and base.fields, own.fields, incoming.fields)[: len(own.fields)]
+    fields = line_up(base.fields if base else None, own.fields, incoming.fields)[: len(own.fields)]
     templates = pair_by_name(own.templates, incoming.templates)
     return Conversion(
         own,

@@ -90,7 +90,7 @@ def merge_types(base: NoteType | None, own: NoteType, incoming: NoteType, *, rep
     The learner's templates keep their positions, so that no existing card changes its meaning.
     """
     merger = _Merger(base, own, incoming, replace)
-    fields = line_up(base and base.fields, own.fields, incoming.fields)
+    fields = line_up(base.fields if base else None, own.fields, incoming.fields)
     if base and original_names(own.fields) == base.field_names:  # The learner has not chosen an order.
         fields.sort(key=lambda at: len(incoming.fields) if at.incoming is None else at.incoming)
     merged = NoteType(kind=own.kind, fields=[merger.entry("fields", at) for at in fields], templates=[])
@@ -100,7 +100,7 @@ def merge_types(base: NoteType | None, own: NoteType, incoming: NoteType, *, rep
     merged.sort_field = merger.value(*merger.sort_fields(fields)) or 0
 
     templates = []
-    for at in line_up(base and base.templates, own.templates, incoming.templates):
+    for at in line_up(base.templates if base else None, own.templates, incoming.templates):
         if (at.own is not None or own.kind == NoteKind.NORMAL) and (template := merger.template(merged, at)):
             merged.templates.append(template)
             templates.append(at)

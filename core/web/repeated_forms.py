@@ -35,8 +35,8 @@ class RepeatedFormMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self._get_response(request)
-        if key := getattr(request, "submission_key", None):
-            submission = Submission.objects.filter(**key)
+        if digest := getattr(request, "form_digest", None):
+            submission = Submission.objects.filter(digest=digest)
             if response.status_code == HttpResponseRedirect.status_code:
                 cookie = response.cookies.get(CookieStorage.cookie_name)
                 submission.update(location=response["Location"], messages=cookie.value if cookie else "")
@@ -53,18 +53,18 @@ class RepeatedFormMiddleware:
             return None
         if len(request.POST.get("csrfmiddlewaretoken", "")) != _MASKED_TOKEN_LENGTH:
             return None
-        key = {"owner_id": request.user.pk, "digest": _digest(request)}
-        while first := _claim(**key):
+        digest = _digest(request)
+        while first := _claim(request.user.pk, digest):
             if first.location:
                 return _repeat_reply(first)
             time.sleep(0.1)
-        request.submission_key = key  # type: ignore[attr-defined]
+        request.form_digest = digest  # type: ignore[attr-defined]
         return None
 
 
 def _digest(request: HttpRequest) -> str:
     files = [(name, file.name, file.size) for name, each in request.FILES.lists() for file in each]
-    content = repr((request.get_full_path(), list(request.POST.lists()), files))
+    content = repr((request.user.pk, request.get_full_path(), list(request.POST.lists()), files))
     return salted_hmac(__name__, content, algorithm="sha256").hexdigest()
 
 
