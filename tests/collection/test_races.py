@@ -62,10 +62,10 @@ class Race:
             self.schedules[card.pk] = Card.objects.get(pk=card.pk).schedule
 
     def undo_answer(self):
-        if review := Review.objects.filter(key__in=self.answers, undone=False).order_by("pk").last():
-            if self.learner.client.post(f"/api/v1/reviews/{review.pk}/undo/").status_code == 200:
-                self.undone.add(review.key)
-                self.schedules.pop(review.card_id, None)
+        review = Review.objects.filter(key__in=self.answers, undone=False).order_by("pk").last()
+        if review and self.learner.client.post(f"/api/v1/reviews/{review.pk}/undo/").status_code == 200:
+            self.undone.add(review.key)
+            self.schedules.pop(review.card_id, None)
 
     def edit(self):
         if (card := self.any_card()) and card.note.note_type.field_names[:2] == ["Front", "Back"]:
@@ -128,7 +128,8 @@ def test_no_bulk_work_loses_or_overwrites_what_the_learner_does_meanwhile(
     def posting(path, body=None, method="post"):
         def start():
             reply = getattr(alice.client, method)(f"/api/v1/{path}", body)
-            assert reply.status_code < 300, reply.content
+            is_made_already = path == "plans/" and reply.status_code == 409 and race.kills_left < MAX_KILLS
+            assert reply.status_code < 300 or is_made_already, reply.content
             return reply.json()
 
         return start

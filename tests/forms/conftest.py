@@ -1,0 +1,3 @@
+from tests.security.conftest import admin_ids, manager
+
+__all__ = ["admin_ids", "manager"]
