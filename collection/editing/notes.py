@@ -9,7 +9,7 @@ from collection.editing.cards_of_note import CardPlan, ordinals_of
 from core.basics.errors import Conflict, InvalidInput
 from core.collection_rules.notes import CONTENT_FIELDS, first_field_hash, new_guid, searchable, set_content
 from core.models import Card, Change, Deck, Note, NoteType, User
-from core.rendering.cloze import numbers_in
+from core.rendering.cloze import number_problem, numbers_in
 from core.text.characters import normalized
 from core.undo.recording import Recorder
 from core.vocabulary import NoteKind
@@ -45,6 +45,7 @@ def add_note(
         note_type.refresh_from_db()
         note = Note(owner=user, note_type=note_type, guid=new_guid(), created_ms=now_ms, modified_ms=now_ms)
         set_content(note, field_values(note_type, fields), tags)
+        _check_cloze_numbers(note_type, note.fields)
         if not ordinals_of(note):
             raise InvalidInput("fields", no_card_message(note_type))
         writer.create(note)
@@ -59,6 +60,7 @@ def edit_note(user: User, note_id: int, edit: Edit, *, now_ms: int) -> Change:
         note = Note.objects.owned_by(user).live().select_related("note_type").get(pk=note_id)
         values, ordinals_before = field_values(note.note_type, edit.fields, note.fields), ordinals_of(note)
         _check_no_concurrent_edit(note, edit)
+        _check_cloze_numbers(note.note_type, [value for value in values if value not in note.fields])
 
         def rule(note: Note) -> None:
             content_before = note.fields, note.tags
@@ -87,6 +89,11 @@ def _apply_card_plan(plan: CardPlan, recorder: Recorder) -> None:
         card.deleted_ms = plan.now_ms  # The new card is recorded as hidden before, so that undo hides it.
     recorder.assign(plan.writer, plan.hidden, deleted_ms=plan.now_ms)
     recorder.rewrite(plan.writer, [*made, *plan.restored], ["deleted_ms", "deck_id"], show)
+
+
+def _check_cloze_numbers(note_type: NoteType, values: Sequence[str]) -> None:
+    if note_type.kind != NoteKind.NORMAL and (problem := number_problem(values)):
+        raise InvalidInput("fields", problem)
 
 
 def _check_no_concurrent_edit(note: Note, edit: Edit) -> None:
@@ -129,6 +136,8 @@ def duplicates_of(note: Note) -> list[int]:
 
 
 def warning_about(note: Note) -> str | None:
+    if note.note_type.kind != NoteKind.NORMAL and (problem := number_problem(note.fields)):
+        return problem
     if not ordinals_of(note):
         return no_card_message(note.note_type)
     if note.note_type.kind == NoteKind.NORMAL and any(map(numbers_in, note.fields)):

@@ -3,8 +3,11 @@ from collections.abc import Iterable
 from collection.formats.warnings import Warnings
 from collection.importing.note_plans import NotePlan, Outcome
 from core.models import MediaFile, User
+from core.rendering.cloze import MAX_NUMBER, number_problem
+from core.rendering.file_names import FileNames
 from core.rendering.latex import latex_files
-from core.rendering.references import loads_from_the_web, media_names
+from core.rendering.references import embeds_unshowable_file, loads_from_the_web, media_names
+from core.vocabulary import NoteKind
 
 
 class NoteWarnings:
@@ -13,6 +16,7 @@ class NoteWarnings:
     def __init__(self, user: User, warnings: Warnings, arriving_media: Iterable[str] = ()) -> None:
         self._warnings = warnings
         self._media = {*MediaFile.objects.owned_by(user).values_list("name", flat=True), *arriving_media}
+        self._file_names = FileNames(self._media)
 
     def check(self, plan: NotePlan) -> None:
         note, warnings = plan.note, self._warnings
@@ -21,12 +25,17 @@ class NoteWarnings:
         if plan.outcome == Outcome.CONFLICTING:
             warnings.count("Notes in which you and the file changed the same field", note)
         markup = " ".join(note.fields)
+        if note.note_type.kind != NoteKind.NORMAL and number_problem(note.fields):
+            warnings.count(f"Notes with a cloze number outside 1 to {MAX_NUMBER}, which makes no card", note)
         if "<" not in markup and "[" not in markup:
             return
         for name in sorted(media_names(markup) - self._media):
             self._media.add(name)  # This prevents a second warning about the same file.
-            warnings.count("Media that notes use but that is missing", name)
+            if not self._file_names.find(name):
+                warnings.count("Media that notes use but that is missing", name)
         if set(latex_files(markup, svg=note.note_type.latex.get("svg", False))) - self._media:
             warnings.count("Notes with LaTeX whose image is missing", note)
         if loads_from_the_web(markup):
             warnings.count("Notes with media on the web, which cards may not load", note)
+        if embeds_unshowable_file(markup):
+            warnings.count("Notes that embed a file which cards cannot show, such as a PDF", note)

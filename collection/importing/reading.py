@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from collection.formats.future_reviews import warn_of_future_reviews
 from collection.formats.opening import is_anki_file, open_anki_file, read_tables
 from collection.formats.options import ImportOptions
 from collection.formats.records import Source
@@ -12,6 +13,7 @@ from collection.formats.tables.table import Row, Table
 from collection.importing.log_ids import separate_from_unrelated_cards
 from collection.importing.tables import Sheet, notes_source, read_sheets, with_table_defaults
 from collection.importing.uploads import upload_path
+from core.basics.days import now_ms
 from core.models import Import
 
 
@@ -32,6 +34,7 @@ def open_upload(entry: Import, reading: Reading) -> Iterator[Source]:
     path, user = upload_path(entry), entry.owner
     if is_anki_file(path):
         with open_anki_file(path, user.calendar) as source:
+            warn_of_future_reviews(source, now_ms())
             yield source
         return
     reading.is_anki_file = False
@@ -42,6 +45,7 @@ def open_upload(entry: Import, reading: Reading) -> Iterator[Source]:
             _joined_logs(tables, reading.log), reading.log, user.calendar, reading.options.three_button
         )
         source.histories = separate_from_unrelated_cards(user, list(source.histories), source.warnings)
+        warn_of_future_reviews(source, now_ms())
         yield source
     else:
         reading.options = with_table_defaults(reading.options, tables[0], entry.file_name)

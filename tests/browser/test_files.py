@@ -46,7 +46,7 @@ def test_a_table_dump_is_read_with_the_buttons_that_it_seems_to_have(visit):
     rows = [f"{1611478568029 + n},{n},0,2,-600,-60,0,5000,0" for n in range(12)]
     start_import(visitor, text="\n".join(["id,cid,usn,ease,ivl,lastIvl,factor,time,type", *rows]))
 
-    expect(visitor.page.get_by_text("In its first rows it looks like three.")).to_be_visible()
+    expect(visitor.page.get_by_text("read as having three buttons")).to_be_visible()
     visitor.look("preview-log")
     visitor.button("Import", exact=True).click()
 
