@@ -33,6 +33,31 @@ def test_a_card_shows_its_picture_maths_and_script(browser, deck):
     browser.expect_count_on_card("mjx-container[display] [data-mml-node=mfrac]", 1)
 
 
+def test_a_card_shows_files_whose_names_differ_in_case_or_begin_with_a_dot(browser, deck):
+    picture = deck.upload("icon.png", PICTURE)
+    deck.add(f'<img src="{picture.upper()}"><img src="./{picture}">')
+    start_studying(browser)
+
+    widths = "return [...document.images].map((image) => image.naturalWidth)"
+    browser.until(lambda: browser.card_script(widths) == [192, 192])
+
+
+def test_a_card_shows_its_own_page_in_a_frame_without_running_its_scripts(browser, deck):
+    picture = deck.upload("icon.png", PICTURE)
+    page = f'<p>Handout</p><img src="{picture}"><script>document.body.append("ran")</script>'
+    deck.add(f'<iframe src="{deck.upload("page.html", page.encode())}"></iframe>')
+    start_studying(browser)
+
+    def shown():
+        with browser.inside_card():
+            browser.driver.switch_to.frame(0)
+            return browser.driver.find_element("tag name", "body").text
+
+    browser.expect_count_on_card("iframe[srcdoc]", 1)
+    browser.until(lambda: shown() == "Handout")
+    browser.screenshot("handout")
+
+
 def test_every_sound_of_four_cards_plays_by_itself(browser, deck):
     # The second sound begins so long after the key press that browsers do not treat it as started by the
     # user.

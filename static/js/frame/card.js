@@ -1,4 +1,6 @@
 // Runs inside a card's own document: puts a side in place and brings it to life.
+import { embedOwnPages } from "embedded";
+import { compileHandlers } from "realms";
 import { drawMasks } from "occlusion";
 import { control, playSide, playOne } from "players";
 import { showComparison } from "typed";
@@ -63,8 +65,10 @@ async function show({ html, side, ord, css, night, autoplay, interactive, librar
 
   const template = Object.assign(document.createElement("template"), { innerHTML: html });
   usePreloaded(template.content, files);
+  embedOwnPages(template.content, objectUrls);
   window.MathJax.typesetClear?.();
   qa.replaceChildren(template.content);
+  compileHandlers(qa);
   if (side === "question") document.documentElement.classList.toggle("long", qa.innerText.length > LONG_TEXT);
   for (const place of qa.querySelectorAll("code#typeans")) showComparison(place, typedText);
   drawMasks();

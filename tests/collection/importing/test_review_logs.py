@@ -1,4 +1,3 @@
-import re
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -110,8 +109,7 @@ def import_dump(request, alice, client):
         with path.open("rb") as file:
             upload = {"file": file, "timezone": "Europe/Berlin", "rollover_hour": 4}
             preview = client.post("/import/", upload, follow=True)
-        checked = re.search(r'name="three_button" value="(\w*)" checked', preview.text)[1]
-        chosen = checked if three_button is None else str(three_button).lower()
+        chosen = "" if three_button is None else str(three_button).lower()
         client.post(preview.request["PATH_INFO"], {"start": "1", "three_button": chosen})
 
     def by_command(path, three_button):
@@ -160,6 +158,12 @@ def test_missing_optional_values_and_the_state_of_a_filtered_review(alice, log):
     alice.import_file(log(header + "7,1711744352250,3,NA,NA\n7,1711744452250,3,4,NA\n"))
     rows = alice.reviews.order_by("at_ms").values_list("phase_before", "card__source_note_id")
     assert list(rows) == [(Phase.NEW, None), (Phase.REVIEW, None)]
+
+
+def test_reviews_dated_in_the_future_are_named(alice, log):
+    [warning] = alice.import_file(log(CLEAN + "7,2027-05-20T12:00:00Z,3,900\n"))["warnings"]
+    assert warning.startswith("Reviews dated in the future")
+    assert warning.endswith("1 (card 7 on 2027-05-20).")
 
 
 def test_a_log_alone_gives_a_model_and_a_dashboard(alice):
