@@ -30,7 +30,7 @@ class OwnPasswordForm(admin_forms.AdminPasswordChangeForm):
         return access.save_new_password(self, is_reset=False) if commit else super().save(commit=False)
 
 
-class PasswordResetForm(auth_forms.AdminPasswordChangeForm):
+class PasswordResetForm(auth_forms.AdminPasswordChangeForm):  # type: ignore[type-arg]
     def save(self, commit: bool = True) -> Any:
         return access.save_new_password(self, is_reset=True) if commit else super().save(commit=False)
 

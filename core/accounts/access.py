@@ -24,14 +24,15 @@ def end_access(user: User, *, keep_issued: bool = False) -> None:
 
 
 @transaction.atomic
-def save_new_password(form: "SetPasswordForm[User] | AdminPasswordChangeForm", *, is_reset: bool) -> User:
+def save_new_password(
+    form: "SetPasswordForm[User] | AdminPasswordChangeForm[User]", *, is_reset: bool
+) -> User:
     """Save the form's password, and end the access that was given before.
 
     A reset replaces a password without asking for it. Someone else may have had the account until then, so a
     reset ends API tokens too.
     """
     user = form.save(commit=False)  # The form would write all columns, which may be outdated.
-    assert isinstance(user, User)
     end_access(user, keep_issued=not is_reset)
     user.save(update_fields=["password"])
     return user

@@ -108,6 +108,8 @@ class User(AbstractBaseUser):
 
     def clean(self) -> None:
         super().clean()
+        if not self.username:  # The form has rejected the name already.
+            return
         holder = User.objects.named(self.username)
         if holder and holder.pk != self.pk:
             raise ValidationError({"username": USERNAME_TAKEN})

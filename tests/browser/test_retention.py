@@ -124,3 +124,24 @@ def test_a_plan_is_previewed_made_and_undone(pupil, kind):
     pupil.button("Undo").click()
     expect(page.get_by_text("The plan is undone.")).to_be_visible()
     assert (due_dates(pupil), pupil.api("plans/")["results"]) == (before, [])
+
+
+def test_a_password_link_survives_a_reload_and_a_login_link_waits_for_its_button(visit, running_site):
+    admin, learner = visit(logged_in=False), visit(logged_in=False)
+    admin.log_in_as_new("keeper", "--admin")
+    learner.page.goto(urlsplit(running_site.json("adduser", "forgetful")["login_url"]).path)
+    expect(learner.button("Log in as forgetful")).to_be_visible()
+    learner.look("login-link")
+
+    admin.page.goto("/manage/people/")
+    admin.button("Password link for forgetful").click()
+    link = admin.page.locator(".secret").inner_text()
+    admin.page.reload()
+    expect(admin.page.locator(".secret")).to_have_text(link)
+    admin.look("manage-password-link")
+
+    learner.page.goto(urlsplit(link).path)
+    for field in learner.page.get_by_label("New password").all():
+        field.fill("a long enough phrase")
+    learner.button("Save and log in").click()
+    expect(learner.button("Log out")).to_be_visible()

@@ -65,7 +65,7 @@ def test_django_admin_adds_and_renames_by_the_same_rule(admin, client, settings)
     client.post(links.login_url(admin.user))
     form = {"password1": PASSWORD, "password2": PASSWORD, "usable_password": "true"}
     form |= {"memberships-TOTAL_FORMS": 0, "memberships-INITIAL_FORMS": 0}
-    for name in ("Çağla", "çağla", "Ömer"):
+    for name in ("Çağla", "çağla", "ADMIN", "", "Ömer"):
         client.post("/admin/core/user/add/", form | {"username": name})
     assert User.objects.filter(timezone="Europe/Istanbul").count() == 2
 
