@@ -20,8 +20,10 @@ _MIN_SHARE_AFTER_FILTER = 0.5
 def compare_models(run: JobRun) -> dict[str, Any]:
     run.report(0, "Reading the history")
     revision = feed_of(run.user).revision
-    columns = _compare(run) | {"made_ms": now_ms(), "built_revision": revision}
-    Comparison.objects.update_or_create(learner=run.user, defaults=columns)
+    columns = _compare(run)
+    Comparison.objects.update_or_create(
+        columns | {"made_ms": now_ms(), "built_revision": revision}, learner=run.user
+    )
     return {"models": len(columns["scores"]), "skipped": columns["skipped"] or None}
 
 

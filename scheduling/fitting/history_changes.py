@@ -58,8 +58,8 @@ def _withdraw_weights(writer: Writer, entry: Import) -> None:
     user = writer.user
     own = ParameterSet.objects.owned_by(user)
     withdrawn = own.filter(last_import__job__gte=entry.job_id)
-    if not user.weights_chosen_by_hand and withdrawn.filter(pk=user.active_parameters_id).exists():
+    if not user.weights_chosen_by_hand and user.active_parameters in withdrawn:
         earlier = own.not_withdrawn().filter(origin=ParameterSet.Origin.FITTED).exclude(pk__in=withdrawn)
         activate(writer, earlier.order_by("pk").last())
     logged = Review.objects.owned_by(user).exclude(parameters=None).values("parameters")
-    writer.delete(withdrawn.exclude(pk__in=logged).exclude(pk=user.active_parameters_id))
+    writer.delete(withdrawn.exclude(pk__in=logged).exclude(pk=user.active_parameters_id or 0))

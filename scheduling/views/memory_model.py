@@ -114,7 +114,7 @@ def _sets_shown(user: User) -> list[ParameterSet]:
     reports = Fit.objects.filter(parameters=OuterRef("pk")).order_by("-pk")
     sets = parameter_sets.available_sets(user).exclude(origin=ParameterSet.Origin.IMPORTED)
     dated = sets.annotate(date=Coalesce(Subquery(reports.values("finished_at")[:1]), "created_at"))
-    return list(dict.fromkeys([*dated[:_SETS_SHOWN], *dated.filter(pk=user.active_parameters_id)]))
+    return list(dict.fromkeys([*dated[:_SETS_SHOWN], *dated.filter(pk=user.active_parameters_id or 0)]))
 
 
 def _fit(request: HttpRequest) -> HttpResponse:

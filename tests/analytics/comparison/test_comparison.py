@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.core.management import call_command
 
@@ -5,9 +7,9 @@ from analytics.comparison import jobs
 from analytics.evaluation.catalogue import MODELS
 from core.accounts import links
 from core.jobs.running import run_job
-from core.models import Job
+from core.models import Import, Job
 from tests.support.figures import figures_of
-from tests.support.histories import give_history, simulated_history, write_log
+from tests.support.histories import FORGETFUL, give_history, simulated_history, write_log
 
 
 @pytest.fixture(autouse=True)
@@ -54,6 +56,53 @@ def test_an_admin_queues_one_job_for_each_learner_and_sees_who_was_skipped(alice
     assert found["models"]["avg"]["log_loss"] == pytest.approx(sum(own) / 2)
     assert "admin: It takes 120 reviews" in response.text
     assert len(figures_of(response)) == 4
+
+
+def test_a_comparison_is_not_shown_after_its_import_was_undone(alice, admin, client, tmp_path):
+    alice.import_file(write_log(tmp_path / "log.csv", simulated_history()))
+    alice.run("compare")
+    alice.answer(alice.new_card())
+    alice.post("model/reset/", status=204)
+    assert "predicts best" in page(client, alice, "/dashboard/models/").text
+
+    alice.run("undo_import", import_id=Import.objects.get().pk)
+
+    text = page(client, alice, "/dashboard/models/").text
+    assert "predicts best" not in text
+    assert "Compare the models" in text
+    assert "Your history has changed" in text
+    assert (alice.get("stats/models/")["models"], admin.get("admin/models/")["learners"]) == ({}, 0)
+    assert "leaves out 1 learner" in page(client, admin, "/manage/models/").text
+
+
+def test_a_comparison_is_not_shown_if_the_history_changed_while_it_ran(alice, monkeypatch):
+    give_history(alice, simulated_history())
+
+    def models_after_more_history():
+        give_history(alice, [(1000, 0, 3)])
+        return {"avg": MODELS["avg"]}
+
+    monkeypatch.setattr(jobs, "installed_models", models_after_more_history)
+    assert alice.run("compare")["models"] == 1
+    assert alice.get("stats/models/")["models"] == {}
+
+
+def test_the_model_in_use_is_marked_and_the_headline_says_what_it_covers(alice, admin, client, monkeypatch):
+    def marked(learner, path):
+        text = page(client, learner, path).text
+        assert "predicts best, of the models that can set a due date</h2>" in text
+        return re.findall(r'<th scope="row">([^<]*)<p class="help current">([^<]*)', text)
+
+    names = ("moving-avg", "fsrs-6-default", "fsrs-6-recency")
+    monkeypatch.setattr(jobs, "installed_models", lambda: {name: MODELS[name] for name in names})
+    give_history(alice, simulated_history())
+    alice.run("compare")
+    assert marked(alice, "/dashboard/models/") == [("FSRS-6 default", "In use")]
+
+    alice.post("parameter-sets/", {"weights": FORGETFUL.w}, status=201)
+    assert marked(alice, "/dashboard/models/") == [("FSRS-6 recency", "In use")]
+    assert marked(admin, "/manage/models/") == [("FSRS-6 recency", "In use by 1 learner")]
+    assert alice.get("stats/models/")["in_use"] == "fsrs-6-recency"
 
 
 def test_only_admins_see_or_start_the_sites_comparison(alice, client):

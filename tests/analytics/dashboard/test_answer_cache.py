@@ -21,7 +21,7 @@ def checked_cache(learner):
     """Assert that the learner's cached answers equal the database, and return them as bytes."""
     found = np.array(answers_of(learner.user), float).T
     stored = Review.objects.owned_by(learner.user).answers().order_by("card__source_id", "at_ms")
-    np.testing.assert_array_equal(found, np.array(list(stored.values_list(*COLUMNS)), float).reshape(-1, 11))
+    np.testing.assert_array_equal(found, np.array(list(stored.values_list(*COLUMNS)), float).reshape(-1, 12))
     return found.tobytes()
 
 
@@ -80,7 +80,7 @@ def test_joining_two_sorted_sets_equals_sorting_their_union():
 
     def random_answers(count, first_id):
         ids = first_id + np.arange(count)
-        return Answers(ids, rng.integers(0, 9, count), rng.integers(0, 30, count), *[ids] * 8).sorted()
+        return Answers(ids, rng.integers(0, 9, count), rng.integers(0, 30, count), *[ids] * 9).sorted()
 
     for sizes in ((0, 5), (5, 0), (1, 40), (200, 1), (200, 200)):
         own, other = random_answers(sizes[0], 0), random_answers(sizes[1], 1000)

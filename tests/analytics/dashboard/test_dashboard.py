@@ -11,8 +11,10 @@ from sklearn.metrics import log_loss, roc_auc_score
 from analytics.dashboard.tabs import CHARTS, TABS
 from analytics.evaluation.calibration import reliability_bins, wilson_interval
 from analytics.evaluation.calibration_gap import gap_of
+from analytics.learner_summaries import summaries_of
 from core.accounts import links
-from core.models import Review
+from core.basics.days import now_ms
+from core.models import Review, User
 from core.writes.writer import writing
 from tests.support.figures import figures_of
 from tests.support.files import ANKI, EXPECTED
@@ -38,14 +40,15 @@ def test_only_predictions_logged_a_day_or_more_after_the_last_answer_count(alice
 
 
 def test_imported_history_counts_only_through_a_backtest(alice):
-    alice.import_file(ANKI / "current.apkg")
+    give_history(alice, simulated_history())
     assert alice.get("stats/calibration/")["n"] == 0
 
     scores = alice.run("optimize")["scores"]
 
     stats = alice.get("stats/calibration/")
     assert stats["n"] == stats["backtested"] == scores["n"] == sum(each["n"] for each in stats["bins"])
-    assert stats["log_loss"] == approx(min(scores["log_loss"], scores["default_log_loss"]))
+    assert stats["log_loss"] == approx(scores["log_loss"])
+    assert stats["seen"] == 0
 
 
 def test_the_first_answer_to_a_card_that_came_without_history_counts(alice):
@@ -188,6 +191,34 @@ def test_work_counts_days_streaks_and_due_cards(alice, clock):
     assert found["today"]["rows"] == [{"cards": "New", "answers": 1, "passed": 1, "minutes": 0.5}]
     assert [row["due"] for row in found["forecast"]["rows"][:10]] == [0, 1, 0, 0, 0, 0, 0, 0, 0, 4]
     assert sum(row["minutes"] for row in found["time"]["rows"]) == 2.5
+
+
+def test_buried_cards_are_forecast_for_the_day_on_which_they_return(alice, admin, clock):
+    cards = [alice.answer(alice.new_card(), EASY)["card"]["id"] for _ in range(4)]
+    alice.act("set_due", cards[3:], days="0")
+    clock.shift(timedelta(days=1))
+    alice.act("set_due", cards[:3], days="0")
+    in_steps = alice.answer(alice.new_card(), AGAIN)["card"]["id"]
+
+    def forecast():
+        return [row["due"] for row in alice.get("stats/charts/forecast/")["rows"][:3]]
+
+    def overdue():
+        return summaries_of(User.objects.filter(pk=alice.user.pk), now_ms())[0].backlog
+
+    alice.act("bury", cards[:2])
+    assert (forecast(), overdue()) == ([2, 2, 0], 1)
+    alice.act("bury", [cards[3], in_steps])
+    assert (forecast(), overdue()) == ([1, 4, 0], 0)
+
+
+def test_the_overview_and_the_cards_tab_count_the_same_cards(alice, client):
+    alice.import_file(ANKI / "current.apkg")
+    alice.act("suspend", alice.search("is:review")[:5])
+    cards = alice.get("cards/", q="prop:s>0 -is:suspended", page_size=1000)["results"]
+    known, found = round(sum(card["retrievability"] for card in cards)), pages(client, alice)
+    assert f'<dd>{known}</dd><dd class="help">Estimated, of {len(cards)} in study' in found["overview"].text
+    assert f"about {known} of your {len(cards)} cards in study" in found["cards"].text
 
 
 def test_knowledge_is_the_sum_of_the_cards_recall(alice):

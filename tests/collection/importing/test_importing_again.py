@@ -114,9 +114,7 @@ def test_undo_leaves_an_empty_account_empty(alice):
     undo_latest(alice)
 
     alice.user.refresh_from_db()
-    left = everything(alice)
-    left.pop("ParameterSet")  # An undo deactivates fitted parameter sets but never deletes them.
-    assert not any(left.values())
+    assert not any(everything(alice).values())
     assert (alice.user.active_parameters, alice.get("stats/calibration/")["n"]) == (None, 0)
     assert not default_storage.exists(blob_path(digest))
 

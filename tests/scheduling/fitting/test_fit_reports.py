@@ -15,7 +15,7 @@ from core.accounts import links
 from core.jobs import running
 from core.jobs.queueing import create_job, delete_old_jobs
 from core.jobs.running import run_job
-from core.models import Import, Job
+from core.models import Import, Job, ParameterSet
 from scheduling.fitting import job
 from scheduling.models import Fit
 from tests.support.files import ANKI
@@ -84,10 +84,19 @@ def test_activation_waits_for_the_job_that_holds_the_lane(alice, during_the_comp
     assert reports_while_waiting == [{}]
 
 
-def test_a_fit_whose_history_was_removed_meanwhile_starts_again(alice, during_the_computation):
+def test_a_running_fit_is_cancelled_when_its_import_is_undone(alice, during_the_computation):
     during_the_computation.append(lambda: alice.run("undo_import", import_id=Import.objects.get().pk))
+    assert status_after_one_try(create_job(alice.user, "optimize")) == "cancelled"
+    assert not (Fit.objects.exists() or ParameterSet.objects.exists() or Job.objects.unfinished().exists())
+
+
+def test_a_fit_whose_history_changed_meanwhile_starts_again(alice, during_the_computation):
+    def ignore_all_reviews():
+        for preset in alice.get("presets/")["results"]:
+            alice.patch(f"presets/{preset['id']}/", {"ignore_reviews_before": "2026-04-16"})
+
+    during_the_computation.append(ignore_all_reviews)
     assert "You have 0" in alice.run("optimize")["reason"]
-    assert alice.user.active_parameters is None
 
 
 def test_a_cancelled_fit_does_not_hide_the_last_report(alice, client):

@@ -119,14 +119,18 @@ def test_the_change_is_told_in_plain_words():
         "You keep new cards longer than we assumed. Over all your cards, expect about 12% fewer reviews."
     )
     assert what_changed(Workload(0, 5), Workload(0, 2)) == "You forget new cards sooner than we assumed."
+    assert what_changed(Workload(100, 5), Workload(88, 2)) == (
+        "You forget new cards sooner than we assumed, but keep older ones longer. "
+        "Over all your cards, expect about 12% fewer reviews."
+    )
 
 
 def test_going_back_replays_the_cards_and_a_running_fit_does_not_override_it(alice, monkeypatch):
     give_history(alice, simulated_history())
     card = alice.answer(alice.new_card(), EASY)["card"]["id"]
     pasted = alice.post("parameter-sets/", {"weights": SETS["custom_a"]}, status=201)
-    alice.finish_jobs()
-    alice.run("optimize")
+    alice.patch("model/", {"chosen_by_hand": False})
+    assert alice.finish_jobs() == ["replay", "optimize"]
     assert alice.card(card)["stability"] != SETS["custom_a"][3]
 
     comparison = job.compare_models

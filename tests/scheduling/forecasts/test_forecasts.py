@@ -7,11 +7,14 @@ from pytest import approx
 from core.models import Deck, Job
 from scheduling.forecasts.costs import RETENTIONS, Cost, CostCurves, optimum_of
 from scheduling.forecasts.job import collection_of
+from scheduling.forecasts.setting_effects import effects_on
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.simulation.habits import TYPICAL
 from scheduling.memory.simulation.simulator import simulate
 from scheduling.models import Forecast
+from scheduling.retention.policy import Setting
 from tests.support import simulator_peer
+from tests.support.histories import FORGETFUL, give_history
 from tests.support.learner import EASY
 from tests.support.simulated_learner import SimulatedLearner
 from tests.support.studying import use_model
@@ -73,6 +76,20 @@ def test_a_forecast_is_seeded_and_made_again_only_when_its_basis_changes(alice, 
     assert {cost["known"] for cost in fresh_forecast(alice)["costs"]} == {0}
     alice.set_options(new_per_day=20)
     assert fresh_forecast(alice) == usual
+
+
+@pytest.mark.parametrize("changed", ["history", "weights"])
+def test_a_forecast_is_not_shown_after_the_history_or_the_weights_changed(alice, changed):
+    alice.new_card()
+    assert fresh_forecast(alice)["costs"]
+    if changed == "history":
+        give_history(alice, [(1, 0, 3), (1, 3, 3)])
+    else:
+        alice.post("parameter-sets/", {"weights": FORGETFUL.w}, status=201)
+
+    found = alice.get("forecast/")
+    assert (bool(found["job"]), found["costs"], effects_on(None, Setting())) == (True, [], None)
+    assert fresh_forecast(alice)["costs"]
 
 
 def test_a_forecast_is_made_again_after_a_deletion(alice):
