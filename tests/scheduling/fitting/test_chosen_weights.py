@@ -38,7 +38,7 @@ def test_pasted_weights_outlast_a_night_an_import_and_its_undo(alice, browser, c
 
     alice.import_file(write_log(tmp_path / "more.csv", history_of([(1000, day, 3) for day in range(3)])))
     assert alice.get("model/")["better_fit"] is None
-    alice.post(f"imports/{Import.objects.latest('pk').pk}/undo/", status=201)
+    alice.post(f"imports/{Import.objects.latest('pk').pk}/undo/")
     assert alice.finish_jobs() == ["undo_import", "optimize"]
 
     found, page = alice.get("model/"), browser.get(PAGE).text

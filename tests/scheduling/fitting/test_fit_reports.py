@@ -87,7 +87,7 @@ def test_activation_waits_for_the_job_that_holds_the_lane(alice, during_the_comp
 def test_a_running_fit_is_cancelled_when_its_import_is_undone(alice, during_the_computation):
     during_the_computation.append(lambda: alice.run("undo_import", import_id=Import.objects.get().pk))
     assert status_after_one_try(create_job(alice.user, "optimize")) == "cancelled"
-    assert not (Fit.objects.exists() or ParameterSet.objects.exists() or Job.objects.unfinished().exists())
+    assert not any(rows.exists() for rows in (Fit.objects, ParameterSet.objects, Job.objects.unfinished()))
 
 
 def test_a_fit_whose_history_changed_meanwhile_starts_again(alice, during_the_computation):

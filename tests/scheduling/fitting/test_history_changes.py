@@ -21,7 +21,7 @@ def log(alice, tmp_path):
 
 
 def undo(learner, entry):
-    learner.post(f"imports/{entry.pk}/undo/", status=201)
+    learner.post(f"imports/{entry.pk}/undo/")
     return learner.finish_jobs()
 
 

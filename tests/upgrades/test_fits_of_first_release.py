@@ -1,0 +1,55 @@
+"""Release 0.1.0 recorded neither who chose the weights nor what a result was derived from."""
+
+import json
+from zipfile import ZipFile
+
+import pytest
+from django.core.management import call_command
+
+from tests.support.learner import Learner
+from tests.support.packages import zip_of
+from tests.upgrades.stored import RELEASES
+
+LATER = "2026-04-15T09:00:00+00:00"
+
+
+@pytest.fixture
+def restore_with(transactional_db, clock, settings, tmp_path):
+    """Restore the release's site with other values in some rows, which are given by table and id."""
+
+    def restore(changes):
+        with ZipFile(RELEASES / "0.1.0" / "site.zip") as archive:
+            members = {name: archive.read(name) for name in archive.namelist()}
+        for (table, pk), values in changes.items():
+            columns, *rows = map(json.loads, members[name := f"tables/{table}.jsonl"].splitlines())
+            [row] = (row for row in rows if row[0] == pk)
+            row[:] = (dict(zip(columns, row, strict=True)) | values).values()
+            members[name] = "".join(f"{json.dumps(line)}\n" for line in (columns, *rows))
+        settings.DATA_DIR, settings.MEDIA_ROOT = tmp_path, tmp_path / "files"
+        call_command("restore", zip_of(tmp_path / "site.zip", members))
+        return Learner("ada")
+
+    return restore
+
+
+def test_a_fit_in_use_keeps_its_backtest(restore_with):
+    ada = restore_with({})
+    assert not ada.get("model/")["chosen_by_hand"]
+    assert ada.get("stats/calibration/")["backtested"] == 400
+
+
+def test_going_back_counts_as_a_choice_by_hand(restore_with):
+    ada = restore_with(
+        {("core_user", 1): {"active_parameters_id": None}, ("core_job", 10): {"kind": "replay"}}
+    )
+    assert ada.get("model/")["chosen_by_hand"]
+    assert ada.get("stats/calibration/")["backtested"] == 0
+
+
+def test_what_rested_on_an_undone_import_is_not_shown(restore_with):
+    ada = restore_with(
+        {("core_user", 1): {"active_parameters_id": None}, ("core_import", 1): {"undone_at": LATER}}
+    )
+    assert not ada.get("model/")["chosen_by_hand"]
+    assert ada.get("stats/models/")["models"] == {}
+    assert [each["origin"] for each in ada.get("parameter-sets/")["results"]] == ["imported"]
