@@ -11,6 +11,7 @@ from collection.editing.rich_text import rich_text
 from core.collection_rules.notes import set_content
 from core.models import Note
 from core.rendering.cards import CardDetails, render_card
+from core.rendering.length_limit import MAX_CARD_LIST_LENGTH
 from core.vocabulary import NoteKind
 
 _MAX_CARDS = 50
@@ -54,9 +55,12 @@ def preview(
             for old, placeholder in zip(origins, placeholders, strict=True)
         ]
     set_content(note, values, [note.tags] if tags is None else tags)
-    layout, cards = note_type.layout, []
+    layout, cards, length = note_type.layout, [], 0
     for ord in range(len(layout.templates)) if design and not is_cloze else ordinals_of(note)[:_MAX_CARDS]:
         sides = render_card(layout, values, CardDetails(ord, note.tags))
+        length += max(sum(map(len, values)), len(sides.question) + len(sides.answer))
+        if cards and length > MAX_CARD_LIST_LENGTH:
+            break
         cards.append(PreviewCard(ord, layout.card_name(ord), sides.question, sides.answer))
     rich = dict(zip(layout.field_names, map(rich_text, values), strict=True))
     return Preview(cards, note_type.css, warning_about(note), duplicates_of(note), rich)

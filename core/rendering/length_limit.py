@@ -1,6 +1,8 @@
 from core.rendering.syntax import TemplateError
 
 MAX_SIDE_LENGTH = 20_000_000
+# A reply with a list of rendered cards has its first card, and more only up to this many characters in all.
+MAX_CARD_LIST_LENGTH = 5_000_000
 
 
 class LengthLimit:
