@@ -46,8 +46,8 @@ class LearnerSettings:
         return self._in_own_decks(Card.objects.filter(pk=card_id)).get(card_id)
 
     def cards(self, card_ids: Sequence[int]) -> dict[int, Card]:
-        """Return those of the cards that are in one of the learner's decks, by id, with decks and notes."""
-        return self._in_own_decks(Card.objects.filter(pk__in=card_ids).select_related("note__note_type"))
+        """Return those of the cards that are in one of the learner's decks, by id, without their text."""
+        return self._in_own_decks(Card.objects.filter(pk__in=card_ids).with_note_summary())
 
     def _in_own_decks(self, cards: Iterable[Card]) -> dict[int, Card]:
         found = {}

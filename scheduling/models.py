@@ -280,6 +280,8 @@ class Practice(Owned):
     """A set of cards chosen for study outside the daily queue. Progress is derived from their reviews."""
 
     search = models.TextField(blank=True)
+    order = models.CharField(max_length=16, default="weakest", help_text="How the cards were chosen.")
+    limit = models.PositiveIntegerField(null=True, help_text="The most cards that the learner asked for.")
     card_ids = models.JSONField(help_text="The cards, in the order in which they are shown.")
     reschedules = models.BooleanField(help_text="Whether answers in this practice change the schedule.")
     started_ms = models.BigIntegerField()

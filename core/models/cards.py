@@ -23,13 +23,18 @@ class CardQuerySet(OwnedQuerySet["Card"]):
             "note__note_type", "deck__preset__pinned_parameters", "deck__preset__imported_parameters"
         )
 
-    def with_shared_content(self) -> Self:
-        """Load the same related rows as `with_content`, but read each deck and note type only once.
+    def with_note_summary(self) -> Self:
+        """Load what a list shows of each card's note. The note's text is left out, because it can be huge."""
+        return (
+            self.select_related("note")
+            .defer("note__fields", "note__folded_text")
+            .prefetch_related("note__note_type")
+        )
 
-        This is faster for many cards.
-        """
+    def with_shared_content(self) -> Self:
+        """Load what a list shows of each card's note and deck, and read each deck only once."""
         decks = Deck.objects.select_related("preset__pinned_parameters", "preset__imported_parameters")
-        return self.select_related("note").prefetch_related("note__note_type", models.Prefetch("deck", decks))
+        return self.with_note_summary().prefetch_related(models.Prefetch("deck", decks))
 
 
 class Card(Tracked):

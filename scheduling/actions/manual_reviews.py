@@ -31,8 +31,8 @@ def reschedule_each(
         answered = answered_since(began, cards)
         return reschedule_chunk(recorder, writer, [c for c in cards if c.pk not in answered], kind, rule)
 
-    waiting = [pk for pk in card_ids if pk not in changed]
-    return len(changed) + recorder.in_chunks(Card.objects.live(), waiting, work)
+    recorder.in_chunks(Card.objects.live(), [pk for pk in card_ids if pk not in changed], work)
+    return len(logged_review_ids(recorder.change))
 
 
 def reschedule_chunk(

@@ -54,7 +54,7 @@ def report_accesses(request: Request) -> Response:
     reports = [AccessReport(**each) for each in validated(AccessesSerializer, request.data)["accesses"]]
     record_accesses(user, reports, now_ms=now)
     wanted = dict.fromkeys(each.card for each in reports)
-    found = Card.objects.owned_by(user).live().with_content().in_bulk(wanted)
+    found = Card.objects.owned_by(user).live().with_shared_content().in_bulk(wanted)
     reply = {"cards": [found[pk] for pk in wanted if pk in found]}
     return Response(
         AccessedSerializer(reply, context=DisplayContext(LearnerSettings(user), now).context).data

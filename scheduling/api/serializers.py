@@ -92,6 +92,16 @@ class CardSerializer(serializers.ModelSerializer[Card]):
         return retrievability(self.display.settings.user, card, self.display.now_ms)
 
 
+def content_stamp(card: Card) -> str:
+    """Return a text that changes whenever the card's HTML or CSS may have, without rendering the card."""
+    note = card.live_note
+    sources = (
+        [(row.pk, row.revision, row.modified_ms) for row in (note, note.note_type)],
+        (note.tags, card.live_deck.name, card.flag, card.ord),
+    )
+    return f"{card.pk}.{zlib.crc32(repr(sources).encode()):x}"
+
+
 class ShownCardSerializer(CardSerializer):
     """A card with all that it takes to study it."""
 
@@ -125,19 +135,10 @@ class ShownCardSerializer(CardSerializer):
 
     def to_representation(self, card: Card) -> dict[str, Any]:
         note, next_states = card.live_note, self.display.calculator.next_states(card)
-        sources = (
-            note.fields,
-            note.tags,
-            note.note_type_id,
-            note.note_type.modified_ms,
-            card.live_deck.name,
-            card.flag,
-            card.ord,
-        )
         shown = super().to_representation(card) | {
             "intervals": [outcome.wait_s for outcome in next_states.outcomes.values()],
             "offer": sign_next_states(next_states, card),
-            "content_stamp": f"{card.pk}.{zlib.crc32(repr(sources).encode()):x}",
+            "content_stamp": content_stamp(card),
         }
         if shown["content_stamp"] not in self.display.has_content:
             sides = render(card)

@@ -17,6 +17,7 @@ from core.models import Card, Deck, Review, User
 from core.vocabulary import Rating
 from core.web.requests import user_of
 from scheduling.api.serializers import CountsSerializer, DisplayContext, ReviewSerializer, ShownCardSerializer
+from scheduling.api.shown_cards import shown_cards
 from scheduling.card_state.live_recall import break_may_help
 from scheduling.learner_settings import LearnerSettings
 from scheduling.models import Practice
@@ -29,7 +30,10 @@ from scheduling.undo.reviews import undo_review
 
 class QueueLengthSerializer(serializers.Serializer[Any]):
     limit = serializers.IntegerField(
-        default=1, min_value=1, max_value=1000, help_text="How many cards of the queue to send, in all."
+        default=1,
+        min_value=1,
+        max_value=1000,
+        help_text="How many cards of the queue to send, in all. Fewer come if they are very large.",
     )
     have = serializers.CharField(
         default="",
@@ -106,7 +110,7 @@ def next_cards(request: Request) -> Response:
     user, query, now = user_of(request), validated(NextQuerySerializer, request.query_params), now_ms()
     settings = LearnerSettings(user)
     queue = _queue(settings, query["deck"], _practice(user, query["practice"]), now, query["limit"])
-    shown = _shown_cards(settings, queue.card_ids, query["have"], now)
+    shown = shown_cards(settings, queue.card_ids, query["have"].split(","), now, at_least=1)
     return Response(_queue_reply(user, queue, shown, now, first="card"))
 
 
@@ -125,7 +129,9 @@ def answer(request: Request, pk: int) -> Response:
 
     queue = _queue(settings, deck_id, given.practice, now, limit)
     answered = [review.card_id] if with_card or review.marked_leech else []
-    shown = _shown_cards(settings, [*answered, *queue.card_ids], have, now)
+    shown = shown_cards(
+        settings, [*answered, *queue.card_ids], have.split(","), now, at_least=len(answered) + 1
+    )
     about_answer = {
         "review": ReviewSerializer(review).data,
         "card": shown.get(review.card_id) if answered else None,
@@ -145,14 +151,6 @@ def _queue(
     if practice:
         return practice_queue(settings.user, practice, now, limit)
     return todays_queue(settings, deck_id, now, limit)
-
-
-def _shown_cards(settings: LearnerSettings, card_ids: list[int], have: str, now: int) -> dict[int, Any]:
-    """Serialize all cards of a reply together, by id, because setting up the serializer is slow."""
-    if not (cards := [card for card in settings.cards(card_ids).values() if card.deleted_ms is None]):
-        return {}
-    display = DisplayContext(settings, now, shown=cards, has_content=have.split(","))
-    return {each["id"]: each for each in ShownCardSerializer(cards, many=True, context=display.context).data}
 
 
 def _queue_reply(user: User, queue: Queue, shown: dict[int, Any], now: int, *, first: str) -> dict[str, Any]:

@@ -33,22 +33,28 @@ def start_practice(
 ) -> Practice:
     due_filter = DueFilter.of(user, now_ms)
     cards = (find_cards(user, q, now_ms) & due_filter.available()).filter(deck__mode=Deck.Mode.GRADED)
-    limit = limit or (MAX_CARDS if order == "slipping" else 50)
+    most = limit or (MAX_CARDS if order == "slipping" else 50)
     if order in ("weakest", "slipping"):
-        card_ids = _weakest(user, cards, limit, due_filter, only_slipping=order == "slipping")
+        card_ids = _weakest(user, cards, most, due_filter, only_slipping=order == "slipping")
     else:
         key: Any = {
             "random": shuffled_in_sql("pk", now_ms % 100_000),
             "due": F("due_day").asc(nulls_last=True),
             "added": F("created_ms"),
         }[order]
-        card_ids = list(cards.order_by(key, "pk").values_list("pk", flat=True)[:limit])
+        card_ids = list(cards.order_by(key, "pk").values_list("pk", flat=True)[:most])
     if not card_ids and order == "slipping":
         raise InvalidInput("q", "No card is below its desired retention right now.")
     if not card_ids:
         raise InvalidInput("q", "No card to practise matches. Suspended and buried cards are left out.")
     return Practice.objects.create(
-        owner=user, search=q, card_ids=card_ids, reschedules=reschedule, started_ms=now_ms
+        owner=user,
+        search=q,
+        order=order,
+        limit=limit,
+        card_ids=card_ids,
+        reschedules=reschedule,
+        started_ms=now_ms,
     )
 
 

@@ -42,7 +42,7 @@ def fading_cards(user: User, deck: Deck | None, now_ms: int, *, more: bool = Fal
     lowest = cards.filter(last_answer_day__lt=today).order_by(reading_recall_in_sql(now_ms), "pk")
     ids, unopened = list(lowest.values_list("pk", flat=True)[: left + 1]), cards.filter(stability=None)
     first_ids = list(unopened.order_by("new_position", "pk").values_list("pk", flat=True)[:_UNOPENED_SHOWN])
-    found = Card.objects.with_content().in_bulk(ids + first_ids)
+    found = Card.objects.with_shared_content().in_bulk(ids + first_ids)
     return Fading(
         [found[pk] for pk in ids[:left]],
         read_today,

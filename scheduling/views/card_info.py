@@ -16,6 +16,8 @@ from scheduling.card_state.forgetting_curve import Point, forgetting_curve
 from scheduling.card_state.memory_columns import retrievability
 from scheduling.retention.policy import policy_of
 
+_FLAGS = dict(enumerate(["Red", "Orange", "Green", "Blue", "Pink", "Turquoise", "Purple"], 1))
+
 
 def card_info_fragment(request: HttpRequest, pk: int) -> HttpResponse:
     user, now = user_of(request), now_ms()
@@ -27,6 +29,8 @@ def card_info_fragment(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "card": card,
         "template": card.live_note.note_type.layout.card_name(card.ord),
+        "is_buried": card.buried_until_day > user.calendar.day_of(now),
+        "flag": _FLAGS.get(card.flag),
         "stability_s": card.stability and card.stability * DAY_S,
         "recall": retrievability(user, card, now),
         "retention": retention,

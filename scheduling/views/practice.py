@@ -1,3 +1,5 @@
+from typing import Any
+
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -5,7 +7,8 @@ from django.urls import reverse
 
 from core.basics.days import now_ms
 from core.basics.errors import InvalidInput
-from core.web.requests import user_of
+from core.web.requests import row_from_query, user_of
+from scheduling.models import Practice
 from scheduling.queue.practice import MAX_CARDS, ORDERS, start_practice
 
 
@@ -27,7 +30,10 @@ class PracticeForm(forms.Form):
 
 
 def practice_page(request: HttpRequest) -> HttpResponse:
-    form = PracticeForm(request.POST or None, initial={"q": request.GET.get("q", "")})
+    initial: dict[str, Any] = {"q": request.GET.get("q", "")}
+    if last := row_from_query(request, "like", Practice.objects.owned_by(user_of(request))):
+        initial = {"q": last.search, "order": last.order, "limit": last.limit, "reschedule": last.reschedules}
+    form = PracticeForm(request.POST or None, initial=initial)
     if form.is_valid():
         try:
             practice = start_practice(user_of(request), **form.cleaned_data, now_ms=now_ms())

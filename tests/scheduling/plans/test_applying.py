@@ -10,7 +10,7 @@ from core.basics.days import now_ms, to_date
 from core.jobs.queueing import HEARTBEAT_TIMEOUT, create_job, requeue_dead
 from core.jobs.running import run_job
 from core.models import Card, Job
-from tests.support.interrupting import Killed, before_chunk, kill
+from tests.support.between_chunks import Killed, before_chunk, kill
 from tests.support.learner import AGAIN, EASY
 
 

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 from pytest import approx
@@ -68,3 +69,15 @@ def test_a_late_answer_still_schedules_a_card_that_was_practised_since(alice, cl
     card = alice.new_card()
     alice.answer(card, GOOD, practice=start(alice)["id"])
     assert alice.answer(card, EASY, answered_at="2026-04-15T07:00:00Z")["card"]["state"] == "review"
+
+
+def test_practising_again_starts_from_the_same_choices(alice, client):
+    alice.many_notes({"Front": f"word {number}"} for number in range(5))
+    client.force_login(alice.user)
+    choices = {"q": "word", "order": "added", "limit": 3, "reschedule": True}
+    study_page = client.post("/practice/", choices, follow=True)
+
+    [again] = re.findall(r'href="([^"]*)">Practise again', study_page.text)
+
+    form = client.get(again).context["form"]
+    assert {field.name: field.value() for field in form} == choices
