@@ -10,7 +10,7 @@ import environ
 from csp.constants import NONE, SELF
 
 from srsweb.datafolder import keep_working_files_in, open_data_folder
-from srsweb.environment import data_folder, log_level, site_address, whole_number
+from srsweb.environment import data_folder, log_level, machine_zone_name, site_address, whole_number
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -71,7 +71,8 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "core.web.logging_in.LoginMiddleware",
+    "core.web.repeated_forms.RepeatedFormMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "core.web.input_checks.InputCheckMiddleware",
@@ -99,6 +100,7 @@ TEMPLATES = [
     }
 ]
 TIME_ZONE = "UTC"
+MACHINE_ZONE = machine_zone_name()  # New users get this zone unless another is chosen.
 USE_I18N = False
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -237,6 +239,11 @@ CELERY_BEAT_SCHEDULE = {
 JOB_KINDS: dict[str, dict[str, Any]] = {
     # An import that stops discards its upload.
     "import": {"run": "collection.importing.jobs.import_file", "lane": "collection", "can_retry": False},
+    "preview_import": {
+        "run": "collection.importing.preview.preview_import",
+        "lane": "preview",
+        "can_retry": False,
+    },
     "undo_import": {"run": "collection.importing.jobs.undo_import", "lane": "collection"},
     "export": {"run": "collection.exporting.exports.export_job", "lane": "collection"},
     "optimize": {"run": "scheduling.fitting.job.optimize", "lane": "collection", "queue": "heavy"},
@@ -246,9 +253,15 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
         "lane": "collection",
     },
     "reschedule": {"run": "scheduling.jobs.reschedule", "lane": "collection"},
-    "replan": {"run": "scheduling.jobs.replan", "lane": "collection"},
-    "apply_retention": {"run": "scheduling.jobs.apply_retention", "lane": "collection"},
-    "revert_retention": {"run": "scheduling.jobs.revert_retention", "lane": "collection"},
+    # A plan that has moved only some of its cards would not hold.
+    "replan": {"run": "scheduling.jobs.replan", "lane": "collection", "can_cancel": False},
+    # An admin or manager starts these two, so the learner cannot cancel them.
+    "apply_retention": {"run": "scheduling.jobs.apply_retention", "lane": "collection", "can_cancel": False},
+    "revert_retention": {
+        "run": "scheduling.jobs.revert_retention",
+        "lane": "collection",
+        "can_cancel": False,
+    },
     "forecast": {"run": "scheduling.forecasts.job.forecast_job", "lane": "forecast"},
     "downscale": {"run": "scheduling.reading_decks.cycles.downscale", "lane": "downscale"},
     "compare": {"run": "analytics.comparison.jobs.compare_models", "lane": "comparison", "queue": "heavy"},

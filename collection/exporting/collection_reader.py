@@ -25,14 +25,18 @@ from core.basics.batches import batches
 from core.collection_rules.decks import with_subdecks
 from core.media.store import blob_path
 from core.models import Card, Deck, MediaFile, Note, NoteType, Preset, Review, User
+from core.rendering.file_names import FileNames
 from core.rendering.latex import latex_files
 from core.rendering.references import media_names
+from core.text.plain import fold
 from core.vocabulary import Burial
 from scheduling.card_state.memory_columns import memory_state_of, parameters_in_force, start_of
+from scheduling.card_state.replaying import schedulers_by_preset
 from scheduling.memory.scheduler import MemoryState
 from scheduling.retention.policy import LearnerChoice, policy_of
 
 _BATCH = 500
+_PROGRESS_TAGS = ("marked", "leech")
 
 
 class CollectionReader:
@@ -47,7 +51,9 @@ class CollectionReader:
         self._note_types = list(
             note_types.filter(pk__in=self._cards.values("note__note_type")) if deck else note_types
         )
+        self._schedulers = schedulers_by_preset(user)
         self._files = {file.name: file for file in MediaFile.objects.owned_by(user).order_by("name")}
+        self._file_names = FileNames(self._files)
 
     def source(self, *, with_history: bool) -> Source:
         decks = self._decks_with_parents()
@@ -68,8 +74,17 @@ class CollectionReader:
         source.notes = self._notes(source, with_history)
         # Scripts in templates can refer to media files in any way, so a deck export includes every file whose
         # name appears anywhere in a template or its CSS.
-        template_text = "".join(f"{each.css}{each.templates}" for each in self._note_types)
-        self._add_media(source, [name for name in self._files if not self._deck or name in template_text])
+        template_text = fold("".join(f"{each.css}{each.templates}" for each in self._note_types))
+        self._add_media(
+            source, [name for name in self._files if not self._deck or fold(name) in template_text]
+        )
+        return source
+
+    def source_without_progress(self) -> Source:
+        """Return the collection as if it had never been studied, and without fitted weights."""
+        source = self.source(with_history=False)
+        source.presets = [replace(preset, weights=[]) for preset in source.presets]
+        source.notes = (_unstudied(note, position) for position, note in enumerate(source.notes, 1))
         return source
 
     def log_rows(self) -> Iterator[tuple[int | None, ...]]:
@@ -96,9 +111,9 @@ class CollectionReader:
 
     def _add_media(self, source: Source, names: list[str]) -> None:
         for name in names:
-            if file := self._files.pop(name, None):
+            if file := self._files.pop(self._file_names.find(name) or "", None):
                 source.media.append(
-                    MediaRecord(name, file.size, partial(default_storage.open, blob_path(file.digest)))
+                    MediaRecord(file.name, file.size, partial(default_storage.open, blob_path(file.digest)))
                 )
 
     def _notes(self, source: Source, with_history: bool) -> Iterator[NoteRecord]:
@@ -121,17 +136,19 @@ class CollectionReader:
                 yield NoteRecord(note.guid, index, note.fields, note.tags.split(), by_note[note.pk], *times)
 
     def _card(self, card: Card, reviews: list[ReviewRecord]) -> CardRecord:
+        deck = self._all_decks[card.deck_id or 0]
         is_buried = card.buried_until_day > self._user.calendar.day_of(self._now_ms)
         return CardRecord(
             **columns_of(
                 card, ("source_id", "ord", "schedule", "new_position", "suspended", "flag", "source_ease")
             ),
             reviews=reviews,
-            deck=self._all_decks[card.deck_id or 0].name,
+            deck=deck.name,
             burial=Burial(card.burial or Burial.BY_HAND) if is_buried else None,
             modified_ms=self._now_ms,
             memory=_stored_memory(memory_state_of(card)),
             start=_stored_memory(start_of(card)),
+            decay=self._schedulers[deck.preset_id].fsrs6.decay,
         )
 
     def _histories(self) -> Iterator[CardRecord]:
@@ -142,6 +159,20 @@ class CollectionReader:
         for batch in batches(list(history_only.values_list("pk", "source_id")), _BATCH):
             reviews = _reviews_by_card([pk for pk, _ in batch])
             yield from (CardRecord(source_id, reviews[pk]) for pk, source_id in batch)
+
+
+def _unstudied(note: NoteRecord, position: int) -> NoteRecord:
+    cards = [
+        CardRecord(
+            card.source_id,
+            ord=card.ord,
+            deck=card.deck,
+            new_position=position if card.new_position is None else card.new_position,
+            modified_ms=card.modified_ms,
+        )
+        for card in note.cards
+    ]
+    return replace(note, cards=cards, tags=[tag for tag in note.tags if tag.lower() not in _PROGRESS_TAGS])
 
 
 def _stored_memory(state: MemoryState | None) -> StoredMemory | None:

@@ -2,12 +2,12 @@
 
 import time
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
-from zoneinfo import ZoneInfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 
 # A day is the number of days since 1970-01-01. Integers load into NumPy five times faster than dates.
 Day = int
 
+DEFAULT_ROLLOVER_HOUR = 4  # This is also Anki's default.
 DAY_S = 86_400
 DAY_MS = DAY_S * 1000
 CLOCK_SKEW_MS = 300_000  # A client's clock may be this far ahead of the server's.
@@ -45,7 +45,7 @@ def to_date(day: Day) -> date:
 class StudyCalendar:
     """Converts between instants and study days. A study day begins at the rollover hour in local time."""
 
-    zone: ZoneInfo
+    zone: tzinfo
     rollover_hour: int
 
     def day_of(self, at_ms: int) -> Day:

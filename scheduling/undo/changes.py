@@ -11,6 +11,7 @@ from scheduling.actions.manual_reviews import undo_manual_reviews
 from scheduling.card_state.replaying import replay_cards
 from scheduling.intervals.step_changes import keeping_places_in_steps
 from scheduling.plans.applying import plans_reapplied_after
+from scheduling.retention.locks import check_may_undo_change
 
 
 def undo_change(user: User, change_id: int) -> Change:
@@ -18,6 +19,7 @@ def undo_change(user: User, change_id: int) -> Change:
     change = Change.objects.owned_by(user).without_imports().get(pk=change_id)
     if change.undone:
         return change
+    check_may_undo_change(user, change)
     with plans_reapplied_after(user) if change.is_kept or _is_rescheduling(change) else nullcontext():
         undo_parts(user, change, _undo_part)
         with writing(user) as writer:
