@@ -2,6 +2,8 @@
 // so it can ask only for harmless things, and never for a grade.
 import { element, toast } from "./dom.js";
 
+const hasAnswerBox = ({ html }) => html.includes('<input id="typeans"');
+
 export class CardFrame {
   #frame;
   #sides = []; // Of the present card, for a frame that is not ready yet.
@@ -30,16 +32,31 @@ export class CardFrame {
   /** A frame reports no failure, so it is loaded again, with ever more patience, until it answers. */
   #load(patienceMs) {
     if (this.isReady) return;
-    this.#frame.src = this.#frame.dataset.src;
+    // Setting `src` a second time would add to the history, and the browser's Back would stay on this page.
+    if (this.#frame.src) this.#frame.contentWindow.location.replace(this.#frame.src);
+    else this.#frame.src = this.#frame.dataset.src;
     setTimeout(() => this.#load(Math.min(2 * patienceMs, 30000)), patienceMs);
   }
 
   /** `side` is "question" or "answer". An answer continues in its question's document. */
-  show(card, side, { interactive = true } = {}) {
+  show(card, side, { interactive = true, takesFocus = true, keepsTyped = false } = {}) {
     const { ord, css, autoplay } = card;
-    const message = { type: "show", html: card[side], side, ord, css, interactive, autoplay: autoplay && interactive };
+    const message = { type: "show", html: card[side], side, ord, css, takesFocus: interactive && takesFocus, keepsTyped, autoplay: autoplay && interactive };
     this.#sides = side === "question" ? [message] : [...this.#sides, message];
     if (this.isReady) this.#send(message);
+  }
+
+  get asksForTyping() {
+    return this.#sides.length === 1 && hasAnswerBox(this.#sides[0]);
+  }
+
+  /**
+   * Gives the focus to the box for a typed answer, with a key that the page got first.
+   * @param {string} key
+   */
+  typeKey(key) {
+    this.#frame.focus();
+    this.#send({ type: "key", key });
   }
 
   preload(cards) {
@@ -54,7 +71,7 @@ export class CardFrame {
 
   #send(message) {
     // Firefox and WebKit do not let a card take the focus from the page, so the page hands it over.
-    if (message.interactive && message.html.includes('<input id="typeans"')) this.#frame.focus();
+    if (message.takesFocus && hasAnswerBox(message)) this.#frame.focus();
     const night = document.documentElement.dataset.theme === "dark";
     this.#frame.contentWindow.postMessage({ ...message, night }, "*");
   }

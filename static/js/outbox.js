@@ -21,6 +21,24 @@ function clockOffset(serverNowMs) {
 
 export const isAnswer = (entry) => Boolean(entry.answeredAt) && !entry.undo;
 
+/**
+ * Whether a refused answer should be sent again with its time. It should, unless the card was answered elsewhere.
+ * @param {{card: number, reps?: number}} entry
+ * @param {{status: number}} error
+ */
+async function stillCounts({ card, reps }, { status }) {
+  return status === 404 || (status === 409 && (await api("GET", `cards/${card}/`)).reps === reps);
+}
+
+/**
+ * Says why the server refused an entry.
+ * @param {object} entry
+ * @param {{status: number, message: string}} error
+ */
+export function refusal(entry, { status, message }) {
+  return `${isAnswer(entry) ? "That answer was not counted" : "That did not work"}. ${status === 404 ? "The card has been deleted." : message}`;
+}
+
 export class Outbox {
   #prefix;
   #listener;
@@ -48,9 +66,9 @@ export class Outbox {
   }
 
   /** `unverified` says that the card's version is known to be behind. */
-  addAnswer({ id, unverified }, body) {
+  addAnswer({ id, reps, unverified }, body) {
     const times = { givenAt: Date.now(), answeredAt: new Date(Date.now() + this.#clockOffset) };
-    return this.add({ card: id, path: `cards/${id}/answer/`, body: { ...body, key: uuid() }, unverified, ...times });
+    return this.add({ card: id, path: `cards/${id}/answer/`, body: { ...body, key: uuid() }, reps, unverified, ...times });
   }
 
   addAccess({ id }, details = {}) {
@@ -103,7 +121,10 @@ export class Outbox {
       const body = waited ? this.#withItsTime(entry) : entry.body;
       const isLastAnswer = isAnswer(entry) && this.#added.has(entry.place) && this.entries.length === 1;
       const post = isLastAnswer && this.#listener.postLastAnswer;
-      let reply = await (post ? post(entry.path, body) : api("POST", entry.path, body));
+      let reply = await (post ? post(entry.path, body) : api("POST", entry.path, body)).catch(async (error) => {
+        if (waited || !isAnswer(entry) || !(await stillCounts(entry, error))) throw error;
+        return api("POST", entry.path, this.#withItsTime(entry));
+      });
       if (entry.undo) reply = await api("POST", reply.review ? `reviews/${reply.review.id}/undo/` : `changes/${reply.id}/undo/`);
       this.#settle({ entry, reply });
     } catch (error) {

@@ -105,3 +105,23 @@ def test_typing_goes_into_the_box_of_a_card_that_follows_the_finish_screen(brows
     browser.press("a-bad", Keys.ENTER)
     browser.find("button", "Easy")
     browser.expect_on_card(".typeGood", ["a-bad"])
+
+
+def test_undo_by_key_goes_on_past_a_card_with_a_box_and_any_other_key_is_typed(browser, deck):
+    for front in ("first", "second"):
+        deck.add(front, "a-bad", TYPED)
+    start_studying(browser)
+    for _ in range(2):
+        browser.until(browser.card_has_focus)
+        browser.press(Keys.ENTER)
+        browser.find("button", "Easy")
+        browser.press("4")
+    browser.until(lambda: len(deck.answers()) == 2)
+
+    for front in ("second", "first"):
+        browser.press("z")
+        browser.expect_on_card("#qa", [front])
+    browser.until(lambda: deck.answers() == [])
+
+    browser.press("a-bad", Keys.ENTER)
+    browser.expect_on_card(".typeGood", ["a-bad"])

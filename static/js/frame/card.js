@@ -46,16 +46,16 @@ function usePreloaded(content, files) {
   }
 }
 
-async function show({ html, side, ord, css, night, autoplay, interactive, libraries, files }) {
+async function show({ html, side, ord, css, night, autoplay, takesFocus, libraries, files, typed }) {
   control("stop");
   if (side === "question") {
     for (const url of objectUrls.values()) setTimeout(URL.revokeObjectURL, 5000, url); // It may still be loading.
     objectUrls = new Map();
-    typedText = earlyKeys = "";
+    typedText = earlyKeys = typed;
     document.body.className = `card card${ord + 1}`;
     scrollTo(0, 0);
   }
-  typedText = qa.querySelector("input#typeans")?.value ?? typedText;
+  if (side === "answer") typedText = qa.querySelector("input#typeans")?.value ?? typedText;
   const style = document.getElementById("note-type-css");
   if (style.textContent !== css) style.textContent = css;
   applyTheme(night);
@@ -66,12 +66,13 @@ async function show({ html, side, ord, css, night, autoplay, interactive, librar
   window.MathJax.typesetClear?.();
   qa.replaceChildren(template.content);
   if (side === "question") document.documentElement.classList.toggle("long", qa.innerText.length > LONG_TEXT);
+  if (side === "question") for (const box of qa.querySelectorAll("input#typeans")) box.value = typed;
   for (const place of qa.querySelectorAll("code#typeans")) showComparison(place, typedText);
   drawMasks();
   await runScripts();
   runHooks("onUpdateHook");
   if (autoplay) playSide(qa);
-  if (interactive) qa.querySelector("input#typeans")?.focus();
+  if (takesFocus) qa.querySelector("input#typeans")?.focus();
   await window.MathJax.startup.promise;
   await window.MathJax.typesetPromise?.([qa]);
   const answer = document.getElementById("answer");
@@ -114,6 +115,8 @@ addEventListener("keydown", (event) => {
   }
 });
 
+addEventListener("input", ({ target }) => target.matches("input#typeans") && tell("typed", { text: target.value }));
+
 /** A key that the outer frame got in place of this document. */
 function takeKey({ key, isShortcut }) {
   const box = answerBox();
@@ -125,6 +128,7 @@ function takeKey({ key, isShortcut }) {
     target.setRangeText(key, earlyKeys.length, earlyKeys.length);
     target.setSelectionRange(target.value.length, target.value.length);
     earlyKeys += key;
+    tell("typed", { text: box.value });
   } else target.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
 }
 

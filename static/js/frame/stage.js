@@ -17,6 +17,7 @@ const assets = new Map();
 const media = new Map(); // Name to Blob, or to null while it loads.
 const sounds = new SoundPlayer(new Audio());
 let current = null; // The inner document: { frame, libraries, spent }.
+let typed = ""; // The text in the present card's box. It outlives the inner document when the note is edited.
 let showing = Promise.resolve();
 
 function asset(path) {
@@ -69,7 +70,8 @@ async function show(message) {
   // Under that policy WebKit lets the card load nothing, so its files must come from here.
   if (cardPolicy) await Promise.all(mediaNames(message.html).filter((name) => !media.get(name)).map(loadMedia));
   const files = new Map(mediaNames(message.html).map((name) => [name, media.get(name)]));
-  current.frame.contentWindow.postMessage({ ...message, libraries, files }, "*");
+  if (message.side === "question" && !message.keepsTyped) typed = "";
+  current.frame.contentWindow.postMessage({ ...message, libraries, files, typed }, "*");
 }
 
 async function preload(cards) {
@@ -92,15 +94,21 @@ async function loadMedia(name) {
   }
 }
 
+function passKey(message) {
+  showing = showing.then(() => current?.frame.contentWindow.postMessage(message, "*"));
+}
+
 addEventListener("message", ({ source, data, ports }) => {
   if (source === parent) {
     if (data.type === "show") {
       sounds.reset(); // At once, while the click or key press that led here still counts.
       showing = showing.then(() => show(data)).catch(console.error);
     } else if (data.type === "preload") preload(data.html);
+    else if (data.type === "key") passKey(data);
     else current?.frame.contentWindow.postMessage(data, "*");
   } else if (source === current?.frame.contentWindow) {
     if (data?.type === "play-sound") sounds.play(media.get(data.name) ?? mediaBase + data.name, (status) => ports[0]?.postMessage(status));
+    else if (data?.type === "typed") typed = String(data.text);
     else if (data?.type === "control-sound") sounds.control(data.action);
     else if (["reveal", "release", "link"].includes(data?.type)) parent.postMessage({ type: data.type, url: String(data.url) }, "*");
   }
@@ -109,6 +117,6 @@ addEventListener("message", ({ source, data, ports }) => {
 addEventListener("keydown", ({ key, ctrlKey, metaKey, altKey }) => {
   if (key === "Tab") return;
   const isShortcut = metaKey || (ctrlKey && !altKey); // Ctrl with Alt is AltGr, which types a character.
-  showing = showing.then(() => current?.frame.contentWindow.postMessage({ type: "key", key, isShortcut }, "*"));
+  passKey({ type: "key", key, isShortcut });
 });
 innerDocument().then(() => parent.postMessage({ type: "ready" }, "*"));

@@ -37,7 +37,7 @@ export function commandsFor(session) {
   const commands = [
     { label: "Show the answer; then Good", keys: ["Space", "Enter"], run: () => (session.revealed ? session.grade(3) : session.reveal()) },
     ...ratings.map(([label, ...keys]) => ({ label, keys: keys.map(String), run: () => session.grade(keys[0]) })),
-    { label: "Undo", keys: ["z", "u", "Ctrl+Z"], always: true, run: () => session.undo() },
+    { label: "Undo", keys: ["z", "u", "Ctrl+Z"], always: true, run: () => session.undo({ byKey: true }) },
     { label: "More", keys: ["m"], run: () => showMenu("This card", [...inMenu, showKeys]) },
     ...inMenu,
     { label: "Pause sound", keys: ["5"], run: player("pause") },

@@ -6,12 +6,13 @@ import { counted, day } from "../format.js";
 const MORE = { new: 10, reviews: 50 };
 
 export function drawFinish({ queue: { finish }, scope, problem }) {
-  const waiting = problem ? ["No connection", "Your answers are kept on this device. More cards come when the server is back."] : ["Fetching cards…"];
+  const waiting = problem ? problemLines(problem, scope) : ["Fetching cards…"];
   const done = scope.practice ? ["Practice finished"] : finish && [finish.answers ? "Done for now" : "Nothing to study now", ...finishLines(finish)];
   const [heading, ...lines] = finish ? done : waiting;
   $("#finish h2").textContent = heading;
   $("#finish-lines").replaceChildren(...lines.map((line) => element("p", {}, line)));
-  $("#finish .row").hidden = !finish;
+  $("#finish .row").hidden = !finish && problem?.status !== 404;
+  $("#practise").hidden = !finish;
   const offer = (id, count, label) => Object.assign($(id), { hidden: !count, textContent: count ? label(count) : "" });
   offer("#more-new", Math.min(finish?.new_over_limit, MORE.new), (count) => `Learn ${counted(count, "more card")}`);
   offer("#more-reviews", Math.min(finish?.reviews_over_limit, MORE.reviews), (count) => `Review ${counted(count, "more card")}`);
@@ -19,10 +20,25 @@ export function drawFinish({ queue: { finish }, scope, problem }) {
 }
 
 export function offerMore(session) {
-  const send = (path, body) => () => api("POST", path, body).then(() => session.refresh(), (error) => toast(error.message));
+  const send = (path, body) => async ({ currentTarget: button }) => {
+    button.disabled = true; // A double click must count once.
+    await api("POST", path, body).then(() => session.refresh(), (error) => toast(error.message));
+    button.disabled = false;
+  };
   $("#more-new").onclick = send("study/more/", { ...session.scope, new: MORE.new });
   $("#more-reviews").onclick = send("study/more/", { ...session.scope, reviews: MORE.reviews });
   $("#unbury").onclick = send("cards/bulk/", { action: "unbury", q: `${session.search} is:buried` });
+}
+
+/**
+ * @param {{status: number, message: string}} problem
+ * @param {{practice?: number}} scope
+ */
+function problemLines({ status, message }, scope) {
+  if (status === 404 && scope.practice) return ["This practice has ended", "A practice is kept for 30 days."];
+  if (status === 404) return ["This deck has been deleted", "You can restore it under Recent changes, below the deck list."];
+  if ([401, 403].includes(status)) return ["You are logged out", "Your answers are kept on this device until you log in again."];
+  return [status ? message : "No connection", "Your answers are kept on this device. More cards come when the server is back."];
 }
 
 function finishLines(finish) {

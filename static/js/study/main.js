@@ -11,6 +11,12 @@ const commandFor = (key) => commands.find((command) => command.keys.includes(key
 addEventListener("keydown", (event) => {
   const key = keyName(event);
   const command = commandFor(key);
+  if (session.isUndoingByKey && command !== commandFor("z") && !$("dialog[open]")) {
+    // Any other character begins the typed answer, and Escape leaves the keys to the shortcuts.
+    const isTyping = ([...key].length === 1 || ["Dead", "Process"].includes(key)) && session.frame.asksForTyping;
+    if (isTyping || key === "Escape") session.isUndoingByKey = false;
+    if (isTyping) return event.preventDefault(), session.frame.typeKey(event.key);
+  }
   const onControl = event.target.matches("a, button") && ["Space", "Enter"].includes(key);
   if (onControl && event.repeat) event.preventDefault(); // A held key must not run through the deck.
   if (!command || onControl || event.defaultPrevented || $("dialog[open]") || !(session.card || command.always)) return;
@@ -20,13 +26,15 @@ addEventListener("keydown", (event) => {
 
 // After a click, Space must go on showing answers and not press that button again.
 const onClick = (button, run) => button.addEventListener("click", (event) => (event.detail && button.blur(), run()));
-onClick($("#reveal"), () => {
-  session.reveal();
-  // The ratings appear under the finger, so a double tap would grade the card unseen.
+// Other buttons appear under the finger, so a double tap would grade a card unseen, or show the next one's answer.
+let settlingTimer;
+function ignoreTapsFor(durationMs) {
   $(".answers").classList.add("settling");
-  setTimeout(() => $(".answers").classList.remove("settling"), 250);
-});
+  clearTimeout(settlingTimer);
+  settlingTimer = setTimeout(() => $(".answers").classList.remove("settling"), durationMs);
+}
+onClick($("#reveal"), () => (session.reveal(), ignoreTapsFor(250)));
 onClick($("#undo"), () => session.undo());
 onClick($("#more"), commandFor("m").run);
-for (const button of $$("[data-rating]")) onClick(button, () => session.grade(Number(button.dataset.rating)));
+for (const button of $$("[data-rating]")) onClick(button, () => (session.grade(Number(button.dataset.rating)), ignoreTapsFor(400)));
 offerMore(session);

@@ -60,7 +60,7 @@ export class Queue {
     try {
       const reply = await api("POST", path, { ...body, ...request.query, with_card: false });
       this.#sentWithAnswer = { ...request, reply: { ...reply, card: reply.next } };
-      return reply;
+      return { ...reply, card: reply.card ?? undefined }; // Null would mean that the card has been deleted.
     } catch (error) {
       if (error.status !== 404) throw error;
       return api("POST", path, body); // The deck may have been deleted, and the answer must still count.

@@ -47,7 +47,7 @@ export function drawConnection(entries, problem) {
   const status = $("#waiting");
   const undone = new Set(entries.filter((entry) => entry.undo).map((entry) => entry.body.key));
   const answers = entries.filter((entry) => isAnswer(entry) && !undone.has(entry.body.key)).length;
-  const what = entries.length ? `${answers ? counted(answers, "answer") : counted(entries.length, "change")} waiting` : "No connection";
+  const what = entries.length ? `${answers ? counted(answers, "answer") : counted(entries.length, "change")} waiting` : problem?.status ? "" : "No connection";
   if ([401, 403].includes(problem?.status)) {
     status.replaceChildren(element("a", { href: `/login/?next=${encodeURIComponent(location.pathname + location.search)}` }, "Log in again"));
     if (entries.length) status.prepend(`${what}: `);

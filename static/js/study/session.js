@@ -2,20 +2,23 @@
 import { api } from "../api.js";
 import { CardFrame } from "../card-frame.js";
 import { $, toast } from "../dom.js";
-import { Outbox, isAnswer } from "../outbox.js";
+import { Outbox, isAnswer, refusal } from "../outbox.js";
 import { Queue } from "./queue.js";
 import { drawConnection, drawScreen, drawTimer } from "./screen.js";
 import { Undos } from "./undos.js";
 
 const IDLE_REFRESH_MS = 15000;
 const ADVICE_EVERY_MS = 30 * 60000;
+const WARNING_STAYS_MS = 4000;
 
 export class Session {
   revealed = false;
   answered = 0;
+  isUndoingByKey = false; // Meanwhile the box for a typed answer does not take the keys.
   #onScreen = null;
   #shownAt = 0;
   #advisedAt = 0;
+  #warnedAt = -Infinity;
   #refreshTimer;
   #refreshProblem = null;
 
@@ -32,7 +35,7 @@ export class Session {
       refused: (entry, error) => {
         this.undos.forget(entry.body?.key);
         if (entry.undo) this.queue.remove((card) => card.id === entry.card), this.#draw();
-        toast(`${isAnswer(entry) ? "That answer was not counted" : "That did not work"}. ${error.message}`);
+        this.#warn(refusal(entry, error));
       },
     };
     this.outbox = new Outbox(user, listener, nowMs);
@@ -54,6 +57,7 @@ export class Session {
     if (!this.card || this.revealed) return;
     if (!this.frame.isReady) return toast("The card is still loading.");
     this.revealed = true;
+    this.isUndoingByKey = false;
     this.frame.show(this.card, "answer");
     drawScreen(this);
   }
@@ -68,6 +72,7 @@ export class Session {
       practice: this.scope.practice,
       duration_ms: Math.round(performance.now() - this.#shownAt),
     });
+    if (performance.now() - this.#warnedAt > WARNING_STAYS_MS) toast(); // What it said was about an earlier card.
     this.answered += 1;
     this.undos.push({ ...entry, undo: true }, card);
     this.queue.remove((other) => other === card);
@@ -76,6 +81,7 @@ export class Session {
 
   /** A bulk action on the card. It leaves the queue, unless `becomes` says how it changes. */
   act(body, becomes) {
+    this.isUndoingByKey = false;
     const { card } = this;
     this.undos.push({ ...this.outbox.addAction(card, body), undo: true }, { ...card });
     if (becomes) Object.assign(card, becomes);
@@ -91,9 +97,10 @@ export class Session {
     this.refresh();
   }
 
-  undo() {
+  undo({ byKey = false } = {}) {
     const last = this.undos.pop();
     if (!last) return;
+    this.isUndoingByKey = byKey;
     if (last.entry.answeredAt) this.answered = Math.max(0, this.answered - 1);
     if (last.card) this.queue.putFirst({ ...last.card, unverified: true });
     this.outbox.add({ ...last.entry, fetchCard: !last.card });
@@ -110,6 +117,7 @@ export class Session {
       this.frame.preload(this.queue.cards);
     } catch (error) {
       this.#refreshProblem = error;
+      if (error.status === 404) this.queue.remove(() => true); // The deck or the practice has been deleted.
     }
     this.#draw();
     this.#drawConnection();
@@ -117,12 +125,21 @@ export class Session {
   }
 
   #delivered(entry, reply) {
-    if (reply.leech) toast(`That card is a leech${reply.card?.suspended ? ", and was suspended" : ""}. Rewriting it may help.`);
+    if (isAnswer(entry) && reply.card === null) {
+      this.undos.forget(entry.body.key);
+      this.#warn("That card has been deleted. Your answer is kept in its history.");
+    } else if (reply.leech) toast(`That card is a leech${reply.card?.suspended ? ", and was suspended" : ""}. Rewriting it may help.`);
     else if (reply.break_may_help && Date.now() - this.#advisedAt > ADVICE_EVERY_MS) {
       this.#advisedAt = Date.now();
       toast("You are recalling less than you usually do. A break may help.");
     }
     if (entry.undo || entry.undoesEdit) this.#reload(entry.card, entry.fetchCard);
+  }
+
+  /** @param {string} text */
+  #warn(text) {
+    this.#warnedAt = performance.now();
+    toast(text);
   }
 
   /** Takes the server's newer view of a card, if it is on the screen or is to be `putFirst`. */
@@ -134,7 +151,7 @@ export class Session {
     else if (fresh && card?.id === id) {
       const changed = ["question", "answer", "css"].some((part) => card[part] !== fresh[part]);
       Object.assign(card, fresh, { unverified: false });
-      if (changed) this.frame.show(card, "question", { interactive: !this.revealed });
+      if (changed) this.frame.show(card, "question", { interactive: !this.revealed, takesFocus: !this.isUndoingByKey, keepsTyped: true });
       if (changed && this.revealed) this.frame.show(card, "answer", { interactive: false });
     }
     this.#draw();
@@ -147,7 +164,7 @@ export class Session {
     this.revealed = false;
     this.#shownAt = performance.now();
     drawScreen(this); // First, because a hidden frame cannot take the focus for a typed answer.
-    card ? this.frame.show(card, "question") : this.frame.player("stop");
+    card ? this.frame.show(card, "question", { takesFocus: !this.isUndoingByKey }) : this.frame.player("stop");
     drawTimer(card, 0);
   }
 
