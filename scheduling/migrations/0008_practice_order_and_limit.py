@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("scheduling", "0005_plain_help_texts"),
+        ("scheduling", "0007_clear_the_group_of_its_log_on_deletion"),
     ]
 
     operations = [
