@@ -257,7 +257,8 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
         "lane": "collection",
     },
     "reschedule": {"run": "scheduling.jobs.reschedule", "lane": "collection"},
-    "replan": {"run": "scheduling.jobs.replan", "lane": "collection"},
+    # A plan that has moved only some of its cards would not hold.
+    "replan": {"run": "scheduling.jobs.replan", "lane": "collection", "can_cancel": False},
     # An admin or manager starts these two, so the learner cannot cancel them.
     "apply_retention": {"run": "scheduling.jobs.apply_retention", "lane": "collection", "can_cancel": False},
     "revert_retention": {
