@@ -15,6 +15,7 @@ class ExportForm(forms.Form):
     )
     progress = forms.NullBooleanField(
         label="Your progress in a package",
+        required=False,
         help_text="Your reviews, due dates, flags and model. Leave them out of a deck that you give away.",
         widget=forms.Select(
             choices=[

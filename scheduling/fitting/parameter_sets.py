@@ -163,7 +163,11 @@ def paste_weights(user: User, text: str, preset: Preset | None, now_ms: int) -> 
     )
     with writing(user) as writer:
         _check_pin(writer.user, SchedulerName.FSRS_6)
-        writer.create(pasted)
+        latest = ParameterSet.objects.owned_by(user).order_by("pk").last()
+        if latest and (latest.origin, latest.weights) == (pasted.origin, pasted.weights):
+            pasted = latest  # The same weights were pasted again.
+        else:
+            writer.create(pasted)
         pin_to_preset(user, preset, pasted) if preset else go_back_to(user, pasted)
     return pasted
 

@@ -177,6 +177,7 @@ def cases(admin, bob, ids):
         preview_page, "Import", {"columns": columns}, has_job("import", arguments__options__columns=columns)
     )
     yield Case(f"/import/{ids['import']}/", "Undo the import", is_stored=has_job("undo_import"))
+    yield Case("/export/", "Export", is_stored=has_job("export"))
     export = {"deck": str(ids["decks"]), "format": "log", "progress": "true"}
     yield Case(
         "/export/",

@@ -48,6 +48,7 @@ class Form:
     action: str
     values: dict = field(default_factory=dict)  # An unticked box has no value.
     visible: set = field(default_factory=set)
+    required: set = field(default_factory=set)
     buttons: list = field(default_factory=list)  # Each is a dictionary of attributes, with its `label`.
 
 
@@ -81,6 +82,8 @@ class Page(HTMLParser):
         elif tag in ("input", "select", "textarea") and name:
             if kind != "hidden":
                 form.visible.add(name)
+            if "required" in given:
+                form.required.add(name)
             self._select, self._textarea = (name if tag == each else None for each in ("select", "textarea"))
             if kind in ("checkbox", "radio"):
                 form.values |= {name: given.get("value", "on")} if "checked" in given else {}

@@ -18,7 +18,7 @@ class Write(NamedTuple):
     method: str
     route: str
     body: dict = {}
-    # This must be false before the call, and true afterwards. Without it, a GET must return the body's values.
+    # This must be false before the call, and true afterwards. Without it, a GET must return the body.
     is_stored: Callable[[], object] | None = None
     before: Callable[[], dict | None] = lambda: None  # This may return ids for the route.
     adds_again: bool = False  # Each call makes a further object, as the route is meant to.

@@ -51,6 +51,9 @@ def try_case(admin, case, settings):
     form, button = find_form(browser, url, case)
     assert case.entries.keys() <= form.visible
     assert [name for name, value in case.entries.items() if form.values.get(name) == value] == []
+    # A browser does not send a form in which a required field is empty.
+    empty = {name for name in form.required - case.entries.keys() if not form.values.get(name)}
+    assert "formnovalidate" in button or not empty
 
     reply = send(browser, form, button, case)
 
