@@ -4,15 +4,15 @@ import json
 import socket
 from contextlib import suppress
 
-# This script contacts the test's own listener. It also tells the page that it found WebRTC, because some
-# browsers never contact a loopback address.
+# This script contacts the test's own listener. It also tells the page when it runs in a new window, because
+# some browsers never contact a loopback address, and WebKitGTK, unlike Safari, has no WebRTC.
 CONNECT = """
+if (!window.pycmd) top.postMessage("in a new window", "*");
 const connection = new RTCPeerConnection({ iceServers: [{ urls: "stun:127.0.0.1:%d" }] });
-top.postMessage("found WebRTC", "*");
 connection.createDataChannel("x");
 connection.createOffer().then((offer) => connection.setLocalDescription(offer));
 """
-ATTEMPTS = r"""{{Front}}<div id=place></div><b></b><script>
+ATTEMPTS = r"""{{Front}}<div id=place></div><script>
 const code = %s, quoted = (text) => text.replaceAll("&", "&amp;").replaceAll('"', "&quot;");
 const pages = [
     `<script>${code}<\/script>`,
@@ -31,8 +31,8 @@ const attempts = [
 ];
 for (const attempt of attempts) try { attempt(); } catch {}
 setTimeout(() => {
-    document.querySelector("b").textContent = "tried";
-    window.leave = () => (location = asUrl);
+    top.postMessage("tried", "*");
+    location = asUrl;
 }, 1500);
 </script>"""
 
@@ -45,20 +45,17 @@ def test_no_window_of_a_card_opens_a_connection(browser, deck):
         deck.add_with_template(ATTEMPTS % json.dumps(CONNECT % listener.getsockname()[1]))
         browser.open("/study/")
         browser.expect_on_card("#qa", ["first"])
-        browser.script(
-            "window.found = 0; addEventListener('message', ({ data }) => (window.found += data === 'found WebRTC'))"
-        )
+        browser.script("window.said = []; addEventListener('message', ({ data }) => window.said.push(data))")
         browser.press(" ", "4")
-        browser.expect_on_card("b", ["tried"])
-        browser.card_script("setTimeout(leave)")
+        browser.until(lambda: "tried" in browser.script("return window.said"))
 
         received = b""
         with suppress(TimeoutError):
             received = listener.recv(2000)
 
     assert received == b""
-    # Chromium leaves WebRTC in new windows, and refuses its connections instead.
-    assert browser.engine == "chromium" or browser.script("return window.found") == 0
+    # Chromium lets scripts run in new windows, and refuses their connections instead.
+    assert browser.engine == "chromium" or "in a new window" not in browser.script("return window.said")
 
 
 def test_inline_handlers_and_script_links_work(browser, deck):
@@ -66,11 +63,12 @@ def test_inline_handlers_and_script_links_work(browser, deck):
     deck.add_with_template(
         """{{Front}}<b></b><img src="absent.png" onerror="say('error')">
         <button id=a value=own onclick="say(value + event.type); return false">a</button>
-        <a id=b href="javascript:say('link 100%%')">b</a> <button id=c onclick="say('old')">c</button><p></p>
+        <a id=b href="javascript:void say('link 100%%')">b</a> <button id=c onclick="say('old')">c</button><p></p>
         <script>
         const say = (word) => (document.querySelector("b").textContent += ` ${word}`);
+        const load = async (name) => say((await import(new URL(name, document.baseURI))).default);
         c.onclick = () => say("replaced");
-        $("p").html(`<button id=d onclick="import('./%s').then((m) => say(m.default))">d</button>`);
+        $("p").html(`<button id=d onclick="load('%s')">d</button>`);
         </script>"""
         % module
     )
