@@ -8,7 +8,7 @@ from core.views import jobs, login, media, people, settings
 
 urlpatterns = [
     path("login/", LoginView.as_view(template_name="accounts/login.html"), name="login"),
-    path("login/<str:secret>/", login.log_in_by_link, name="login-link"),
+    path("login/<str:secret>/", login.login_link_page, name="login-link"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("setup/<str:secret>/", login.setup_page, name="setup"),
     path("join/", login.join_page, name="join"),
@@ -20,7 +20,7 @@ urlpatterns = [
     path("jobs/<int:pk>/cancel/", jobs.cancel, name="cancel-job"),
     path("manage/people/", people.people_page, name="manage-people"),
     path("manage/people/<int:learner>/active/", people.set_active, name="set-active"),
-    path("manage/people/<int:learner>/reset/", people.create_reset_link, name="reset-link"),
+    path("manage/people/<int:learner>/reset/", people.reset_link_page, name="reset-link"),
     path("manage/groups/<int:group>/", people.members_page, name="manage-members"),
     path(
         "manage/invitations/<int:invitation>/withdraw/",

@@ -10,7 +10,7 @@ import environ
 from csp.constants import NONE, SELF
 
 from srsweb.datafolder import keep_working_files_in, open_data_folder
-from srsweb.environment import data_folder, log_level, site_address, whole_number
+from srsweb.environment import data_folder, log_level, machine_zone_name, site_address, whole_number
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -71,7 +71,8 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "core.web.logging_in.LoginMiddleware",
+    "core.web.repeated_forms.RepeatedFormMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "core.web.input_checks.InputCheckMiddleware",
@@ -99,6 +100,7 @@ TEMPLATES = [
     }
 ]
 TIME_ZONE = "UTC"
+MACHINE_ZONE = machine_zone_name()  # New users get this zone unless another is chosen.
 USE_I18N = False
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -125,16 +127,14 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     }
 
 BACKUP_DIR = Path(env.str("SRSWEB_BACKUP_DIR", "") or DATA_DIR / "backups").expanduser().resolve()
-# Nightly backups are off by default on PostgreSQL, because such a server usually has its own backups.
-NIGHTLY_BACKUPS = whole_number(
-    "SRSWEB_NIGHTLY_BACKUPS", 7 if "sqlite" in DATABASES["default"]["ENGINE"] else 0
-)
+NIGHTLY_BACKUPS = whole_number("SRSWEB_NIGHTLY_BACKUPS", 7)
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # With this, no installation needs to run `collectstatic`.
 WHITENOISE_AUTOREFRESH = DEBUG
 MEDIA_ROOT = DATA_DIR / "files"
+FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20
 MAX_UPLOAD_BYTES = whole_number("SRSWEB_MAX_UPLOAD_GB", 20) * 2**30
 
@@ -243,6 +243,12 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
         "can_retry": False,
     },
     "undo_import": {"run": "collection.importing.jobs.undo_import", "lane": "collection"},
+    "change_note_type": {
+        "run": "collection.editing.note_type_job.change_note_type_job",
+        "lane": "collection",
+    },
+    "act_on_cards": {"run": "collection.editing.actions.act_on_cards_job", "lane": "collection"},
+    "undo_change": {"run": "collection.editing.actions.undo_change_job", "lane": "collection"},
     "export": {"run": "collection.exporting.exports.export_job", "lane": "collection"},
     "optimize": {"run": "scheduling.fitting.job.optimize", "lane": "collection", "queue": "heavy"},
     "replay": {"run": "scheduling.fitting.job.replay", "lane": "collection"},
@@ -251,8 +257,15 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
         "lane": "collection",
     },
     "reschedule": {"run": "scheduling.jobs.reschedule", "lane": "collection"},
-    "apply_retention": {"run": "scheduling.jobs.apply_retention", "lane": "collection"},
-    "revert_retention": {"run": "scheduling.jobs.revert_retention", "lane": "collection"},
+    # A plan that has moved only some of its cards would not hold.
+    "replan": {"run": "scheduling.jobs.replan", "lane": "collection", "can_cancel": False},
+    # An admin or manager starts these two, so the learner cannot cancel them.
+    "apply_retention": {"run": "scheduling.jobs.apply_retention", "lane": "collection", "can_cancel": False},
+    "revert_retention": {
+        "run": "scheduling.jobs.revert_retention",
+        "lane": "collection",
+        "can_cancel": False,
+    },
     "forecast": {"run": "scheduling.forecasts.job.forecast_job", "lane": "forecast"},
     "downscale": {"run": "scheduling.reading_decks.cycles.downscale", "lane": "downscale"},
     "compare": {"run": "analytics.comparison.jobs.compare_models", "lane": "comparison", "queue": "heavy"},
@@ -268,7 +281,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": log_level("SRSWEB_LOG_LEVEL")},
     "loggers": {
         "django.request": {"level": "ERROR"},
-        "axes": {"level": "WARNING"},  # At a lower level, django-axes would log secret login links.
+        "axes": {"level": "WARNING"},  # At a lower level, django-axes would log every login.
         "waitress.queue": {"level": "ERROR"},
         # At a lower level, these loggers would report every run of `sweep_jobs`.
         **{f"celery.{name}": {"level": "WARNING"} for name in ("app.trace", "beat", "worker.strategy")},

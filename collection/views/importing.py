@@ -14,7 +14,6 @@ from core.accounts.forms import CalendarForm
 from core.accounts.services import change_settings
 from core.basics.errors import Conflict, UserError
 from core.models import Change, Import, Job
-from core.undo.restoring import not_restored_message
 from core.web.requests import user_of
 from scheduling.fitting.reports import fits_since
 
@@ -37,7 +36,7 @@ def import_page(request: HttpRequest) -> HttpResponse:
     form = UploadForm(request.POST or None, request.FILES or None, initial=CalendarForm.initial_for(user))
     if form.is_valid():
         data = form.cleaned_data
-        change_settings(user, timezone=data["timezone"], rollover_hour=data["rollover_hour"])
+        change_settings(user, **{name: data[name] for name in form.changed_data if name in form.initial})
         try:
             entry = uploads.receive_file(user, data["file"] or ContentFile(data["text"].encode(), "Pasted"))
         except UserError as error:
@@ -62,7 +61,7 @@ def import_report_page(request: HttpRequest, pk: int) -> HttpResponse:
         "job": entry.job,
         "fit_job": later_jobs.filter(kind="optimize").first(),
         "fit": fits_since(entry).order_by("pk").first(),
-        "left_by_undo": not_restored_message(change.left if change else 0),
+        "left_by_undo": change.left_message if change else "",
         "undo_job": later_jobs.unfinished().filter(kind="undo_import", arguments__import_id=entry.pk).first(),
         "can_undo": entry == uploads.undoable_import(user),
     }

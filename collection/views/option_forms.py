@@ -3,7 +3,7 @@ from typing import Any
 
 from django import forms
 
-from collection.editing.presets import OPTIONS
+from collection.editing.presets import OPTIONS, labelled_presets
 from core.collection_rules.decks import with_subdecks
 from core.models import Deck, Preset
 from core.web.form_fields import PercentField, StepsField
@@ -38,9 +38,12 @@ class DeckForm(forms.Form):
         others = Deck.objects.owned_by(deck.owner).live().exclude(pk__in=with_subdecks(deck))
         names = [each.name for each in sorted(others, key=lambda each: each.folded_path)]
         self.fields["parent"].choices = [("", "No other deck"), *zip(names, names, strict=True)]  # type: ignore[attr-defined]
-        self.fields["preset"].queryset = Preset.objects.owned_by(deck.owner).order_by("name")  # type: ignore[attr-defined]
-        for limit in ("new_per_day", "reviews_per_day"):
-            self.fields[limit].widget.attrs["placeholder"] = getattr(deck.preset, limit)
+        self.fields["preset"].queryset = Preset.objects.owned_by(deck.owner)  # type: ignore[attr-defined]
+        self.fields["preset"].widget.choices = [
+            (each.pk, label) for each, label in labelled_presets(deck.owner)
+        ]
+        for name in ("new_per_day", "reviews_per_day", "desired_retention"):
+            self.fields[name].widget.attrs["placeholder"] = "As in the preset"
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -56,6 +59,7 @@ class PresetForm(forms.ModelForm[Preset]):
         "Order": ("new_gathering", "new_sorting", "review_order", "new_mix", "day_learning_mix"),
         "Cards of the same note": ("bury_new", "bury_reviews", "bury_day_learning"),
         "Leeches": ("leech_threshold", "leech_suspends"),
+        "Your model": ("ignore_reviews_before",),
         "Easy days": _WEEKDAYS,
         "Other": ("answer_cap_s", "show_timer", "autoplay", "replay_question", "new_in_random_position"),
     }
@@ -74,6 +78,7 @@ class PresetForm(forms.ModelForm[Preset]):
     class Meta:
         model = Preset
         fields = [name for name in OPTIONS if name != "easy_days"]
+        widgets = {"ignore_reviews_before": forms.DateInput({"type": "date"}, format="%Y-%m-%d")}
         labels = {
             "max_interval_days": "Longest interval (days)",
             "new_gathering": "Pick new cards",
@@ -98,6 +103,12 @@ class PresetForm(forms.ModelForm[Preset]):
             self.fields[name] = forms.TypedChoiceField(
                 choices=_LOADS, coerce=float, initial=round(2 * load) / 2
             )
+
+    def carried_over_to(self, preset: Preset) -> "PresetForm":
+        """Return a form with the values of `preset`, except for the options that this form changes."""
+        values = {field.name: field.value() for field in PresetForm(preset)}
+        changed = {name: self[name].value() for name in self.changed_data if name != "name"}
+        return PresetForm(preset, values | changed)
 
     @property
     def sections(self) -> dict[str, list[forms.BoundField]]:

@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 # A day is the number of days since 1970-01-01. Integers load into NumPy five times faster than dates.
 Day = int
 
+DEFAULT_ROLLOVER_HOUR = 4  # This is also Anki's default.
 DAY_S = 86_400
 DAY_MS = DAY_S * 1000
 CLOCK_SKEW_MS = 300_000  # A client's clock may be this far ahead of the server's.
@@ -17,6 +18,11 @@ _MILLISECOND = timedelta(milliseconds=1)
 
 def now_ms() -> int:
     return time.time_ns() // 1_000_000
+
+
+def latest_plausible_ms() -> int:
+    """Return the time after which a review can only have been dated by a wrong clock."""
+    return now_ms() + CLOCK_SKEW_MS
 
 
 def to_ms(moment: datetime) -> int:

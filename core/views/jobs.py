@@ -10,8 +10,9 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from core.backups.automatic import nightly_backups
 from core.basics.errors import Conflict
+from core.jobs.descriptions import kind_of_error, title_of
 from core.jobs.heartbeats import missing_roles
-from core.jobs.queueing import can_retry, cancel_job, retry_job
+from core.jobs.queueing import can_retry, cancel_for_owner, retry_job
 from core.models import Job
 from core.web.requests import admin_only, user_of
 
@@ -29,7 +30,13 @@ def progress_fragment(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def cancel(request: HttpRequest, pk: int) -> HttpResponse:
-    cancel_job(get_object_or_404(Job.objects.owned_by(user_of(request)), pk=pk))
+    job = get_object_or_404(Job.objects.owned_by(user_of(request)), pk=pk)
+    try:
+        cancel_for_owner(job)
+    except Conflict as error:
+        return HttpResponse(str(error), content_type="text/plain", status=409)
+    if job.status == Job.Status.DONE:
+        messages.info(request, "It was too late to cancel: the work was done already.")
     return progress_fragment(request, pk)
 
 
@@ -45,7 +52,7 @@ def jobs_page(request: HttpRequest) -> HttpResponse:
         "missing": missing_roles(timezone.now()),
         "backs_up": settings.NIGHTLY_BACKUPS,
         "last_backup": next(reversed(nightly_backups()), None),
-        "rows": [(job, can_retry(job)) for job in page],
+        "rows": [(job, title_of(job), kind_of_error(job), can_retry(job)) for job in page],
         "statuses": [(name, label, counts.get(name, 0)) for name, label in Job.Status.choices],
     }
     return render(request, "manage/jobs.html", context)

@@ -17,7 +17,7 @@ from django.views.decorators.http import require_safe
 
 from core.basics.days import now_ms
 from core.media.frame_policy import frame_policy
-from core.media.signing import media_path, token_owner_id
+from core.media.signing import media_opened_by, media_path
 from core.media.store import blob_path
 from core.models import MediaFile
 from core.rendering.file_names import FileNames, spellings
@@ -41,9 +41,7 @@ def card_frame_page(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @require_safe
 def media_file(request: HttpRequest, token: str, name: str) -> HttpResponseBase:
-    owner_id = token_owner_id(token, now_ms())
-    files = MediaFile.objects.filter(owner_id=owner_id or 0, owner__is_active=True)
-    file = _file_meant(files, normalized(name.replace("\0", "")))
+    file = _file_meant(media_opened_by(token, now_ms()), normalized(name.replace("\0", "")))
     response = _content(file, request.headers.get("Range", "")) if file else HttpResponse(status=404)
     # Browsers load fonts only with CORS, and the sandboxed frame has no origin that could be named.
     response["Access-Control-Allow-Origin"] = "*"

@@ -6,11 +6,18 @@ from collections.abc import Callable, Iterable, Sequence
 
 from django.db.models import Q
 
-from core.models import Card, Deck, Preset, Review, User
+from core.basics.days import latest_plausible_ms
+from core.models import Card, Deck, Review, User
 from core.vocabulary import Phase
 from core.writes.chunks import Chunks
 from core.writes.writer import Writer
-from scheduling.card_state.memory_columns import scheduler_for, start_of, to_columns
+from scheduling.card_state.memory_columns import (
+    parameters_by_preset,
+    scheduler_for,
+    scheduler_of,
+    start_of,
+    to_columns,
+)
 from scheduling.card_state.reading_state import replay_reading_cards
 from scheduling.context_model_stats.store import with_stored_corrections
 from scheduling.memory.scheduler import Event, MemoryState, Scheduler
@@ -19,11 +26,20 @@ _CARDS_PER_CHUNK = 200
 
 
 def histories(card_ids: Iterable[int]) -> dict[int, list[Event]]:
-    """Return each card's reviews that were not undone, oldest first."""
+    """Return each card's reviews that were not undone, oldest first.
+
+    Once a card has been answered on this site, reviews that a wrong clock dated in the future are left out.
+    Otherwise no time would pass for the card until their date.
+    """
     rows = Review.objects.not_undone().filter(card__in=card_ids).order_by("card", "at_ms")
     events = defaultdict(list)
     for card_id, *event in rows.values_list("card", "at_ms", "study_day", "kind", "rating", "phase_before"):
         events[card_id].append(Event._make(event))
+    plausible_ms = latest_plausible_ms()
+    if dated_ahead := [card_id for card_id, own in events.items() if own[-1].at_ms > plausible_ms]:
+        answers = Review.objects.answers().not_in_the_future().filter(card__in=dated_ahead, key__isnull=False)
+        for card_id in set(answers.values_list("card", flat=True)):
+            events[card_id] = [event for event in events[card_id] if event.at_ms <= plausible_ms]
     return events
 
 
@@ -39,8 +55,7 @@ def replayed_now(user: User, card: Card) -> MemoryState | None:
 
 
 def schedulers_by_preset(user: User) -> dict[int, Scheduler]:
-    presets = Preset.objects.owned_by(user).select_related("pinned_parameters", "imported_parameters")
-    return {preset.pk: scheduler_for(user, preset) for preset in presets}
+    return {pk: scheduler_of(parameters) for pk, parameters in parameters_by_preset(user).items()}
 
 
 def replay_cards(writer: Writer, card_ids: Sequence[int]) -> None:

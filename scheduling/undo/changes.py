@@ -1,40 +1,50 @@
 """Undoes a recorded change: a bulk action, an edit, a deletion, a rescheduling or a plan."""
 
+from collections.abc import Callable
 from contextlib import nullcontext
 
 from core.basics.errors import Conflict
-from core.models import Change, ChangePart, Review, User
+from core.models import Card, Change, ChangePart, Review, User
+from core.undo.left_rows import describe_left_rows
 from core.undo.restoring import PartResult, finish_undo, moves_cards, restore_rows, undo_parts
 from core.vocabulary import ReviewKind
 from core.writes.writer import Writer, writing
 from scheduling.actions.manual_reviews import undo_manual_reviews
 from scheduling.card_state.replaying import replay_cards
-from scheduling.plans.applying import without_plan_moves
+from scheduling.intervals.step_changes import keeping_places_in_steps
+from scheduling.plans.applying import plans_reapplied_after
+from scheduling.retention.locks import check_may_undo_change
 
 
-def undo_change(user: User, change_id: int) -> Change:
+def undo_change(user: User, change_id: int, *, on_step: Callable[[], None] = lambda: None) -> Change:
     """Undo the change and return it. Calling this again is safe, even after an interruption."""
     change = Change.objects.owned_by(user).without_imports().get(pk=change_id)
     if change.undone:
         return change
-    with without_plan_moves(user) if change.is_kept or _is_rescheduling(change) else nullcontext():
-        undo_parts(user, change, _undo_part)
+    check_may_undo_change(user, change)
+    with plans_reapplied_after(user) if change.is_kept or _is_rescheduling(change) else nullcontext():
+        undo_parts(user, change, _undo_part, on_step)
         with writing(user) as writer:
+            undo_parts(user, change, _undo_part)  # A job may have added parts meanwhile.
             # A plan or an admin's change must end even if none of its cards could be moved back.
             if change.is_kept or not change.parts.exists() or change.parts.filter(restored__gt=0).exists():
                 finish_undo(change)
                 writer.raise_revision()
                 return change
+            why = describe_left_rows(change)
             change.parts.update(restored=None)  # The learner may undo the later changes, and try again.
-        raise Conflict("This cannot be undone, since all that it touched has changed again.")
+        raise Conflict(f"Nothing was undone. {why}")
 
 
 def _undo_part(writer: Writer, part: ChangePart) -> PartResult:
     if part.model == Review._meta.label_lower:
         return undo_manual_reviews(writer, part)
-    result = restore_rows(writer, part)
-    if moves_cards(part):
-        replay_cards(writer, result.restored)  # The card's deck may use other weights.
+    if not moves_cards(part):
+        return restore_rows(writer, part)
+    # The card's deck may use other steps and other weights.
+    with keeping_places_in_steps(writer, Card.objects.filter(pk__in=[row[0] for row in part.rows])):
+        result = restore_rows(writer, part)
+    replay_cards(writer, result.restored)
     return result
 
 

@@ -4,6 +4,7 @@ from core.vocabulary import ReviewKind
 from core.writes.writer import writing
 from scheduling.card_state.replaying import replay_cards
 from scheduling.context_model_stats.updating import undo_record_update
+from scheduling.retention.locks import check_may_undo_review
 from scheduling.study.leeches import unmark_leech
 from scheduling.study.sibling_burying import unbury_siblings
 
@@ -21,8 +22,9 @@ def undo_review(user: User, review_id: int) -> Card:
         card = Card.objects.live().with_content().get(pk=review.card_id)
         if review.undone:
             return card
-        if card.reviews.not_undone().filter(at_ms__gt=review.at_ms).exists():
+        if Review.objects.not_undone().not_in_the_future().filter(card=card, at_ms__gt=review.at_ms).exists():
             raise Conflict("Only a card’s latest review can be undone.")
+        check_may_undo_review(user, review)
         writer.assign(review, undone=True)
         if review.kind == ReviewKind.PRACTICE:
             return card

@@ -119,14 +119,18 @@ def test_the_change_is_told_in_plain_words():
         "You keep new cards longer than we assumed. Over all your cards, expect about 12% fewer reviews."
     )
     assert what_changed(Workload(0, 5), Workload(0, 2)) == "You forget new cards sooner than we assumed."
+    assert what_changed(Workload(100, 5), Workload(88, 2)) == (
+        "You forget new cards sooner than we assumed, but keep older ones longer. "
+        "Over all your cards, expect about 12% fewer reviews."
+    )
 
 
 def test_going_back_replays_the_cards_and_a_running_fit_does_not_override_it(alice, monkeypatch):
     give_history(alice, simulated_history())
     card = alice.answer(alice.new_card(), EASY)["card"]["id"]
     pasted = alice.post("parameter-sets/", {"weights": SETS["custom_a"]}, status=201)
-    alice.finish_jobs()
-    alice.run("optimize")
+    alice.patch("model/", {"chosen_by_hand": False})
+    assert alice.finish_jobs() == ["replay", "optimize"]
     assert alice.card(card)["stability"] != SETS["custom_a"][3]
 
     comparison = job.compare_models
@@ -147,7 +151,7 @@ def test_going_back_replays_the_cards_and_a_running_fit_does_not_override_it(ali
 @pytest.mark.parametrize("form", ["{}", "[{}]\r\n", " ({},) "])
 @pytest.mark.parametrize("between", [", ", "\n", " ", ";"])
 def test_weights_are_pasted_in_any_usual_form_and_shown_for_copying(alice, client, form, between):
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     text = form.format(between.join(map(str, SETS["custom_a"])))
     page = client.post("/dashboard/model/", {"save": "paste", "weights": text}, follow=True)
     assert ", ".join(str(float(w)) for w in SETS["custom_a"]) in page.text
@@ -164,7 +168,7 @@ def test_weights_are_pasted_in_any_usual_form_and_shown_for_copying(alice, clien
     ],
 )
 def test_bad_weights_name_the_cause_and_change_nothing(alice, client, text, cause):
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     assert cause in client.post("/dashboard/model/", {"save": "paste", "weights": text}).text
     assert not ParameterSet.objects.exists()
 
