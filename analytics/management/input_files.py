@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from typing import Any
 from zoneinfo import ZoneInfo
 
-import tzlocal
 from django.core.exceptions import ValidationError
 
 from analytics.evaluation.loading import Options
-from core.basics.days import StudyCalendar
+from core.accounts.services import machine_zone
+from core.basics.days import DEFAULT_ROLLOVER_HOUR, StudyCalendar
 from core.basics.errors import UserError
 from core.models.users import validate_zone
 
@@ -32,8 +32,8 @@ def add_reading_options(parser: ArgumentParser) -> None:
 
 def reading_options(options: dict[str, Any]) -> Options:
     chosen = {"zone": options["timezone"], "rollover_hour": options["rollover"]}
-    zone = options["timezone"] or tzlocal.get_localzone_name() or "UTC"
-    rollover = 4 if options["rollover"] is None else options["rollover"]
+    zone = options["timezone"] or machine_zone()
+    rollover = DEFAULT_ROLLOVER_HOUR if options["rollover"] is None else options["rollover"]
     try:
         validate_zone(zone)
     except ValidationError as error:

@@ -23,9 +23,9 @@ _SHAPE_ERRORS = (LookupError, TypeError, ValueError, AttributeError, OverflowErr
 
 
 @contextmanager
-def as_bad_file() -> Iterator[None]:
+def as_bad_file(message: str = DAMAGED_MESSAGE) -> Iterator[None]:
     """Raise BadFile in place of any error that a corrupt file causes inside the block."""
     try:
         yield
     except (*_CONTAINER_ERRORS, *_CONTENT_ERRORS, *_SHAPE_ERRORS) as error:
-        raise BadFile(DAMAGED_MESSAGE) from error
+        raise BadFile(message) from error

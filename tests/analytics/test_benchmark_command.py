@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow
 import pyarrow.parquet
 import pytest
-import tzlocal
 from django.core.management import CommandError, call_command
 from pytest import approx
 from sklearn.metrics import log_loss
@@ -173,13 +172,13 @@ def test_three_buttons_are_detected_unless_an_option_says_otherwise(logs):
     assert detected == three != four
 
 
-def test_days_follow_the_options_then_the_file_then_the_machine(logs, tmp_path, monkeypatch):
+def test_days_follow_the_options_then_the_file_then_the_machine(logs, tmp_path, settings):
     def scores(path, zone=None, rollover=None):
         return result(path, *["--timezone", zone] * bool(zone), *["--rollover", rollover] * bool(rollover))[
             "models"
         ]
 
-    monkeypatch.setattr(tzlocal, "get_localzone_name", lambda: "Asia/Dhaka")
+    settings.MACHINE_ZONE = "Asia/Dhaka"
     log = shared("samples/revlog-iso-times.csv")
     assert scores(log) == scores(log, "Asia/Dhaka", "4") != scores(log, "UTC")
     config = "update col set conf = json_set(conf, '$.localOffset', -14 * 60, '$.rollover', 22)"

@@ -24,6 +24,7 @@ SQLITE_MAGIC = b"SQLite format 3\0"
 # This maps each layout version to its database file. Packages of versions 2 and 3 also contain a dummy
 # `collection.anki2`, whose only note asks the user to upgrade Anki.
 DATABASES = {1: "collection.anki2", 2: "collection.anki21", 3: "collection.anki21b"}
+_BAD_MEDIA_LIST = "The package’s list of media, its file “media”, is damaged. Export it again and retry."
 
 
 class _SizeLimitedStream(io.RawIOBase):
@@ -92,7 +93,7 @@ class Package:
         """Return each media file's ZIP member name, file name and size. The size is None if not stated."""
         if "media" not in self._members:
             return []
-        with self._open("media", 2 * limits.PACKAGE_INDEX_BYTES) as stream, as_bad_file():
+        with self._open("media", 2 * limits.PACKAGE_INDEX_BYTES) as stream, as_bad_file(_BAD_MEDIA_LIST):
             if not self._zstd:
                 return [
                     (member, str(name), None) for member, name in json.loads(stream.read() or "{}").items()

@@ -132,7 +132,7 @@ def _revlog_cards(rows: Iterable[LogRow], three_button: bool | None, warnings: W
     return [
         CardRecord(
             card_id,
-            read_history(sorted(card_rows.values()), three_button=three_button, warnings=warnings),
+            read_history(sorted(card_rows.values()), three_button=bool(three_button), warnings=warnings),
         )
         for card_id, card_rows in by_card.items()
     ]

@@ -93,3 +93,9 @@ def test_a_package_that_was_zipped_again_gets_a_message_with_the_cause(alice, tm
 
     assert "inside the folder “Deck”" in alice.try_import(zip_of(tmp_path / "a.zip", in_folder)).error
     assert "holds “Deck.apkg”. Unpack it" in alice.try_import(zip_of(tmp_path / "b.zip", nested)).error
+
+
+def test_a_list_of_media_that_is_not_json_is_named(alice, tmp_path):
+    with zipfile.ZipFile(ANKI / "pictures.apkg") as package:
+        members = {name: package.read(name) for name in package.namelist()} | {"media": '{"0": "a.png",}'}
+    assert "list of media" in alice.try_import(zip_of(tmp_path / "a.apkg", members)).error
