@@ -218,20 +218,22 @@ def _reason(user: User, comparison: ModelComparison, model: str, is_better: bool
         f"on {counted(len(comparison.backtester.rows), 'review')} that they had not seen "
         f"(log loss {comparison.log_loss(model):.4f} against {comparison.log_loss(DEFAULTS):.4f})."
     )
+    best, outcome = min(SchedulerName, key=comparison.log_loss), "beat" if is_better else "did worse than"
+    sentences = [f"{title} weights fitted to you {outcome} the defaults {evidence}"]
     if not is_better:
-        return f"Weights fitted to you did worse than the defaults {evidence} They are not used."
-    best = min(SchedulerName, key=comparison.log_loss)
-    if _keeps_chosen_weights(user, pin):
-        return f"Weights fitted to you beat the defaults {evidence}"
+        sentences.append("They are not used.")
     if pin.name:
-        why = f"{title} is pinned."
+        sentences += [f"{title} is pinned."] * is_better  # Otherwise `_adopt` says what the pin does.
     elif model != incumbent:
-        why = f"{title} clearly did better than {SchedulerName(incumbent).title_text}, and takes over."
+        takes_over = ", and takes over" * (is_better and not _keeps_chosen_weights(user, pin))
+        sentences.append(
+            f"{title} clearly did better than {SchedulerName(incumbent).title_text}{takes_over}."
+        )
     elif best != model:
-        why = f"{best.title_text} did a little better than {title}, but that could be chance."
-    else:
-        why = f"{title} did best."
-    return f"Weights fitted to you beat the defaults {evidence} {why}"
+        sentences.append(f"{best.title_text} did a little better than {title}, but that could be chance.")
+    elif is_better:
+        sentences.append(f"{title} did best.")
+    return " ".join(sentences)
 
 
 def _since_last_fit(user: User, history: History) -> dict[str, Any] | None:

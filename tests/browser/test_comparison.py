@@ -82,4 +82,8 @@ def test_a_learner_reads_a_fit_pins_a_model_reschedules_and_goes_back(visit, run
     page.goto("/dashboard/model/")
     visitor.button("Use these").click()
     expect(page.get_by_role("heading", name="FSRS-6 schedules your cards")).to_be_visible()
+    expect(page.get_by_role("heading", name="A better fit is waiting")).to_be_visible(timeout=240_000)
+    visitor.look("model-by-hand")
+    visitor.button("Use it, and later fits too").click()
+    expect(page.get_by_role("heading", name="Context schedules your cards")).to_be_visible()
     visitor.expect_errors("404")  # The fixture deliberately refers to one missing picture.

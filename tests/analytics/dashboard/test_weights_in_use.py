@@ -15,7 +15,7 @@ from scheduling.memory.models.context import Context
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7
 from tests.support.files import ANKI
-from tests.support.histories import FORGETFUL, give_history, simulated_history
+from tests.support.histories import FORGETFUL, give_history, simulated_history, simulated_rows
 from tests.support.learner import EASY
 
 
@@ -25,7 +25,8 @@ def mean_prediction(learner, model):
 
 
 def test_after_going_back_the_verdict_is_on_the_earlier_weights(alice, client):
-    give_history(alice, simulated_history())
+    forgets_sooner = Fsrs6((0.1, 0.3, 0.6, 2.0, *Fsrs6().w[4:8], 1.4, *Fsrs6().w[9:]))
+    give_history(alice, simulated_rows(forgets_sooner, cards=300, days=120, seed=1))
     alice.run("optimize")
     fitted = alice.get("stats/calibration/")
     client.get(links.login_url(alice.user))
@@ -36,7 +37,7 @@ def test_after_going_back_the_verdict_is_on_the_earlier_weights(alice, client):
 
     found = alice.get("stats/calibration/")
     assert (found["predicted"], found["seen"]) == (approx(mean_prediction(alice, Fsrs6())), 0)
-    assert found["verdict"] == "too_high" != fitted["verdict"]
+    assert (fitted["verdict"], found["verdict"]) == ("well_calibrated", "too_high")
     assert "Predictions are too high" in client.get("/dashboard/calibration/").text
 
     client.post("/dashboard/model/", {"save": "end"})

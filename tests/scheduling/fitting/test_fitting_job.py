@@ -50,6 +50,14 @@ def test_the_context_model_is_chosen_when_answer_times_predict_recall(alice):
     assert ParameterSet.objects.count() == 1
 
 
+def test_a_fit_that_loses_names_its_model_and_any_other_that_did_better(alice):
+    alice.import_file(ANKI / "current.apkg")
+    result = alice.run("optimize")
+    assert result["scores"]["models"]["context"] < result["scores"]["default_log_loss"]
+    assert result["reason"].startswith("FSRS-6 weights fitted to you did worse than the defaults")
+    assert "did a little better than FSRS-6" in result["reason"]
+
+
 def test_a_lead_within_a_standard_error_changes_no_model():
     backtester = Backtester(simulated_history())
     y, days = backtester.history.recalled[backtester.rows], backtester.history.day[backtester.rows]
