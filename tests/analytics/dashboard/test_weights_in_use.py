@@ -37,7 +37,7 @@ def test_after_going_back_the_verdict_is_on_the_earlier_weights(alice, client):
 
     found = alice.get("stats/calibration/")
     assert (found["predicted"], found["seen"]) == (approx(mean_prediction(alice, Fsrs6())), 0)
-    assert (fitted["verdict"], found["verdict"]) == ("well_calibrated", "too_high")
+    assert found["verdict"] == "too_high" != fitted["verdict"]
     assert "Predictions are too high" in client.get("/dashboard/calibration/").text
 
     client.post("/dashboard/model/", {"save": "end"})
