@@ -6,7 +6,13 @@ from collections.abc import Callable
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from collection.editing.cards_of_note import CardPlan
-from collection.editing.designs import NoteTypeChanges, PreviousPositions, apply_changes
+from collection.editing.designs import (
+    NoteTypeChanges,
+    PreviousPositions,
+    apply_changes,
+    may_change_cards,
+    moves_fields,
+)
 from collection.editing.note_types import unsaved_copy
 from core.basics.batches import batches
 from core.collection_rules.cards import keep_as_history
@@ -42,31 +48,45 @@ def count_notes_left_without_cards(
 
 def convert_notes(plan: CardPlan, notes: list[Note], earlier: NoteType, note_type: NoteType) -> None:
     """Move the notes from `earlier` to `note_type`. Their cards keep their progress."""
-    writer, positions = plan.writer, PreviousPositions(**earlier.previous_positions or {})
-    unchanged, is_normal = PreviousPositions.unchanged(earlier), note_type.kind == NoteKind.NORMAL
-    fields_moved = positions.fields != unchanged.fields or earlier.sort_field != note_type.sort_field
-    cards, new_ords, layout_before = Card.objects.filter(note__in=notes), positions.new_ords, earlier.layout
+    positions = PreviousPositions(**earlier.previous_positions or {})
+    layout, columns = earlier.layout, ["note_type_id"]
+    changes_cards = may_change_cards(earlier, note_type, positions)
+    ordinals = {note.pk: card_ordinals(layout, note.fields, note.tags) for note in notes if changes_cards}
 
+    for note in notes:
+        note.note_type = note_type
+    if moves_fields(earlier, note_type, positions):
+        columns += [*CONTENT_FIELDS, "modified_ms"]
+        for note in notes:
+            set_content(note, positions.moved_values(note.fields), [note.tags])
+            note.modified_ms = max(note_type.modified_ms, note.modified_ms + 1)
+    plan.writer.save_many(notes, columns)
+    if changes_cards:
+        _convert_cards(
+            plan, notes, ordinals, positions.new_ords if note_type.kind == NoteKind.NORMAL else None
+        )
+
+
+def _convert_cards(
+    plan: CardPlan, notes: list[Note], ordinals_before: dict[int, list[int]], new_ords: dict[int, int] | None
+) -> None:
+    """`new_ords` is None for a cloze type, whose cards are numbered by their deletions."""
+    writer, cards = plan.writer, Card.objects.filter(note__in=notes)
     siblings = {
         card.note_id: card for card in cards.live().only("note", "deck", "new_position").order_by("-ord")
     }
-    if is_normal and positions.templates != unchanged.templates:
+    if new_ords is not None:
         _move_cards(writer, cards, new_ords)
     cards_of: dict[int | None, list[Card]] = defaultdict(list)
     for card in cards.only("note", "deck", "ord", "deleted_ms"):
         cards_of[card.note_id].append(card)
 
     for note in notes:
-        ordinals = card_ordinals(layout_before, note.fields, note.tags)
-        note.note_type = note_type
-        if fields_moved:
-            set_content(note, positions.moved_values(note.fields), [note.tags])
-            note.modified_ms = max(note_type.modified_ms, note.modified_ms + 1)
+        ordinals = ordinals_before[note.pk]
+        if new_ords is not None:
+            ordinals = [new_ords[ord] for ord in ordinals if ord in new_ords]
         if note.pk in siblings:
-            ordinals = [new_ords[ord] for ord in ordinals if ord in new_ords] if is_normal else ordinals
             plan.update(note, cards_of[note.pk], ordinals, siblings[note.pk])
-    writer.save_many(notes, ("note_type_id", *((*CONTENT_FIELDS, "modified_ms") if fields_moved else ())))
-
     for card in plan.hidden:
         card.deleted_ms = plan.now_ms
     for card in plan.restored:

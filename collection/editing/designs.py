@@ -95,6 +95,24 @@ def apply_changes(note_type: NoteType, design: NoteTypeChanges) -> PreviousPosit
     return PreviousPositions(fields, templates)
 
 
+def moves_fields(before: NoteType, after: NoteType, positions: PreviousPositions) -> bool:
+    """Return whether each note's fields, or the text by which it is sorted, must be written again."""
+    return positions.fields != list(range(len(before.fields))) or before.sort_field != after.sort_field
+
+
+def may_change_cards(before: NoteType, after: NoteType, positions: PreviousPositions) -> bool:
+    """Return whether a note may gain or lose cards, or its cards must follow their templates."""
+    old_names = before.field_names
+    pairs = zip(positions.fields, after.field_names, strict=True)
+    renamed = {old_names[old]: name for old, name in pairs if old is not None}
+    if positions.templates != list(range(len(before.templates))) or len(renamed) < len(old_names):
+        return True
+    return any(
+        rename_fields_in(old["question"], renamed) != new["question"]
+        for old, new in zip(before.templates, after.templates, strict=True)
+    )
+
+
 def _merge_entries(
     what: str, old: list[dict[str, Any]], given: list[dict[str, Any]] | None
 ) -> tuple[list[dict[str, Any]], list[int | None]]:

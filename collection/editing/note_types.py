@@ -3,7 +3,13 @@
 from copy import deepcopy
 from dataclasses import asdict
 
-from collection.editing.designs import NoteTypeChanges, PreviousPositions, apply_changes, rename_fields_in
+from collection.editing.designs import (
+    NoteTypeChanges,
+    PreviousPositions,
+    apply_changes,
+    may_change_cards,
+    moves_fields,
+)
 from core.basics.errors import Conflict
 from core.jobs.queueing import start_job
 from core.models import Job, NoteType, User
@@ -94,10 +100,4 @@ def _unused_name(note_type: NoteType) -> str:
 def _affects_notes(before: NoteType, design: NoteTypeChanges) -> bool:
     """Validate the changes, and return whether they move a note's fields or may change which cards it has."""
     positions = apply_changes(after := unsaved_copy(before), design)
-    if positions != PreviousPositions.unchanged(before) or before.sort_field != after.sort_field:
-        return True
-    renamed = dict(zip(before.field_names, after.field_names, strict=True))
-    return any(
-        rename_fields_in(old["question"], renamed) != new["question"]
-        for old, new in zip(before.templates, after.templates, strict=True)
-    )
+    return moves_fields(before, after, positions) or may_change_cards(before, after, positions)

@@ -136,7 +136,7 @@ def test_browse_shows_due_times_in_the_learners_zone_and_says_what_an_undo_left(
 
     visitor.button("Actions").click()
     visitor.button("Flag", exact=True).click()
-    visitor.button("Red").click()
+    visitor.button("Red", exact=True).click()
     expect(page.get_by_text("Flagged 2 cards")).to_be_visible()
     visitor.api("cards/bulk/", {"action": "flag", "flag": 2, "cards": cards[:1]})
     visitor.button("Undo").click()
