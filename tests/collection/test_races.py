@@ -19,8 +19,8 @@ from core.models import Card, Import, Job, Note, NoteType, Review, User
 from core.writes.chunks import Chunks
 from scheduling.card_state.memory_columns import scheduler_for, to_columns
 from scheduling.card_state.replaying import replayed_now
+from tests.support.between_chunks import Killed
 from tests.support.files import ANKI
-from tests.support.interrupting import Killed
 from tests.support.packages import edited_package
 
 NEW_EDITION = "update notes set flds = flds || ' again', tags = ' second ', mod = 1776239999"

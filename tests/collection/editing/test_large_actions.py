@@ -7,7 +7,7 @@ import pytest
 from collection.editing import actions
 from core.accounts import links
 from core.undo import recording
-from tests.support.interrupting import run_one_chunk_at_a_time
+from tests.support.between_chunks import run_one_chunk_at_a_time
 from tests.support.learner import EASY
 from tests.support.packages import everything
 

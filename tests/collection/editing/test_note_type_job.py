@@ -7,7 +7,7 @@ from core.accounts import links
 from core.jobs.running import run_job
 from core.models import Job, Note, NoteType
 from core.writes.chunks import Chunks
-from tests.support.interrupting import run_one_chunk_at_a_time
+from tests.support.between_chunks import run_one_chunk_at_a_time
 from tests.support.learner import EASY
 
 REVERSED = "Basic (and reversed card)"
