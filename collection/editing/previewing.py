@@ -55,7 +55,7 @@ def preview(
             for old, placeholder in zip(origins, placeholders, strict=True)
         ]
     set_content(note, values, [note.tags] if tags is None else tags)
-    layout, cards, length = note_type.layout, [], 0
+    layout, cards, length = note_type.layout, list[PreviewCard](), 0
     for ord in range(len(layout.templates)) if design and not is_cloze else ordinals_of(note)[:_MAX_CARDS]:
         sides = render_card(layout, values, CardDetails(ord, note.tags))
         length += max(sum(map(len, values)), len(sides.question) + len(sides.answer))

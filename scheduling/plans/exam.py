@@ -46,7 +46,7 @@ def propose_exam(
     The review goes on the least busy day that is late enough for recall to stay on target. Cards that are due
     before the exam anyway are handled by `PlanAdjustment` when they are answered.
     """
-    deck, day, recall = plan.deck, plan.last_day, plan.recall
+    deck, day, recall = plan.deck, plan.last_day, plan.recall or 0
     assert deck is not None
     if deck.is_reading:
         raise InvalidInput("deck", "A reading deck has no reviews to plan.")

@@ -55,7 +55,9 @@ def decks_with_raised_limits(user: User, deck: Deck | None, today: Day) -> list[
 def restore_usual_limits(user: User, deck: Deck | None, *, now_ms: int) -> None:
     with writing(user) as writer:
         raised = decks_with_raised_limits(user, deck, writer.user.calendar.day_of(now_ms))
-        writer.update(Deck.objects.filter(pk__in=[each.pk for each in raised]), **dict.fromkeys(_COLUMNS))
+        for each in raised:
+            each.override_day = each.new_that_day = each.reviews_that_day = None
+        writer.save_many(raised, _COLUMNS)
 
 
 def _by_node(nodes: dict[int, DeckNode], entries: Iterable[Entry]) -> Counter[DeckNode]:

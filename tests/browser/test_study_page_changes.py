@@ -41,7 +41,8 @@ def test_an_answer_counts_although_its_card_was_moved_while_it_was_shown(visit):
 
     page.keyboard.type(" 1")
 
-    wait_for(lambda: [review["rating"] for review in reviews(visitor)] == [None, 1])
+    expect(page.locator(".counts")).to_contain_text("1 learning")
+    assert [review["rating"] for review in reviews(visitor)] == [None, 1]
     assert visitor.api(f"cards/{card}/")["state"] == "relearning"
     visitor.expect_errors("409")
 
