@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 
 from collection.formats.warnings import Warnings
-from collection.importing.note_plans import NotePlan, Outcome
+from collection.importing.note_plans import NotePlan
 from core.models import MediaFile, User
 from core.rendering.cloze import MAX_NUMBER, number_problem
 from core.rendering.file_names import FileNames
@@ -22,8 +22,6 @@ class NoteWarnings:
         note, warnings = plan.note, self._warnings
         for cause in plan.warnings:
             warnings.count(cause, note)
-        if plan.outcome == Outcome.CONFLICTING:
-            warnings.count("Notes in which you and the file changed the same field", note)
         markup = " ".join(note.fields)
         if note.note_type.kind != NoteKind.NORMAL and number_problem(note.fields):
             warnings.count(f"Notes with a cloze number outside 1 to {MAX_NUMBER}, which makes no card", note)

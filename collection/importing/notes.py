@@ -53,6 +53,10 @@ class NoteWriter:
         for plan, _ in drafts:
             self.outcomes[self._outcome_of(plan)] += 1
             self._warnings.check(plan)
+            if plan.outcome == Outcome.CONFLICTING:
+                self._context.warnings.count(
+                    "Notes in which you and the file changed the same field", plan.note
+                )
 
     def _draft(self, records: Sequence[NoteRecord]) -> _Drafts:
         plans = self._planner.plan(records)

@@ -48,7 +48,7 @@ class OptionsForm(forms.Form):
     match_scope = forms.ChoiceField(
         label="Look for notes that you have",
         required=False,
-        choices=[(MatchScope.DECK, "In this deck and its subdecks"), (MatchScope.COLLECTION, "In all decks")],
+        choices=[(MatchScope.DECK, "In this deck"), (MatchScope.COLLECTION, "In all decks")],
     )
     if_match = forms.ChoiceField(
         label="If you have the note already",
@@ -56,7 +56,7 @@ class OptionsForm(forms.Form):
         choices=[(IfMatch.UPDATE, "Update it"), (IfMatch.KEEP, "Keep yours"), (IfMatch.BOTH, "Keep both")],
     )
     if_conflict = forms.ChoiceField(
-        label="If you and the file changed the same field",
+        label="If both changed a field",
         required=False,
         choices=[(IfConflict.KEEP, "Keep your text"), (IfConflict.REPLACE, "Take the file’s text")],
     )

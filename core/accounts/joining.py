@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from core.accounts.groups import add_member
-from core.accounts.links import LIFETIME
+from core.accounts.links import LIFETIME, derived_secret
 from core.accounts.services import digest
 from core.models import Group, Invitation, SignUp, SiteAccess, User
 
@@ -51,20 +51,23 @@ def _ipv6_origin(address: str) -> str:
     return str(parsed.ipv4_mapped or IPv6Network((int(parsed), 64), strict=False))
 
 
-def invitation_path(group: Group | None, places: int, made_by: User | None = None) -> str:
-    """Create an invitation for `places` people and return its URL path.
-
-    Only a digest of the secret is stored, so the path cannot be shown again.
-    """
-    secret = secrets.token_urlsafe(24)
+def create_invitation(group: Group | None, places: int, made_by: User) -> str:
+    """Create an invitation for `places` people, and return the key that `invitation_path` takes."""
+    key = secrets.token_urlsafe(24)
     Invitation.objects.create(
-        digest=digest(secret),
+        digest=digest(derived_secret("invitation", made_by, key)),
         group=group,
         places=places,
         made_by=made_by,
         expires_at=timezone.now() + LIFETIME,
     )
-    return reverse("invitation", args=[secret])
+    return key
+
+
+def invitation_path(admin: User, key: str) -> str | None:
+    """Return the URL path of an invitation that this admin made, or None if it no longer works."""
+    secret = derived_secret("invitation", admin, key)
+    return reverse("invitation", args=[secret]) if invitation_with(secret) else None
 
 
 def open_invitations() -> QuerySet[Invitation]:

@@ -35,13 +35,13 @@ def create_reset_link(user: User, admin: User) -> str:
     """
     key = secrets.token_urlsafe(24)
     LoginLink.objects.filter(user=user).delete()
-    _new_link(user, _reset_secret(admin, key), made_by=admin)
+    _new_link(user, derived_secret("password link", admin, key), made_by=admin)
     return key
 
 
 def reset_path(user: User, admin: User, key: str) -> str | None:
     """Return the URL path of a password link that this admin made, or None if it no longer works."""
-    secret = _reset_secret(admin, key)
+    secret = derived_secret("password link", admin, key)
     return reverse("reset-password", args=[secret]) if _unexpired(secret).filter(user=user).exists() else None
 
 
@@ -79,5 +79,6 @@ def _new_link(user: User | None, secret: str = "", made_by: User | None = None) 
     return secret
 
 
-def _reset_secret(admin: User, key: str) -> str:
-    return salted_hmac("password link", f"{admin.pk}:{key}", algorithm="sha256").hexdigest()[:32]
+def derived_secret(purpose: str, admin: User, key: str) -> str:
+    """Return a link's secret. With the key, the admin's page can show the link again after a reload."""
+    return salted_hmac(purpose, f"{admin.pk}:{key}", algorithm="sha256").hexdigest()[:32]

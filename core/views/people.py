@@ -1,7 +1,5 @@
 """An admin's pages for accounts, invitations and groups."""
 
-from typing import Any
-
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -50,11 +48,8 @@ class MembersForm(forms.Form):
 
 @admin_only
 def people_page(request: HttpRequest) -> HttpResponse:
-    """Show the page for managing users, and handle its forms.
-
-    A new invitation link is shown in this response only, because only its digest is stored.
-    """
-    action, extra = request.POST.get("save"), dict[str, Any]()
+    """Show the page for managing users, and handle its forms."""
+    action = request.POST.get("save")
     invitation_form = InvitationForm(request.POST if action == "invitation" else None)
     group_form = GroupForm(request.POST if action == "group" else None)
     if action == "sign-up":
@@ -63,8 +58,9 @@ def people_page(request: HttpRequest) -> HttpResponse:
     if group_form.is_valid():
         return redirect("manage-members", group_form.save().pk)
     if invitation_form.is_valid():
-        path = joining.invitation_path(**invitation_form.cleaned_data, made_by=user_of(request))
-        extra["new_link"] = shared_link(request, path)
+        key = joining.create_invitation(**invitation_form.cleaned_data, made_by=user_of(request))
+        return redirect(f"{request.path}?invitation={key}")
+    new_path = joining.invitation_path(user_of(request), request.GET.get("invitation", ""))
     name = request.GET.get("q", "").strip()
     matches = Q(folded_username__contains=fold_username(name)) | Q(username__icontains=name)
     accounts = User.objects.filter(matches).order_by(Lower("username"))
@@ -76,9 +72,10 @@ def people_page(request: HttpRequest) -> HttpResponse:
         "sign_ups_per_address": joining.SIGN_UPS_PER_ADDRESS,
         "sign_ups_per_site": joining.SIGN_UPS_PER_SITE,
         "invitation_form": invitation_form,
+        "new_link": new_path and shared_link(request, new_path),
         "group_form": group_form,
     }
-    return render(request, "manage/people.html", context | extra)
+    return render(request, "manage/people.html", context)
 
 
 @require_POST

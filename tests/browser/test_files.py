@@ -54,7 +54,7 @@ def test_the_preview_follows_the_deck_and_shows_a_conflict(visit):
     page.get_by_label("Deck", exact=True).fill("Spanish")
     expect(page.get_by_text("Conflicting: 1 note")).to_be_visible()
     visitor.look("preview-conflict")
-    page.get_by_label("If you and the file changed").select_option(label="Take the file’s text")
+    page.get_by_label("If both changed a field").select_option(label="Take the file’s text")
     expect(page.get_by_text("will replace yours")).to_be_visible()
     page.reload()
     visitor.button("Import", exact=True).click()

@@ -127,7 +127,7 @@ def cases(admin, bob, ids):
     yield Case("/plans/", "Undo", is_stored=lambda: plan_count() == 0)
     holiday = "/plans/?kind=holiday&first_day=2026-04-20&last_day=2026-04-22"
     yield Case(holiday, "", is_stored=lambda: plan_count() == 2)
-    practice = {"q": "deck:General", "order": "weakest", "limit": "3", "reschedule": "on"}
+    practice = {"q": "deck:General", "order": "random", "limit": "3", "reschedule": "on"}
     yield Case(
         "/practice/",
         "",
@@ -135,7 +135,9 @@ def cases(admin, bob, ids):
         lambda: any(len(each.card_ids) == 3 for each in Practice.objects.filter(reschedules=True)),
         having="q",
     )
-    yield Case("/practice/", "Review", is_stored=lambda: Practice.objects.filter(reschedules=True).exists())
+    yield Case(
+        "/practice/", "Study them", is_stored=lambda: Practice.objects.filter(reschedules=True).exists()
+    )
 
     # Files
     def preview_page():
@@ -201,7 +203,7 @@ def cases(admin, bob, ids):
         model_page,
         "Use these",
         is_stored=lambda: user().active_parameters is not None,
-        before=lambda: (paste()(), admin.post("model/reset/", {})),
+        before=lambda: (paste()(), admin.post("model/reset/", {}, status=204)),
     )
     yield Case(f"{model_page}reschedule/", "Move these cards", is_stored=has_job("reschedule"))
 
@@ -327,7 +329,12 @@ def cases(admin, bob, ids):
         passwords("new_password"),
         has_password("bob"),
     )
-    yield logs_in(lambda: joining.invitation_path(places=2, group=None), "", newcomer, has_joined)
+    yield logs_in(
+        lambda: joining.invitation_path(admin.user, joining.create_invitation(None, 2, admin.user)),
+        "",
+        newcomer,
+        has_joined,
+    )
     yield logs_in(setup_page, "", newcomer, has_joined)
 
     # Django's admin site

@@ -25,7 +25,7 @@ class Write(NamedTuple):
 
 
 # These fields say how to apply a change, or guard it. They are not values of the object.
-NOT_VALUES = {"reason", "spread_days", "version", "fields_were", "preset_below"}
+NOT_VALUES = {"reason", "spread_days", "version", "fields_were", "tags_were", "preset_below"}
 # These routes take a body, but store nothing.
 READ_ONLY = {("post", "notes/preview/"), ("post", "plans/preview/")}
 

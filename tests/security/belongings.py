@@ -63,5 +63,5 @@ def create_group(name, admin, learner, manager):
     group.memberships.create(user=learner.user, role=Membership.Role.LEARNER)
     group.memberships.create(user=manager.user, role=Membership.Role.MANAGER)
     change = change_retention(admin.user, group, {"value": 0.85}, now_ms=0)
-    joining.invitation_path(places=1, group=group)
+    joining.create_invitation(group, 1, admin.user)
     return {"group": group.pk, "change": change.pk, "invitation": Invitation.objects.latest("pk").pk}

@@ -8,7 +8,7 @@ from core.collection_rules.merging import NoteContent, base_of, merge_note
 from core.models import MediaFile, Note, NoteType
 from tests.collection.importing.test_importing_again import undo_latest
 from tests.support.anki_oracle import visible_text
-from tests.support.files import ANKI, DATA
+from tests.support.files import ANKI
 from tests.support.packages import GUIDS, card_of, edited_package, everything
 
 LATER = 1776239999
@@ -131,15 +131,15 @@ def test_an_edition_may_reorder_its_templates(alice, tmp_path):
 
 
 def test_equal_guids_with_other_note_types_are_other_notes(alice):
-    alice.import_file(DATA / "packages/spanish-to-english.apkg")
+    alice.import_file(ANKI / "spanish-to-english.apkg")
     first = list(Note.objects.order_by("pk").values_list("pk", "note_type", "fields"))
 
-    reports = [alice.import_file(DATA / "packages/english-to-spanish.apkg") for _ in range(2)]
+    reports = [alice.import_file(ANKI / "english-to-spanish.apkg") for _ in range(2)]
 
     assert list(Note.objects.order_by("pk").values_list("pk", "note_type", "fields"))[: len(first)] == first
     assert [report["notes"] for report in reports] == [len(first), 0]
     assert len(set(alice.cards.values_list("deck", flat=True))) == 2
-    assert alice.import_file(DATA / "packages/spanish-to-english.apkg")["notes"] == 0
+    assert alice.import_file(ANKI / "spanish-to-english.apkg")["notes"] == 0
 
 
 def test_a_flag_a_suspension_and_deck_options_stay_as_the_learner_set_them(alice, tmp_path):

@@ -54,7 +54,13 @@ def test_the_page_shows_each_outcome_and_then_does_that(page, alice, spanish):
     before, url = everything(alice), upload(page, alice, spanish)
 
     text = text_of(page, url)
-    for part in ("Conflicting: 1 note", "Updated: 1 note", "New: 2 notes", "Unchanged: 1 note", "In Spanish"):
+    for part in (
+        "Conflicting: 1 note",
+        "Updated: 1 note",
+        "New: 2 notes",
+        "Unchanged: 1 note",
+        "Deck: Spanish",
+    ):
         assert part in text
     assert "you have “el perro”, and the file has “can”" in text
     assert everything(alice) == before
@@ -112,7 +118,7 @@ def test_the_api_previews_what_the_import_reports(page, alice, spanish):
     assert counts_in(alice.get(f"jobs/{job['id']}/")["result"]) == COUNTS
     report = alice.import_file(spanish)
     assert {key: report["notes" if key == "new" else f"{key}_notes"] for key in COUNTS} == COUNTS
-    assert report["warnings"] == job["result"]["warnings"]
+    assert report["warnings"] == ["Notes in which you and the file changed the same field: 1 (dog)."]
 
 
 def test_the_command_previews_without_importing(alice, spanish):

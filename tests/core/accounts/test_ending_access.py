@@ -68,7 +68,9 @@ def working(carol, console, bob):
         "media": re.search(r"/media/[^/]+/", browser.get("/frame/").text)[0] + "a.png",
         "password link": password_link(console, carol),
         "login link": links.login_url(carol.user),
-        "invitation": link_in(browser.post("/manage/people/", {"save": "invitation", "places": 1})),
+        "invitation": link_in(
+            browser.post("/manage/people/", {"save": "invitation", "places": 1}, follow=True)
+        ),
         "link for another": password_link(browser, bob),
     }
 

@@ -35,7 +35,7 @@ def sign_up(url, name, address="127.0.0.1"):
 
 
 def invite(console, **data):
-    return link_in(console.post("/manage/people/", {"save": "invitation", "places": 1} | data))
+    return link_in(console.post("/manage/people/", {"save": "invitation", "places": 1} | data, follow=True))
 
 
 def test_an_invitation_admits_as_many_as_it_has_places_to_its_group(console):

@@ -26,7 +26,7 @@ def shown_links(admin, alice, client, settings, monkeypatch):
     def make(listening_on, reached_at):
         server = {"SERVER_NAME": listening_on, "SERVER_PORT": "8000", "headers": {"Host": reached_at}}
         pages = [
-            client.post("/manage/people/", {"save": "invitation", "places": 1}, **server).text,
+            client.post("/manage/people/", {"save": "invitation", "places": 1}, follow=True, **server).text,
             client.post(f"/manage/people/{alice.user.pk}/reset/", follow=True, **server).text,
         ]
         invitation, reset = (re.findall(r'class="secret">(.+?)/(?:join|reset)/', page) for page in pages)
