@@ -116,7 +116,9 @@ def writes(admin, ids):
     )
     yield Write("post", "reviews/{id}/undo/", {}, lambda: not admin.reviews.filter(card=card).exists())
     access = {"accesses": [{"card": ids["reading_card"], "key": KEY, "at": EARLIER}]}
-    yield Write("post", "accesses/", access, lambda: Review.objects.filter(key=KEY).exists())
+    yield Write(
+        "post", "accesses/", access, lambda: Review.objects.filter(card=ids["reading_card"]).count() == 2
+    )
     more = {"deck": deck, "new": 50}
 
     def add_a_card():

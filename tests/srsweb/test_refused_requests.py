@@ -20,7 +20,7 @@ def secret_paths(alice, admin):
         urlsplit(links.setup_url()).path,
         links.reset_path(alice.user, admin.user, links.create_reset_link(alice.user, admin.user)),
         urlsplit(links.login_url(alice.user)).path,
-        joining.invitation_path(None, 1),
+        joining.invitation_path(admin.user, joining.create_invitation(None, 1, admin.user)),
         media_path(alice.user, now_ms()) + "a.png",
     ]
 

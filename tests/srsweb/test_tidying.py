@@ -12,7 +12,7 @@ def test_tidy_deletes_expired_links_and_old_jobs_but_keeps_imports_and_the_lates
         alice.import_file(ANKI / "v1-scheduler.apkg")
         alice.run("downscale")
     links.login_url(alice.user)
-    joining.invitation_path(None, 1)
+    joining.create_invitation(None, 1, alice.user)
     rows = (Job, LoginLink, Invitation)
 
     tidy()

@@ -21,7 +21,7 @@ from tests.upgrades.stored import RELEASES, ROUTES, reply, schema
 def live(ada, admin, scratch):
     Group.objects.create(name="Class").memberships.create(user=ada.user)
     joining.set_sign_up(is_open=False)
-    joining.invitation_path(None, 3)
+    joining.create_invitation(None, 3, admin.user)
     links.login_url(ada.user)
     ada.import_file(ANKI / "current.apkg")
     for back in ("first", "second"):  # The second import overwrites the note.

@@ -16,6 +16,7 @@ from core.models import Change, Job, User
 from scheduling.fitting.parameter_sets import needs_rebuild
 from scheduling.models import Fit
 from tests.support.learner import Learner
+from tests.support.packages import card_of, edited_package
 from tests.upgrades.changelog import breaks_since
 from tests.upgrades.stored import recorded, releases, reply
 from tests.upgrades.unfinished import QUEUED_KINDS, undo_everything
@@ -109,6 +110,23 @@ def test_a_released_database_migrates_and_all_of_it_is_read(
     assert len(ada.search("flag:7")) == 1  # That one came with it from Anki.
     assert ada.answer(ada.cards.filter(reps__gt=3).earliest("pk").pk)["review"]["predicted"]
     ada.finish_jobs()
+
+
+@pytest.mark.parametrize("release", releases(), ids=lambda folder: folder.name)
+def test_notes_that_a_release_imported_merge_with_a_new_edition(
+    release, transactional_db, clock, settings, tmp_path
+):
+    settings.DATA_DIR, settings.MEDIA_ROOT = tmp_path, tmp_path / "files"
+    call_command("restore", release / "site.zip")
+    ada = Learner("ada")
+    note = card_of(ada, "basic").note
+    ada.patch(f"notes/{note.pk}/", {"fields": {"Back": "mine"}})
+
+    edition = f"update notes set flds = 'New ' || flds, mod = 1776239999 where guid = '{note.guid}'"
+    report = ada.import_file(edited_package(tmp_path, edition))
+
+    assert card_of(ada, "basic").note.fields == [f"New {note.fields[0]}", "mine"]
+    assert (report["notes"], report["updated_notes"]) == (0, 1)
 
 
 @pytest.mark.parametrize("release", releases(), ids=lambda folder: folder.name)

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from collection.importing.note_plans import NotePlanner
 from core.collection_rules.merging import NoteContent, base_of, merge_note
 from core.models import MediaFile, Note, NoteType
 from tests.collection.importing.test_importing_again import undo_latest
@@ -193,3 +194,18 @@ def test_a_merge_loses_no_change_of_the_learner_and_a_second_one_changes_nothing
     assert set(own.tags) - set(base.tags) <= set(merged.content.tags)
     assert not (set(base.tags) - set(own.tags)) & set(merged.content.tags)
     assert merge_note(merged.base, merged.content, incoming, replace=False, removes_tags=True) == merged
+
+
+def test_an_edit_made_while_a_chunk_is_being_planned_is_kept(alice, note, tmp_path, monkeypatch):
+    plan, edits = NotePlanner.plan, [{"fields": {"Back": "mine"}}]
+
+    def plan_and_then_edit(planner, records):
+        plans = plan(planner, records)
+        if edits and note.guid in [record.guid for record in records]:
+            alice.patch(f"notes/{note.pk}/", edits.pop())
+        return plans
+
+    monkeypatch.setattr(NotePlanner, "plan", plan_and_then_edit)
+    alice.import_file(edition(tmp_path, "Q2", "A"))
+
+    assert content(note)[0] == ["Q2", "mine"]

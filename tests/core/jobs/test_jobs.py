@@ -2,10 +2,12 @@ import pytest
 from django.utils import timezone
 
 from core.basics.errors import UserError
+from core.collection_rules.decks import ensure_deck
 from core.jobs import queueing, running
 from core.jobs.queueing import HEARTBEAT_TIMEOUT, cancel_job, create_job, start_job, sweep
 from core.jobs.running import run_job
-from core.models import Job
+from core.models import Deck, Job
+from core.writes.chunks import Chunks
 
 steps = []
 
@@ -33,6 +35,19 @@ def sent(monkeypatch):
 def outcome(job):
     job.refresh_from_db()
     return job.status, job.result or job.error
+
+
+def test_an_attempt_that_was_superseded_cannot_commit_a_chunk(job):
+    def write_after_another_worker_has_taken_over(run):
+        Job.objects.update(attempt=2)
+        with Chunks(run.user).writing() as writer:
+            ensure_deck(writer, "Late")
+
+    steps.append(write_after_another_worker_has_taken_over)
+    run_job(job.pk)
+
+    assert not Deck.objects.exists()
+    assert outcome(job) == ("running", "")
 
 
 def test_a_duplicate_message_runs_the_job_once(job):
