@@ -11,7 +11,7 @@ from core.models import Card, Change, ChangePart, Review
 from core.search.sql import id_in
 from core.undo.recording import Recorder
 from core.undo.restoring import PartResult
-from core.vocabulary import ReviewKind
+from core.vocabulary import Phase, ReviewKind
 from core.writes.writer import Writer
 from scheduling.card_state.replaying import replay_cards
 
@@ -41,6 +41,7 @@ def reschedule_chunk(
     recent = Review.objects.not_in_the_future().filter(card__in=cards, at_ms__gte=recorder.now_ms)
     latest_ms = dict(recent.values_list("card").annotate(Max("at_ms")))
     reviews, plausible_ms = [], latest_plausible_ms()
+    were_new = [card.pk for card in cards if card.phase == Phase.NEW]
     for card in cards:
         start_ms = card.start_ms if card.start_ms and card.start_ms <= plausible_ms else 0
         review = {
@@ -61,6 +62,10 @@ def reschedule_chunk(
     memory_fields = Card.MEMORY_FIELDS if kind == ReviewKind.RESET else ()
     writer.save_many(cards, (*Review.MANUAL_CARD_FIELDS, *memory_fields))
     recorder.add_reviews(writer, reviews)
+    if kind == ReviewKind.SET_DUE:
+        # A new card has no memory state, even if it has imported history. That history counts from now on.
+        answers = Review.objects.answers().filter(card__in=were_new)
+        replay_cards(writer, list(set(answers.values_list("card", flat=True))))
     return len(cards)
 
 

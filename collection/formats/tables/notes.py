@@ -170,7 +170,7 @@ def _join_continued_lines(table: Table, body: list[Row]) -> list[Row]:
             table.warnings.count("Lines without a tab, joined to the definition above them", describe(row))
         blank_lines = 0
     return [
-        Row(row.line, [row.cells[0], "\n".join(lines)]) if lines else row
+        Row(row.line, [row.cells[0], "\n".join(map(str.rstrip, lines))]) if lines else row
         for row, lines in zip(rows, definitions, strict=True)
     ]
 
