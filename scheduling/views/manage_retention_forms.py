@@ -38,8 +38,8 @@ class RuleForm(ApplyingForm):
     locked = forms.BooleanField(
         required=False,
         label="Lock it: learners cannot choose their own",
-        help_text="An admin’s lock comes before a manager’s. Then a learner’s comes first, then a group’s, "
-        "then the site’s.",
+        help_text="An admin’s lock overrides a manager’s. If admins lock several values, the one for a "
+        "single learner applies first, then a group’s, then the site’s.",
     )
 
 
