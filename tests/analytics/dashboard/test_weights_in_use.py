@@ -29,7 +29,7 @@ def test_after_going_back_the_verdict_is_on_the_earlier_weights(alice, client):
     give_history(alice, simulated_rows(forgets_sooner, cards=300, days=120, seed=1))
     alice.run("optimize")
     fitted = alice.get("stats/calibration/")
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
 
     client.post("/dashboard/model/", {"save": "back"})
     assert alice.get("stats/calibration/")["n"] == 0
@@ -62,7 +62,7 @@ def test_reviews_that_the_weights_may_have_been_fitted_on_are_counted_and_named(
     found = alice.get("stats/calibration/")
     expected = {"fsrs-6": FORGETFUL, "fsrs-7": Fsrs7(), "context": Context((*FORGETFUL.w, *Fsrs7().w))}[model]
     assert (found["predicted"], found["seen"]) == (approx(mean_prediction(alice, expected)), 100)
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     assert "may have been fitted on 100 of these reviews" in client.get("/dashboard/").text
 
 
@@ -100,7 +100,7 @@ def test_a_backtest_is_not_shown_after_the_history_changed_and_the_page_says_wha
     alice.answer(alice.new_card())
     assert alice.get("stats/calibration/")["n"] > 0
     give_history(alice, [(1000, 0, 3)])
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
 
     assert alice.get("stats/calibration/")["n"] == 0
     assert "Fit your model" in client.get("/dashboard/").text

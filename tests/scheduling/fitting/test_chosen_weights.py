@@ -18,7 +18,7 @@ BAD_WEIGHTS = [50.0, 50.0, 50.0, 50.0, *Fsrs6().w[4:]]
 
 @pytest.fixture
 def browser(alice, client):
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     return client
 
 

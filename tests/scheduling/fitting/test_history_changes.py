@@ -47,7 +47,7 @@ def test_withdrawn_weights_that_logged_a_prediction_are_kept_but_not_offered(ali
     assert Review.objects.get(pk=review).parameters_id == fitted
     assert (alice.get("parameter-sets/")["count"], alice.get("stats/calibration/")["logged"]) == (0, 0)
     alice.post(f"parameter-sets/{fitted}/activate/", status=404)
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     assert "FSRS-6, fitted" not in client.get("/dashboard/model/").text
 
 
@@ -59,7 +59,7 @@ def test_fitted_weights_that_were_chosen_by_hand_outlast_their_import(alice, log
     undo(alice, log)
 
     assert alice.get("model/")["parameter_set"] == fitted
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     assert "an import that you have undone" in client.get("/dashboard/model/").text
     client.post("/dashboard/model/", {"save": "end"})
     alice.finish_jobs()
@@ -74,7 +74,7 @@ def test_with_automatic_fits_off_an_undo_goes_back_to_the_earlier_fit_and_fits_n
     earlier = alice.user.active_parameters_id
     lapses = [(card, day, 1) for card in range(1000, 1010) for day in (0, 1)]
     alice.import_file(write_log(tmp_path / "more.csv", history_of(lapses)))
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     for path in ("/dashboard/model/", f"/import/{log.pk}/"):
         assert "beat the defaults" not in client.get(path).text
     assert "results are out of date" in client.get("/dashboard/model/").text
@@ -91,7 +91,7 @@ def test_with_automatic_fits_off_an_undo_goes_back_to_the_earlier_fit_and_fits_n
 def test_asking_to_undo_an_import_cancels_the_jobs_that_would_read_its_history(alice, log, client):
     for kind in ("optimize", "compare"):
         create_job(alice.user, kind)
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     client.post(f"/import/{log.pk}/undo/")
     assert [each.kind for each in Job.objects.unfinished()] == ["undo_import"]
 

@@ -79,7 +79,7 @@ def test_the_date_is_shown_can_be_changed_and_is_exported(alice, client, tmp_pat
     alice.import_file(ANKI / "current.apkg")
     options = f"/decks/{(deck := alice.deck('General'))}/"
     alice.patch("model/", {"fits_nightly": False})
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     everything = len(load_training_history(alice.user))
 
     assert 'value="2026-03-01"' in save("2026-03-01")
