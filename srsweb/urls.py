@@ -1,4 +1,3 @@
-from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView, TemplateView
@@ -6,13 +5,15 @@ from drf_spectacular.views import SpectacularAPIView
 
 import analytics.urls
 import collection.urls
+import core.admin
 import core.urls
 import scheduling.urls
 from core.api.errors import unknown_route
 from core.views.api_reference import reference_page
+from srsweb.bad_requests import bad_request
 from srsweb.health import healthz, server_error
 
-handler500 = server_error
+handler400, handler500 = bad_request, server_error
 
 _api_urlpatterns = [
     *scheduling.urls.api_urlpatterns,
@@ -37,5 +38,5 @@ urlpatterns = [
     ),
     path("healthz", healthz, name="healthz"),
     path("api/v1/", include((_api_urlpatterns, "api"))),
-    path("admin/", admin.site.urls),
+    path("admin/", core.admin.site.urls),
 ]

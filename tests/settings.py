@@ -23,9 +23,12 @@ from srsweb.settings import DATA_DIR, DATABASES  # noqa: E402
 
 # The product's settings move temporary files into the data folder. The tests use the system's default.
 tempfile.tempdir = None
+# They also set a strict umask, which the servers and commands that tests start must not inherit.
+os.umask(0o022)
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # The test database is a file, so that several threads can share it.
     DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
 # Without this, each test client would first list every static file. Real servers keep the default.
 WHITENOISE_AUTOREFRESH = True
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+MACHINE_ZONE = "UTC"

@@ -24,7 +24,7 @@ def mark_stale(apps: Any, editor: object) -> None:
 class Migration(migrations.Migration):
     dependencies = [
         ("analytics", "0002_comparison_revision"),
-        ("core", "0008_chosen_weights_and_ignored_reviews"),
+        ("core", "0016_chosen_weights_and_ignored_reviews"),
     ]
 
     operations = [migrations.RunPython(mark_stale)]

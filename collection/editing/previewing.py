@@ -11,6 +11,7 @@ from collection.editing.rich_text import rich_text
 from core.collection_rules.notes import set_content
 from core.models import Note
 from core.rendering.cards import CardDetails, render_card
+from core.rendering.length_limit import MAX_CARD_LIST_LENGTH
 from core.vocabulary import NoteKind
 
 _MAX_CARDS = 50
@@ -44,19 +45,19 @@ def preview(
     values = field_values(note_type, fields, note.fields or ())
     is_cloze = note_type.kind != NoteKind.NORMAL
     if design:
-        origins = apply_changes(note_type, design).fields
+        values = apply_changes(note_type, design).moved_values(values)
         cloze_placeholder = [f"{{{{c1::{note_type.field_names[0]}}}}}"] * (is_cloze and not any(values))
         placeholders = cloze_placeholder + [
             f"({name})" for name in note_type.field_names[len(cloze_placeholder) :]
         ]
-        values = [
-            ("" if old is None else values[old]) or placeholder
-            for old, placeholder in zip(origins, placeholders, strict=True)
-        ]
+        values = [value or placeholder for value, placeholder in zip(values, placeholders, strict=True)]
     set_content(note, values, [note.tags] if tags is None else tags)
-    layout, cards = note_type.layout, []
+    layout, cards, length = note_type.layout, list[PreviewCard](), 0
     for ord in range(len(layout.templates)) if design and not is_cloze else ordinals_of(note)[:_MAX_CARDS]:
         sides = render_card(layout, values, CardDetails(ord, note.tags))
+        length += max(sum(map(len, values)), len(sides.question) + len(sides.answer))
+        if cards and length > MAX_CARD_LIST_LENGTH:
+            break
         cards.append(PreviewCard(ord, layout.card_name(ord), sides.question, sides.answer))
     rich = dict(zip(layout.field_names, map(rich_text, values), strict=True))
     return Preview(cards, note_type.css, warning_about(note), duplicates_of(note), rich)

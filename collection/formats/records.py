@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
 
 from collection.formats.warnings import Warnings
+from core.basics.days import StudyCalendar
 from core.basics.errors import UserError
 from core.vocabulary import Burial, NoteKind, Phase, ReviewKind, Schedule
 
@@ -86,6 +87,7 @@ class CardRecord:
     flag: int = 0
     source_ease: int = 0
     memory: StoredMemory | None = None
+    decay: float | None = None  # This is the exponent of the forgetting curve, as a positive number.
     # This is the memory state from which the card's reviews are replayed.
     start: StoredMemory | None = None
     # This is true for cards exported by srsweb. Their `start` is used as it is, even if it is None, whereas
@@ -105,7 +107,6 @@ class NoteRecord:
     created_ms: int
     modified_ms: int
     deck: str = ""  # If `cards` is empty, the importer creates the note's cards in this deck.
-    keep_existing: bool = False
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,13 @@ class MediaRecord:
     name: str
     size: int
     open: Callable[[], AbstractContextManager[IO[bytes]]]
+
+
+class TableRules(NamedTuple):
+    """How the rows of a table are merged into the notes that they match."""
+
+    fields_with_column: list[set[int]]  # For each note type, only these fields are taken from a row.
+    keeps_existing_notes: bool
 
 
 @dataclass
@@ -129,5 +137,8 @@ class Source:
     media: list[MediaRecord] = field(default_factory=list)
     notes: Iterable[NoteRecord] = ()
     histories: Iterable[CardRecord] = ()  # These cards have a review history but no note.
+    table: TableRules | None = None  # This is set if the notes come from a table.
     row_count: int = 0  # The progress bar uses this total of notes, cards and reviews.
     warnings: Warnings = field(default_factory=Warnings)
+    has_history: bool = False  # This is set only for Anki files.
+    calendar: StudyCalendar | None = None  # Anki files say when their own study days began.

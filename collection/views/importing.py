@@ -8,15 +8,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from collection.formats.opening import is_anki_file
 from collection.importing import uploads
 from collection.views.import_preview import preview
 from core.accounts.forms import CalendarForm
 from core.accounts.services import change_settings
 from core.basics.errors import Conflict, UserError
-from core.jobs.queueing import send
 from core.models import Change, Import, Job
-from core.undo.restoring import not_restored_message
 from core.web.requests import user_of
 from scheduling.fitting.reports import fits_since
 
@@ -39,14 +36,13 @@ def import_page(request: HttpRequest) -> HttpResponse:
     form = UploadForm(request.POST or None, request.FILES or None, initial=CalendarForm.initial_for(user))
     if form.is_valid():
         data = form.cleaned_data
-        change_settings(user, timezone=data["timezone"], rollover_hour=data["rollover_hour"])
+        change_settings(user, **{name: data[name] for name in form.changed_data if name in form.initial})
         try:
             entry = uploads.receive_file(user, data["file"] or ContentFile(data["text"].encode(), "Pasted"))
-            if is_anki_file(uploads.upload_path(entry)):  # A table is previewed before its job is created.
-                send(uploads.create_import_job(entry, then_optimize=True))
         except UserError as error:
             form.add_error("file", str(error))
         else:
+            uploads.start_preview(entry)
             return redirect("import-report", entry.pk)
     earlier = Import.objects.owned_by(user).exclude(job=None).select_related("job").order_by("-pk")[:20]
     context = {"form": form, "earlier": earlier, "max_bytes": settings.MAX_UPLOAD_BYTES}
@@ -65,7 +61,7 @@ def import_report_page(request: HttpRequest, pk: int) -> HttpResponse:
         "job": entry.job,
         "fit_job": later_jobs.filter(kind="optimize").first(),
         "fit": fits_since(entry).order_by("pk").first(),
-        "left_by_undo": not_restored_message(change.left if change else 0),
+        "left_by_undo": change.left_message if change else "",
         "undo_job": later_jobs.unfinished().filter(kind="undo_import", arguments__import_id=entry.pk).first(),
         "can_undo": entry == uploads.undoable_import(user),
     }

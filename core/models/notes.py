@@ -23,6 +23,18 @@ class NoteType(Tracked):
     latex = models.JSONField(default=dict, help_text="{svg, preamble, postamble}")
     source_id = models.BigIntegerField(default=new_source_id)
     modified_ms = models.BigIntegerField()
+    last_imported = models.JSONField(
+        null=True,
+        blank=True,
+        editable=False,
+        help_text="The design in the file that last changed it, for merging the next.",
+    )
+
+    # While a job rewrites the notes of a type, those that still wait belong to a copy of its earlier design.
+    replaced_by = models.OneToOneField("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    previous_positions = models.JSONField(
+        null=True, blank=True, help_text="Where each field and template of `replaced_by` is in this design."
+    )
 
     objects = OwnedQuerySet["NoteType"].as_manager()
 
@@ -60,6 +72,12 @@ class Note(Tracked):
     created_ms = models.BigIntegerField()
     modified_ms = models.BigIntegerField()
     deleted_ms = models.BigIntegerField(null=True, blank=True)
+    last_imported = models.JSONField(
+        null=True,
+        blank=True,
+        editable=False,
+        help_text="Digests and tags of the last imported version, for merging the next.",
+    )
 
     # `set_content` derives these columns from the fields and tags, for search and sorting.
     folded_text = models.TextField(blank=True)

@@ -6,6 +6,7 @@ import os
 import shutil
 from collections import Counter
 from datetime import timedelta
+from unittest import mock
 from uuid import uuid4
 
 import pytest
@@ -17,7 +18,9 @@ from django.utils import timezone
 from kombu import Connection
 
 from collection.account_deletion import close_account
-from collection.importing.uploads import create_import_job, receive_file, start_undo
+from collection.editing import actions
+from collection.importing.uploads import create_import_job, create_preview_job, receive_file, start_undo
+from core.basics.days import now_ms, to_date
 from core.jobs.queueing import HEARTBEAT_TIMEOUT, create_job, requeue_dead
 from core.jobs.running import run_job
 from core.models import Card, Import, Job, MediaFile, Note, ParameterSet, Review, User
@@ -55,7 +58,9 @@ def one_job_of_each_kind(ada, admin):
         return (timezone.now() - timedelta(days=days)).isoformat()
 
     with (ANKI / "current.apkg").open("rb") as file:
-        yield create_import_job(receive_file(ada.user, File(file)), then_optimize=False)
+        entry = receive_file(ada.user, File(file))
+    yield create_preview_job(entry)
+    yield create_import_job(entry, then_optimize=False)
     yield create_job(ada.user, "export", format="package", deck=None)
     ada.patch("model/", {"pinned": "context"})
     yield create_job(ada.user, "optimize")
@@ -68,6 +73,11 @@ def one_job_of_each_kind(ada, admin):
     yield queued("apply_retention")
     admin.post(f"admin/retention-changes/{admin.get('admin/retention-changes/')['results'][0]['id']}/revert/")
     yield queued("revert_retention")
+    today = ada.user.calendar.day_of(now_ms())
+    holiday = {"first_day": to_date(today + 3).isoformat(), "last_day": to_date(today + 6).isoformat()}
+    ada.post("plans/", {"kind": "holiday", **holiday}, status=201)
+    ada.act("set_due", "is:review", days="4")
+    yield create_job(ada.user, "replan")
     yield create_job(ada.user, "forecast")
     yield create_job(ada.user, "compare")
     ada.post("decks/", {"name": "Reading", "mode": "reading"}, status=201)
@@ -77,6 +87,16 @@ def one_job_of_each_kind(ada, admin):
     yield create_job(ada.user, "downscale")
     ada.patch("settings/", {"timezone": "Pacific/Auckland"})
     yield create_job(ada.user, "redate")
+    note_type = ada.get(f"note-types/{ada.note()['note_type_id']}/")
+    ada.patch(
+        f"note-types/{note_type['id']}/", {"fields": [{"name": "New"}, *note_type["fields"]]}, status=202
+    )
+    yield queued("change_note_type")
+    with mock.patch.object(actions, "MAX_AT_ONCE", 1):
+        ada.act("reset", "", status=202)
+        yield queued("act_on_cards")
+        ada.undo(ada.get("changes/")["results"][0], status=202)
+        yield queued("undo_change")
     yield start_undo(Import.objects.get())
     ada.import_file(ANKI / "current.apkg")
     close_account(ada.user)
@@ -87,6 +107,7 @@ def state():
     cards = Card.objects.values_list("source_id", "due_day", "interval_days", "stability", "difficulty")
     return {
         "cards": {card[0]: [value and round(value, 3) for value in card[1:]] for card in cards},
+        "notes": dict(Note.objects.values_list("guid", "fields")),
         "reviews": Counter(Review.objects.values_list("card__source_id", "kind", "study_day", "undone")),
         "rows": [model.objects.count() for model in (User, Note, MediaFile, ParameterSet, ContextRecord)],
     }
@@ -118,7 +139,9 @@ def test_each_kind_of_job_survives_its_worker(worker, tmp_path):
     seen = set()
     for job in one_job_of_each_kind(Learner("ada"), Learner("admin", is_admin=True)):
         before, expected = state(), state_after_an_undisturbed_run(job, tmp_path / job.kind)
-        assert (expected == before) == (job.kind in ("export", "forecast", "compare")), job.kind
+        assert (expected == before) == (job.kind in ("preview_import", "export", "forecast", "compare")), (
+            job.kind
+        )
 
         run_through_two_deaths(job, worker)
 

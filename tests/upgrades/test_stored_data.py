@@ -16,6 +16,7 @@ from core.models import Change, Job, User
 from scheduling.fitting.parameter_sets import needs_rebuild
 from scheduling.models import Fit
 from tests.support.learner import Learner
+from tests.support.packages import card_of, edited_package
 from tests.upgrades.changelog import breaks_since
 from tests.upgrades.stored import recorded, releases, reply
 from tests.upgrades.unfinished import QUEUED_KINDS, undo_everything
@@ -97,7 +98,7 @@ def test_a_released_database_migrates_and_all_of_it_is_read(
     ada = Learner("ada")
     check_reads_as_it_did(release, ada.client)
     check_context_is_as_stale_as_it_was(release / "site.zip", ada.user)
-    client.get(links.login_url(ada.user))
+    client.post(links.login_url(ada.user))
     assert {client.get(page).status_code for page in PAGES.split()} == {200}
     assert sum(name.isdecimal() for name in ZipFile(export(ada, "package")).namelist()) == 8
 
@@ -109,6 +110,23 @@ def test_a_released_database_migrates_and_all_of_it_is_read(
     assert len(ada.search("flag:7")) == 1  # That one came with it from Anki.
     assert ada.answer(ada.cards.filter(reps__gt=3).earliest("pk").pk)["review"]["predicted"]
     ada.finish_jobs()
+
+
+@pytest.mark.parametrize("release", releases(), ids=lambda folder: folder.name)
+def test_notes_that_a_release_imported_merge_with_a_new_edition(
+    release, transactional_db, clock, settings, tmp_path
+):
+    settings.DATA_DIR, settings.MEDIA_ROOT = tmp_path, tmp_path / "files"
+    call_command("restore", release / "site.zip")
+    ada = Learner("ada")
+    note = card_of(ada, "basic").note
+    ada.patch(f"notes/{note.pk}/", {"fields": {"Back": "mine"}})
+
+    edition = f"update notes set flds = 'New ' || flds, mod = 1776239999 where guid = '{note.guid}'"
+    report = ada.import_file(edited_package(tmp_path, edition))
+
+    assert card_of(ada, "basic").note.fields == [f"New {note.fields[0]}", "mine"]
+    assert (report["notes"], report["updated_notes"]) == (0, 1)
 
 
 @pytest.mark.parametrize("release", releases(), ids=lambda folder: folder.name)
@@ -127,7 +145,7 @@ def test_undo_records_of_a_release_undo_as_they_did_there(release, unfinished_si
 def test_jobs_that_a_release_queued_still_run(release, unfinished_site, client):
     ada, importing, leaving = Learner("ada"), Learner("importing"), User.objects.get(username="leaving")
     assert list(User.objects.filter(is_leaving=True)) == [leaving]
-    client.get(links.login_url(ada.user))
+    client.post(links.login_url(ada.user))
     [fit] = Fit.objects.owned_by(ada.user)
     assert fit.reason == Job.objects.get(owner=ada.user, kind="optimize", status="done").result["reason"]
     assert escape(fit.reason) in client.get("/dashboard/model/").text

@@ -21,13 +21,13 @@ def shown_links(admin, alice, client, settings, monkeypatch):
     adapter = SimpleNamespace(ips=[SimpleNamespace(ip=address) for address in INTERFACES])
     monkeypatch.setattr(ifaddr, "get_adapters", lambda: [adapter])
     settings.ALLOWED_HOSTS = ["*"]
-    client.get(links.login_url(admin.user))
+    client.post(links.login_url(admin.user))
 
     def make(listening_on, reached_at):
         server = {"SERVER_NAME": listening_on, "SERVER_PORT": "8000", "headers": {"Host": reached_at}}
         pages = [
-            client.post("/manage/people/", {"save": "invitation", "places": 1}, **server).text,
-            client.post(f"/manage/people/{alice.user.pk}/reset/", **server).text,
+            client.post("/manage/people/", {"save": "invitation", "places": 1}, follow=True, **server).text,
+            client.post(f"/manage/people/{alice.user.pk}/reset/", follow=True, **server).text,
         ]
         invitation, reset = (re.findall(r'class="secret">(.+?)/(?:join|reset)/', page) for page in pages)
         assert invitation == reset

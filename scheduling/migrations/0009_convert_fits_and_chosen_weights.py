@@ -49,6 +49,6 @@ def _keep_weights_chosen_by_hand(apps: Any, user: Any, last_fit: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("scheduling", "0006_what_results_were_derived_from")]
+    dependencies = [("scheduling", "0008_what_results_were_derived_from")]
 
     operations = [migrations.RunPython(convert)]

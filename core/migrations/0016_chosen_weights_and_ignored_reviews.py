@@ -4,7 +4,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("core", "0007_plain_help_texts"),
+        ("core", "0015_shorten_undo_records_of_notes"),
     ]
 
     operations = [

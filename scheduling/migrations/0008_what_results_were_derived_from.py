@@ -5,8 +5,8 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("core", "0008_chosen_weights_and_ignored_reviews"),
-        ("scheduling", "0005_plain_help_texts"),
+        ("core", "0016_chosen_weights_and_ignored_reviews"),
+        ("scheduling", "0007_clear_the_group_of_its_log_on_deletion"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
