@@ -95,4 +95,5 @@ def test_saving_a_note_type_with_a_tag_that_never_ends(alice, piece):
     note_type = alice.note()["note_type_id"]
     template = {"ord": 0, "name": "Card", "question": "{{Front}}{{" + piece * 200_000 + "a"}
     with watchdog():
-        alice.patch(f"note-types/{note_type}/", {"templates": [template]})
+        alice.patch(f"note-types/{note_type}/", {"templates": [template]}, status=202)
+        alice.finish_jobs()
