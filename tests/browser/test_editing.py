@@ -163,3 +163,19 @@ def test_choosing_another_preset_shows_it_and_one_save_stores_everything(visitor
     visitor.button("Delete Default").click()
     expect(page.get_by_text("The preset “Default” is deleted.")).to_be_visible()
     assert visitor.api("presets/")["count"] == 1
+
+
+def test_browse_follows_the_job_of_a_very_large_action_and_of_its_undo(visitor, tmp_path):
+    page = visitor.page
+    (table := tmp_path / "words.csv").write_text("".join(f"word {n},{n}\n" for n in range(10_001)))
+    visitor.site.json("importfile", visitor.name, table)
+    page.goto("/browse/")
+    expect(page.locator("#summary")).to_have_text("10,001 cards")
+    visitor.button("Actions").click()
+    visitor.button("Suspend", exact=True).click()
+    expect(page.get_by_text("Suspended 10,001 cards")).to_be_visible(timeout=120_000)
+    visitor.button("Undo").click()
+    expect(page.get_by_text("Undone: Suspended 10,001 cards")).to_be_visible(timeout=120_000)
+
+    assert visitor.api("cards/?q=is:suspended")["count"] == 0
+    assert [job["kind"] for job in visitor.api("jobs/")["results"][:2]] == ["undo_change", "act_on_cards"]
