@@ -30,21 +30,10 @@ def deck_summaries(user: User, now_ms: int) -> list[DeckSummary]:
     due_filter = DueFilter.of(user, now_ms)
     settings = LearnerSettings(user)
     nodes = deck_tree(settings, due_filter.today)
-    graded = [pk for pk, node in nodes.items() if node.deck.mode == Deck.Mode.GRADED]
-    waiting: dict[int, Counter[str]] = {pk: Counter() for pk in nodes}
-    for kind in _KINDS:
-        cards = due_filter.available().filter(getattr(due_filter, kind), deck__in=graded)
-        for deck_id, count in cards.values_list("deck").annotate(Count("pk")):
-            waiting[deck_id][kind] = count
-    for pk, node in reversed(nodes.items()):  # Children come before their parents.
-        _apply_limits(waiting[pk], node)
-        if node.parent:
-            waiting[node.parent.deck.pk].update(waiting[pk])
-    if user.parent_limits_apply:
-        for pk, node in nodes.items():
-            for above in node.upwards():
-                _apply_limits(waiting[pk], above)
-    waiting |= _counts_with_burying(nodes, due_filter, parent_limits_apply=user.parent_limits_apply)
+    graded = [node for node in nodes.values() if not node.deck.is_reading]
+    has_burying = any(buried_groups(node.deck.preset) for node in graded)
+    count = _counts_with_burying if has_burying else _counts_without_burying
+    waiting = count(nodes, graded, due_filter, parent_limits_apply=user.parent_limits_apply)
     return [
         DeckSummary(
             node.deck,
@@ -57,6 +46,26 @@ def deck_summaries(user: User, now_ms: int) -> list[DeckSummary]:
     ]
 
 
+def _counts_without_burying(
+    nodes: dict[int, DeckNode], graded: list[DeckNode], due_filter: DueFilter, *, parent_limits_apply: bool
+) -> dict[int, Counter[str]]:
+    waiting: dict[int, Counter[str]] = {pk: Counter() for pk in nodes}
+    deck_ids = [node.deck.pk for node in graded]
+    for kind in _KINDS:
+        cards = due_filter.available().filter(getattr(due_filter, kind), deck__in=deck_ids)
+        for deck_id, count in cards.values_list("deck").annotate(Count("pk")):
+            waiting[deck_id][kind] = count
+    for pk, node in reversed(nodes.items()):  # Children come before their parents.
+        _apply_limits(waiting[pk], node)
+        if node.parent:
+            waiting[node.parent.deck.pk].update(waiting[pk])
+    if parent_limits_apply:
+        for pk, node in nodes.items():
+            for above in node.upwards():
+                _apply_limits(waiting[pk], above)
+    return waiting
+
+
 def _apply_limits(due: Counter[str], node: DeckNode) -> None:
     reviews = 0
     for kind in ("day_learning", "review"):
@@ -66,21 +75,16 @@ def _apply_limits(due: Counter[str], node: DeckNode) -> None:
 
 
 def _counts_with_burying(
-    nodes: dict[int, DeckNode], due_filter: DueFilter, *, parent_limits_apply: bool
+    nodes: dict[int, DeckNode], graded: list[DeckNode], due_filter: DueFilter, *, parent_limits_apply: bool
 ) -> dict[int, Counter[str]]:
-    """Count again for each deck in which siblings bury each other. That needs the note of every card."""
-    burying = [
-        node for node in nodes.values() if buried_groups(node.deck.preset) and not node.deck.is_reading
-    ]
-    tops = {above for node in burying for above in node.upwards()}
-    graded = {node.deck.pk for top in tops for node in top.downwards() if not node.deck.is_reading}
+    """Count card by card. This is slower, because it reads the note id of every waiting card."""
     notes: _Notes = defaultdict(list)
     for kind in _KINDS:
-        decks = [pk for pk in graded if kind != "new" or nodes[pk].new_left]
-        cards = due_filter.available().filter(getattr(due_filter, kind), deck__in=decks)
+        deck_ids = [node.deck.pk for node in graded if kind != "new" or node.new_left]
+        cards = due_filter.available().filter(getattr(due_filter, kind), deck__in=deck_ids)
         for deck_id, note_id in cards.values_list("deck", "note"):
             notes[deck_id, kind].append(note_id)
-    return {top.deck.pk: _count_cards(top, notes, None if parent_limits_apply else top) for top in tops}
+    return {pk: _count_cards(top, notes, None if parent_limits_apply else top) for pk, top in nodes.items()}
 
 
 def _count_cards(top: DeckNode, notes: _Notes, highest: DeckNode | None) -> Counter[str]:
