@@ -4,11 +4,12 @@ import random
 
 import pytest
 
+from collection.importing.note_plans import NotePlanner
 from core.collection_rules.merging import NoteContent, base_of, merge_note
 from core.models import MediaFile, Note, NoteType
 from tests.collection.importing.test_importing_again import undo_latest
 from tests.support.anki_oracle import visible_text
-from tests.support.files import ANKI, DATA
+from tests.support.files import ANKI
 from tests.support.packages import GUIDS, card_of, edited_package, everything
 
 LATER = 1776239999
@@ -131,15 +132,15 @@ def test_an_edition_may_reorder_its_templates(alice, tmp_path):
 
 
 def test_equal_guids_with_other_note_types_are_other_notes(alice):
-    alice.import_file(DATA / "packages/spanish-to-english.apkg")
+    alice.import_file(ANKI / "spanish-to-english.apkg")
     first = list(Note.objects.order_by("pk").values_list("pk", "note_type", "fields"))
 
-    reports = [alice.import_file(DATA / "packages/english-to-spanish.apkg") for _ in range(2)]
+    reports = [alice.import_file(ANKI / "english-to-spanish.apkg") for _ in range(2)]
 
     assert list(Note.objects.order_by("pk").values_list("pk", "note_type", "fields"))[: len(first)] == first
     assert [report["notes"] for report in reports] == [len(first), 0]
     assert len(set(alice.cards.values_list("deck", flat=True))) == 2
-    assert alice.import_file(DATA / "packages/spanish-to-english.apkg")["notes"] == 0
+    assert alice.import_file(ANKI / "spanish-to-english.apkg")["notes"] == 0
 
 
 def test_a_flag_a_suspension_and_deck_options_stay_as_the_learner_set_them(alice, tmp_path):
@@ -193,3 +194,18 @@ def test_a_merge_loses_no_change_of_the_learner_and_a_second_one_changes_nothing
     assert set(own.tags) - set(base.tags) <= set(merged.content.tags)
     assert not (set(base.tags) - set(own.tags)) & set(merged.content.tags)
     assert merge_note(merged.base, merged.content, incoming, replace=False, removes_tags=True) == merged
+
+
+def test_an_edit_made_while_a_chunk_is_being_planned_is_kept(alice, note, tmp_path, monkeypatch):
+    plan, edits = NotePlanner.plan, [{"fields": {"Back": "mine"}}]
+
+    def plan_and_then_edit(planner, records):
+        plans = plan(planner, records)
+        if edits and note.guid in [record.guid for record in records]:
+            alice.patch(f"notes/{note.pk}/", edits.pop())
+        return plans
+
+    monkeypatch.setattr(NotePlanner, "plan", plan_and_then_edit)
+    alice.import_file(edition(tmp_path, "Q2", "A"))
+
+    assert content(note)[0] == ["Q2", "mine"]

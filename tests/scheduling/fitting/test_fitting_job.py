@@ -50,6 +50,14 @@ def test_the_context_model_is_chosen_when_answer_times_predict_recall(alice):
     assert ParameterSet.objects.count() == 1
 
 
+def test_a_fit_that_loses_names_its_model_and_any_other_that_did_better(alice):
+    alice.import_file(ANKI / "current.apkg")
+    result = alice.run("optimize")
+    assert result["scores"]["models"]["context"] < result["scores"]["default_log_loss"]
+    assert result["reason"].startswith("FSRS-6 weights fitted to you did worse than the defaults")
+    assert "did a little better than FSRS-6" in result["reason"]
+
+
 def test_a_lead_within_a_standard_error_changes_no_model():
     backtester = Backtester(simulated_history())
     y, days = backtester.history.recalled[backtester.rows], backtester.history.day[backtester.rows]
@@ -119,14 +127,18 @@ def test_the_change_is_told_in_plain_words():
         "You keep new cards longer than we assumed. Over all your cards, expect about 12% fewer reviews."
     )
     assert what_changed(Workload(0, 5), Workload(0, 2)) == "You forget new cards sooner than we assumed."
+    assert what_changed(Workload(100, 5), Workload(88, 2)) == (
+        "You forget new cards sooner than we assumed, but keep older ones longer. "
+        "Over all your cards, expect about 12% fewer reviews."
+    )
 
 
 def test_going_back_replays_the_cards_and_a_running_fit_does_not_override_it(alice, monkeypatch):
     give_history(alice, simulated_history())
     card = alice.answer(alice.new_card(), EASY)["card"]["id"]
     pasted = alice.post("parameter-sets/", {"weights": SETS["custom_a"]}, status=201)
-    alice.finish_jobs()
-    alice.run("optimize")
+    alice.patch("model/", {"chosen_by_hand": False})
+    assert alice.finish_jobs() == ["replay", "optimize"]
     assert alice.card(card)["stability"] != SETS["custom_a"][3]
 
     comparison = job.compare_models
