@@ -64,7 +64,9 @@ def _move(recorder: Recorder, writer: Writer, cards: list[Card], deck: Deck) -> 
         for card in cards
         if (card.live_deck.mode, models[card.live_deck.preset_id]) != (deck.mode, models[deck.preset_id])
     ]
-    with keeping_places_in_steps(writer, Card.objects.filter(pk__in=[card.pk for card in cards])):
+    with keeping_places_in_steps(
+        writer, Card.objects.filter(pk__in=[card.pk for card in cards]), recorder.change
+    ):
         count = recorder.assign(writer, cards, deck_id=deck.pk)
     replay_cards(writer, other_model)
     return count

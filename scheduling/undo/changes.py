@@ -11,7 +11,7 @@ from core.vocabulary import ReviewKind
 from core.writes.writer import Writer, writing
 from scheduling.actions.manual_reviews import undo_manual_reviews
 from scheduling.card_state.replaying import replay_cards
-from scheduling.intervals.step_changes import keeping_places_in_steps
+from scheduling.intervals.step_changes import PLACE_COLUMNS, keeping_places_in_steps, restore_places_in_steps
 from scheduling.plans.applying import plans_reapplied_after
 from scheduling.retention.locks import check_may_undo_change
 
@@ -39,11 +39,14 @@ def undo_change(user: User, change_id: int, *, on_step: Callable[[], None] = lam
 def _undo_part(writer: Writer, part: ChangePart) -> PartResult:
     if part.model == Review._meta.label_lower:
         return undo_manual_reviews(writer, part)
+    if part.columns == PLACE_COLUMNS:
+        return PartResult([], [])  # These are restored below, for the cards that really move back.
     if not moves_cards(part):
         return restore_rows(writer, part)
     # The card's deck may use other steps and other weights.
     with keeping_places_in_steps(writer, Card.objects.filter(pk__in=[row[0] for row in part.rows])):
         result = restore_rows(writer, part)
+    restore_places_in_steps(writer, part.change, result.restored)
     replay_cards(writer, result.restored)
     return result
 

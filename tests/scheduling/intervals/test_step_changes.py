@@ -84,3 +84,17 @@ def test_a_lapsed_card_keeps_its_place_when_the_relearning_steps_change(alice):
     alice.answer(card, AGAIN)
     alice.set_options(relearn_steps_s=[600, 1200, 3600])
     assert waits(alice, card) == [600, 900, 1200]
+
+
+def test_undoing_a_move_restores_the_exact_place_unless_the_card_was_answered_since(alice):
+    waiting, answered = cards = [alice.new_card(), alice.new_card()]
+    for card in cards:
+        alice.answer(card, GOOD)
+    preset = alice.post("presets/", {"name": "Long", "learn_steps_s": [300, 1200]}, status=201)
+    alice.patch(f"decks/{alice.deck('Other')}/", {"preset": preset["id"]})
+    moved = alice.act("move", cards, deck=alice.deck("Other"))
+    alice.answer(answered, AGAIN)
+
+    assert alice.undo(moved)["left"] == 0
+
+    assert [waits(alice, card) for card in (waiting, answered)] == [[60, 600, None], [60, 330, 600]]
