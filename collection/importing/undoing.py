@@ -81,7 +81,9 @@ def _undo_part(writer: Writer, part: ChangePart) -> PartResult:
     index = part.columns.index("note_id")
     added = {pk for pk, before, _ in part.rows if before[index] is None}.intersection(result.left)
     keep_as_history(writer, Card.objects.filter(pk__in=added))
-    return PartResult([*result.restored, *added], [pk for pk in result.left if pk not in added])
+    return result._replace(
+        restored=[*result.restored, *added], left=[pk for pk in result.left if pk not in added]
+    )
 
 
 def _delete_notes(writer: Writer, notes: QuerySet[Note]) -> None:

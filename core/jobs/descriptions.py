@@ -6,6 +6,11 @@ from core.writes.failures import DISK_FULL
 
 TITLES = {
     "import": "Importing a file",
+    "preview_import": "Previewing an import",
+    "change_note_type": "Changing a note type",
+    "act_on_cards": "Changing many cards",
+    "undo_change": "Undoing a change of many cards",
+    "replan": "Moving cards for a plan",
     "undo_import": "Undoing an import",
     "export": "Exporting",
     "optimize": "Fitting the memory model",
@@ -34,4 +39,4 @@ def kind_of_error(job: Job) -> str:
     if not job.error:
         return ""
     fault = next((each for each in _SERVER_FAULTS if each in job.error), None)
-    return fault or (_BAD_FILE if job.kind == "import" else _BAD_DATA)
+    return fault or (_BAD_FILE if job.kind in ("import", "preview_import") else _BAD_DATA)

@@ -12,7 +12,7 @@ from core.models import ApiToken, Group, Import, Invitation, Job, LoginLink, Mem
 from scheduling.models import Practice, RetentionChange
 from tests.faults.fatal import few_models
 from tests.security.valid_requests import WEIGHTS
-from tests.support.files import shared
+from tests.support.histories import give_history, simulated_history
 from tests.support.learner import Learner
 
 PASSWORD = "correct horse battery"
@@ -214,7 +214,7 @@ def cases(admin, bob, ids):
     yield Case(rescheduled_page, "Undo", is_stored=lambda: admin.get("changes/")["results"][0]["undone"])
 
     def compare():
-        admin.import_file(shared("samples/revlog-iso-times.csv"))
+        give_history(admin, simulated_history())
         with few_models():
             admin.run("compare")
 
@@ -226,6 +226,12 @@ def cases(admin, bob, ids):
         admin.finish_jobs()
 
     yield Case("/settings/retention/", "", {"value": "83"}, before=forecast, shows_all_but=(), having="value")
+    yield Case(
+        "/settings/retention/",
+        "Follow the default",
+        is_stored=lambda: admin.get(f"presets/{ids['presets']}/")["desired_retention"] is None,
+        before=lambda: (admin.patch(f"presets/{ids['presets']}/", {"desired_retention": 0.8}), forecast()),
+    )
     yield Case("/settings/retention/", "Cancel", is_stored=has_job("forecast", status="cancelled"))
 
     # Settings

@@ -21,7 +21,7 @@ class OptionsPage:
 
 @pytest.fixture
 def page(alice, client):
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     return OptionsPage(client, alice.deck())
 
 

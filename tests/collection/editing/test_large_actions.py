@@ -74,7 +74,7 @@ def test_a_repeated_request_gives_the_same_job_and_an_unfinished_change_cannot_b
 
 
 def test_deleting_a_deck_takes_cards_that_arrive_meanwhile_and_spares_those_that_leave(alice, client, cards):
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     deck = alice.deck("A")
     url, again = (client.post(f"/decks/{deck}/delete/").url for _ in range(2))
     assert url == again

@@ -92,7 +92,7 @@ def test_saving_again_finishes_the_work_of_a_job_that_failed(alice, client, path
     before, job = texts(alice), alice.patch(path, REORDERED, status=202)
     run_until_half_converted(job)
     Job.objects.update(status="failed", error="The server’s disk is full.")
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     assert "Save that note type again" in client.get("/note-types/").text
 
     alice.patch(path, {"css": "b {}"}, status=202)
@@ -108,7 +108,7 @@ def test_a_change_that_would_leave_notes_without_a_card_fails_and_changes_nothin
 
     run_job(alice.patch(path, {"templates": [{"name": "T", "question": "{{Tags}}"}]}, status=202)["id"])
 
-    client.get(links.login_url(alice.user))
+    client.post(links.login_url(alice.user))
     assert "not saved. That would leave 6 notes without a card." in client.get("/note-types/").text
     assert (alice.get("note-types/"), alice.get("notes/"), alice.get("cards/")) == before
 
