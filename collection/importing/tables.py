@@ -13,6 +13,7 @@ from collection.importing.context import columns_of
 from collection.importing.table_matching import RowMatcher, TableRow
 from collection.importing.table_types import ChosenType, choose_type, has_cloze
 from core.models import Import, User
+from core.text.plain import fold
 
 _IF_MATCHES = {"keep current": IfMatch.KEEP, "keep both": IfMatch.BOTH}
 _TYPE_COLUMNS = tuple(field.name for field in fields(NoteTypeRecord))
@@ -80,6 +81,8 @@ def notes_source(entry: Import, sheets: list[Sheet], options: ImportOptions) -> 
 def _read_sheet(user: User, table: Table, options: ImportOptions, parent_deck: str) -> Sheet:
     available = available_note_types(user)
     chosen = find_note_type(user, options.note_type) if options.note_type else None
+    if chosen and fold(chosen.name) != fold(options.note_type):  # It was chosen by a label such as "Basic (2)".
+        available, options = [chosen], replace(options, note_type=chosen.name)
     notes = read_note_table(table, options, chosen.field_names if chosen else [])
     if not any(role.startswith(FIELD) for role in notes.roles):
         raise BadFile("No column is left for the notes’ text. Check the separator and the columns’ roles.")

@@ -8,7 +8,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from collection.editing.stock import available_note_types
+from collection.editing.stock import available_note_types, labels_of
 from collection.formats.options import IfConflict, IfMatch, ImportOptions, MatchScope
 from collection.formats.tables import notes
 from collection.formats.tables.text import SEPARATORS
@@ -143,7 +143,7 @@ def _roles(fields: list[str]) -> dict[str, str]:
 def _form(entry: Import, options: ImportOptions, read: dict[str, Any]) -> OptionsForm:
     flags = {name: str(value).lower() for name, value in asdict(options).items() if isinstance(value, bool)}
     form = OptionsForm(initial=asdict(options) | flags)
-    names = sorted({each.name for each in available_note_types(entry.owner)})
+    names = sorted(labels_of(available_note_types(entry.owner)))
     form.fields["note_type"].widget.choices = [("", "Fit to the columns"), *((name, name) for name in names)]
     sheets = [(name, name) for name in read.get("sheets", [])]
     form.fields["sheet"].widget.choices = [("", "All visible sheets"), *sheets]
