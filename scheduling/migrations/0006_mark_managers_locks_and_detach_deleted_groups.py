@@ -1,10 +1,11 @@
-from django.apps.registry import Apps
+from typing import Any
+
 from django.db import migrations, models
 
 _DELETION = 3  # This is the action flag of a deletion in the log of Django's admin.
 
 
-def detach_logs_of_deleted_groups(apps: Apps, schema_editor: object) -> None:
+def detach_logs_of_deleted_groups(apps: Any, schema_editor: object) -> None:
     """A later group may have got a deleted group's id already, or may yet get it."""
     changes = apps.get_model("scheduling", "RetentionChange").objects
     history = apps.get_model("admin", "LogEntry").objects.filter(content_type__model="group")
@@ -15,7 +16,7 @@ def detach_logs_of_deleted_groups(apps: Apps, schema_editor: object) -> None:
     changes.exclude(group__in=apps.get_model("core", "Group").objects.all()).update(group=None)
 
 
-def mark_managers_locks(apps: Apps, schema_editor: object) -> None:
+def mark_managers_locks(apps: Any, schema_editor: object) -> None:
     """Find in the log who set each lock. It is an admin's, unless a present manager of the group set it."""
     managers = apps.get_model("core", "Membership").objects.filter(role="manager", user__is_admin=False)
     names = set(managers.values_list("group", "user__username"))
