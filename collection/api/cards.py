@@ -15,7 +15,7 @@ from core.models import Card
 from core.web.requests import user_of
 from scheduling.api.serializers import CardSerializer, DisplayContext, ShownCardSerializer
 from scheduling.card_state.forgetting_curve import forgetting_curve
-from scheduling.card_state.searching import find_cards
+from scheduling.card_state.searching import find_card_ids, find_cards
 from scheduling.learner_settings import LearnerSettings
 
 
@@ -47,10 +47,13 @@ class CardViewSet(viewsets.GenericViewSet[Card]):
             sort_keys(query["order"], display.settings.user, display.now_ms) if "order" in query else ["pk"]
         )
         # Only the ids are sorted, because sorting whole rows with their notes is several times slower.
-        matches = find_cards(display.settings.user, query["q"], display.now_ms).order_by(*keys)
-        found_ids: Any = matches.values_list("pk", flat=True)
-        # A search's ids are read into a list, because the paginator's count query would run the search again.
-        ids = self.paginate_queryset(list(found_ids) if query["q"] else found_ids) or []
+        user = display.settings.user
+        found_ids: Any = (
+            find_card_ids(user, query["q"], display.now_ms, keys)
+            if query["q"]
+            else find_cards(user, "", display.now_ms).order_by(*keys).values_list("pk", flat=True)
+        )
+        ids = self.paginate_queryset(found_ids) or []
         found = (
             Card.objects.owned_by_without_index(display.settings.user.pk)
             .live()

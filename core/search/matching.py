@@ -19,14 +19,17 @@ _MAX_STEPS_IN_PROCESS = 10**8  # This many steps take about a second.
 
 
 class Regex:
-    def __init__(self, pattern: str) -> None:
+    def __init__(self, pattern: str, substring: str | None = None) -> None:
+        """`substring` is given if the pattern only looks for that text, which Python does in linear time."""
         options = re2.Options()
         options.log_errors, options.never_capture = False, True
-        self._pattern = pattern
+        self._pattern, self._substring = pattern, substring
         self._compiled: Any = re2.compile(pattern.encode(), options)
 
     def __call__(self, text: str) -> bool:
         """Test a short text, such as a name."""
+        if self._substring is not None:
+            return self._substring in text
         return self._compiled.search(text.encode()) is not None
 
     def matching_keys(self, texts: Iterable[tuple[Key, str]], seconds: float) -> set[Key]:
@@ -36,7 +39,7 @@ class Regex:
         for key, text in texts:
             if time.monotonic() > end:
                 raise TimeoutError
-            if len(text) > longest:
+            if len(text) > longest and self._substring is None:
                 long_texts.append((key, text))
             elif key not in found and self(text):
                 found.add(key)

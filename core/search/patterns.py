@@ -55,7 +55,9 @@ class Wildcards:
         `around` is a regular expression in which `%s` stands for the pattern. `one` is a regular expression
         for one character that a wildcard may match.
         """
-        return _compile(self._term, "(?s)" + around % _translate(self._pieces, f"{one}*", one, re2.escape))
+        pattern = "(?s)" + around % _translate(self._pieces, f"{one}*", one, re2.escape)
+        is_substring = around == "%s" and {"*", "_"}.isdisjoint(self._pieces)
+        return _compile(self._term, pattern, _translate(self._pieces, "", "", str) if is_substring else None)
 
 
 def _translate(pieces: list[str], run: str, one: str, literal: Callable[[str], str]) -> str:
@@ -75,9 +77,9 @@ def _with_unicode_words(found: re.Match[str]) -> str:
     return {r"\w": f"[{WORD_CHARACTERS}]", r"\W": f"[^{WORD_CHARACTERS}]"}.get(found[0], found[0])
 
 
-def _compile(term: Term, pattern: str) -> Regex:
+def _compile(term: Term, pattern: str, substring: str | None = None) -> Regex:
     try:
-        return Regex(pattern)
+        return Regex(pattern, substring)
     except re2.error as error:
         cause = error.args[0].decode(errors="replace").partition(":")[0]
         raise term.error(f"This regular expression cannot be used: {cause}") from None

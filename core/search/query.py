@@ -1,4 +1,5 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from django.db.models import Q
 
@@ -43,20 +44,27 @@ _TERMS: dict[str | None, Callable[[Term, SearchContext], Q]] = {
 
 
 def search_cards(search: str, scope: SearchContext) -> CardQuerySet:
-    """Run the search within the limits, and return a queryset that selects the found cards by their ids."""
-    cards, node = Card.objects.owned_by_without_index(scope.user.pk).live(), parse(search)
-    if node is None:
-        return cards
+    """Run the search, and return a queryset that selects the found cards by their ids."""
+    cards = _live_cards(scope)
+    return cards.filter(id_in("pk", search_card_ids(search, scope))) if search.strip() else cards
+
+
+def search_card_ids(search: str, scope: SearchContext, order: Sequence[Any] = ()) -> list[int]:
+    """Run the search within the limits, and return the ids of the found cards."""
+    node = parse(search)
     try:
         with limits.search_slot(scope.user.pk), scope.deadline.interrupting_queries():
-            found = list(cards.filter(_condition(node, scope)).values_list("pk", flat=True))
+            cards = _live_cards(scope).filter(_condition(node, scope) if node else Q())
+            return list(cards.order_by(*order).values_list("pk", flat=True))
     except TimeoutError:
         problem = f"The search was stopped after {limits.MAX_SECONDS} seconds. Make it simpler."
     except limits.TooManySearches:
         problem = f"{limits.MAX_AT_ONCE} of your searches are still running. Try again in a moment."
-    else:
-        return cards.filter(id_in("pk", found))
     raise InvalidInput("q", problem, start=0, end=len(search))
+
+
+def _live_cards(scope: SearchContext) -> CardQuerySet:
+    return Card.objects.owned_by_without_index(scope.user.pk).live()
 
 
 def _condition(node: Node, scope: SearchContext) -> Q:

@@ -43,7 +43,8 @@ def test_long_plain_terms_are_answered_over_a_long_note(alice):
     card = alice.new_card(Front="a" * 2_000_000 + "b")
     with watchdog():
         assert alice.search("a" * 999 + "b") == [card]
-        assert alice.search(" or ".join("a" * 990 + letter for letter in "cde")) == []
+        assert alice.search(" or ".join(f"{'a' * 990}x{number}" for number in range(20))) == []
+        assert alice.search("a" * 60 + "_b") == [card]  # A child process matches this.
 
 
 @pytest.mark.django_db(transaction=True)
