@@ -13,6 +13,7 @@ from core.text.plain import fold
 from core.undo.recording import Recorder
 from core.writes.writer import Writer, writing
 from scheduling.card_state.replaying import replay_collection, schedulers_by_preset
+from scheduling.fitting.history_changes import queue_model_update
 from scheduling.intervals.step_changes import keeping_places_in_steps
 from scheduling.retention.policy import check_retention
 
@@ -61,6 +62,9 @@ def save_deck(
     decks = with_subdecks(deck) if preset_below else Deck.objects.filter(pk=deck.pk)
     models, preset = schedulers_by_preset(writer.user), preset or deck.preset
     other_model = [each.pk for each in decks if models[each.preset_id] != models[preset.pk]]
+    if decks.exclude(preset__ignore_reviews_before=preset.ignore_reviews_before).exists():
+        writer.mark_history_rewritten()  # The models now learn from another part of the history.
+        queue_model_update(writer.user)
     with keeping_places_in_steps(writer, Card.objects.filter(deck__in=decks)):
         writer.update(decks.exclude(preset=preset), preset=preset)
     return other_model + other_mode
