@@ -48,7 +48,9 @@ def test_withdrawn_weights_that_logged_a_prediction_are_kept_but_not_offered(ali
     assert (alice.get("parameter-sets/")["count"], alice.get("stats/calibration/")["logged"]) == (0, 0)
     alice.post(f"parameter-sets/{fitted}/activate/", status=404)
     client.post(links.login_url(alice.user))
-    assert "FSRS-6, fitted" not in client.get("/dashboard/model/").text
+    page = client.get("/dashboard/model/").text
+    assert "FSRS-6, as you began" in page
+    assert "FSRS-6, fitted" not in page
 
 
 def test_fitted_weights_that_were_chosen_by_hand_outlast_their_import(alice, log, client):

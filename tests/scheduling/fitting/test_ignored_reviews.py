@@ -7,12 +7,11 @@ from anki.collection import ExportAnkiPackageOptions
 
 from analytics.comparison import jobs
 from analytics.evaluation.catalogue import MODELS
-from collection.views.option_forms import PresetForm
 from core.accounts import links
 from core.basics.days import to_day
 from core.models import Card, Preset
 from scheduling.card_state.history_arrays import load_history, load_training_history
-from scheduling.models import ContextRecord
+from scheduling.models import ContextRecord, Fit
 from tests.support.anki_oracle import anki_collection
 from tests.support.files import ANKI
 from tests.support.histories import give_history
@@ -69,15 +68,14 @@ def test_what_anki_stores_for_no_date_ignores_nothing(alice, tmp_path, no_date):
 
 def test_the_date_is_shown_can_be_changed_and_is_exported(alice, client, tmp_path, export):
     def save(value):
-        preset = Preset.objects.get(decks=deck)
-        form = {field.name: field.value() for field in PresetForm(preset)} | {"ignore_reviews_before": value}
-        client.post(
-            options, {name: each for name, each in form.items() if each is not None} | {"save": "preset"}
-        )
+        context = client.get(options).context
+        fields = [*context["deck_form"], *context["preset_form"]]
+        shown = {field.html_name: field.value() for field in fields if field.value() is not None}
+        client.post(options, shown | {"ignore_reviews_before": value, "save": "all"})
         return client.get(options).text
 
     alice.import_file(ANKI / "current.apkg")
-    options = f"/decks/{(deck := alice.deck('General'))}/"
+    options = f"/decks/{alice.deck('General')}/"
     alice.patch("model/", {"fits_nightly": False})
     client.post(links.login_url(alice.user))
     everything = len(load_training_history(alice.user))
@@ -92,3 +90,16 @@ def test_the_date_is_shown_can_be_changed_and_is_exported(alice, client, tmp_pat
 
     assert "2026-03-01" not in save("")
     assert len(load_training_history(alice.user)) == everything
+
+
+def test_giving_a_deck_a_preset_with_another_date_outdates_the_fit(alice):
+    def use_preset(cut_off):
+        preset = alice.post("presets/", {"name": "Other", "ignore_reviews_before": cut_off}, status=201)
+        alice.patch(f"decks/{alice.deck()}/", {"preset": preset["id"]})
+        return Fit.current().exists(), alice.finish_jobs()
+
+    alice.run("optimize")
+    assert use_preset(None) == (True, [])
+    assert use_preset("2026-03-01") == (False, ["optimize"])
+    assert use_preset("2026-03-01") == (True, [])
+    assert use_preset(None) == (False, ["optimize"])
