@@ -43,7 +43,7 @@ def keeping_places_in_steps(
 
 
 def restore_places_in_steps(writer: Writer, change: Change, card_ids: Sequence[int]) -> None:
-    """Give the cards that an undo has moved back their exact earlier places, unless they were answered since."""
+    """Give the cards that an undo moved back their exact earlier places, unless they were answered since."""
     if parts := list(change.parts.filter(columns=PLACE_COLUMNS)):
         present = _steps_of(Card.objects.filter(pk__in=card_ids))
         rows = [
