@@ -1,6 +1,7 @@
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Sum, TextField
+from django.db.models.functions import Cast, Length
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status, viewsets
 from rest_framework.request import Request
@@ -13,9 +14,12 @@ from collection.editing.stock import find_note_type
 from core.api.fields import NameOrIdField
 from core.api.parsing import validated
 from core.basics.days import now_ms
+from core.basics.errors import InvalidInput
 from core.models import Deck, Note
 from core.undo.recording import Recorder
 from core.web.requests import user_of
+
+MAX_PAGE_LENGTH = 30_000_000
 
 
 def html_by_name(**options: Any) -> serializers.DictField:
@@ -100,6 +104,16 @@ class NoteViewSet(viewsets.ReadOnlyModelViewSet[Note]):
     def get_queryset(self) -> QuerySet[Note]:
         notes = Note.objects.owned_by(user_of(self.request)).live().order_by("pk")
         return notes.select_related("note_type").prefetch_related("cards")
+
+    def paginate_queryset(self, queryset: Any) -> list[Note]:
+        """Measure the page in the database first, so that a page of huge notes is never loaded."""
+        ids = super().paginate_queryset(queryset.values_list("pk", flat=True)) or []
+        notes = queryset.filter(pk__in=ids)
+        length = notes.aggregate(length=Sum(Length(Cast("fields", TextField())), default=0))["length"]
+        if len(ids) > 1 and length > MAX_PAGE_LENGTH:
+            message = f"These notes have over {MAX_PAGE_LENGTH:,} characters. Ask for fewer on each page."
+            raise InvalidInput("page_size", message)
+        return list(notes)
 
     @extend_schema(request=NewNoteSerializer)
     def create(self, request: Request) -> Response:

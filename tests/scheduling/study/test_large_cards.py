@@ -40,6 +40,14 @@ def test_a_reply_is_the_start_of_the_queue_and_cards_that_the_client_has_take_no
     assert max(content_length(first), content_length(second)) <= MAX_CARD_LIST_LENGTH
 
 
+def test_a_page_of_huge_notes_is_refused_and_a_smaller_page_is_not(alice, monkeypatch):
+    monkeypatch.setattr("collection.api.notes.MAX_PAGE_LENGTH", 1000)
+    alice.many_notes({"Front": letter * 1200} for letter in "ab")
+
+    assert "Ask for fewer" in str(alice.get("notes/", status=400))
+    assert alice.get("notes/", page_size=1, page=2)["results"][0]["fields"]["Front"] == "b" * 1200
+
+
 def test_a_large_note_type_counts_too(alice):
     alice.many_notes({"Front": str(number)} for number in range(9))
     NoteType.objects.update(css=" " * 2_000_000)
