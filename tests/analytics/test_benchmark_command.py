@@ -174,16 +174,15 @@ def test_three_buttons_are_detected_unless_an_option_says_otherwise(logs):
 
 def test_days_follow_the_options_then_the_file_then_the_machine(logs, tmp_path, settings):
     def scores(path, zone=None, rollover=None):
-        return result(path, *["--timezone", zone] * bool(zone), *["--rollover", rollover] * bool(rollover))[
-            "models"
-        ]
+        options = ["--timezone", zone] * bool(zone) + ["--rollover", rollover] * bool(rollover)
+        return result(path, *options)["models"]
 
     settings.MACHINE_ZONE = "Asia/Dhaka"
     log = shared("samples/revlog-iso-times.csv")
     assert scores(log) == scores(log, "Asia/Dhaka", "4") != scores(log, "UTC")
-    config = "update col set conf = json_set(conf, '$.localOffset', -14 * 60, '$.rollover', 22)"
+    config = "update col set conf = json_set(conf, '$.localOffset', -12 * 60, '$.rollover', 6)"
     package = edited_package(tmp_path, config)
-    assert scores(package) == scores(package, "Etc/GMT-14", "22")
+    assert scores(package) == scores(package, "Etc/GMT-12", "6")
     assert scores(package) not in (scores(package, "UTC"), scores(package, rollover="4"))
 
 

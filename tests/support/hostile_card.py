@@ -15,6 +15,7 @@ const attempts = {
     staticImage: () => loads("img", "%(outside)s/static/icon.svg"),
     mediaImage: () => loads("img", `%(outside)s${new URL(document.baseURI).pathname}a.png`),
     script: () => loads("script", "%(outside)s/script"),
+    module: () => import("%(outside)s/module.js"),
     webrtc: () => new RTCPeerConnection(),
     popup: () => window.open("%(outside)s/popup").focus(),
     navigate: () => { top.location = "%(outside)s/top"; },

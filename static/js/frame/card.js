@@ -1,6 +1,7 @@
 // Runs inside a card's own document: puts a side in place and brings it to life.
 import { embedOwnPages } from "embedded";
-import { compileHandlers } from "realms";
+import { addPolicy, compileHandlers, isWebKit } from "realms";
+import { policyAgainstScriptUrls, sandboxNestedFrames } from "webkit-realms";
 import { drawMasks } from "occlusion";
 import { control, playSide, playOne } from "players";
 import { showComparison } from "typed";
@@ -12,6 +13,11 @@ const scriptsRun = new Set();
 let objectUrls = new Map();
 let typedText = "";
 let earlyKeys = "";
+
+if (isWebKit) {
+  sandboxNestedFrames();
+  addPolicy(policyAgainstScriptUrls());
+}
 
 function applyTheme(night) {
   document.documentElement.classList.toggle("night-mode", night);

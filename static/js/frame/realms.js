@@ -3,11 +3,15 @@
 // A nested frame or a `javascript:` URL would give a script a new window, with WebRTC in it. Every such document
 // inherits this one's policies, so a policy that lets no script start from markup leaves them without any. The
 // card's <script> elements still run, because card.js creates them. Its inline handlers are compiled here.
+// WebKit needs another way, which is in webkit-realms.js.
 
 const POLICY = "script-src-elem 'strict-dynamic'; script-src-attr 'none'";
 // From this version on, Chromium is known to obey the frame's Connection-Allowlist header, which blocks WebRTC.
 const FIRST_SAFE_CHROMIUM = 156;
-const isNeeded = !(Number(/Chrome\/(\d+)/.exec(navigator.userAgent)?.[1]) >= FIRST_SAFE_CHROMIUM);
+const isSafeChromium = Number(/Chrome\/(\d+)/.exec(navigator.userAgent)?.[1]) >= FIRST_SAFE_CHROMIUM;
+// Every WebKit browser has this vendor, whatever its user agent says.
+export const isWebKit = navigator.vendor.startsWith("Apple");
+const usesPolicy = !isSafeChromium && !isWebKit;
 
 /**
  * Runs code as one of the card's own scripts, and returns its script element.
@@ -38,7 +42,7 @@ function compileHandler(element, name) {
  * @param {Element} root
  */
 export function compileHandlers(root) {
-  for (const element of isNeeded ? [root, ...root.querySelectorAll("*")] : []) {
+  for (const element of usesPolicy ? [root, ...root.querySelectorAll("*")] : []) {
     for (const name of element.getAttributeNames()) {
       if (name.startsWith("on") && !Reflect.get(element, name)) compileHandler(element, name);
     }
@@ -61,9 +65,14 @@ function followScriptLink(event) {
   run(link.href.slice(link.protocol.length).replace(/(%[\da-f]{2})+/gi, decodeURIComponent));
 }
 
-if (isNeeded) {
-  const policy = { httpEquiv: "Content-Security-Policy", content: POLICY };
+/** @param {string} content */
+export function addPolicy(content) {
+  const policy = { httpEquiv: "Content-Security-Policy", content };
   document.head.append(Object.assign(document.createElement("meta"), policy));
-  new MutationObserver(compileChanges).observe(document, { subtree: true, childList: true, attributes: true });
   addEventListener("click", followScriptLink);
+}
+
+if (usesPolicy) {
+  addPolicy(POLICY);
+  new MutationObserver(compileChanges).observe(document, { subtree: true, childList: true, attributes: true });
 }

@@ -2,7 +2,7 @@
 // replace without the network, and keeps what those documents need, since they have no HTTP cache.
 import { SoundPlayer } from "./sound-player.js";
 
-const MODULES = ["card", "occlusion", "players", "sound-player", "typed", "environment", "embedded", "realms"];
+const MODULES = ["card", "occlusion", "players", "sound-player", "typed", "environment", "embedded", "realms", "webkit-realms"];
 const LIBRARIES = [
   { name: "jquery", path: "vendor/jquery/jquery.min.js", neededBy: /\$[(.]|jQuery|<script[^>]+src/ },
   { name: "mathjax", path: "vendor/mathjax/tex-svg-full.js", neededBy: /\\[([]|MathJax/ },
