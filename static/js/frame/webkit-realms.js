@@ -25,6 +25,7 @@ export function sandboxNestedFrames() {
   });
   observer.observe(document, CHANGES);
   const { attachShadow } = Element.prototype;
+  /** @param {ShadowRootInit} options */
   Element.prototype.attachShadow = function (options) {
     const root = attachShadow.call(this, options);
     observer.observe(root, CHANGES);
