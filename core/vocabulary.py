@@ -8,6 +8,14 @@ from enum import IntEnum, StrEnum
 
 from core.basics.days import Day
 
+# An Anki file must state these options of a note type. A note type that does not set them has these values.
+FIELD_DEFAULTS = {"font": "Arial", "size": 20}
+LATEX_DEFAULTS = {
+    "svg": False,
+    "preamble": r"\documentclass{article}\usepackage{amsmath,amssymb}\pagestyle{empty}\begin{document}",
+    "postamble": r"\end{document}",
+}
+
 
 class Rating(IntEnum):
     AGAIN = 1

@@ -12,7 +12,7 @@ from core.collection_rules.merging import merge_value
 from core.models import NoteType
 from core.rendering.cards import template_problem
 from core.rendering.renaming import rename_fields_in
-from core.vocabulary import NoteKind
+from core.vocabulary import FIELD_DEFAULTS, LATEX_DEFAULTS, NoteKind
 
 Entry = dict[str, Any]
 DESIGN_COLUMNS = ("name", "kind", "fields", "templates", "css", "sort_field", "latex")
@@ -97,6 +97,8 @@ def merge_types(base: NoteType | None, own: NoteType, incoming: NoteType, *, rep
     merger.use_field_names(fields, merged.field_names)
     for column in ("name", "css", "latex"):
         setattr(merged, column, merger.value(*(getattr(each, column, None) for each in merger.versions)))
+    if not own.latex and merged.latex == LATEX_DEFAULTS:
+        merged.latex = {}
     merged.sort_field = merger.value(*merger.sort_fields(fields)) or 0
 
     templates = []
@@ -128,6 +130,7 @@ class _Merger:
             key: value
             for key in (own | incoming)
             if (value := self.value(base.get(key), own.get(key), incoming.get(key))) is not None
+            and (key in own or value != FIELD_DEFAULTS.get(key))
         }
         merged.pop(ORIGINAL_NAME, None)
         if merged["name"] != incoming["name"]:

@@ -50,7 +50,7 @@ def test_a_form_acts_again_after_another_one(alice):
 @pytest.mark.django_db(transaction=True)
 def test_a_second_request_waits_for_the_first(alice, monkeypatch):
     first, second, url = browser_of(alice), browser_of(alice), f"/decks/{alice.deck('Old')}/delete/"
-    form, replies, delete = token_on(first, "/"), [], decks.delete_deck
+    form, replies, delete = token_on(first, "/"), [], decks.start_deleting_deck
 
     def send_again():
         replies.append(second.post(url, form))
@@ -63,7 +63,7 @@ def test_a_second_request_waits_for_the_first(alice, monkeypatch):
         return change
 
     thread = threading.Thread(target=send_again)
-    monkeypatch.setattr(decks, "delete_deck", delete_while_the_second_request_arrives)
+    monkeypatch.setattr(decks, "start_deleting_deck", delete_while_the_second_request_arrives)
     replies.append(first.post(url, form))
     thread.join()
 

@@ -33,7 +33,8 @@ def test_a_larger_collection_costs_no_more_queries(alice, client, name):
     alice.answer(card, EASY)
 
     def count():
-        alice.new_card()  # In both measurements, the caches must have something to catch up with.
+        # In both measurements the caches have something to catch up with, and a new card has history.
+        alice.act("reset", [alice.answer(alice.new_card())["card"]["id"]])
         with CaptureQueriesContext(connection) as queries:
             REQUESTS[name](alice, client, card)
         return (

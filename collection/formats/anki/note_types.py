@@ -6,13 +6,12 @@ from typing import Any
 from collection.formats.anki import values
 from collection.formats.anki.protobuf import Message
 from collection.formats.records import NoteTypeRecord
-from core.vocabulary import NoteKind
+from core.vocabulary import FIELD_DEFAULTS, LATEX_DEFAULTS, NoteKind
 
 _OCCLUSION_STOCK_KIND = 6
 # Anki identifies the first five fields of an image occlusion note type by their `tag`, because the field
 # names are translated.
 _OCCLUSION_FIELDS = 5
-_LATEX_PREAMBLE = r"\documentclass{article}\usepackage{amsmath,amssymb}\pagestyle{empty}\begin{document}"
 # Each entry holds srsweb's key, the JSON key in schema 11, the protobuf field number and the type. srsweb
 # does not store options whose value is empty.
 _FIELD_OPTIONS = (
@@ -99,7 +98,8 @@ def _read_template(template: dict[str, Any], number: int, deck_names: Mapping[in
 
 
 def write_note_type(record: NoteTypeRecord, type_id: int, deck_ids: Mapping[str, int]) -> dict[str, Any]:
-    required = {"sticky": False, "rtl": False, "font": "Arial", "size": 20}
+    required = {"sticky": False, "rtl": False, **FIELD_DEFAULTS}
+    latex = LATEX_DEFAULTS | record.latex
     fields = [
         {"name": field["name"], "ord": ord, **required}
         | {key: field[our_key] for our_key, key, _, _ in _FIELD_OPTIONS if our_key in field}
@@ -123,7 +123,7 @@ def write_note_type(record: NoteTypeRecord, type_id: int, deck_ids: Mapping[str,
         "css": record.css,
         "flds": fields,
         "tmpls": templates,
-        "latexsvg": record.latex.get("svg", False),
-        "latexPre": record.latex.get("preamble", _LATEX_PREAMBLE),
-        "latexPost": record.latex.get("postamble", r"\end{document}"),
+        "latexsvg": latex["svg"],
+        "latexPre": latex["preamble"],
+        "latexPost": latex["postamble"],
     }

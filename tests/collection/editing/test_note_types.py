@@ -149,7 +149,7 @@ def test_the_browsers_format_follows_a_rename_and_unknown_options_stay(alice):
 
     stored = NoteType.objects.get()
     assert stored.templates == [template | {"question": "{{Word}}", "list_answer": "{{text:Front}}"}]
-    assert stored.fields[0] == {"name": "Word", "x": 2}
+    assert stored.fields[0] == {"name": "Word", "x": 2, "original_name": "Front"}
 
 
 def test_an_edited_basic_and_the_built_in_one_can_be_told_apart(alice):

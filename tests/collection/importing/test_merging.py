@@ -32,8 +32,8 @@ def content(note):
     return note.fields, set(note.tags.split())
 
 
-def edit_type(learner, note, **design):
-    learner.patch(f"note-types/{note.note_type_id}/", design)
+def edit_type(learner, note, status=200, **design):
+    learner.patch(f"note-types/{note.note_type_id}/", design, status=status)
     learner.finish_jobs()
 
 
@@ -80,7 +80,7 @@ def test_an_edit_by_way_of_a_table_counts_as_the_learners_own(alice, note, tmp_p
 
 def test_renamed_and_added_fields_and_styling_survive_an_edition_that_adds_a_field(alice, note, tmp_path):
     fields = [{"ord": 0, "name": "Word"}, {"ord": 1, "name": "Front"}, {"name": "My hint"}]
-    edit_type(alice, note, fields=fields, css="/* mine */")
+    edit_type(alice, note, 202, fields=fields, css="/* mine */")
     alice.patch(f"notes/{note.pk}/", {"fields": {"My hint": "hint"}})
 
     def add_a_field(types):

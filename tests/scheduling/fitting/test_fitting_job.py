@@ -215,7 +215,7 @@ def test_due_dates_move_only_on_request_as_previewed_and_can_be_put_back(alice, 
     alice.post("parameter-sets/", {"weights": [*Fsrs6().w[:3], 60, *Fsrs6().w[4:]]}, status=201)
     alice.finish_jobs()
     before, preview = dict(alice.cards.values_list("pk", "due_day")), alice.get("model/reschedule/")
-    assert [preview["later"], sum(preview["due_before"]), sum(preview["due_after"])] == [3, 3, 0]
+    assert [preview["later"], sum(preview["due_before"]), sum(preview["due_after"])] == [3, 4, 1]
 
     result = alice.run("reschedule")
 
