@@ -205,8 +205,8 @@ def _describe_scored_reviews(data: DashboardData) -> str:
         else "on which the weights in use have not been tested"
     )
     return (
-        f"Only reviews a day or more after the card’s last count: {', and '.join(parts)}."
-        + f" Left out are {untested:,} {why}." * bool(untested)
+        "A review is scored if the card was last answered on an earlier day. "
+        f"These are {', and '.join(parts)}." + f" Left out are {untested:,} {why}." * bool(untested)
     )
 
 

@@ -19,7 +19,7 @@ class ExportForm(forms.Form):
         help_text="Your reviews, due dates, flags and model. Leave them out of a deck that you give away.",
         widget=forms.Select(
             choices=[
-                ("", "With everything, not with one deck"),
+                ("", "Include it only if I export all decks"),
                 ("true", "Include it"),
                 ("false", "Leave it out"),
             ]

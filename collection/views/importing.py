@@ -63,7 +63,7 @@ def import_report_page(request: HttpRequest, pk: int) -> HttpResponse:
         "fit": fits_since(entry).order_by("pk").first(),
         "left_by_undo": change.left_message if change else "",
         "undo_job": later_jobs.unfinished().filter(kind="undo_import", arguments__import_id=entry.pk).first(),
-        "can_undo": entry == uploads.undoable_import(user),
+        "undoable": uploads.undoable_import(user),
     }
     return render(request, "import/report.html", context)
 

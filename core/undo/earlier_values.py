@@ -25,12 +25,14 @@ def _has_either(row: models.Model, before: Values, after: Values) -> bool:
 
 
 def _note_values(note: Note, before: Values, after: Values) -> Values | None:
-    """A later change of a note's tags does not prevent an undo, and is kept."""
+    """Tags that changed since, and fields that were added at the end, are kept and prevent no undo."""
     before, after, values = dict(before), dict(after), dict[str, Any]()
     if "fields" in after:
-        if checksum(note.fields) != after.pop("fields"):
+        patches, expected = before.pop("fields"), after.pop("fields")
+        count = len(note.fields) if checksum(note.fields) == expected else len(patches)
+        if checksum(note.fields[:count]) != expected:
             return None
-        values["fields"] = earlier_fields(note.fields, before.pop("fields"))
+        values["fields"] = earlier_fields(note.fields[:count], patches) + note.fields[count:]
     if "tags" in after:
         values["tags"] = _tags_without_change(note.tags, before.pop("tags"), after.pop("tags"))
     if "modified_ms" in after:

@@ -44,4 +44,8 @@ def describe_left_rows(change: Change) -> str:
 def _sentence(model: str, reason: Reason, count: int) -> str:
     one, several = (reason == Reason.CHANGED and _BECAUSE_CHANGED.get(model)) or _BECAUSE[reason]
     rows = counted(count, _NOUNS.get(model, model.partition(".")[2]))
-    return f"{rows} was left, because {one}." if count == 1 else f"{rows} were left, because {several}."
+    return (
+        f"{rows} was left as it is, because {one}."
+        if count == 1
+        else f"{rows} were left as they are, because {several}."
+    )

@@ -72,12 +72,12 @@ def movable_cards() -> QuerySet[Card]:
     """Return the cards that automatic rescheduling may move.
 
     These are the unsuspended review cards, except those whose due date was set by hand after their last
-    answer.
+    answer, or without any answer.
     """
     by_hand = Review.objects.not_undone().filter(
         card=OuterRef("pk"), kind=ReviewKind.SET_DUE, at_ms__gt=OuterRef("last_answer_ms")
     )
-    return Card.objects.filter(~Exists(by_hand), phase=Phase.REVIEW, suspended=False)
+    return Card.objects.filter(~Exists(by_hand), phase=Phase.REVIEW, suspended=False, stability__isnull=False)
 
 
 def moves_by_model(

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
+from core.basics.days import DAY_MS
 from core.models import Card, Deck, User
+from core.vocabulary import Phase, Rating
 from scheduling.card_state.memory_columns import from_columns
 from scheduling.card_state.replaying import schedulers_by_preset
 from scheduling.memory.curves import Correction
@@ -47,7 +49,10 @@ def concatenated(columns: Iterable[Any]) -> Any:
 
 
 def groups_of(user: User, cards: QuerySet[Card]) -> list[CardGroup]:
-    """Group the cards by their weights, keeping only the learner's graded cards that have a memory state."""
+    """Group the cards by their weights, keeping only the learner's graded cards that are not new.
+
+    A card that was given a due date without ever being answered counts as rated Good one interval earlier.
+    """
     schedulers, policy = schedulers_by_preset(user), policy_of(user)
     graded = Deck.objects.owned_by(user).live().graded().select_related("preset")
     distinct = list(dict.fromkeys(schedulers.values()))
@@ -61,13 +66,16 @@ def groups_of(user: User, cards: QuerySet[Card]) -> list[CardGroup]:
     }
     # The filter tests difficulty, not stability. After a reading deck becomes graded, its cards have a
     # stability but no difficulty until they are replayed.
-    rows: Any = cards.filter(deck__in=list(decks), deleted_ms=None, difficulty__isnull=False)
+    is_scheduled = Q(difficulty__isnull=False) | Q(phase=Phase.REVIEW, stability=None)
+    rows: Any = cards.filter(is_scheduled, deck__in=list(decks), deleted_ms=None)
     tables = defaultdict(list)
     for pk, version, deck_id, due_day, interval, *columns in rows.order_by("pk").values_list(
         "pk", "version", "deck", "due_day", "interval_days", *Card.MEMORY_FIELDS
     ):
         (index, *options), state = decks[deck_id], from_columns(tuple(columns))
-        assert state
+        state = state or distinct[index].after(
+            None, Rating.GOOD, (due_day - interval) * DAY_MS, due_day - interval
+        )
         memory, at_ms, day, fsrs7, correction = (
             distinct[index].with_matching_fsrs7_state(state) if state.fsrs7 is None else state
         )

@@ -9,7 +9,7 @@ from core.basics.days import Day, now_ms
 from core.change_feed.changes import feed_of
 from core.jobs.running import JobRun
 from core.models import User
-from core.vocabulary import SchedulerName
+from core.vocabulary import Phase, SchedulerName
 from scheduling.actions.due_date_moves import movable_cards
 from scheduling.card_state.card_arrays import CardGroup, concatenated, groups_of
 from scheduling.card_state.history_arrays import load_history
@@ -90,7 +90,7 @@ def collection_of(user: User, today: Day) -> Collection:
     active = active_cards().filter(deck__in=graded)
     parts = [np.zeros(0, CARD)]
     for deck_id, count in (
-        active.filter(stability=None).values_list("deck").annotate(Count("pk")).order_by("deck")
+        active.filter(phase=Phase.NEW).values_list("deck").annotate(Count("pk")).order_by("deck")
     ):
         parts.append(new := np.zeros(count, CARD))
         new["deck"] = deck_indexes[deck_id or 0]

@@ -33,6 +33,7 @@ export async function api(method, path, body, { patient = body instanceof FormDa
   if (response.status === 204) return null;
   // A hotspot's login page also answers 200, so only JSON counts as a reply of ours.
   if (!response.headers.get("Content-Type")?.includes("json")) throw new ApiError(response.ok ? 0 : response.status);
+  if (response.status === 401) throw new ApiError(401, { detail: "Your login has ended." });
   if (!response.ok) throw new ApiError(response.status, JSON.parse(text));
   return JSON.parse(text);
 }

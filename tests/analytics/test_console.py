@@ -126,4 +126,4 @@ def test_the_slider_calls_the_mean_a_mean_and_names_the_most_cards_made_due(cons
 
     page = console.get("/manage/retention/effect/").text
 
-    assert "a mean of 6 for each learner, and up to 10 for one of them" in page
+    assert "a mean of 6 cards for each learner, and up to 10 for one of them" in page

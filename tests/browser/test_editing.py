@@ -88,6 +88,11 @@ def test_a_note_types_draft_survives_a_reload_and_a_job_that_fails(visitor):
     page = visitor.page
     visitor.api("notes/", {"deck": visitor.deck, "fields": {"Front": "perro"}})
     page.goto("/note-types/")
+    visitor.button("Add field").click()
+    page.reload()
+    visitor.button("Discard changes").click()
+    page.reload()
+    expect(page.locator("#sort-field option")).to_have_count(2)
     visitor.button("Add template").click()
     visitor.button("Remove Forward").click()
     page.get_by_label("CSS").fill("b {}")
@@ -140,7 +145,7 @@ def test_browse_shows_due_times_in_the_learners_zone_and_says_what_an_undo_left(
     expect(page.get_by_text("Flagged 2 cards")).to_be_visible()
     visitor.api("cards/bulk/", {"action": "flag", "flag": 2, "cards": cards[:1]})
     visitor.button("Undo").click()
-    expect(page.get_by_text("1 card was left, because it has changed again since.")).to_be_visible()
+    expect(page.get_by_text("1 card was left as it is, because it has changed again since.")).to_be_visible()
     visitor.look("browse-partly-undone")
 
 

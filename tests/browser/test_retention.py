@@ -61,7 +61,7 @@ def test_a_manager_previews_applies_and_reverts_a_change(visit, pupil):
 
     teacher.button("Save").click()
     expect(page.locator("#log")).to_contain_text(
-        f"no value → 98% locked by a manager Finals By {teacher.name}"
+        f"no value → 98%, locked by a manager Finals By {teacher.name}"
     )
     wait_for(lambda: due_dates(pupil) != before)
     teacher.button("Revert").click()

@@ -115,7 +115,8 @@ class _Reader:
         for deck in self._metadata.decks:
             if deck.get("dyn"):
                 self._warnings.count(
-                    "Filtered decks left out, their cards being back home", values.text(deck.get("name"))
+                    "Filtered decks that are left out, and whose cards go to their original decks",
+                    values.text(deck.get("name")),
                 )
             # Deck 1 is the Default deck. Every file has it, so it is imported only if it has cards.
             elif deck["id"] != 1 or 1 in used:

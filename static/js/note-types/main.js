@@ -91,6 +91,7 @@ $("#design").onsubmit = (event) => {
   else if (acceptsLosses()) send("PATCH", `note-types/${saved.id}/`, { ...design(), version: saved.version }, () => "Saved.");
 };
 $("#copy").onclick = () => create(draft.name === saved.name ? `${draft.name} copy` : draft.name);
+$("#discard").onclick = () => open();
 $("#delete").onclick = () => send("DELETE", `note-types/${saved.id}/`, undefined, () => "Deleted.");
 $("#type").onchange = () => (!isChanged() || confirm("Drop your changes to this note type?") ? open() : ($("#type").value = noteTypes.findIndex((each) => (each.id ?? each.label) === reference())));
 $("#sort-field").onchange = ({ target }) => ((sortField = draft.fields[target.value]), keep());

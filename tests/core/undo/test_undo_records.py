@@ -46,7 +46,7 @@ def test_rows_that_changed_again_are_left_and_counted(alice, client, action, ext
     client.post(links.login_url(alice.user))
     page = client.post(f"/changes/{change['id']}/undo/", follow=True).text
     assert "Partly undone" in page
-    assert "2 cards were left, because they" in page
+    assert "2 cards were left as they are, because they" in page
     assert alice.get(f"changes/{change['id']}/")["left"] == 2
     assert [alice.card(card) for card in cards[:2]] == later
     assert (alice.card(cards[2])["flag"], alice.card(cards[2])["state"]) == (0, "new")
@@ -89,7 +89,7 @@ def test_an_imports_undo_never_expires_and_counts_what_it_left(alice, client, cl
     assert backs() == {"one": "old", "two": "mine"}
     assert alice.get("jobs/")["results"][0]["result"]["left"] == 1
     assert (
-        "1 note was left, because it or its note type was edited since."
+        "1 note was left as it is, because it or its note type was edited since."
         in client.get(reverse("import-report", args=[overwriting_import.pk])).text
     )
 
@@ -183,7 +183,9 @@ def test_an_edit_that_cannot_be_undone_keeps_the_card_that_it_added(alice):
 
     refusal = alice.undo({"id": edit["change"]}, status=409)["detail"]
 
-    assert refusal.startswith("Nothing was undone. 1 note was left, because it or its note type was edited")
+    assert refusal.startswith(
+        "Nothing was undone. 1 note was left as it is, because it or its note type was edited"
+    )
     assert alice.search("") == edit["cards"]
 
 
@@ -192,5 +194,21 @@ def test_an_undo_says_when_a_decks_name_is_taken(alice):
     deletion = alice.delete(f"decks/{alice.deck('A')}/")
     newer = alice.deck("A")
 
-    assert alice.undo(deletion)["left_message"] == "1 deck was left, because another deck now has its name."
+    assert (
+        alice.undo(deletion)["left_message"]
+        == "1 deck was left as it is, because another deck now has its name."
+    )
     assert alice.card(card)["deck"] == newer
+
+
+def test_an_edit_is_undone_after_its_note_type_gained_a_field(alice):
+    note = alice.note(Front="eins", Back="one")
+    edit = alice.patch(f"notes/{note['id']}/", {"fields": {"Back": "ONE"}})
+    fields = [{"name": "Front", "ord": 0}, {"name": "Back", "ord": 1}, {"name": "Example"}]
+    alice.patch(f"note-types/{note['note_type_id']}/", {"fields": fields}, status=202)
+    alice.finish_jobs()
+    alice.patch(f"notes/{note['id']}/", {"fields": {"Example": "kept"}})
+
+    assert alice.undo({"id": edit["change"]})["left"] == 0
+
+    assert alice.get(f"notes/{note['id']}/")["fields"] == {"Front": "eins", "Back": "one", "Example": "kept"}

@@ -73,6 +73,13 @@ def test_nothing_is_due_during_a_holiday(alice, learner, starts_in, model):
     assert minutes[-1] > 0
 
 
+def test_a_holiday_moves_a_card_that_got_a_due_date_without_an_answer(alice, learner):
+    alice.act("set_due", [card := alice.new_card()], days="0")
+    make_plan(alice, {"kind": "holiday", "first_day": learner.date(0), "last_day": learner.date(5)})
+    assert due_days(alice)[card] > learner.today + 5
+    assert alice.get("model/reschedule/")["earlier"] == 0
+
+
 def test_the_card_that_would_lose_most_goes_before_the_holiday(alice, learner):
     weak, strong = learner.add_cards(2)
     for rating in (AGAIN, GOOD, GOOD):
