@@ -42,7 +42,7 @@ def set_up_the_account(visitor, page):
     for field in page.get_by_label("New password").all():
         field.fill(PASSWORD)
     visitor.button("Save password").click()
-    expect(page.get_by_text("Your password is saved.")).to_be_visible()
+    expect(page.get_by_text("Your password is saved")).to_be_visible()
     page.wait_for_load_state()
     page.get_by_label("Name of a new token").fill("script")
     visitor.button("Make token").click()

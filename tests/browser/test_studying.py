@@ -172,7 +172,7 @@ def test_a_newcomer_on_a_phone_tries_the_sample_with_two_buttons_and_practises(v
     page.get_by_label("New cards a day").last.fill("1")
     page.get_by_label("Learning steps", exact=True).fill("")
     visitor.button("Save", exact=True).last.tap()
-    expect(page.get_by_text("The preset is saved")).to_be_visible()
+    expect(page.get_by_text("The deck and its preset “Default” are saved")).to_be_visible()
     visitor.look("options")
 
     page.get_by_role("link", name="Study", exact=True).tap()

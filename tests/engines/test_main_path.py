@@ -24,7 +24,7 @@ def log_in_with_a_password(browser, name):
     for field in ("#id_new_password1", "#id_new_password2"):
         browser.fill(field, PASSWORD)
     browser.click("Save password")
-    browser.find(".notice", "Your password is saved.")
+    browser.find(".notice", "Your password is saved")
     browser.click("Log out")
     browser.fill("#id_username", name)
     browser.fill("#id_password", PASSWORD)
@@ -41,7 +41,7 @@ def import_in_another_time_zone(browser):
     browser.find("h3", "New: 530 notes", seconds=60)
     browser.find("button[name=start]").click()
     browser.expect(".figures dd", ["530", "1,005", "6,158", "0"], seconds=60)
-    browser.find("section", "Weights fitted to you beat the defaults", seconds=120)
+    browser.find("section", "weights fitted to you beat the defaults", seconds=120)
     browser.screenshot("import-report")
     browser.open("/settings/")
     assert browser.find("#id_timezone").get_property("value") == "Asia/Tokyo"

@@ -44,7 +44,7 @@ def valid_bodies(ids):
         ("POST", "presets/", {"name": "Other"}),
         ("PATCH", "presets/{pk}/", options),
         ("POST", "note-types/", design | {"like": "Basic"}),
-        ("PATCH", "note-types/{pk}/", {"name": "Other", "css": "", "sort_field": 1}),
+        ("PATCH", "note-types/{pk}/", {"name": "Other", "css": "", "sort_field": 0}),
         ("POST", "notes/", note | {"deck": deck, "note_type": "Basic"}),
         ("PATCH", "notes/{pk}/", note | {"fields_were": {}}),
         ("POST", "notes/preview/", note | {"note_type": "Basic", "design": design}),
