@@ -105,7 +105,7 @@ class NoteViewSet(viewsets.ReadOnlyModelViewSet[Note]):
         notes = Note.objects.owned_by(user_of(self.request)).live().order_by("pk")
         return notes.select_related("note_type").prefetch_related("cards")
 
-    def paginate_queryset(self, queryset: Any) -> list[Note]:
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
         """Measure the page in the database first, so that a page of huge notes is never loaded."""
         ids = super().paginate_queryset(queryset.values_list("pk", flat=True)) or []
         notes = queryset.filter(pk__in=ids)
