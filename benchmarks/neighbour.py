@@ -121,8 +121,8 @@ def heavy_work(site: Site) -> Iterator[tuple[str, _Work]]:
 
 def main() -> None:
     with TemporaryDirectory() as folder, fresh_site(Path(folder)) as site:
-        student = Student(site)
         site.start()
+        student = Student(site)
         wait_for(lambda: not site.health()["missing"])
         student.answer_during(lambda: time.sleep(1))  # The server imports its code at the first answers.
         idle_ms = 1000 * p95(student.answer_during(lambda: time.sleep(1))[0])

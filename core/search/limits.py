@@ -10,7 +10,7 @@ from django.db import OperationalError, connection
 from filelock import BaseFileLock, FileLock, Timeout
 
 MAX_SECONDS = 10
-# Every web process has more threads than this, so some are always left for other learners.
+# `srsweb serve` has more than twice this many threads, so some are always left for other learners.
 MAX_AT_ONCE = 3
 _WAIT_FOR_SLOT_S = 0.5
 
@@ -57,28 +57,32 @@ class Deadline:
 
 @contextmanager
 def search_slot(user_id: int) -> Iterator[None]:
-    """Hold one of the learner's `MAX_AT_ONCE` slots, which all processes of the site share."""
-    lock = _acquire_slot(user_id)
+    """Hold one of the learner's `MAX_AT_ONCE` slots, which all processes of the site share.
+
+    A waiting search occupies a thread too, so only as many again may wait.
+    """
+    with (
+        _one_of(f"{user_id}-admitted", 2 * MAX_AT_ONCE, wait_s=0),
+        _one_of(f"{user_id}-running", MAX_AT_ONCE, wait_s=_WAIT_FOR_SLOT_S),
+    ):
+        yield
+
+
+@contextmanager
+def _one_of(name: str, count: int, *, wait_s: float) -> Iterator[None]:
+    locks = [FileLock(settings.DATA_DIR / "searches" / f"{name}-{slot}.lock") for slot in range(count)]
+    give_up_at = time.monotonic() + wait_s
+    while not (held := next(filter(_try_to_acquire, locks), None)):
+        if time.monotonic() >= give_up_at:
+            raise TooManySearches
+        time.sleep(0.01)
     try:
         yield
     finally:
-        lock.release()
+        held.release()
 
 
-def _acquire_slot(user_id: int) -> BaseFileLock:
-    folder = settings.DATA_DIR / "searches"
-    locks = [FileLock(folder / f"{user_id}-{slot}.lock") for slot in range(MAX_AT_ONCE)]
-    # A waiting search occupies a thread too. After one has waited in vain, this file tells the following
-    # ones not to wait, until a slot has become free.
-    refused = folder / f"{user_id}.refused"
-    give_up_at = time.monotonic() + _WAIT_FOR_SLOT_S
-    while True:
-        for lock in locks:
-            with suppress(Timeout):
-                lock.acquire(blocking=False)
-                refused.unlink(missing_ok=True)
-                return lock
-        if refused.exists() or time.monotonic() > give_up_at:
-            refused.touch()
-            raise TooManySearches
-        time.sleep(0.01)
+def _try_to_acquire(lock: BaseFileLock) -> bool:
+    with suppress(Timeout):
+        lock.acquire(blocking=False)
+    return lock.is_locked

@@ -16,6 +16,8 @@ import re2
 
 Key = TypeVar("Key")
 _MAX_STEPS_IN_PROCESS = 10**8  # This many steps take about a second.
+# Python's search for a substring stops the other threads of the process, so a long text is searched in parts.
+_PART_LENGTH = 100_000
 
 
 class Regex:
@@ -27,10 +29,15 @@ class Regex:
         self._compiled: Any = re2.compile(pattern.encode(), options)
 
     def __call__(self, text: str) -> bool:
-        """Test a short text, such as a name."""
-        if self._substring is not None:
-            return self._substring in text
-        return self._compiled.search(text.encode()) is not None
+        """Test a text without a time limit. Unless the pattern is a substring, the text must be short."""
+        if self._substring is None:
+            return self._compiled.search(text.encode()) is not None
+        for start in range(0, len(text) + 1, _PART_LENGTH):
+            if start:
+                time.sleep(0.002)  # Other learners' requests run meanwhile.
+            if text.find(self._substring, start, start + _PART_LENGTH + len(self._substring)) >= 0:
+                return True
+        return False
 
     def matching_keys(self, texts: Iterable[tuple[Key, str]], seconds: float) -> set[Key]:
         """Return the keys of the texts that match. Raise TimeoutError if that takes more than `seconds`."""

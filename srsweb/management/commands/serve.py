@@ -44,7 +44,7 @@ class Command(BaseCommand):
                 get_wsgi_application(),
                 sockets=[listener],
                 server_name=address,  # Views read this address to tell whether other devices can connect.
-                threads=6,
+                threads=8,
                 connection_limit=1000,
                 asyncore_use_poll=True,
                 clear_untrusted_proxy_headers=not settings.BEHIND_PROXY,

@@ -6,6 +6,7 @@ from django.db.models import Q
 from django.db.models.expressions import RawSQL
 
 from core.search import limits, query
+from core.search.matching import Regex
 from tests.security.fuzzing import watchdog
 
 ENDLESS_SQL = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n"
@@ -66,3 +67,10 @@ def test_a_learner_runs_only_a_few_searches_at_once_and_others_are_served(alice,
         assert "still running" in refusal(alice, "question")
         assert bob.search("question") == [other]
     assert alice.search("question") == [own]
+
+
+def test_a_long_term_is_found_anywhere_in_a_long_text():
+    term = "needle" * 5
+    for position in (0, 99_990, 100_000, 200_000 - len(term), 200_000):
+        assert Regex(term, term)("x" * position + term)
+    assert not Regex(term, term)("x" * 99_990 + term[:-1] + "x" * 200_000)
