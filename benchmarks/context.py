@@ -15,13 +15,13 @@ import numpy as np
 from analytics.evaluation.protocol import prepare_history
 from analytics.evaluation.sources import read_history
 from scheduling.memory.backtest import Backtester
-from scheduling.memory.context import kernel, priors
+from scheduling.memory.context import priors
 from scheduling.memory.context.formulas import USUAL_LOG_ODDS
 from scheduling.memory.history import Floats
 from scheduling.memory.maths import sigmoid
 from scheduling.memory.metrics import log_loss
-from scheduling.memory.models.fsrs6 import Fsrs6
-from scheduling.memory.models.fsrs7 import Fsrs7
+from scheduling.memory.models.scheduling import Context, Scheduling, SchedulingFsrs7
+from scheduling.memory.replay import Replay
 from scheduling.memory.split import time_split
 from tests.support.files import UTC_CALENDAR
 from tests.support.fsrs_peer import FsrsRs
@@ -40,22 +40,23 @@ class Learner:
         backtester = Backtester(self.history)
         self.recalled = self.history.recalled[backtester.rows]
         self.losses = {
-            kind.name: log_loss(self.recalled, backtester.predict(kind)) for kind in (FsrsRs, Fsrs6, Fsrs7)
+            kind.name: log_loss(self.recalled, backtester.predict(kind))
+            for kind in (FsrsRs, Scheduling, SchedulingFsrs7)
         }
         self.folds = [
-            (fold.test, kernel.fsrs_log_odds(self.history, training.fit(Fsrs6), training.fit(Fsrs7)))
+            (fold.test, Replay(training.fit(Context).scheduler, self.history))
             for fold, training in zip(time_split(self.history.targets), backtester.trainings, strict=True)
         ]
         self.features = np.concatenate(
-            [kernel.run(self.history, odds, keep_features=True).features[rows] for rows, odds in self.folds]
+            [replay.context(keep_features=True).features[rows] for rows, replay in self.folds]
         )
 
     def context_losses(self, prior: priors.Prior) -> list[float]:
-        runs = [(rows, kernel.run(self.history, odds, prior)) for rows, odds in self.folds]
-        return [
-            log_loss(self.recalled, np.concatenate([getattr(run, name)[rows] for rows, run in runs]))
-            for name in ("context", "live")
-        ]
+        folds = []
+        for rows, replay in self.folds:
+            run = replay.context(prior)
+            folds.append([replay.predicted(run.correction)[rows], run.live[rows]])
+        return [log_loss(self.recalled, predicted) for predicted in np.concatenate(folds, axis=1)]
 
 
 def fit_prior(learners: list[Learner], without: Collection[str] = ()) -> priors.Prior:

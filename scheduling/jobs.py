@@ -8,6 +8,7 @@ from django.db import transaction
 from core.basics.days import now_ms
 from core.jobs.running import JobRun
 from core.undo.recording import Recorder
+from scheduling.fitting.distant_cards import BRINGING_BACK, end_offer
 from scheduling.models import RetentionChange, StudyPlan
 from scheduling.plans import applying
 from scheduling.plans.planning import Rescheduling
@@ -16,7 +17,9 @@ from scheduling.undo.changes import undo_change
 
 def reschedule(run: JobRun) -> dict[str, Any]:
     run.report(0, "Working out the dates")
-    change = applying.reschedule(_recorder(run, run.key), Rescheduling(), "Rescheduled %s by the model")
+    rescheduling = BRINGING_BACK if run.arguments.get("only_earlier") else Rescheduling()
+    change = applying.reschedule(_recorder(run, run.key), rescheduling, "Rescheduled %s by the model")
+    end_offer(run.user)
     return {"change": change.pk, "moved": change.count}
 
 

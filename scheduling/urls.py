@@ -14,6 +14,7 @@ from scheduling.views import (
     plans,
     practice,
     reading,
+    rescheduling,
     retention,
     study,
 )
@@ -28,7 +29,7 @@ urlpatterns = [
     path("practice/", practice.practice_page, name="practice"),
     path("cards/<int:pk>/info/", card_info.card_info_fragment, name="card-info"),
     path("dashboard/model/", memory_model.model_page, name="model"),
-    path("dashboard/model/reschedule/", memory_model.reschedule_page, name="reschedule"),
+    path("dashboard/model/reschedule/", rescheduling.reschedule_page, name="reschedule"),
     path("settings/retention/", retention.retention_page, name="retention"),
     path("manage/retention/", manage_retention.manage_retention_page, name="manage-retention"),
     path("manage/retention/effect/", manage_retention.effect_fragment, name="retention-effect"),

@@ -20,6 +20,7 @@ from analytics.dashboard.chart import MIN_POINT_REVIEWS, TEXT, Chart
 from analytics.dashboard.data import DashboardData
 from analytics.evaluation.calibration import Bin
 from core.models import Deck
+from core.text.plain import counted
 from scheduling.memory.history import Ints
 
 _MAX_DECKS = 12
@@ -36,6 +37,7 @@ class Grouping(NamedTuple):
     noun: str
     wording: str  # This format string describes one group within a sentence, such as "after {}".
     split: Callable[[DashboardData], dict[str, Ints]]
+    note: Callable[[DashboardData], str] = lambda data: ""
 
 
 def _split_by_range(
@@ -53,7 +55,17 @@ def _split_by_range(
 
 def _by_interval(data: DashboardData) -> dict[str, Ints]:
     return _split_by_range(
-        data, data.history.elapsed_days[data.scored_rows], (1, 2, 4, 8, 22, 61, 181), " days"
+        data, data.history.elapsed_days[data.scored_rows], (1, 2, 4, 8, 22, 61, 181, 366, 731), " days"
+    )
+
+
+def _reach_of_history(data: DashboardData) -> str:
+    gaps = data.history.elapsed_days[data.long_term_rows]
+    usual = int(np.quantile(gaps, 0.99, method="inverted_cdf"))
+    return (
+        f"99% of these reviews came after a gap of at most {counted(usual, 'day')}, "
+        f"and the longest gap is {counted(int(gaps.max()), 'day')}. Beyond the gaps that your history has "
+        "tested, a fitted model stays near the intervals that Anki’s optimiser would give you."
     )
 
 
@@ -101,7 +113,7 @@ def _by_position(data: DashboardData) -> dict[str, Ints]:
 
 
 GROUPINGS = {
-    "interval": Grouping("time since the last review", "after {}", _by_interval),
+    "interval": Grouping("time since the last review", "after {}", _by_interval, _reach_of_history),
     "difficulty": Grouping("difficulty, from 1 to 10", "at difficulty {}", _by_difficulty),
     "lapses": Grouping("earlier lapses", "at a lapse count of {}", _by_lapses),
     "deck": Grouping("deck", "in {}", _by_deck),
@@ -161,7 +173,7 @@ def by_group(grouping: Grouping, data: DashboardData) -> Chart:
         [("Group", TEXT), *BIN_COLUMNS],
         [(name, *bin_cells(each)) for name, each in bins.items()],
         figures.by_group(list(drawn), [each.predicted for each in drawn.values()], list(drawn.values())),
-        omitted_note(len(bins) - len(drawn), "group"),
+        f"{grouping.note(data)} {omitted_note(len(bins) - len(drawn), 'group')}".strip(),
     )
 
 
@@ -177,7 +189,8 @@ def worst_group(data: DashboardData) -> Chart:
     is_significant = found and found[0].min_error > 0
     return Chart(
         f"It fits worst {found[0].where}" if is_significant else "No kind of review is clearly off",
-        "The surest miss of each chart below. A small group can miss by more and prove less.",
+        "For each way of grouping reviews, this is the prediction that is most clearly wrong. "
+        "A small group can be further off by chance.",
         [("Group", TEXT), *BIN_COLUMNS[:2], ("Beyond chance", TEXT)],
         [
             (each.where, each.bin.predicted, each.bin.actual, "yes" if each.min_error > 0 else "no")

@@ -35,10 +35,11 @@ TABS = {
     "overview": ("reliability", "retention"),
     "calibration": (
         "reliability",
+        "by-interval",
         "calibration-over-time",
         "scores",
         "worst-group",
-        *(f"by-{name}" for name in groups.GROUPINGS),
+        *(f"by-{name}" for name in groups.GROUPINGS if name != "interval"),
     ),
     "retention": ("retention", "true-retention", "forgetting-curve", "knowledge"),
     "work": ("today", "calendar", "forecast", "time", "buttons"),

@@ -9,7 +9,6 @@ from scheduling.memory.model import Model
 from scheduling.memory.models.act_r import ActR
 from scheduling.memory.models.anki_sm2 import AnkiSm2
 from scheduling.memory.models.avg import Avg
-from scheduling.memory.models.context import Context, ContextLive
 from scheduling.memory.models.dash import Dash
 from scheduling.memory.models.dash_act_r import DashActR
 from scheduling.memory.models.dash_mcm import DashMcm
@@ -25,6 +24,7 @@ from scheduling.memory.models.implicit import Implicit
 from scheduling.memory.models.logistic import Logistic
 from scheduling.memory.models.moving_avg import MovingAvg
 from scheduling.memory.models.sbd import Sbd
+from scheduling.memory.models.scheduling import Context, ContextLive
 from scheduling.memory.models.sm2 import Sm2
 
 _KINDS: tuple[type[Model], ...] = (

@@ -1,12 +1,10 @@
 """Selects the reviews on which models are scored, in the same way as srs-benchmark."""
 
-from collections import Counter
 from dataclasses import replace
-
-import numpy as np
 
 from core.text.plain import counted
 from scheduling.memory.history import History
+from scheduling.memory.outliers import outlier_rows
 from scheduling.memory.split import FOLDS
 
 MAX_ANSWERS_PER_CARD = 128
@@ -35,20 +33,4 @@ def prepare_history(history: History, *, outlier_filter: bool, min_targets: int 
 
 
 def with_outliers_marked(history: History) -> History:
-    """Return the history with all rows of outlier cards marked.
-
-    A card is an outlier if its first interval is very long, or is rare among the cards with the same first
-    rating.
-    """
-    waited = history.elapsed_days > 0
-    firsts = np.flatnonzero(waited & (history.count_before(waited) == 0))
-    outliers = []
-    for rating in (1, 2, 3, 4):
-        rows = firsts[history.rating[history.first_row[firsts]] == rating]
-        sizes, total, dropped = Counter(history.elapsed_days[rows].tolist()), 0, []
-        for delay, size in sorted(sizes.items(), key=lambda group: (group[1], -group[0])):
-            total += size
-            if total < max(20, 0.05 * len(rows)) or size < 6 or delay > (365 if rating == 4 else 100):
-                dropped.append(delay)
-        outliers.append(history.card[rows[np.isin(history.elapsed_days[rows], dropped)]])
-    return replace(history, is_outlier=np.isin(history.card, np.concatenate(outliers)))
+    return replace(history, is_outlier=outlier_rows(history, drops_longer_first=True))

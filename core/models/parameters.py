@@ -34,6 +34,9 @@ class ParameterSet(Importable):
     fsrs7_weights = models.JSONField(
         null=True, help_text="If these are set, cards keep a state for all three models."
     )
+    evidence = models.JSONField(
+        null=True, help_text="What limits the intervals of a fitted set: usual weights and tested gaps."
+    )
     origin = models.CharField(max_length=16, choices=Origin)
     scores = models.JSONField(default=dict)
     trained_through_ms = models.BigIntegerField(

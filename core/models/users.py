@@ -91,6 +91,23 @@ class User(AbstractBaseUser):
         help_text="Overrides the site’s choice, and the learner’s.",
     )
     fits_nightly = models.BooleanField(default=True)
+    ignore_reviews_before = models.DateField(
+        null=True, blank=True, help_text="Cards that were first studied before this day train no model."
+    )
+    ignored_search = models.CharField(
+        max_length=1000, blank=True, help_text="Cards that match this search train no model."
+    )
+    earlier_intervals = models.JSONField(
+        default=dict,
+        editable=False,
+        help_text="A new card’s intervals before the last fit or choice of weights.",
+    )
+    distant_cards = models.PositiveIntegerField(
+        default=0,
+        null=True,
+        editable=False,
+        help_text="How many cards the upgrade from 0.1.0 offers to bring back. Null until they are counted.",
+    )
 
     two_buttons = models.BooleanField("two buttons: Again and Good", default=False)
     learn_ahead_minutes = models.PositiveSmallIntegerField(
@@ -100,7 +117,7 @@ class User(AbstractBaseUser):
     )
     new_ignores_review_limit = models.BooleanField("new cards ignore the review limit", default=False)
     parent_limits_apply = models.BooleanField(
-        "a deck’s parents limit it when it is studied alone", default=False
+        "the daily limits of parent decks also apply when I study one subdeck", default=False
     )
     balances_load = models.BooleanField("even out the number of reviews from day to day", default=True)
 

@@ -21,6 +21,8 @@ from core.writes import pacing, sql
 
 _Row = TypeVar("_Row", bound=models.Model)
 _WEIGHTS_FIELDS = {"active_parameters_id", "pinned_parameters_id", "weights_chosen_by_hand"}
+# These decide from which part of the history the models learn.
+_TRAINING_FIELDS = {"ignore_reviews_before", "ignored_search"}
 _check_before_writing: ContextVar[Callable[[], None] | None] = ContextVar("check", default=None)
 
 
@@ -210,7 +212,7 @@ class Writer:
         self.raise_revision()
         if model is Review and Review.MODEL_INPUT_FIELDS.intersection(columns):
             self.mark_history_rewritten()
-        if "ignore_reviews_before" in columns:  # The models now learn from another part of the history.
+        if _TRAINING_FIELDS.intersection(columns):
             self.mark_history_rewritten()
         if _WEIGHTS_FIELDS.intersection(columns):
             self._raise("weights_revision")

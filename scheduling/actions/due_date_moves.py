@@ -81,7 +81,7 @@ def movable_cards() -> QuerySet[Card]:
 
 
 def moves_by_model(
-    today: Day, groups: Sequence[CardGroup], card_ids: Container[int], spread_days: int
+    today: Day, groups: Sequence[CardGroup], card_ids: Container[int], spread_days: int, *, only_earlier: bool
 ) -> DueDateMoves:
     """Compute the due date that the current weights and desired retention give each of these cards.
 
@@ -99,7 +99,8 @@ def moves_by_model(
                 continue
             intervals = fuzz_range(ideal, 1, longest)
             day = last_day + intervals[Random(pk).randrange(len(intervals))]
-            targets.append(due_day if due_day - last_day in intervals or max(due_day, day) <= today else day)
+            stays = due_day - last_day in intervals or max(due_day, day) <= today
+            targets.append(due_day if stays or (only_earlier and day > due_day) else day)
     days, due_days = np.array(targets, np.int64), concatenated(group.due_days for group in groups)
     last_days = concatenated(group.state.day for group in groups)
     late = np.flatnonzero((days != due_days) & (days <= today))

@@ -17,8 +17,9 @@ from core.models import ParameterSet, Preset
 from core.models.users import SCHEDULER_CHOICES
 from core.web.requests import user_of
 from scheduling.fitting import parameter_sets
+from scheduling.fitting.history_changes import ignore_in_fits
 from scheduling.fitting.reports import waiting_fit
-from scheduling.plans.planning import preview_rescheduling
+from scheduling.plans.planning import Rescheduling, preview_rescheduling
 
 
 class ParameterSetSerializer(serializers.ModelSerializer[ParameterSet]):
@@ -83,6 +84,14 @@ class ModelSerializer(PinSerializer):
     chosen_by_hand = serializers.BooleanField(
         required=False, help_text="While this is true, no fit replaces the weights. False ends the choice."
     )
+    ignore_reviews_before = serializers.DateField(
+        required=False,
+        allow_null=True,
+        help_text="Cards that were first studied before this day train no model.",
+    )
+    ignored_search = serializers.CharField(
+        required=False, allow_blank=True, max_length=1000, help_text="Cards that match it train no model."
+    )
     better_fit = serializers.IntegerField(
         read_only=True, allow_null=True, help_text="The parameter set of a better fit that waits."
     )
@@ -113,6 +122,8 @@ class ModelView(APIView):
             "pinned_by_admin": pin.by_admin,
             "pinned_presets": list(presets.values_list("pk", flat=True)),
             "fits_nightly": user.fits_nightly,
+            "ignore_reviews_before": user.ignore_reviews_before,
+            "ignored_search": user.ignored_search,
             "parameter_set": user.active_parameters_id,
             "chosen_by_hand": user.weights_chosen_by_hand,
             "better_fit": waiting and waiting.parameters_id,
@@ -122,6 +133,11 @@ class ModelView(APIView):
     def patch(self, request: Request) -> Response:
         """A change of `pinned` starts a fit, and takes effect with it."""
         user, data = user_of(request), validated(ModelSerializer, request.data, partial=True)
+        ignore_in_fits(
+            user,
+            before=data.get("ignore_reviews_before", user.ignore_reviews_before),
+            search=data.get("ignored_search", user.ignored_search),
+        )
         if data.get("chosen_by_hand", user.weights_chosen_by_hand) != user.weights_chosen_by_hand:
             parameter_sets.keep_weights(user) if data["chosen_by_hand"] else parameter_sets.end_choice(user)
             user.refresh_from_db()
@@ -176,4 +192,4 @@ class PlanSerializer(serializers.Serializer[Any]):
 @api_view(["GET"])
 def reschedule_preview(request: Request) -> Response:
     """What a job of kind `reschedule` would do."""
-    return Response(PlanSerializer(preview_rescheduling(user_of(request), now_ms())).data)
+    return Response(PlanSerializer(preview_rescheduling(user_of(request), now_ms(), Rescheduling())).data)

@@ -1,7 +1,7 @@
 """Loads the memory states of many cards into NumPy arrays, so that formulas run on all of them at once."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,10 +13,8 @@ from core.models import Card, Deck, User
 from core.vocabulary import Phase, Rating
 from scheduling.card_state.memory_columns import from_columns
 from scheduling.card_state.replaying import schedulers_by_preset
-from scheduling.memory.curves import Correction
 from scheduling.memory.history import Floats, Ints
-from scheduling.memory.models.fsrs import Memory
-from scheduling.memory.models.fsrs7 import Fsrs7Memory
+from scheduling.memory.maths import map_numbers
 from scheduling.memory.scheduler import MemoryState, Scheduler
 from scheduling.retention.policy import policy_of
 
@@ -68,44 +66,25 @@ def groups_of(user: User, cards: QuerySet[Card]) -> list[CardGroup]:
     # stability but no difficulty until they are replayed.
     is_scheduled = Q(difficulty__isnull=False) | Q(phase=Phase.REVIEW, stability=None)
     rows: Any = cards.filter(is_scheduled, deck__in=list(decks), deleted_ms=None)
-    tables = defaultdict(list)
+    found: dict[int, list[tuple[MemoryState, list[float]]]] = defaultdict(list)
     for pk, version, deck_id, due_day, interval, *columns in rows.order_by("pk").values_list(
         "pk", "version", "deck", "due_day", "interval_days", *Card.MEMORY_FIELDS
     ):
         (index, *options), state = decks[deck_id], from_columns(tuple(columns))
-        state = state or distinct[index].after(
-            None, Rating.GOOD, (due_day - interval) * DAY_MS, due_day - interval
-        )
-        memory, at_ms, day, fsrs7, correction = (
-            distinct[index].with_matching_fsrs7_state(state) if state.fsrs7 is None else state
-        )
-        tables[index].append(
-            (
-                pk,
-                version,
-                deck_id,
-                due_day or day,
-                interval,
-                at_ms,
-                day,
-                *options,
-                *memory,
-                *correction,
-                *(fsrs7 or (1, 1, 1)),
+        if state is None:
+            state = distinct[index].after(
+                None, Rating.GOOD, (due_day - interval) * DAY_MS, due_day - interval
             )
-        )
-    return [_group(distinct[index], np.array(table).T.copy()) for index, table in tables.items()]
+        numbers = [pk, version, deck_id, due_day or state.day, interval, *options]
+        found[index].append((distinct[index].completed(state), numbers))
+    return [_group(distinct[index], *zip(*each, strict=True)) for index, each in found.items()]
 
 
-def _group(scheduler: Scheduler, table: Floats) -> CardGroup:
-    ids, versions, deck_ids, due_days, intervals, at_ms, day = table[:7].astype(np.int64)
-    state = MemoryState(
-        Memory(*table[9:11]),
-        at_ms,
-        day,
-        Fsrs7Memory(*table[14:]) if scheduler.fsrs7 else None,
-        Correction(*table[11:14]),
-    )
+def _group(scheduler: Scheduler, states: Sequence[MemoryState], numbers: Sequence[list[float]]) -> CardGroup:
+    state = map_numbers(lambda *values: np.array(values, float), *states)
+    state = state._replace(at_ms=state.at_ms.astype(np.int64), day=state.day.astype(np.int64))
+    *integers, retentions, longest = np.array(numbers).T
+    ids, versions, deck_ids, due_days, intervals = np.array(integers, np.int64)
     return CardGroup(
-        scheduler, state, ids, versions, deck_ids, due_days, intervals, table[7], table[8].astype(np.int64)
+        scheduler, state, ids, versions, deck_ids, due_days, intervals, retentions, longest.astype(np.int64)
     )

@@ -28,6 +28,7 @@ from scheduling.context_model_stats.store import (
 from scheduling.context_model_stats.updating import update_records
 from scheduling.memory.context import records
 from scheduling.memory.history import History
+from scheduling.memory.replay import Replay
 from scheduling.models import ContextRecord, LearnerContext
 
 _RECORDS_PER_CHUNK = 900
@@ -66,11 +67,8 @@ def rebuild_context(user: User, on_progress: Callable[[float], None]) -> list[in
         LearnerContext.objects.update_or_create(learner=user, defaults={"outdated_revision": began})
         writer.raise_revision()
         last_id = Review.objects.aggregate(last=Max("pk", default=0))["last"]
-    from scheduling.memory.context import kernel  # Importing numba takes over a second.
-
-    history, scheduler = _covered_history(user, last_id), scheduler_of(user.active_parameters)
-    assert scheduler.fsrs7
-    run = kernel.run(history, kernel.fsrs_log_odds(history, scheduler.fsrs6, scheduler.fsrs7))
+    history = _covered_history(user, last_id)
+    run = Replay(scheduler_of(user.active_parameters), history).context()
     tables = zip((Kind.CARD, Kind.NOTE, *CLUSTERS), (run.cards, run.notes, *run.clusters), strict=True)
     values: dict[RecordId, bytes] = {
         (kind, key): record.tobytes()

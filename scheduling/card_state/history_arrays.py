@@ -6,8 +6,10 @@ import numpy as np
 from django.db.models import BigIntegerField, Count, F, QuerySet
 from django.db.models.functions import Coalesce
 
-from core.basics.days import to_day
+from core.basics.days import now_ms, to_day
 from core.models import Card, Preset, Review, User
+from core.search.sql import id_in
+from scheduling.card_state.searching import find_card_ids
 from scheduling.memory.history import UNKNOWN, History, Ints
 
 
@@ -49,13 +51,18 @@ def load_history(user: User) -> History:
 
 
 def load_training_history(user: User) -> History:
-    """Return the answers that models may learn from, which leaves out those that presets say to ignore.
+    """Return the answers that models may learn from, without those that the learner or a preset ignores.
 
     A card that loses its first answers in this way no longer starts as a new card, so `History.complete`
     drops its later answers too. Anki does the same.
     """
     history, presets = load_history(user), Preset.objects.owned_by(user)
     is_ignored = np.zeros(len(history), bool)
+    if user.ignore_reviews_before:
+        is_ignored |= history.day < to_day(user.ignore_reviews_before)
+    if user.ignored_search:
+        found = Card.objects.filter(id_in("pk", find_card_ids(user, user.ignored_search, now_ms(), ())))
+        is_ignored |= np.isin(history.card, list(found.values_list("source_id", flat=True)))
     for preset in presets.exclude(ignore_reviews_before=None):
         assert preset.ignore_reviews_before
         is_covered = (history.preset == preset.pk) | np.isin(history.card, _cards_without_deck(preset))

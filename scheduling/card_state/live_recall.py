@@ -7,7 +7,7 @@ from core.models import Card, User
 from scheduling.card_state.memory_columns import memory_state_of
 from scheduling.card_state.replaying import schedulers_by_preset
 from scheduling.context_model_stats.store import RecordStore
-from scheduling.context_model_stats.updating import is_covered_by_records, moment_of
+from scheduling.context_model_stats.updating import is_covered_by_records
 from scheduling.memory.context import formulas
 from scheduling.memory.maths import sigmoid
 
@@ -35,7 +35,7 @@ def live_recalls(user: User, cards: Sequence[Card], now_ms: int) -> list[float |
             and is_covered_by_records(store, card, scheduler, state, card.phase)
         ):
             return float(scheduler.recall(state, state.exact_elapsed_days(now_ms)))
-        context, moment = store.context(card), moment_of(scheduler, state, now_ms, today)
+        context, moment = store.context(card), scheduler.moment(state, None, now_ms, today)
         return float(
             sigmoid(formulas.live_log_odds(context, moment, formulas.live_features(context, moment)))
         )

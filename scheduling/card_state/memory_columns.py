@@ -2,10 +2,13 @@
 
 from typing import Any
 
+from django.db.models import Count
+
 from core.models import Card, ParameterSet, Preset, User
 from core.vocabulary import SchedulerName
 from scheduling.card_state.reading_state import reading_state_of
 from scheduling.memory.curves import Correction
+from scheduling.memory.evidence import CardEvidence, Evidence
 from scheduling.memory.models.fsrs import Memory
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7, Fsrs7Memory
@@ -13,7 +16,7 @@ from scheduling.memory.scheduler import MemoryState, Scheduler
 
 MemoryColumns = tuple[float | None, float | None, int | None, int | None, dict[str, Any] | None]
 
-_STATE_VERSION = 1
+_STATE_VERSION = 2
 
 
 def parameters_in_force(user: User, preset: Preset) -> ParameterSet | None:
@@ -33,11 +36,26 @@ def scheduler_of(parameters: ParameterSet | None) -> Scheduler:
     if parameters is None:
         return Scheduler()
     fsrs7 = Fsrs7(tuple(parameters.fsrs7_weights)) if parameters.fsrs7_weights else None
-    return Scheduler(Fsrs6(tuple(parameters.weights)), fsrs7, parameters.model)
+    fsrs6, evidence = Fsrs6(tuple(parameters.weights)), None
+    if parameters.evidence:
+        evidence = Evidence.from_json(parameters.evidence)
+    elif parameters.model != SchedulerName.FSRS_6:  # The model was pinned, and has not been fitted.
+        evidence = Evidence(fsrs6)
+    return Scheduler(fsrs6, fsrs7, parameters.model, evidence)
 
 
 def scheduler_for(user: User, preset: Preset) -> Scheduler:
     return scheduler_of(parameters_in_force(user, preset))
+
+
+def initial_weights(user: User) -> list[float]:
+    """Return the imported weights of the preset with the most cards, or else the default weights."""
+    presets = (
+        Preset.objects.owned_by(user).exclude(imported_parameters=None).annotate(cards=Count("decks__cards"))
+    )
+    return list(
+        presets.order_by("-cards").values_list("imported_parameters__weights", flat=True).first() or Fsrs6().w
+    )
 
 
 def model_in_use(user: User) -> str:
@@ -51,7 +69,12 @@ def from_columns(columns: MemoryColumns) -> MemoryState | None:
     if stored is None:
         return MemoryState(Memory(stability, difficulty), at_ms, day)
     return MemoryState(
-        Memory(*stored["fsrs6"]), at_ms, day, Fsrs7Memory(*stored["fsrs7"]), Correction(*stored["correction"])
+        Memory(*stored["fsrs6"]),
+        at_ms,
+        day,
+        Fsrs7Memory(*stored["fsrs7"]),
+        Correction(*stored["correction"]),
+        CardEvidence(*evidence) if (evidence := stored.get("evidence")) else None,
     )
 
 
@@ -62,27 +85,22 @@ def to_columns(scheduler: Scheduler, state: MemoryState | None) -> MemoryColumns
     """
     if state is None:
         return None, None, None, None, None
-    memory, at_ms, day, fsrs7, correction = state = scheduler.with_matching_fsrs7_state(state)
+    memory, at_ms, day, fsrs7, correction, evidence = state = scheduler.completed(state)
     if fsrs7 is None:
         return *memory, at_ms, day, None
-    stored = {
+    stored: dict[str, Any] = {
         "version": _STATE_VERSION,
         "fsrs6": list(memory),
         "fsrs7": list(fsrs7),
         "correction": list(correction),
     }
-    if scheduler.counts_whole_days:
-        return *memory, at_ms, day, stored
-    blend = scheduler.blend(state)
-    # `scheduling.card_state.recall_sql` reads these numbers by position.
-    stored["curve"] = [
-        blend.rate,
-        blend.decay,
-        *blend.fsrs7,
-        *blend.correction,
-    ]
+    if evidence and (limit := scheduler.limit(state)):
+        blend = scheduler.blend(state)
+        # `scheduling.card_state.recall_sql` reads the numbers of "recall" by position.
+        stored["recall"] = [blend.rate, blend.decay, *blend.fsrs7, *blend.correction, *limit]
+        stored["evidence"] = list(evidence)
     difficulty = fsrs7.difficulty if scheduler.name == SchedulerName.FSRS_7 else memory.difficulty
-    return blend.days_until(0.9), difficulty, at_ms, day, stored
+    return scheduler.days_until(state, 0.9), difficulty, at_ms, day, stored
 
 
 def memory_state_of(card: Card) -> MemoryState | None:

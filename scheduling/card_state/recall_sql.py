@@ -42,7 +42,7 @@ def _days_since(now_ms: int) -> Any:
 
 
 class _CurveParameter(Func):
-    """Reads one number from the "curve" list that `memory_columns.to_columns` stores in `model_state`.
+    """Reads one number from the "recall" list that `memory_columns.to_columns` stores in `model_state`.
 
     Django's own JSON key lookups would parse the JSON several times.
     """
@@ -54,27 +54,27 @@ class _CurveParameter(Func):
 
     def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
         return self.as_sql(
-            compiler, connection, template="json_extract(%(expressions)s, '$.curve[%(index)s]')"
+            compiler, connection, template="json_extract(%(expressions)s, '$.recall[%(index)s]')"
         )
 
     def as_postgresql(self, compiler: Any, connection: Any) -> Any:
-        return self.as_sql(compiler, connection, template="(%(expressions)s #>> '{curve,%(index)s}')::float8")
+        return self.as_sql(
+            compiler, connection, template="(%(expressions)s #>> '{recall,%(index)s}')::float8"
+        )
 
 
 def _curve(scheduler: Scheduler, days: Any) -> Any:
     fsrs6 = _power_law(scheduler.fsrs6.factor / F("stability"), Value(scheduler.fsrs6.decay), days)
+    if scheduler.evidence is None:
+        return fsrs6
     # A card has no stored curve until it has been replayed under the new model.
-    return (
-        fsrs6
-        if scheduler.counts_whole_days
-        else Case(When(model_state__has_key="curve", then=_blend(days)), default=fsrs6)
-    )
+    return Case(When(model_state__has_key="recall", then=Least(_blend(days), _limit(days))), default=fsrs6)
 
 
 def _blend(days: Any) -> Any:
-    rate, decay, share, fast_rate, fast_decay, slow_rate, slow_decay, offset, fsrs6_weight, fsrs7_weight = (
-        map(_CurveParameter, range(10))
-    )
+    rate, decay, share, fast_rate, fast_decay, slow_rate, slow_decay = map(_CurveParameter, range(7))
+    offset, fsrs6_weight, fsrs7_weight, speed = map(_CurveParameter, range(7, 11))
+    days = days * speed
     mixed = share * _power_law(fast_rate, fast_decay, days) + (1.0 - share) * _power_law(
         slow_rate, slow_decay, days
     )
@@ -82,6 +82,12 @@ def _blend(days: Any) -> Any:
     return 1.0 / (
         1.0 + Exp(fsrs6_weight * _log_odds_against(fsrs6) + fsrs7_weight * _log_odds_against(fsrs7) - offset)
     )
+
+
+def _limit(days: Any) -> Any:
+    start_days, limit_days, rate, decay = map(_CurveParameter, range(11, 15))
+    share = Least(Greatest((days - start_days) / (limit_days - start_days), 0.0), 1.0)
+    return (1.0 - 0.1 * share) * _power_law(rate, decay, Greatest(days - limit_days, 0.0))
 
 
 def _power_law(rate: Any, decay: Any, days: Any) -> Any:

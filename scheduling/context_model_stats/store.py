@@ -9,6 +9,7 @@ from core.basics.batches import batches
 from core.basics.days import DAY_MS
 from core.jobs.queueing import start_job
 from core.models import Card, User
+from core.vocabulary import SchedulerName
 from scheduling.memory.context import records
 from scheduling.memory.context.records import CardContext
 from scheduling.memory.curves import Correction
@@ -74,6 +75,10 @@ class RecordStore:
         self._fetch(
             record_id for card in cards if self.has_record(card) for record_id in self.record_ids(card)[2:]
         )
+
+    def card_records(self, source_ids: Sequence[int]) -> list[Any]:
+        self._fetch((Kind.CARD, key) for key in source_ids)
+        return [self._read[Kind.CARD, key] for key in source_ids]
 
     def has_record(self, card: Card) -> bool:
         """Return whether the card's record holds at least one answer."""
@@ -150,10 +155,10 @@ def with_stored_corrections(
 
     A correction depends on other cards' answers, so replaying one card's history cannot reproduce it.
     """
-    if store := RecordStore.of(user):
-        store._fetch((Kind.CARD, key) for key in states)
-        for key, state in states.items():
-            if state and (record := store[Kind.CARD, key])["answered"] == state.at_ms / DAY_MS:
+    is_used = user.active_parameters and user.active_parameters.model == SchedulerName.CONTEXT
+    if is_used and (store := RecordStore.of(user)):
+        for (key, state), record in zip(states.items(), store.card_records(list(states)), strict=True):
+            if state and record["answered"] == state.at_ms / DAY_MS:
                 states[key] = state._replace(correction=Correction(*record["correction"].tolist()))
     return states
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.basics.days import DAY_MS, Day
+from core.basics.days import DAY_MS
 from core.models import Card, Review
 from core.vocabulary import Phase
 from core.writes.writer import Writer
@@ -15,13 +15,6 @@ from scheduling.memory.scheduler import MemoryState, Scheduler
 from scheduling.models import ContextRecord, LearnerContext
 
 UNDO_DEPTH = 100  # Snapshots are kept for this many answers. Undoing an older answer starts a rebuild.
-
-
-def moment_of(scheduler: Scheduler, state: MemoryState | None, at_ms: int, day: Day) -> ReviewMoment:
-    if state is None:
-        return ReviewMoment(at_ms / DAY_MS, True, 0, 0.0, 0.0)
-    odds = scheduler.blend(state).parts(state.exact_elapsed_days(at_ms))
-    return ReviewMoment(at_ms / DAY_MS, False, state.elapsed_days(day), *odds)
 
 
 def is_covered_by_records(
@@ -59,11 +52,8 @@ def update_records(
     store.read([card])
     if not is_covered_by_records(store, card, scheduler, before, review.phase_before):
         return Correction()
-    state, rating, moment = (
-        store.state,
-        review.rating or 0,
-        moment_of(scheduler, before, review.at_ms, review.study_day),
-    )
+    state, rating = store.state, review.rating or 0
+    moment = scheduler.moment(before, rating, review.at_ms, review.study_day, review.phase_before)
     if review.at_ms < state.last_ms:
         _mark_stale_and_rebuild(writer, state)
     if state.is_stale(writer.feed):

@@ -6,14 +6,12 @@ from django.db.models import Q
 
 from core.change_feed.changes import feed_of
 from core.models import ParameterSet, Preset, User
-from core.vocabulary import SchedulerName
 from scheduling.card_state.history_arrays import load_training_history
 from scheduling.card_state.memory_columns import parameters_by_preset, scheduler_of
 from scheduling.fitting.reports import last_fit
 from scheduling.memory.history import Floats, History, Ints
 from scheduling.memory.metrics import losses
-from scheduling.memory.model import Model
-from scheduling.memory.models.context import Context
+from scheduling.memory.replay import Replay
 from scheduling.models import Backtest, Fit
 
 
@@ -83,10 +81,4 @@ def _predictions(parameters: ParameterSet | None, history: History) -> Floats:
     """Return the predicted recall for each of the history's targets."""
     if not len(history.targets):
         return np.empty(0)
-    scheduler = scheduler_of(parameters)
-    model: Model = scheduler.fsrs6
-    if scheduler.fsrs7 and scheduler.name == SchedulerName.FSRS_7:
-        model = scheduler.fsrs7
-    elif scheduler.fsrs7 and scheduler.name == SchedulerName.CONTEXT:
-        model = Context((*scheduler.fsrs6.w, *scheduler.fsrs7.w))
-    return model.predict(history)[history.targets]
+    return Replay(scheduler_of(parameters), history).predicted()[history.targets]

@@ -1,12 +1,18 @@
 """Updates a learner's models when history is removed, or when another part of it is to be learned from."""
 
+from datetime import date
+
+from core.accounts.services import change_settings
 from core.basics.batches import batches
+from core.basics.days import now_ms
 from core.jobs.queueing import cancel_job, start_job
 from core.models import Import, Job, ParameterSet, Review, User
 from core.writes.chunks import Chunks
 from core.writes.writer import Writer, writing
 from scheduling.card_state.memory_columns import model_in_use
+from scheduling.card_state.searching import find_cards
 from scheduling.fitting.parameter_sets import activate, pinned_model
+from scheduling.fitting.usual_intervals import remember_intervals
 from scheduling.models import Backtest, ContextRecord, Fit, LearnerContext
 
 _RECORDS_PER_CHUNK = 900
@@ -15,6 +21,15 @@ _RECORDS_PER_CHUNK = 900
 def queue_model_update(user: User) -> None:
     """Start a fit. With automatic fits off, only rebuild what is derived from the weights in use."""
     start_job(user, "optimize" if user.fits_nightly else "replay")
+
+
+def ignore_in_fits(user: User, *, before: date | None, search: str) -> int:
+    """Choose which cards train no model, and return how many the search matches. A bad search is refused."""
+    matches = find_cards(user, search, now_ms()).count() if search else 0
+    if (before, search) != (user.ignore_reviews_before, user.ignored_search):
+        change_settings(user, ignore_reviews_before=before, ignored_search=search)
+        queue_model_update(user)
+    return matches
 
 
 def cancel_fits_on(entry: Import) -> None:
@@ -60,6 +75,7 @@ def _withdraw_weights(writer: Writer, entry: Import) -> None:
     withdrawn = own.filter(last_import__job__gte=entry.job_id)
     if not user.weights_chosen_by_hand and user.active_parameters in withdrawn:
         earlier = own.not_withdrawn().filter(origin=ParameterSet.Origin.FITTED).exclude(pk__in=withdrawn)
+        remember_intervals(writer)
         activate(writer, earlier.order_by("pk").last())
     logged = Review.objects.owned_by(user).exclude(parameters=None).values("parameters")
     writer.delete(withdrawn.exclude(pk__in=logged).exclude(pk=user.active_parameters_id or 0))

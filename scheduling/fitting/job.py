@@ -16,14 +16,13 @@ from core.vocabulary import SchedulerName
 from core.writes.writer import Writer, writing
 from scheduling.card_state.context_rebuilding import rebuild_everything
 from scheduling.card_state.history_arrays import load_training_history
-from scheduling.card_state.memory_columns import model_in_use, scheduler_of
-from scheduling.fitting import explanation
+from scheduling.card_state.memory_columns import initial_weights, model_in_use, scheduler_of
 from scheduling.fitting.backtests import backtest_weights_in_use, save_backtest
+from scheduling.fitting.distant_cards import count_distant_cards
 from scheduling.fitting.model_selection import DEFAULTS, ModelComparison, compare_models, what_is_missing
 from scheduling.fitting.parameter_sets import (
     Pin,
     activate,
-    initial_weights,
     needs_rebuild,
     own_weights,
     pinned_model,
@@ -31,11 +30,16 @@ from scheduling.fitting.parameter_sets import (
     unpin_presets,
 )
 from scheduling.fitting.reports import latest_import_id, save_report, waiting_fit
+from scheduling.fitting.usual_intervals import describe_change, intervals_of, remember_intervals
+from scheduling.fitting.warnings import warnings_about
+from scheduling.memory.checks import first_fault
 from scheduling.memory.history import Floats, History, Ints
 from scheduling.memory.metrics import log_loss
 from scheduling.memory.model import Training
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7
+from scheduling.memory.models.scheduling import SCHEDULING_MODELS
+from scheduling.memory.scheduler import Scheduler
 from scheduling.models import Backtest, Fit
 
 
@@ -56,16 +60,15 @@ class _Outcome(NamedTuple):
 def optimize(run: JobRun) -> dict[str, Any]:
     while "result" not in run.job.checkpoint:
         _fit_and_activate(run)
-    checkpoint = run.job.checkpoint
-    result, before = dict(checkpoint["result"]), explanation.Workload(*checkpoint["before"])
+    result = dict(run.job.checkpoint["result"])
     run.user.refresh_from_db()
     if result["adopted"] or needs_rebuild(run.user):
         # The new weights are in use and every card must be replayed, so this stage cannot be cancelled.
         rebuild_everything(
             run.user, lambda done: run.report(0.8 + 0.2 * done, "Updating cards", must_finish=True)
         )
-    after = explanation.workload_of(run.user) if result["adopted"] else None
-    result["changes"] = explanation.what_changed(before, after) if after else None
+    result["changes"] = describe_change(run.user) if result["adopted"] else None
+    count_distant_cards(run.user)
     save_report(run, result)
     backtest_weights_in_use(run.user)
     return result | {"better_fit_waits": waiting_fit(run.user) is not None}
@@ -84,9 +87,9 @@ def _fit_and_activate(run: JobRun) -> None:
     report = Fit(built_revision=feed_of(run.user).revision)
     run.user.refresh_from_db()
     user, history = run.user, load_training_history(run.user).complete()
-    before, pin, last_import_id = explanation.workload_of(user), pinned_model(user), latest_import_id(user)
+    pin, last_import_id = pinned_model(user), latest_import_id(user)
     result: dict[str, Any] = {
-        "warnings": explanation.warnings_about(history),
+        "warnings": warnings_about(history),
         "since": _since_last_fit(user, history),
     }
     with run.lane_released():  # The computation can take minutes, and imports need not wait for it.
@@ -95,6 +98,7 @@ def _fit_and_activate(run: JobRun) -> None:
     with writing(user) as writer:
         if report.is_stale(writer.feed) or pinned_model(writer.user) != pin:
             return
+        remember_intervals(writer)
         parameters = _save_fitted(writer, fitted, last_import_id) if fitted else None
         is_kept = _keeps_chosen_weights(user, pin)
         if is_kept:
@@ -109,7 +113,6 @@ def _fit_and_activate(run: JobRun) -> None:
         run.save_checkpoint(
             {
                 "result": result,
-                "before": before,
                 "last_import": last_import_id,
                 "parameters": parameters and parameters.pk,
                 "revision": writer.feed.revision,
@@ -148,33 +151,53 @@ def _adopt(writer: Writer, parameters: ParameterSet | None, pin: Pin) -> str:
 
 
 def _compute(run: JobRun, history: History, pin: Pin) -> _Outcome:
-    """Compare the models on unseen reviews, and fit the best one if it beats the default weights."""
+    """Fit the model that predicts unseen reviews best, if it beats the defaults and passes the checks."""
     user = run.user
     if missing := what_is_missing(history):
         ignores_some = Preset.objects.owned_by(user).exclude(ignore_reviews_before=None).exists()
-        return _Outcome(missing + " Reviews that a preset ignores are not counted." * ignores_some)
+        leaves_out = bool(user.ignore_reviews_before or user.ignored_search)
+        return _Outcome(
+            missing
+            + " Reviews that a preset ignores are not counted." * ignores_some
+            + " Cards that you leave out of fits are not counted." * leaves_out
+        )
     comparison = compare_models(
         history, lambda done: run.report(0.05 + 0.6 * done, "Testing on unseen reviews")
     )
-    model = pin.name or comparison.winner(model_in_use(user))
-    is_better = comparison.log_loss(model) <= comparison.log_loss(DEFAULTS)
-    scores, reason = _scores(comparison, model), _reason(user, comparison, model, is_better, pin)
-    if not is_better:
-        return _Outcome(reason, scores)
-    run.report(0.65, "Fitting all of your history")
-    parameters = _fitted(Training(history, comparison.backtester.trainings[-1]), model, scores)
-    review_ids = history.review_id[comparison.backtester.rows]
-    return _Outcome(reason, scores, _Fitted(parameters, review_ids, comparison.predictions[model]))
+    training, refusals = Training(history, comparison.backtester.trainings[-1]), []
+    first = pin.name or comparison.winner(model_in_use(user))
+    others = [] if pin.name else sorted(set(SchedulerName) - {first}, key=comparison.log_loss)
+    for model in (first, *others):
+        walker = None
+        if comparison.log_loss(model) <= comparison.log_loss(DEFAULTS):
+            run.report(0.65, "Fitting all of your history")
+            walker = training.fit(SCHEDULING_MODELS[model]).walker(history)
+        if walker and (fault := first_fault(walker)):
+            title = SchedulerName(model).title_text
+            refusals.append(f"{title} is not used with the weights fitted to you, because {fault}.")
+            continue
+        choice = [] if refusals else _why_this_model(user, comparison, model, walker is not None, pin)
+        reason = " ".join([*refusals, _against_defaults(comparison, model), *choice])
+        scores = _scores(comparison, model)
+        if walker is None:
+            return _Outcome(reason, scores)
+        parameters = _parameter_set(walker.scheduler, scores | {"intervals": intervals_of(walker)}, history)
+        review_ids = history.review_id[comparison.backtester.rows]
+        return _Outcome(reason, scores, _Fitted(parameters, review_ids, comparison.predictions[model]))
+    return _Outcome(" ".join(refusals), _scores(comparison, first))
 
 
-def _fitted(training: Training, model: str, scores: Any) -> ParameterSet:
+def _parameter_set(scheduler: Scheduler, scores: Any, history: History) -> ParameterSet:
+    assert scheduler.fsrs7
+    assert scheduler.evidence
     return ParameterSet(
-        model=model,
-        weights=list(training.fit(Fsrs6).w),
-        fsrs7_weights=list(training.fit(Fsrs7).w),
+        model=scheduler.name,
+        weights=list(scheduler.fsrs6.w),
+        fsrs7_weights=list(scheduler.fsrs7.w),
+        evidence=scheduler.evidence.as_json(),
         origin=ParameterSet.Origin.FITTED,
         scores=scores,
-        trained_through_ms=int(training.history.at_ms.max()),
+        trained_through_ms=int(history.at_ms.max()),
     )
 
 
@@ -197,6 +220,7 @@ def _without_a_fit(user: User, pin: str, last_import_id: int | None) -> Paramete
         model=model,
         weights=current.weights if current else initial_weights(user),
         fsrs7_weights=(current and current.fsrs7_weights) or list(Fsrs7().w),
+        evidence=current.evidence if current else None,
         origin=current.origin if current else ParameterSet.Origin.DEFAULT,
         trained_through_ms=current.trained_through_ms if current else 0,
         last_import_id=current.last_import_id if current else last_import_id,
@@ -212,16 +236,21 @@ def _scores(comparison: ModelComparison, model: str) -> dict[str, Any]:
     }
 
 
-def _reason(user: User, comparison: ModelComparison, model: str, is_better: bool, pin: Pin) -> str:
-    title, incumbent = SchedulerName(model).title_text, model_in_use(user)
-    evidence = (
+def _against_defaults(comparison: ModelComparison, model: str) -> str:
+    own, defaults = comparison.log_loss(model), comparison.log_loss(DEFAULTS)
+    return (
+        f"{SchedulerName(model).title_text} weights fitted to you "
+        f"{'beat' if own <= defaults else 'did worse than'} the defaults "
         f"on {counted(len(comparison.backtester.rows), 'review')} that they had not seen "
-        f"(log loss {comparison.log_loss(model):.4f} against {comparison.log_loss(DEFAULTS):.4f})."
+        f"(log loss {own:.4f} against {defaults:.4f})." + " They are not used." * (own > defaults)
     )
-    best, outcome = min(SchedulerName, key=comparison.log_loss), "beat" if is_better else "did worse than"
-    sentences = [f"{title} weights fitted to you {outcome} the defaults {evidence}"]
-    if not is_better:
-        sentences.append("They are not used.")
+
+
+def _why_this_model(
+    user: User, comparison: ModelComparison, model: str, is_better: bool, pin: Pin
+) -> list[str]:
+    title, incumbent = SchedulerName(model).title_text, model_in_use(user)
+    best, sentences = min(SchedulerName, key=comparison.log_loss), []
     if pin.name:
         sentences += [f"{title} is pinned."] * is_better  # Otherwise `_adopt` says what the pin does.
     elif model != incumbent:
@@ -233,7 +262,7 @@ def _reason(user: User, comparison: ModelComparison, model: str, is_better: bool
         sentences.append(f"{best.title_text} did a little better than {title}, but that could be chance.")
     elif is_better:
         sentences.append(f"{title} did best.")
-    return " ".join(sentences)
+    return sentences
 
 
 def _since_last_fit(user: User, history: History) -> dict[str, Any] | None:

@@ -10,20 +10,14 @@ from scheduling.memory import metrics
 from scheduling.memory.backtest import Backtester
 from scheduling.memory.history import Floats, History
 from scheduling.memory.model import Model
-from scheduling.memory.models.context import Context
-from scheduling.memory.models.fsrs6 import Fsrs6, Fsrs6Default
-from scheduling.memory.models.fsrs7 import Fsrs7
+from scheduling.memory.models.fsrs6 import Fsrs6Default
+from scheduling.memory.models.scheduling import SCHEDULING_MODELS
 from scheduling.memory.split import MIN_TARGETS
 
 DEFAULTS = "defaults"
 MIN_OF_EACH_OUTCOME = 5
 
-_CANDIDATES: dict[str, type[Model]] = {
-    DEFAULTS: Fsrs6Default,
-    SchedulerName.FSRS_6: Fsrs6,
-    SchedulerName.FSRS_7: Fsrs7,
-    SchedulerName.CONTEXT: Context,
-}
+_CANDIDATES: dict[str, type[Model]] = {DEFAULTS: Fsrs6Default, **SCHEDULING_MODELS}
 
 
 def what_is_missing(history: History) -> str | None:

@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from core.accounts.services import change_settings
 from core.basics.errors import Conflict, InvalidInput
@@ -13,9 +13,10 @@ from core.jobs.queueing import start_job
 from core.models import ParameterSet, Preset, User
 from core.vocabulary import SchedulerName
 from core.writes.writer import Writer, record_admin_change, writing
-from scheduling.card_state.memory_columns import scheduler_of
+from scheduling.card_state.memory_columns import initial_weights, scheduler_of
 from scheduling.context_model_stats.store import RecordStore, has_context
 from scheduling.fitting.reports import last_fit
+from scheduling.fitting.usual_intervals import remember_intervals
 from scheduling.memory.models.fsrs5 import Fsrs5
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs45 import Fsrs45
@@ -67,16 +68,6 @@ def available_sets(user: User) -> QuerySet[ParameterSet]:
     return sets.filter(Q(pk__in=sets.not_withdrawn()) | Q(pk=user.active_parameters_id)).order_by("-pk")
 
 
-def initial_weights(user: User) -> list[float]:
-    """Return the imported weights of the preset with the most cards, or else the default weights."""
-    presets = (
-        Preset.objects.owned_by(user).exclude(imported_parameters=None).annotate(cards=Count("decks__cards"))
-    )
-    return list(
-        presets.order_by("-cards").values_list("imported_parameters__weights", flat=True).first() or Fsrs6().w
-    )
-
-
 def own_weights(user: User) -> dict[str, Any]:
     """Return the name and weights of the learner's active model, and FSRS-6 weights for use in Anki."""
     scheduler = scheduler_of(user.active_parameters)
@@ -101,7 +92,7 @@ def needs_rebuild(user: User) -> bool:
 
 def store(writer: Writer, parameters: ParameterSet) -> ParameterSet:
     """Save a new set. If the active set or the last fit has the same weights, return that set instead."""
-    fit, names = last_fit(writer.user), ("model", "weights", "fsrs7_weights")
+    fit, names = last_fit(writer.user), ("model", "weights", "fsrs7_weights", "evidence")
     for known in (writer.user.active_parameters, fit and fit.parameters):
         if known and all(getattr(known, name) == getattr(parameters, name) for name in names):
             return known
@@ -149,6 +140,8 @@ def _switch_to(writer: Writer, parameters: ParameterSet | None, *, by_hand: bool
     _check_pin(user, model)
     if user.scheduler:  # The learner's pinned model must match the model that schedules the cards.
         writer.assign(user, scheduler=model)
+    if parameters != user.active_parameters:
+        remember_intervals(writer)
     activate(writer, parameters, by_hand=by_hand)
     start_job(user, "replay")
 

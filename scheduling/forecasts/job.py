@@ -8,18 +8,21 @@ from django.db.models import Count
 from core.basics.days import Day, now_ms
 from core.change_feed.changes import feed_of
 from core.jobs.running import JobRun
-from core.models import User
+from core.models import Card, User
+from core.search.sql import id_in
 from core.vocabulary import Phase, SchedulerName
 from scheduling.actions.due_date_moves import movable_cards
 from scheduling.card_state.card_arrays import CardGroup, concatenated, groups_of
 from scheduling.card_state.history_arrays import load_history
 from scheduling.card_state.memory_columns import model_in_use
 from scheduling.card_state.replaying import schedulers_by_preset
+from scheduling.context_model_stats.store import RecordStore
 from scheduling.forecasts.costs import HORIZON_DAYS, RETENTIONS, input_hashes
 from scheduling.learner_settings import LearnerSettings
+from scheduling.memory.context import records
 from scheduling.memory.history import Floats, Ints
 from scheduling.memory.simulation.habits import habits_of
-from scheduling.memory.simulation.simulator import CARD, DeckRules, simulate
+from scheduling.memory.simulation.simulator import CARD, DeckRules, simulate, studied_cards
 from scheduling.models import Forecast
 from scheduling.plans.proposals import active_cards, recall_on
 from scheduling.queue.tree import DeckNode, deck_tree
@@ -60,7 +63,7 @@ def forecast_job(run: JobRun) -> dict[str, Any]:
         }
         for choice in dict.fromkeys(choices[deck] for deck in np.unique(cards["deck"]))
     ]
-    model = SchedulerName.FSRS_7 if model_in_use(user) == SchedulerName.FSRS_7 else SchedulerName.FSRS_6
+    model = model_in_use(user)
     Forecast.objects.update_or_create(
         {"made_ms": made_ms, "basis": basis, "model": model, "curves": curves, "built_revision": revision},
         learner=user,
@@ -73,7 +76,7 @@ def collection_of(user: User, today: Day) -> Collection:
     cards.
     """
     nodes, schedulers = list(deck_tree(LearnerSettings(user), today).values()), schedulers_by_preset(user)
-    deck_indexes = {node.deck.pk: index for index, node in enumerate(nodes)}
+    deck_indexes, store = {node.deck.pk: index for index, node in enumerate(nodes)}, RecordStore.of(user)
     decks = [
         DeckRules(
             schedulers[node.deck.preset_id],
@@ -83,6 +86,7 @@ def collection_of(user: User, today: Day) -> Collection:
             learn_steps=len(node.deck.preset.learn_steps_s),
             relearn_steps=len(node.deck.preset.relearn_steps_s),
             max_interval_days=node.deck.preset.max_interval_days,
+            coefficients=store.learner["smoothed"] if store else None,
         )
         for node in nodes
     ]
@@ -96,12 +100,17 @@ def collection_of(user: User, today: Day) -> Collection:
         new["deck"] = deck_indexes[deck_id or 0]
     groups = groups_of(user, active)
     for group in groups:
-        parts.append(studied := np.zeros(len(group.ids), CARD))
+        parts.append(studied := studied_cards(group.scheduler, group.state, _context_records(store, group)))
         studied["deck"] = [deck_indexes[pk] for pk in group.deck_ids.tolist()]
         studied["last_day"], studied["due_day"] = group.state.day - today, group.due_days - today
-        studied["stability"], studied["difficulty"] = group.state.fsrs6
-        studied["slow"], studied["fast"], studied["difficulty7"] = group.state.fsrs7 or (0, 0, 0)
     return Collection(nodes, decks, np.concatenate(parts), groups)
+
+
+def _context_records(store: RecordStore | None, group: CardGroup) -> Any:
+    if store is None or group.scheduler.name != SchedulerName.CONTEXT:
+        return np.zeros(len(group.ids), records.CARD)
+    source_ids = dict(Card.objects.filter(id_in("pk", group.ids.tolist())).values_list("pk", "source_id"))
+    return np.array(store.card_records([source_ids.get(pk, 0) for pk in group.ids.tolist()]), records.CARD)
 
 
 def _movable_cards_not_due(today: Day, nodes: list[DeckNode], groups: list[CardGroup]) -> tuple[Ints, Floats]:

@@ -16,8 +16,9 @@ from core.basics.days import Day
 from core.models import Card
 from core.vocabulary import Phase, Rating, SchedulerName
 from scheduling.card_state.memory_columns import memory_state_of, model_in_use, scheduler_for
-from scheduling.context_model_stats.updating import is_covered_by_records, moment_of, predicted_correction
+from scheduling.context_model_stats.updating import is_covered_by_records, predicted_correction
 from scheduling.intervals.due_counts import due_cards_of
+from scheduling.intervals.fuzz import whole_days
 from scheduling.intervals.load_balancing import LoadBalancer
 from scheduling.intervals.plan_adjustment import PlanAdjustment
 from scheduling.intervals.transitions import Outcome, Rules, outcomes, with_real_wait
@@ -76,6 +77,16 @@ class NextStatesCalculator:
             counts_whole_days=scheduler.counts_whole_days,
         )
         found = outcomes(card.schedule, ideal_days, rules, choose=choose)
+        before = memory_state_of(card)
+        if (
+            before
+            and card.phase == Phase.REVIEW
+            and scheduler.is_repeat(before, Rating.GOOD, self._today, card.phase)
+        ):
+            # Otherwise each repeat would add a day, because each button must exceed the one before it.
+            longest = max(card.interval_days, whole_days(ideal_days[Rating.GOOD]))
+            for rating in (Rating.HARD, Rating.GOOD, Rating.EASY):
+                found[rating] = Outcome(Phase.REVIEW, min(found[rating].interval_days, longest))
         calendar = self._settings.user.calendar
         found = {
             rating: with_real_wait(each, at_ms=self._at_ms, calendar=calendar)
@@ -86,12 +97,11 @@ class NextStatesCalculator:
         return NextStates(retention, found)
 
     def _after(self, card: Card, scheduler: Scheduler, rating: Rating) -> MemoryState:
-        before, store, when = memory_state_of(card), self._store, (self._at_ms, self._today)
-        after = scheduler.after(before, rating, *when)
-        if store and is_covered_by_records(store, card, scheduler, before, card.phase):
-            return after._replace(
-                correction=predicted_correction(store, card, moment_of(scheduler, before, *when), rating)
-            )
+        before, answer = memory_state_of(card), (rating, self._at_ms, self._today, card.phase)
+        after = scheduler.after(before, *answer)
+        if (store := self._store) and is_covered_by_records(store, card, scheduler, before, card.phase):
+            correction = predicted_correction(store, card, scheduler.moment(before, *answer), rating)
+            return scheduler.corrected(after, correction)
         return after
 
 

@@ -3,19 +3,50 @@
 from math import log
 from typing import NamedTuple
 
-from scheduling.memory.maths import Number, clip, exp, logit, maximum, sigmoid, where
+from scheduling.memory.maths import Number, clip, exp, logit, maximum, minimum, sigmoid, where
 from scheduling.memory.models.fsrs7 import Fsrs7Curve
 
 P_LIMIT = 1e-4
 SHORTEST_DAYS, LONGEST_DAYS = 1e-5, 36_500.0
+# After a pass, recall after a somewhat longer gap is at least what it was at that review, up to this value.
+# So a pass on the due day lets the interval grow, while Hard at an early review can still be bad news.
+KEPT_RECALL = 0.9
+
+
+def longer_gap(days: Number) -> Number:
+    return 1.1 * days + 0.6
 
 
 class Correction(NamedTuple):
-    """Defines the log odds of recall as `offset` plus a weighted sum of FSRS-6's and FSRS-7's log odds."""
+    """Defines the log odds of recall as `offset` plus a weighted sum of FSRS-6's and FSRS-7's log odds.
+
+    Both are taken at `speed` times the elapsed time. Other cards act on a card only through its speed.
+    """
 
     offset: Number = 0.0
     fsrs6_weight: Number = 0.5
     fsrs7_weight: Number = 0.5
+    speed: Number = 1.0
+
+
+class Limit(NamedTuple):
+    """An upper limit on a card's recall.
+
+    It is 100% until `start_days`, falls in a straight line to 90% at `days`, and then by a power law.
+    """
+
+    start_days: Number
+    days: Number
+    rate: Number
+    decay: Number
+
+    def recall(self, days: Number) -> Number:
+        share = clip((days - self.start_days) / (self.days - self.start_days), 0.0, 1.0)
+        return (1 - 0.1 * share) * (1 + self.rate * maximum(days - self.days, 0)) ** -self.decay
+
+    def days_until(self, recall: Number) -> Number:
+        straight = self.start_days + minimum(10 * (1 - recall), 1) * (self.days - self.start_days)
+        return straight + maximum((recall / 0.9) ** (-1 / self.decay) - 1, 0) / self.rate
 
 
 def log_odds(recall: Number) -> Number:
@@ -35,7 +66,7 @@ class BlendedCurve(NamedTuple):
         return log_odds((1 + self.rate * days) ** -self.decay), log_odds(self.fsrs7.recall(days))
 
     def log_odds(self, days: Number) -> Number:
-        fsrs6, fsrs7 = self.parts(days)
+        fsrs6, fsrs7 = self.parts(days * self.correction.speed)
         return (
             self.correction.offset
             + self.correction.fsrs6_weight * fsrs6

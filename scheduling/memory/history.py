@@ -71,11 +71,15 @@ class History:
         """Return the history up to and including the answer in `row`, in terms of time."""
         return self.select(self.time_rank <= self.time_rank[row])
 
-    def blocks(self, size: int) -> Iterator[Ints]:
-        """Return the rows in groups of about `size`. A group holds whole cards with similar answer counts."""
+    def blocks(self, size: int, counted: Mask | None = None) -> Iterator[Ints]:
+        """Return the rows in groups of about `size`. A group holds whole cards with similar answer counts.
+
+        If `counted` is given, only the rows where it is true count towards the size.
+        """
         rows = np.argsort(np.bincount(self.first_row)[self.first_row], kind="stable")
         starts = np.flatnonzero(self.is_first[rows])
-        return filter(len, np.split(rows, starts[1:][np.diff(starts // size) > 0]))
+        before = starts if counted is None else np.cumsum(counted[rows])[starts]
+        return filter(len, np.split(rows, starts[1:][np.diff(before // size) > 0]))
 
     @cached_property
     def _card_changes(self) -> Mask:

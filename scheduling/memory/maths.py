@@ -5,12 +5,13 @@ history.
 """
 
 import math
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 Number = Any  # A Number is a float or an array of floats.
+_Record = TypeVar("_Record")
 
 
 def exp(x: Number) -> Number:
@@ -45,10 +46,37 @@ def where(condition: Number, then: Number, otherwise: Number) -> Number:
     return then if condition else otherwise
 
 
+def map_numbers(function: Callable[..., Number], first: _Record, *others: _Record) -> _Record:
+    """Apply `function` to the corresponding numbers of named tuples, which may be nested or hold None."""
+    if isinstance(first, tuple):
+        parts = zip(first, *others, strict=True)
+        return cast(_Record, type(first)(*(map_numbers(function, *each) for each in parts)))
+    return cast(_Record, None if first is None else function(first, *others))
+
+
+def take_rows(record: _Record, rows: Number) -> _Record:
+    return map_numbers(lambda column: column[rows], record)
+
+
+def put_rows(record: _Record, rows: Number, values: _Record) -> None:
+    map_numbers(lambda column, new: np.put(column, rows, new), record, values)
+
+
+def choose(condition: Number, then: _Record, otherwise: _Record) -> _Record:
+    """Do for named tuples what `where` does for numbers."""
+    if type(condition) is np.ndarray and condition.any():
+        return map_numbers(lambda a, b: np.where(condition, a, b), then, otherwise)
+    return then if type(condition) is not np.ndarray and condition else otherwise
+
+
 def by_rating(rating: Number, again: Number, hard: Number, good: Number, easy: Number) -> Number:
     if type(rating) is np.ndarray:
         return np.where(rating < 3, np.where(rating == 1, again, hard), np.where(rating == 3, good, easy))
     return (again, hard, good, easy)[rating - 1]
+
+
+def pick(values: Sequence[float], index: Number) -> Number:
+    return np.asarray(values)[index.astype(int)] if type(index) is np.ndarray else values[int(index)]
 
 
 def sigmoid(x: Number) -> Number:

@@ -9,18 +9,14 @@ from typing import NamedTuple
 
 from core.basics.days import DAY_MS, Day
 from core.vocabulary import Phase, ReviewKind, SchedulerName
-from scheduling.memory.curves import BlendedCurve, Correction
-from scheduling.memory.maths import Number, maximum, minimum
-from scheduling.memory.models.fsrs import Memory
+from scheduling.memory.context.formulas import ReviewMoment
+from scheduling.memory.curves import KEPT_RECALL, BlendedCurve, Correction, Limit, longer_gap
+from scheduling.memory.evidence import CardEvidence, Evidence, without_history
+from scheduling.memory.maths import Number, choose, logit, maximum, minimum
+from scheduling.memory.models.fsrs import MAX_STABILITY, Memory
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7, Fsrs7Memory
 
-# An interval of the `context` model may be at most this factor shorter than the shorter, or longer than the
-# longer, of FSRS-6's and FSRS-7's intervals.
-MAX_CONTEXT_INTERVAL_RATIO = 2
-# No interval may exceed FSRS-6's by more than this factor. For a learner who seldom forgets, FSRS-7's curve
-# may never fall to 90%, although no review was observed after so long a time.
-MAX_RATIO_TO_FSRS6 = 3
 _FSRS6_ONLY, _FSRS7_ONLY = Correction(0.0, 1.0, 0.0), Correction(0.0, 0.0, 1.0)
 
 
@@ -28,10 +24,11 @@ class MemoryState(NamedTuple):
     """A card's state in each memory model, with the time and study day of the answer that produced it."""
 
     fsrs6: Memory
-    at_ms: int
-    day: Day
+    at_ms: Number
+    day: Number
     fsrs7: Fsrs7Memory | None = None
     correction: Correction = Correction()
+    evidence: CardEvidence | None = None
 
     def elapsed_days(self, day: Number) -> Number:
         return maximum(0, day - self.day)  # Flying west can put today before the last answer's day.
@@ -48,48 +45,98 @@ class Event(NamedTuple):
     phase_before: int | None
 
 
+def _had_interval(state: MemoryState, day: Number, phase: Number) -> Number:
+    """Return whether the card has already been given an interval on this day."""
+    earlier = state.evidence is not None and state.evidence.had_interval_today > 0
+    return (state.elapsed_days(day) == 0) & ((phase == Phase.REVIEW) | earlier)
+
+
 @dataclass(frozen=True)
 class Scheduler:
     """A set of model weights.
 
     The scheduler updates the memory state of every model that it has weights for. `name` says which model
-    sets the intervals.
+    sets the intervals. `evidence` is None only for FSRS-6 weights that were not fitted here, which give
+    exactly Anki's intervals.
     """
 
     fsrs6: Fsrs6 = field(default_factory=Fsrs6)
     fsrs7: Fsrs7 | None = None
     name: str = SchedulerName.FSRS_6
+    evidence: Evidence | None = None
 
     @property
     def counts_whole_days(self) -> bool:
         return self.name == SchedulerName.FSRS_6
 
-    def after(self, state: MemoryState | None, rating: Number, at_ms: Number, day: Number) -> MemoryState:
-        """Return the memory state after an answer. `state` is None for a card's first answer."""
-        fsrs6, fsrs7 = self.fsrs6, self.fsrs7
+    def after(
+        self, state: MemoryState | None, rating: Number, at_ms: Number, day: Number, phase: Number = None
+    ) -> MemoryState:
+        """Return the memory state after an answer.
+
+        `state` is None for a card's first answer, and `phase` is the card's phase before the answer.
+        """
+        fsrs6, fsrs7, evidence = self.fsrs6, self.fsrs7, self.evidence
         if state is None:
             return MemoryState(
-                fsrs6.first_memory(rating), at_ms, day, fsrs7.first_memory(rating) if fsrs7 else None
+                fsrs6.first_memory(rating),
+                at_ms,
+                day,
+                fsrs7.first_memory(rating) if fsrs7 else None,
+                evidence=evidence.first(rating) if evidence else None,
             )
-        return MemoryState(
-            fsrs6.next_memory(state.fsrs6, rating, state.elapsed_days(day)),
+        state, days = self.completed(state), state.elapsed_days(day)
+        after = MemoryState(
+            fsrs6.next_memory(state.fsrs6, rating, days),
             at_ms,
             day,
-            fsrs7.next_memory(self._fsrs7_memory(state), rating, state.exact_elapsed_days(at_ms))
-            if fsrs7
+            fsrs7.next_memory(state.fsrs7, rating, state.exact_elapsed_days(at_ms))
+            if fsrs7 and state.fsrs7
+            else None,
+            evidence=evidence.after(state.evidence, rating, days, _had_interval(state, day, phase))
+            if evidence and state.evidence
             else None,
         )
+        if evidence is None:
+            return after
+        after = choose((rating > 1) & (days > 0), self._grown(state, after), after)
+        return choose(self.is_repeat(state, rating, day, phase), state._replace(at_ms=at_ms, day=day), after)
+
+    def _grown(self, before: MemoryState, after: MemoryState) -> MemoryState:
+        """Raise the curve after a pass as far as `KEPT_RECALL` requires.
+
+        For the `context` model, `formulas.set_correction` does this.
+        """
+        if self.counts_whole_days:
+            days = before.elapsed_days(after.day)
+            kept_share = maximum(
+                days / before.fsrs6.stability, self.fsrs6.days_until(Memory(1, 0), KEPT_RECALL)
+            )
+            stability = maximum(after.fsrs6.stability, minimum(longer_gap(days) / kept_share, MAX_STABILITY))
+            return after._replace(fsrs6=after.fsrs6._replace(stability=stability))
+        if self.name == SchedulerName.FSRS_7:
+            days = before.exact_elapsed_days(after.at_ms)
+            kept = minimum(self.blend(before).log_odds(days), logit(KEPT_RECALL))
+            shortfall = kept - self.blend(after).log_odds(longer_gap(days))
+            return after._replace(correction=Correction(offset=maximum(shortfall, 0)))
+        return after
+
+    def is_repeat(self, state: MemoryState, rating: Number, day: Number, phase: Number) -> Number:
+        """Return whether this is a pass on a day on which the card has already been given an interval.
+
+        That says nothing about later days, so it leaves the memory state unchanged.
+        """
+        return self.evidence is not None and (rating > 1) & _had_interval(state, day, phase)
 
     def state_after_hypothetical_answer(
         self, state: MemoryState, days: Number, rating: Number
     ) -> MemoryState:
         """Return the memory state after a hypothetical answer `days` later.
 
-        The correction stays unchanged, because it can be computed only from a real answer.
+        The `context` model's correction stays unchanged, because it can be computed only from a real answer.
         """
-        return self.after(state, rating, state.at_ms + days * DAY_MS, state.day + days)._replace(
-            correction=state.correction
-        )
+        after = self.after(state, rating, state.at_ms + days * DAY_MS, state.day + days)
+        return self.corrected(after, state.correction)
 
     def replay(self, events: Iterable[Event], start: MemoryState | None = None) -> MemoryState | None:
         """Return the memory state after `events`, which must be sorted oldest first.
@@ -104,61 +151,90 @@ class Scheduler:
             if kind == ReviewKind.RESET:
                 state = None
             elif kind == ReviewKind.ANSWER and rating:
-                state = self.after(None if phase_before == Phase.NEW else state, rating, at_ms, day)
+                state = self.after(
+                    None if phase_before == Phase.NEW else state, rating, at_ms, day, phase_before
+                )
         return state
 
-    def predicted(self, state: MemoryState, at_ms: int, day: Day) -> float:
+    def predicted(self, state: MemoryState, at_ms: Number, day: Number) -> Number:
         """Return the predicted recall for an answer at the given time.
 
         On the day of the previous answer, the `context` model uses FSRS-7 alone, because FSRS-6 counts only
         whole days.
         """
+        days, exact_days = state.elapsed_days(day), state.exact_elapsed_days(at_ms)
         if self.counts_whole_days:
-            return float(self.fsrs6.recall(state.fsrs6, state.elapsed_days(day)))
-        if self.fsrs7 and (self.name == SchedulerName.FSRS_7 or not state.elapsed_days(day)):
-            return float(self.fsrs7.recall(self._fsrs7_memory(state), state.exact_elapsed_days(at_ms)))
-        return float(self.recall(state, state.exact_elapsed_days(at_ms)))
+            return self.recall(state, days)
+        return self.recall(
+            state._replace(correction=choose(days > 0, state.correction, _FSRS7_ONLY)), exact_days
+        )
 
     def recall(self, state: MemoryState, days: Number) -> Number:
-        return (
+        """Return the card's forgetting curve at `days`. It is the lower of the fitted curve and the limit."""
+        fitted = (
             self.fsrs6.recall(state.fsrs6, days) if self.counts_whole_days else self.blend(state).recall(days)
         )
+        return minimum(fitted, limit.recall(days)) if (limit := self.limit(state)) else fitted
 
     def days_until(self, state: MemoryState, recall: Number) -> Number:
-        """Return the interval in days for the desired retention `recall`."""
-        fsrs6_days = self.fsrs6.days_until(state.fsrs6, recall)
+        """Return the number of days after which the card's forgetting curve falls to `recall`."""
+        fitted = self.fitted_days_until(state, recall)
+        return minimum(fitted, limit.days_until(recall)) if (limit := self.limit(state)) else fitted
+
+    def fitted_days_until(self, state: MemoryState, recall: Number) -> Number:
         if self.counts_whole_days:
-            return fsrs6_days
-        blend = self.blend(state)
-        days = fsrs7_days = blend._replace(correction=_FSRS7_ONLY).days_until(recall)
-        if self.name == SchedulerName.CONTEXT:
-            days = maximum(
-                blend.days_until(recall), minimum(fsrs6_days, fsrs7_days) / MAX_CONTEXT_INTERVAL_RATIO
-            )
-            days = minimum(days, maximum(fsrs6_days, fsrs7_days) * MAX_CONTEXT_INTERVAL_RATIO)
-        return minimum(days, fsrs6_days * MAX_RATIO_TO_FSRS6)
+            return self.fsrs6.days_until(state.fsrs6, recall)
+        return self.blend(state).days_until(recall)
 
     def blend(self, state: MemoryState) -> BlendedCurve:
-        """Return the card's forgetting curve. The scheduler must have FSRS-7 weights."""
+        """Return the card's fitted curve. The scheduler must have FSRS-7 weights."""
+        memory = self.completed(state).fsrs7
         assert self.fsrs7
-        corrections = {SchedulerName.FSRS_6: _FSRS6_ONLY, SchedulerName.FSRS_7: _FSRS7_ONLY}
-        rate, curve = self.fsrs6.factor / state.fsrs6.stability, self.fsrs7.curve(self._fsrs7_memory(state))
+        assert memory
+        correction = state.correction
+        if self.name == SchedulerName.FSRS_7:
+            correction = _FSRS7_ONLY._replace(offset=correction.offset)
         return BlendedCurve(
-            rate, self.fsrs6.decay, curve, corrections.get(SchedulerName(self.name), state.correction)
+            self.fsrs6.factor / state.fsrs6.stability,
+            self.fsrs6.decay,
+            self.fsrs7.curve(memory),
+            _FSRS6_ONLY if self.counts_whole_days else correction,
         )
 
-    def with_matching_fsrs7_state(self, state: MemoryState) -> MemoryState:
-        """Return a copy of `state` that has an FSRS-7 state only if this scheduler has FSRS-7 weights.
+    def moment(
+        self, before: MemoryState | None, rating: int | None, at_ms: int, day: Day, phase: int | None = None
+    ) -> ReviewMoment:
+        """Return what the context models need to know of an answer, or without a rating, of a card shown."""
+        days, gap = (before.elapsed_days(day), before.exact_elapsed_days(at_ms)) if before else (0, 0)
+        odds = self.blend(before).parts(gap) if before else (0.0, 0.0)
+        shown = ReviewMoment(at_ms / DAY_MS, before is None, False, days, *odds)
+        if rating is None:
+            return shown
+        after = self.after(before, rating, at_ms, day, phase)
+        fsrs6, fsrs7 = self.blend(after).parts(longer_gap(gap))
+        return shown._replace(
+            is_repeat=before is not None and self.is_repeat(before, rating, day, phase),
+            fsrs6_after=fsrs6,
+            fsrs7_after=fsrs7,
+            difficulty=after.fsrs6.difficulty,
+        )
 
-        A missing FSRS-7 state is estimated from the FSRS-6 state.
+    def corrected(self, state: MemoryState, correction: Correction) -> MemoryState:
+        """Return the state with a correction of the `context` model, if that model schedules."""
+        return state._replace(correction=correction) if self.name == SchedulerName.CONTEXT else state
+
+    def limit(self, state: MemoryState) -> Limit | None:
+        return self.evidence.limit(state.evidence or without_history(state.fsrs6)) if self.evidence else None
+
+    def completed(self, state: MemoryState) -> MemoryState:
+        """Return `state` with exactly the parts that this scheduler keeps.
+
+        A part is missing if the card was imported without a history, or has not yet been replayed with these
+        weights. It is then estimated from the FSRS-6 state.
         """
-        return state._replace(fsrs7=self._fsrs7_memory(state) if self.fsrs7 else None)
-
-    def _fsrs7_memory(self, state: MemoryState) -> Fsrs7Memory:
-        """Return the card's FSRS-7 state, or estimate one from its FSRS-6 state.
-
-        The FSRS-7 state is missing if the card was imported without a history, or has not yet been replayed
-        with these weights.
-        """
-        assert self.fsrs7
-        return state.fsrs7 or self.fsrs7.memory_like(*state.fsrs6)
+        if (not state.fsrs7, not state.evidence) == (not self.fsrs7, not self.evidence):
+            return state
+        return state._replace(
+            fsrs7=(state.fsrs7 or self.fsrs7.memory_like(*state.fsrs6)) if self.fsrs7 else None,
+            evidence=(state.evidence or without_history(state.fsrs6)) if self.evidence else None,
+        )

@@ -41,6 +41,7 @@ class Rescheduling:
 
     deck_ids: Sequence[int] | None = None  # None means all decks.
     spread_days: int = 1
+    only_earlier: bool = False
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,9 @@ def plan_due_dates(
     groups, by_model = after_moves(present, {pk: moves[0].before for pk, moves in stored.items()}), {}
     if rescheduling:
         card_ids = {pk for pk in _movable_ids(user, rescheduling) if pk not in already_rescheduled}
-        by_model = moves_by_model(today, groups, card_ids, rescheduling.spread_days).moves
+        by_model = moves_by_model(
+            today, groups, card_ids, rescheduling.spread_days, only_earlier=rescheduling.only_earlier
+        ).moves
         groups = after_moves(groups, by_model)
 
     plans, proposals = sorted([*plans, new_plan] if new_plan else plans, key=_planning_order), []
@@ -106,8 +109,8 @@ def plan_due_dates(
     return Planning(versions, stored, by_model, proposals, overall, new)
 
 
-def preview_rescheduling(user: User, at_ms: int) -> dict[str, Any]:
-    return plan_due_dates(user, user.calendar.day_of(at_ms), rescheduling=Rescheduling()).overall.summary()
+def preview_rescheduling(user: User, at_ms: int, rescheduling: Rescheduling) -> dict[str, Any]:
+    return plan_due_dates(user, user.calendar.day_of(at_ms), rescheduling=rescheduling).overall.summary()
 
 
 def propose_plan(user: User, at_ms: int, kind: str, **options: Any) -> Planning:

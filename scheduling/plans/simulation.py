@@ -1,15 +1,16 @@
 """Simulates answers day by day to estimate the result of a study plan."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from core.basics.days import Day
 from core.vocabulary import Rating
 from scheduling.card_state.card_arrays import CardGroup, concatenated
-from scheduling.memory.history import Floats, Ints
-from scheduling.memory.maths import Number
-from scheduling.memory.models.fsrs import Memory
+from scheduling.memory.history import Floats, Ints, Mask
+from scheduling.memory.maths import choose, map_numbers, put_rows, take_rows
+from scheduling.memory.paths import STEP_MS
+from scheduling.memory.scheduler import MemoryState
 from scheduling.memory.simulation.habits import RELEARNING, REVIEW, Habits
 
 
@@ -22,34 +23,36 @@ def expected_seconds(habits: Habits, recall: Floats) -> Floats:
 
 
 class PlanSimulation:
-    """Simulates reviews with FSRS-6. The random seed is fixed, so that a plan matches its preview."""
+    """Simulates reviews with the cards' own models. The seed is fixed, so that a plan matches its preview."""
 
     def __init__(self, groups: Sequence[CardGroup]) -> None:
-        self._models, self._rng = [group.scheduler.fsrs6 for group in groups], np.random.default_rng(0)
-        self._model_of = concatenated(np.full(len(group.ids), index) for index, group in enumerate(groups))
-        self._memory = np.concatenate([group.state.fsrs6 for group in groups], axis=1)
-        self._answered = concatenated(group.state.day for group in groups)
-        self._retentions = concatenated(group.retentions for group in groups)
+        self._groups, self._rng = groups, np.random.default_rng(0)
+        self._states = [map_numbers(np.copy, group.state) for group in groups]
+        self._group_of = concatenated(np.full(len(group.ids), index) for index, group in enumerate(groups))
+        self._place = concatenated(np.arange(len(group.ids)) for group in groups)
         self.due: Ints = concatenated(group.due_days for group in groups)
 
     def recall(self, cards: Ints, day: Day) -> Floats:
         found = np.empty(len(cards))
-        for index, model in enumerate(self._models):
-            some = cards[own := self._model_of[cards] == index]
-            found[own] = model.recall(
-                Memory(*self._memory[:, some]), np.maximum(day - self._answered[some], 0)
-            )
+        for index, own, state in self._split(cards):
+            found[own] = self._groups[index].scheduler.recall(state, state.elapsed_days(day))
         return found
 
     def answer(self, cards: Ints, day: Day) -> None:
         passes = self._rng.random(len(cards)) < self.recall(cards, day)
-        for index, model in enumerate(self._models):
-            some = cards[own := self._model_of[cards] == index]
-            ratings: Number = np.where(passes[own], Rating.GOOD, Rating.AGAIN)
-            memory = model.next_memory(
-                Memory(*self._memory[:, some]), ratings, np.maximum(day - self._answered[some], 0)
-            )
-            relearnt = model.next_memory(memory, Rating.GOOD, 0)
-            memory = Memory(*np.where(passes[own], memory, relearnt))
-            self._memory[:, some], self._answered[some] = memory, day
-            self.due[some] = day + np.maximum(np.rint(model.days_until(memory, self._retentions[some])), 1)
+        for index, own, state in self._split(cards):
+            group, places = self._groups[index], self._place[cards[own]]
+            after = group.scheduler.state_after_hypothetical_answer
+            state = after(state, state.elapsed_days(day), np.where(passes[own], Rating.GOOD, Rating.AGAIN))
+            relearnt = group.scheduler.after(state, Rating.GOOD, state.at_ms + STEP_MS, state.day)
+            relearnt = group.scheduler.corrected(relearnt, state.correction)
+            state = choose(passes[own], state, relearnt)
+            put_rows(self._states[index], places, state)
+            days = group.scheduler.days_until(state, group.retentions[places])
+            self.due[cards[own]] = day + np.maximum(np.rint(days), 1)
+
+    def _split(self, cards: Ints) -> Iterator[tuple[int, Mask, MemoryState]]:
+        """Yield each group's index, which of the cards are in it, and their states."""
+        for index, states in enumerate(self._states):
+            own = self._group_of[cards] == index
+            yield index, own, take_rows(states, self._place[cards[own]])

@@ -167,7 +167,7 @@ def _append(
     writer.create(review)
     if store := settings.context_records:
         correction = update_records(writer, store, card, review, scheduler, before)
-        set_memory_state(card, scheduler, after._replace(correction=correction))
+        set_memory_state(card, scheduler, scheduler.corrected(after, correction))
 
 
 def _insert_late(
@@ -227,7 +227,7 @@ def _apply(
     review.interval_before_s, review.desired_retention = card.scheduled_wait_s, next_states.desired_retention
 
     scheduler = scheduler_for(user, card.live_deck.preset)
-    after = scheduler.after(memory_state_of(card), rating, review.at_ms, review.study_day)
+    after = scheduler.after(memory_state_of(card), rating, review.at_ms, review.study_day, card.phase)
     set_memory_state(card, scheduler, after)
     card.schedule = schedule_after(
         card.schedule, rating, next_states.outcomes[rating], at_ms=review.at_ms, calendar=user.calendar

@@ -14,6 +14,7 @@ from core.models import Card
 from core.web.requests import user_of
 from scheduling.card_state.forgetting_curve import Point, forgetting_curve
 from scheduling.card_state.memory_columns import retrievability
+from scheduling.intervals.explanation import why_this_interval
 from scheduling.retention.policy import policy_of
 
 _FLAGS = dict(enumerate(["Red", "Orange", "Green", "Blue", "Pink", "Turquoise", "Purple"], 1))
@@ -34,6 +35,7 @@ def card_info_fragment(request: HttpRequest, pk: int) -> HttpResponse:
         "stability_s": card.stability and card.stability * DAY_S,
         "recall": retrievability(user, card, now),
         "retention": retention,
+        "why": why_this_interval(user, card, retention),
         "plot": _plot(curve, retention, now) if curve else None,
         "reviews": card.reviews.not_undone().order_by("-at_ms"),
     }

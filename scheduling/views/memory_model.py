@@ -1,4 +1,4 @@
-"""Serves the pages for the last fit's report, the choice of model and weights, and rescheduling."""
+"""Serves the pages for the last fit's report and the choice of model and weights."""
 
 from typing import Any
 
@@ -14,15 +14,17 @@ from core.basics.days import now_ms
 from core.basics.errors import Conflict, InvalidInput
 from core.change_feed.changes import feed_of
 from core.jobs.queueing import start_job
-from core.models import Change, Job, ParameterSet, Preset, User
+from core.models import Job, ParameterSet, Preset, User
 from core.models.users import SCHEDULER_CHOICES
+from core.text.plain import counted
 from core.vocabulary import SchedulerName
-from core.web.requests import admin_only, row_from_query, row_with_id, user_of
+from core.web.requests import admin_only, row_with_id, user_of
 from scheduling.card_state.memory_columns import model_in_use
 from scheduling.fitting import parameter_sets
+from scheduling.fitting.history_changes import ignore_in_fits
 from scheduling.fitting.reports import last_fit, waiting_fit
+from scheduling.fitting.usual_intervals import compared, latest_change
 from scheduling.models import Fit
-from scheduling.plans.planning import preview_rescheduling
 
 _SETS_SHOWN = 30
 
@@ -37,6 +39,22 @@ class ChoiceForm(forms.Form):
     )
     fits_nightly = forms.BooleanField(
         label="Fit again at night, whenever there are enough new reviews", required=False
+    )
+
+
+class IgnoringForm(forms.Form):
+    ignore_reviews_before = forms.DateField(
+        label="Cards that I first studied before",
+        required=False,
+        widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
+        help_text="Use this if you once rated cards differently. "
+        "A card that you reset after that day is not left out.",
+    )
+    ignored_search = forms.CharField(
+        label="Cards that match this search",
+        required=False,
+        max_length=1000,
+        help_text="For example deck:Trivia, or is:suspended. Each fit runs the search again.",
     )
 
 
@@ -56,6 +74,7 @@ def model_page(request: HttpRequest) -> HttpResponse:
     actions = {
         "fit": _fit,
         "choice": _choose,
+        "ignore": _ignore,
         "back": _go_back,
         "end": _end_choice,
         "paste": _paste,
@@ -74,11 +93,20 @@ def _page(request: HttpRequest, **overrides: Any) -> HttpResponse:
     last_job = jobs.filter(kind="optimize").first()
     has_stopped = last_job and last_job.status in (Job.Status.FAILED, Job.Status.CANCELLED)
     presets = Preset.objects.owned_by(user).select_related("pinned_parameters", "imported_parameters")
-    active = user.active_parameters
+    active, waiting = user.active_parameters, waiting_fit(user)
     context = _fit_report(user) | {
         "job": jobs.unfinished().filter(kind__in=["optimize", "replay"]).last(),
         "stopped_job": has_stopped and last_job,
-        "waiting_fit": waiting_fit(user),
+        "waiting_fit": waiting,
+        "intervals": (intervals := latest_change(user)),
+        "waiting_intervals": waiting
+        and waiting.parameters
+        and compared(
+            {row.path: row.after for row in intervals}, waiting.parameters.scores.get("intervals", {})
+        ),
+        "ignoring_form": IgnoringForm(
+            initial={name: getattr(user, name) for name in IgnoringForm.base_fields}
+        ),
         "title": SchedulerName(model_in_use(user)).title_text,
         "history_is_gone": active and active.last_import and active.last_import.undone_at,
         "pinned_by_admin": pin.by_admin and SchedulerName(pin.name).title_text,
@@ -132,6 +160,20 @@ def _choose(request: HttpRequest) -> HttpResponse:
     return redirect("model")
 
 
+def _ignore(request: HttpRequest) -> HttpResponse:
+    if not (form := IgnoringForm(request.POST)).is_valid():
+        return _page(request, ignoring_form=form)
+    user, search = user_of(request), form.cleaned_data["ignored_search"]
+    try:
+        matches = ignore_in_fits(user, before=form.cleaned_data["ignore_reviews_before"], search=search)
+    except InvalidInput as error:
+        form.add_error("ignored_search", str(error))
+        return _page(request, ignoring_form=form)
+    found = f" The search matches {counted(matches, 'card')}." * bool(search)
+    messages.success(request, f"Saved.{found}" + " Press Fit now to use it." * (not user.fits_nightly))
+    return redirect("model")
+
+
 def _go_back(request: HttpRequest) -> HttpResponse:
     user, pk = user_of(request), request.POST.get("set", "")
     chosen = row_with_id(parameter_sets.available_sets(user), pk) if pk.isdecimal() else None
@@ -166,21 +208,6 @@ def _unpin(request: HttpRequest) -> HttpResponse:
 def _changed(request: HttpRequest) -> HttpResponse:
     messages.success(request, "The weights are changed, and no due date has moved.")
     return redirect("model")
-
-
-def reschedule_page(request: HttpRequest) -> HttpResponse:
-    user = user_of(request)
-    if request.method == "POST":
-        return redirect(f"{request.path}?job={start_job(user, 'reschedule').pk}")
-    if job := row_from_query(request, "job", Job.objects.owned_by(user).filter(kind="reschedule")):
-        change = job.result and Change.objects.owned_by(user).filter(pk=job.result["change"]).first()
-        return render(request, "reschedule.html", {"job": job, "change": change})
-    plan = preview_rescheduling(user, now_ms())
-    spans = {"Due today": 1, "In the next 7 days": 7, "In the next 30 days": 30}
-    loads = [
-        (name, sum(plan["due_before"][:days]), sum(plan["due_after"][:days])) for name, days in spans.items()
-    ]
-    return render(request, "reschedule.html", {"plan": plan, "loads": loads})
 
 
 @require_POST

@@ -4,7 +4,7 @@ import { toast } from "./dom.js";
 
 /**
  * The values of the form that was sent last. They stay in this tab, and only until the next page has loaded.
- * @typedef {{user: string, page: string, form: string, values: (string | boolean)[], hasFailed?: boolean}} Draft
+ * @typedef {{user: string, page: string, form: string, values: (string | boolean)[], hasFailed?: boolean, wasUnsent?: boolean}} Draft
  * @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control
  */
 
@@ -16,6 +16,8 @@ const { user = "", interrupts } = document.body.dataset;
 
 /** @type {WeakMap<HTMLFormElement, number>} */
 let sentAt = new WeakMap();
+/** @type {HTMLFormElement | null} */
+let lastEdited = null;
 
 /** @param {HTMLFormElement} form */
 function controlsOf(form) {
@@ -59,10 +61,25 @@ function onSubmit(event) {
   }
   // Another listener may still stop the form, for example to ask for a confirmation.
   if (!usesHtmx) addEventListener("submit", () => event.defaultPrevented || sentAt.set(form, performance.now()), { once: true });
-  if (user && !interrupts) {
-    const values = controlsOf(form).map((control) => (isTickBox(control) ? control.checked : control.value));
-    writeDraft({ user, page: location.pathname + location.search, form: nameOf(form), values });
-  }
+  if (user && !interrupts) writeDraft(draftOf(form));
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @returns {Draft}
+ */
+function draftOf(form) {
+  const values = controlsOf(form).map((control) => (isTickBox(control) ? control.checked : control.value));
+  return { user, page: location.pathname + location.search, form: nameOf(form), values };
+}
+
+/**
+ * A page reloads itself when its job ends, and the user may be filling in a form just then.
+ * @param {Event} event
+ */
+function keepBeforeReload(event) {
+  const { xhr } = /** @type {CustomEvent} */ (event).detail;
+  if (lastEdited && xhr.getResponseHeader("HX-Refresh")) writeDraft({ ...draftOf(lastEdited), wasUnsent: true });
 }
 
 /** @param {Draft} draft */
@@ -73,6 +90,7 @@ function restore(draft) {
     Object.assign(control, isTickBox(control) ? { checked: draft.values[index] } : { value: draft.values[index] });
   });
   form.closest("details")?.setAttribute("open", "");
+  if (draft.wasUnsent) return;
   const notice = Object.assign(document.createElement("p"), { className: "notice", role: "status" });
   notice.textContent = "This form could not be sent. Your entries are still here, so you can send it again.";
   form.before(notice);
@@ -85,7 +103,7 @@ function onPageShown(event) {
   const draft = readDraft();
   if (!draft) return;
   if (interrupts) return writeDraft({ ...draft, hasFailed: true });
-  const isForThisPage = draft.hasFailed && draft.user === user && draft.page === location.pathname + location.search;
+  const isForThisPage = (draft.hasFailed || draft.wasUnsent) && draft.user === user && draft.page === location.pathname + location.search;
   const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   // A page from the browser's history may have the CSRF token of a login that has ended.
   if (isForThisPage && (event.persisted || navigation?.type === "back_forward")) return location.reload();
@@ -102,6 +120,8 @@ function onHtmxReply(event) {
 }
 
 addEventListener("submit", onSubmit, { capture: true });
+addEventListener("input", ({ target }) => (lastEdited = /** @type {Control} */ (target).form ?? null));
+addEventListener("htmx:beforeOnLoad", keepBeforeReload);
 addEventListener("pageshow", onPageShown);
 addEventListener("htmx:afterRequest", onHtmxReply);
 addEventListener("htmx:sendError", (event) => {

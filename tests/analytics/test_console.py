@@ -33,8 +33,8 @@ def test_a_summary_agrees_with_the_learners_own_dashboard(alice, clock):
     learner.wait(2)
     found, calibration = summaries_by_name()["alice"], alice.get("stats/calibration/")
 
-    assert (found.total.judged, found.total.reviews) == (calibration["n"], learner.reviews)
-    assert found.minutes == approx(learner.seconds / 60 / 30)
+    assert (found.total.judged, found.total.reviews) == (calibration["n"], learner.reviews.total())
+    assert found.minutes == approx(learner.seconds.total() / 60 / 30)
     assert found.backlog == len(alice.search("prop:due<0")) > 0
     assert (found.days_absent, found.target_range) == (3, [0.9])
 

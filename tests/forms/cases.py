@@ -193,6 +193,8 @@ def cases(admin, bob, ids):
         return Preset.objects.filter(pk=ids["presets"]).exclude(pinned_parameters=None).count()
 
     yield Case(model_page, "Fit now", is_stored=has_job("optimize"))
+    ignoring = {"ignore_reviews_before": "2026-01-02", "ignored_search": "deck:Trivia"}
+    yield Case(model_page, "Save what to leave out", ignoring, shows_all_but=())
     yield Case(model_page, "Save", {"scheduler": "fsrs-7", "fits_nightly": OFF}, shows_all_but=())
     pasted = {"weights": ", ".join(map(str, WEIGHTS)), "preset": str(ids["presets"])}
     yield Case(model_page, "", pasted, pinned_count, having="weights")
@@ -206,6 +208,17 @@ def cases(admin, bob, ids):
         before=lambda: (paste()(), admin.post("model/reset/", {}, status=204)),
     )
     yield Case(f"{model_page}reschedule/", "Move these cards", is_stored=has_job("reschedule"))
+
+    def offer_distant_cards():
+        User.objects.filter(username="admin").update(distant_cards=1)
+        admin.act("set_due", "", days="0")  # No card is left to bring back.
+
+    yield Case(
+        f"{model_page}reschedule/?only=earlier",
+        "Back to decks",
+        is_stored=lambda: not user().distant_cards,
+        before=offer_distant_cards,
+    )
 
     def rescheduled_page():
         admin.run("reschedule")

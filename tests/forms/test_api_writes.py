@@ -148,9 +148,9 @@ def writes(admin, ids):
     yield Write("post", "parameter-sets/", {"weights": WEIGHTS}, has_weights)
     yield Write("post", "parameter-sets/{id}/activate/", {}, has_weights)
     yield Write("post", "model/reset/", {}, lambda: not has_weights(), paste)
-    yield Write(
-        "patch", "model/", {"pinned": "fsrs-7", "fits_nightly": False, "chosen_by_hand": False}, before=paste
-    )
+    model = {"pinned": "fsrs-7", "fits_nightly": False, "chosen_by_hand": False}
+    model |= {"ignore_reviews_before": "2026-01-02", "ignored_search": "deck:Trivia"}
+    yield Write("patch", "model/", model, before=paste)
     study = {"two_buttons": True, "new_ignores_review_limit": True, "parent_limits_apply": True}
     study |= {"balances_load": False, "learn_ahead_minutes": 5, "timezone": "Asia/Tokyo", "rollover_hour": 7}
     yield Write("patch", "settings/", study)

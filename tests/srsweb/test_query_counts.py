@@ -43,10 +43,12 @@ def test_a_larger_collection_costs_no_more_queries(alice, client, name):
             else len(queries)
         )
 
+    alice.act("set_due", [card], days="100")  # Card info then has to look up why the card is due.
     small = count()
     alice.import_file(ANKI / "current.apkg")
     for number in range(15):
         alice.answer(card)
         alice.new_card(f"Deck::{number}::Below")
+    alice.act("set_due", [card], days="100")
 
     assert 0 < count() <= small

@@ -6,6 +6,9 @@ from zipfile import ZipFile
 import pytest
 from django.core.management import call_command
 
+from core.models import Card
+from core.vocabulary import Phase
+from tests.security.visiting import browser_of
 from tests.support.learner import Learner
 from tests.support.packages import zip_of
 from tests.upgrades.stored import RELEASES
@@ -36,6 +39,20 @@ def test_a_fit_in_use_keeps_its_backtest(restore_with):
     ada = restore_with({})
     assert not ada.get("model/")["chosen_by_hand"]
     assert ada.get("stats/calibration/")["backtested"] == 400
+
+
+def test_the_upgrade_fits_again_and_offers_to_bring_back_distant_cards(restore_with):
+    ada = restore_with({})
+    card = ada.cards.filter(phase=Phase.REVIEW, suspended=False, stability__lt=100).exclude(difficulty=None)[
+        0
+    ]
+    Card.objects.filter(pk=card.pk).update(due_day=card.due_day + 3650, interval_days=3650)
+    assert "due later" not in browser_of(ada).get("/").text
+
+    assert "optimize" in ada.finish_jobs()
+
+    assert "due later than it now advises" in browser_of(ada).get("/").text
+    assert "evidence" in Card.objects.get(pk=card.pk).model_state
 
 
 def test_going_back_counts_as_a_choice_by_hand(restore_with):

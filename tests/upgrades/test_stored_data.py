@@ -44,7 +44,16 @@ def check_reads_as_it_did(release, client):
     for route, old in recorded(release, "replies").items():
         dropped = {each.name for each in breaks if (each.path, each.method) == (f"/api/v1/{route}", "get")}
         if None not in dropped:
-            check_holds(reply(client, route), old, route, dropped)
+            found = reply(client, route)
+            if release.name == "0.1.0" and route == "jobs/":
+                assert found["results"].pop(0)["kind"] == "optimize"
+                found["count"] -= 1
+            check_holds(found, old, route, dropped | by_the_model(release))
+
+
+def by_the_model(release):
+    """Return the keys whose values a fitted model computes differently since the release."""
+    return {"stability", "retrievability", "intervals", "offer"} if release.name == "0.1.0" else set()
 
 
 def stored_rows(backup, table):
@@ -61,18 +70,13 @@ def rows_after_migrating(backup):
         )
         rows["core_heartbeat"], rows["core_changefeed"] = rows["core_pulse"], rows["core_user"]
         rows["scheduling_fit"] = sum((job["kind"], job["status"]) == ("optimize", "done") for job in jobs)
+        rows["core_job"] += 1  # The upgrade queues a fit for the learner who has fitted weights.
         rows["core_siblingburial"] = sum(len((row["before"] or {}).get("buried", [])) for row in reviews)
         rows["core_change"] += len({row["made_by_id"] for row in overwrites})
         rows["core_changepart"] += len(
             {(row["made_by_id"], row["model"], *sorted(row["after"])) for row in overwrites}
         )
     return rows
-
-
-def check_context_is_as_stale_as_it_was(backup, user):
-    [context] = stored_rows(backup, "scheduling_learnercontext")
-    if "is_stale" in context:  # Release 0.1.0 stored this as a flag.
-        assert needs_rebuild(user) == context["is_stale"]
 
 
 @pytest.fixture
@@ -97,7 +101,7 @@ def test_a_released_database_migrates_and_all_of_it_is_read(
             assert len(model._base_manager.all()) == expected.get(model._meta.db_table, 0), model
     ada = Learner("ada")
     check_reads_as_it_did(release, ada.client)
-    check_context_is_as_stale_as_it_was(release / "site.zip", ada.user)
+    assert needs_rebuild(ada.user) == (release.name == "0.1.0")  # Its context records had another layout.
     client.post(links.login_url(ada.user))
     assert {client.get(page).status_code for page in PAGES.split()} == {200}
     assert sum(name.isdecimal() for name in ZipFile(export(ada, "package")).namelist()) == 8
@@ -131,11 +135,12 @@ def test_notes_that_a_release_imported_merge_with_a_new_edition(
 
 @pytest.mark.parametrize("release", releases(), ids=lambda folder: folder.name)
 def test_undo_records_of_a_release_undo_as_they_did_there(release, unfinished_site):
+    Learner("ada").run("replay")  # Otherwise the first step would bring every card to the present model.
     old, new = recorded(release, "undone"), undo_everything(Learner("ada"))
     assert [(step, list(rows)) for step, rows in new.items()] == [
         (step, list(rows)) for step, rows in old.items()
     ]
-    check_holds(new, old, "undone", dropped=set())
+    check_holds(new, old, "undone", by_the_model(release))
     assert (
         Change.objects.exclude(made_by_import=None).get(undone=True).left == 1
     )  # The learner edited a note.
@@ -149,7 +154,6 @@ def test_jobs_that_a_release_queued_still_run(release, unfinished_site, client):
     [fit] = Fit.objects.owned_by(ada.user)
     assert fit.reason == Job.objects.get(owner=ada.user, kind="optimize", status="done").result["reason"]
     assert escape(fit.reason) in client.get("/dashboard/model/").text
-    check_context_is_as_stale_as_it_was(release / "unfinished.zip", ada.user)
 
     assert set(ada.finish_jobs()) == {*QUEUED_KINDS, "apply_retention", "export"}
     assert Fit.objects.owned_by(ada.user).count() >= 3

@@ -10,15 +10,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scheduling.memory.context import regression
-from scheduling.memory.context.priors import CURVE_FEATURE_COUNT
+from scheduling.memory.context.priors import CURVE_FEATURE_COUNT, RELATED_FEATURE_COUNT
 from scheduling.memory.context.records import CardContext
 from scheduling.memory.context.running_average import Decay, add, mean, total
+from scheduling.memory.curves import KEPT_RECALL
 from scheduling.memory.history import Floats
 
 USUAL_LOG_ODDS = 2.3  # These log odds correspond to about 90% recall.
 # The `context` model may shift FSRS's log odds by at most MAX_SHIFT, and may scale them by a factor that
 # differs from 1 by at most MAX_STRETCH.
 MAX_SHIFT, MAX_STRETCH = 1.0, 0.5
+# Siblings and neighbours may change the speed of a card's forgetting by at most this factor, in either
+# direction. A shift of the log odds would change the interval without bound where the curve is flat.
+MAX_SPEED_RATIO = 1.18
+_LOG_ODDS_PER_LOG_TIME = 0.5  # This is the usual steepness of a curve near 90%.
+# Corrections use the mean of the coefficients over about this many reviews, so that one bad session changes
+# other cards little.
+_SMOOTHING_REVIEWS = 200
+_KEPT_LOG_ODDS = log(KEPT_RECALL / (1 - KEPT_RECALL))
 
 _ANSWER_TIME, _CARD_ANSWERS = Decay(1.0, 0.99), Decay(1.0, 0.8)
 _NOTE, _FAILURES = Decay(1.0), Decay(2.0, 0.9)
@@ -37,9 +46,14 @@ class ReviewMoment(NamedTuple):
 
     now: float  # The time is in fractional days since the Unix epoch.
     is_first: bool
+    is_repeat: bool  # See `Scheduler.is_repeat`.
     waited_days: int
     fsrs6: float
     fsrs7: float
+    # The rest describe the answered card: the two log odds after a `longer_gap`, and its difficulty.
+    fsrs6_after: float = 0.0
+    fsrs7_after: float = 0.0
+    difficulty: float = 0.0
 
 
 def live_features(context: CardContext, moment: ReviewMoment) -> Floats:
@@ -81,41 +95,63 @@ def learn(context: CardContext, moment: ReviewMoment, features: Floats, rating: 
     """
     weights = context.learner["context"]
     regression.learn(weights, _base_log_odds(moment), features[: weights.shape[1]], rating > 1)
+    smoothed = context.learner["smoothed"]
+    smoothed += (weights[0] - smoothed) / _SMOOTHING_REVIEWS
     regression.learn(context.learner["live"], _base_log_odds(moment), features, rating > 1)
 
 
 def record_answer(context: CardContext, moment: ReviewMoment, rating: int, duration_ms: int) -> None:
     """Add an answer to the records, and set the correction that the card keeps until its next answer."""
-    card, now = context.card, moment.now
-    if moment.is_first:
-        card["slowness"][:] = card["hard"][:] = card["easy"][:] = 0
-    else:
+    card, note, now = context.card, context.note, moment.now
+    if moment.is_repeat:
+        card["answered"] = note["answered"] = now
+        return
+    if not moment.is_first:
         _record_residual(context, moment, rating > 1)
-    if moment.is_first or moment.waited_days:
-        card["lapsed"], card["waited_days"] = rating == 1, moment.waited_days
-    card["answered"] = context.note["answered"] = now
-    slowness = _slowness(context, moment, rating > 1, duration_ms)
-    add(card["slowness"], _CARD_ANSWERS, now, slowness, 1)
-    add(card["hard"], _CARD_ANSWERS, now, rating == 2, 1)
-    add(card["easy"], _CARD_ANSWERS, now, rating == 4, 1)
-    add(context.note["failures"], _FAILURES, now, rating == 1, 1)
-
-    features = [  # The order is that of `priors.CONTEXT`, without the curve features.
-        slowness * (rating > 1),
-        mean(card["slowness"], _CARD_ANSWERS, now),
-        2 * mean(card["hard"], _CARD_ANSWERS, now),
-        2 * mean(card["easy"], _CARD_ANSWERS, now),
-        1.0 * (rating == 1),
-        card["lapsed"],
-        (log1p(card["waited_days"]) - 1) / 2,
-        1.0 * (card["waited_days"] == 0),
-        mean(context.note["residual"], _NOTE, now),
-        2 * mean(context.note["failures"], _FAILURES, now),
+    record_own_answer(card, moment, rating, _slowness(context, moment, rating > 1, duration_ms))
+    note["answered"] = now
+    add(note["failures"], _FAILURES, now, rating == 1, 1)
+    related = [
+        mean(note["residual"], _NOTE, now),
+        2 * (mean(note["failures"], _FAILURES, now) - mean(card["failures"], _FAILURES, now)),
         mean(context.near["residual"], _CLUSTER, now),
         mean(context.wide["residual"], _CLUSTER, now),
     ]
-    card["features"][:] = np.array(features)
-    _set_correction(card["correction"], context.learner["context"][0], card["features"])
+    card["features"][-RELATED_FEATURE_COUNT:] = np.array(related)
+    set_correction(card, context.learner["smoothed"], moment, rating)
+
+
+def record_own_answer(card: Any, moment: ReviewMoment, rating: int, slowness: float) -> None:
+    """Update the features that depend on no other card."""
+    now = moment.now
+    if moment.is_first:
+        card["slowness"][:] = card["hard"][:] = card["easy"][:] = card["failures"][:] = 0
+        card["reviews"], card["review_log_odds"] = 0, USUAL_LOG_ODDS
+    elif moment.waited_days:
+        card["reviews"], card["review_log_odds"] = card["reviews"] + 1, _base_log_odds(moment)
+    if moment.is_first or moment.waited_days:
+        card["lapsed"], card["waited_days"] = rating == 1 and not moment.is_first, moment.waited_days
+        card["answers_that_day"] = 0
+    card["answered"], card["answers_that_day"] = now, card["answers_that_day"] + 1
+    add(card["slowness"], _CARD_ANSWERS, now, slowness, 1)
+    add(card["hard"], _CARD_ANSWERS, now, rating == 2, 1)
+    add(card["easy"], _CARD_ANSWERS, now, rating == 4, 1)
+    add(card["failures"], _FAILURES, now, rating == 1, 1)
+    features = card["features"]  # The order is that of `priors.CONTEXT`, without the curve features.
+    features[0] = slowness * (rating > 1)
+    features[1] = mean(card["slowness"], _CARD_ANSWERS, now)
+    features[2] = 2 * mean(card["hard"], _CARD_ANSWERS, now)
+    features[3] = 2 * mean(card["easy"], _CARD_ANSWERS, now)
+    features[4] = rating == 1
+    features[5] = card["lapsed"]
+    features[6] = (log1p(card["waited_days"]) - 1) / 2
+    features[7] = card["waited_days"] == 0
+    features[8] = 2 * mean(card["failures"], _FAILURES, now)
+    features[9] = rating == 2
+    features[10] = log(card["answers_that_day"]) / 2
+    features[11] = (log1p(card["reviews"]) - 1) / 2
+    features[12] = min(max(card["review_log_odds"] - USUAL_LOG_ODDS, -2.0), 2.0) / 2
+    features[13] = (moment.difficulty - 5) / 5
 
 
 def excess_lapses(learner: Any, now: float) -> tuple[float, float]:
@@ -124,20 +160,26 @@ def excess_lapses(learner: Any, now: float) -> tuple[float, float]:
     return -residual, variance
 
 
-def _set_correction(correction: Floats, coefficients: Floats, features: Floats) -> None:
-    """Write the card's correction into `correction`.
+def set_correction(card: Any, coefficients: Floats, moment: ReviewMoment, rating: int) -> None:
+    """Compute the card's `curves.Correction` from its features.
 
-    The corrected log odds are correction · (1, FSRS-6's log odds, FSRS-7's log odds). Neither FSRS weight can
-    be negative, so the corrected forgetting curve never rises.
+    Neither FSRS weight can be negative, so the corrected forgetting curve never rises.
     """
-    shift = min(max(coefficients[0] + coefficients[CURVE_FEATURE_COUNT:] @ features, -MAX_SHIFT), MAX_SHIFT)
+    effects, correction = coefficients[CURVE_FEATURE_COUNT:] * card["features"], card["correction"]
+    kept = min(_corrected(correction, moment.fsrs6, moment.fsrs7), _KEPT_LOG_ODDS)
+    own, related = effects[:-RELATED_FEATURE_COUNT].sum(), effects[-RELATED_FEATURE_COUNT:].sum()
+    shift = min(max(coefficients[0] + own, -MAX_SHIFT), MAX_SHIFT)
     slope = 1 + min(max(coefficients[1], -MAX_STRETCH), MAX_STRETCH)
     fsrs7_preference = min(max(coefficients[2], -slope), slope)
-    correction[0], correction[1], correction[2] = (
-        shift + (1 - slope) * USUAL_LOG_ODDS,
-        (slope - fsrs7_preference) / 2,
-        (slope + fsrs7_preference) / 2,
-    )
+    correction[0] = shift + (1 - slope) * USUAL_LOG_ODDS
+    correction[1], correction[2] = (slope - fsrs7_preference) / 2, (slope + fsrs7_preference) / 2
+    correction[3] = min(max(exp(-related / _LOG_ODDS_PER_LOG_TIME), 1 / MAX_SPEED_RATIO), MAX_SPEED_RATIO)
+    if rating > 1 and moment.waited_days:
+        correction[0] += max(kept - _corrected(correction, moment.fsrs6_after, moment.fsrs7_after), 0.0)
+
+
+def _corrected(correction: Floats, fsrs6: float, fsrs7: float) -> float:
+    return float(correction[0] + correction[1] * fsrs6 + correction[2] * fsrs7)
 
 
 def _record_residual(context: CardContext, moment: ReviewMoment, recalled: bool) -> None:

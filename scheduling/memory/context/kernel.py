@@ -15,11 +15,9 @@ from core.basics.days import DAY_MS
 from scheduling.memory.context import formulas, priors, records, regression, running_average
 from scheduling.memory.context.formulas import ReviewMoment
 from scheduling.memory.context.records import CLUSTER_SIZES, CardContext
-from scheduling.memory.curves import log_odds
+from scheduling.memory.curves import Correction
 from scheduling.memory.history import UNKNOWN, Floats, History, Ints
 from scheduling.memory.maths import sigmoid
-from scheduling.memory.models.fsrs6 import Fsrs6
-from scheduling.memory.models.fsrs7 import Fsrs7
 
 for _module in (running_average, regression, formulas):
     for _function in vars(_module).values():
@@ -40,9 +38,9 @@ class RecordTable:
 class RunResult:
     """The predictions of both context models for a history, and the records after its last answer."""
 
-    # `context` and `live` hold the predicted recall of each answer given at least one study day after the
-    # card's previous answer, and NaN for the other rows.
-    context: Floats
+    correction: Correction  # For each row, this is the correction that the card had before the answer.
+    # This is the prediction of `context-live` for each answer given at least one study day after the card's
+    # previous answer, and NaN for the other rows.
     live: Floats
     features: Floats  # This is empty unless `keep_features` was set.
     learner: Any
@@ -51,23 +49,10 @@ class RunResult:
     clusters: list[RecordTable]
 
 
-def fsrs_log_odds(history: History, fsrs6: Fsrs6, fsrs7: Fsrs7) -> tuple[Floats, Floats]:
-    """Return the log odds that FSRS-6 and FSRS-7 give each row at its exact elapsed time.
-
-    FSRS-6 predicts for whole days, so its curve is recovered from that prediction and then evaluated at the
-    exact time.
-    """
-    growth = (fsrs6.predict(history) ** (-1 / fsrs6.decay) - 1) / np.maximum(history.elapsed_days, 1)
-    return log_odds((1 + growth * history.exact_days) ** -fsrs6.decay), log_odds(fsrs7.predict(history))
-
-
 def run(
-    history: History,
-    odds: tuple[Floats, Floats],
-    prior: priors.Prior = priors.SHIPPED,
-    *,
-    keep_features: bool = False,
+    history: History, by_scheduler: tuple[Any, ...], prior: priors.Prior, *, keep_features: bool
 ) -> RunResult:
+    """`by_scheduler` holds a column for each field of `ReviewMoment` from `is_repeat` on."""
     cards = _table(history.card, records.CARD)
     notes = _notes(history, cards)
     clusters = [
@@ -79,22 +64,15 @@ def run(
         cluster.records["members"] = np.unique(cards.records["clusters"][:, index], return_counts=True)[1]
     learner, features = records.new_learner(prior), np.zeros((len(history) * keep_features, len(priors.LIVE)))
     tables = (cards, notes, *clusters)
-    context, live = _run(
+    corrections, live = _run(
         history.in_time_order,
-        (
-            history.at_ms / DAY_MS,
-            history.is_first,
-            history.elapsed_days,
-            *odds,
-            history.rating,
-            history.duration_ms,
-        ),
+        (history.at_ms / DAY_MS, history.is_first, *by_scheduler, history.rating, history.duration_ms),
         learner,
         tuple(table.records for table in tables),
         tuple(table.index_by_row for table in tables),
         features,
     )
-    return RunResult(sigmoid(context), sigmoid(live), features, learner, cards, notes, clusters)
+    return RunResult(Correction(*corrections.T), sigmoid(live), features, learner, cards, notes, clusters)
 
 
 def _table(ids: Ints, record: np.dtype[Any]) -> RecordTable:
@@ -143,23 +121,31 @@ def _cluster_ids(history: History, cards: RecordTable) -> Ints:
 def _run(
     order: Ints, columns: Any, learner: Any, tables: Any, indices: Any, kept_features: Floats
 ) -> tuple[Floats, Floats]:
-    now, is_first, waited_days, fsrs6, fsrs7, rating, duration_ms = columns
+    now, is_first, is_repeat, waited_days, fsrs6, fsrs7 = columns[:6]
+    fsrs6_after, fsrs7_after, difficulty, rating, duration_ms = columns[6:]
     (cards, notes, near, wide), (card_of, note_of, near_of, wide_of) = tables, indices
-    context, live = np.full(len(order), np.nan), np.full(len(order), np.nan)
+    corrections, live = np.zeros((len(now), 4)), np.full(len(now), np.nan)
     for row in order:
         card_context = CardContext(
             learner, cards[card_of[row]], notes[note_of[row]], near[near_of[row]], wide[wide_of[row]]
         )
-        moment = ReviewMoment(now[row], is_first[row], waited_days[row], fsrs6[row], fsrs7[row])
+        moment = ReviewMoment(
+            now[row],
+            is_first[row],
+            is_repeat[row],
+            waited_days[row],
+            fsrs6[row],
+            fsrs7[row],
+            fsrs6_after[row],
+            fsrs7_after[row],
+            difficulty[row],
+        )
         if waited_days[row]:
-            features, correction = (
-                formulas.live_features(card_context, moment),
-                card_context.card["correction"],
-            )
-            context[row] = correction[0] + correction[1] * fsrs6[row] + correction[2] * fsrs7[row]
+            features = formulas.live_features(card_context, moment)
+            corrections[row] = card_context.card["correction"]
             live[row] = formulas.live_log_odds(card_context, moment, features)
             formulas.learn(card_context, moment, features, rating[row])
             if len(kept_features):
                 kept_features[row] = features
         formulas.record_answer(card_context, moment, rating[row], duration_ms[row])
-    return context, live
+    return corrections, live

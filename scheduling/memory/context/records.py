@@ -10,7 +10,7 @@ import numpy as np
 
 from scheduling.memory.context import priors, regression, running_average
 
-VERSION = 1
+VERSION = 2
 CLUSTER_SIZES = (16, 64)
 
 _CONTEXT, _LIVE = len(priors.CONTEXT), len(priors.LIVE)
@@ -19,6 +19,7 @@ _AVERAGE = ("<f8", running_average.SIZE)
 LEARNER = np.dtype(
     [
         ("context", "<f8", (_CONTEXT + 1, _CONTEXT)),
+        ("smoothed", "<f8", _CONTEXT),  # This follows the mean of `context` slowly, and sets corrections.
         ("live", "<f8", (_LIVE + 1, _LIVE)),
         # There is one average for each kind of answer: first, same-day or later, and failed or passed.
         ("answer_times", "<f8", (6, running_average.SIZE)),
@@ -31,9 +32,10 @@ CARD = np.dtype(
     [
         # The features keep the values that they had at the card's last answer.
         ("features", "<f8", _CONTEXT - priors.CURVE_FEATURE_COUNT),
-        ("correction", "<f8", 3),
-        *((name, *_AVERAGE) for name in ("slowness", "hard", "easy")),
-        *((name, "<f8") for name in ("answered", "lapsed", "waited_days")),
+        ("correction", "<f8", 4),
+        *((name, *_AVERAGE) for name in ("slowness", "hard", "easy", "failures")),
+        *((name, "<f8") for name in ("answered", "lapsed", "waited_days", "review_log_odds")),
+        *((name, "<f8") for name in ("reviews", "answers_that_day")),
         ("clusters", "<i8", len(CLUSTER_SIZES)),
     ]
 )
@@ -56,6 +58,7 @@ class CardContext(NamedTuple):
 def new_learner(prior: priors.Prior = priors.SHIPPED) -> Any:
     learner = np.zeros(1, LEARNER)[0]
     learner["context"] = regression.new_posterior(*prior.context)
+    learner["smoothed"] = prior.context[0]
     learner["live"] = regression.new_posterior(*prior.live)
     return learner
 

@@ -12,7 +12,7 @@ from scheduling.memory.history import Floats
 
 # Each outcome adds this to every non-zero variance, so that the coefficients can follow a learner who changes
 # over time.
-_DRIFT = 1e-6
+_DRIFT = 3e-7
 
 
 def new_posterior(mean: Floats, variance: Floats) -> Floats:

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from scheduling.memory.history import Floats, Ints
-from scheduling.memory.simulation.formulas import answer, compiled, days_until, recall, start
+from scheduling.memory.simulation.fsrs import compiled
 from scheduling.memory.simulation.habits import LEARNING, RELEARNING, REVIEW, Habits
+from scheduling.memory.simulation.scheduling import answer, days_until, recall, start
 
 _REVIEWS, _NEW, _SECONDS, _KNOWN, _WAITING = range(5)
 _MAX_STEPS = 30  # A card gets at most this many learning steps in one day.
@@ -36,7 +37,7 @@ def run_days(
             _link(new_in, card.deck, next_card, index)
         else:
             _link(due_on, max(card.due_day, 0), next_card, index)
-    waiting, count = np.empty(len(cards), np.int64), 0
+    waiting, count, spare = np.empty(len(cards), np.int64), 0, cards[:1].copy()
     for day in range(days):
         remaining[_REVIEWS], remaining[_NEW], index = decks.review_limit, decks.new_limit, due_on[day]
         while index != _NONE:
@@ -47,7 +48,7 @@ def run_days(
             if _use_daily_limit(decks, remaining, card.deck, False):
                 totals[_REVIEWS, card.deck] += 1
                 totals[_SECONDS, card.deck] += _review(
-                    decks[card.deck], card, habits, retention, day, increasing_intervals
+                    decks[card.deck], card, spare, habits, retention, day, increasing_intervals
                 )
                 _link(due_on, card.due_day, next_card, index)
             else:
@@ -105,16 +106,16 @@ def _learn(deck: Any, card: Any, habits: Habits, retention: float, day: int) -> 
 
 @compiled
 def _review(
-    deck: Any, card: Any, habits: Habits, retention: float, day: int, increasing_intervals: bool
+    deck: Any, card: Any, spare: Any, habits: Habits, retention: float, day: int, increasing_intervals: bool
 ) -> float:
+    """Answer the card, and return the seconds that took. `spare` is an array with room for one card."""
     waited, shortest = float(max(0, day - card.last_day)), 1
     rating = _draw_rating(card, habits.passing) if _random(card) < recall(deck, card, waited) else 1
-    memory = card.stability, card.difficulty, card.slow, card.fast, card.difficulty7
     # As in the app, each passing button gives a longer interval than the button before it.
     for worse in range(2, rating if increasing_intervals else 0):
-        answer(deck, card, worse, waited)
-        shortest = max(shortest, _whole_days(days_until(deck, card, retention))) + 1
-        card.stability, card.difficulty, card.slow, card.fast, card.difficulty7 = memory
+        spare[0] = card
+        answer(deck, spare[0], worse, waited)
+        shortest = max(shortest, _whole_days(days_until(deck, spare[0], retention))) + 1
     answer(deck, card, rating, waited)
     seconds: float = habits.seconds[REVIEW, rating - 1]
     if rating == 1:

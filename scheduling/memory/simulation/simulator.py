@@ -5,31 +5,43 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from core.vocabulary import SchedulerName
+from scheduling.memory.context import priors, records
+from scheduling.memory.evidence import STAGES
 from scheduling.memory.history import Floats
-from scheduling.memory.scheduler import Scheduler
+from scheduling.memory.scheduler import MemoryState, Scheduler
 from scheduling.memory.simulation.habits import Habits
 
+MODELS = tuple(SchedulerName)  # A deck's `model` is an index into this.
 DECK = np.dtype(
     [
         *((name, np.int64) for name in ("parent", "new_limit", "review_limit", "new_counts_as_review")),
-        *((name, np.int64) for name in ("learn_steps", "relearn_steps", "max_interval_days", "uses_fsrs7")),
+        *((name, np.int64) for name in ("learn_steps", "relearn_steps", "max_interval_days", "model")),
         ("factor", float),
         ("fsrs6", float, 21),
         ("fsrs7", float, 34),
+        # These are the fields of `Evidence`. `usual` is all 0 if the weights have none.
+        ("usual", float, 21),
+        ("passed_gaps", float, STAGES),
+        ("tested_gaps", float, STAGES),
+        ("coefficients", float, len(priors.CONTEXT)),
     ]
 )
+# These are the first fields of `CardEvidence`. A simulation does not need the last.
+_EVIDENCE_FIELDS = ("usual_stability", "usual_difficulty", "stage", "supported_days")
 # Today is day 0. A new card has a stability of 0.
 CARD = np.dtype(
     [
         *((name, np.int64) for name in ("deck", "last_day", "due_day")),
         *((name, float) for name in ("stability", "difficulty", "slow", "fast", "difficulty7")),
+        *((name, float) for name in _EVIDENCE_FIELDS),
+        ("context", records.CARD),  # Its correction applies under FSRS-7 too.
         ("random_state", np.uint64),
     ]
 )
 
 
 class DeckRules(NamedTuple):
-    scheduler: Scheduler  # The `context` model is simulated with its FSRS-6 weights alone.
+    scheduler: Scheduler
     new_limit: int
     review_limit: int
     parent: int = -1  # This is the parent's index in the list of decks, or -1 for a top-level deck.
@@ -37,6 +49,7 @@ class DeckRules(NamedTuple):
     learn_steps: int = 2
     relearn_steps: int = 1
     max_interval_days: int = 36_500
+    coefficients: Floats | None = None  # The `context` model keeps these, and learns nothing in a simulation.
 
 
 class Totals(NamedTuple):
@@ -77,10 +90,30 @@ def simulate(
 
 def deck_table(decks: list[DeckRules]) -> Any:
     table = np.zeros(len(decks), DECK)
-    for row, (scheduler, *numbers) in zip(table, decks, strict=True):
-        for name, number in zip(DeckRules._fields[1:], numbers, strict=True):
+    for row, (scheduler, *numbers, coefficients) in zip(table, decks, strict=True):
+        for name, number in zip(DeckRules._fields[1:-1], numbers, strict=True):
             row[name] = number
         row["fsrs6"], row["factor"] = scheduler.fsrs6.w, scheduler.fsrs6.factor
-        if scheduler.fsrs7 and scheduler.name == SchedulerName.FSRS_7:
-            row["fsrs7"], row["uses_fsrs7"] = scheduler.fsrs7.w, True
+        row["model"] = MODELS.index(SchedulerName(scheduler.name))
+        row["coefficients"] = priors.SHIPPED.context[0] if coefficients is None else coefficients
+        if scheduler.fsrs7:
+            row["fsrs7"] = scheduler.fsrs7.w
+        if scheduler.evidence:
+            for name, values in scheduler.evidence.as_json().items():
+                row[name] = values
     return table
+
+
+def studied_cards(scheduler: Scheduler, state: MemoryState, context_records: Any) -> Any:
+    """Return a `CARD` for each of these states, with the card's context record. The caller sets the rest."""
+    cards = np.zeros(len(context_records), CARD)
+    cards["stability"], cards["difficulty"] = state.fsrs6
+    cards["context"] = context_records
+    if state.fsrs7:
+        cards["slow"], cards["fast"], cards["difficulty7"] = state.fsrs7
+        for index, part in enumerate(scheduler.blend(state).correction):
+            cards["context"]["correction"][:, index] = part
+    if state.evidence:
+        for name, values in zip(_EVIDENCE_FIELDS, state.evidence, strict=False):
+            cards[name] = values
+    return cards

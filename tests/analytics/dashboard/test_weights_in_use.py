@@ -11,9 +11,11 @@ from core.basics.days import now_ms
 from core.jobs.queueing import create_job
 from core.models import ParameterSet, User
 from scheduling.card_state.history_arrays import load_history
-from scheduling.memory.models.context import Context
+from scheduling.memory.evidence import Evidence
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7
+from scheduling.memory.models.scheduling import Scheduling
+from scheduling.memory.scheduler import Scheduler
 from tests.support.files import ANKI
 from tests.support.histories import FORGETFUL, give_history, simulated_history, simulated_rows
 from tests.support.learner import EASY
@@ -37,7 +39,8 @@ def test_after_going_back_the_verdict_is_on_the_earlier_weights(alice, client):
 
     found = alice.get("stats/calibration/")
     assert (found["predicted"], found["seen"]) == (approx(mean_prediction(alice, Fsrs6())), 0)
-    assert found["verdict"] == "too_high" != fitted["verdict"]
+    assert found["verdict"] == "too_high"
+    assert found["gap"]["high"] < fitted["gap"]["low"]
     assert "Predictions are too high" in client.get("/dashboard/calibration/").text
 
     client.post("/dashboard/model/", {"save": "end"})
@@ -60,7 +63,11 @@ def test_reviews_that_the_weights_may_have_been_fitted_on_are_counted_and_named(
     alice.finish_jobs()
 
     found = alice.get("stats/calibration/")
-    expected = {"fsrs-6": FORGETFUL, "fsrs-7": Fsrs7(), "context": Context((*FORGETFUL.w, *Fsrs7().w))}[model]
+    expected = (
+        FORGETFUL
+        if model == "fsrs-6"
+        else Scheduling((Scheduler(FORGETFUL, Fsrs7(), model, Evidence(FORGETFUL)),))
+    )
     assert (found["predicted"], found["seen"]) == (approx(mean_prediction(alice, expected)), 100)
     client.post(links.login_url(alice.user))
     assert "may have been fitted on 100 of these reviews" in client.get("/dashboard/").text

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -18,12 +19,16 @@ from scheduling.card_state import context_rebuilding
 from scheduling.card_state.history_arrays import load_history
 from scheduling.card_state.live_recall import live_recalls
 from scheduling.context_model_stats.store import Kind, RecordStore
+from scheduling.memory.evidence import Evidence
+from scheduling.memory.models.fsrs7 import Fsrs7
+from scheduling.memory.models.scheduling import SCHEDULING_MODELS
+from scheduling.memory.scheduler import Scheduler
 from scheduling.models import ContextRecord, LearnerContext
 from tests.support.files import ANKI
 from tests.support.learner import AGAIN, EASY, GOOD
 from tests.support.studying import study_for_days, use_model
 
-CONTEXT = MODELS["context"]((*MODELS["fsrs-6"]().w, *MODELS["fsrs-7"]().w))
+UNFITTED = Scheduler(fsrs7=Fsrs7(), name="context", evidence=Evidence())
 
 
 @pytest.fixture
@@ -62,7 +67,7 @@ def test_what_the_app_logs_is_what_the_benchmark_computes(alice, clock, model):
     use_model(alice, model)
     study_for_days(alice, clock, notes=25, days=10, through_api=True)
     history, logged = load_history(alice.user), dict(alice.reviews.values_list("pk", "predicted"))
-    expected = (CONTEXT if model == "context" else MODELS[model]()).predict(history)[history.targets]
+    expected = SCHEDULING_MODELS[model]((replace(UNFITTED, name=model),)).predict(history)[history.targets]
 
     assert len(expected) > 70
     assert [logged[pk] for pk in history.review_id[history.targets]] == approx(expected, abs=1e-9)
@@ -76,7 +81,7 @@ def test_live_recall_is_what_the_benchmark_computes(alice, cards):
     [live] = live_recalls(alice.user, [card], now_ms())
     review = alice.answer(card.pk)["review"]
     history = load_history(alice.user)
-    assert MODELS["context-live"](CONTEXT.w).predict(history)[history.review_id == review["id"]] == approx(
+    assert MODELS["context-live"]((UNFITTED,)).predict(history)[history.review_id == review["id"]] == approx(
         [live]
     )
     assert live != approx(review["predicted"])
@@ -134,7 +139,8 @@ def test_answers_given_during_a_rebuild_are_not_lost(alice, clock, cards, monkey
 
 
 def test_a_slow_answer_gets_the_shown_interval_but_a_lower_stability(alice, cards):
-    card = max((alice.card(each) for each in cards), key=lambda each: each["intervals"][2])
+    in_review = [alice.card(each) for each in alice.search("is:review -is:learn")]
+    card = min(in_review, key=lambda each: abs(each["stability"] - 2))  # The limit is far above such a card.
     outcomes = []
     for duration_ms in (1000, 55_000):
         reply = alice.answer(card["id"], GOOD, duration_ms=duration_ms, offer=card["offer"])

@@ -73,15 +73,15 @@ def test_going_back_to_the_first_weights_outlasts_a_fit_and_the_page_agrees_with
 
 
 def test_a_fit_that_is_no_better_than_the_chosen_weights_does_not_wait(alice, monkeypatch):
-    def half_fitted(training, model, scores):
-        parameters = fit(training, model, scores)
+    def half_fitted(*arguments):
+        parameters = fit(*arguments)
         parameters.weights = list(Fsrs6().w)
         return parameters
 
     give_history(alice, simulated_history())
     alice.post("parameter-sets/", {"weights": FORGETFUL.w}, status=201)
-    fit = job._fitted
-    monkeypatch.setattr(job, "_fitted", half_fitted)
+    fit = job._parameter_set
+    monkeypatch.setattr(job, "_parameter_set", half_fitted)
     result = alice.run("optimize")
     assert "beat the defaults" in result["reason"]
     assert not result["better_fit_waits"]

@@ -8,7 +8,6 @@ from core.accounts import links
 from core.models import Job, ParameterSet, Preset, Review, User
 from scheduling.card_state.replaying import histories, replayed
 from scheduling.fitting import job, nightly
-from scheduling.fitting.explanation import Workload, what_changed
 from scheduling.fitting.model_selection import ModelComparison
 from scheduling.memory.backtest import Backtester
 from scheduling.memory.models.fsrs6 import Fsrs6
@@ -32,7 +31,7 @@ def test_better_weights_are_adopted_and_replayed_but_no_due_date_or_version_move
     assert after["stability"] == result["parameters"][3] != before["stability"]
     assert (after["due"], after["version"]) == (before["due"], before["version"])
     assert after["stability"] < before["stability"]
-    assert "times as many reviews" in result["changes"]
+    assert "Before, it waited 2, then 11, then 46 days." in result["changes"]
     review = Review.objects.get(pk=alice.answer(before["id"])["review"]["id"])
     assert review.parameters == alice.user.active_parameters
 
@@ -120,17 +119,6 @@ def test_ten_more_lapses_barely_change_a_fit_and_are_the_only_reviews_scored_sin
     before, after = (Fsrs6(each["fsrs6_parameters"]).predict(history_of(rows)) for each in (first, second))
     assert np.nanmean(np.abs(after - before)) < 0.01
     assert (first["since"], second["since"]["n"]) == (None, 10)
-
-
-def test_the_change_is_told_in_plain_words():
-    assert what_changed(Workload(100, 5), Workload(88, 9)) == (
-        "You keep new cards longer than we assumed. Over all your cards, expect about 12% fewer reviews."
-    )
-    assert what_changed(Workload(0, 5), Workload(0, 2)) == "You forget new cards sooner than we assumed."
-    assert what_changed(Workload(100, 5), Workload(88, 2)) == (
-        "You forget new cards sooner than we assumed, but keep older ones longer. "
-        "Over all your cards, expect about 12% fewer reviews."
-    )
 
 
 def test_going_back_replays_the_cards_and_a_running_fit_does_not_override_it(alice, monkeypatch):

@@ -16,7 +16,7 @@ from scheduling.retention.policy import Setting
 from tests.support import simulator_peer
 from tests.support.histories import FORGETFUL, give_history
 from tests.support.learner import EASY
-from tests.support.simulated_learner import SimulatedLearner
+from tests.support.simulated_learner import SimulatedLearner, forecast_and_actual
 from tests.support.studying import use_model
 
 
@@ -34,15 +34,23 @@ def test_totals_are_those_of_a_learner_who_uses_the_queue(alice, clock):
     learner = SimulatedLearner(alice, clock)
     learner.add_cards(240)
     learner.study(5)
-    learner.reviews = learner.seconds = 0
+    learner.reviews.clear()
+    learner.seconds.clear()
     _, decks, cards, _ = collection_of(alice.user, learner.today)
     totals = simulate(decks, cards, TYPICAL, 0.9, days=45, runs=20)
 
     learner.study(45)
 
     learner.wait(-1)
-    done = [learner.reviews, learner.seconds, sum(map(learner.recall, learner.memories))]
+    done = [learner.reviews.total(), learner.seconds.total(), sum(map(learner.recall, learner.memories))]
     assert [totals.reviews.sum(), totals.seconds.sum(), totals.known.sum()] == approx(done, rel=0.1)
+
+
+@pytest.mark.slow
+def test_the_forecast_follows_the_context_model_and_its_limit(alice, clock):
+    use_model(alice, "context")
+    for forecast, actual in forecast_and_actual(alice, clock, 150, 60, (0.8, 0.95)).values():
+        assert forecast == approx(actual, rel=0.1)
 
 
 def fresh_forecast(learner):

@@ -3,18 +3,19 @@ from dataclasses import replace
 import numpy as np
 from pytest import approx
 
-from scheduling.memory.context import kernel, priors
-from scheduling.memory.context.formulas import MAX_SHIFT
+from scheduling.memory.context import priors
+from scheduling.memory.context.formulas import MAX_SPEED_RATIO
 from scheduling.memory.curves import Correction
+from scheduling.memory.evidence import Evidence
 from scheduling.memory.metrics import log_loss
-from scheduling.memory.models.context import Context, ContextLive
-from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7
-from scheduling.memory.scheduler import MAX_CONTEXT_INTERVAL_RATIO, Scheduler
+from scheduling.memory.models.scheduling import Context, ContextLive
+from scheduling.memory.replay import Replay
+from scheduling.memory.scheduler import Scheduler
 from tests.support.histories import simulated_history
 
-WEIGHTS = (*Fsrs6().w, *Fsrs7().w)
-SCHEDULER = Scheduler(fsrs7=Fsrs7(), name="context")
+SCHEDULER = Scheduler(fsrs7=Fsrs7(), name="context", evidence=Evidence())
+WEIGHTS = (SCHEDULER,)
 
 
 def test_nothing_after_a_cards_last_answer_changes_what_context_predicts_for_it():
@@ -61,27 +62,23 @@ def test_context_predicts_better_when_answer_times_signal_the_next_lapse():
     assert informed < 0.85 * plain
 
 
-def test_with_extreme_coefficients_the_curve_still_falls_and_intervals_stay_near_fsrs():
+def test_with_extreme_coefficients_the_curve_still_falls_and_intervals_stay_within_the_limit():
     random, history, days = (
         np.random.default_rng(2),
         simulated_history(cards=30),
         np.geomspace(1e-3, 36_500, 200),
     )
-    odds, state = kernel.fsrs_log_odds(history, Fsrs6(), Fsrs7()), SCHEDULER.after(None, 3, 0, 0)
-    plain = [replace(SCHEDULER, name=name).days_until(state, 0.9) for name in ("fsrs-6", "fsrs-7")]
+    state = SCHEDULER.after(None, 3, 0, 0)
     for _ in range(10):
         extreme_prior = priors.Prior.of(
             *(random.normal(0, 5, len(each)) for each in (priors.CONTEXT, priors.LIVE))
         )
-        for correction in kernel.run(history, odds, extreme_prior).cards.records["correction"][:5].tolist():
+        run = Replay(SCHEDULER, history).context(extreme_prior)
+        for correction in run.cards.records["correction"][:5].tolist():
             corrected = state._replace(correction=Correction(*correction))
             assert (np.diff(SCHEDULER.recall(corrected, days)) <= 0).all()
-            assert abs(correction[0] + 2.3 * (correction[1] + correction[2] - 1)) <= MAX_SHIFT + 1e-9
-            assert (
-                min(plain) / MAX_CONTEXT_INTERVAL_RATIO
-                <= SCHEDULER.days_until(corrected, 0.9)
-                <= max(plain) * MAX_CONTEXT_INTERVAL_RATIO
-            )
+            assert 1 / MAX_SPEED_RATIO <= corrected.correction.speed <= MAX_SPEED_RATIO
+            assert SCHEDULER.days_until(corrected, 0.9) <= state.evidence.limit_days + 1e-9
 
 
 def test_intervals_invert_the_curve():
@@ -94,10 +91,3 @@ def test_intervals_invert_the_curve():
         days = scheduler.blend(state).days_until(retention := random.uniform(0.7, 0.99))
         if 2e-5 < days < 36_000:
             assert scheduler.fsrs7.recall(state.fsrs7, days) == approx(retention, abs=1e-5)
-
-
-def test_the_interval_is_capped_when_the_curve_never_falls_to_the_desired_retention():
-    flat = Scheduler(fsrs7=Fsrs7((*Fsrs7().w[:24], 0.01, 0.85, 0.99, *Fsrs7().w[27:])), name="fsrs-7")
-    state = flat.after(None, 4, 0, 0)
-    assert flat.recall(state, 1000) > 0.9
-    assert flat.days_until(state, 0.9) == approx(3 * 8.2956)
