@@ -48,7 +48,8 @@ def check_reads_as_it_did(release, client):
             if release.name == "0.1.0" and route == "jobs/":
                 assert found["results"].pop(0)["kind"] == "optimize"
                 found["count"] -= 1
-            check_holds(found, old, route, dropped | by_the_model(release))
+            # No card has been replayed yet, so each still has the stability that the release stored.
+            check_holds(found, old, route, dropped | (by_the_model(release) - {"stability"}))
 
 
 def by_the_model(release):

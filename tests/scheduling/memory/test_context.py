@@ -4,7 +4,7 @@ import numpy as np
 from pytest import approx
 
 from scheduling.memory.context import priors
-from scheduling.memory.context.formulas import MAX_SPEED_RATIO
+from scheduling.memory.context.formulas import MAX_SHIFT, MAX_SPEED_RATIO
 from scheduling.memory.curves import Correction
 from scheduling.memory.evidence import Evidence
 from scheduling.memory.metrics import log_loss
@@ -69,11 +69,18 @@ def test_with_extreme_coefficients_the_curve_still_falls_and_intervals_stay_with
         np.geomspace(1e-3, 36_500, 200),
     )
     state = SCHEDULER.after(None, 3, 0, 0)
+    # Only a passed review may shift a curve further, so that its interval grows.
+    follows_a_pass = (history.recalled & (history.elapsed_days > 0))[history.targets - 1]
+    assert not follows_a_pass.all()
     for _ in range(10):
         extreme_prior = priors.Prior.of(
             *(random.normal(0, 5, len(each)) for each in (priors.CONTEXT, priors.LIVE))
         )
         run = Replay(SCHEDULER, history).context(extreme_prior)
+        offset, fsrs6_weight, fsrs7_weight, _ = np.array(run.correction)[:, history.targets]
+        shift = offset + 2.3 * (fsrs6_weight + fsrs7_weight - 1)
+        assert (shift >= -MAX_SHIFT - 1e-9).all()
+        assert (shift[~follows_a_pass] <= MAX_SHIFT + 1e-9).all()
         for correction in run.cards.records["correction"][:5].tolist():
             corrected = state._replace(correction=Correction(*correction))
             assert (np.diff(SCHEDULER.recall(corrected, days)) <= 0).all()
