@@ -81,9 +81,8 @@ def notes_source(entry: Import, sheets: list[Sheet], options: ImportOptions) -> 
 def _read_sheet(user: User, table: Table, options: ImportOptions, parent_deck: str) -> Sheet:
     available = available_note_types(user)
     chosen = find_note_type(user, options.note_type) if options.note_type else None
-    if chosen and fold(chosen.name) != fold(
-        options.note_type
-    ):  # It was chosen by a label such as "Basic (2)".
+    # The names differ if the note type was chosen by a label such as "Basic (2)".
+    if chosen and fold(chosen.name) != fold(options.note_type):
         available, options = [chosen], replace(options, note_type=chosen.name)
     notes = read_note_table(table, options, chosen.field_names if chosen else [])
     if not any(role.startswith(FIELD) for role in notes.roles):

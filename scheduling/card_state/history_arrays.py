@@ -8,8 +8,7 @@ from django.db.models.functions import Coalesce
 
 from core.basics.days import now_ms, to_day
 from core.models import Card, Preset, Review, User
-from core.search.sql import id_in
-from scheduling.card_state.searching import find_card_ids
+from scheduling.card_state.searching import find_cards
 from scheduling.memory.history import UNKNOWN, History, Ints
 
 
@@ -61,7 +60,7 @@ def load_training_history(user: User) -> History:
     if user.ignore_reviews_before:
         is_ignored |= history.day < to_day(user.ignore_reviews_before)
     if user.ignored_search:
-        found = Card.objects.filter(id_in("pk", find_card_ids(user, user.ignored_search, now_ms(), ())))
+        found = find_cards(user, user.ignored_search, now_ms())
         is_ignored |= np.isin(history.card, list(found.values_list("source_id", flat=True)))
     for preset in presets.exclude(ignore_reviews_before=None):
         assert preset.ignore_reviews_before

@@ -35,7 +35,7 @@ def live_recalls(user: User, cards: Sequence[Card], now_ms: int) -> list[float |
             and is_covered_by_records(store, card, scheduler, state, card.phase)
         ):
             return float(scheduler.recall(state, state.exact_elapsed_days(now_ms)))
-        context, moment = store.context(card), scheduler.moment(state, None, now_ms, today)
+        context, moment = store.context(card), scheduler.moment_shown(state, now_ms, today)
         return float(
             sigmoid(formulas.live_log_odds(context, moment, formulas.live_features(context, moment)))
         )

@@ -59,7 +59,7 @@ def initial_weights(user: User) -> list[float]:
 
 
 def model_in_use(user: User) -> str:
-    return scheduler_of(user.active_parameters).name
+    return user.active_parameters.model if user.active_parameters else SchedulerName.FSRS_6
 
 
 def from_columns(columns: MemoryColumns) -> MemoryState | None:

@@ -53,7 +53,8 @@ def update_records(
     if not is_covered_by_records(store, card, scheduler, before, review.phase_before):
         return Correction()
     state, rating = store.state, review.rating or 0
-    moment = scheduler.moment(before, rating, review.at_ms, review.study_day, review.phase_before)
+    after = scheduler.after(before, rating, review.at_ms, review.study_day, review.phase_before)
+    moment = scheduler.moment_answered(before, after, rating, review.phase_before)
     if review.at_ms < state.last_ms:
         _mark_stale_and_rebuild(writer, state)
     if state.is_stale(writer.feed):

@@ -12,9 +12,8 @@ from scheduling.memory.scheduler import Scheduler
 
 _NOTICEABLE_RATIO = 1.25
 
-Intervals = dict[
-    str, list[int]
-]  # This has the intervals in days, at 90% retention, for each of the `USUAL_PATHS`.
+# This has the intervals in days, at 90% retention, for each of the `USUAL_PATHS`.
+Intervals = dict[str, list[int]]
 
 
 class Comparison(NamedTuple):

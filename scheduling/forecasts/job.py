@@ -63,9 +63,14 @@ def forecast_job(run: JobRun) -> dict[str, Any]:
         }
         for choice in dict.fromkeys(choices[deck] for deck in np.unique(cards["deck"]))
     ]
-    model = model_in_use(user)
     Forecast.objects.update_or_create(
-        {"made_ms": made_ms, "basis": basis, "model": model, "curves": curves, "built_revision": revision},
+        {
+            "made_ms": made_ms,
+            "basis": basis,
+            "model": model_in_use(user),
+            "curves": curves,
+            "built_revision": revision,
+        },
         learner=user,
     )
     return {"cards": len(cards), "runs": runs}

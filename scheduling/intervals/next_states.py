@@ -59,7 +59,8 @@ class NextStatesCalculator:
         deck, preset = card.live_deck, card.live_deck.preset
         retention = self._settings.policy.of_deck(deck).value
         scheduler = scheduler_for(self._settings.user, preset)
-        states = {rating: self._after(card, scheduler, rating) for rating in Rating}
+        before = memory_state_of(card)
+        states = {rating: self._after(card, before, scheduler, rating) for rating in Rating}
         ideal_days = {rating: scheduler.days_until(state, retention) for rating, state in states.items()}
 
         balancer = LoadBalancer(
@@ -77,7 +78,6 @@ class NextStatesCalculator:
             counts_whole_days=scheduler.counts_whole_days,
         )
         found = outcomes(card.schedule, ideal_days, rules, choose=choose)
-        before = memory_state_of(card)
         if (
             before
             and card.phase == Phase.REVIEW
@@ -96,11 +96,13 @@ class NextStatesCalculator:
             found = PlanAdjustment(plans, deck, scheduler, self._today, choose).adjusted(found, states)
         return NextStates(retention, found)
 
-    def _after(self, card: Card, scheduler: Scheduler, rating: Rating) -> MemoryState:
-        before, answer = memory_state_of(card), (rating, self._at_ms, self._today, card.phase)
-        after = scheduler.after(before, *answer)
+    def _after(
+        self, card: Card, before: MemoryState | None, scheduler: Scheduler, rating: Rating
+    ) -> MemoryState:
+        after = scheduler.after(before, rating, self._at_ms, self._today, card.phase)
         if (store := self._store) and is_covered_by_records(store, card, scheduler, before, card.phase):
-            correction = predicted_correction(store, card, scheduler.moment(before, *answer), rating)
+            moment = scheduler.moment_answered(before, after, rating, card.phase)
+            correction = predicted_correction(store, card, moment, rating)
             return scheduler.corrected(after, correction)
         return after
 

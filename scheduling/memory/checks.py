@@ -25,10 +25,9 @@ def _faults(walker: Walker) -> Iterator[str]:
             usual = interval(past, *passes)
             if interval(past, AGAIN, *passes) > usual:
                 yield "pressing Again first would give a card a longer interval"
+            longest = MAX_SAME_DAY_RATIO * usual + 1  # The extra day allows for rounding.
             for further in ((GOOD, GOOD, GOOD), (EASY, EASY, EASY), (AGAIN, GOOD)):
-                if (
-                    interval(past, *passes, *further) > MAX_SAME_DAY_RATIO * usual + 1
-                ):  # 1 allows for rounding.
+                if interval(past, *passes, *further) > longest:
                     yield "answering a card again on the same day would lengthen its interval too much"
     for past in _PASTS:
         states = walker.states([*past, *[Day((HARD,))] * 3])[len(past) - 1 :]

@@ -71,9 +71,10 @@ class Walker(NamedTuple):
     def _after(
         self, before: MemoryState | None, record: np.void, rating: int, at_ms: int, phase: Phase
     ) -> MemoryState:
-        answer = (rating, at_ms, at_ms // DAY_MS, phase)
-        after = self.scheduler.after(before, *answer)
-        if self.coefficients is None or (moment := self.scheduler.moment(before, *answer)).is_repeat:
+        after = self.scheduler.after(before, rating, at_ms, at_ms // DAY_MS, phase)
+        if self.coefficients is None:
+            return after
+        if (moment := self.scheduler.moment_answered(before, after, rating, phase)).is_repeat:
             return after
         formulas.record_own_answer(record, moment, rating, 0.0)
         formulas.set_correction(record, self.coefficients, moment, rating)

@@ -201,19 +201,21 @@ class Scheduler:
             _FSRS6_ONLY if self.counts_whole_days else correction,
         )
 
-    def moment(
-        self, before: MemoryState | None, rating: int | None, at_ms: int, day: Day, phase: int | None = None
+    def moment_shown(self, state: MemoryState | None, at_ms: int, day: Day) -> ReviewMoment:
+        """Return what the context models need to know of a card that is shown."""
+        if state is None:
+            return ReviewMoment(at_ms / DAY_MS, True, False, 0, 0.0, 0.0)
+        odds = self.blend(state).parts(state.exact_elapsed_days(at_ms))
+        return ReviewMoment(at_ms / DAY_MS, False, False, state.elapsed_days(day), *odds)
+
+    def moment_answered(
+        self, before: MemoryState | None, after: MemoryState, rating: int, phase: int | None = None
     ) -> ReviewMoment:
-        """Return what the context models need to know of an answer, or without a rating, of a card shown."""
-        days, gap = (before.elapsed_days(day), before.exact_elapsed_days(at_ms)) if before else (0, 0)
-        odds = self.blend(before).parts(gap) if before else (0.0, 0.0)
-        shown = ReviewMoment(at_ms / DAY_MS, before is None, False, days, *odds)
-        if rating is None:
-            return shown
-        after = self.after(before, rating, at_ms, day, phase)
+        """Return what the context models need to know of the answer that led from `before` to `after`."""
+        gap = before.exact_elapsed_days(after.at_ms) if before else 0
         fsrs6, fsrs7 = self.blend(after).parts(longer_gap(gap))
-        return shown._replace(
-            is_repeat=before is not None and self.is_repeat(before, rating, day, phase),
+        return self.moment_shown(before, after.at_ms, after.day)._replace(
+            is_repeat=before is not None and self.is_repeat(before, rating, after.day, phase),
             fsrs6_after=fsrs6,
             fsrs7_after=fsrs7,
             difficulty=after.fsrs6.difficulty,

@@ -5,5 +5,6 @@ docs/models.md explains the models.
 `running_average`, `regression` and `formulas` run as plain Python when a learner answers a card. `kernel`
 compiles the same functions to process a whole history, so those three modules may use only the part of Python
 that numba supports. Numba's cache notices changes only in `kernel.py`, so touch that file after changing one
-of the three.
+of the three. The simulator compiles some of them too, so touch `simulation/scheduling.py` and
+`simulation/kernel.py` as well.
 """

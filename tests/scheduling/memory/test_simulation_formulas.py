@@ -24,7 +24,7 @@ def test_the_compiled_formulas_match_the_scheduler(scheduler):
     def after(state, rating, day):
         found = scheduler.after(state, rating, day * DAY_MS, day)
         if scheduler.name == "context":
-            moment = scheduler.moment(state, rating, day * DAY_MS, day)
+            moment = scheduler.moment_answered(state, found, rating)
             formulas.record_own_answer(record, moment, rating, 0.0)
             formulas.set_correction(record, priors.SHIPPED.context[0], moment, rating)
         return scheduler.corrected(found, Correction(*record["correction"].tolist()))
