@@ -1,5 +1,6 @@
 """Stores and discards uploaded files, and creates the jobs that import them or undo an import."""
 
+import time
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -21,6 +22,8 @@ from core.models import ChangePart, Import, Job, User
 from core.models.jobs import JobQuerySet
 from core.writes.failures import check_disk_space
 from scheduling.fitting.history_changes import cancel_fits_on
+
+_PREVIEW_WAIT_S = 5
 
 
 def receive_file(user: User, file: "File[Any]") -> Import:
@@ -61,22 +64,41 @@ def discard_abandoned_uploads(before: datetime) -> None:
 
 
 def create_preview_job(entry: Import, **options: Any) -> Job:
-    """Create the job that says what the import would do. It replaces any earlier preview of the file."""
-    for outdated in previews_of(entry).unfinished():
-        cancel_job(outdated)
+    """Create the job that says what the import would do, and cancel the previews with other options."""
+    for earlier in previews_of(entry).unfinished():
+        if earlier.arguments["options"] != options:
+            cancel_job(earlier)
     return create_job(entry.owner, "preview_import", import_id=entry.pk, options=options)
 
 
 def start_preview(entry: Import, **options: Any) -> Job:
     """Start a preview. That of a small table is made at once, so that the page need not wait for a worker."""
     job = create_preview_job(entry, **options)
-    with suppress(OSError, BadFile):  # The job reports these errors.
-        if is_small_table(upload_path(entry)):
-            run_job(job.pk)
-            job.refresh_from_db()
+    if _is_previewed_at_once(entry):
+        run_job(job.pk)
+        job.refresh_from_db()
     if not job.is_finished:
         send(job)
     return job
+
+
+def wait_for_small_table(entry: Import, preview: Job) -> None:
+    """Wait a moment for the preview of a small table.
+
+    The page asks for a new preview when an option changes, and that request may still be running when the
+    user presses Import.
+    """
+    give_up_at = time.monotonic() + _PREVIEW_WAIT_S
+    while not preview.is_finished and time.monotonic() < give_up_at and _is_previewed_at_once(entry):
+        time.sleep(0.1)
+        run_job(preview.pk)  # This does nothing while another request runs one of the learner's previews.
+        preview.refresh_from_db()
+
+
+def _is_previewed_at_once(entry: Import) -> bool:
+    with suppress(OSError, BadFile):  # The job reports these errors.
+        return is_small_table(upload_path(entry))
+    return False
 
 
 def previews_of(entry: Import) -> JobQuerySet:

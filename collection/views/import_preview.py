@@ -13,7 +13,7 @@ from collection.formats.options import IfConflict, IfMatch, ImportOptions, Match
 from collection.formats.tables import notes
 from collection.formats.tables.text import SEPARATORS
 from collection.importing.note_plans import Outcome
-from collection.importing.uploads import create_import_job, previews_of, start_preview
+from collection.importing.uploads import create_import_job, previews_of, start_preview, wait_for_small_table
 from core.jobs.queueing import send
 from core.models import Deck, Import, Job, Note
 
@@ -71,10 +71,12 @@ def preview(request: HttpRequest, entry: Import) -> HttpResponse:
         return render(request, "import/preview.html", _context(entry, shown))
     options = _posted_options(request, shown)
     latest = shown if shown and _is_current(shown, options) else start_preview(entry, **asdict(options))
-    if "start" in request.POST and latest.status != Job.Status.FAILED:
-        if latest.result and _overwritten(latest) in (_overwritten(shown), {}):
+    if "start" in request.POST:
+        seen = _overwritten(shown)
+        wait_for_small_table(entry, latest)
+        if latest.result and _overwritten(latest) in (seen, {}):
             send(create_import_job(entry, then_optimize=True, **asdict(options)))
-        else:
+        elif latest.status != Job.Status.FAILED:
             messages.info(request, "Nothing is imported yet. Check what will happen, and press Import again.")
     return redirect("import-report", entry.pk)
 

@@ -1,12 +1,15 @@
 """The preview says what the import then does, on the page, in the API and in the command."""
 
 import json
+from dataclasses import asdict
 from io import StringIO
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
+from collection.formats.options import ImportOptions
+from collection.importing.uploads import create_preview_job
 from core.models import Import, Note
 from tests.collection.importing.test_merging import edition
 from tests.support.anki_oracle import visible_text
@@ -94,6 +97,24 @@ def test_a_preview_is_made_again_if_the_notes_have_changed_since(page, alice, sp
     page.post(url, {"deck": "Spanish", "if_match": "update", "start": ""})
 
     assert "Conflicting: 2 notes" in text_of(page, url)
+
+
+def test_import_may_be_pressed_while_the_page_still_waits_for_a_preview(page, alice, tmp_path):
+    (path := tmp_path / "Spanish.csv").write_text(FIRST)
+    url = upload(page, alice, path)
+    options = asdict(ImportOptions(deck="Animals"))
+    create_preview_job(Import.objects.get(), **options)
+
+    page.post(url, {"deck": "Animals", "start": ""})
+
+    assert alice.finish_jobs() == ["import"]
+    assert len(alice.search("deck:Animals")) == 3
+
+
+def test_a_message_waits_for_a_whole_page(page, alice):
+    page.post("/decks/new/", {"name": ""})
+    assert "notice error" not in page.get("/", headers={"HX-Request": "true"}).text
+    assert "notice error" in page.get("/").text
 
 
 def test_a_package_is_previewed_by_a_worker_before_anything_is_written(page, alice, tmp_path):
