@@ -4,7 +4,7 @@ from rest_framework.routers import SimpleRouter
 
 from core.api.jobs import JobViewSet
 from core.api.settings import SettingsView
-from core.views import jobs, login, media, people, settings
+from core.views import jobs, login, manual, media, people, settings
 
 urlpatterns = [
     path("login/", LoginView.as_view(template_name="accounts/login.html"), name="login"),
@@ -29,6 +29,8 @@ urlpatterns = [
     ),
     path("manage/jobs/", jobs.jobs_page, name="manage-jobs"),
     path("manage/jobs/<int:job>/retry/", jobs.retry, name="retry-job"),
+    path("help/", manual.manual_page, name="manual"),
+    path("help/<slug:page>/", manual.manual_page, name="manual-page"),
     path("frame/", media.card_frame_page, name="frame"),
     path("media/<str:token>/<str:name>", media.media_file, name="media"),
 ]

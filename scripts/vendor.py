@@ -14,6 +14,10 @@ PACKAGES = {
     "mathjax": ("mathjax@3.2.2", ["es5/tex-svg-full.js", "LICENSE"]),
     # Anki makes jQuery available to card templates, and many templates rely on it.
     "jquery": ("jquery@3.7.1", ["dist/jquery.min.js", "LICENSE.txt"]),
+    "inter": (
+        "@fontsource-variable/inter@5.3.2",
+        ["files/inter-latin-wght-normal.woff2", "files/inter-latin-ext-wght-normal.woff2", "LICENSE"],
+    ),
 }
 
 

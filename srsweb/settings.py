@@ -16,8 +16,8 @@ django_stubs_ext.monkeypatch()
 env = environ.Env()
 
 _PACKAGE = Path(__file__).resolve().parent
-# Templates and static files are inside the package in a wheel, and next to it in a source checkout.
-_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+# Templates, static files and the manual are inside the package in a wheel, and next to it in a source checkout.
+ASSETS_DIR = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DATA_DIR = data_folder("SRSWEB_DATA_DIR")
 SECRET_KEY = env.str("SRSWEB_SECRET_KEY", open_data_folder(DATA_DIR))
@@ -83,7 +83,7 @@ WSGI_APPLICATION = "srsweb.wsgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [_ASSETS / "templates"],
+        "DIRS": [ASSETS_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -130,7 +130,7 @@ BACKUP_DIR = Path(env.str("SRSWEB_BACKUP_DIR", "") or DATA_DIR / "backups").expa
 NIGHTLY_BACKUPS = whole_number("SRSWEB_NIGHTLY_BACKUPS", 7)
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [_ASSETS / "static"]
+STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True  # With this, no installation needs to run `collectstatic`.
 WHITENOISE_AUTOREFRESH = DEBUG
 MEDIA_ROOT = DATA_DIR / "files"
@@ -145,7 +145,7 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("MinimumLength", "CommonPassword")
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
-LOGIN_REDIRECT_URL = "decks"
+LOGIN_REDIRECT_URL = "today"
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=10)
 # A lockout applies to a username at an address, because a whole school may share one IP address.

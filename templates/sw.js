@@ -1,6 +1,7 @@
 // All that the service worker does: an installed app shows a page of its own when the server is out of reach.
 const PAGE = "{% url 'offline' %}";
-const KEPT = [PAGE, "{% static 'css/app.css' %}", "{% static 'js/theme.js' %}", "{% static 'js/install.js' %}"];
+const FILES = ["css/app.css", "css/font.css", "vendor/inter/inter-latin-wght-normal.woff2", "js/theme.js", "js/install.js", "js/dialogs.js", "js/keyboard.js"];
+const KEPT = [PAGE, ...FILES.map((name) => `{% get_static_prefix %}${name}`)];
 
 addEventListener("install", (event) => event.waitUntil(caches.open("offline").then((cache) => cache.addAll(KEPT))));
 

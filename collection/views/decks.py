@@ -25,7 +25,7 @@ def add_deck(request: HttpRequest) -> HttpResponse:
         )
     except UserError as error:
         messages.error(request, str(error))
-    return redirect("decks")
+    return redirect("today")
 
 
 @require_POST
@@ -40,4 +40,4 @@ def remove_deck(request: HttpRequest, pk: int) -> HttpResponse:
     if isinstance(change, Job):
         return redirect_to_job(change)
     messages.success(request, f"{change.label}. Recent changes can restore it for {KEPT_DAYS} days.")
-    return redirect("decks")
+    return redirect("today")

@@ -22,6 +22,9 @@ class ChangeFeed(models.Model):
     settings_revision = models.BigIntegerField(
         default=0, help_text="The learner or an admin changed the learner's settings."
     )
+    content_revision = models.BigIntegerField(
+        default=0, help_text="A note or deck was written, or a card was added, moved or deleted."
+    )
     deletion_revision = models.BigIntegerField(default=0, help_text="A tombstone was added.")
 
     expired_revision = models.BigIntegerField(

@@ -3,6 +3,8 @@ from datetime import datetime
 from urllib.parse import urlencode
 
 from django import template
+from django.forms.utils import flatatt
+from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.dateformat import format as date_format
 from django.utils.html import escape, format_html
@@ -53,11 +55,18 @@ def media_base(user: User) -> str:
     return media_path(user, now_ms())
 
 
+@register.simple_tag
+def icon(name: str) -> str:
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name
+    )
+
+
 @register.simple_tag(takes_context=True)
-def nav_link(context: template.Context, route: str, label: str) -> str:
+def nav_link(context: template.Context, route: str, label: str, icon_name: str, css_class: str = "") -> str:
     url, path = reverse(route), context["request"].path
     is_current = path == url or (url != "/" and path.startswith(url))
-    return _link(url, label, is_current)
+    return _link(url, format_html("{}{}", icon(icon_name), label), is_current, css_class)
 
 
 @register.simple_tag(takes_context=True)
@@ -68,5 +77,6 @@ def tab_link(context: template.Context, route: str, label: str) -> str:
     return _link(f"{url}?{urlencode(kept)}" if kept else url, label, request.path == url)
 
 
-def _link(url: str, label: str, is_current: bool) -> str:
-    return format_html('<a href="{}"{}>{}</a>', url, mark_safe(' aria-current="page"' * is_current), label)
+def _link(url: str, label: str, is_current: bool, css_class: str = "") -> str:
+    attributes = {"href": url, "aria-current": is_current and "page", "class": css_class or False}
+    return format_html("<a{}>{}</a>", flatatt(attributes), label)

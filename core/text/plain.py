@@ -9,7 +9,7 @@ from core.text.characters import normalized, unescaped
 # matching time linear.
 _MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|<(style|script)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.S | re.I)
 _LINE_BREAK = re.compile(r"<(?:br|/?div|/?p|/?li|hr|/?t[dr])\b[^<>]*>", re.I)
-_UNITS = (("y", 365 * 86_400), ("mo", 30.4 * 86_400), ("d", 86_400), ("h", 3600), ("m", 60), ("s", 1))
+_UNITS = {"year": 365 * 86_400, "month": 30.4 * 86_400, "day": 86_400, "hour": 3600, "min": 60, "sec": 1}
 
 
 def fold(text: str) -> str:
@@ -36,7 +36,9 @@ def percent(fraction: float, decimals: int | None = None) -> str:
 
 
 def duration(seconds: float) -> str:
-    """Format a duration as the answer buttons show it, such as "10m", "4d" or "1.5y"."""
-    unit, size = next((each for each in _UNITS if seconds >= each[1]), _UNITS[-1])
+    """Format a duration as the answer buttons show it, such as "10 min", "4 days" or "1.5 years"."""
+    unit = next((unit for unit, size in _UNITS.items() if seconds >= size), "sec")
+    scale = 10 if seconds < 10 * _UNITS[unit] else 1
     # A half is rounded up, as `interval` in static/js/format.js does. `round` would choose the even digit.
-    return f"{floor(10 * seconds / size + 0.5) / 10:g}{unit}"
+    number = floor(scale * seconds / _UNITS[unit] + 0.5) / scale
+    return f"{number:g} {unit}{'' if number == 1 or unit in ('min', 'sec') else 's'}"

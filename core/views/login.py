@@ -101,7 +101,7 @@ def _create_account(form: NewAccountForm, *, is_admin: bool) -> User:
 
 def _log_in(request: HttpRequest, user: User) -> HttpResponse:
     auth.login(request, user, backend="django.contrib.auth.backends.ModelBackend")
-    return redirect("decks")
+    return redirect("today")
 
 
 def _invalid_link_page(request: HttpRequest) -> HttpResponse:

@@ -1,7 +1,7 @@
 """`Writer` writes a learner's data, and does the bookkeeping that goes with each write.
 
 It raises the learner's revision, stamps that revision on each row, raises a card's version, leaves
-tombstones, and records when history, weights or settings change. Caches learn of all this from
+tombstones, and records when history, weights, content or settings change. Caches learn of all this from
 `core.change_feed`, so a caller need not know which caches exist.
 """
 
@@ -15,7 +15,7 @@ from django.db import models, transaction
 from django.db.models import F, Max, QuerySet
 from django.db.models.functions import Greatest
 
-from core.models import Card, ChangeFeed, Review, Tombstone, User
+from core.models import Card, ChangeFeed, Deck, Note, Review, Tombstone, User
 from core.models.base import Tracked
 from core.writes import pacing, sql
 
@@ -80,7 +80,7 @@ class Writer:
         if isinstance(row, Tracked):
             row.revision = self.revision
         row.save(force_insert=True)
-        self.raise_revision()
+        self._record_insert(type(row))
         return row
 
     def create_many(self, rows: Sequence[models.Model], *, unique: str) -> None:
@@ -95,7 +95,7 @@ class Writer:
         stored = type(rows[0])._default_manager.filter(owner=self.user, **{f"{unique}__in": by_key})
         for key, pk in stored.values_list(unique, "pk"):
             by_key[key].pk = pk
-        self.raise_revision()
+        self._record_insert(type(rows[0]))
 
     def add_reviews(self, reviews: Sequence[Mapping[str, Any]]) -> list[int]:
         """Insert many reviews that are not answers, given by column, and return their ids."""
@@ -208,6 +208,9 @@ class Writer:
         sql.insert_rows(Review, ["revision", *columns], ((self.revision, *row) for row in rows))
         self.raise_revision()
 
+    def _record_insert(self, model: type[models.Model]) -> None:
+        self._raise("content_revision" if model in (Card, Deck, Note) else "revision")
+
     def _record_update(self, model: type[models.Model], columns: Collection[str]) -> None:
         self.raise_revision()
         if model is Review and Review.MODEL_INPUT_FIELDS.intersection(columns):
@@ -216,6 +219,8 @@ class Writer:
             self.mark_history_rewritten()
         if _WEIGHTS_FIELDS.intersection(columns):
             self._raise("weights_revision")
+        if model in (Deck, Note) or (model is Card and {"deck_id", "deleted_ms"}.intersection(columns)):
+            self._raise("content_revision")
         if model is User:
             self.mark_settings_changed()
 

@@ -19,7 +19,7 @@ def reschedule_page(request: HttpRequest) -> HttpResponse:
     if "decline" in request.POST:
         end_offer(user)
         messages.success(request, "No card was moved. You can still move them under Dashboard › Your model.")
-        return redirect("decks")
+        return redirect("today")
     if request.method == "POST":
         return redirect(f"{request.path}?job={start_job(user, 'reschedule', only_earlier=only_earlier).pk}")
     if job := row_from_query(request, "job", Job.objects.owned_by(user).filter(kind="reschedule")):

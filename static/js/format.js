@@ -1,9 +1,11 @@
-const UNITS = [["y", 365 * 86400], ["mo", 30.4 * 86400], ["d", 86400], ["h", 3600], ["m", 60], ["s", 1]];
+const UNITS = [["year", 365 * 86400], ["month", 30.4 * 86400], ["day", 86400], ["hour", 3600], ["min", 60], ["sec", 1]];
 
-/** Seconds as "10m", "4d" or "1.5y". */
+/** Seconds as "10 min", "4 days" or "1.5 years". */
 export function interval(seconds) {
   const [unit, size] = UNITS.find(([, size]) => seconds >= size) ?? UNITS.at(-1);
-  return `${Math.round((10 * seconds) / size) / 10}${unit}`;
+  const scale = seconds < 10 * size ? 10 : 1;
+  const number = Math.round((scale * seconds) / size) / scale;
+  return size < 3600 ? `${number} ${unit}` : counted(number, unit);
 }
 
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;

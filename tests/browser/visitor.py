@@ -5,6 +5,14 @@ from urllib.parse import urlsplit
 from axe_playwright_python.sync_playwright import Axe
 
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+# Links inside a sentence are left out, and so is Django's admin site, which has no element `.top`.
+_SMALL_CONTROLS = """() => [...document.querySelectorAll(`body:has(.top, .study) :is(
+  button:not(.link, .visually-hidden), .button, nav a, summary, select, textarea, label.check,
+  input:not([type=checkbox], [type=radio])
+)`)].filter((control) => {
+  const { width, height } = control.getBoundingClientRect();
+  return control.checkVisibility() && Math.min(width, height) < 47.5;
+}).map((control) => control.outerHTML.slice(0, 120))"""
 
 
 class Visitor:
@@ -38,17 +46,23 @@ class Visitor:
     def expect_errors(self, *causes):
         self.errors[:] = [error for error in self.errors if not any(cause in error for cause in causes)]
 
-    def look(self, name):
-        """Assert that the page does not overflow at phone or desktop width and has no serious axe-core
-        violation.
+    def go_to(self, place):
+        """Follow a link of the More menu."""
+        self.page.get_by_role("navigation", name="Main").get_by_role("button", name="More").click()
+        self.page.get_by_role("navigation", name="More").get_by_text(place, exact=True).click()
 
-        If SRSWEB_TEST_SCREENSHOTS names a folder, also save a screenshot there for each width.
+    def look(self, name):
+        """Check the page's width on phones and a desktop, the size of its controls, and its accessibility.
+
+        If SRSWEB_TEST_SCREENSHOTS names a folder, also save screenshots there.
         """
         page, size = self.page, self.page.viewport_size
-        for width in (390, 1280):
+        for width in (320, 390, 1280):
             page.set_viewport_size({"width": width, "height": 800})
             page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth", timeout=5000)
-            if folder := os.environ.get("SRSWEB_TEST_SCREENSHOTS"):
+            if width == 390:
+                assert page.evaluate(_SMALL_CONTROLS) == []
+            if (folder := os.environ.get("SRSWEB_TEST_SCREENSHOTS")) and width > 320:
                 page.wait_for_timeout(400)
                 page.screenshot(path=Path(folder, f"{name}-{width}.png"), full_page=True, caret="initial")
         page.set_viewport_size(size)

@@ -53,6 +53,7 @@ def create_owned_objects(learner):
         "user": user.pk,
         "content_type_id": ContentType.objects.get_for_model(user).pk,
         "chart": "failing",
+        "page": "studying",
         "app_label": "core",
     } | dict.fromkeys(["secret", "token", "name", "url", "unknown"], "wrong")
 

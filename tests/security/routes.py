@@ -90,6 +90,8 @@ ROUTES = {
     "frame/": PERSONAL,
     "media/{token}/{name}": SECRET,
     "favicon.ico": OPEN,
+    "help/": OPEN,
+    "help/{page}/": OPEN,
     "offline/": OPEN,
     "sw.js": OPEN,
     "healthz": OPEN,

@@ -2,12 +2,12 @@
 import { $, element, showProblem, toast } from "../dom.js";
 import { keyName } from "../keys.js";
 
-/** Each item has `label` and `run`, and perhaps `keys` and `className`. */
+/** Each item has `label` and `run`, and perhaps `help`, `keys` and `className`. */
 export function showMenu(title, items) {
   const menu = $("#menu");
   const choose = (item) => (menu.close(), item.run());
   const button = (item) =>
-    element("button", { onclick: () => choose(item) }, element("span", { className: item.className ?? "" }, item.label), item.keys ? element("kbd", { ariaHidden: true }, item.keys[0]) : "");
+    element("button", { onclick: () => choose(item) }, element("span", { className: item.className ?? "" }, item.label, item.help ? element("span", { className: "help" }, item.help) : ""), item.keys ? element("kbd", { ariaHidden: true }, item.keys[0]) : "");
   $("h2", menu).textContent = title;
   $(".menu", menu).replaceChildren(...items.map(button));
   menu.onkeydown = (event) => {
@@ -18,8 +18,6 @@ export function showMenu(title, items) {
   menu.showModal();
   $(".menu button", menu).focus();
 }
-
-addEventListener("click", ({ target }) => target.closest?.("[data-close]")?.closest("dialog").close());
 
 /** Asks for one value. If `apply` throws, the dialog stays open and says why. */
 export function ask({ title, label, control, help = "" }, apply) {
