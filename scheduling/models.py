@@ -8,6 +8,7 @@ from core.models.feed import Derived
 from core.models.users import MODEL_CHOICES, SCHEDULER_CHOICES
 
 LOWEST_RETENTION, HIGHEST_RETENTION = 0.70, 0.99
+MAX_EXAM_NAME, MAX_EXAM_SEARCH = 100, 10_000
 
 
 class Scoped(models.Model):
@@ -95,7 +96,7 @@ class StudyPlanQuerySet(OwnedQuerySet["StudyPlan"]):
         if not plans.exists():  # Most learners have no plan, and the query with joins is slow to build.
             return []
         plans = plans.filter(change__undone=False, deck__deleted_ms=None)
-        return list(plans.select_related("deck").order_by("last_day", "pk"))
+        return list(plans.select_related("deck").defer("card_ids").order_by("last_day", "pk"))
 
 
 class StudyPlan(Owned):
@@ -117,9 +118,16 @@ class StudyPlan(Owned):
     last_day = models.IntegerField(
         help_text="The last day of a holiday or backlog plan, or the day of the exam."
     )
+    name = models.CharField(max_length=MAX_EXAM_NAME, blank=True, default="")
+    # An exam covers the cards that are in the deck and match the search. It needs at least one of the two.
     deck = models.ForeignKey(Deck, models.CASCADE, null=True, related_name="+")
+    search = models.TextField(blank=True, default="")
+    card_ids = models.JSONField(default=list, help_text="What the search found when the plan was made.")
     recall = models.FloatField(
         null=True, help_text="The recall that each card should have on the day of the exam."
+    )
+    expected_recall = models.FloatField(
+        null=True, help_text="The mean recall on the day of the exam, as the preview simulated it."
     )
     new_per_day = models.PositiveIntegerField(
         default=0, help_text="How many new cards a day it takes to learn all of them before the exam."
@@ -135,6 +143,16 @@ class StudyPlan(Owned):
 
     class Meta:
         indexes = [models.Index(fields=["owner", "last_day"], name="plan_owner")]
+
+    @property
+    def subject(self) -> str:
+        """What pages call an exam."""
+        return self.name or self.search or (" › ".join(self.deck.path) if self.deck else "")
+
+    @property
+    def falls_short(self) -> bool:
+        """Whether an exam's simulation missed the goal, in whole percent."""
+        return round(100 * (self.expected_recall or 1)) < round(100 * (self.recall or 0))
 
 
 class SiteScheduler(models.Model):

@@ -16,7 +16,7 @@ django_stubs_ext.monkeypatch()
 env = environ.Env()
 
 _PACKAGE = Path(__file__).resolve().parent
-# Templates, static files and the manual are inside the package in a wheel, and next to it in a source checkout.
+# Templates, static files and the manual are inside the package in a wheel, and next to it in a checkout.
 ASSETS_DIR = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DATA_DIR = data_folder("SRSWEB_DATA_DIR")

@@ -8,13 +8,13 @@ from rest_framework.decorators import action, api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.fields import DayField, DayInputField, InstantField
+from core.api.fields import DayField, DayInputField, InstantField, SearchField
 from core.api.parsing import validated
 from core.basics.days import now_ms
 from core.models import Deck
 from core.web.requests import user_of
 from scheduling.forecasts.costs import RETENTIONS, CostCurves, optimum_of, refresh_forecasts
-from scheduling.models import Forecast, StudyPlan
+from scheduling.models import MAX_EXAM_NAME, Forecast, StudyPlan
 from scheduling.plans.applying import adopt
 from scheduling.plans.planning import Planning, preview_plan, propose_plan
 from scheduling.retention.policy import learners_in
@@ -25,7 +25,9 @@ class PlanKindSerializer(serializers.Serializer[Any]):
 
 
 class ExamSerializer(PlanKindSerializer):
-    deck = serializers.IntegerField()
+    name = serializers.CharField(required=False, allow_blank=True, max_length=MAX_EXAM_NAME)
+    deck = serializers.IntegerField(required=False, help_text="Give `deck`, `q` or both.")
+    q = SearchField(required=False)
     day = DayInputField()
     recall = serializers.FloatField()
 
@@ -50,10 +52,21 @@ _PLAN_REQUEST = PolymorphicProxySerializer("PlanWish", _OPTION_SERIALIZERS, "kin
 class StudyPlanSerializer(serializers.ModelSerializer[StudyPlan]):
     first_day = DayField()
     last_day = DayField(help_text="Of the holiday or the catching up; or the exam’s.")
+    q = serializers.CharField(source="search")
 
     class Meta:
         model = StudyPlan
-        fields = ["id", "kind", "first_day", "last_day", "deck", "recall", "new_per_day", "minutes", "change"]
+        fields = [
+            *("id", "kind", "name", "first_day", "last_day", "deck", "q"),
+            *("recall", "expected_recall", "new_per_day", "minutes", "change"),
+        ]
+
+
+class ExamOutcomeSerializer(serializers.Serializer[Any]):
+    recall = serializers.FloatField(help_text="The mean on the day of the exam. An unseen card counts as 0.")
+    minutes = serializers.FloatField(help_text="A day, for the exam’s cards.")
+    new_per_day = serializers.FloatField(help_text="On the days that have new cards.")
+    unseen = serializers.IntegerField(help_text="How many cards are still new on the day of the exam.")
 
 
 class PlanPreviewSerializer(serializers.Serializer[Any]):
@@ -63,6 +76,8 @@ class PlanPreviewSerializer(serializers.Serializer[Any]):
     last_day = DayField()
     due_before = serializers.ListField(child=serializers.IntegerField(), help_text="By day, from today.")
     due_after = serializers.ListField(child=serializers.IntegerField())
+    with_plan = ExamOutcomeSerializer(required=False, help_text="Simulated, for an exam that has cards.")
+    without_plan = ExamOutcomeSerializer(required=False)
 
 
 class PlanViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[StudyPlan]):

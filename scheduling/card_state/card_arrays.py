@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from django.db.models import Q, QuerySet
 
-from core.basics.days import DAY_MS
+from core.basics.days import DAY_MS, Day
 from core.models import Card, Deck, User
 from core.vocabulary import Phase, Rating
 from scheduling.card_state.memory_columns import from_columns
@@ -51,6 +51,18 @@ def groups_of(user: User, cards: QuerySet[Card]) -> list[CardGroup]:
 
     A card that was given a due date without ever being answered counts as rated Good one interval earlier.
     """
+    # The filter tests difficulty, not stability. After a reading deck becomes graded, its cards have a
+    # stability but no difficulty until they are replayed.
+    is_scheduled = Q(difficulty__isnull=False) | Q(phase=Phase.REVIEW, stability=None)
+    return _groups(user, cards.filter(is_scheduled), today=0)
+
+
+def groups_of_new_cards(user: User, cards: QuerySet[Card], today: Day) -> list[CardGroup]:
+    """Group new cards for a simulation. Until it gives them another state, they count as rated Good today."""
+    return _groups(user, cards, today)
+
+
+def _groups(user: User, cards: QuerySet[Card], today: Day) -> list[CardGroup]:
     schedulers, policy = schedulers_by_preset(user), policy_of(user)
     graded = Deck.objects.owned_by(user).live().graded().select_related("preset")
     distinct = list(dict.fromkeys(schedulers.values()))
@@ -62,19 +74,15 @@ def groups_of(user: User, cards: QuerySet[Card]) -> list[CardGroup]:
         )
         for deck in graded
     }
-    # The filter tests difficulty, not stability. After a reading deck becomes graded, its cards have a
-    # stability but no difficulty until they are replayed.
-    is_scheduled = Q(difficulty__isnull=False) | Q(phase=Phase.REVIEW, stability=None)
-    rows: Any = cards.filter(is_scheduled, deck__in=list(decks), deleted_ms=None)
+    rows: Any = cards.filter(deck__in=list(decks), deleted_ms=None)
     found: dict[int, list[tuple[MemoryState, list[float]]]] = defaultdict(list)
     for pk, version, deck_id, due_day, interval, *columns in rows.order_by("pk").values_list(
         "pk", "version", "deck", "due_day", "interval_days", *Card.MEMORY_FIELDS
     ):
         (index, *options), state = decks[deck_id], from_columns(tuple(columns))
         if state is None:
-            state = distinct[index].after(
-                None, Rating.GOOD, (due_day - interval) * DAY_MS, due_day - interval
-            )
+            day = (due_day or today) - interval
+            state = distinct[index].after(None, Rating.GOOD, day * DAY_MS, day)
         numbers = [pk, version, deck_id, due_day or state.day, interval, *options]
         found[index].append((distinct[index].completed(state), numbers))
     return [_group(distinct[index], *zip(*each, strict=True)) for index, each in found.items()]

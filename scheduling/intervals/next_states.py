@@ -15,6 +15,7 @@ from django.core import signing
 from core.basics.days import Day
 from core.models import Card
 from core.vocabulary import Phase, Rating, SchedulerName
+from scheduling.card_state.exam_cards import exams_among
 from scheduling.card_state.memory_columns import memory_state_of, model_in_use, scheduler_for
 from scheduling.context_model_stats.updating import is_covered_by_records, predicted_correction
 from scheduling.intervals.due_counts import due_cards_of
@@ -41,6 +42,7 @@ class NextStatesCalculator:
         self._store = settings.context_records if model_in_use(user) == SchedulerName.CONTEXT else None
         if self._store:
             self._store.read(cards)
+        self._exams = exams_among(settings.plans_on(today), settings)
         # This maps each preset's id to the number of reviews due on each day.
         self._loads: dict[int, dict[Day, int]] = {}
         if user.balances_load:
@@ -93,7 +95,8 @@ class NextStatesCalculator:
             for rating, each in found.items()
         }
         if plans := self._settings.plans_on(self._today):
-            found = PlanAdjustment(plans, deck, scheduler, self._today, choose).adjusted(found, states)
+            exams = [exam.plan for exam in self._exams if exam.covers(card.pk, deck.pk)]
+            found = PlanAdjustment(plans, exams, scheduler, self._today, choose).adjusted(found, states)
         return NextStates(retention, found)
 
     def _after(

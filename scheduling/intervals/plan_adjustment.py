@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
+from math import ceil
 from typing import Any
 
 import numpy as np
 
 from core.basics.days import DAY_S, Day
-from core.models import Deck
 from core.vocabulary import Rating
 from scheduling.intervals.transitions import ChooseInterval, Outcome
 from scheduling.memory.history import Ints
@@ -20,6 +20,9 @@ MAX_DAYS_AHEAD = 730
 # Reviews moved out of a holiday are spread over this fraction of their interval, so that they do not all fall
 # on the day next to the holiday.
 _HOLIDAY_SPREAD = 0.2
+# An exam's new cards are introduced within this fraction of the remaining days, because a card first seen
+# just before the exam would get no review.
+_SHARE_FOR_NEW = 0.75
 
 
 def holidays_in(plans: Sequence[StudyPlan]) -> list[range]:
@@ -30,6 +33,12 @@ def study_days(days: Iterable[Day], plans: Sequence[StudyPlan], at_most: int | N
     """Return the given days that are not in a holiday, up to `at_most` of them."""
     away = {day for holiday in holidays_in(plans) for day in holiday}
     return np.fromiter(islice((day for day in days if day not in away), at_most), np.int64)
+
+
+def new_per_day_for_exam(unseen: int, exam: StudyPlan, plans: Sequence[StudyPlan], today: Day) -> int:
+    """Return how many new cards a day it takes to learn them all in time, or 0 if no study day is left."""
+    days = len(study_days(range(today, exam.last_day), plans))
+    return ceil(unseen / ceil(days * _SHARE_FOR_NEW)) if days else 0
 
 
 def shortest_wait_for_exam(scheduler: Scheduler, state: MemoryState, exam: StudyPlan) -> Number:
@@ -54,7 +63,7 @@ def shortest_wait_for_exam(scheduler: Scheduler, state: MemoryState, exam: Study
 @dataclass(frozen=True)
 class PlanAdjustment:
     plans: Sequence[StudyPlan]
-    deck: Deck
+    exams: Sequence[StudyPlan]  # These are the plans of the exams that cover the card.
     scheduler: Scheduler
     today: Day
     choose: ChooseInterval
@@ -84,10 +93,9 @@ class PlanAdjustment:
 
     def _before_exams(self, days: int, state: MemoryState) -> int:
         """Shorten the interval to end before an exam if the card's recall would otherwise miss the target."""
-        for exam in self.plans:
+        for exam in self.exams:
             left = exam.last_day - self.today
-            comes_too_late = exam.deck and exam.deck.contains(self.deck) and 1 < left <= days
-            if comes_too_late and self.scheduler.recall(state, left) < exam.recall:
+            if 1 < left <= days and self.scheduler.recall(state, left) < exam.recall:
                 # The review waits at least half of the remaining days, because an earlier one would add
                 # little stability.
                 shortest = max(shortest_wait_for_exam(self.scheduler, state, exam), left // 2)
@@ -107,10 +115,7 @@ class PlanAdjustment:
             sorted((study_days(outwards, self.plans, reach) - self.today).tolist())
             for outwards in (range(day, self.today, -1), count(day))
         )
-        exams = [
-            plan.last_day - self.today for plan in self.plans if plan.deck and plan.deck.contains(self.deck)
-        ]
-        misses_exam = any(days < left <= after[0] for left in exams)
+        misses_exam = any(days < exam.last_day - self.today <= after[0] for exam in self.exams)
         goes_before = before and (misses_exam or days * days <= before[-1] * after[0])
         side: list[int] = before if goes_before else after
         picked = self.choose(range(side[0], side[-1] + 1))

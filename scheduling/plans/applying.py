@@ -50,7 +50,7 @@ def adopt(user: User, planning: Planning, at_ms: int) -> StudyPlan:
 def move_cards_for(plan: StudyPlan, recorder: Recorder, planning: Planning | None = None) -> None:
     """Apply all plans, and count the cards that move as moved by this new one."""
     _apply(recorder.user, recorder, planning=planning)
-    _finish(recorder, f"Moved %s for the {plan.kind}")
+    _finish(recorder, f"Moved %s for the {'catch-up plan' if plan.minutes else plan.kind}")
 
 
 def reschedule(recorder: Recorder, rescheduling: Rescheduling, wording: str) -> Change:

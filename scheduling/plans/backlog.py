@@ -18,16 +18,16 @@ from scheduling.intervals.plan_adjustment import study_days
 from scheduling.memory.history import Ints, Mask
 from scheduling.memory.simulation.habits import Habits, habits_of
 from scheduling.models import StudyPlan
-from scheduling.plans.proposals import Proposal, cost_of_waiting, in_exam_decks
+from scheduling.plans.proposals import Proposal, cost_of_waiting, in_exams
 from scheduling.plans.simulation import PlanSimulation, expected_seconds
 
 MAX_MINUTES, MAX_DAYS = 720, 365
 _RECALL_LOSS_DAYS = 7
 
 
-def new_backlog(today: Day, *, minutes: int) -> StudyPlan:
+def new_backlog(user: User, today: Day, *, minutes: int) -> StudyPlan:
     if not 1 <= minutes <= MAX_MINUTES:
-        raise InvalidInput("minutes", f"Give 1 to {MAX_MINUTES} minutes.")
+        raise InvalidInput("minutes", f"Choose from 1 to {MAX_MINUTES} minutes.")
     return StudyPlan(kind=StudyPlan.Kind.BACKLOG, first_day=today, last_day=today, minutes=minutes)
 
 
@@ -38,8 +38,8 @@ def propose_backlog(
     if not (waiting := int((due <= today).sum())):
         raise InvalidInput("minutes", "No review is due, so there is nothing to catch up on.")
     days = study_days(count(today), others, MAX_DAYS).tolist()
-    in_exams, habits = in_exam_decks(user, others, groups), habits_of(load_history(user))
-    catch_up, minutes = partial(_catch_up, today, days, groups, in_exams, habits), plan.minutes or 0
+    examined, habits = in_exams(user, others, groups), habits_of(load_history(user))
+    catch_up, minutes = partial(_catch_up, today, days, groups, examined, habits), plan.minutes or 0
     if (found := catch_up(minutes)) is None:
         # Finding the minutes takes several simulations, and only a new plan's refusal is shown.
         advice = "" if plan.pk else _advice(catch_up, minutes)
@@ -59,7 +59,7 @@ class _CatchingUp(NamedTuple):
 
 
 def _catch_up(
-    today: Day, days: list[Day], groups: list[CardGroup], in_exams: Mask, habits: Habits, minutes: int
+    today: Day, days: list[Day], groups: list[CardGroup], examined: Mask, habits: Habits, minutes: int
 ) -> _CatchingUp | None:
     """Simulate one day after another until no due card is left, and give each card the day it was studied.
 
@@ -68,7 +68,7 @@ def _catch_up(
     Return None if cards are still left after the last of `days`.
     """
     simulation = PlanSimulation(groups)
-    due_days, has_day, at_once = simulation.due.copy(), in_exams.copy(), 0.0
+    due_days, has_day, at_once = simulation.due.copy(), examined.copy(), 0.0
     for day in days:
         cards = np.flatnonzero(simulation.due <= day)
         recall = simulation.recall(cards, day)
@@ -93,5 +93,5 @@ def _advice(catch_up: Callable[[int], _CatchingUp | None], too_few: int) -> str:
     more = range(too_few + 1, MAX_MINUTES + 1)
     index = bisect_left(more, True, key=lambda minutes: catch_up(minutes) is not None)
     if index == len(more):
-        return f"Even {MAX_MINUTES} minutes a day would not do. Suspend some cards first."
-    return f"{more[index]} minutes a day would do."
+        return f"Even {MAX_MINUTES} minutes a day would be too few. Suspend some cards first."
+    return f"{more[index]} minutes a day would be enough."

@@ -15,12 +15,12 @@ from scheduling.plans.proposals import (
     Proposal,
     check_day,
     cost_of_waiting,
-    in_exam_decks,
+    in_exams,
     recall_on,
 )
 
 
-def new_holiday(today: Day, *, first_day: Day, last_day: Day) -> StudyPlan:
+def new_holiday(user: User, today: Day, *, first_day: Day, last_day: Day) -> StudyPlan:
     check_day("first_day", first_day, today, today, "Choose today or a later day.")
     check_day("last_day", last_day, first_day, today, "The last day is before the first.")
     return StudyPlan(kind=StudyPlan.Kind.HOLIDAY, first_day=first_day, last_day=last_day)
@@ -48,7 +48,7 @@ def propose_holiday(
     when_due, on_return = recall_on(groups, expected), recall_on(groups, int(after[0]))
     loss = when_due - recall_on(groups, int(after[len(after) // 2]))
     exams_soon = [each for each in others if first_day <= each.last_day <= after[-1]]
-    loss[in_exam_decks(user, exams_soon, groups)] = np.inf
+    loss[in_exams(user, exams_soon, groups)] = np.inf
     may_go_early = np.flatnonzero(clashes & (answered < before.max(initial=0)))
     early_count = max(
         clashes.sum() * len(before) // (len(before) + length), np.isinf(loss[may_go_early]).sum()

@@ -116,7 +116,7 @@ def preview_rescheduling(user: User, at_ms: int, rescheduling: Rescheduling) -> 
 def propose_plan(user: User, at_ms: int, kind: str, **options: Any) -> Planning:
     """Compute a new plan together with those in force. Raise `Conflict` if one of them clashes with it."""
     today = user.calendar.day_of(at_ms)
-    return plan_due_dates(user, today, new_plan=_KINDS[kind].new(today, **options))
+    return plan_due_dates(user, today, new_plan=_KINDS[kind].new(user, today, **options))
 
 
 def preview_plan(planning: Planning) -> tuple[StudyPlan, dict[str, Any]]:

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
 
 from core.basics.days import Day
 from core.basics.errors import Conflict, InvalidInput
-from core.models import Card, Deck, User
+from core.models import Card, User
+from core.models.cards import CardQuerySet
 from scheduling.actions.due_date_moves import DueDateMoves
 from scheduling.card_state.card_arrays import CardGroup, concatenated
+from scheduling.card_state.exam_cards import exams_among
 from scheduling.intervals.plan_adjustment import MAX_DAYS_AHEAD
+from scheduling.learner_settings import LearnerSettings
 from scheduling.memory.history import Floats, Ints, Mask
 from scheduling.models import StudyPlan
 
@@ -27,21 +29,22 @@ class Proposal:
 
 
 def check_no_clash(plan: StudyPlan, in_force: Sequence[StudyPlan]) -> None:
-    for other in in_force:
-        overlaps = other.first_day <= plan.last_day and plan.first_day <= other.last_day
-        same_exam = (other.deck_id, other.last_day) == (plan.deck_id, plan.last_day)
-        if other.kind == plan.kind and (same_exam if plan.deck else overlaps):
-            raise Conflict(f"You already have a plan for this {plan.kind}. Undo it to make another.")
+    for other in (each for each in in_force if each.kind == plan.kind):
+        if plan.kind == StudyPlan.Kind.EXAM:
+            if (other.deck_id, other.search, other.last_day) == (plan.deck_id, plan.search, plan.last_day):
+                raise Conflict("You already have a plan for this exam. Undo it to make another.")
+        elif other.first_day <= plan.last_day and plan.first_day <= other.last_day:
+            raise Conflict("You already have such a plan for some of these days. Undo it to make another.")
 
 
 def check_day(field: str, day: Day, earliest: Day, today: Day, too_early: str) -> None:
     if day < earliest:
         raise InvalidInput(field, too_early)
     if day > today + MAX_DAYS_AHEAD:
-        raise InvalidInput(field, "Plans reach two years ahead at most.")
+        raise InvalidInput(field, "Choose a day within the next two years.")
 
 
-def active_cards() -> QuerySet[Card]:
+def active_cards() -> CardQuerySet:
     return Card.objects.live().filter(suspended=False)
 
 
@@ -61,11 +64,13 @@ def recall_on(groups: Sequence[CardGroup], days: Day | Ints) -> Floats:
     )
 
 
-def in_exam_decks(user: User, plans: Sequence[StudyPlan], groups: Sequence[CardGroup]) -> Mask:
-    """Return a mask of the cards that are in the exam deck of one of these plans, or in a subdeck of it."""
-    exams, decks = [plan.deck for plan in plans if plan.deck], Deck.objects.owned_by(user).live()
-    examined = [deck.pk for deck in decks if any(exam.contains(deck) for exam in exams)]
-    return np.isin(concatenated(group.deck_ids for group in groups), examined)
+def in_exams(user: User, plans: Sequence[StudyPlan], groups: Sequence[CardGroup]) -> Mask:
+    """Return a mask of the cards that an exam among these plans covers."""
+    ids, deck_ids = concatenated(each.ids for each in groups), concatenated(each.deck_ids for each in groups)
+    covered = np.zeros(len(ids), bool)
+    for exam in exams_among(plans, LearnerSettings(user)):
+        covered |= exam.mask(ids, deck_ids)
+    return covered
 
 
 def cost_of_waiting(groups: Sequence[CardGroup], today: Day, days: Ints) -> dict[str, Any]:

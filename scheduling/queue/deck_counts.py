@@ -4,11 +4,13 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import product
 
-from django.db.models import Count
+from django.db.models import Count, Q, QuerySet
 
-from core.models import Deck, User
+from core.models import Card, Deck, User
+from core.search.sql import id_in
 from scheduling.learner_settings import LearnerSettings
 from scheduling.queue.due import Counts, DueFilter, buried_groups
+from scheduling.queue.exams_first import ExamCards, reserve_exam_cards
 from scheduling.queue.tree import DeckNode, deck_tree
 from scheduling.retention.policy import EffectiveRetention
 
@@ -33,7 +35,12 @@ def deck_summaries(user: User, now_ms: int) -> list[DeckSummary]:
     graded = [node for node in nodes.values() if not node.deck.is_reading]
     has_burying = any(buried_groups(node.deck.preset) for node in graded)
     count = _counts_with_burying if has_burying else _counts_without_burying
-    waiting = count(nodes, graded, due_filter, parent_limits_apply=user.parent_limits_apply)
+    for_exams = reserve_exam_cards(settings, nodes, due_filter)
+    cards = due_filter.available().filter(_beside_exam_cards(for_exams, nodes, due_filter))
+    waiting = count(nodes, graded, cards, due_filter, parent_limits_apply=user.parent_limits_apply)
+    for kind, entries in for_exams.items():
+        for node in (above for entry in entries for above in nodes[entry.deck_id].upwards()):
+            waiting[node.deck.pk][kind] += 1
     return [
         DeckSummary(
             node.deck,
@@ -46,13 +53,29 @@ def deck_summaries(user: User, now_ms: int) -> list[DeckSummary]:
     ]
 
 
+def _beside_exam_cards(for_exams: ExamCards, nodes: dict[int, DeckNode], due_filter: DueFilter) -> Q:
+    """Return the condition that leaves out the exams' cards, and the siblings that these will bury."""
+    reserved = [entry for entries in for_exams.values() for entry in entries]
+    left_out = id_in("pk", [entry.pk for entry in reserved]) if reserved else Q()
+    for kind in for_exams:
+        notes = [each.note_id for each in reserved if kind in buried_groups(nodes[each.deck_id].deck.preset)]
+        if notes:
+            left_out |= id_in("note", notes) & getattr(due_filter, kind)
+    return ~left_out
+
+
 def _counts_without_burying(
-    nodes: dict[int, DeckNode], graded: list[DeckNode], due_filter: DueFilter, *, parent_limits_apply: bool
+    nodes: dict[int, DeckNode],
+    graded: list[DeckNode],
+    available: QuerySet[Card],
+    due_filter: DueFilter,
+    *,
+    parent_limits_apply: bool,
 ) -> dict[int, Counter[str]]:
     waiting: dict[int, Counter[str]] = {pk: Counter() for pk in nodes}
     deck_ids = [node.deck.pk for node in graded]
     for kind in _KINDS:
-        cards = due_filter.available().filter(getattr(due_filter, kind), deck__in=deck_ids)
+        cards = available.filter(getattr(due_filter, kind), deck__in=deck_ids)
         for deck_id, count in cards.values_list("deck").annotate(Count("pk")):
             waiting[deck_id][kind] = count
     for pk, node in reversed(nodes.items()):  # Children come before their parents.
@@ -75,13 +98,18 @@ def _apply_limits(due: Counter[str], node: DeckNode) -> None:
 
 
 def _counts_with_burying(
-    nodes: dict[int, DeckNode], graded: list[DeckNode], due_filter: DueFilter, *, parent_limits_apply: bool
+    nodes: dict[int, DeckNode],
+    graded: list[DeckNode],
+    available: QuerySet[Card],
+    due_filter: DueFilter,
+    *,
+    parent_limits_apply: bool,
 ) -> dict[int, Counter[str]]:
     """Count card by card. This is slower, because it reads the note id of every waiting card."""
     notes: _Notes = defaultdict(list)
     for kind in _KINDS:
         deck_ids = [node.deck.pk for node in graded if kind != "new" or node.new_left]
-        cards = due_filter.available().filter(getattr(due_filter, kind), deck__in=deck_ids)
+        cards = available.filter(getattr(due_filter, kind), deck__in=deck_ids)
         for deck_id, note_id in cards.values_list("deck", "note"):
             notes[deck_id, kind].append(note_id)
     return {pk: _count_cards(top, notes, None if parent_limits_apply else top) for pk, top in nodes.items()}

@@ -1,19 +1,21 @@
 """Builds today's queue. It is rebuilt for each request, so that all tabs and devices show the same cards."""
 
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, Q, QuerySet
 
-from core.models import Deck, Preset
+from core.models import Card, Deck, Preset
+from core.search.sql import id_in
 from scheduling.card_state.recall_sql import recall_in_sql
 from scheduling.learner_settings import LearnerSettings
 from scheduling.queue import orders
 from scheduling.queue.due import Counts, DueFilter, buried_groups
+from scheduling.queue.exams_first import reserve_exam_cards
 from scheduling.queue.orders import Entry
 from scheduling.queue.tree import DeckNode, chosen_node, deck_tree
 
@@ -32,18 +34,17 @@ def todays_queue(settings: LearnerSettings, deck_id: int | None, now_ms: int, wa
     """Return the first `wanted` cards for a deck and its subdecks, or for all decks if `deck_id` is None."""
     due_filter = DueFilter.of(settings.user, now_ms)
     gatherer = _Gatherer(settings, due_filter, deck_tree(settings, due_filter.today), deck_id)
-    preset = gatherer.preset
-    done = sum(node.reviews_today for node in gatherer.roots), sum(node.new_today for node in gatherer.roots)
+    preset, for_exams = gatherer.preset, gatherer.exam_cards
 
     due_now, due_soon, has_day_learning = gatherer.learning()
     day_learning = gatherer.take("day_learning") if has_day_learning else []
     reviews, unfetched = gatherer.first_reviews(wanted)
-    new = gatherer.take("new")
+    new = orders.sorted_new(gatherer.take("new"), preset, due_filter.today)
+    day_learning, reviews = for_exams["day_learning"] + day_learning, for_exams["review"] + reviews
+    new = orders.sorted_new(for_exams["new"], preset, due_filter.today) + new
 
     main = orders.mixed(preset.day_learning_mix, reviews, day_learning, unfetched)
-    main = orders.mixed(
-        preset.new_mix, main, orders.sorted_new(new, preset, due_filter.today), unfetched, done
-    )
+    main = orders.mixed(preset.new_mix, main, new, unfetched, gatherer.studied_today)
     counts = Counts(len(new), len(due_now) + len(due_soon) + len(day_learning), len(reviews) + unfetched)
     card_ids = [*due_now, *(entry.pk for entry in main), *due_soon]
     return Queue(card_ids[:wanted], counts, list(gatherer.paths))
@@ -80,7 +81,8 @@ def _commonest_preset(nodes: list[DeckNode]) -> Preset:
 class _Gatherer:
     """Selects due cards within the daily limits of each card's deck and of its parents.
 
-    A card is skipped if a sibling that was selected earlier would bury it.
+    A card is skipped if a sibling that was selected earlier would bury it. The cards of exams are selected
+    first, as `exam_cards`, and no method returns them again.
     """
 
     def __init__(
@@ -96,10 +98,22 @@ class _Gatherer:
         self._review_order = orders.review_order(self.preset, due_filter.today, recall)
         highest = None if user.parent_limits_apply else top
         self.paths = {n.deck.pk: list(n.upwards(highest)) for n in nodes if n.deck.mode == Deck.Mode.GRADED}
-        self._available = due_filter.available(deck__in=list(self.paths))
         self._buries = {node.deck.pk: buried_groups(node.deck.preset) for node in nodes}
         # Each entry is a note id and the name of a `DueFilter` condition.
         self._buried: set[tuple[int, str]] = set()
+        self.studied_today = sum(n.reviews_today for n in self.roots), sum(n.new_today for n in self.roots)
+
+        self.exam_cards: dict[str, list[Entry]] = defaultdict(list)
+        for group, entries in reserve_exam_cards(settings, tree, due_filter, self._review_order).items():
+            self.exam_cards[group] = [entry for entry in entries if entry.deck_id in self.paths]
+        reserved = [entry for entries in self.exam_cards.values() for entry in entries]
+        for entry in reserved:
+            self._bury(entry.note_id, entry.deck_id)
+        self._is_not_reserved = ~id_in("pk", [entry.pk for entry in reserved]) if reserved else Q()
+        self._available = self._available_in(list(self.paths))
+
+    def _available_in(self, deck_ids: list[int]) -> QuerySet[Card]:
+        return self._due_filter.available(deck__in=deck_ids).filter(self._is_not_reserved)
 
     def learning(self) -> tuple[list[int], list[int], bool]:
         """Return the learning cards that are due now, and those to show early if nothing else is left.
@@ -157,11 +171,7 @@ class _Gatherer:
         # Each page leaves out the decks that are full, so a huge deck with a small limit is not read whole.
         while open_decks := [pk for pk, path in self.paths.items() if all(map(remaining.get, path))]:
             offset = sum(seen[deck_id] for deck_id in open_decks)
-            cards = (
-                self._available
-                if len(open_decks) == len(self.paths)
-                else self._due_filter.available(deck__in=open_decks)
-            )
+            cards = self._available if len(open_decks) == len(self.paths) else self._available_in(open_decks)
             rows = (
                 cards.filter(getattr(self._due_filter, group))
                 .order_by(*order, "pk")

@@ -7,6 +7,8 @@ from core.basics.days import Day
 from core.models import Deck, User
 from core.writes.writer import writing
 from scheduling.learner_settings import LearnerSettings
+from scheduling.queue.due import DueFilter
+from scheduling.queue.exams_first import reserve_exam_cards
 from scheduling.queue.gathering import queue_with_more
 from scheduling.queue.orders import Entry
 from scheduling.queue.tree import DeckNode, deck_tree
@@ -23,6 +25,7 @@ def raise_todays_limits(user: User, deck_id: int | None, *, new: int, reviews: i
     with writing(user) as writer:
         settings, today = LearnerSettings(writer.user), writer.user.calendar.day_of(now_ms)
         nodes, usual = deck_tree(settings, today), deck_tree(settings, today)
+        reserve_exam_cards(settings, nodes, DueFilter.of(writer.user, now_ms))
         for node in usual.values():
             node.raised_new_limit = node.raised_review_limit = 0
         found = queue_with_more(settings, usual, deck_id, now_ms, new=new, reviews=reviews)

@@ -1,1 +1,1 @@
-"""This package holds the template tags that show a learner's desired retention and study plans."""
+"""This package holds the template tags that show a learner's desired retention and daily limits."""
