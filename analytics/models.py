@@ -17,3 +17,16 @@ class Comparison(Derived):
 
     def __str__(self) -> str:
         return f"Comparison for {self.learner}"
+
+
+class StoredSums(Derived):
+    """The sums that Today and the dashboard's overview read. They can be rebuilt from the history."""
+
+    learner = models.OneToOneField(User, models.CASCADE, related_name="+")
+    made_day = models.IntegerField()
+    backtests = models.JSONField(help_text="The ids of the backtests whose predictions were added up.")
+    days = models.JSONField(help_text="A list for each field of `DaySums`.")
+    deck_recall = models.JSONField(help_text="The mean recall of each deck’s studied cards, by its id.")
+
+    def __str__(self) -> str:
+        return f"Sums for {self.learner}"

@@ -4,11 +4,13 @@ from analytics.api import comparison as comparison_api
 from analytics.api import stats
 from analytics.dashboard.tabs import TABS
 from analytics.views import comparison, console
-from analytics.views.dashboard import dashboard_page
+from analytics.views.dashboard import details_page, overview_page
+from analytics.views.today import today_page
 
 urlpatterns = [
-    path("dashboard/", dashboard_page, name="dashboard"),
-    *(path(f"dashboard/{tab}/", dashboard_page, {"tab": tab}, f"dashboard-{tab}") for tab in list(TABS)[1:]),
+    path("", today_page, name="today"),
+    path("dashboard/", overview_page, name="dashboard"),
+    *(path(f"dashboard/{tab}/", details_page, {"tab": tab}, f"dashboard-{tab}") for tab in TABS),
     path("dashboard/models/", comparison.comparison_page, name="comparison"),
     path("manage/", console.console_page, name="manage"),
     path("manage/models/", comparison.site_comparison_page, name="manage-models"),

@@ -20,7 +20,6 @@ from scheduling.views import (
 )
 
 urlpatterns = [
-    path("", study.decks_page, name="today"),
     path("study/", study.study_page, name="study"),
     path("decks/<int:pk>/usual-limits/", study.restore_limits, name="usual-limits"),
     path("fading/", reading.fading_page, name="fading"),

@@ -228,21 +228,28 @@ CELERY_BEAT_SCHEDULE = {
     "sweep-jobs": {"task": "core.tasks.sweep_jobs", "schedule": 10, "options": {"expires": 10}},
     "queue-fits": {"task": "scheduling.tasks.queue_fits", "schedule": 900, "options": {"expires": 900}},
     "queue-cycles": {"task": "scheduling.tasks.queue_cycles", "schedule": 600, "options": {"expires": 600}},
+    "store-sums": {"task": "analytics.tasks.store_all_sums", "schedule": 600, "options": {"expires": 600}},
     "back-up": {"task": "core.tasks.back_up", "schedule": 600, "options": {"expires": 600}},
     "tidy": {"task": "srsweb.tasks.tidy", "schedule": 3600, "options": {"expires": 3600}},
 }
 
 # Job functions are listed by import path, so that a lower layer can start a higher layer's job and the web
 # process does not have to import them.
+# A kind may also name a function that is called `afterwards` with the learner.
+_REWRITES_HISTORY_OR_WEIGHTS = {"lane": "collection", "afterwards": "analytics.tasks.store_sums"}
 JOB_KINDS: dict[str, dict[str, Any]] = {
     # An import that stops discards its upload.
-    "import": {"run": "collection.importing.jobs.import_file", "lane": "collection", "can_retry": False},
+    "import": {
+        "run": "collection.importing.jobs.import_file",
+        **_REWRITES_HISTORY_OR_WEIGHTS,
+        "can_retry": False,
+    },
     "preview_import": {
         "run": "collection.importing.preview.preview_import",
         "lane": "preview",
         "can_retry": False,
     },
-    "undo_import": {"run": "collection.importing.jobs.undo_import", "lane": "collection"},
+    "undo_import": {"run": "collection.importing.jobs.undo_import", **_REWRITES_HISTORY_OR_WEIGHTS},
     "change_note_type": {
         "run": "collection.editing.note_type_job.change_note_type_job",
         "lane": "collection",
@@ -250,8 +257,8 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
     "act_on_cards": {"run": "collection.editing.actions.act_on_cards_job", "lane": "collection"},
     "undo_change": {"run": "collection.editing.actions.undo_change_job", "lane": "collection"},
     "export": {"run": "collection.exporting.exports.export_job", "lane": "collection"},
-    "optimize": {"run": "scheduling.fitting.job.optimize", "lane": "collection", "queue": "heavy"},
-    "replay": {"run": "scheduling.fitting.job.replay", "lane": "collection"},
+    "optimize": {"run": "scheduling.fitting.job.optimize", **_REWRITES_HISTORY_OR_WEIGHTS, "queue": "heavy"},
+    "replay": {"run": "scheduling.fitting.job.replay", **_REWRITES_HISTORY_OR_WEIGHTS},
     "rebuild_context": {
         "run": "scheduling.card_state.context_rebuilding.rebuild_context_job",
         "lane": "collection",
@@ -269,7 +276,10 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
     "forecast": {"run": "scheduling.forecasts.job.forecast_job", "lane": "forecast"},
     "downscale": {"run": "scheduling.reading_decks.cycles.downscale", "lane": "downscale"},
     "compare": {"run": "analytics.comparison.jobs.compare_models", "lane": "comparison", "queue": "heavy"},
-    "redate": {"run": "scheduling.card_state.redating.redate_imported_history", "lane": "collection"},
+    "redate": {
+        "run": "scheduling.card_state.redating.redate_imported_history",
+        **_REWRITES_HISTORY_OR_WEIGHTS,
+    },
     "delete_account": {"run": "collection.account_deletion.erase_account", "lane": "collection"},
 }
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import QuerySet
 
+from core.basics.days import Day
 from core.change_feed.cache import LearnerCache
 from core.change_feed.changes import FeedChanges
 from core.models import Card, Review, User
@@ -83,6 +84,13 @@ def answers_of(user: User) -> Answers:
     for column in answers:
         column.flags.writeable = False
     return answers
+
+
+def answers_of_cards_answered_since(user: User, day: Day) -> Answers:
+    """Read all answers of these cards from the database, without keeping them. Day 0 gives every answer."""
+    own = Review.objects.owned_by(user).answers()
+    cards = own.filter(study_day__gte=day).values("card")
+    return _read(Review.objects.answers().filter(card__in=cards) if day else own)
 
 
 def look_up(wanted: Ints, ascending_ids: Ints, values: Floats) -> Floats:

@@ -18,6 +18,7 @@ from analytics.dashboard.chart import (
 )
 from analytics.dashboard.data import DashboardData
 from analytics.dashboard.periods import periods_of
+from analytics.dashboard.predictions import has_all_backtests
 from analytics.evaluation.calibration import Bin, Calibration, bin_of, calibrate, reliability_bins
 from analytics.evaluation.calibration_gap import TOLERANCE, Gap, Verdict, gap_of
 from core.text.plain import counted, percent
@@ -32,11 +33,12 @@ BIN_COLUMNS = [
     ("Reviews", COUNT),
 ]
 VERDICT_LABELS = {
-    Verdict.WELL_CALIBRATED: "Well calibrated",
-    Verdict.TOO_HIGH: "Predictions are too high",
-    Verdict.TOO_LOW: "Predictions are too low",
-    Verdict.NOT_ENOUGH_DATA: "Not enough data yet",
+    Verdict.WELL_CALIBRATED: "Predictions are accurate",
+    Verdict.TOO_HIGH: "Predictions are too hopeful",
+    Verdict.TOO_LOW: "Predictions are too cautious",
+    Verdict.NOT_ENOUGH_DATA: "It is too early to say",
 }
+LUCK_SUBTITLE = "The thin bar through each dot shows how far luck could have moved it."
 _LEARNER_MODEL, _DEFAULTS, _CONSTANT = "Your model", "FSRS-6 defaults", "Your past average"
 
 
@@ -52,24 +54,26 @@ def gap_for_rows(data: DashboardData, rows: Ints, confidence: float = 0.95) -> G
     return gap_of(data.history.recalled[rows], data.predicted[rows], data.history.day[rows], confidence)
 
 
-def needs_backtest(data: DashboardData) -> bool:
-    """Return whether the calibration charts are empty only because the weights in use have no backtest."""
-    return (
-        len(data.scored_rows) < MIN_CHART_REVIEWS <= len(data.long_term_rows)
-        and not data.predictions.is_complete
-    )
+def untested_message(data: DashboardData, scored: int, long_term: int) -> str:
+    """Return why there are too few predictions although there are enough reviews, or "" if that is not so."""
+    if not scored < MIN_CHART_REVIEWS <= long_term:
+        return ""
+    if not has_all_backtests(data.user):
+        return (
+            "They are being checked against your past answers. This chart will follow."
+            if data.model_job
+            else "Your past answers or your settings have changed. To check the predictions against them, "
+            "tune your schedule under Your model."
+        )
+    if data.user.ignore_reviews_before or data.user.ignored_search:
+        return "Too few reviews remain, because you leave some cards out of tuning. See Your model."
+    return ""
 
 
 def calibration_placeholder(data: DashboardData, question: str) -> Chart | None:
     """Return a chart that explains why there are too few predictions, or None if there are enough."""
-    if needs_backtest(data):
-        return Chart(
-            question,
-            "The weights in use are being tested on your history. This chart will follow."
-            if data.model_job
-            else "The weights in use have not been tested on your history as it is now. "
-            "Fit your model, under Your model, to see this.",
-        )
+    if message := untested_message(data, len(data.scored_rows), len(data.long_term_rows)):
+        return Chart(question, message)
     return placeholder_if_too_few(question, len(data.scored_rows), " of cards last seen on an earlier day")
 
 
@@ -99,7 +103,7 @@ def _past_average(data: DashboardData) -> Floats:
 
 
 def reliability(data: DashboardData) -> Chart:
-    if chart := calibration_placeholder(data, "Is the model right about you?"):
+    if chart := calibration_placeholder(data, "Are the predictions right?"):
         return chart
     gap, overall, predictions = data.gap, bin_of(*data.outcomes), _predictions(data)
     recalled, _ = data.outcomes
@@ -122,7 +126,7 @@ def reliability(data: DashboardData) -> Chart:
             "y": [each.actual for each in points],
             "customdata": [each.n for each in points],
             "name": name,
-            "hovertemplate": "Predicted %{x:.1%}<br>Recalled %{y:.1%} of %{customdata:,}<extra></extra>",
+            "hovertemplate": "Expected %{x:.1%}<br>Remembered %{y:.1%} of %{customdata:,}<extra></extra>",
         }
         for name, points in series.items()
     ]
@@ -134,33 +138,32 @@ def reliability(data: DashboardData) -> Chart:
     span = recall_axis_range(max(lowest_overall, 2 * lowest_own - 1) - 0.02)
     band = figures.band([each.predicted for each in bins], bins) | {"showlegend": False}
     return Chart(
-        f"{VERDICT_LABELS[gap.verdict]}: when we say {percent(overall.predicted, 1)}, "
-        f"you recall {percent(overall.actual, 1)}",
-        f"{_describe_gap(gap)}{_describe_worst_bin(gap, bins)}{_describe_seen_reviews(data)} "
-        "Above the dotted line, you did better than predicted.",
+        f"{VERDICT_LABELS[gap.verdict]}: we expected {percent(overall.predicted, 1)}, "
+        f"and you remembered {percent(overall.actual, 1)}",
+        "Each dot is a group of reviews. Above the dotted line, you did better than expected."
+        f"{_describe_worst_bin(gap, bins)}{_describe_seen_reviews(data)}",
         [("Model", TEXT), *BIN_COLUMNS],
         [(name, *bin_cells(each)) for name, points in reversed(series.items()) for each in points],
         figure(
             [band, {"x": [0, 1], "y": [0, 1], "showlegend": False, **REFERENCE}, *traces],
             legend={"traceorder": "reversed"},
-            xaxis={"title": {"text": "Predicted recall"}, "tickformat": ".0%", "range": span},
-            yaxis={"title": {"text": "Actual recall"}, "range": span},
+            xaxis={"title": {"text": "We expected"}, "tickformat": ".0%", "range": span},
+            yaxis={"title": {"text": "You remembered"}, "range": span},
         ),
-        f"Each dot is about {counted(round(overall.n / len(bins)), 'review')}, "
-        f"and the band its 95% interval. {_describe_scored_reviews(data)}",
+        "This is a reliability diagram. "
+        f"Each dot is about {counted(round(overall.n / len(bins)), 'review')}, and the band shows how far "
+        "luck could move it (its 95% interval). “FSRS-6 defaults” are the standard settings.\n"
+        f"{_describe_gap(gap)}\n{_describe_scored_reviews(data)}",
     )
 
 
 def _describe_gap(gap: Gap) -> str:
     if gap.low is None or gap.high is None:
-        return "A verdict takes reviews from several days."
-    sentence = f"The gap lies between {100 * gap.low:+.1f} and {100 * gap.high:+.1f} points".replace("-", "−")
-    is_inconclusive = gap.verdict == Verdict.NOT_ENOUGH_DATA
+        return "To judge the predictions, we need reviews from at least three days."
     return (
-        f"{sentence}; within ±{100 * TOLERANCE:.0f} would be well calibrated."
-        if is_inconclusive
-        else f"{sentence}."
-    )
+        f"Allowing for luck, what you remember minus what we expect lies between {100 * gap.low:+.1f} and "
+        f"{100 * gap.high:+.1f} cards in 100. Within {100 * TOLERANCE:.0f} either way counts as accurate."
+    ).replace("-", "−")
 
 
 def _describe_worst_bin(gap: Gap, bins: Sequence[Bin]) -> str:
@@ -174,15 +177,17 @@ def _describe_worst_bin(gap: Gap, bins: Sequence[Bin]) -> str:
         or worst.low - TOLERANCE <= worst.predicted <= worst.high + TOLERANCE
     ):
         return ""
-    return f" That is on average: where we say {worst.predicted:.1%}, you recall {worst.actual:.1%}."
+    return (
+        " The predictions are right only on average: "
+        f"where we expected {worst.predicted:.1%}, you remembered {worst.actual:.1%}."
+    )
 
 
 def _describe_seen_reviews(data: DashboardData) -> str:
     if not (seen := int(data.predictions.is_seen[data.scored_rows].sum())):
         return ""
     return (
-        f" The weights in use may have been fitted on {seen:,} of these reviews, "
-        "so they may do worse on new ones."
+        f" Your settings may have been made from {seen:,} of these reviews, so they may do worse on new ones."
     )
 
 
@@ -194,18 +199,18 @@ def _describe_scored_reviews(data: DashboardData) -> str:
     )
     counts = {
         "predicted before you answered": logged,
-        "in a backtest that fits on earlier reviews and predicts the next": refitted,
-        "predicted afterwards by the weights in use": len(rows) - logged - refitted,
+        "predicted afterwards, from your earlier reviews alone": refitted,
+        "predicted afterwards with your present settings": len(rows) - logged - refitted,
     }
     parts = [f"{count:,} {how}" for how, count in counts.items() if count]
     untested = len(data.long_term_rows) - len(rows)
     why = (
-        "that the backtest learned from or could not test"
-        if data.predictions.is_complete
-        else "on which the weights in use have not been tested"
+        "that were needed for tuning, or could not be tested"
+        if has_all_backtests(data.user)
+        else "on which your present settings have not been tested"
     )
     return (
-        "A review is scored if the card was last answered on an earlier day. "
+        "A review counts if the card was last answered on an earlier day. "
         f"These are {', and '.join(parts)}." + f" Left out are {untested:,} {why}." * bool(untested)
     )
 
@@ -215,46 +220,51 @@ def scores(data: DashboardData) -> Chart:
         return chart
     found = calibrations(data)
     own, defaults, constant = (each.log_loss or 0 for each in found.values())
-    best_baseline, name = min((defaults, "the defaults"), (constant, "your past average"))
+    best_baseline, name = min((defaults, "the standard settings"), (constant, "your past average"))
     gain = 1 - own / best_baseline
     return Chart(
         f"Your model predicts about as well as {name}"
         if abs(gain) < 0.005
         else f"Your model predicts {abs(gain):.1%} {'better' if gain > 0 else 'worse'} than {name}",
-        f"In log loss, beside its nearer rival, on the same {counted(len(data.scored_rows), 'review')}.",
+        f"This compares their log loss on the same {counted(len(data.scored_rows), 'review')}.",
         [("Model", TEXT), ("Log loss", SCORE), ("RMSE (bins)", SCORE), ("AUC", SCORE)],
         [(name, each.log_loss, each.rmse_bins, each.auc) for name, each in found.items()],
-        note="Log loss is how surprised the model was; lower is better.\n"
-        "RMSE (bins) is its typical miss among similar reviews; lower is better.\n"
-        "AUC is how well it tells forgotten from recalled; 0.5 is chance, and higher is better.",
+        note="Log loss says how surprised the model was by your answers. Lower is better.\n"
+        "RMSE (bins) says how far off it typically was for a group of similar reviews. Lower is better.\n"
+        "AUC says how well it tells the cards that you forget from those that you remember. "
+        "Guessing gives 0.5, and higher is better.",
     )
 
 
 def calibration_over_time(data: DashboardData) -> Chart:
-    if chart := calibration_placeholder(data, "Has the model stayed right?"):
+    if chart := calibration_placeholder(data, "Have the predictions stayed right?"):
         return chart
     periods = periods_of(data.history.day[data.scored_rows], at_least=100)
     rows_by_start = dict(periods.split(data.scored_rows))
     bins = {start: bin_for_rows(data, rows) for start, rows in rows_by_start.items()}
     drawn = {start: each for start, each in bins.items() if each.n >= MIN_POINT_REVIEWS}
+    links = {start: data.browse_url(periods.search_for_forgotten(start)) for start in bins}
     close = sum(abs(each.actual - each.predicted) <= TOLERANCE for each in drawn.values())
     return Chart(
-        f"Predictions were within 3 points in {close} of {counted(len(drawn), periods.unit)}",
-        "Bars are 95% intervals: a miss inside one may be chance.",
+        f"In {close} of {counted(len(drawn), periods.unit)}, the predictions were at most 3 in 100 off",
+        LUCK_SUBTITLE,
         [("From", DATE), *BIN_COLUMNS],
         [(start, *bin_cells(each)) for start, each in bins.items()],
         figures.over_time(
             periods,
             list(drawn),
             list(drawn.values()),
-            "Predicted",
+            "We expected",
             [each.predicted for each in drawn.values()],
+            [links[start] for start in drawn],
         )
         if drawn
         else None,
         omitted_note(len(bins) - len(drawn), periods.unit),
+        list(links.values()),
     )
 
 
 def omitted_note(count: int, noun: str) -> str:
-    return f"Not drawn: {counted(count, noun)} with fewer than {MIN_POINT_REVIEWS} reviews." if count else ""
+    text = f"The chart leaves out {counted(count, noun)} with fewer than {MIN_POINT_REVIEWS} reviews."
+    return text if count else ""

@@ -3,21 +3,21 @@
 The period filter applies only to the chart of failing cards.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
 from django.db.models import QuerySet
-from django.urls import reverse
 from django.utils.text import Truncator
 
 from analytics.dashboard import figures
 from analytics.dashboard.calibration import calibration_placeholder
-from analytics.dashboard.chart import COUNT, DECIMAL, TEXT, Chart
+from analytics.dashboard.chart import COUNT, DECIMAL, TEXT, Chart, heading_of
 from analytics.dashboard.data import DashboardData
+from core.basics.days import DAY_S
 from core.models import Card, Deck
 from core.search.sql import id_in
-from core.text.plain import counted, percent
+from core.text.plain import counted, duration, percent
 from scheduling.card_state.recall_sql import recall_in_sql
 
 _MIN_CARDS = 10
@@ -33,38 +33,47 @@ _STABILITY_EDGES: dict[float, str] = {
     365: "1–3y",
     1095: "3y+",
 }
-
-
-def _describe_days(days: float) -> str:
-    if days >= 730:
-        return counted(round(days / 365), "year")
-    return (
-        counted(round(days / 30.4), "month")
-        if days >= 90
-        else counted(round(days), "day")
-        if days >= 1
-        else "under a day"
-    )
+# The API's rows keep the short labels above.
+_STABILITY_LABELS = (
+    *("Under a day", "1–3 days", "3–7 days", "1–3 weeks", "3–8 weeks"),
+    *("2–6 months", "6–12 months", "1–3 years", "Over 3 years"),
+)
 
 
 def histogram(
-    title: str, subtitle: str, axis_title: str, values: Sequence[float], edges: dict[float, str]
+    title: str,
+    subtitle: str,
+    column: str,
+    values: Sequence[float],
+    edges: dict[float, str],
+    links: Sequence[str],
+    labels: Sequence[str] = (),
 ) -> Chart:
     """Return a bar chart of the number of cards in each bin.
 
-    `edges` maps each bin's lower edge to its label.
+    `edges` maps each bin's lower edge to its name. The figure shows `labels` instead, if there are any.
     """
     index = np.maximum(np.searchsorted(list(edges), values, "right") - 1, 0)
     counts, names = np.bincount(index, minlength=len(edges)).tolist(), list(edges.values())
     figure = figures.bars(
-        [figures.label(name) for name in names],
+        [figures.label(name) for name in labels or names],
         counts,
-        x_axis=figures.categories(axis_title),
+        x_axis=figures.categories(heading_of(column)),
         y_title="Cards",
+        links=links,
     )
-    return Chart(
-        title, subtitle, [(axis_title, TEXT), ("Cards", COUNT)], list(zip(names, counts, strict=True)), figure
-    )
+    rows = list(zip(names, counts, strict=True))
+    return Chart(title, subtitle, [(column, TEXT), ("Cards", COUNT)], rows, figure, links=links)
+
+
+def links_to_bins(data: DashboardData, cards: str, prop: str, edges: Iterable[float]) -> list[str]:
+    """Return, for each lower edge, a link to those of the `cards` whose `prop:` value lies in that bin."""
+    return [
+        data.browse_url(
+            f"{cards} -is:suspended prop:{prop}>={low:.6f}" + (f" prop:{prop}<{high:.6f}" if high else "")
+        )
+        for low, high in pairwise([*edges, 0])
+    ]
 
 
 def _studied(data: DashboardData) -> QuerySet[Card]:
@@ -77,7 +86,7 @@ def _too_few_cards(question: str, values: Sequence[float]) -> Chart | None:
     missing = _MIN_CARDS - len(values)
     return Chart(
         question,
-        f"This needs {counted(missing, 'more studied card')}. A review log brings none.",
+        f"This needs {counted(missing, 'more studied card')}.",
         missing=missing,
     )
 
@@ -85,11 +94,13 @@ def _too_few_cards(question: str, values: Sequence[float]) -> Chart | None:
 def stability(data: DashboardData) -> Chart:
     values = [each or 0 for each in _studied(data).values_list("stability", flat=True)]
     return _too_few_cards("How long will your cards last?", values) or histogram(
-        f"A typical card will last {_describe_days(float(np.median(values)))}",
-        "Stability is the time after a review in which recall falls to 90%.",
+        f"Your memory of a typical card lasts {duration(DAY_S * float(np.median(values)))}",
+        "That is the time after a review until your chance of remembering the card is down to 90%.",
         "Stability",
         values,
         _STABILITY_EDGES,
+        links_to_bins(data, "-is:reading", "s", _STABILITY_EDGES),
+        _STABILITY_LABELS,
     )
 
 
@@ -97,33 +108,30 @@ def difficulty(data: DashboardData) -> Chart:
     values = [each or 0 for each in _studied(data).values_list("difficulty", flat=True)]
     return _too_few_cards("How hard are your cards?", values) or histogram(
         f"{percent(float(np.mean(np.array(values) >= 8)), 0)} of your cards have a difficulty of 8 or more",
-        "The higher it is, the less each review strengthens the card.",
+        "Difficulty runs from 1 to 10. A harder card needs more reviews.",
         "Difficulty",
         values,
         {low: f"{low}–{low + 1}" for low in range(1, 10)},
+        links_to_bins(data, "-is:reading", "d", [step / 9 for step in range(9)]),
     )
 
 
-def recall_of_each_card(data: DashboardData) -> list[float]:
-    """Return the present recall of the cards in study: those that are graded, answered and not suspended."""
-    return list(_studied(data).values_list(recall_in_sql(data.user, data.now_ms), flat=True))
-
-
 def recall(data: DashboardData) -> Chart:
-    values = recall_of_each_card(data)
+    values = list(_studied(data).values_list(recall_in_sql(data.user, data.now_ms), flat=True))
     edges = {low / 100: f"{low}–{high}%" for low, high in pairwise((0, *range(50, 101, 5)))}
-    return _too_few_cards("How much could you recall now?", values) or histogram(
-        f"Right now you would recall about {sum(values):,.0f} of your {len(values):,} cards in study",
+    return _too_few_cards("How much would you remember now?", values) or histogram(
+        f"Right now you would remember about {sum(values):,.0f} of your {len(values):,} studied cards",
         f"That is {percent(float(np.mean(values)), 0)}. "
-        "Until a card is due, its chance stays above your desired retention, unless your model has changed.",
+        "A card is due when your chance of remembering it falls to your target.",
         "Chance of recall",
         values,
         edges | {0: "<50%"},
+        links_to_bins(data, "-is:reading", "r", edges),
     )
 
 
 def failing(data: DashboardData) -> Chart:
-    if chart := calibration_placeholder(data, "Which cards fail more than they should?"):
+    if chart := calibration_placeholder(data, question := "Which cards do you forget more than expected?"):
         return chart
     cards, index = np.unique(data.history.card[data.scored_rows], return_inverse=True)
     lapses, expected = (
@@ -139,11 +147,11 @@ def failing(data: DashboardData) -> Chart:
     }
     if not found:
         if live.any():
-            return Chart("No card fails much more than expected")
-        return Chart("Which cards fail more than they should?", "A review log brings no cards to list.")
+            return Chart("You forget no card much more often than expected")
+        return Chart(question, "Your past answers came without their cards.")
     shown = [(found[cards[position]], position) for position in worst]
     return Chart(
-        f"{counted(len(shown), 'card')} that you forget most against expectation",
+        f"{counted(len(shown), 'card')} that you forget more often than expected",
         "Rewriting one often helps more than repeating it.",
         [("Card", TEXT), ("Forgotten", COUNT), ("Expected", DECIMAL), ("Reviews", COUNT)],
         [
@@ -155,5 +163,5 @@ def failing(data: DashboardData) -> Chart:
             )
             for card, n in shown
         ],
-        links=[f"{reverse('browse')}?q=cid:{card.pk}" for card, _ in shown],
+        links=[data.browse_url(f"cid:{card.pk}") for card, _ in shown],
     )

@@ -3,17 +3,20 @@
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 import numpy as np
 from django.db.models import QuerySet
+from django.urls import reverse
 
-from analytics.dashboard.answers import Answers, answers_of, look_up
+from analytics.dashboard.answers import Answers, answers_of, answers_of_cards_answered_since, look_up
 from analytics.dashboard.predictions import Predictions, predictions_for
 from analytics.evaluation.calibration_gap import Gap, gap_of
 from core.basics.days import DAY_S, Day
 from core.collection_rules.decks import with_subdecks
 from core.models import Card, Deck, Job, User
 from core.search.query import literal_term
+from core.search.sql import id_in
 from core.vocabulary import Phase, Rating
 from scheduling.card_state.history_arrays import integer_columns
 from scheduling.card_state.memory_columns import scheduler_of
@@ -55,6 +58,8 @@ class DashboardData:
     user: User
     now_ms: int
     filters: Filters
+    # If this is set, only the cards that were answered since that day are read, and only days from it count.
+    answered_since: Day | None = None
 
     @cached_property
     def today(self) -> Day:
@@ -62,7 +67,16 @@ class DashboardData:
 
     @cached_property
     def first_day(self) -> Day:
-        return self.today + 1 - self.filters.days if self.filters.days else 0
+        return self.today + 1 - self.filters.days if self.filters.days else self.answered_since or 0
+
+    def search(self, term: str) -> str:
+        """Return a search for the cards that match both `term` and the deck and tag filters."""
+        deck, tag, _ = self.filters
+        filters = [literal_term("deck", deck.name) if deck else "", literal_term("tag", tag) if tag else ""]
+        return " ".join(dict.fromkeys(each for each in (*filters, term) if each))
+
+    def browse_url(self, term: str) -> str:
+        return f"{reverse('browse')}?{urlencode({'q': self.search(term)})}"
 
     @cached_property
     def cards(self) -> QuerySet[Card]:
@@ -83,7 +97,13 @@ class DashboardData:
         starts = Answers(
             zero, card, at_ms, day, zero + Rating.GOOD, zero + Phase.REVIEW, zero, *[unknown] * 5
         )
-        return answers_of(self.user).joined(starts)
+        return self._answers.joined(starts)
+
+    @cached_property
+    def _answers(self) -> Answers:
+        if self.answered_since is None:
+            return answers_of(self.user)
+        return answers_of_cards_answered_since(self.user, self.answered_since)
 
     @cached_property
     def history(self) -> History:
@@ -186,6 +206,11 @@ class DashboardData:
         )
 
     @cached_property
+    def scheduled_retention(self) -> Floats:
+        """Return the desired retention that was logged with each card's previous answer, or NaN."""
+        return np.where(self.history.is_first, np.nan, np.roll(self.columns.desired_retention, 1))
+
+    @cached_property
     def is_mature(self) -> Mask:
         """Mark the rows whose scheduled interval was at least `MATURE_DAYS`.
 
@@ -231,6 +256,8 @@ class DashboardData:
     def _starts(self) -> tuple[Ints, Ints, Ints, Floats, Floats]:
         """Return the card source id, time, day, stability and difficulty of each starting memory state."""
         cards = Card.objects.owned_by(self.user).filter(start_ms__isnull=False).order_by("source_id")
+        if self.answered_since:
+            cards = cards.filter(id_in("source_id", np.unique(self._answers.card).tolist()))
         rows = list(
             cards.values_list("source_id", "start_ms", "start_day", "start_stability", "start_difficulty")
         )

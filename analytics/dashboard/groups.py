@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ import numpy as np
 from analytics.dashboard import figures
 from analytics.dashboard.calibration import (
     BIN_COLUMNS,
+    LUCK_SUBTITLE,
     bin_cells,
     bin_for_rows,
     calibration_placeholder,
@@ -20,6 +22,7 @@ from analytics.dashboard.chart import MIN_POINT_REVIEWS, TEXT, Chart
 from analytics.dashboard.data import DashboardData
 from analytics.evaluation.calibration import Bin
 from core.models import Deck
+from core.search.query import literal_term
 from core.text.plain import counted
 from scheduling.memory.history import Ints
 
@@ -27,9 +30,6 @@ _MAX_DECKS = 12
 # About fifty groups are tested, so the confidence level is high to keep any of them from appearing
 # significant by chance.
 _CONFIDENCE = 0.999
-_CHANCE_SUBTITLE = (
-    "Bars are 95% intervals. A few may miss through bad days, or by chance among so many groups."
-)
 _HOUR_MS = 3_600_000
 
 
@@ -38,6 +38,7 @@ class Grouping(NamedTuple):
     wording: str  # This format string describes one group within a sentence, such as "after {}".
     split: Callable[[DashboardData], dict[str, Ints]]
     note: Callable[[DashboardData], str] = lambda data: ""
+    search: Callable[[str], str] | None = None  # This finds a group's cards, if the group is one of cards.
 
 
 def _split_by_range(
@@ -64,8 +65,8 @@ def _reach_of_history(data: DashboardData) -> str:
     usual = int(np.quantile(gaps, 0.99, method="inverted_cdf"))
     return (
         f"99% of these reviews came after a gap of at most {counted(usual, 'day')}, "
-        f"and the longest gap is {counted(int(gaps.max()), 'day')}. Beyond the gaps that your history has "
-        "tested, a fitted model stays near the intervals that Anki’s optimiser would give you."
+        f"and the longest gap is {counted(int(gaps.max()), 'day')}. Longer gaps are untested, "
+        "so there a tuned schedule stays near the intervals that Anki would give you."
     )
 
 
@@ -114,11 +115,11 @@ def _by_position(data: DashboardData) -> dict[str, Ints]:
 
 GROUPINGS = {
     "interval": Grouping("time since the last review", "after {}", _by_interval, _reach_of_history),
-    "difficulty": Grouping("difficulty, from 1 to 10", "at difficulty {}", _by_difficulty),
-    "lapses": Grouping("earlier lapses", "at a lapse count of {}", _by_lapses),
-    "deck": Grouping("deck", "in {}", _by_deck),
+    "difficulty": Grouping("difficulty", "at difficulty {}", _by_difficulty),
+    "lapses": Grouping("times forgotten", "for cards forgotten {} times", _by_lapses),
+    "deck": Grouping("deck", "in {}", _by_deck, search=partial(literal_term, "deck")),
     "hour": Grouping("time of day", "at {}", _by_hour),
-    "position": Grouping("place in the day’s study", "in the day’s answers {}", _by_position),
+    "position": Grouping("place in the day’s study", "in answers {} of a day", _by_position),
 }
 
 
@@ -132,7 +133,7 @@ class GroupError(NamedTuple):
     bin: Bin
 
     def __str__(self) -> str:
-        return f"{self.where}, we say {self.bin.predicted:.1%} and you recall {self.bin.actual:.1%}"
+        return f"{self.where}, we expected {self.bin.predicted:.1%} and you remembered {self.bin.actual:.1%}"
 
 
 def _group_errors(data: DashboardData, grouping: Grouping, groups: dict[str, Ints]) -> list[GroupError]:
@@ -153,7 +154,8 @@ def _group_errors(data: DashboardData, grouping: Grouping, groups: dict[str, Int
 
 
 def by_group(grouping: Grouping, data: DashboardData) -> Chart:
-    if chart := calibration_placeholder(data, f"Does it hold by {grouping.noun}?"):
+    question = f"Are the predictions right by {grouping.noun}?"
+    if chart := calibration_placeholder(data, question):
         return chart
     groups = {name: rows for name, rows in grouping.split(data).items() if len(rows)}
     bins = {name: bin_for_rows(data, rows) for name, rows in groups.items()}
@@ -161,24 +163,31 @@ def by_group(grouping: Grouping, data: DashboardData) -> Chart:
         why = (
             f"No such group has {MIN_POINT_REVIEWS} reviews yet."
             if groups
-            else "A review log brings no decks."
+            else "Your past answers came without their decks."
         )
-        return Chart(f"Does it hold by {grouping.noun}?", why)
+        return Chart(question, why)
     worst = _group_errors(data, grouping, groups)[0]
+    links = {name: data.browse_url(grouping.search(name)) for name in bins} if grouping.search else {}
     return Chart(
         str(worst)[0].upper() + str(worst)[1:]
         if worst.min_error > 0
-        else f"By {grouping.noun}, no miss is beyond chance",
-        f"By {grouping.noun}, with 95% intervals." if worst.min_error > 0 else _CHANCE_SUBTITLE,
+        else f"By {grouping.noun}, no group is clearly off",
+        f"Your reviews are grouped by {grouping.noun}. {LUCK_SUBTITLE}",
         [("Group", TEXT), *BIN_COLUMNS],
         [(name, *bin_cells(each)) for name, each in bins.items()],
-        figures.by_group(list(drawn), [each.predicted for each in drawn.values()], list(drawn.values())),
+        figures.by_group(
+            list(drawn),
+            [each.predicted for each in drawn.values()],
+            list(drawn.values()),
+            [links[name] for name in drawn if links],
+        ),
         f"{grouping.note(data)} {omitted_note(len(bins) - len(drawn), 'group')}".strip(),
+        list(links.values()),
     )
 
 
 def worst_group(data: DashboardData) -> Chart:
-    if chart := calibration_placeholder(data, "Where does the model fit worst?"):
+    if chart := calibration_placeholder(data, "Where are the predictions furthest off?"):
         return chart
     found = [
         each
@@ -188,13 +197,15 @@ def worst_group(data: DashboardData) -> Chart:
     found.sort(key=lambda each: (-max(each.min_error, 0), -abs(each.bin.actual - each.bin.predicted)))
     is_significant = found and found[0].min_error > 0
     return Chart(
-        f"It fits worst {found[0].where}" if is_significant else "No kind of review is clearly off",
-        "For each way of grouping reviews, this is the prediction that is most clearly wrong. "
-        "A small group can be further off by chance.",
+        f"Predictions are furthest off {found[0].where}"
+        if is_significant
+        else "No kind of review is clearly off",
+        "The table has the worst group from each of the charts on this page.",
         [("Group", TEXT), *BIN_COLUMNS[:2], ("Beyond chance", TEXT)],
         [
             (each.where, each.bin.predicted, each.bin.actual, "yes" if each.min_error > 0 else "no")
             for each in found
         ],
-        note="Beyond chance means outside a 99.9% interval that allows for good and bad days.",
+        note="“More than luck” means that good and bad days cannot explain the difference "
+        "(at 99.9% confidence).",
     )

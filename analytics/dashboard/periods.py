@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from core.basics.days import to_date
-from scheduling.memory.history import Ints
+from scheduling.memory.history import Floats, Ints
 
 MAX_PERIODS = 40
 # Each unit has a maximum length in days, and a function that returns the start of a date's period.
@@ -42,6 +42,14 @@ class Periods(NamedTuple):
             "tickformat": "%-d %b" if self.unit == "day" else "",
         }
 
+    def search(self, start: date) -> str:
+        """Return the search for the cards that were answered in the period."""
+        longest, start_of = _UNITS[self.unit]
+        return f"rated:{start}..{start_of(start + timedelta(days=longest)) - timedelta(days=1)}"
+
+    def search_for_forgotten(self, start: date) -> str:
+        return f"{self.search(start)}:1"
+
     def with_gaps(self, starts: list[date], values: list[Any]) -> list[Any]:
         """Return the values with None between periods that are not adjacent.
 
@@ -53,11 +61,11 @@ class Periods(NamedTuple):
         return result
 
 
-def periods_of(days: Ints, *, at_least: int = 0) -> Periods:
+def periods_of(days: Ints, *, at_least: int = 0, counts: Floats | None = None) -> Periods:
     """Group the days by the shortest suitable unit.
 
     A unit is suitable if it gives at most `MAX_PERIODS` periods, and their median number of rows is
-    `at_least` or more.
+    `at_least` or more. `counts` says how many rows each of `days` stands for.
     """
     distinct, day_index = distinct_days(days)
     dates = [to_date(day) for day in distinct.tolist()]
@@ -65,7 +73,7 @@ def periods_of(days: Ints, *, at_least: int = 0) -> Periods:
         starts, index = np.unique([start_of(each).toordinal() for each in dates], return_inverse=True)
         found = Periods(unit, [date.fromordinal(each) for each in starts.tolist()], index[day_index])
         if len(starts) < 2 or (
-            len(starts) <= MAX_PERIODS and np.median(np.bincount(found.period_index)) >= at_least
+            len(starts) <= MAX_PERIODS and np.median(np.bincount(found.period_index, counts)) >= at_least
         ):
             break
     return found

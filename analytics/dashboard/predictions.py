@@ -22,7 +22,6 @@ class Predictions(NamedTuple):
     is_logged: Mask  # The prediction was made before the answer.
     is_refitted: Mask  # The prediction is that of a fit on earlier reviews.
     is_seen: Mask  # The weights that made the prediction may have been fitted on the answer.
-    is_complete: bool  # Every parameter set in use has a current backtest.
 
 
 def predictions_for(user: User, answers: Answers) -> Predictions:
@@ -37,16 +36,20 @@ def predictions_for(user: User, answers: Answers) -> Predictions:
     is_logged = is_own & ~np.isnan(answers.logged)
     recall = np.where(is_logged, answers.logged, np.nan)
     is_refitted, is_seen = np.zeros((2, len(recall)), bool)
-    untested = {active_id, *by_preset.values()}
     for backtest in Backtest.current().filter(learner=user).select_related("parameters"):
-        untested.discard(set_id := backtest.parameters_id or _DEFAULTS)
-        rows = (in_use == set_id) & ~is_logged
+        rows = (in_use == (backtest.parameters_id or _DEFAULTS)) & ~is_logged
         recall[rows] = look_up(answers.review_id[rows], *unpack_backtest(backtest))
         if backtest.fitted:
             is_refitted |= rows
         elif backtest.parameters:
             is_seen |= rows & (answers.at_ms <= backtest.parameters.trained_through_ms)
-    return Predictions(recall, is_logged, is_refitted, is_seen, is_complete=not untested)
+    return Predictions(recall, is_logged, is_refitted, is_seen)
+
+
+def has_all_backtests(user: User) -> bool:
+    """Return whether every parameter set in use has a current backtest."""
+    in_use = {user.active_parameters_id, *(each and each.pk for each in parameters_by_preset(user).values())}
+    return in_use <= set(Backtest.current().filter(learner=user).values_list("parameters", flat=True))
 
 
 def _sets_in_use(user: User, answers: Answers, by_preset: dict[int, int]) -> Floats:

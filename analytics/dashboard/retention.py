@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 
 from analytics.dashboard import figures
-from analytics.dashboard.calibration import omitted_note
+from analytics.dashboard.calibration import LUCK_SUBTITLE, omitted_note
 from analytics.dashboard.chart import (
     COUNT,
     DATE,
@@ -61,7 +61,7 @@ def scheduled_retention(data: DashboardData, rows: Ints) -> float | None:
     That value is logged with each card's previous answer. Return None unless it is known for more than half
     of the reviews.
     """
-    logged_targets = np.where(data.history.is_first[rows], np.nan, data.columns.desired_retention[rows - 1])
+    logged_targets = data.scheduled_retention[rows]
     known = logged_targets[~np.isnan(logged_targets)]
     return float(known.mean()) if 2 * len(known) > len(rows) else None
 
@@ -80,18 +80,19 @@ def retention_series(data: DashboardData) -> tuple[Periods, list[Period]]:
 def retention_over_time(data: DashboardData) -> Chart:
     reviews = true_retention_rows(data)
     if chart := placeholder_if_too_few(
-        "How much do you remember?", len(reviews), " of cards that had left their learning steps"
+        "How much do you remember?", len(reviews), " of cards that you learned on an earlier day"
     ):
         return chart
     (periods, series), desired = retention_series(data), scheduled_retention(data, reviews)
     drawn = [each for each in series if each.n >= MIN_POINT_REVIEWS]
-    target_text = f", aiming for {percent(desired)}" if desired else ""
-    unknown = " Imported history does not say what you aimed for." * any(
+    links = {each.start: data.browse_url(periods.search_for_forgotten(each.start)) for each in series}
+    target_text = f", and your target was {percent(desired)}" if desired else ""
+    unknown = " Imported reviews do not say what you aimed for." * any(
         each.desired is None for each in series
     )
     return Chart(
         f"You remembered {percent(data.history.recalled[reviews].mean(), 1)} of your reviews{target_text}",
-        f"By {periods.unit}, with 95% intervals.{unknown}{_explain_shortfall(data, reviews, desired)}",
+        f"Each dot is a {periods.unit}. {LUCK_SUBTITLE}{unknown}{_explain_shortfall(data, reviews, desired)}",
         [
             ("From", DATE),
             ("Actual", PERCENT),
@@ -102,13 +103,19 @@ def retention_over_time(data: DashboardData) -> Chart:
         ],
         [(each.start, each.actual, each.low, each.high, each.desired, each.n) for each in series],
         figures.over_time(
-            periods, [each.start for each in drawn], drawn, "Desired then", [each.desired for each in drawn]
+            periods,
+            [each.start for each in drawn],
+            drawn,
+            "Your target",
+            [each.desired for each in drawn],
+            [links[each.start] for each in drawn],
         )
         if drawn
         else None,
-        f"This is Anki’s true retention, of {counted(len(reviews), 'answer')} to cards that were "
-        "scheduled a day or more ahead. Its total differs from calibration’s, which goes by the time that "
-        f"really passed and needs a prediction. {omitted_note(len(series) - len(drawn), periods.unit)}",
+        f"This counts {counted(len(reviews), 'answer')} to cards that had been scheduled a day or more "
+        "ahead. Anki calls it true retention. The Predictions page counts slightly different reviews. "
+        + omitted_note(len(series) - len(drawn), periods.unit),
+        list(links.values()),
     )
 
 
@@ -122,7 +129,7 @@ def _explain_shortfall(data: DashboardData, reviews: Ints, desired: float | None
     scored = reviews[np.isin(reviews, data.scored_rows, kind="table")]
     if len(scored) < MIN_CHART_REVIEWS or (expected := data.predicted[scored].mean()) > desired - TOLERANCE:
         return ""
-    return f" The model expected only {percent(expected, 1)}, as when cards come up too late."
+    return f" We expected only {percent(expected, 1)}, which happens when cards are studied late."
 
 
 def true_retention_counts(data: DashboardData) -> dict[str, dict[str, int]]:
@@ -166,8 +173,9 @@ def true_retention(data: DashboardData) -> Chart:
         (row for row in rows[3:] if row[4] >= MIN_POINT_REVIEWS), ("", 0, 0, None, 0)
     )
     return Chart(
-        "True retention" if overall is None else f"{name}: {percent(overall, 1)} true retention",
-        f"As in Anki. Mature cards had an interval of {MATURE_DAYS} days or more.",
+        "How much you remembered" if overall is None else f"{name}: you remembered {percent(overall, 1)}",
+        f"Mature cards had an interval of {MATURE_DAYS} days or more, and young cards a shorter one. "
+        "Anki calls this table true retention.",
         [("Period", TEXT), ("Young", PERCENT), ("Mature", PERCENT), ("All", PERCENT), ("Reviews", COUNT)],
         rows,
     )
@@ -194,21 +202,22 @@ def forgetting_curve(data: DashboardData) -> Chart:
     line = {
         "x": grid.tolist(),
         "y": curve(grid),
-        "name": "Your curve" if data.user.active_parameters else "The default curve",
+        "name": "Your curve" if data.user.active_parameters else "The standard curve",
         "mode": "lines",
         "line": {"color": MUTED, "width": 1.5},
         "hoverinfo": "skip",
     }
     points = {
         "x": x,
-        "name": "You recalled",
+        "name": "You remembered",
         "mode": "markers",
         "hovertemplate": "%{y:.1%} of %{customdata:,}<extra></extra>",
     }
     ticks = {0.01: "1/100", 0.1: "1/10", 0.5: "½", 1: "1", 2: "2", 10: "10", 100: "100"}
     return Chart(
-        f"By the curve, four times the wait leaves {percent(curve(np.array([4.0]))[0], 0)} recall",
-        "A card’s stability is the wait after which you should recall 90%. Dots are what you did recall.",
+        f"If you wait four times as long, you remember about "
+        f"{percent(curve(np.array([4.0]))[0], 0)} instead of 90%",
+        "The line shows how we expect you to forget. The dots show what you remembered.",
         [
             ("Wait in stabilities", SCORE),
             ("Curve", PERCENT),
@@ -224,15 +233,15 @@ def forgetting_curve(data: DashboardData) -> Chart:
         figure(
             [line, points | observed(bins)],
             xaxis={
-                "title": {"text": "Wait, as a multiple of stability"},
+                "title": {"text": "Wait (1 is the wait for 90%)"},
                 "type": "log",
                 "tickvals": list(ticks),
                 "ticktext": list(ticks.values()),
             },
             yaxis={"range": recall_axis_range(min([curve(grid)[-1], *(each.low for each in bins)]))},
         ),
-        "The curve is FSRS-6’s. If it was fitted to these reviews, it describes them and proves nothing: "
-        "the test is under Calibration.",
+        "The curve comes from the memory model FSRS-6. If it was tuned on these same reviews, it is bound to "
+        "match them. The Predictions page has a fair test.",
     )
 
 
@@ -261,7 +270,7 @@ def knowledge(data: DashboardData) -> Chart:
         common
         | {
             "y": [row[2] for row in rows],
-            "name": "Cards met",
+            "name": "Studied",
             "line": {"color": MUTED, "width": 1, "dash": "dot"},
         },
         common
@@ -274,8 +283,8 @@ def knowledge(data: DashboardData) -> Chart:
         },
     ]
     return Chart(
-        f"You would recall about {known:,.0f} of the {counted(studied_count, 'card')} you ever studied",
-        "The sum of each card’s chance of recall, by FSRS-6: an estimate, not a count.",
+        f"You would remember about {known:,.0f} of the {counted(studied_count, 'card')} you ever studied",
+        "This is an estimate. It adds up your chance of remembering each card.",
         [("Day", DATE), ("Known", DECIMAL), ("Cards met", COUNT)],
         rows,
         figure(
@@ -283,5 +292,6 @@ def knowledge(data: DashboardData) -> Chart:
             xaxis={"type": "date", "showgrid": False, "nticks": 6},
             yaxis={"tickformat": ",~r", "rangemode": "tozero"},
         ),
-        "Cards that you have since suspended, reset or deleted count too, unlike under Overview and Cards.",
+        "The chances come from the memory model FSRS-6. Cards that you have since suspended, reset or "
+        "deleted count too, unlike on Today and on the Cards page.",
     )

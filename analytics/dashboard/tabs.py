@@ -1,13 +1,21 @@
-"""Lists the dashboard's charts and the tabs on which they appear."""
+"""Lists the dashboard's charts and the deeper pages on which they appear."""
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from analytics.dashboard import calibration, cards, groups, reading, retention, workload
 from analytics.dashboard.chart import Chart
 from analytics.dashboard.data import DashboardData
+from analytics.dashboard.overview import QUESTIONS, Question, sums_for
+
+
+def _answer(question: Question, data: DashboardData) -> Chart:
+    return question.answer(data, sums_for(data))
+
 
 CHARTS: dict[str, Callable[[DashboardData], Chart]] = {
+    **{name: partial(_answer, question) for name, question in QUESTIONS.items()},
     "reliability": calibration.reliability,
     "scores": calibration.scores,
     "calibration-over-time": calibration.calibration_over_time,
@@ -31,18 +39,26 @@ CHARTS: dict[str, Callable[[DashboardData], Chart]] = {
     "cycles": reading.cycles,
 }
 
+
+class Tab(NamedTuple):
+    title: str
+    section: str  # This is the heading in docs/dashboard.md.
+    charts: tuple[str, ...]
+
+
 TABS = {
-    "overview": ("reliability", "retention"),
-    "calibration": (
-        "reliability",
-        "by-interval",
-        "calibration-over-time",
-        "scores",
-        "worst-group",
-        *(f"by-{name}" for name in groups.GROUPINGS if name != "interval"),
+    "calibration": Tab(
+        "Predictions",
+        "calibration",
+        (
+            *("reliability", "by-interval", "calibration-over-time", "scores", "worst-group"),
+            *(f"by-{name}" for name in groups.GROUPINGS if name != "interval"),
+        ),
     ),
-    "retention": ("retention", "true-retention", "forgetting-curve", "knowledge"),
-    "work": ("today", "calendar", "forecast", "time", "buttons"),
-    "cards": ("stability", "difficulty", "recall", "failing"),
-    "reading": ("fading", "reading-stability", "cycles"),
+    "retention": Tab(
+        "Remembering", "retention", ("retention", "true-retention", "forgetting-curve", "knowledge")
+    ),
+    "work": Tab("Work", "work-and-cards", ("today", "calendar", "forecast", "time", "buttons")),
+    "cards": Tab("Cards", "work-and-cards", ("stability", "difficulty", "recall", "failing")),
+    "reading": Tab("Reading", "work-and-cards", ("fading", "reading-stability", "cycles")),
 }

@@ -1,17 +1,16 @@
 """Charts that show how much the learner has studied and how many reviews are coming up."""
 
-from typing import NamedTuple
-
 import numpy as np
 from django.db.models import Case, Count, When
 from django.db.models.functions import Coalesce, Greatest
 
 from analytics.dashboard import figures
 from analytics.dashboard.chart import COUNT, DATE, DECIMAL, PERCENT, TEXT, Chart, placeholder_if_too_few
-from analytics.dashboard.data import DashboardData
+from analytics.dashboard.data import MATURE_DAYS, DashboardData
+from analytics.dashboard.habits import days_away, streak_of
 from analytics.dashboard.periods import distinct_days, periods_of
 from core.basics.days import to_date
-from core.models import Deck
+from core.models import Card, Deck
 from core.text.plain import counted, percent
 from core.vocabulary import Phase, Rating
 from core.web.plotting import ACCENT, FAINT, MUTED, figure
@@ -19,17 +18,6 @@ from core.web.plotting import ACCENT, FAINT, MUTED, figure
 _FORECAST_DAYS = 30
 _WEEKS_SHOWN = 53
 _MINUTE_MS = 60_000
-
-
-class Streak(NamedTuple):
-    current: int  # The current streak ends only after a whole day has passed without study.
-    longest: int
-
-
-def streak_of(data: DashboardData) -> Streak:
-    days, _ = distinct_days(data.history.day[data.is_answer & data.matches_card_filter])
-    runs = np.diff(np.flatnonzero(np.diff(days, prepend=-9) != 1), append=len(days))
-    return Streak(int(runs[-1]) if len(days) and days[-1] >= data.today - 1 else 0, int(runs.max(initial=0)))
 
 
 def today(data: DashboardData) -> Chart:
@@ -88,13 +76,15 @@ def calendar(data: DashboardData) -> Chart:
         "xgap": 1.5,
         "ygap": 1.5,
     }
-    plain, (current, longest) = {"showgrid": False, "showline": False}, streak_of(data)
+    all_days, _ = distinct_days(data.history.day[data.is_answer & data.matches_card_filter])
+    current, longest = streak_of(all_days.tolist(), data.today, days_away(data.user))
+    plain = {"showgrid": False, "showline": False}
     return Chart(
-        f"A streak of {counted(current, 'day')}; your longest is {longest:,}"
+        f"You have studied {counted(current, 'day')} in a row, and your best is {longest:,}"
         if current
         else f"Your longest streak was {counted(longest, 'day')}",
-        f"The year to {to_date(last):%B %Y}: {counted(len(by_day), 'day')} of study. "
-        f"A stronger colour is more answers.",
+        f"You studied on {counted(len(by_day), 'day')} in the year to {to_date(last):%B %Y}. "
+        "A stronger colour means more answers.",
         [("Day", DATE), ("Answers", COUNT)],
         [(to_date(day), count) for day, count in by_day.items()],
         figure(
@@ -104,30 +94,43 @@ def calendar(data: DashboardData) -> Chart:
             yaxis=plain
             | {"tickvals": [0, 2, 4, 6], "ticktext": ["Mon", "Wed", "Fri", "Sun"], "autorange": "reversed"},
         ),
+        links=[data.browse_url(f"rated:{to_date(day)}..{to_date(day)}") for day in by_day],
     )
 
 
-def forecast(data: DashboardData) -> Chart:
-    cards = data.cards.filter(suspended=False, deck__mode=Deck.Mode.GRADED).exclude(phase=Phase.NEW)
+def due_counts(data: DashboardData, days: int) -> tuple[list[int], int]:
+    """Return the number of cards that are next due on each day from today, and the number overdue."""
+    # Without filters, the index of due cards answers this without reading the cards themselves.
+    cards = data.cards if data.filters.deck or data.filters.tag else Card.objects.filter(deleted_ms=None)
+    decks = Deck.objects.owned_by(data.user).live().graded()
+    cards = cards.filter(deck__in=decks, phase__gt=Phase.NEW, suspended=False)
     # A card in today's learning steps has no due day. A burial that has ended does not delay a card.
     due_day = Coalesce("due_day", data.today)
     shown_on = Case(
         When(buried_until_day__gt=data.today, then=Greatest(due_day, "buried_until_day")), default=due_day
     )
-    soon = cards.annotate(day=shown_on).filter(day__lt=data.today + _FORECAST_DAYS)
-    counts, overdue = [0] * _FORECAST_DAYS, 0
+    soon = cards.annotate(day=shown_on).filter(day__lt=data.today + days)
+    counts, overdue = [0] * days, 0
     for day, count in soon.values_list("day").annotate(Count("pk")):
         if day < data.today:
             overdue += count
         else:
             counts[day - data.today] += count
+    return counts, overdue
+
+
+def due_day_links(data: DashboardData, days: int) -> list[str]:
+    return [data.browse_url(f"prop:due={ahead}") for ahead in range(days)]
+
+
+def forecast(data: DashboardData) -> Chart:
+    (counts, overdue), links = due_counts(data, _FORECAST_DAYS), due_day_links(data, _FORECAST_DAYS)
     late = f"{counted(overdue, 'card')} {'is' if overdue == 1 else 'are'} overdue"
     if not any(counts):
         return Chart(
-            f"{late}, and no other comes due in 30 days"
+            f"{late}, and no other is due in the next 30 days"
             if overdue
-            else "No card comes due in the next 30 days",
-            "" if cards.exists() else "You have no card in study. A review log brings none.",
+            else "No card is due in the next 30 days"
         )
     dates = [to_date(data.today + ahead) for ahead in range(_FORECAST_DAYS)]
     return Chart(
@@ -136,10 +139,15 @@ def forecast(data: DashboardData) -> Chart:
         [("Day", DATE), ("Due", COUNT)],
         list(zip(dates, counts, strict=True)),
         figures.bars(
-            dates, counts, x_axis={"type": "date", "tickformat": "%-d %b", "nticks": 6}, y_title="Cards"
+            dates,
+            counts,
+            x_axis={"type": "date", "tickformat": "%-d %b", "nticks": 6},
+            y_title="Cards",
+            links=links,
         ),
-        "Each card counts once, on its next due day or when its burial ends. "
-        "New cards and repeats will add to the later days.",
+        "Each card counts once, on the day when it is next due. "
+        "New cards, and cards that come back a second time, will add to the later days.",
+        links,
     )
 
 
@@ -152,16 +160,22 @@ def time_spent(data: DashboardData) -> Chart:
         (start, history.duration_ms[subset].sum() / _MINUTE_MS, len(subset))
         for start, subset in periods.split(answers)
     ]
+    links = [data.browse_url(periods.search(start)) for start in periods.starts]
     minutes_per_day = total_ms / _MINUTE_MS / len(np.unique(history.day[answers]))
     return Chart(
         f"You spend about {counted(max(1, round(minutes_per_day)), 'minute')} on a day of study",
-        f"{total_ms / 3_600_000:,.1f} hours in all, "
+        f"That is {total_ms / 3_600_000:,.1f} hours in all, "
         f"and {total_ms / 1000 / len(answers):.0f} seconds an answer.",
         [("From", DATE), ("Minutes", DECIMAL), ("Answers", COUNT)],
         rows,
         figures.bars(
-            periods.starts, [row[1] for row in rows], x_axis=periods.axis, y_title=f"Minutes a {periods.unit}"
+            periods.starts,
+            [row[1] for row in rows],
+            x_axis=periods.axis,
+            y_title=f"Minutes a {periods.unit}",
+            links=links,
         ),
+        links=links,
     )
 
 
@@ -201,7 +215,7 @@ def buttons(data: DashboardData) -> Chart:
     most_common = Rating(int(totals.argmax()) + 1).name.title()
     return Chart(
         f"You press {most_common} on {percent(totals.max() / totals.sum(), 0)} of answers",
-        "By how far along the card was.",
+        f"Young cards had an interval of less than {MATURE_DAYS} days, and mature cards a longer one.",
         [("Cards", TEXT), *((rating.name.title(), COUNT) for rating in Rating)],
         [(name, *subset.tolist()) for name, subset in counts.items()],
         figure(traces, yaxis={"range": [0, 1.08], "visible": False}, bargap=0.1),

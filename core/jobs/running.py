@@ -186,6 +186,8 @@ def _attempt(run: JobRun) -> dict[str, Any]:
         # Each transaction also updates the job's row, so only the latest attempt can commit one.
         with checking_before_writes(run.write):
             result = import_string(settings.JOB_KINDS[run.job.kind]["run"])(run)
+        if afterwards := settings.JOB_KINDS[run.job.kind].get("afterwards"):
+            import_string(afterwards)(run.user)
         outcome = {"status": Job.Status.DONE, "result": result, "progress": 1.0}
     except Paused:
         return {"status": Job.Status.QUEUED, "heartbeat_at": None}

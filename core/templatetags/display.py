@@ -70,11 +70,16 @@ def nav_link(context: template.Context, route: str, label: str, icon_name: str, 
 
 
 @register.simple_tag(takes_context=True)
+def url_with_filters(context: template.Context, route: str) -> str:
+    """Return the address of a dashboard page with the current deck, period and tag filters."""
+    url, query = reverse(route), context["request"].GET
+    kept = {name: query[name] for name in ("deck", "days", "tag") if query.get(name)}
+    return f"{url}?{urlencode(kept)}" if kept else url
+
+
+@register.simple_tag(takes_context=True)
 def tab_link(context: template.Context, route: str, label: str) -> str:
-    """Render a link to a dashboard tab that keeps the current deck, period and tag filters."""
-    url, request = reverse(route), context["request"]
-    kept = {name: request.GET[name] for name in ("deck", "days", "tag") if request.GET.get(name)}
-    return _link(f"{url}?{urlencode(kept)}" if kept else url, label, request.path == url)
+    return _link(url_with_filters(context, route), label, context["request"].path == reverse(route))
 
 
 def _link(url: str, label: str, is_current: bool, css_class: str = "") -> str:

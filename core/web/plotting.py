@@ -55,10 +55,12 @@ def _template() -> dict[str, Any]:
     layout = {
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
-        "font": {"family": "system-ui, sans-serif", "size": 13, "color": MUTED},
+        "font": {"family": "Inter, system-ui, sans-serif", "size": 13, "color": MUTED},
         "margin": {"l": 8, "r": 16, "t": 8, "b": 8},
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
         "hoverlabel": {"bgcolor": "var(--surface)", "bordercolor": LINE, "font": {"color": "var(--text)"}},
+        "hoverdistance": 40,  # A finger need not hit a point exactly.
+        "barcornerradius": 4,
         "xaxis": axis,
         "yaxis": axis | {"tickformat": ".0%"},
     }

@@ -3,7 +3,7 @@
 from core.basics.days import to_datetime
 from core.models import Card, Review, User
 from core.text.plain import counted, percent
-from core.vocabulary import Phase, ReviewKind, SchedulerName
+from core.vocabulary import Phase, ReviewKind
 from scheduling.card_state.memory_columns import memory_state_of, parameters_in_force, scheduler_for
 from scheduling.intervals.fuzz import fuzz_range, whole_days
 from scheduling.memory.maths import pick
@@ -18,8 +18,8 @@ def why_this_interval(user: User, card: Card, retention: float) -> list[str]:
     scheduler = scheduler_for(user, preset)
     ideal, given = scheduler.days_until(state, retention), card.due_day - state.day
     sentences = [
-        f"{SchedulerName(scheduler.name).title_text} expects your recall to fall to the desired "
-        f"{percent(retention)} about {_days(ideal)} after the last answer."
+        f"We expect your chance of remembering this card to fall to your target of {percent(retention)} "
+        f"about {_days(ideal)} after the last answer."
     ]
     if whole_days(scheduler.fitted_days_until(state, retention)) > whole_days(ideal):
         sentences.append(_why_limited(scheduler, state))
@@ -39,8 +39,8 @@ def _why_limited(scheduler: Scheduler, state: MemoryState) -> str:
     else:
         evidence = f"your history shows only gaps of up to {_days(gap)} to be safe for such cards"
     return (
-        f"The fit alone would allow a longer gap, but {evidence}. "
-        "So the card waits little longer than your history or Anki’s optimiser would justify."
+        f"Your tuned model would allow a longer gap, but {evidence}. "
+        "So the card waits about as long as it would in Anki."
     )
 
 
@@ -59,10 +59,10 @@ def _why_different(user: User, card: Card, retention: float, ideal: float, given
     if last.kind == ReviewKind.RESCHEDULE:
         return "a plan or a rescheduling moved it"
     if last.desired_retention != retention:
-        return f"the desired retention was {percent(last.desired_retention or 0)} at that answer"
+        return f"your target was {percent(last.desired_retention or 0)} at that answer"
     parameters = parameters_in_force(user, card.live_deck.preset)
     if parameters and parameters.created_at > to_datetime(last.at_ms):
-        return "your weights were different at that answer"
+        return "your model has changed since that answer"
     return (
         "its button showed that interval. Buttons are computed before your answer time is known, "
         "follow your plans, and are each longer than the one before"

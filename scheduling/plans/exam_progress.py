@@ -37,21 +37,30 @@ class ExamProgress:
         return bool(self.overdue) or self.needs_more_new_cards
 
 
-def progress_of_exams(settings: LearnerSettings, now_ms: int) -> list[ExamProgress]:
+def progress_of_exams(
+    settings: LearnerSettings, now_ms: int, at_most: int | None = None
+) -> list[ExamProgress]:
+    """Return the progress towards each exam, the nearest first."""
     today = settings.user.calendar.day_of(now_ms)
     plans = settings.plans_on(today)
-    return [_progress(settings, exam, plans, today, now_ms) for exam in exams_among(plans, settings)]
+    return [
+        _progress(settings, exam, plans, today, now_ms) for exam in exams_among(plans, settings)[:at_most]
+    ]
 
 
 def _progress(
     settings: LearnerSettings, exam: Exam, plans: Sequence[StudyPlan], today: Day, now_ms: int
 ) -> ExamProgress:
     is_new = Q(phase=Phase.NEW)
-    found = (active_cards().filter(exam.condition())).aggregate(
-        cards=Count("pk"),
-        unseen=Count("pk", filter=is_new),
-        overdue=Count("pk", filter=Q(due_day__lt=today, buried_until_day__lte=today)),
-        known=Sum(recall_in_sql(settings.user, now_ms), filter=~is_new, default=0.0),
+    found = (
+        active_cards()
+        .filter(exam.condition())
+        .aggregate(
+            cards=Count("pk"),
+            unseen=Count("pk", filter=is_new),
+            overdue=Count("pk", filter=Q(due_day__lt=today, buried_until_day__lte=today)),
+            known=Sum(recall_in_sql(settings.user, now_ms), filter=~is_new, default=0.0),
+        )
     )
     return ExamProgress(
         exam.plan,

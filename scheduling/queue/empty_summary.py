@@ -23,6 +23,10 @@ class EmptyQueueSummary:
     next_due_day: Day | None
     today: Day
 
+    @property
+    def minutes(self) -> int:
+        return max(1, round(self.duration_ms / 60_000))
+
 
 def empty_queue_summary(user: User, deck_ids: list[int], now_ms: int) -> EmptyQueueSummary:
     due_filter = DueFilter.of(user, now_ms)

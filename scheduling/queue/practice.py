@@ -18,11 +18,11 @@ from scheduling.queue.orders import shuffled_in_sql
 from scheduling.retention.policy import policy_of
 
 ORDERS = {
-    "weakest": "The weakest right now",
-    "slipping": "Only those below the desired retention",
-    "random": "At random",
-    "due": "Due soonest",
-    "added": "Oldest",
+    "weakest": "The weakest cards",
+    "slipping": "Only cards below your target",
+    "random": "Random cards",
+    "due": "The cards that are due soonest",
+    "added": "The oldest cards",
 }
 MAX_CARDS = 10_000
 _COUNTED_AS = {Phase.NEW: "new", Phase.REVIEW: "review"}
@@ -44,7 +44,7 @@ def start_practice(
         }[order]
         card_ids = list(cards.order_by(key, "pk").values_list("pk", flat=True)[:most])
     if not card_ids and order == "slipping":
-        raise InvalidInput("q", "No card is below its desired retention right now.")
+        raise InvalidInput("q", "No card is below your target right now.")
     if not card_ids:
         raise InvalidInput("q", "No card to practise matches. Suspended and buried cards are left out.")
     return Practice.objects.create(

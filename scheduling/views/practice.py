@@ -14,18 +14,18 @@ from scheduling.queue.practice import MAX_CARDS, ORDERS, start_practice
 
 class PracticeForm(forms.Form):
     q = forms.CharField(
-        label="Search",
+        label="Which cards?",
         required=False,
-        help_text="Such as tag:exam, or rated:1:1 for what you forgot today. Empty is all cards.",
+        help_text="Leave this empty for all cards, or type a search as in Browse, such as tag:exam.",
     )
-    order = forms.ChoiceField(label="Take first", choices=ORDERS)
+    order = forms.ChoiceField(label="Choose", choices=ORDERS)
     limit = forms.IntegerField(
-        label="Cards at most", required=False, initial=50, min_value=1, max_value=MAX_CARDS
+        label="How many cards?", required=False, initial=50, min_value=1, max_value=MAX_CARDS
     )
     reschedule = forms.BooleanField(
-        label="Count my answers, and reschedule the cards",
+        label="Count these answers like ordinary ones",
         required=False,
-        help_text="Otherwise no card’s due date or memory state changes.",
+        help_text="Otherwise practising changes no due date.",
     )
 
 

@@ -6,30 +6,13 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
 from core.basics.days import now_ms
-from core.models import Change, Deck, Job
+from core.models import Deck, Review
 from core.search.query import literal_term
 from core.web.requests import row_from_query, user_of, with_note_editor
 from scheduling.models import Practice
-from scheduling.queue.deck_counts import deck_summaries
-from scheduling.queue.due import Counts
 from scheduling.queue.raising_limits import restore_usual_limits
 
-
-@never_cache  # The browser's Back button must not show the counts from before the last answers.
-@ensure_csrf_cookie
-def decks_page(request: HttpRequest) -> HttpResponse:
-    user = user_of(request)
-    summaries = deck_summaries(user, now_ms())
-    top_level = [summary.counts for summary in summaries if summary.depth == 0]
-    context = {
-        "summaries": summaries,
-        "total": Counts(*map(sum, zip(*top_level, strict=True))),
-        "waiting": sum(map(sum, top_level)),
-        "has_reading": any(summary.deck.is_reading for summary in summaries),
-        "has_changes": Change.objects.owned_by(user).without_imports().exists(),
-        "job": Job.objects.owned_by(user).unfinished().filter(kind="import").first(),
-    }
-    return render(request, "decks.html", context)
+_ANSWERS_OF_A_BEGINNER = 30  # Up to this many answers, the page explains its buttons.
 
 
 @never_cache  # The page includes the server's current time, so a cached copy would be wrong.
@@ -47,7 +30,9 @@ def study_page(request: HttpRequest) -> HttpResponse:
         "two_buttons": user.two_buttons,
         "schedules": practice is None or practice.reschedules,
     }
-    return render(request, "study.html", {"deck": deck, "practice": practice, "data": data})
+    is_beginner = not Review.objects.owned_by(user)[_ANSWERS_OF_A_BEGINNER:].exists()
+    context = {"deck": deck, "practice": practice, "data": data, "is_beginner": is_beginner}
+    return render(request, "study.html", context)
 
 
 @require_POST

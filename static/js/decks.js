@@ -17,7 +17,7 @@ function draw() {
 
 for (const button of $$("button.twisty")) {
   button.addEventListener("click", () => {
-    const { deck } = button.closest("tr").dataset;
+    const { deck } = button.closest("[data-deck]").dataset;
     if (!folded.delete(deck)) folded.add(deck);
     store("folded-decks", [...folded]);
     draw();

@@ -7,16 +7,20 @@ const MORE = { new: 10, reviews: 50 };
 
 export function drawFinish({ queue: { finish }, scope, problem }) {
   const waiting = problem ? problemLines(problem, scope) : ["Fetching cards…"];
-  const done = scope.practice ? ["Practice finished"] : finish && [finish.answers ? "Done for now" : "Nothing to study now", ...finishLines(finish)];
+  const done = scope.practice ? ["Practice finished"] : finish && [finish.answers ? `Done for ${finish.next_due_at ? "now" : "today"}` : "Nothing to study now", ...finishLines(finish)];
   const [heading, ...lines] = finish ? done : waiting;
   $("#finish h2").textContent = heading;
+  const figures = finish?.answers && !scope.practice ? figuresOf(finish) : [];
+  $("#finish .badge").hidden = !figures.length && !(finish && scope.practice);
+  $("#finish .figures").hidden = !figures.length;
+  $("#finish .figures").replaceChildren(...figures.map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))));
   $("#finish-lines").replaceChildren(...lines.map((line) => element("p", {}, line)));
   $("#finish .row").hidden = !finish && problem?.status !== 404;
   $("#practise").hidden = !finish;
   const offer = (id, count, label) => Object.assign($(id), { hidden: !count, textContent: count ? label(count) : "" });
   offer("#more-new", Math.min(finish?.new_over_limit, MORE.new), (count) => `Learn ${counted(count, "more card")}`);
   offer("#more-reviews", Math.min(finish?.reviews_over_limit, MORE.reviews), (count) => `Review ${counted(count, "more card")}`);
-  offer("#unbury", finish?.buried, (count) => `Unbury ${counted(count, "card")}`);
+  offer("#unbury", finish?.buried, (count) => `Bring back ${counted(count, "buried card")}`);
 }
 
 export function offerMore(session) {
@@ -36,26 +40,27 @@ export function offerMore(session) {
  */
 function problemLines({ status, message }, scope) {
   if (status === 404 && scope.practice) return ["This practice has ended", "A practice is kept for 30 days."];
-  if (status === 404) return ["This deck has been deleted", "You can restore it under Recent changes, below the deck list."];
+  if (status === 404) return ["This deck has been deleted", "You can restore it under More › Recent changes."];
   if ([401, 403].includes(status)) return ["You are logged out", "Your answers are kept on this device until you log in again."];
   return [status ? message : "No connection", "Your answers are kept on this device. More cards come when the server is back."];
 }
 
+const figuresOf = ({ answers, passed, duration_ms: durationMs }) => [
+  ["Answers", answers.toLocaleString("en")],
+  ["Minutes", `${Math.max(1, Math.round(durationMs / 60000))}`],
+  ["Right", `${Math.round((100 * passed) / answers)}%`],
+];
+
 function finishLines(finish) {
   const lines = [];
-  if (finish.answers) {
-    const minutes = counted(Math.max(1, Math.round(finish.duration_ms / 60000)), "minute");
-    const share = Math.round((100 * finish.passed) / finish.answers);
-    lines.push(`Today you gave ${counted(finish.answers, "answer")} in ${minutes}, ${share}% of them right.`);
-  }
   if (finish.next_due_at) {
     const time = new Date(finish.next_due_at).toLocaleTimeString(undefined, { timeStyle: "short" });
-    lines.push(`The next card is due at ${time}.`);
+    lines.push(`Come back at ${time}, for a card that you are still learning.`);
   } else if (finish.next_due_day) {
-    const isTomorrow = Date.parse(finish.next_due_day) - Date.parse(finish.today) === 86400000;
-    lines.push(`The next card is due ${isTomorrow ? "tomorrow" : `on ${day(finish.next_due_day, { dateStyle: "full" })}`}.`);
+    const isTomorrow = finish.new_over_limit || Date.parse(finish.next_due_day) - Date.parse(finish.today) === 86400000;
+    lines.push(`Come back ${isTomorrow ? "tomorrow" : `on ${day(finish.next_due_day, { dateStyle: "full" })}`}.`);
   }
   const held = [[finish.reviews_over_limit, "review"], [finish.new_over_limit, "new card"]].filter(([count]) => count);
-  if (held.length) lines.push(`Today’s limit holds back ${held.map((pair) => counted(...pair)).join(" and ")}.`);
-  return lines.length ? lines : ["There are no cards to study here yet."];
+  if (held.length) lines.push(`Your daily limit holds back ${held.map((pair) => counted(...pair)).join(" and ")}.`);
+  return lines.length || finish.answers ? lines : ["There are no cards to study here yet."];
 }

@@ -9,6 +9,7 @@ import { countedAs } from "./queue.js";
 export function drawScreen(session) {
   const { card, queue, revealed, answered } = session;
   const pressed = document.activeElement?.closest(".answers");
+  const hadFinishFocus = document.activeElement === $("#finish h2");
   $("#card").hidden = !card;
   $("#finish").hidden = Boolean(card);
   $("#reveal").hidden = !card || revealed;
@@ -25,7 +26,7 @@ export function drawScreen(session) {
   let left = 0;
   for (const count of $$("[data-count]")) {
     left += queue.counts[count.dataset.count];
-    count.textContent = `${queue.counts[count.dataset.count]} ${count.dataset.count}`;
+    count.textContent = `${queue.counts[count.dataset.count]} ${count.dataset.count === "review" ? "to review" : count.dataset.count}`;
     count.classList.toggle("current", Boolean(card) && countedAs(card) === count.dataset.count);
     count.hidden = !card;
   }
@@ -35,6 +36,8 @@ export function drawScreen(session) {
     card && isMarked(card) ? " ★ Marked" : "",
   );
   if (!card) drawFinish(session);
+  if (pressed && !card) $("#finish h2").focus();
+  else if (card && hadFinishFocus) $("#reveal").focus();
 }
 
 export function drawTimer(card, elapsedMs) {

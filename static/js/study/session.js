@@ -3,6 +3,7 @@ import { api } from "../api.js";
 import { CardFrame } from "../card-frame.js";
 import { $, toast } from "../dom.js";
 import { Outbox, isAnswer, refusal } from "../outbox.js";
+import { announceAnswerShown, announceRating } from "./announcements.js";
 import { Queue } from "./queue.js";
 import { drawConnection, drawScreen, drawTimer } from "./screen.js";
 import { Undos } from "./undos.js";
@@ -59,14 +60,16 @@ export class Session {
     this.revealed = true;
     this.isUndoingByKey = false;
     this.frame.show(this.card, "answer");
+    announceAnswerShown(this.twoButtons);
     drawScreen(this);
   }
 
   grade(rating) {
     const { card } = this;
     if (!card || !this.revealed) return;
+    if (this.twoButtons && rating > 1) rating = 3;
     const entry = this.outbox.addAnswer(card, {
-      rating: this.twoButtons && rating > 1 ? 3 : rating,
+      rating,
       version: card.version,
       offer: card.offer,
       practice: this.scope.practice,
@@ -76,6 +79,7 @@ export class Session {
     this.answered += 1;
     this.undos.push({ ...entry, undo: true }, card);
     this.queue.remove((other) => other === card);
+    announceRating(rating, this.schedules ? card.intervals[rating - 1] : null, this.queue.counts);
     this.#draw();
   }
 
@@ -128,10 +132,10 @@ export class Session {
     if (isAnswer(entry) && reply.card === null) {
       this.undos.forget(entry.body.key);
       this.#warn("That card has been deleted. Your answer is kept in its history.");
-    } else if (reply.leech) toast(`That card is a leech${reply.card?.suspended ? ", and was suspended" : ""}. Rewriting it may help.`);
+    } else if (reply.leech) toast(`You keep forgetting that card${reply.card?.suspended ? ", so it is now suspended" : ""}. Rewriting it may help.`);
     else if (reply.break_may_help && Date.now() - this.#advisedAt > ADVICE_EVERY_MS) {
       this.#advisedAt = Date.now();
-      toast("You are recalling less than you usually do. A break may help.");
+      toast("You are forgetting more than you usually do. A break may help.");
     }
     if (entry.undo || entry.undoesEdit) this.#reload(entry.card, entry.fetchCard);
   }
