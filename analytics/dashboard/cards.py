@@ -12,7 +12,7 @@ from django.utils.text import Truncator
 
 from analytics.dashboard import figures
 from analytics.dashboard.calibration import calibration_placeholder
-from analytics.dashboard.chart import COUNT, DECIMAL, TEXT, Chart, heading_of
+from analytics.dashboard.chart import COUNT, DECIMAL, TEXT, Chart
 from analytics.dashboard.data import DashboardData
 from core.basics.days import DAY_S
 from core.models import Card, Deck
@@ -55,13 +55,7 @@ def histogram(
     """
     index = np.maximum(np.searchsorted(list(edges), values, "right") - 1, 0)
     counts, names = np.bincount(index, minlength=len(edges)).tolist(), list(edges.values())
-    figure = figures.bars(
-        [figures.label(name) for name in labels or names],
-        counts,
-        x_axis=figures.categories(heading_of(column)),
-        y_title="Cards",
-        links=links,
-    )
+    figure = figures.counts_by_name(labels or names, counts, links)
     rows = list(zip(names, counts, strict=True))
     return Chart(title, subtitle, [(column, TEXT), ("Cards", COUNT)], rows, figure, links=links)
 

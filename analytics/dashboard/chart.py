@@ -45,10 +45,6 @@ _HEADINGS = {
 }
 
 
-def heading_of(column: str) -> str:
-    return _HEADINGS.get(column, column)
-
-
 class Practice(NamedTuple):
     """A button that starts practising the cards of a search."""
 
@@ -75,7 +71,7 @@ class Chart:
     @property
     def headings(self) -> list[tuple[str, bool]]:
         """Return each column's heading, and whether it holds numbers."""
-        return [(heading_of(name), kind not in (TEXT, DATE)) for name, kind in self.columns]
+        return [(_HEADINGS.get(name, name), kind not in (TEXT, DATE)) for name, kind in self.columns]
 
     @property
     def cells(self) -> list[tuple[str, list[tuple[str, str, bool]]]]:

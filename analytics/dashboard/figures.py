@@ -69,8 +69,23 @@ def ranking(names: Sequence[str], values: Sequence[float], value_text: str, link
     )
 
 
-def categories(title: str) -> dict[str, Any]:
-    return {"type": "category", "title": {"text": title}}
+def counts_by_name(names: Sequence[str], counts: Sequence[int], links: Sequence[str]) -> Figure:
+    """Plot horizontal bars, whose names stay upright on a phone."""
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "x": list(counts),
+        "y": list(map(label, names)),
+        "marker": {"color": ACCENT},
+        "hovertemplate": "%{x:,} cards<extra></extra>",
+    }
+    return figure(
+        [trace | leading_to(links)],
+        showlegend=False,
+        hovermode="y",
+        xaxis={"title": {"text": "Cards"}, "tickformat": ",~r", "nticks": 5, "tickangle": 0},
+        yaxis={"type": "category", "autorange": "reversed", "showgrid": False},
+    )
 
 
 def band(x: Sequence[Any], points: Sequence[Observation]) -> dict[str, Any]:

@@ -87,9 +87,7 @@ def trust(data: DashboardData, sums: DaySums) -> Chart:
         return waiting
     errors = sums.recalled - sums.predicted_sum
     verdict = gap_of_days(sums.scored.astype(np.int64), errors, float(sums.variance_sum.sum())).verdict
-    rows, figure, links = _over_time(
-        data, sums, sums.scored, sums.recalled, sums.predicted_sum, "We expected"
-    )
+    rows, figure, links = _over_time(data, sums, sums.scored, sums.recalled, sums.predicted_sum, "Expected")
     caution = (
         f"Your settings may have been made from {sums.seen.sum():,.0f} of these reviews, "
         "so they may do worse on new ones."

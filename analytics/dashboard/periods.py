@@ -18,6 +18,7 @@ _UNITS: dict[str, tuple[int, Callable[[date], date]]] = {
     "quarter": (92, lambda day: date(day.year, day.month - (day.month - 1) % 3, 1)),
     "year": (366, lambda day: date(day.year, 1, 1)),
 }
+_TICK_FORMATS = {"day": "%-d %b", "week": "%-d %b<br>%Y", "year": "%Y"}
 
 
 class Periods(NamedTuple):
@@ -39,7 +40,8 @@ class Periods(NamedTuple):
             "type": "date",
             "showgrid": False,
             "nticks": 5,
-            "tickformat": "%-d %b" if self.unit == "day" else "",
+            "tickangle": 0,
+            "tickformat": _TICK_FORMATS.get(self.unit, "%b<br>%Y"),
         }
 
     def search(self, start: date) -> str:

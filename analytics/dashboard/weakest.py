@@ -63,7 +63,7 @@ def weakest(data: DashboardData, sums: DaySums) -> Chart:
         return _weakest_cards(data, cards, since)
     links = [data.browse_url(topic.search) for topic in topics]
     return Chart(
-        f"Your weakest topic is {topics[0].name}: you forgot {percent(topics[0].share, 0)} of its reviews.",
+        f"Your weakest topic is “{topics[0].name}”: you forgot {percent(topics[0].share, 0)} of its reviews.",
         "",
         [("Topic", TEXT), ("Forgotten", PERCENT), ("Reviews", COUNT)],
         [(topic.name, topic.share, topic.reviews) for topic in topics],
@@ -72,7 +72,7 @@ def weakest(data: DashboardData, sums: DaySums) -> Chart:
         ),
         f"{since} A topic is a deck or a tag with at least {MIN_POINT_REVIEWS} reviews.",
         links,
-        practice=Practice(f"Practise {Truncator(topics[0].name).chars(30)}", data.search(topics[0].search)),
+        practice=Practice("Practise this topic now", data.search(topics[0].search)),
     )
 
 
@@ -129,5 +129,5 @@ def _weakest_cards(data: DashboardData, cards: list[_ReviewedCard], since: str) 
         figures.ranking(names, [each.forgotten for each in shown], "%{x}× forgotten", links),
         f"{since} With more reviews in several decks or tags, this compares those instead.",
         links,
-        practice=Practice("Practise these cards", f"cid:{','.join(str(each.pk) for each in practised)}"),
+        practice=Practice("Practise these cards now", f"cid:{','.join(str(each.pk) for each in practised)}"),
     )

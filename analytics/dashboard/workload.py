@@ -134,7 +134,7 @@ def forecast(data: DashboardData) -> Chart:
         )
     dates = [to_date(data.today + ahead) for ahead in range(_FORECAST_DAYS)]
     return Chart(
-        f"{counted(sum(counts[:7]), 'review')} due in the next 7 days",
+        f"The next 7 days have {counted(sum(counts[:7]), 'card')} due",
         f"Besides these, {late}." if overdue else "Nothing is overdue.",
         [("Day", DATE), ("Due", COUNT)],
         list(zip(dates, counts, strict=True)),

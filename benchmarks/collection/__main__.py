@@ -66,7 +66,6 @@ def measure(scratch: Path, cache: Path) -> Iterator[Row]:
         fitted.allow_reviews(DAILY_LIMIT)
         yield from rows.searching(fitted, anki)
         yield from rows.listing_decks(fitted, anki)
-        yield from rows.dashboard(fitted, anki)
         yield from rows.paint_latency(fitted)
 
 

@@ -21,9 +21,10 @@ class Refused(Exception):
 
 
 class Learner:
-    def __init__(self, site: Site, name: str) -> None:
+    def __init__(self, site: Site, name: str, *, is_new: bool = True) -> None:
+        """A learner who is not new has no API token, and must log in."""
         self.site, self.name = site, name
-        self._headers = {"Authorization": f"Bearer {site.json('adduser', name)['token']}"}
+        self._headers = {"Authorization": f"Bearer {site.json('adduser', name)['token']}"} if is_new else {}
         self._cookies: dict[str, str] = {}
         self._connection = HTTPConnection(urlsplit(site.url).netloc)
         self._card: dict[str, Any] | None = None

@@ -59,22 +59,6 @@ def listing_decks(learner: Learner, anki: Collection) -> Iterator[Row]:
     )
 
 
-def dashboard(learner: Learner, anki: Collection) -> Iterator[Row]:
-    def ours() -> float:
-        learner.answer()
-        return seconds(lambda: learner.request("GET", "/dashboard/"))
-
-    def theirs() -> float:
-        anki.sched.answerCard(anki.sched.getCard(), 3)
-        return seconds(lambda: anki._backend.graphs(search="", days=0))
-
-    learner.log_in()
-    first_s = ours()
-    our_times, their_times = in_turns(7, ours, theirs)
-    yield ratio_row(1, "Dashboard after an answer", median(our_times), "Anki", median(their_times))
-    yield ratio_row(1, "Dashboard, first visit after a start", first_s, "Anki", median(their_times))
-
-
 def paint_latency(learner: Learner) -> Iterator[Row]:
     times = paint_times(learner, 25)
     what = f"Grade key to paint, {DELAY_MS} ms delay, p95"

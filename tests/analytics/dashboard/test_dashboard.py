@@ -84,7 +84,8 @@ def test_the_interval_is_wilsons():
 
 def pages(client, learner, **filters):
     client.post(links.login_url(learner.user))
-    return {tab: client.get("/dashboard/" + f"{tab}/" * (tab != "overview"), filters) for tab in TABS}
+    details = {tab: client.get(f"/dashboard/{tab}/", filters) for tab in TABS}
+    return details | {"overview": client.get("/dashboard/", filters)}
 
 
 def csv_of(learner, path):
@@ -145,7 +146,7 @@ def test_the_worst_fitting_group_is_named_only_if_there_is_one(alice):
 
     assert finding(truth) == "No kind of review is clearly off"
     late = (history.elapsed_days >= 8) & (history.elapsed_days <= 21)
-    assert finding(truth - 0.15 * late) == "It fits worst after 8–21 days"
+    assert finding(truth - 0.15 * late) == "Predictions are furthest off after 8–21 days"
 
 
 def test_retention_is_compared_with_the_target_that_scheduled_the_review(alice, admin, clock):
@@ -187,7 +188,7 @@ def test_work_counts_days_streaks_and_due_cards(alice, clock):
     alice.act("set_due", "", days="9")
     alice.act("set_due", [card], days="1")
     found = {name: alice.get(f"stats/charts/{name}/") for name in ("calendar", "today", "forecast", "time")}
-    assert found["calendar"]["title"] == "A streak of 2 days; your longest is 3"
+    assert found["calendar"]["title"] == "You have studied 2 days in a row, and your best is 3"
     assert found["today"]["rows"] == [{"cards": "New", "answers": 1, "passed": 1, "minutes": 0.5}]
     assert [row["due"] for row in found["forecast"]["rows"][:10]] == [0, 1, 0, 0, 0, 0, 0, 0, 0, 4]
     assert sum(row["minutes"] for row in found["time"]["rows"]) == 2.5
@@ -212,13 +213,12 @@ def test_buried_cards_are_forecast_for_the_day_on_which_they_return(alice, admin
     assert (forecast(), overdue()) == ([1, 4, 0], 0)
 
 
-def test_the_overview_and_the_cards_tab_count_the_same_cards(alice, client):
+def test_the_cards_page_counts_the_studied_cards_that_are_not_suspended(alice, client):
     alice.import_file(ANKI / "current.apkg")
     alice.act("suspend", alice.search("is:review")[:5])
     cards = alice.get("cards/", q="prop:s>0 -is:suspended", page_size=1000)["results"]
     known, found = round(sum(card["retrievability"] for card in cards)), pages(client, alice)
-    assert f'<dd>{known}</dd><dd class="help">Estimated, of {len(cards)} in study' in found["overview"].text
-    assert f"about {known} of your {len(cards)} cards in study" in found["cards"].text
+    assert f"about {known} of your {len(cards)} studied cards" in found["cards"].text
 
 
 def test_knowledge_is_the_sum_of_the_cards_recall(alice):

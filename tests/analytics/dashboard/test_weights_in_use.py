@@ -41,7 +41,7 @@ def test_after_going_back_the_verdict_is_on_the_earlier_weights(alice, client):
     assert (found["predicted"], found["seen"]) == (approx(mean_prediction(alice, Fsrs6())), 0)
     assert found["verdict"] == "too_high"
     assert found["gap"]["high"] < fitted["gap"]["low"]
-    assert "Predictions are too high" in client.get("/dashboard/calibration/").text
+    assert "Predictions are too hopeful" in client.get("/dashboard/calibration/").text
 
     client.post("/dashboard/model/", {"save": "end"})
     assert alice.get("stats/calibration/") == fitted
@@ -70,7 +70,7 @@ def test_reviews_that_the_weights_may_have_been_fitted_on_are_counted_and_named(
     )
     assert (found["predicted"], found["seen"]) == (approx(mean_prediction(alice, expected)), 100)
     client.post(links.login_url(alice.user))
-    assert "may have been fitted on 100 of these reviews" in client.get("/dashboard/").text
+    assert "may have been made from 100 of these reviews" in client.get("/dashboard/").text
 
 
 def test_predictions_that_other_weights_logged_do_not_count(alice, clock):
@@ -110,8 +110,8 @@ def test_a_backtest_is_not_shown_after_the_history_changed_and_the_page_says_wha
     client.post(links.login_url(alice.user))
 
     assert alice.get("stats/calibration/")["n"] == 0
-    assert "Fit your model" in client.get("/dashboard/").text
+    assert "tune your schedule under Your model" in client.get("/dashboard/").text
     create_job(alice.user, "optimize")
     page = client.get("/dashboard/").text
-    assert "being fitted" in page
-    assert "Fit your model" not in page
+    assert "being tuned" in page
+    assert "tune your schedule under Your model" not in page
