@@ -15,7 +15,7 @@ _NOTES = (
     ),
     (
         "Basic",
-        "You got there, but it was a struggle. Which button?",
+        "You remembered the answer, but it was a struggle. Which button do you press?",
         "<b>Hard</b>. It counts as remembered, so never use it for a card that you forgot.",
     ),
     (
@@ -26,20 +26,20 @@ _NOTES = (
     (
         "Cloze",
         "Water boils at {{c1::100}} °C and freezes at {{c2::0}} °C.",
-        "A cloze note makes one card for each gap.",
+        "A text with gaps is called a cloze. Each gap is a card.",
     ),
     ("Basic (and reversed card)", "la mariposa", "the butterfly"),
     ("Basic (type in the answer)", "Type the chemical symbol of gold.", "Au"),
     ("Basic", r"What is \(\frac{d}{dx} \sin x\)?", r"\(\cos x\)"),
     (
         "Basic",
-        "You pressed the wrong button. What now?",
-        "<b>Undo</b>, or the Z key. The ? key lists the others.",
+        "You pressed the wrong button. What can you do?",
+        "Press <b>Undo</b>, or the Z key.<br><small>The ? key lists all the keys. Help explains the rest.</small>",
     ),
     (
         "Cloze",
-        "A card comes due when your chance of recalling it falls to your {{c1::desired retention}}.",
-        "It starts at 90%. The dashboard shows whether you reach it.",
+        "A card is due when your chance of remembering it falls to your {{c1::target}}.",
+        "It starts at 90%. Today shows what is due, and the dashboard shows whether you reach your target.",
     ),
 )
 
