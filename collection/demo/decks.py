@@ -73,7 +73,13 @@ STUDIED_DECKS = (
         forgetting_speed=0.6,
     ),
     DemoDeck(
-        "Maths", "maths.tsv", QUESTION, unseen_notes=8, new_per_day=1, forgetting_speed=0.85, answer_seconds=16
+        "Maths",
+        "maths.tsv",
+        QUESTION,
+        unseen_notes=8,
+        new_per_day=1,
+        forgetting_speed=0.85,
+        answer_seconds=16,
     ),
     DemoDeck("Geography", "geography.tsv", QUESTION, forgetting_speed=0.6, answer_seconds=7),
 )

@@ -41,7 +41,9 @@ VERB = _note_type(
     2,
     "Spanish verb",
     ["Front", "Back"],
-    _template("Verb", '<div class="word">{{Front}}</div>', '<div class="word answer" lang="es">{{Back}}</div>'),
+    _template(
+        "Verb", '<div class="word">{{Front}}</div>', '<div class="word answer" lang="es">{{Back}}</div>'
+    ),
 )
 QUESTION = _note_type(
     3,

@@ -15,7 +15,7 @@ DAYS, STREAK_DAYS, TARGET = 180, 22, 0.9
 
 # Compared with the default weights, the learner remembers a new or relearned card for longer, gains less
 # stability from each review, and has a steeper forgetting curve. The keys are the numbers of the weights.
-_OWN_WEIGHTS = {0: 1.2, 1: 2.0, 2: 3.0, 3: 7.0, 6: 1.0, 7: 0.02, 8: 0.65, 11: 2.2, 20: 0.4}
+_OWN_WEIGHTS = {0: 2.5, 1: 4.0, 2: 6.0, 3: 10.0, 6: 1.0, 7: 0.02, 8: 0.35, 11: 3.2, 20: 0.4}
 _MEMORY = Fsrs6(tuple(_OWN_WEIGHTS.get(number, default) for number, default in enumerate(Fsrs6().w)))
 _STEP_S = 600
 _HOUR_MS, _SITTING_MS = 3_600_000, 900_000
@@ -48,7 +48,9 @@ class Simulation:
             at_ms = self.start_ms[day] + rng.randrange(_SITTING_MS)
             if rating == Rating.AGAIN:
                 took_ms = self._duration_ms(1.6 * answer_seconds)
-                reviews.append(ReviewRecord(at_ms, ReviewKind.ANSWER, rating, took_ms, phase, waited_s, _STEP_S))
+                reviews.append(
+                    ReviewRecord(at_ms, ReviewKind.ANSWER, rating, took_ms, phase, waited_s, _STEP_S)
+                )
                 lapses += phase == Phase.REVIEW
                 phase = Phase.RELEARNING if phase == Phase.REVIEW else Phase.LEARNING
                 rating, at_ms, waited_s = Rating.GOOD, at_ms + _STEP_S * 1000, _STEP_S

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from collection.demo.decks import READING_DECK, STUDIED_DECKS, DemoDeck
@@ -11,10 +10,12 @@ from collection.demo.simulation import Simulation
 from collection.formats.records import CardRecord, DeckRecord, MediaRecord, NoteRecord, Source
 from core.basics.days import Day, StudyCalendar
 
+# The share remembered varies by about half a point between seeds. This seed gives a result near their mean.
+_SEED = 5
 _MS_BETWEEN_NOTES = 10  # A card's id is its note's time of creation plus its number, and must be unique.
 
 
-def demo_source(calendar: StudyCalendar, today: Day, seed: int = 1) -> Source:
+def demo_source(calendar: StudyCalendar, today: Day, seed: int = _SEED) -> Source:
     simulation = Simulation(calendar, today, seed)
     notes: list[NoteRecord] = []
     for deck in (*STUDIED_DECKS, READING_DECK):
@@ -25,12 +26,13 @@ def demo_source(calendar: StudyCalendar, today: Day, seed: int = 1) -> Source:
             *(DeckRecord(deck.name, new_per_day=deck.new_per_day) for deck in STUDIED_DECKS),
             DeckRecord(READING_DECK.name, mode="reading"),
         ],
-        media=[
-            MediaRecord(path.name, path.stat().st_size, partial(path.open, "rb"))
-            for path in sorted(Path(__file__).with_name("pictures").glob("*.svg"))
-        ],
+        media=[_picture(path) for path in sorted(Path(__file__).with_name("pictures").glob("*.svg"))],
         notes=notes,
     )
+
+
+def _picture(path: Path) -> MediaRecord:
+    return MediaRecord(path.name, path.stat().st_size, lambda: path.open("rb"))
 
 
 def _notes_of(deck: DemoDeck, simulation: Simulation, *, first_number: int) -> Iterator[NoteRecord]:

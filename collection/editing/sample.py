@@ -34,7 +34,7 @@ _NOTES = (
     (
         "Basic",
         "You pressed the wrong button. What can you do?",
-        "Press <b>Undo</b>, or the Z key.<br><small>The ? key lists all the keys. Help explains the rest.</small>",
+        "Press <b>Undo</b>, or the Z key.<br><small>The ? key lists all keys. Help has the manual.</small>",
     ),
     (
         "Cloze",
