@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 from django.db.models import Avg
+from django.db.models.functions import Coalesce
 
 from analytics.dashboard.data import DashboardData, Filters
 from analytics.dashboard.day_sums import DaySums, sum_days
@@ -93,5 +94,5 @@ class LearnerSums:
         cards = Card.objects.filter(
             id_in("deck", list(deck_ids)), phase__gt=Phase.NEW, suspended=False, deleted_ms=None
         )
-        mean = Avg(recall_in_sql(self._user, self._now_ms), default=0.0)
+        mean = Avg(Coalesce(recall_in_sql(self._user, self._now_ms), 0.0))  # A card may be due without an answer.
         return dict(cards.values_list("deck").annotate(mean=mean))

@@ -21,6 +21,7 @@ from core.basics.days import now_ms, to_datetime
 from scheduling.models import Fit, Practice
 from tests.support.figures import figures_of
 from tests.support.files import ANKI
+from tests.support.histories import give_history, simulated_history
 from tests.support.learner import AGAIN, EASY, GOOD
 from tests.support.simulated_learner import SimulatedLearner
 
@@ -176,7 +177,10 @@ def test_each_bar_leads_to_as_many_cards_as_it_shows(fitted, page, clock):
         assert [len(cards_behind(fitted, link)) for link in links] == list(counts)
 
 
-def test_the_benefit_of_tuning_is_claimed_only_as_measured_and_while_it_is_in_use(fitted, page):
+def test_the_benefit_of_tuning_is_claimed_only_as_measured_and_while_it_is_in_use(alice, page):
+    give_history(alice, simulated_history())
+    assert alice.run("optimize")["adopted"]
+
     def text_with(**scores):
         Fit.objects.update(scores={"remembered": 0.85, "default_predicted": 0.9} | scores)
         return page.get("/dashboard/").text
@@ -185,8 +189,8 @@ def test_the_benefit_of_tuning_is_claimed_only_as_measured_and_while_it_is_in_us
     assert claim in text_with(rmse_bins=0.021, default_rmse_bins=0.05)
     assert "Tuning helps" not in text_with(rmse_bins=0.05, default_rmse_bins=0.05)
     assert "Tuning helps" not in text_with()
-    fitted.post("model/reset/", {}, status=204)
-    fitted.finish_jobs()
+    alice.post("model/reset/", {}, status=204)
+    alice.finish_jobs()
     assert "Tuning helps" not in text_with(rmse_bins=0.021, default_rmse_bins=0.05)
 
 

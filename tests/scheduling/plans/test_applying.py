@@ -231,6 +231,6 @@ def test_a_refused_backlog_plan_names_the_minutes_that_would_do(alice, cards, cl
     [message] = alice.post("plans/", {"kind": "backlog", "minutes": 1}, status=400)["minutes"]
 
     assert message in client.get("/plans/", {"kind": "backlog", "minutes": 1}).text
-    minutes = int(message.removesuffix(" minutes a day would do.").split()[-1])
+    minutes = int(message.removesuffix(" minutes a day would be enough.").split()[-1])
     alice.post("plans/", {"kind": "backlog", "minutes": minutes - 1}, status=400)
     alice.post("plans/", {"kind": "backlog", "minutes": minutes}, status=201)
