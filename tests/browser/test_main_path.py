@@ -34,10 +34,10 @@ def set_up_the_account(visitor, page):
     for field in page.get_by_label("Password").all():
         field.fill("the first password")
     visitor.button("Create account").click()
-    expect(page.get_by_role("heading", name="No decks yet")).to_be_visible()
+    expect(page.get_by_role("heading", name="What do you want to learn?")).to_be_visible()
     visitor.look("decks-empty")
 
-    page.get_by_role("link", name="Settings").click()
+    visitor.go_to("Settings")
     page.get_by_label("Old password").fill("the first password")
     for field in page.get_by_label("New password").all():
         field.fill(PASSWORD)
@@ -49,7 +49,7 @@ def set_up_the_account(visitor, page):
     visitor.token = page.locator(".secret").inner_text()
     visitor.look("settings")
 
-    visitor.button("Log out").click()
+    visitor.go_to("Log out")
     page.get_by_label("Username").fill("ada")
     page.get_by_label("Password").fill(PASSWORD)
     visitor.look("login")
@@ -60,7 +60,7 @@ def set_up_the_account(visitor, page):
 
 def import_step(collection):
     def step(visitor, page):
-        page.get_by_role("link", name="Import", exact=True).click()
+        visitor.go_to("Import")
         visitor.look("import")
         page.get_by_label("File").set_input_files(collection)
         visitor.button("Continue").click()
@@ -77,7 +77,7 @@ def import_step(collection):
 
 
 def study(visitor, page):
-    page.get_by_role("link", name="Go to your decks").click()
+    page.get_by_role("link", name="Go to Today").click()
     visitor.look("decks")
     page.get_by_role("link", name="kanji", exact=True).click()
     expect(visitor.card).to_contain_text(re.compile(r"\S"))
@@ -85,7 +85,7 @@ def study(visitor, page):
     visitor.look("study-question")
     page.keyboard.press("Space")
     expect(visitor.card.locator("#answer")).to_be_attached()
-    expect(page.locator("[data-rating]")).to_have_text([re.compile(r"\w+ [\d.]+[mhdoy]+")] * 4)
+    expect(page.locator("[data-rating]")).to_have_text([re.compile(r"\w+ [\d.]+ (min|hour|day|month|year)")] * 4)
     visitor.look("study-answer")
 
     def newest():
@@ -110,19 +110,22 @@ def study(visitor, page):
 
 def read_the_dashboard(visitor, page):
     page.goto("/dashboard/")
-    expect(page.get_by_role("heading", name=re.compile(r"when we say [\d.]+%, you recall"))).to_be_visible()
-    expect(page.get_by_text("1 predicted before you answered")).to_be_visible()
-    for chart in page.locator(".chart").all():
+    expect(page.get_by_role("heading", name="Can I trust the predictions?")).to_be_visible()
+    expect(page.locator("#trust .answer")).to_have_text(re.compile(r"remember \d+%, and you remembered \d+%"))
+    expect(page.locator(".js-plotly-plot")).to_have_count(4)
+    for chart in page.locator("#on-target .chart, #trust .chart").all():
         expect(chart.locator(".point").nth(4)).to_be_visible()
         legend, frame = chart.locator(".legend").bounding_box(), chart.bounding_box()
         # The legend lies inside the chart only if Plotly's own styles were applied.
         assert frame["y"] - 1 <= legend["y"] < frame["y"] + frame["height"]
-    assert page.locator(".chart").count() == 2
     visitor.look("dashboard")
     page.emulate_media(color_scheme="dark")
-    expect(page.locator("#reliability .point").last).to_have_css("fill", "rgb(79, 209, 192)")
+    expect(page.locator("#trust .point").last).to_have_css("fill", "rgb(79, 209, 192)")
     visitor.look("dashboard-dark")
     page.emulate_media(color_scheme="light")
+    page.goto("/dashboard/calibration/")
+    page.locator("#reliability summary").click()
+    expect(page.get_by_text("1 predicted before you answered")).to_be_visible()
 
 
 def add_notes(visitor, page):
@@ -146,7 +149,7 @@ def tune_retention(visitor, page):
     before = visitor.api(f"study/next/?deck={deck}")["card"]
     page.get_by_role("link", name="Manage").click()
     page.get_by_role("link", name="Retention", exact=True).click()
-    page.get_by_label("Desired retention").fill("80")
+    page.get_by_label("Target (%)").fill("80")
     visitor.button("Save").click()
     expect(page.get_by_text("Saved.")).to_be_visible()
     visitor.look("retention")
@@ -170,13 +173,13 @@ def test_a_phone_on_plain_http_takes_a_card_through_its_steps_by_touch(visit):
     visitor.page.goto("/study/")
     assert not visitor.page.evaluate("isSecureContext")
 
-    for label in ("Again 1m", "Good 10m", "Good 1d"):
+    for label in ("Again 1 min", "Good 10 min", "Good 1 day"):
         visitor.button("Show answer").tap()
         expect(visitor.card).to_contain_text("Lima")
         visitor.look("study-dark")
         assert visitor.button(label).bounding_box()["height"] >= 48
         visitor.button(label).tap()
 
-    expect(visitor.page.locator("#finish")).to_contain_text("3 answers")
-    expect(visitor.page.locator("#finish")).to_contain_text("The next card is due tomorrow.")
+    expect(visitor.page.locator("#finish dd")).to_have_text(["3", "1", "67%"])
+    expect(visitor.page.locator("#finish")).to_contain_text("Come back tomorrow.")
     visitor.look("study-finish")

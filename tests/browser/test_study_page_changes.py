@@ -71,14 +71,14 @@ def test_back_after_answering_shows_the_deck_list_with_fresh_counts(visit, is_sl
     page.goto("/")
     if is_slow:  # The card's frame loads, but never reports that it is ready, and so is loaded again.
         page.route("**/frame/", lambda route: route.fulfill(body="", content_type="text/html"), times=1)
-    page.get_by_role("link", name="Study all").click()
+    page.get_by_role("link", name="Start studying").click()
     expect(visitor.card).to_have_text("question 0")
     page.keyboard.type(" 4")
     wait_for(lambda: reviews(visitor))
 
     page.evaluate("history.back()")
 
-    expect(page.get_by_text("2 cards to study today")).to_be_visible()
+    expect(page.get_by_role("heading", name="2 cards left")).to_be_visible()
 
 
 def test_a_double_tap_on_good_does_not_show_the_next_answer(visit):

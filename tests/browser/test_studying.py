@@ -35,7 +35,7 @@ def test_everything_by_keyboard_alone(visit):
     page.goto("/")
     for _ in range(20):
         page.keyboard.press("Tab")
-        if page.evaluate("document.activeElement.textContent") == "Study all":
+        if page.evaluate("document.activeElement.textContent") == "Start studying":
             break
     press("Enter", then="question 0")
     # The first key, "3", must be ignored because the answer is not shown yet.
@@ -161,10 +161,10 @@ def test_a_second_tab_cannot_overwrite_the_first_ones_answer_and_shows_a_notice(
 def test_a_newcomer_on_a_phone_tries_the_sample_with_two_buttons_and_practises(visit):
     visitor = visit(**PHONE)
     page = visitor.page
-    page.get_by_role("link", name="Settings").tap()
+    visitor.go_to("Settings")
     page.get_by_label("Two buttons").check()
     visitor.button("Save study options").tap()
-    page.get_by_role("link", name="Decks").tap()
+    page.get_by_role("link", name="Today").tap()
     visitor.button("Try a sample deck").tap()
     expect(visitor.card).to_contain_text("capital of Australia")
     visitor.button("More").tap()
@@ -290,7 +290,7 @@ def test_an_answer_takes_one_request_and_its_reply_updates_the_queue(visit):
         page.keyboard.type(" 4")
     expect(visitor.card).to_have_text("question 1")
     page.keyboard.type(" 4")
-    expect(page.get_by_text("2 answers", exact=False).first).to_be_visible()
+    expect(page.locator("#finish dd").first).to_have_text("2")
     assert requests == ["answer", "answer"]
     assert [review["card"] for review in reviews(visitor)] == cards[:2]
 

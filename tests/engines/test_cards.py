@@ -10,7 +10,7 @@ PLAYED = ".replay-button[data-played]:not(.unplayable)"
 
 def start_studying(browser):
     browser.open("/")
-    browser.click("Study all")
+    browser.click("Start studying")
 
 
 def test_a_card_shows_its_picture_maths_and_script(browser, deck):

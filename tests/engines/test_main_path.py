@@ -25,16 +25,17 @@ def log_in_with_a_password(browser, name):
         browser.fill(field, PASSWORD)
     browser.click("Save password")
     browser.find(".notice", "Your password is saved")
+    browser.click("More")
     browser.click("Log out")
     browser.fill("#id_username", name)
     browser.fill("#id_password", PASSWORD)
     browser.screenshot("login")
     browser.find("form button", "Log in").click()
-    browser.find("h1, h2", "No decks yet")
+    browser.find("h1, h2", "What do you want to learn?")
 
 
 def import_in_another_time_zone(browser):
-    browser.click("Import")
+    browser.click("Import a file")
     browser.find("#id_file").send_keys(str(shared("samples/kanji-collection.anki2").resolve()))
     browser.choose("#id_timezone", "Asia/Tokyo")
     browser.find("#upload button.primary").click()
@@ -63,8 +64,11 @@ def study_one_card(browser):
 
 def read_the_dashboard(browser):
     browser.open("/dashboard/")
-    browser.find("main", "1 predicted before you answered")
+    browser.find("#trust .answer", "we expected you to remember")
     points = """return [...document.querySelectorAll(".chart")]
         .map((chart) => chart.querySelectorAll(".point").length)"""
-    browser.until(lambda: [count >= 5 for count in browser.script(points)] == [True, True])
+    browser.until(lambda: [count >= 5 for count in browser.script(points)[:2]] == [True, True])
     browser.screenshot("dashboard")
+    browser.open("/dashboard/calibration/")
+    browser.find("#reliability summary").click()
+    browser.find("main", "1 predicted before you answered")
