@@ -92,8 +92,10 @@ class StudySummary:
         return gap_of_days(np.array([day.judged for day in days]), errors, self.total.variance_sum)
 
     @property
-    def gap_points(self) -> float:
-        return 100 * self.gap.value if self.gap else 0
+    def predicted_and_recalled(self) -> tuple[float, float]:
+        """Return the mean prediction and the share recalled, for the answers on which `gap` is measured."""
+        judged = max(self.total.judged, 1)
+        return self.total.predicted_sum / judged, self.total.recalled / judged
 
     @cached_property
     def concerns(self) -> list[str]:
@@ -109,12 +111,12 @@ class StudySummary:
         )
         is_behind = self.backlog > max(_BACKLOG_CARDS, _BACKLOG_DAYS * total.reviews / WINDOW_DAYS)
         results = {
-            f"away for {counted(self.days_absent or 0, 'day')}": should_be_studying
+            f"has not studied for {counted(self.days_absent or 0, 'day')}": should_be_studying
             and (self.days_absent or 0) >= _ABSENT_DAYS,
-            "falling behind": should_be_studying and is_behind,
-            "below target": is_below_target,
-            "recalls less than predicted": self.gap and self.gap.verdict == Verdict.TOO_HIGH,
-            "over two hours a day": self.minutes > _LONG_MINUTES,
+            "has many overdue cards": should_be_studying and is_behind,
+            "remembers less than the target": is_below_target,
+            "forgets more than predicted": self.gap and self.gap.verdict == Verdict.TOO_HIGH,
+            "studies over two hours a day": self.minutes > _LONG_MINUTES,
         }
         return [concern for concern, applies in results.items() if applies]
 

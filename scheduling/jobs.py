@@ -16,16 +16,16 @@ from scheduling.undo.changes import undo_change
 
 
 def reschedule(run: JobRun) -> dict[str, Any]:
-    run.report(0, "Working out the dates")
+    run.report(0, "Working out the due dates")
     rescheduling = BRINGING_BACK if run.arguments.get("only_earlier") else Rescheduling()
-    change = applying.reschedule(_recorder(run, run.key), rescheduling, "Rescheduled %s by the model")
+    change = applying.reschedule(_recorder(run, run.key), rescheduling, "Updated the due date of %s")
     end_offer(run.user)
     return {"change": change.pk, "moved": change.count}
 
 
 def replan(run: JobRun) -> dict[str, Any]:
     """Finish the work of a request that was interrupted while it made a plan or undid a change."""
-    run.report(0, "Working out the dates", must_finish=True)
+    run.report(0, "Working out the due dates", must_finish=True)
     if plan := StudyPlan.objects.owned_by(run.user).filter(pk=run.arguments.get("plan")).first():
         applying.move_cards_for(plan, _recorder(run, plan.change.key))
     else:
@@ -34,7 +34,7 @@ def replan(run: JobRun) -> dict[str, Any]:
 
 
 def apply_retention(run: JobRun) -> dict[str, Any]:
-    run.report(0, "Working out the dates")
+    run.report(0, "Working out the due dates")
     # The row lock ensures that either a concurrent revert sees these moves, or this job sees the revert.
     with transaction.atomic():
         changes = RetentionChange.objects.select_for_update().filter(reverted_ms=None)
@@ -43,7 +43,7 @@ def apply_retention(run: JobRun) -> dict[str, Any]:
         recorder = _recorder(run, run.key, is_kept=True)
         change.moves.add(recorder.change)
     rescheduling = Rescheduling(run.arguments["decks"], change.spread_days or 1)
-    wording = "An admin’s change of desired retention moved %s"
+    wording = "A new target from an admin or manager moved %s"
     return {"moved": applying.reschedule(recorder, rescheduling, wording).count}
 
 

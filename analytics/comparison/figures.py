@@ -14,7 +14,7 @@ def losses(summary: Summary) -> Figure:
     traces, titles = [], [each.model.title for each in summary.standings]
     for at_review_time, name, colour in (
         (False, "Can set a due date", FAINT),
-        (True, "At review time", LINE),
+        (True, "Cannot set a due date", LINE),
     ):
         standings = summary.of_kind(at_review_time=at_review_time)
         means = [[limit or 0.0 for limit in each.unweighted["log_loss"]] for each in standings]
@@ -40,7 +40,7 @@ def losses(summary: Summary) -> Figure:
         traces,
         height=110 + 24 * len(titles),
         barmode="overlay",
-        xaxis={"title": {"text": "Log loss"}},
+        xaxis={"title": {"text": "Log loss (lower is better)"}},
         yaxis={"categoryarray": titles[::-1], "tickformat": "", "dtick": 1},
     )
 
@@ -99,8 +99,8 @@ def calibration(summary: Summary) -> Figure:
         )
     return figure(
         traces,
-        xaxis={"title": {"text": "Predicted recall"}, "tickformat": ".0%", "range": [0, 1.02]},
-        yaxis={"title": {"text": "Actual recall"}, "range": [0, 1.02]},
+        xaxis={"title": {"text": "Predicted chance"}, "tickformat": ".0%", "range": [0, 1.02]},
+        yaxis={"title": {"text": "Remembered"}, "range": [0, 1.02]},
     )
 
 
@@ -128,6 +128,10 @@ def curves(summary: Summary) -> Figure:
     ]
     return figure(
         others + chosen,
-        xaxis={"title": {"text": "Days since"}, "type": "log", "tickvals": [1, 7, 30, 90, 365]},
-        yaxis={"title": {"text": "Predicted recall"}, "range": [0, 1.02]},
+        xaxis={
+            "title": {"text": "Days since the last review"},
+            "type": "log",
+            "tickvals": [1, 7, 30, 90, 365],
+        },
+        yaxis={"title": {"text": "Predicted chance"}, "range": [0, 1.02]},
     )

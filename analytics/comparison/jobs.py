@@ -18,7 +18,7 @@ _MIN_SHARE_AFTER_FILTER = 0.5
 
 
 def compare_models(run: JobRun) -> dict[str, Any]:
-    run.report(0, "Reading the history")
+    run.report(0, "Reading past answers")
     revision = feed_of(run.user).revision
     columns = _compare(run)
     Comparison.objects.update_or_create(

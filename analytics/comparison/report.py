@@ -25,7 +25,7 @@ def report_context(summary: Summary, marks: Mapping[str, str]) -> dict[str, Any]
     """`marks` holds, by model name, the words that say who uses a model."""
     groups = {
         "Models that can set a due date": summary.of_kind(at_review_time=False),
-        "Models that predict at review time": summary.of_kind(at_review_time=True),
+        "Models that can only predict at the moment of a review": summary.of_kind(at_review_time=True),
     }
     best, *others = summary.of_kind(at_review_time=False) or summary.standings
     return {

@@ -75,4 +75,4 @@ def _save(
     replay_decks(user, outdated)
     if as_copy:
         return f"The deck is saved, and now has a preset of its own, “{preset}”."
-    return f"The deck and its preset “{preset}” are saved. The options apply from each card’s next answer."
+    return f"The deck and its preset “{preset}” are saved. Due dates change only as you answer cards."

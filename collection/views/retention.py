@@ -16,7 +16,9 @@ def choose_retention(request: HttpRequest) -> HttpResponse:
         value = None if "follow" in request.POST else PercentField().clean(request.POST.get("value"))
         set_retention_of_presets(user_of(request), value)
     except (forms.ValidationError, InvalidInput):
-        messages.error(request, "Give a retention from 70% to 99%.")
+        messages.error(request, "Give a target from 70% to 99%.")
     else:
-        messages.success(request, "Saved. It applies from each card’s next answer.")
+        messages.success(
+            request, "Your target is saved. It applies to each card from the next time that you answer it."
+        )
     return redirect("retention")

@@ -29,7 +29,7 @@ class CalendarForm(forms.Form):
         coerce=int,
         choices=[(hour, f"{hour:02}:00") for hour in range(24)],
         initial=4,
-        help_text="Answers before this hour count for the day before. Anki’s default is 04:00.",
+        help_text="Answers before this hour count for the day before. Anki uses 04:00 unless you change it.",
     )
 
     @staticmethod
@@ -41,6 +41,18 @@ class StudyOptionsForm(forms.ModelForm[User]):
     class Meta:
         model = User
         fields = User.STUDY_OPTIONS
+        labels = {
+            "two_buttons": "Show only two answer buttons, Again and Good",
+            "balances_load": "Even out the number of reviews from day to day",
+            "new_ignores_review_limit": "Show new cards even after I reach the daily limit of reviews",
+            "parent_limits_apply": "When I study a deck inside another, use the outer deck’s limits too",
+            "learn_ahead_minutes": "Show learning cards up to this many minutes early",
+        }
+        help_texts = {
+            "two_buttons": "",
+            "parent_limits_apply": "",
+            "learn_ahead_minutes": "This happens only when you have nothing else left to study.",
+        }
 
 
 class NewAccountForm(BaseUserCreationForm[User]):
@@ -68,7 +80,7 @@ class TokenForm(forms.Form):
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
         if ApiToken.objects.owned_by(self._user).filter(name=name).exists():
-            raise forms.ValidationError("You have a token with this name. Revoke it, or choose another name.")
+            raise forms.ValidationError("You already have a token with this name. Choose another name.")
         return name
 
 

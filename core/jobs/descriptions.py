@@ -13,21 +13,22 @@ TITLES = {
     "replan": "Moving cards for a plan",
     "undo_import": "Undoing an import",
     "export": "Exporting",
-    "optimize": "Fitting the memory model",
-    "replay": "Updating cards for other weights",
-    "rebuild_context": "Updating the memory model’s statistics",
-    "reschedule": "Rescheduling cards",
-    "apply_retention": "Rescheduling for a changed retention",
-    "revert_retention": "Restoring due dates after a reverted retention",
-    "forecast": "Forecasting the workload",
+    "optimize": "Tuning the schedule",
+    "replay": "Updating cards after a change of settings",
+    "rebuild_context": "Updating the predictions",
+    "reschedule": "Moving due dates",
+    "apply_retention": "Moving due dates for a new target",
+    "revert_retention": "Putting due dates back after a target was undone",
+    "forecast": "Working out the study time for each target",
     "downscale": "Fading unread cards",
     "compare": "Comparing memory models",
     "redate": "Moving imported reviews to the right days",
     "delete_account": "Erasing a deleted account",
 }
+STATUSES: dict[str, str] = dict(Job.Status.choices) | {Job.Status.QUEUED.value: "Waiting"}
 _SERVER_FAULTS = (DISK_FULL, CRASHED, UNEXPECTED)
 _BAD_FILE = "The file or its options could not be used. Only the learner sees the details."
-_BAD_DATA = "The learner’s data or request did not allow it. Only the learner sees the details."
+_BAD_DATA = "This could not be done with the learner’s cards or request. Only the learner sees the details."
 
 
 def title_of(job: Job) -> str:

@@ -10,7 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from core.backups.automatic import nightly_backups
 from core.basics.errors import Conflict
-from core.jobs.descriptions import kind_of_error, title_of
+from core.jobs.descriptions import STATUSES, kind_of_error, title_of
 from core.jobs.heartbeats import missing_roles
 from core.jobs.queueing import can_retry, cancel_for_owner, retry_job
 from core.models import Job
@@ -36,7 +36,7 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
     except Conflict as error:
         return HttpResponse(str(error), content_type="text/plain", status=409)
     if job.status == Job.Status.DONE:
-        messages.info(request, "It was too late to cancel: the work was done already.")
+        messages.info(request, "It was too late to cancel, because the work had already finished.")
     return progress_fragment(request, pk)
 
 
@@ -52,8 +52,10 @@ def jobs_page(request: HttpRequest) -> HttpResponse:
         "missing": missing_roles(timezone.now()),
         "backs_up": settings.NIGHTLY_BACKUPS,
         "last_backup": next(reversed(nightly_backups()), None),
-        "rows": [(job, title_of(job), kind_of_error(job), can_retry(job)) for job in page],
-        "statuses": [(name, label, counts.get(name, 0)) for name, label in Job.Status.choices],
+        "rows": [
+            (job, title_of(job), STATUSES[job.status], kind_of_error(job), can_retry(job)) for job in page
+        ],
+        "statuses": [(name, label, counts.get(name, 0)) for name, label in STATUSES.items()],
     }
     return render(request, "manage/jobs.html", context)
 
@@ -63,7 +65,7 @@ def jobs_page(request: HttpRequest) -> HttpResponse:
 def retry(request: HttpRequest, job: int) -> HttpResponse:
     try:
         retry_job(get_object_or_404(Job, pk=job))
-        messages.success(request, "The job is queued again.")
+        messages.success(request, "The job will run again.")
     except Conflict as error:
         messages.error(request, str(error))
     return redirect("manage-jobs")

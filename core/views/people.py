@@ -17,13 +17,13 @@ from core.models.users import fold_username
 from core.web.requests import admin_only, row_with_id, user_of
 
 _ACTIVATED = "can log in again, with their password or a new password link."
-_DEACTIVATED = "can no longer log in, and their API tokens and links have ended. Their cards are kept."
+_DEACTIVATED = "can no longer log in, and their links and API tokens no longer work. Their cards are kept."
 
 
 class InvitationForm(forms.Form):
     places = forms.IntegerField(label="For how many people", min_value=1, max_value=5000, initial=1)
     group = forms.ModelChoiceField(
-        Group.objects.order_by("name"), label="They join", required=False, empty_label="No group"
+        Group.objects.order_by("name"), label="Group that they join", required=False, empty_label="No group"
     )
 
 
@@ -91,7 +91,7 @@ def withdraw_invitation(request: HttpRequest, invitation: int) -> HttpResponse:
 def set_active(request: HttpRequest, learner: int) -> HttpResponse:
     account, is_active = get_object_or_404(User, pk=learner), "is_active" in request.POST
     if account == user_of(request):
-        messages.error(request, "Another admin has to do that, so that the site always has one.")
+        messages.error(request, "Another admin has to do that, so that the site always has an admin.")
     elif account.is_leaving:
         messages.error(request, f"{account} deleted their account, and it is being erased.")
     else:

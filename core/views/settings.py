@@ -73,7 +73,7 @@ def _save_password(request: HttpRequest) -> HttpResponse:
     request.session.pop(ARRIVED_BY_LINK, None)
     message = "Your password is saved, and your other devices are logged out."
     if is_reset:
-        message += " API tokens from before no longer work."
+        message += " Your earlier API tokens no longer work."
     elif ApiToken.objects.owned_by(user).exists():
         message += " Your API tokens still work."
     messages.success(request, message)

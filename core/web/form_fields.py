@@ -54,12 +54,12 @@ class StepsField(forms.Field):
         if comma := _DECIMAL_COMMA.search(text):
             whole, rest = comma.groups()
             raise forms.ValidationError(
-                f"The comma in “{comma[0]}” is ambiguous. Write {whole}.{rest} for one step, "
+                f"The comma in “{comma[0]}” could mean two things. Write {whole}.{rest} for one step, "
                 f"or {whole} {rest} for two."
             )
         if rest := _STEP.sub("", text):
             raise forms.ValidationError(
-                f"“{rest.strip()}” is not a step. Write them like this: 30s 10m 2h 1d."
+                f"“{rest.strip()}” is not a step. Write steps like this: 30s 10m 2h 1d."
             )
         return [
             round(float(number) * _UNIT_S[unit[:1].lower() or "m"]) for number, unit in _STEP.findall(text)

@@ -31,7 +31,7 @@ class DueDays(NamedTuple):
     def parse(cls, text: str) -> Self:
         if not (found := _DUE_DAYS.fullmatch(text.strip())):
             raise InvalidInput(
-                "days", "Give days from now: 0 for today, 1 for tomorrow, or a range such as 3-7."
+                "days", "Give a number of days from now: 0 for today, 1 for tomorrow, or a range such as 3-7."
             )
         first, last = sorted((int(found[1]), int(found[2] or found[1])))
         if last > _MAX_DAYS:

@@ -43,7 +43,9 @@ class PastedSerializer(serializers.Serializer[Any]):
     weights = serializers.ListField(
         child=serializers.FloatField(), max_length=100, help_text="17, 19 or 21, from Anki."
     )
-    preset = serializers.IntegerField(default=None, allow_null=True, help_text="Left out: all decks.")
+    preset = serializers.IntegerField(
+        default=None, allow_null=True, help_text="Leave this out to use the weights for all decks."
+    )
 
 
 class ParameterSetViewSet(viewsets.ReadOnlyModelViewSet[ParameterSet]):
@@ -76,33 +78,41 @@ class ParameterSetViewSet(viewsets.ReadOnlyModelViewSet[ParameterSet]):
 
 
 class PinSerializer(serializers.Serializer[Any]):
-    pinned = serializers.ChoiceField(SCHEDULER_CHOICES, help_text="Empty for automatic.")
+    pinned = serializers.ChoiceField(SCHEDULER_CHOICES, help_text="Leave this empty to let srsweb choose.")
 
 
 class ModelSerializer(PinSerializer):
     fits_nightly = serializers.BooleanField()
     chosen_by_hand = serializers.BooleanField(
-        required=False, help_text="While this is true, no fit replaces the weights. False ends the choice."
+        required=False,
+        help_text="While this is true, tuning does not replace the weights. False ends the choice.",
     )
     ignore_reviews_before = serializers.DateField(
         required=False,
         allow_null=True,
-        help_text="Cards that were first studied before this day train no model.",
+        help_text="Cards that were first studied before this day are left out of tuning.",
     )
     ignored_search = serializers.CharField(
-        required=False, allow_blank=True, max_length=1000, help_text="Cards that match it train no model."
+        required=False,
+        allow_blank=True,
+        max_length=1000,
+        help_text="Cards that match it are left out of tuning.",
     )
     better_fit = serializers.IntegerField(
-        read_only=True, allow_null=True, help_text="The parameter set of a better fit that waits."
+        read_only=True,
+        allow_null=True,
+        help_text="A tuned parameter set that is better than the one chosen by hand.",
     )
     pinned_by_admin = serializers.BooleanField(read_only=True)
-    model = serializers.CharField(read_only=True, help_text="The one that schedules.")
+    model = serializers.CharField(read_only=True, help_text="The memory model in use.")
     parameters = serializers.ListField(child=serializers.FloatField(), read_only=True)
     fsrs6_parameters = serializers.ListField(
         child=serializers.FloatField(), read_only=True, help_text="For Anki."
     )
     pinned_presets = serializers.ListField(
-        child=serializers.IntegerField(), read_only=True, help_text="They have weights of their own."
+        child=serializers.IntegerField(),
+        read_only=True,
+        help_text="The presets that have weights of their own.",
     )
     parameter_set = serializers.IntegerField(read_only=True, allow_null=True)
 
@@ -184,7 +194,9 @@ class PlanSerializer(serializers.Serializer[Any]):
     cards = serializers.IntegerField()
     earlier = serializers.IntegerField()
     later = serializers.IntegerField()
-    due_before = serializers.ListField(child=serializers.IntegerField(), help_text="By day, from today.")
+    due_before = serializers.ListField(
+        child=serializers.IntegerField(), help_text="The number of cards due on each day, from today."
+    )
     due_after = serializers.ListField(child=serializers.IntegerField())
 
 

@@ -28,11 +28,15 @@ MAX_ACCESSES = 1000
 
 class AccessSerializer(serializers.Serializer[Any]):
     card = serializers.IntegerField(min_value=0, max_value=2**63 - 1)
-    key = serializers.CharField(max_length=200, help_text="Yours to choose. It counts once for each card.")
-    at = InstantField(
-        source="at_ms", default=None, allow_null=True, help_text="Any past time. Left out: now."
+    key = serializers.CharField(
+        max_length=200, help_text="Any text. A repeated key for the same card is ignored."
     )
-    from_fading = serializers.BooleanField(default=False, help_text="Counts it against the day’s few.")
+    at = InstantField(
+        source="at_ms", default=None, allow_null=True, help_text="Any past time. The default is now."
+    )
+    from_fading = serializers.BooleanField(
+        default=False, help_text="Counts the card as one of today’s fading cards."
+    )
 
     def validate(self, access: dict[str, Any]) -> dict[str, Any]:
         return access | {"key": uuid5(NAMESPACE_OID, f"{access['card']}:{access['key']}")}
@@ -63,13 +67,13 @@ def report_accesses(request: Request) -> Response:
 
 class FadingQuerySerializer(serializers.Serializer[Any]):
     deck = serializers.IntegerField(default=None)
-    more = serializers.BooleanField(default=False, help_text="Beyond today’s few.")
+    more = serializers.BooleanField(default=False, help_text="Also list cards after today’s have been read.")
 
 
 class FadingSerializer(AccessedSerializer):
     read_today = serializers.IntegerField()
     has_more = serializers.BooleanField()
-    unopened = CardSerializer(many=True, help_text="The first few.")
+    unopened = CardSerializer(many=True, help_text="The first few cards that were never opened.")
     unopened_count = serializers.IntegerField()
 
 

@@ -30,10 +30,12 @@ from scheduling.retention.policy import Scope, setting_of, site_setting
 
 class ApplyingSerializer(serializers.Serializer[Any]):
     reason = serializers.CharField(
-        write_only=True, allow_blank=True, max_length=MAX_REASON, help_text="For the log."
+        write_only=True, allow_blank=True, max_length=MAX_REASON, help_text="Shown in the list of changes."
     )
     spread_days = serializers.IntegerField(
-        write_only=True, allow_null=True, help_text="Also reschedule, spread over this many days."
+        write_only=True,
+        allow_null=True,
+        help_text="Also move due dates, and spread the cards over this many days.",
     )
 
 
@@ -45,7 +47,7 @@ class SiteRetentionSerializer(ApplyingSerializer):
 
 
 class RetentionRuleSerializer(ApplyingSerializer):
-    value = serializers.FloatField(allow_null=True, help_text="Null where there is no rule.")
+    value = serializers.FloatField(allow_null=True, help_text="The target, or null if none is set here.")
     locked = serializers.BooleanField()
 
 

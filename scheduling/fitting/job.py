@@ -11,7 +11,6 @@ from django.db.models import F, Q
 from core.change_feed.changes import feed_of
 from core.jobs.running import JobRun
 from core.models import ParameterSet, Preset, Review, User
-from core.text.plain import counted
 from core.vocabulary import SchedulerName
 from core.writes.writer import Writer, writing
 from scheduling.card_state.context_rebuilding import rebuild_everything
@@ -34,7 +33,7 @@ from scheduling.fitting.usual_intervals import describe_change, intervals_of, re
 from scheduling.fitting.warnings import warnings_about
 from scheduling.memory.checks import first_fault
 from scheduling.memory.history import Floats, History, Ints
-from scheduling.memory.metrics import log_loss
+from scheduling.memory.metrics import log_loss, rmse_bins_of
 from scheduling.memory.model import Training
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7
@@ -65,7 +64,7 @@ def optimize(run: JobRun) -> dict[str, Any]:
     if result["adopted"] or needs_rebuild(run.user):
         # The new weights are in use and every card must be replayed, so this stage cannot be cancelled.
         rebuild_everything(
-            run.user, lambda done: run.report(0.8 + 0.2 * done, "Updating cards", must_finish=True)
+            run.user, lambda done: run.report(0.8 + 0.2 * done, "Updating your cards", must_finish=True)
         )
     result["changes"] = describe_change(run.user) if result["adopted"] else None
     count_distant_cards(run.user)
@@ -76,14 +75,14 @@ def optimize(run: JobRun) -> dict[str, Any]:
 
 def replay(run: JobRun) -> dict[str, Any]:
     """Rebuild the context records, memory states and backtests under the weights in use."""
-    rebuild_everything(run.user, lambda done: run.report(done, "Updating cards", must_finish=True))
+    rebuild_everything(run.user, lambda done: run.report(done, "Updating your cards", must_finish=True))
     backtest_weights_in_use(run.user)
     return {}
 
 
 def _fit_and_activate(run: JobRun) -> None:
     """Save the result as the job's checkpoint, unless the history, weights or pin have changed meanwhile."""
-    run.report(0, "Reading your history")
+    run.report(0, "Reading your past answers")
     report = Fit(built_revision=feed_of(run.user).revision)
     run.user.refresh_from_db()
     user, history = run.user, load_training_history(run.user).complete()
@@ -102,7 +101,7 @@ def _fit_and_activate(run: JobRun) -> None:
         parameters = _save_fitted(writer, fitted, last_import_id) if fitted else None
         is_kept = _keeps_chosen_weights(user, pin)
         if is_kept:
-            reason += " You chose your weights by hand, so they stay."
+            reason += " You chose your current settings by hand, so they stay."
         else:
             reason += _adopt(writer, parameters or _without_a_fit(user, pin.name, last_import_id), pin)
         has_changed = writer.user.active_parameters != user.active_parameters
@@ -139,13 +138,13 @@ def _adopt(writer: Writer, parameters: ParameterSet | None, pin: Pin) -> str:
     """Activate the set, and return sentences about what a pinned model has overridden."""
     sentences = [""]
     if pin.name and parameters and parameters.origin != ParameterSet.Origin.FITTED:
-        sentences.append(f"{SchedulerName(pin.name).title_text} is pinned, so it schedules without a fit.")
+        sentences.append(f"{_who_chose(pin)} It is used without tuning.")
     if writer.user.weights_chosen_by_hand:
-        sentences.append("The pin ends your choice of weights by hand.")
+        sentences.append("It replaces the settings that you chose by hand.")
     activate(writer, parameters)
     if pin.by_admin and pin.name != SchedulerName.FSRS_6 and unpin_presets(writer):
         sentences.append(
-            "Since an admin pinned it, it also takes over from weights that were pinned to presets."
+            "Because an admin chose it, it also replaces the weights that you pasted for single presets."
         )
     return " ".join(sentences)
 
@@ -158,11 +157,11 @@ def _compute(run: JobRun, history: History, pin: Pin) -> _Outcome:
         leaves_out = bool(user.ignore_reviews_before or user.ignored_search)
         return _Outcome(
             missing
-            + " Reviews that a preset ignores are not counted." * ignores_some
-            + " Cards that you leave out of fits are not counted." * leaves_out
+            + " Cards that your deck options leave out are not counted." * ignores_some
+            + " Cards that you leave out of tuning are not counted." * leaves_out
         )
     comparison = compare_models(
-        history, lambda done: run.report(0.05 + 0.6 * done, "Testing on unseen reviews")
+        history, lambda done: run.report(0.05 + 0.6 * done, "Testing predictions on your past answers")
     )
     training, refusals = Training(history, comparison.backtester.trainings[-1]), []
     first = pin.name or comparison.winner(model_in_use(user))
@@ -170,11 +169,11 @@ def _compute(run: JobRun, history: History, pin: Pin) -> _Outcome:
     for model in (first, *others):
         walker = None
         if comparison.log_loss(model) <= comparison.log_loss(DEFAULTS):
-            run.report(0.65, "Fitting all of your history")
+            run.report(0.65, "Tuning your schedule")
             walker = training.fit(SCHEDULING_MODELS[model]).walker(history)
         if walker and (fault := first_fault(walker)):
             title = SchedulerName(model).title_text
-            refusals.append(f"{title} is not used with the weights fitted to you, because {fault}.")
+            refusals.append(f"The memory model {title} is not used as tuned to you, because {fault}.")
             continue
         choice = [] if refusals else _why_this_model(user, comparison, model, walker is not None, pin)
         reason = " ".join([*refusals, _against_defaults(comparison, model), *choice])
@@ -228,21 +227,33 @@ def _without_a_fit(user: User, pin: str, last_import_id: int | None) -> Paramete
 
 
 def _scores(comparison: ModelComparison, model: str) -> dict[str, Any]:
+    """Return how `model` and the defaults did on the same held-out reviews."""
+    history, rows = comparison.backtester.history, comparison.backtester.rows
+    own, defaults = comparison.predictions[model], comparison.predictions[DEFAULTS]
     return {
-        "n": len(comparison.backtester.rows),
+        "n": len(rows),
         "log_loss": comparison.log_loss(model),
         "default_log_loss": comparison.log_loss(DEFAULTS),
+        "remembered": float(history.recalled[rows].mean()),
+        "predicted": float(own.mean()),
+        "default_predicted": float(defaults.mean()),
+        "rmse_bins": rmse_bins_of(history, rows, own),
+        "default_rmse_bins": rmse_bins_of(history, rows, defaults),
         "models": {str(name): comparison.log_loss(name) for name in SchedulerName},
     }
 
 
 def _against_defaults(comparison: ModelComparison, model: str) -> str:
     own, defaults = comparison.log_loss(model), comparison.log_loss(DEFAULTS)
+    test = f"In a test on {len(comparison.backtester.rows):,} of your past answers"
+    if own > defaults:
+        return (
+            f"{test}, tuning the memory model {SchedulerName(model).title_text} to you gave worse "
+            "predictions than the standard settings. The tuned settings are not used."
+        )
     return (
-        f"{SchedulerName(model).title_text} weights fitted to you "
-        f"{'beat' if own <= defaults else 'did worse than'} the defaults "
-        f"on {counted(len(comparison.backtester.rows), 'review')} that they had not seen "
-        f"(log loss {own:.4f} against {defaults:.4f})." + " They are not used." * (own > defaults)
+        f"{test}, settings tuned to you predicted what you would remember "
+        f"{'better than' if own < defaults else 'as well as'} the standard settings did."
     )
 
 
@@ -252,17 +263,24 @@ def _why_this_model(
     title, incumbent = SchedulerName(model).title_text, model_in_use(user)
     best, sentences = min(SchedulerName, key=comparison.log_loss), []
     if pin.name:
-        sentences += [f"{title} is pinned."] * is_better  # Otherwise `_adopt` says what the pin does.
+        sentences += [_who_chose(pin)] * is_better  # Otherwise `_adopt` says what the pin does.
     elif model != incumbent:
-        takes_over = ", and takes over" * (is_better and not _keeps_chosen_weights(user, pin))
+        takes_over = ", so it takes over" * (is_better and not _keeps_chosen_weights(user, pin))
         sentences.append(
-            f"{title} clearly did better than {SchedulerName(incumbent).title_text}{takes_over}."
+            f"The memory model {title} did better than {SchedulerName(incumbent).title_text}{takes_over}."
         )
     elif best != model:
-        sentences.append(f"{best.title_text} did a little better than {title}, but that could be chance.")
+        sentences.append(
+            f"The memory model {best.title_text} did a little better than {title}, but that could be chance."
+        )
     elif is_better:
-        sentences.append(f"{title} did best.")
+        sentences.append(f"Of the three memory models that were tested, {title} did best.")
     return sentences
+
+
+def _who_chose(pin: Pin) -> str:
+    title = SchedulerName(pin.name).title_text
+    return f"{'An admin' if pin.by_admin else 'You'} chose the memory model {title}."
 
 
 def _since_last_fit(user: User, history: History) -> dict[str, Any] | None:

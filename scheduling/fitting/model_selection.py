@@ -25,12 +25,15 @@ def what_is_missing(history: History) -> str | None:
     recalled = history.recalled[history.targets]
     if len(recalled) < MIN_TARGETS:
         return (
-            f"A personal model needs {MIN_TARGETS} reviews made a day or more after the card was last seen. "
+            f"Tuning needs {MIN_TARGETS} reviews of cards that you last saw on an earlier day. "
             f"You have {len(recalled)}."
         )
-    for count, outcome in ((int((~recalled).sum()), "forgotten"), (int(recalled.sum()), "remembered")):
+    for count, outcome in ((int((~recalled).sum()), "forgot"), (int(recalled.sum()), "remembered")):
         if count < MIN_OF_EACH_OUTCOME:
-            return f"A personal model needs {MIN_OF_EACH_OUTCOME} {outcome} cards. You have {count}."
+            return (
+                f"Tuning needs {MIN_OF_EACH_OUTCOME} reviews in which you {outcome} the card. "
+                f"You have {count}."
+            )
     return None
 
 

@@ -187,7 +187,7 @@ def parse_weights(text: str) -> list[float]:
     if len(numbers) not in (17, 19, 21):
         hint = " Write decimals with a point." if "." not in text and len(numbers) > 21 else ""
         raise InvalidInput(
-            "weights", f"Anki’s FSRS weights are 17, 19 or 21 numbers, and these are {len(numbers)}.{hint}"
+            "weights", f"Anki’s weights are 17, 19 or 21 numbers, but you gave {len(numbers)}.{hint}"
         )
     version = {17: Fsrs45, 19: Fsrs5, 21: Fsrs6}[len(numbers)]
     for index, (number, bounds) in enumerate(zip(numbers, version.weights, strict=True)):
@@ -195,11 +195,14 @@ def parse_weights(text: str) -> list[float]:
             raise InvalidInput(
                 "weights",
                 f"Number {index + 1} is {number:g}, "
-                f"but must lie between {bounds.lowest:g} and {bounds.highest:g}.",
+                f"but it must be between {bounds.lowest:g} and {bounds.highest:g}.",
             )
     return list(Fsrs6.from_any_version(numbers).w)
 
 
 def _check_pin(user: User, wanted: str) -> None:
     if (pin := pinned_model(user)).by_admin and wanted != pin.name:
-        raise Conflict(f"An admin has pinned {SchedulerName(pin.name).title_text} for you.")
+        raise Conflict(
+            f"An admin chose the memory model {SchedulerName(pin.name).title_text} for you, "
+            "so you cannot make this change."
+        )

@@ -52,9 +52,9 @@ def latest_change(user: User) -> list[Comparison]:
 def describe_change(user: User) -> str:
     _, before, after = latest_change(user)[0]
     if before is None:
-        return "Your intervals stay about the same."
+        return "The time between your reviews stays about the same."
     return (
-        f"At 90% retention, a new card that you always rate Good now waits {_listed(after)} days. "
+        f"With a target of 90%, a new card on which you always press Good now waits {_listed(after)} days. "
         f"Before, it waited {_listed(before)} days."
     )
 

@@ -19,6 +19,6 @@ def warnings_about(history: History) -> list[str]:
         return []
     return [
         f"You press Hard on {hard:.0%} of reviews and Again on {again:.1%}. Hard means that you remembered. "
-        "If you press it when you forgot, the model takes your memory for better than it is, and intervals "
-        "grow too long: use Again for those."
+        "If you forgot a card, press Again. Otherwise your memory seems better than it is, and your cards "
+        "come back too late."
     ]

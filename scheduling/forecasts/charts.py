@@ -6,7 +6,7 @@ from core.basics.days import Day, to_date
 from core.web.plotting import ACCENT, FAINT, MUTED, Figure, figure
 from scheduling.forecasts.costs import RETENTIONS, Cost
 
-_RETENTION_AXIS = {"tickformat": ".0%", "title": {"text": "Desired retention"}, "range": [0.695, 0.995]}
+_RETENTION_AXIS = {"tickformat": ".0%", "title": {"text": "Target"}, "range": [0.695, 0.995]}
 
 
 def minutes_by_retention(lines: Mapping[str, Mapping[float, float]], cheapest: float | None = None) -> Figure:

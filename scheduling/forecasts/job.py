@@ -49,7 +49,7 @@ def forecast_job(run: JobRun) -> dict[str, Any]:
     deck_indexes, recall = _movable_cards_not_due(today, nodes, groups)
     by_retention: list[Any] = []
     for retention in RETENTIONS:
-        run.report(len(by_retention) / len(RETENTIONS), "Simulating a year at each retention")
+        run.report(len(by_retention) / len(RETENTIONS), "Working out a year of study for each target")
         reviews, _, seconds, known, waiting = simulate(
             decks, cards, habits, retention, days=HORIZON_DAYS, runs=runs
         )

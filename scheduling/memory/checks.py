@@ -24,14 +24,14 @@ def _faults(walker: Walker) -> Iterator[str]:
         for passes in ((GOOD,) if past else (GOOD, GOOD), (EASY,)):
             usual = interval(past, *passes)
             if interval(past, AGAIN, *passes) > usual:
-                yield "pressing Again first would give a card a longer interval"
+                yield "pressing Again first would make a card come back later"
             longest = MAX_SAME_DAY_RATIO * usual + 1  # The extra day allows for rounding.
             for further in ((GOOD, GOOD, GOOD), (EASY, EASY, EASY), (AGAIN, GOOD)):
                 if interval(past, *passes, *further) > longest:
-                    yield "answering a card again on the same day would lengthen its interval too much"
+                    yield "answering a card again on the same day would make it come back much later"
     for past in _PASTS:
         states = walker.states([*past, *[Day((HARD,))] * 3])[len(past) - 1 :]
         days = [walker.scheduler.days_until(state, 0.9) for state in states]
         # Below one day the card waits longer than its interval, and at the longest it cannot grow.
         if any(later <= earlier for earlier, later in pairwise(days) if 1 <= earlier < LONGEST_DAYS / 2):
-            yield "pressing Hard on the due day would not let an interval grow"
+            yield "the time between reviews would never grow if you kept pressing Hard"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scheduling.memory.history import Floats, Ints, Mask
+from scheduling.memory.history import Floats, History, Ints, Mask
 
 _EPSILON = float(np.finfo(np.float64).eps)
 
@@ -37,6 +37,18 @@ def rmse_bins(recalled: Mask, predicted: Floats, *, elapsed_days: Ints, number: 
     _, bins = np.unique(key, return_inverse=True)
     error_sums = np.bincount(bins, recalled - predicted)
     return float(np.sqrt((error_sums**2 / np.bincount(bins)).sum() / len(bins)))
+
+
+def rmse_bins_of(history: History, rows: Ints, predicted: Floats) -> float:
+    """Return `rmse_bins` for some rows of a history. As in the benchmark, same-day answers do not count."""
+    waited = history.elapsed_days > 0
+    return rmse_bins(
+        history.recalled[rows],
+        predicted,
+        elapsed_days=history.elapsed_days[rows],
+        number=history.count_before(waited)[rows] + 2,
+        lapses=history.count_before(waited & ~history.recalled)[rows],
+    )
 
 
 def _log_bin(values: Ints, base: float) -> Ints:

@@ -58,7 +58,11 @@ def queue_cycles(now_ms: int) -> None:
 
 
 def downscale(run: JobRun) -> dict[str, Any]:
-    return run_due_cycle(run.user, now_ms(), lambda done: run.report(done, "Downscaling", must_finish=True))
+    return run_due_cycle(
+        run.user,
+        now_ms(),
+        lambda done: run.report(done, "Fading the cards that were not opened", must_finish=True),
+    )
 
 
 def run_due_cycle(

@@ -26,6 +26,6 @@ def change_site_rule(**changes: float) -> Rule:
         if not lowest <= getattr(rule, name) <= highest:
             raise InvalidInput(name, f"Give a number from {lowest:g} to {highest:g}.")
     if rule.floor > rule.initial_stability:
-        raise InvalidInput("floor", "The floor is above the initial stability.")
+        raise InvalidInput("floor", "This must not be more than the days that a memory lasts at first.")
     SiteReading.objects.update_or_create(pk=1, defaults=rule._asdict())
     return rule

@@ -61,7 +61,7 @@ def change_retention(
     """
     check_permission(actor, scope)
     if spread_days is not None and not 1 <= spread_days <= MAX_SPREAD_DAYS:
-        raise InvalidInput("spread_days", f"Spread it over 1 to {MAX_SPREAD_DAYS} days.")
+        raise InvalidInput("spread_days", f"Give a number of days from 1 to {MAX_SPREAD_DAYS}.")
     _lock_rules()
     before = setting_of(scope)
     if after := changed_setting(scope, before, changes):
@@ -98,7 +98,7 @@ def revert_change(actor: User, change_id: int, *, now_ms: int) -> RetentionChang
         raise Conflict("That group has been deleted.")
     scope = change.group or change.learner
     if _standing_changes(scope).filter(pk__gt=change.pk).exists():
-        raise Conflict("This setting was changed again since. Revert the later change first.")
+        raise Conflict("This target was changed again afterwards. Undo the later change first.")
     restored = Setting(**change.before) if change.before else None
     check_may_replace(actor, setting_of(scope), restored)
     change.reverted_by, change.reverted_ms = actor.username, now_ms
@@ -113,21 +113,21 @@ def revert_change(actor: User, change_id: int, *, now_ms: int) -> RetentionChang
 def changed_setting(scope: Scope, before: Setting | None, changes: Mapping[str, Any]) -> Setting | None:
     if scope and changes.get("value", before) is None:
         if changes.get("locked"):
-            raise InvalidInput("value", "Give the value to lock.")
+            raise InvalidInput("value", "Give the target that you want to lock.")
         return None
     after = (before or Setting())._replace(**changes)
     for name in ("value", "minimum", "maximum"):
         check_retention(name, getattr(after, name))
     if after.minimum > after.maximum:
         invalid_field = "minimum" if "minimum" in changes else "maximum"
-        raise InvalidInput(invalid_field, "The minimum is above the maximum.")
+        raise InvalidInput(invalid_field, "The lowest target must not be above the highest.")
     bounds = site_setting() if scope else after
     if not bounds.minimum <= after.value <= bounds.maximum and (scope is None or "value" in changes):
         invalid_field = (
             "value" if "value" in changes else "minimum" if after.value < bounds.minimum else "maximum"
         )
         between = f"{percent(bounds.minimum)} and {percent(bounds.maximum)}"
-        raise InvalidInput(invalid_field, f"The value must lie within the site’s bounds, {between}.")
+        raise InvalidInput(invalid_field, f"This site allows only targets between {between}.")
     return after
 
 

@@ -14,19 +14,19 @@ def is_locked_against(actor: User, setting: Setting | None) -> bool:
 def check_may_replace(actor: User, before: Setting | None, after: Setting | None) -> None:
     """Raise `Conflict` if an admin's lock forbids the actor to replace one setting with the other."""
     if is_locked_against(actor, before):
-        raise Conflict("An admin has locked this value, so only an admin can change it.")
+        raise Conflict("An admin has locked this target, so only an admin can change it.")
     if after and after.locked and is_locked_against(actor, site_setting()):
-        raise Conflict("An admin has locked the site’s value, so only an admin can lock another.")
+        raise Conflict("An admin has locked the site’s target, so only an admin can lock another one.")
 
 
 def check_may_undo_change(user: User, change: Change) -> None:
     """Raise `Conflict` if the change is an admin's or manager's rescheduling, and the retention is locked."""
     is_imposed = RetentionChange.objects.filter(moves=change, reverted_ms=None)
     if change.is_kept and is_imposed.exists() and policy_of(user).is_locked:
-        raise Conflict("Your desired retention is locked, so you cannot undo this rescheduling.")
+        raise Conflict("Your target is locked, so you cannot move these due dates back.")
 
 
 def check_may_undo_review(user: User, review: Review) -> None:
     """Raise `Conflict` for one card's part of a rescheduling, if the retention is locked."""
     if review.kind == ReviewKind.RESCHEDULE and policy_of(user).is_locked:
-        raise Conflict("Your desired retention is locked, so a rescheduling cannot be undone card by card.")
+        raise Conflict("Your target is locked, so you cannot move this card’s due date back.")

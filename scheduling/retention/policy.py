@@ -70,23 +70,27 @@ class Policy:
         by_admins = [
             *([(self.own, "for this account")] if self.own else []),
             *((setting, f"for the group {name}") for name, setting in highest_first),
-            (self.site, "for the site"),
+            (self.site, "for the whole site"),
         ]
         value, source = next(
             (value, source)
             for value, source in (
                 *((each.value, f"locked {where}") for each, where in by_admins if each.is_locked_by_admin),
                 *((each.value, f"locked {where}") for each, where in by_admins if each.locked),
-                (choice.of_deck, "set by the deck"),
-                (choice.of_preset, "set by its preset"),
-                *((each.value, f"the default {where}") for each, where in by_admins),
+                (choice.of_deck, "set in the deck’s options"),
+                (choice.of_preset, "set in the deck’s preset"),
+                *((each.value, f"set {where}") for each, where in by_admins),
             )
             if value is not None
         )
         if value < self.site.minimum:
-            return EffectiveRetention(self.site.minimum, f"{source}, but raised to the site’s minimum")
+            return EffectiveRetention(
+                self.site.minimum, f"{source}, but raised to the lowest that this site allows"
+            )
         if value > self.site.maximum:
-            return EffectiveRetention(self.site.maximum, f"{source}, but held to the site’s maximum")
+            return EffectiveRetention(
+                self.site.maximum, f"{source}, but lowered to the highest that this site allows"
+            )
         return EffectiveRetention(value, source)
 
     def with_setting(self, scope: Scope, setting: Setting | None) -> Self:
@@ -160,7 +164,7 @@ def learners_in(scope: Scope) -> QuerySet[User]:
 
 def check_retention(field: str, value: float) -> None:
     if not LOWEST_RETENTION <= value <= HIGHEST_RETENTION:
-        raise InvalidInput(field, "A retention lies between 0.70 and 0.99, that is 70% and 99%.")
+        raise InvalidInput(field, "A target must be between 70% and 99% (0.70 and 0.99).")
 
 
 def _setting_in(rule: RetentionRule) -> Setting:

@@ -18,7 +18,7 @@ def undo_review(user: User, review_id: int) -> Card:
     with writing(user) as writer:
         review = Review.objects.owned_by(user).get(pk=review_id)
         if review.key is None:
-            raise Conflict("Imported history cannot be undone row by row.")
+            raise Conflict("An imported answer cannot be undone on its own. Undo the whole import instead.")
         card = Card.objects.live().with_content().get(pk=review.card_id)
         if review.undone:
             return card

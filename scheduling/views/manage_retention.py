@@ -37,6 +37,8 @@ from scheduling.retention.policy import (
 )
 from scheduling.views.manage_retention_forms import ApplyingForm, BoundsForm, RuleForm, SiteRuleForm
 
+_LOCKED, _NOT_LOCKED = "If learners cannot choose", "If learners can choose"
+
 
 def manage_retention_page(request: HttpRequest) -> HttpResponse:
     scope, actor, site = _scope_of(request), user_of(request), site_setting()
@@ -85,11 +87,11 @@ def effect_fragment(request: HttpRequest) -> HttpResponse:
         return response if context["pending"] else trigger_client_event(response, "simulated")
     effects, lines = effects_on(scope, bounds), dict[str, dict[float, float]]()
     for each in effects.positions if effects else ():
-        lines.setdefault("Locked" if each.setting.locked else "Not locked", {})[each.setting.value] = (
+        lines.setdefault(_LOCKED if each.setting.locked else _NOT_LOCKED, {})[each.setting.value] = (
             each.mean.minutes
         )
-    if lines.get("Locked") == lines.get("Not locked"):
-        lines.pop("Locked", None)
+    if lines.get(_LOCKED) == lines.get(_NOT_LOCKED):
+        lines.pop(_LOCKED, None)
     return render(
         request, "manage/effect.html", context | {"effects": effects, "figure": minutes_by_retention(lines)}
     )
@@ -102,7 +104,9 @@ def revert_setting(request: HttpRequest, change: int) -> HttpResponse:
     try:
         reverted = revert_change(actor, found.pk, now_ms=now_ms())
         is_repeated = found.reverted_ms is not None
-        messages.success(request, "That was reverted already." if is_repeated else _revert_message(reverted))
+        messages.success(
+            request, "That change was undone already." if is_repeated else _revert_message(reverted)
+        )
     except Conflict as error:
         messages.error(request, str(error))
     return redirect(f"{reverse('manage-retention')}?{_query_of(found.group or found.learner)}")
@@ -126,24 +130,24 @@ def _confirmation_message(change: RetentionChange | None, *, reschedules: bool) 
         return "That is the setting already, so nothing changed."
     done = "Saved." if change.after else "Removed."
     if change.spread_days:
-        return f"{done} The cards are being rescheduled."
+        return f"{done} The due dates are being moved."
     is_for_site = not (change.group or change.learner)
     if change.after and not change.after["locked"] and not is_for_site and site_setting().locked:
-        return f"{done} It has no effect while the site’s value is locked."
+        return f"{done} It has no effect while the site’s target is locked."
     if reschedules:
-        return f"{done} No deck’s retention depends on it, so no due date moves."
-    return f"{done} It applies from each card’s next answer."
+        return f"{done} No deck follows this target, so no due date moves."
+    return f"{done} It applies to each card from the next time that it is answered."
 
 
 def _revert_message(change: RetentionChange) -> str:
     if change.before is None:
-        setting = "Reverted. The value is removed."
+        setting = "The change is undone, so no target is set here."
     else:
         value = percent(change.before["value"]) + (", locked" if change.before["locked"] else "")
         if change.before == change.after:
-            setting = f"That entry only rescheduled cards, so the value stays at {value}."
+            setting = f"That change only moved due dates, so the target stays at {value}."
         else:
-            setting = f"Reverted. The value is now {value}."
+            setting = f"The change is undone. The target is now {value}."
     if change.moves.filter(parts__isnull=False).exists():
-        return f"{setting} Cards that were not answered since get their due dates back."
+        return f"{setting} Cards get their due dates back, unless they were answered meanwhile."
     return f"{setting} No due date moves."

@@ -7,22 +7,22 @@ from scheduling.retention.changing import MAX_REASON, MAX_SPREAD_DAYS
 
 
 class BoundsForm(forms.Form):
-    minimum = PercentField(label="Lowest allowed (%)")
-    maximum = PercentField(label="Highest allowed (%)")
+    minimum = PercentField(label="Lowest target allowed (%)")
+    maximum = PercentField(label="Highest target allowed (%)")
 
 
 class ApplyingForm(forms.Form):
     """How a change is applied. Removing a value needs only these fields."""
 
-    reschedules = forms.BooleanField(required=False, label="Also reschedule the cards that are in review")
+    reschedules = forms.BooleanField(required=False, label="Also move due dates now to match this target")
     spread_days = forms.IntegerField(
-        label="Days over which to spread cards that become due",
+        label="Spread the extra reviews over this many days",
         min_value=1,
         max_value=MAX_SPREAD_DAYS,
         initial=14,
         required=False,
     )
-    reason = forms.CharField(label="Reason, for the log", max_length=MAX_REASON, required=False)
+    reason = forms.CharField(label="Reason (optional)", max_length=MAX_REASON, required=False)
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
@@ -34,12 +34,11 @@ class ApplyingForm(forms.Form):
 
 
 class RuleForm(ApplyingForm):
-    value = PercentField(label="Desired retention (%)")
+    value = PercentField(label="Target (%)")
     locked = forms.BooleanField(
         required=False,
-        label="Lock it: learners cannot choose their own",
-        help_text="An admin’s lock overrides a manager’s. If admins lock several values, the one for a "
-        "single learner applies first, then a group’s, then the site’s.",
+        label="Learners cannot choose their own target",
+        help_text="This locks the target. It replaces any target that learners have set for their decks.",
     )
 
 

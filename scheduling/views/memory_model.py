@@ -31,14 +31,14 @@ _SETS_SHOWN = 30
 
 class ChoiceForm(forms.Form):
     scheduler = forms.ChoiceField(
-        label="Model",
+        label="Memory model",
         choices=SCHEDULER_CHOICES,
         required=False,
-        help_text="Automatic changes model only when another clearly predicts your reviews better. "
-        "Choosing another model than the one in use replaces weights that you chose by hand.",
+        help_text="Automatic switches only when another model predicts your answers better. "
+        "If you choose a different model here, it replaces any weights that you chose by hand.",
     )
     fits_nightly = forms.BooleanField(
-        label="Fit again at night, whenever there are enough new reviews", required=False
+        label="Tune again at night, whenever I have enough new answers", required=False
     )
 
 
@@ -47,19 +47,23 @@ class IgnoringForm(forms.Form):
         label="Cards that I first studied before",
         required=False,
         widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
-        help_text="Use this if you once rated cards differently. "
+        help_text="Use this if you once used the answer buttons differently. "
         "A card that you reset after that day is not left out.",
     )
     ignored_search = forms.CharField(
         label="Cards that match this search",
         required=False,
         max_length=1000,
-        help_text="For example deck:Trivia, or is:suspended. Each fit runs the search again.",
+        help_text="For example deck:Trivia, or is:suspended. The search runs again before each tuning.",
     )
 
 
 class PasteForm(forms.Form):
-    weights = forms.CharField(label="Weights from Anki", widget=forms.Textarea({"rows": 2, "class": "code"}))
+    weights = forms.CharField(
+        label="Weights from Anki",
+        help_text="Anki calls them FSRS parameters.",
+        widget=forms.Textarea({"rows": 2, "class": "code"}),
+    )
     preset = forms.ModelChoiceField(
         Preset.objects.none(), label="Use them for", required=False, empty_label="All decks"
     )
@@ -170,7 +174,7 @@ def _ignore(request: HttpRequest) -> HttpResponse:
         form.add_error("ignored_search", str(error))
         return _page(request, ignoring_form=form)
     found = f" The search matches {counted(matches, 'card')}." * bool(search)
-    messages.success(request, f"Saved.{found}" + " Press Fit now to use it." * (not user.fits_nightly))
+    messages.success(request, f"Saved.{found}" + " Press “Tune now” to use it." * (not user.fits_nightly))
     return redirect("model")
 
 
@@ -183,7 +187,7 @@ def _go_back(request: HttpRequest) -> HttpResponse:
 
 def _end_choice(request: HttpRequest) -> HttpResponse:
     parameter_sets.end_choice(user_of(request))
-    messages.success(request, "Fits choose your weights again. No due date has moved.")
+    messages.success(request, "Tuning chooses your settings again. No due date has moved.")
     return redirect("model")
 
 
@@ -206,7 +210,7 @@ def _unpin(request: HttpRequest) -> HttpResponse:
 
 
 def _changed(request: HttpRequest) -> HttpResponse:
-    messages.success(request, "The weights are changed, and no due date has moved.")
+    messages.success(request, "Your settings are changed. No due date has moved.")
     return redirect("model")
 
 
@@ -216,6 +220,6 @@ def pin_for_site(request: HttpRequest) -> HttpResponse:
     if (form := ChoiceForm(request.POST)).is_valid():
         parameter_sets.pin_for_site(form.cleaned_data["scheduler"])
         messages.success(
-            request, "Saved. It takes effect for each learner with a fit, which has been queued."
+            request, "Saved. Each learner’s schedule will now be tuned again, and then your choice applies."
         )
     return redirect("manage-models")

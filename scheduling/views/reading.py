@@ -31,16 +31,19 @@ def fading_page(request: HttpRequest) -> HttpResponse:
 
 class RuleForm(forms.Form):
     initial_stability = forms.FloatField(
-        label="Initial stability (days)",
-        help_text="Set by a card’s first access. It grows so slowly that this value rules.",
+        label="Days that a memory lasts at first",
+        help_text="A card gets this when it is first opened. Opening it again adds only a little.",
     )
     cycle_days = forms.FloatField(
-        label="Cycle (days)", help_text="How often the downscale runs for each learner."
+        label="Days between fadings", help_text="This is how often the cards that were not opened fade."
     )
     factor = forms.FloatField(
-        help_text="What a cycle leaves of the stability of a card not opened during it. 1 turns it off."
+        label="Share that is left after a fading",
+        help_text="With 0.95, a memory that lasted 10 days then lasts 9.5. With 1, cards do not fade.",
     )
-    floor = forms.FloatField(label="Floor (days)", help_text="No cycle takes a card below this.")
+    floor = forms.FloatField(
+        label="Fewest days that a memory lasts", help_text="Fading never takes a card below this."
+    )
 
 
 @admin_only

@@ -11,14 +11,16 @@ from core.web.requests import row_from_query, user_of
 from scheduling.fitting.distant_cards import BRINGING_BACK, end_offer
 from scheduling.plans.planning import Rescheduling, preview_rescheduling
 
-_SPANS = {"Due today": 1, "In the next 7 days": 7, "In the next 30 days": 30}
+_SPANS = {"Due today": 1, "Due in the next 7 days": 7, "Due in the next 30 days": 30}
 
 
 def reschedule_page(request: HttpRequest) -> HttpResponse:
     user, only_earlier = user_of(request), request.GET.get("only") == "earlier"
     if "decline" in request.POST:
         end_offer(user)
-        messages.success(request, "No card was moved. You can still move them under Dashboard › Your model.")
+        messages.success(
+            request, "No card was moved. You can still move them under Dashboard › Your schedule."
+        )
         return redirect("today")
     if request.method == "POST":
         return redirect(f"{request.path}?job={start_job(user, 'reschedule', only_earlier=only_earlier).pk}")

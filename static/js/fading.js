@@ -37,7 +37,7 @@ $("#graded").onclick = async () => {
   const undo = element("button", { className: "link", onclick: () => (outbox.add({ ...entry, undo: true }), toast("Undone.")) }, "Undo");
   $("#next").focus();
   if (current.following) await moveOn();
-  toast("It is now a new card in the subdeck Graded.", undo);
+  toast("It is now a new card to study, in a deck called “Graded” inside this one.", undo);
 };
 dialog.addEventListener("close", () => {
   wasClosed = true;

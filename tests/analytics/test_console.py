@@ -51,8 +51,8 @@ def test_those_who_need_attention_come_first(alice, bob, admin, clock):
                 learner.answer(card, rating)
 
     assert [(name, each.concerns) for name, each in summaries_by_name().items()] == [
-        ("carol", ["below target", "recalls less than predicted"]),
-        ("bob", ["away for 21 days"]),
+        ("carol", ["remembers less than the target", "forgets more than predicted"]),
+        ("bob", ["has not studied for 21 days"]),
         ("admin", []),
         ("alice", []),
     ]
@@ -105,11 +105,11 @@ def test_a_learner_sees_their_curve_and_chooses_on_it(alice, clock, client):
     client.get("/settings/retention/")
     alice.finish_jobs()
     page = client.post("/settings/retention/choose/", {"value": "86"}, follow=True)
-    assert "<strong>86%</strong>, set by its preset" in page.text
+    assert "<strong>86%</strong>, set in the deck’s preset" in page.text
     assert len(figures_of(page)) == 2
     assert "from 70% to 99%" in client.post("/settings/retention/choose/", {"value": "9"}, follow=True).text
     assert (
-        "the default for the site"
+        "set for the whole site"
         in client.post("/settings/retention/choose/", {"follow": ""}, follow=True).text
     )
     assert len(figures_of(client.get("/plans/?kind=holiday&first_day=2026-05-01&last_day=2026-05-02"))) == 1
@@ -126,4 +126,4 @@ def test_the_slider_calls_the_mean_a_mean_and_names_the_most_cards_made_due(cons
 
     page = console.get("/manage/retention/effect/").text
 
-    assert "a mean of 6 cards for each learner, and up to 10 for one of them" in page
+    assert "6 for the average learner, and up to 10 for one learner" in page

@@ -32,7 +32,7 @@ def test_fading_cards_are_read_and_one_is_made_graded(visit, running_site):
     visitor.look("fading-open")
     page.keyboard.press("Enter")
     expect(visitor.card).to_contain_text("Its text, 2")
-    visitor.button("Make it graded").click()
+    visitor.button("Test me on this").click()
     expect(visitor.card).to_contain_text("Its text, 0")
     visitor.button("Done").click()
     expect(page.get_by_text("That is it for today")).to_be_visible()
@@ -44,7 +44,7 @@ def test_fading_cards_are_read_and_one_is_made_graded(visit, running_site):
     wait_for(lambda: visitor.api(f"cards/{cards[4]}/")["stability"] == 10)
 
     page.goto("/manage/reading/")
-    page.get_by_label("Factor").fill("0.9")
+    page.get_by_label("Share that is left").fill("0.9")
     visitor.button("Save").click()
     visitor.look("manage-reading")
     assert visitor.api("admin/reading/")["factor"] == 0.9

@@ -44,32 +44,32 @@ def test_a_manager_previews_applies_and_reverts_a_change(visit, pupil):
     page.reload()
     follow(page, "Manage")
     follow(page, "Class <b>")
-    follow(page, "Set retention")
+    follow(page, "Set the target")
     minutes = page.locator("[data-at]:visible dd").first
     expect(minutes).to_be_visible(timeout=120_000)
-    page.get_by_label("Lock it").check()
+    page.get_by_label("Learners cannot choose their own target").check()
     at_90, requests = float(minutes.inner_text()), []
     page.on("request", requests.append)
     page.get_by_label("Slider").fill("98")
     assert float(minutes.inner_text()) > at_90
     assert not requests
     expect(page.get_by_role("row", name=pupil.name)).to_be_visible()
-    page.get_by_label("Also reschedule").check()
+    page.get_by_label("Also move due dates").check()
     page.get_by_label("Reason").fill("Finals")
     teacher.look("manage-slider")
     assert due_dates(pupil) == before
 
     teacher.button("Save").click()
     expect(page.locator("#log")).to_contain_text(
-        f"no value → 98%, locked by a manager Finals By {teacher.name}"
+        f"no target → 98%, locked by a manager Finals By {teacher.name}"
     )
     wait_for(lambda: due_dates(pupil) != before)
-    teacher.button("Revert").click()
-    expect(page.locator("#log")).to_contain_text("Reverted by")
+    teacher.button("Undo").click()
+    expect(page.locator("#log")).to_contain_text("Undone by")
     wait_for(lambda: due_dates(pupil) == before)
     teacher.look("manage-log")
     follow(admin.page, "Jobs")
-    expect(admin.page.get_by_text("Rescheduling for a changed retention")).to_be_visible()
+    expect(admin.page.get_by_text("Moving due dates for a new target")).to_be_visible()
     admin.look("manage-jobs")
 
 
@@ -92,15 +92,49 @@ def test_someone_joins_by_invitation(visit):
 
 def test_a_learner_chooses_a_retention_on_their_curve(pupil):
     page = pupil.page
-    follow(page, "Settings")
+    pupil.go_to("Settings")
     pupil.look("settings-retention")
-    follow(page, "See its cost and choose")
+    follow(page, "Choose your target")
     page.get_by_label("Slider").fill("84", timeout=120_000)
     expect(page.get_by_text("With all decks at 84%")).to_be_visible()
-    expect(page.get_by_text("forecasts under the model")).to_be_visible()
+    page.get_by_text("How is this calculated?").click()
+    expect(page.get_by_text("These figures are estimates.")).to_be_visible()
     pupil.look("curve")
-    pupil.button("Use for all my presets").click()
-    expect(page.get_by_text("In force: 84%, set by its preset")).to_be_visible()
+    pupil.button("Use this target").click()
+    expect(page.get_by_text("The target is 84%, set in the deck’s preset")).to_be_visible()
+
+
+def test_advanced_opens_for_an_invalid_field_and_for_a_link_into_it(visit):
+    visitor = visit()
+    page, deck = visitor.page, visitor.api("decks/", {"name": "French"})
+    page.goto(f"/decks/{deck['id']}/")
+    advanced, name = page.locator("summary", has_text="Advanced"), page.get_by_label("Name of the preset")
+    expect(name).to_be_hidden()
+    visitor.look("deck-options-folded")
+    advanced.click()
+    name.fill("")
+    advanced.click()
+    visitor.button("Save", exact=True).first.click()
+    expect(name).to_be_focused()
+
+    name.fill("Languages")
+    page.get_by_label("Learning steps", exact=True).fill("soon")
+    advanced.click()
+    visitor.button("Save", exact=True).first.click()
+    expect(page.get_by_text("“soon” is not a step.")).to_be_visible()
+    visitor.look("deck-options-advanced")
+    page.get_by_label("Learning steps", exact=True).fill("5m")
+    visitor.button("Save", exact=True).first.click()
+    expect(page.get_by_text("are saved")).to_be_visible()
+    page.reload()
+    expect(name).to_have_value("Languages")
+    assert visitor.api(f"presets/{deck['preset']}/")["learn_steps_s"] == [300]
+
+    page.goto("/settings/#tokens")
+    page.get_by_label("Name of a new token").fill("My script")
+    visitor.button("Make token").click()
+    expect(page.locator(".secret")).to_be_visible()
+    visitor.look("settings-advanced")
 
 
 @pytest.mark.parametrize("kind", ["exam", "holiday", "backlog"])
@@ -144,4 +178,5 @@ def test_a_password_link_survives_a_reload_and_a_login_link_waits_for_its_button
     for field in learner.page.get_by_label("New password").all():
         field.fill("a long enough phrase")
     learner.button("Save and log in").click()
+    learner.button("More").click()
     expect(learner.button("Log out")).to_be_visible()

@@ -192,14 +192,16 @@ def cases(admin, bob, ids):
     def pinned_count():
         return Preset.objects.filter(pk=ids["presets"]).exclude(pinned_parameters=None).count()
 
-    yield Case(model_page, "Fit now", is_stored=has_job("optimize"))
+    yield Case(model_page, "Tune now", is_stored=has_job("optimize"))
     ignoring = {"ignore_reviews_before": "2026-01-02", "ignored_search": "deck:Trivia"}
     yield Case(model_page, "Save what to leave out", ignoring, shows_all_but=())
     yield Case(model_page, "Save", {"scheduler": "fsrs-7", "fits_nightly": OFF}, shows_all_but=())
     pasted = {"weights": ", ".join(map(str, WEIGHTS)), "preset": str(ids["presets"])}
     yield Case(model_page, "", pasted, pinned_count, having="weights")
-    yield Case(model_page, "Unpin", {}, lambda: not pinned_count(), before=paste(preset=ids["presets"]))
-    yield Case(model_page, "Let fits choose", {}, lambda: not user().weights_chosen_by_hand, before=paste())
+    yield Case(
+        model_page, "Stop using these", {}, lambda: not pinned_count(), before=paste(preset=ids["presets"])
+    )
+    yield Case(model_page, "Let tuning choose", {}, lambda: not user().weights_chosen_by_hand, before=paste())
     yield Case(model_page, "Use these", {}, lambda: user().active_parameters is None, before=paste())
     yield Case(
         model_page,
@@ -215,7 +217,7 @@ def cases(admin, bob, ids):
 
     yield Case(
         f"{model_page}reschedule/?only=earlier",
-        "Back to decks",
+        "Back to Today",
         is_stored=lambda: not user().distant_cards,
         before=offer_distant_cards,
     )
@@ -241,7 +243,7 @@ def cases(admin, bob, ids):
     yield Case("/settings/retention/", "", {"value": "83"}, before=forecast, shows_all_but=(), having="value")
     yield Case(
         "/settings/retention/",
-        "Follow the default",
+        "Use the standard target",
         is_stored=lambda: admin.get(f"presets/{ids['presets']}/")["desired_retention"] is None,
         before=lambda: (admin.patch(f"presets/{ids['presets']}/", {"desired_retention": 0.8}), forecast()),
     )
@@ -258,7 +260,9 @@ def cases(admin, bob, ids):
     yield Case(
         "/settings/", "Make token", {"name": "phone"}, lambda: ApiToken.objects.filter(name="phone").exists()
     )
-    yield Case("/settings/", "Revoke", is_stored=lambda: not ApiToken.objects.owned_by(admin.user).exists())
+    yield Case(
+        "/settings/", "Delete token", is_stored=lambda: not ApiToken.objects.owned_by(admin.user).exists()
+    )
     yield Case(
         "/settings/delete/",
         "Delete my account",
@@ -279,7 +283,7 @@ def cases(admin, bob, ids):
     )
     yield Case(group_page, "Save", {"value": "80", "locked": "on"}, shows_all_but=())
     yield Case(group_page, "Remove", is_stored=lambda: group_value() is None)
-    yield Case(group_page, "Revert", is_stored=lambda: group_value() is None)
+    yield Case(group_page, "Undo", is_stored=lambda: group_value() is None)
     invitation = {"places": "9", "group": str(ids["group"])}
     yield Case(people, "Make link", invitation, lambda: Invitation.objects.filter(**invitation).exists())
     yield Case(people, "Withdraw", is_stored=lambda: not Invitation.objects.exists())
@@ -301,7 +305,7 @@ def cases(admin, bob, ids):
     yield Case(members, "Remove bob", is_stored=lambda: not joined(user=bob.user).exists())
     yield Case(
         "/manage/jobs/",
-        "Retry",
+        "Try again",
         is_stored=has_job("replay", status="queued"),
         before=lambda: Job.objects.filter(pk=create_job(bob.user, "replay").pk).update(status="failed"),
     )

@@ -10,7 +10,7 @@ from scheduling.reading_decks.rule import site_rule
 
 
 class Command(SiteCommand):
-    help = "Run the downscale cycle of reading cards where one is due."
+    help = "Fade the reading cards that were not opened lately, for each learner whose turn has come."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", nargs="?", help="The user's name. By default, everyone.")
@@ -22,7 +22,8 @@ class Command(SiteCommand):
             for user in users
             if is_due(user, rule, now_ms())
         ]
-        line = f"Ran {counted(len(counts), 'cycle')}, and downscaled {counted(sum(counts), 'card')}."
+        line = f"Faded {counted(sum(counts), 'reading card')} of {counted(len(counts), 'learner')}."
         return CommandResult(
-            {"downscaled": sum(counts), "cycles": len(counts)}, [line if counts else "No cycle is due."]
+            {"downscaled": sum(counts), "cycles": len(counts)},
+            [line if counts else "It is not yet time to fade anyone’s reading cards."],
         )

@@ -5,7 +5,7 @@ from core.management.base import CommandResult, SiteCommand
 
 
 class Command(SiteCommand):
-    help = "Fit a learner's model, test it on held-out reviews, and activate it if it is better."
+    help = "Tune a learner's schedule to their past answers, and use the result if it predicts better."
 
     def run(self, options: dict[str, Any]) -> CommandResult:
         result = self.run_job(create_job(self.find_user(options["name"]), "optimize"))
@@ -15,9 +15,9 @@ class Command(SiteCommand):
             [
                 result["reason"],
                 *filter(None, [result["changes"]]),
-                *["The new fit is better. To use it, open Dashboard › Your model."]
+                *["The tuned settings are better. To use them, open Dashboard › Your schedule."]
                 * result["better_fit_waits"],
                 *result["warnings"],
-                f"{result['model']}: {weights}",
+                f"The memory model in use is {result['model']}, with these weights: {weights}",
             ],
         )

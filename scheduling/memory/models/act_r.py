@@ -9,7 +9,7 @@ from scheduling.memory.model import Lookback, Model, lookbacks
 
 class ActR(Model):
     name, title = "act-r", "ACT-R"
-    idea = "Activation from the spacing of past reviews. It ignores the grades."
+    idea = "Uses only the times of past reviews, and not which button was pressed."
     weights = (
         Weight(0.176786766570677, 0.001, 1),
         Weight(0.216967308403809, 0.001, 1),

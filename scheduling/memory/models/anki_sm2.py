@@ -13,7 +13,7 @@ class Memory(NamedTuple):
 
 class AnkiSm2(CardModel[Memory]):
     name, title = "anki-sm2", "Anki SM-2"
-    idea = "Anki’s classic scheduler at its defaults, read as 90% recall on the due date."
+    idea = "Anki’s older method with its standard settings, taken to mean 90% on the due date."
 
     def first_memory(self, rating: Number) -> Memory:
         return Memory(by_rating(rating, 1.0, 1.0, 1.0, 4.0), 2.5)

@@ -8,7 +8,7 @@ from scheduling.memory.model import Model, Training
 
 class Avg(Model):
     name, title = "avg", "AVG"
-    idea = "Always predicts the average recall so far. The baseline to beat."
+    idea = "Always predicts the share remembered so far. A useful model must do better."
 
     @classmethod
     def fit(cls, training: Training) -> Self:

@@ -10,7 +10,7 @@ _WINDOWS_DAYS = (1, 7, 30, np.inf)
 
 class Dash(Model):
     name, title = "dash", "DASH"
-    idea = "Counts a card’s reviews and passes in the last day, week, month and ever."
+    idea = "Counts a card’s reviews and right answers in the last day, week and month, and in all."
     weights = tuple(map(Weight, (0.2024, 0.5967, 0.1255, 0.6039, -0.1485, 0.572, 0.0933, 0.4801, 0.787)))
     fading_days: tuple[float, ...] = (np.inf,) * 4
 

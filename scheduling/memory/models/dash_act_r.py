@@ -8,7 +8,7 @@ from scheduling.memory.model import Lookback, Model, lookbacks
 
 class DashActR(Model):
     name, title = "dash-act-r", "DASH[ACT-R]"
-    idea = "Sums a card’s past reviews, each fading by a power law."
+    idea = "Adds up a card’s past reviews. Older ones count less."
     weights = (Weight(1.4164, 0.001), Weight(0.516, 0.001), Weight(-0.0564), Weight(1.9223), Weight(1.0549))
 
     @classmethod

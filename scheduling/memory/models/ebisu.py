@@ -18,7 +18,7 @@ class Memory(NamedTuple):
 
 class Ebisu(CardModel[Memory]):
     name, title = "ebisu-v2", "Ebisu v2"
-    idea = "A Bayesian belief about each card’s half-life."
+    idea = "Estimates how soon each card is half forgotten, and how sure that estimate is."
 
     def first_memory(self, rating: Number) -> Memory:
         prior = Memory(0.2, 512.0)

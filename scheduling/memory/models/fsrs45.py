@@ -5,7 +5,7 @@ from scheduling.memory.models.fsrs import Fsrs, Memory
 
 class Fsrs45(Fsrs):
     name, title = "fsrs-4.5", "FSRS-4.5"
-    idea = "FSRS v4 with a flatter curve."
+    idea = "Like FSRS v4, but old memories fade more slowly."
     # No prior spreads (the fourth argument) were published for this version, so it uses those of FSRS-5.
     weights = (
         *first_stabilities(0.4872, 1.4003, 3.7145, 13.8206, lowest=0.01),

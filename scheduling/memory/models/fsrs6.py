@@ -16,7 +16,7 @@ MIN_STABILITY = 0.001
 
 class Fsrs6(Fsrs5):
     name, title = "fsrs-6-recency", "FSRS-6 recency"
-    idea = "FSRS-6 fitted with more weight on recent reviews, as Anki does."
+    idea = "FSRS-6, tuned so that recent reviews count more, as in Anki."
     min_stability = MIN_STABILITY
     recency = Recency(1.0, 4.0, 3)
     weights = (
@@ -83,13 +83,13 @@ class Fsrs6(Fsrs5):
 
 class Fsrs6Even(Fsrs6):
     name, title = "fsrs-6", "FSRS-6"
-    idea = "FSRS-5 with a fitted shape of the curve. Every review counts the same."
+    idea = "Like FSRS-5, but the way that memories fade is tuned too. Every review counts the same."
     recency = Recency()
 
 
 class Fsrs6Default(Fsrs6):
     name, title = "fsrs-6-default", "FSRS-6 default"
-    idea = "FSRS-6 with the published weights, fitted to nobody in particular."
+    idea = "FSRS-6 with the standard settings, not tuned to anyone."
 
     @classmethod
     def fit(cls, training: Training) -> Self:

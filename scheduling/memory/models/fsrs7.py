@@ -38,7 +38,7 @@ class Fsrs7Curve(NamedTuple):
 
 class Fsrs7(CardModel[Fsrs7Memory]):
     name, title = "fsrs-7", "FSRS-7"
-    idea = "A fast and a slow trace of each memory, timed to the second. Recent reviews count more."
+    idea = "Follows a short-term and a long-term memory of each card. Recent reviews count more."
     clock = Clock.EXACT
     recency = Recency(0.5, 2.0, 3)
     weights = (

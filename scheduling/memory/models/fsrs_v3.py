@@ -17,7 +17,7 @@ _DEFAULTS_AND_BOUNDS = (
 
 class FsrsV3(CardModel[Memory]):
     name, title = "fsrs-v3", "FSRS v3"
-    idea = "Stability and difficulty, with exponential forgetting."
+    idea = "Follows how long each memory lasts and how hard each card is."
     weights = tuple(Weight(w, low, high, (high - low) / 4) for w, low, high in _DEFAULTS_AND_BOUNDS)
 
     def first_memory(self, rating: Number) -> Memory:

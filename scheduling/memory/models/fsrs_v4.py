@@ -4,7 +4,7 @@ from scheduling.memory.models.fsrs import Fsrs
 
 class FsrsV4(Fsrs):
     name, title = "fsrs-v4", "FSRS v4"
-    idea = "A first stability for each rating, and hyperbolic forgetting."
+    idea = "Like FSRS v3, but the first button pressed matters more, and forgetting slows down."
     decay = 1.0
     # No prior spreads (the fourth argument) were published for this version, so it uses those of FSRS-5.
     weights = (

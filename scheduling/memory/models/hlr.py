@@ -6,7 +6,7 @@ from scheduling.memory.model import Model
 
 class Hlr(Model):
     name, title = "hlr", "HLR"
-    idea = "Duolingo’s half-life regression on the numbers of passes and lapses."
+    idea = "Duolingo’s model. It counts how often a card was remembered and forgotten."
     weights = (Weight(2.5819), Weight(-0.8674), Weight(2.7245))
 
     def formula(self, history: History) -> Number:

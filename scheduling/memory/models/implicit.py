@@ -40,7 +40,7 @@ class Implicit(Model):
     """
 
     name, title = "implicit", "Implicit access"
-    idea = "The rule for reading decks. It sees when a card was opened, and no grades."
+    idea = "The rule for reading decks. It knows when a card was opened, but not whether you remembered it."
 
     def predict(self, history: History) -> Floats:
         rule, predicted = Rule(), np.full(len(history), np.nan)

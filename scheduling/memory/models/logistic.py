@@ -24,7 +24,7 @@ _SCALES = (
 
 class Logistic(Model):
     name, title = "logistic", "Logistic regression"
-    idea = "34 counts and delays from a card’s history, added up."
+    idea = "Adds up 34 facts about a card’s past, such as how often and when it was reviewed."
     weights = tuple(Weight(mean, spread=scale) for mean, scale in zip(_MEANS, _SCALES, strict=True))
     clock = Clock.EXACT
     recency = Recency(0.3, 3.0, 4)

@@ -16,7 +16,7 @@ class Memory(NamedTuple):
 
 class Sbd(CardModel[Memory]):
     name, title = "sbd", "SBD"
-    idea = "Stability, brittleness and difficulty, in seven weights."
+    idea = "A small model of how long a memory lasts, how fragile it is and how hard the card is."
     weights = (
         # w0 and w1 are the log stabilities after a first Again and after a first Easy.
         Weight(-2.803101, log(_LOWEST), log(_HIGHEST), 1.754),

@@ -65,13 +65,13 @@ class SchedulingFsrs7(Scheduling):
 
 class Context(Scheduling):
     name, title = "context", "Context"
-    idea = "FSRS-6 and 7, corrected by answer times, siblings and neighbours."
+    idea = "FSRS-6 and FSRS-7 together, corrected by answer times and by how related cards went."
     scheduler_name = SchedulerName.CONTEXT
 
 
 class ContextLive(Context):
     name, title = "context-live", "Context live"
-    idea = "Context, with how the last reviews went and when a sibling was seen."
+    idea = "Like Context, but it also knows how the last reviews went and when a related card was seen."
     at_review_time = True
 
     def predict(self, history: History) -> Floats:

@@ -14,7 +14,7 @@ class Memory(NamedTuple):
 
 class Sm2(CardModel[Memory]):
     name, title = "sm2", "SM-2"
-    idea = "SuperMemo’s rule of 1987, read as 90% recall on the due date."
+    idea = "SuperMemo’s rule of 1987, taken to mean 90% on the due date."
 
     def first_memory(self, rating: Number) -> Memory:
         return self.updated(Memory(1.0, 2.5, 0), rating, 0, 1)

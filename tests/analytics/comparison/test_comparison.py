@@ -36,7 +36,7 @@ def test_the_outlier_filter_is_off_when_it_would_remove_most_reviews(alice, clie
     assert found["outlier_filter"] == filtered
     assert found["models"]["fsrs-6"]["log_loss"] < found["models"]["sm2"]["log_loss"]
     assert words in response.text
-    assert "neural models took no part" in response.text
+    assert "neural networks were not tested" in response.text
     assert len(figures_of(response)) == 4
 
 
@@ -70,7 +70,7 @@ def test_a_comparison_is_not_shown_after_its_import_was_undone(alice, admin, cli
     text = page(client, alice, "/dashboard/models/").text
     assert "predicts best" not in text
     assert "Compare the models" in text
-    assert "Your history has changed" in text
+    assert "Your past answers have changed" in text
     assert (alice.get("stats/models/")["models"], admin.get("admin/models/")["learners"]) == ({}, 0)
     assert "leaves out 1 learner" in page(client, admin, "/manage/models/").text
 

@@ -30,7 +30,7 @@ def test_pasted_weights_outlast_a_night_an_import_and_its_undo(alice, browser, c
     alice.import_file(write_log(tmp_path / "log.csv", simulated_history()))
     paste(browser, BAD_WEIGHTS)
     alice.finish_jobs()
-    assert "You chose these weights by hand" in browser.get(PAGE).text
+    assert "You chose these settings by hand" in browser.get(PAGE).text
 
     nightly.queue_fits(datetime.fromisoformat("2026-04-16T00:30Z"))
     assert alice.finish_jobs() == ["optimize"]
@@ -43,7 +43,7 @@ def test_pasted_weights_outlast_a_night_an_import_and_its_undo(alice, browser, c
 
     found, page = alice.get("model/"), browser.get(PAGE).text
     assert (found["parameters"], found["chosen_by_hand"]) == (BAD_WEIGHTS, True)
-    assert "A better fit is waiting" in page
+    assert "Better settings are ready" in page
     assert "so they stay" in page
     assert "(in use)" not in page
 
@@ -63,8 +63,8 @@ def test_going_back_to_the_first_weights_outlasts_a_fit_and_the_page_agrees_with
     browser.post(PAGE, {"save": "back"})
     alice.finish_jobs()
     page = browser.get(PAGE).text
-    assert "A better fit is waiting" in page
-    assert "It uses the default weights" in page
+    assert "Better settings are ready" in page
+    assert "Your schedule uses the starting settings" in page
     assert not re.search(r"\(in use\)|did best|takes over|we assumed", page)
 
     result = alice.run("optimize")
@@ -83,7 +83,7 @@ def test_a_fit_that_is_no_better_than_the_chosen_weights_does_not_wait(alice, mo
     fit = job._parameter_set
     monkeypatch.setattr(job, "_parameter_set", half_fitted)
     result = alice.run("optimize")
-    assert "beat the defaults" in result["reason"]
+    assert "better than the standard settings" in result["reason"]
     assert not result["better_fit_waits"]
 
 
@@ -105,16 +105,16 @@ def test_only_a_pin_of_another_model_ends_the_choice(alice, admin, by_admin):
 def test_the_page_does_not_claim_default_weights_while_pasted_ones_are_in_use(alice, browser):
     paste(browser, BAD_WEIGHTS)
     page = browser.get(PAGE).text
-    assert "It uses the weights that you pasted" in page
-    assert "default weights" not in page
+    assert "Your schedule uses settings that you pasted" in page
+    assert "starting settings" not in page
 
 
 def test_the_page_does_not_report_a_cancelled_fit_or_offer_one_while_the_next_runs(alice, browser):
     alice.post(f"jobs/{create_job(alice.user, 'optimize').pk}/cancel/")
     browser.post(PAGE, {"save": "fit"})
     page = browser.get(PAGE).text
-    assert "being fitted" in page
-    assert not re.search("was cancelled|Fit now", page)
+    assert "being tuned" in page
+    assert not re.search("was cancelled|Tune now", page)
 
 
 def test_a_fit_has_one_date(alice, browser, clock, monkeypatch):

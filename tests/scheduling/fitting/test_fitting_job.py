@@ -6,12 +6,16 @@ from pytest import approx
 
 from core.accounts import links
 from core.models import Job, ParameterSet, Preset, Review, User
+from scheduling.card_state.history_arrays import load_training_history
 from scheduling.card_state.replaying import histories, replayed
 from scheduling.fitting import job, nightly
 from scheduling.fitting.model_selection import ModelComparison
 from scheduling.memory.backtest import Backtester
+from scheduling.memory.metrics import rmse_bins
 from scheduling.memory.models.fsrs6 import Fsrs6
+from scheduling.memory.models.scheduling import SCHEDULING_MODELS
 from scheduling.memory.scheduler import Scheduler
+from scheduling.models import Fit
 from tests.support.files import ANKI, golden
 from tests.support.histories import FORGETFUL, give_history, history_of, simulated_history, simulated_rows
 from tests.support.learner import AGAIN, EASY
@@ -36,6 +40,38 @@ def test_better_weights_are_adopted_and_replayed_but_no_due_date_or_version_move
     assert review.parameters == alice.user.active_parameters
 
 
+def test_a_fit_scores_its_model_and_the_defaults_on_the_same_unseen_reviews(alice):
+    give_history(alice, simulated_rows(FORGETFUL, cards=150, days=120, seed=1))
+    model = SCHEDULING_MODELS[alice.run("optimize")["model"]]
+
+    fit, history = Fit.objects.get(), load_training_history(alice.user).complete()
+    backtester = Backtester(history)
+    rows, recalled = backtester.rows, history.recalled[backtester.rows]
+    # These are the card's earlier answers that came a day or more after the one before.
+    earlier = [[r for r in range(history.first_row[row], row) if history.elapsed_days[r] > 0] for row in rows]
+    bins = {
+        "elapsed_days": history.elapsed_days[rows],
+        "number": np.array([len(each) + 2 for each in earlier]),
+        "lapses": np.array([sum(history.rating[each] == AGAIN) for each in earlier]),
+    }
+    own, defaults = backtester.predict(model), Fsrs6().predict(history)[rows]
+    expected = {
+        "n": len(rows),
+        "remembered": recalled.mean(),
+        "predicted": own.mean(),
+        "default_predicted": defaults.mean(),
+        "rmse_bins": rmse_bins(recalled, own, **bins),
+        "default_rmse_bins": rmse_bins(recalled, defaults, **bins),
+    }
+    assert {name: fit.scores[name] for name in expected} == approx(expected)
+    assert fit.scores["rmse_bins"] < fit.scores["default_rmse_bins"]
+    assert fit.reason.startswith(
+        f"In a test on {len(rows):,} of your past answers, settings tuned to you predicted what you would "
+        "remember better than the standard settings did."
+    )
+    assert "log loss" not in fit.reason
+
+
 def test_the_context_model_is_chosen_when_answer_times_predict_recall(alice):
     history = simulated_history(cards=200)
     history.duration_ms[:] = np.where(np.roll(history.recalled, -1), 4000, 20_000)
@@ -53,7 +89,10 @@ def test_a_fit_that_loses_names_its_model_and_any_other_that_did_better(alice):
     alice.import_file(ANKI / "current.apkg")
     result = alice.run("optimize")
     assert result["scores"]["models"]["context"] < result["scores"]["default_log_loss"]
-    assert result["reason"].startswith("FSRS-6 weights fitted to you did worse than the defaults")
+    assert result["reason"].startswith(
+        f"In a test on {result['scores']['n']} of your past answers, tuning the memory model FSRS-6 to you "
+        "gave worse predictions than the standard settings. The tuned settings are not used."
+    )
     assert "did a little better than FSRS-6" in result["reason"]
 
 
@@ -82,11 +121,11 @@ def test_weights_that_lose_on_unseen_reviews_are_not_adopted(alice):
     result = alice.run("optimize")
 
     assert (result["adopted"], result["parameters"]) == (False, list(Fsrs6().w))
-    assert "did worse" in result["reason"]
+    assert "gave worse predictions" in result["reason"]
 
 
 @pytest.mark.parametrize(
-    ("cards", "missing"), [(0, "120 reviews"), (119, "You have 119"), (200, "5 forgotten")]
+    ("cards", "missing"), [(0, "120 reviews"), (119, "You have 119"), (200, "5 reviews in which you forgot")]
 )
 def test_thin_or_one_sided_history_keeps_the_defaults_and_says_what_is_missing(alice, cards, missing):
     give_history(alice, [(card, day, 3) for card in range(cards) for day in (0, 3)])
@@ -156,7 +195,7 @@ def test_weights_are_pasted_in_any_usual_form_and_shown_for_copying(alice, clien
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("1, 2, 3", "these are 3"),
+        ("1, 2, 3", "you gave 3"),
         ("0,5 " * 21, "with a point"),
         ("0.2, x", "is not a number"),
         ("nan " * 21, "Number 1"),

@@ -50,7 +50,7 @@ def test_withdrawn_weights_that_logged_a_prediction_are_kept_but_not_offered(ali
     client.post(links.login_url(alice.user))
     page = client.get("/dashboard/model/").text
     assert "FSRS-6, as you began" in page
-    assert "FSRS-6, fitted" not in page
+    assert "FSRS-6, tuned" not in page
 
 
 def test_fitted_weights_that_were_chosen_by_hand_outlast_their_import(alice, log, client):
@@ -78,7 +78,7 @@ def test_with_automatic_fits_off_an_undo_goes_back_to_the_earlier_fit_and_fits_n
     alice.import_file(write_log(tmp_path / "more.csv", history_of(lapses)))
     client.post(links.login_url(alice.user))
     for path in ("/dashboard/model/", f"/import/{log.pk}/"):
-        assert "beat the defaults" not in client.get(path).text
+        assert "better than the standard settings" not in client.get(path).text
     assert "results are out of date" in client.get("/dashboard/model/").text
     alice.run("optimize")
     assert alice.user.active_parameters_id != earlier

@@ -46,7 +46,10 @@ def test_no_model_learns_from_ignored_reviews(alice, tmp_path, monkeypatch):
     monkeypatch.setattr(jobs, "installed_models", lambda: {"avg": MODELS["avg"]})
     alice.import_file(package_from_anki(tmp_path, "2026-04-16"))
 
-    assert "You have 0. Reviews that a preset ignores are not counted." in alice.run("optimize")["reason"]
+    assert (
+        "You have 0. Cards that your deck options leave out are not counted."
+        in alice.run("optimize")["reason"]
+    )
     assert "this history has 0" in alice.run("compare")["skipped"]
     use_model(alice, "context")
     assert not ContextRecord.objects.exists()
@@ -83,7 +86,7 @@ def test_the_date_is_shown_can_be_changed_and_is_exported(alice, client, tmp_pat
     assert 'value="2026-03-01"' in save("2026-03-01")
     assert alice.finish_jobs() == ["replay"]
     assert len(load_training_history(alice.user)) < everything
-    assert "ignores reviews before 1 Mar 2026" in client.get("/dashboard/model/").text
+    assert "leaves out cards that you first studied before 1 Mar 2026" in client.get("/dashboard/model/").text
     with anki_collection(tmp_path, export(alice, "package")) as collection:
         preset = collection.decks.config_dict_for_deck_id(collection.decks.id("General"))
         assert preset["ignoreRevlogsBeforeDate"] == "2026-03-01"

@@ -91,7 +91,7 @@ def test_a_fit_that_fails_a_check_gives_way_to_the_next_model_or_is_not_activate
     monkeypatch.setattr(job, "first_fault", lambda walker: "it is odd")
     result = alice.run("optimize")
     assert not result["adopted"]
-    assert "FSRS-6 is not used with the weights fitted to you, because it is odd." in result["reason"]
+    assert "FSRS-6 is not used as tuned to you, because it is odd." in result["reason"]
     assert alice.get("model/")["parameter_set"] is None
 
     monkeypatch.setattr(
@@ -110,7 +110,7 @@ def test_the_page_shows_the_intervals_before_and_after_a_change_of_weights(alice
     alice.patch("model/", {"chosen_by_hand": False})
     give_history(alice, simulated_history())
     assert "Before, it waited 30, then" in alice.run("optimize")["changes"]
-    assert alice.run("optimize")["changes"] == "Your intervals stay about the same."
+    assert alice.run("optimize")["changes"] == "The time between your reviews stays about the same."
 
 
 def test_a_waiting_fit_shows_the_intervals_that_it_then_gives(alice):

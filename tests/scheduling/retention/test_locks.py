@@ -61,8 +61,10 @@ def test_a_manager_cannot_lock_over_the_sites_lock(group, admin, bob, alice):
 
     bob.patch(route_of(group), LOCKED, status=409)
     bob.post(f"admin/retention-changes/{RetentionChange.objects.order_by('pk')[1].pk}/revert/", status=409)
-    assert "locked the site’s value" in browser.post(page, {"value": 95, "locked": "on"}).text
-    assert "no effect while the site’s value is locked" in browser.post(page, {"value": 95}, follow=True).text
+    assert "locked the site’s target" in browser.post(page, {"value": 95, "locked": "on"}).text
+    assert (
+        "no effect while the site’s target is locked" in browser.post(page, {"value": 95}, follow=True).text
+    )
     assert in_force(alice) == 0.88
 
 
@@ -89,7 +91,7 @@ def test_a_learner_cannot_cancel_or_undo_the_rescheduling_of_a_locked_value(grou
     moved, change = due_days(alice), Change.objects.get(is_kept=True)
 
     alice.undo({"id": change.pk}, status=409)
-    assert "retention is locked" in browser.post(f"/changes/{change.pk}/undo/", follow=True).text
+    assert "target is locked" in browser.post(f"/changes/{change.pk}/undo/", follow=True).text
     alice.post(f"reviews/{alice.reviews.latest('pk').pk}/undo/", status=409)
     assert due_days(alice) == moved != before
 

@@ -45,20 +45,20 @@ def test_saving_twice_records_one_change_which_one_revert_takes_back(save, brows
 
     assert (RetentionChange.objects.count(), page.context["setting"], due_days(alice)) == (1, None, before)
     assert ("get their due dates back" if how else "No due date moves") in page.text
-    assert "reverted already" in revert_latest(browser).text
+    assert "undone already" in revert_latest(browser).text
 
 
 def test_reverting_an_entry_that_only_rescheduled_says_that_the_value_stays(save, browser, alice):
     save({"value": 80})
     save({"value": 80} | RESCHEDULE)
     alice.finish_jobs()
-    assert "the value stays at 80%" in revert_latest(browser).text
+    assert "the target stays at 80%" in revert_latest(browser).text
 
 
 def test_no_rescheduling_is_claimed_where_no_deck_follows_the_value(save, alice):
     alice.set_options(desired_retention=0.85)
     page = save({"value": 80} | RESCHEDULE)
-    assert ("so no due date moves" in page, "Rescheduled" in page) == (True, False)
+    assert ("so no due date moves" in page, "Due dates were moved" in page) == (True, False)
 
 
 @pytest.mark.parametrize(("how", "moves"), [({}, False), (RESCHEDULE, True)])
@@ -71,8 +71,8 @@ def test_removing_a_value_reschedules_if_that_is_ticked(save, alice, later, how,
     page = save({"remove": "", "value": ""} | how)
     alice.finish_jobs()
 
-    assert "This group follows the site" in page
-    assert ("being rescheduled" in page) == moves
+    assert "This group follows the site’s target, 90%" in page
+    assert ("due dates are being moved" in page) == moves
     assert [new < old for new, old in zip(due_days(alice), at_70, strict=True)] == [moves] * 3
 
 
