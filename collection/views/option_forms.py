@@ -42,7 +42,7 @@ class DeckForm(forms.Form):
     )
     preset = forms.ModelChoiceField(Preset.objects.none(), empty_label=None)
     preset_below = forms.BooleanField(
-        label="Use this preset for the decks inside this one too", required=False
+        label="Also use this preset for all decks within this one", required=False
     )
     new_per_day = _limit("New cards a day", required=False)
     reviews_per_day = _limit("Reviews a day", required=False)
@@ -91,7 +91,7 @@ class PresetForm(forms.ModelForm[Preset]):
     name = forms.CharField(label="Name of the preset")
     new_per_day, reviews_per_day = _limit("New cards a day"), _limit("Reviews a day")
     leech_threshold = _limit(
-        "Mark a card after I forget it this many times",
+        "Times forgotten before a card is marked",
         help_text="It gets the tag “leech”. 0 turns this off.",
     )
     learn_steps_s = StepsField(
@@ -114,7 +114,7 @@ class PresetForm(forms.ModelForm[Preset]):
         fields = [name for name in OPTIONS if name != "easy_days"]
         widgets = {"ignore_reviews_before": forms.DateInput({"type": "date"}, format="%Y-%m-%d")}
         labels = {
-            "max_interval_days": "Most days between two reviews",
+            "max_interval_days": "Longest interval between reviews (days)",
             "new_gathering": "Pick new cards",
             "new_sorting": "Then sort them",
             "review_order": "Order of reviews",
@@ -131,7 +131,10 @@ class PresetForm(forms.ModelForm[Preset]):
             "new_in_random_position": "Put the cards that I add at a random place among the new cards",
             "ignore_reviews_before": "Leave out cards that I first studied before",
         }
-        help_texts = {"ignore_reviews_before": "Your schedule is not tuned to your answers to these cards."}
+        help_texts = {
+            "bury_new": "One note can make several cards, such as one for each direction of a word.",
+            "ignore_reviews_before": "Your schedule is not tuned to your answers to these cards.",
+        }
 
     def __init__(self, preset: Preset, data: Any = None) -> None:
         super().__init__(data, instance=preset)

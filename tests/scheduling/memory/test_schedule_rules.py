@@ -92,7 +92,7 @@ def test_a_whole_history_is_replayed_as_each_card_is():
 
 @pytest.mark.parametrize(
     ("changes", "fault"),
-    [({15: 0.0}, "Hard on the due day"), ({0: 8.0, 1: 8.0, 2: 8.0}, "Again first"), ({18: 0.9}, "same day")],
+    [({15: 0.0}, "kept pressing Hard"), ({0: 8.0, 1: 8.0, 2: 8.0}, "Again first"), ({18: 0.9}, "same day")],
 )
 def test_the_checks_find_weights_that_break_a_rule(changes, fault):
     weights = [changes.get(index, each) for index, each in enumerate(Fsrs6().w)]
