@@ -70,7 +70,7 @@ def erase_account(run: JobRun) -> dict[str, Any]:
         discard_upload(entry)
     discard_exports(Job.objects.owned_by(user))
     while not delete_unused_blobs(run.job.checkpoint["digests"]):
-        run.report(1, "Waiting for someone’s import", must_finish=True)
+        run.report(1, "Waiting for another import to finish", must_finish=True)
         time.sleep(1)
     with chunks.writing() as writer:
         forget_failed_logins(username=fold_username(user.username))

@@ -18,13 +18,16 @@ def _cause(error: Exception) -> str:
     match error:
         case RequestDataTooBig():
             limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20
-            return f"The request is too large. Apart from its files, it may have {limit} MB."
+            return f"The request is too large. Apart from its files, it can be {limit} MB at most."
         case TooManyFieldsSent():
             return f"The request has too many fields. It may have {settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,}."
         case TooManyFilesSent():
             return f"The request has too many files. It may have {settings.DATA_UPLOAD_MAX_NUMBER_FILES:,}."
         case MultiPartParserError():
-            return "The upload is damaged or cut off."
+            return "The upload is damaged or cut off. Send the file again."
         case DisallowedHost():
-            return "This site does not answer to that host name. An admin can add it to SRSWEB_ALLOWED_HOSTS."
+            return (
+                "This site is not set up for the address that you used. "
+                "An admin can add its host name to SRSWEB_ALLOWED_HOSTS."
+            )
     return "The request could not be read."

@@ -54,7 +54,8 @@ def _usage() -> str:
         [
             "usage: srsweb [COMMAND] [OPTIONS]\n",
             *lines,
-            "\nWithout a command it serves, and takes --host and --port.",
-            "`srsweb COMMAND --help` lists a command’s options, and `srsweb help` Django’s commands too.",
+            "\nWithout a command, srsweb starts the site. --host and --port choose its address.",
+            "`srsweb COMMAND --help` lists a command’s options, "
+            "and `srsweb help` also lists Django’s commands.",
         ]
     )

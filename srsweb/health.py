@@ -38,11 +38,15 @@ def server_error(request: HttpRequest) -> HttpResponse:
     request. Any other error gives 500.
     """
     if is_database_unavailable(error := sys.exception()):
-        status, detail = 503, "The database does not answer just now. Try again in a moment."
+        status, detail = 503, "The database is not answering right now. Try again in a moment."
     elif is_disk_full(error):
         status, detail = 503, DISK_FULL
     else:
-        status, detail = 500, "The fault is the server’s, and its log says more."
+        status, detail = (
+            500,
+            "This is a problem on the server, and not your fault. Try again. If it keeps happening, "
+            "ask this site’s admin to look at the server’s log.",
+        )
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": detail}, status=status)
     return HttpResponse(render_to_string("500.html", {"detail": detail}), status=status)

@@ -60,7 +60,7 @@ def chosen_models(names: Iterable[str]) -> list[str]:
             require_installed(name)
             chosen.append(name)
         else:
-            raise UserError(f"There is no model “{name}”. There are: {', '.join(MODELS)}.")
+            raise UserError(f"There is no model “{name}”. Choose from: {', '.join(MODELS)}.")
     if not chosen:
         raise UserError("Name at least one model, or `all`.")
     return list(dict.fromkeys(chosen))

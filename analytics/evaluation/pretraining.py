@@ -51,7 +51,7 @@ def scan_learners(learners: Sequence[LearnerFiles], options: Options, progress: 
         progress.read(number, len(learners))
     if learners and not scan.learners:
         name, reason = next(iter(scan.skipped.items()))
-        raise UserError(f"No learner can be trained on. {name}: {reason}")
+        raise UserError(f"None of these files can be used for training. {name}: {reason}")
     return scan
 
 

@@ -19,7 +19,7 @@ def provenance_lines(summary: Summary) -> list[str]:
         return []
     lines = [
         "† Pretrained on other learners. The published networks learnt from 100 to "
-        "5,000 real users, so these are different contestants."
+        "5,000 real users, so their published scores do not apply to these."
     ]
     for (source, count), titles in models.items():
         for_whom = f", for {counted(count, 'learner')}" if summary.learners > 1 else ""

@@ -110,7 +110,7 @@ def _run(task: _Task) -> tuple[_Task, dict[str, Any]]:
     record = {
         "score": score(backtester, kind, predicted),
         "warnings": warnings
-        + [f"The weights in {name} have seen this learner, so others were used." for name in unused],
+        + [f"The weights in {name} were trained on this learner, so others were used." for name in unused],
         "predictions": path and digest([path]),
     }
     task.record_path.parent.mkdir(parents=True, exist_ok=True)

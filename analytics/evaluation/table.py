@@ -13,13 +13,15 @@ def table_lines(summary: Summary) -> list[str]:
             header = [heading, "Log loss", "RMSE (bins)", "AUC", *["Weighted log loss"] * several]
             lines += ["", _line(header), *(_line(_cells(each, weighted=several)) for each in standings)]
     among = counted(summary.units, "learner") if several else f"{summary.units} stretches of time"
-    small_sample_warning = ["With so few, the intervals are too narrow, and any lead could be chance."] * (
+    small_sample_warning = ["With so few, the ranges are too narrow, and any lead could be chance."] * (
         summary.units < 8
     )
     return [
         *lines,
         "",
-        f"In brackets: 99% bootstrap intervals among {among}. Rank by log loss; lower is better.",
+        "Compare the models by log loss, which measures how far off their predictions were. "
+        "Lower is better. Brackets show how far a score could move by chance (99% bootstrap "
+        f"intervals among {among}).",
         *small_sample_warning,
         *provenance_lines(summary),
     ]

@@ -18,7 +18,7 @@ from core.models.users import validate_zone
 def add_reading_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--timezone",
-        help="The learners' zone, such as Europe/Berlin. By default the file's or this machine's.",
+        help="The learners' time zone, such as Europe/Berlin. By default the file's or this computer's.",
     )
     parser.add_argument(
         "--rollover", type=int, help="The hour at which their day begins. By default the file's, or 4."
@@ -26,7 +26,10 @@ def add_reading_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--three-button",
         action=BooleanOptionalAction,
-        help="Whether revlog dumps come from the old scheduler. By default each dump's ratings decide.",
+        help=(
+            "Whether Anki showed three buttons for new cards, in a copy of its revlog table. "
+            "By default this is worked out from the answers."
+        ),
     )
 
 
@@ -39,7 +42,7 @@ def reading_options(options: dict[str, Any]) -> Options:
     except ValidationError as error:
         raise UserError(error.messages[0]) from None
     if not 0 <= rollover <= 23:
-        raise UserError("The rollover is an hour from 0 to 23.")
+        raise UserError("The day must start at an hour from 0 to 23.")
     return Options(
         StudyCalendar(ZoneInfo(zone), rollover),
         three_button=options["three_button"],

@@ -35,7 +35,7 @@ class BulkSerializer(serializers.Serializer[Any]):
     )
     siblings = serializers.BooleanField(default=False, help_text="Also the other cards of their notes.")
     key = serializers.UUIDField(
-        default=None, help_text="Yours to choose. Sent again, it changes nothing more."
+        default=None, help_text="A key that you choose. If you send the same key again, nothing more changes."
     )
     days = serializers.CharField(
         required=False, help_text="For `set_due`: `0`, `3-7`, or `5!` to set the interval too."

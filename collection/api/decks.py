@@ -24,7 +24,9 @@ class DeckSerializer(serializers.Serializer[Any]):
     mode = serializers.ChoiceField(Deck.Mode.choices, source="deck.mode")
     description = serializers.CharField(source="deck.description")
     preset = serializers.IntegerField(source="deck.preset_id")
-    desired_retention = serializers.FloatField(source="retention.value", help_text="The one in force.")
+    desired_retention = serializers.FloatField(
+        source="retention.value", help_text="The target that applies to this deck."
+    )
     retention_source = serializers.CharField(source="retention.source")
     own_retention = serializers.FloatField(source="deck.desired_retention", allow_null=True)
     new_per_day = serializers.IntegerField(source="deck.new_per_day", allow_null=True)
@@ -33,9 +35,13 @@ class DeckSerializer(serializers.Serializer[Any]):
 
 
 class NewDeckSerializer(serializers.Serializer[Any]):
-    name = serializers.CharField(help_text="Nest with `::`. Missing parents are made.")
+    name = serializers.CharField(
+        help_text="Write `Parent::Child` for a deck inside another. Missing parents are made."
+    )
     mode = serializers.ChoiceField(
-        Deck.Mode.choices, required=False, help_text="Left out: its parent’s, or graded."
+        Deck.Mode.choices,
+        required=False,
+        help_text="If you leave this out, the deck takes its parent’s mode, or is graded.",
     )
 
 
@@ -45,9 +51,7 @@ class DeckChangeSerializer(serializers.Serializer[Any]):
     description = serializers.CharField(allow_blank=True)
     preset = serializers.IntegerField()
     preset_below = serializers.BooleanField(help_text="Give the subdecks this deck’s preset too.")
-    desired_retention = serializers.FloatField(
-        allow_null=True, help_text="Null follows the preset, as below."
-    )
+    desired_retention = serializers.FloatField(allow_null=True, help_text="Send null to follow the preset.")
     new_per_day = serializers.IntegerField(allow_null=True, min_value=0, max_value=10**9)
     reviews_per_day = serializers.IntegerField(allow_null=True, min_value=0, max_value=10**9)
 

@@ -26,7 +26,10 @@ def _source_code_field() -> serializers.CharField:
 
 class PartSerializer(serializers.Serializer[Any]):
     ord = serializers.IntegerField(
-        required=False, allow_null=True, min_value=0, help_text="Where it stood. Leave it out for a new one."
+        required=False,
+        allow_null=True,
+        min_value=0,
+        help_text="Its position before this change. Leave it out for a new one.",
     )
     name = serializers.CharField(max_length=200)
 
@@ -46,10 +49,12 @@ class DesignSerializer(serializers.Serializer[Any]):
         return {
             "name": serializers.CharField(required=False, max_length=200),
             "fields": NoteFieldSerializer(
-                many=True, required=False, help_text="One that is left out is deleted."
+                many=True, required=False, help_text="A field that you leave out is deleted."
             ),
             "templates": CardTemplateSerializer(
-                many=True, required=False, help_text="Likewise, with its cards."
+                many=True,
+                required=False,
+                help_text="A template that you leave out is deleted, with its cards.",
             ),
             "css": _source_code_field(),
             "sort_field": serializers.IntegerField(required=False, min_value=0),
@@ -59,14 +64,17 @@ class DesignSerializer(serializers.Serializer[Any]):
 class NewNoteTypeSerializer(DesignSerializer):
     def get_fields(self) -> dict[str, Any]:
         return super().get_fields() | {
-            "like": NameOrIdField(default="Basic", help_text="The one to start from.")
+            "like": NameOrIdField(default="Basic", help_text="The note type to copy.")
         }
 
 
 class NoteTypeChangeSerializer(DesignSerializer):
     def get_fields(self) -> dict[str, Any]:
         return super().get_fields() | {
-            "version": serializers.IntegerField(default=None, help_text="A stale one gives 409.")
+            "version": serializers.IntegerField(
+                default=None,
+                help_text="The value that you last read. If it has changed since, the reply is 409.",
+            )
         }
 
 
@@ -74,7 +82,7 @@ class NoteTypeSerializer(DesignSerializer):
     def get_fields(self) -> dict[str, Any]:
         return {
             "id": serializers.IntegerField(
-                allow_null=True, help_text="Null for a stock type that is not yet used."
+                allow_null=True, help_text="Null for a built-in note type that you have not used yet."
             ),
             "label": serializers.SerializerMethodField(
                 help_text="In the list, a name that no other type has. It can be given instead of `name`."

@@ -70,7 +70,8 @@ class NewNoteSerializer(serializers.Serializer[Any]):
             "fields": html_by_name(help_text="HTML by field name."),
             "tags": tag_list(default=list),
             "key": serializers.UUIDField(
-                default=None, help_text="Yours to choose. Sent again, it returns the same note."
+                default=None,
+                help_text="A key that you choose. If you send the same key again, you get the same note.",
             ),
         }
 
@@ -78,10 +79,11 @@ class NewNoteSerializer(serializers.Serializer[Any]):
 class EditSerializer(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         return {
-            "fields": html_by_name(required=False, help_text="Those left out stay as they are."),
+            "fields": html_by_name(required=False, help_text="Fields that you leave out stay as they are."),
             "tags": tag_list(required=False),
             "fields_were": html_by_name(
-                required=False, help_text="As you read them. If one differs now: 409."
+                required=False,
+                help_text="The values that you last read. If one has changed since, the reply is 409.",
             ),
             "tags_were": tag_list(required=False, help_text="Likewise."),
         }
@@ -90,7 +92,7 @@ class EditSerializer(serializers.Serializer[Any]):
 class EditedSerializer(NoteSerializer):
     def get_fields(self) -> dict[str, Any]:
         return super().get_fields() | {
-            "change": serializers.IntegerField(help_text="Undo it to take the edit back.")
+            "change": serializers.IntegerField(help_text="Undo this change to take the edit back.")
         }
 
 

@@ -48,7 +48,7 @@ class PreviewSerializer(serializers.Serializer[Any]):
     )
     rich = serializers.DictField(
         child=serializers.CharField(allow_null=True),
-        help_text="Each field cleaned; null where that would lose something.",
+        help_text="Each field as safe HTML, or null if making it safe would lose something.",
     )
 
 

@@ -67,12 +67,15 @@ def apply_changes(note_type: NoteType, design: NoteTypeChanges) -> PreviousPosit
     names = note_type.field_names
     if bad := [name for name in names if name not in old_names and not _FIELD_NAME.fullmatch(name)]:
         raise InvalidInput(
-            "fields", f'“{bad[0]}” cannot name a field: it has : " {{ or }}, or begins with # / or ^.'
+            "fields",
+            f'“{bad[0]}” cannot name a field. A name cannot contain : " {{ or }}, or begin with # / or ^.',
         )
     if "FrontSide" in names and "FrontSide" not in old_names:
-        raise InvalidInput("fields", "“FrontSide” cannot name a field: in a template it means the question.")
+        raise InvalidInput(
+            "fields", "“FrontSide” cannot name a field, because templates use that word for the question."
+        )
     if note_type.kind != NoteKind.NORMAL and len(templates) > 1:
-        raise InvalidInput("templates", "A cloze note type has one template.")
+        raise InvalidInput("templates", "A cloze (fill in the gaps) note type can have only one template.")
     renamed = {old_names[old]: new for old, new in zip(fields, names, strict=True) if old is not None}
     for ord, template in zip(templates, note_type.templates, strict=True):
         stored = {} if ord is None else stored_templates[ord]
@@ -82,7 +85,7 @@ def apply_changes(note_type: NoteType, design: NoteTypeChanges) -> PreviousPosit
             text = template[key]
             template[key] = rename_fields_in(text, _renames_for(text, stored.get(key, ""), renamed, names))
     if design.sort_field is not None and design.sort_field >= len(names):
-        raise InvalidInput("sort_field", "There is no field of that number.")
+        raise InvalidInput("sort_field", "There is no field with that number.")
     kept_sort = fields.index(note_type.sort_field) if note_type.sort_field in fields else 0
     note_type.sort_field = kept_sort if design.sort_field is None else design.sort_field
     note_type.name = design.name or note_type.name
@@ -124,7 +127,7 @@ def _merge_entries(
     origins = [part.get("ord") for part in given]
     kept = [ord for ord in origins if ord is not None]
     if not 1 <= len(given) <= max(MAX_PARTS, len(old)):
-        raise InvalidInput(what, f"A note type has from 1 to {MAX_PARTS} {what}.")
+        raise InvalidInput(what, f"A note type must have from 1 to {MAX_PARTS} {what}.")
     if len(set(kept)) < len(kept) or any(ord >= len(old) for ord in kept):
         raise InvalidInput(what, "Each `ord` must be one that exists, and be given once.")
     if len({fold(part["name"]) for part in given}) < len(given):

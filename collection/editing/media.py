@@ -17,7 +17,9 @@ def add_media(user: User, name: str, size: int, content: IO[bytes]) -> MediaFile
     Part of the digest is added to the name, because browsers name every pasted picture image.png.
     """
     if size > MAX_MEGABYTES * 2**20:
-        raise InvalidInput("file", f"A picture or sound may have {MAX_MEGABYTES} MB at most.")
+        raise InvalidInput(
+            "file", f"A picture or sound can be {MAX_MEGABYTES} MB at most. Choose a smaller file."
+        )
     plain = _UNSAFE.sub("-", unicodedata.normalize("NFC", name))[-50:].strip("._-") or "file"
     with stored_blob(content) as blob, writing(user) as writer:
         name, columns = name_with_digest(plain, blob.digest), {"digest": blob.digest, "size": blob.size}

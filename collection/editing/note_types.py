@@ -19,7 +19,9 @@ from core.text.plain import counted
 from core.writes.writer import Writer, writing
 
 CHANGED_ELSEWHERE = "Another tab or device has changed this note type since you opened it."
-_BEING_CHANGED = "An earlier change of this note type is still being applied to its notes."
+_BEING_CHANGED = (
+    "An earlier change of this note type is still being applied to its notes. Try again when it has finished."
+)
 _DESIGN_FIELDS = ("name", "fields", "templates", "css", "sort_field", "modified_ms")
 
 
@@ -73,7 +75,10 @@ def delete_note_type(user: User, pk: int) -> None:
         if note_type.replaced_by_id or earlier_design_of(note_type) or _unfinished_job(note_type):
             raise Conflict(_BEING_CHANGED)
         if count := note_type.notes.count():
-            raise Conflict(f"This note type has {counted(count, 'note')}, counting any recently deleted.")
+            raise Conflict(
+                f"This note type has {counted(count, 'note')}, counting any recently deleted, "
+                "so it cannot be deleted."
+            )
         writer.delete(NoteType.objects.filter(pk=pk))
 
 

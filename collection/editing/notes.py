@@ -127,7 +127,7 @@ def field_values(note_type: NoteType, fields: Mapping[str, str], others: Sequenc
     if unknown := [name for name in fields if name not in names]:
         raise InvalidInput("fields", f"{note_type} has no field “{unknown[0]}”. It has: {', '.join(names)}.")
     if any(len(value) > MAX_FIELD_LENGTH for value in fields.values()):
-        raise InvalidInput("fields", f"A field may have {MAX_FIELD_LENGTH:,} characters at most.")
+        raise InvalidInput("fields", f"A field can have {MAX_FIELD_LENGTH:,} characters at most.")
     # 0x1F separates the fields in Anki's files.
     given = {name: normalized(value).replace("\x1f", "") for name, value in fields.items()}
     values = dict(zip(names, others, strict=False)) | given
@@ -150,11 +150,11 @@ def warning_about(note: Note) -> str | None:
     if not ordinals_of(note):
         return no_card_message(note.note_type)
     if note.note_type.kind == NoteKind.NORMAL and any(map(numbers_in, note.fields)):
-        return f"{note.note_type} does not hide cloze deletions. Use a cloze note type for that."
+        return f"{note.note_type} cannot hide gaps in a text. Choose the note type Cloze for that."
     return None
 
 
 def no_card_message(note_type: NoteType) -> str:
     if note_type.kind == NoteKind.NORMAL:
         return f"The front of the card would be empty. Fill in {note_type.field_names[0]}."
-    return "A cloze note needs something to hide. Mark it like this: {{c1::Paris}}."
+    return "A cloze note needs a gap to fill in. Mark the words to hide like this: {{c1::Paris}}."

@@ -71,13 +71,13 @@ def _save(writer: Writer, preset: Preset, options: dict[str, Any]) -> Preset:
     for name in ("learn_steps_s", "relearn_steps_s"):
         steps = changes.get(name, [])
         if len(steps) > MAX_STEPS or not all(1 <= step <= MAX_STEP_S for step in steps):
-            raise InvalidInput(name, f"Give up to {MAX_STEPS} steps, each from one second to a year.")
+            raise InvalidInput(name, f"Enter at most {MAX_STEPS} steps, each from one second to a year.")
     if "easy_days" in changes and (
         len(week := changes["easy_days"]) != 7 or not all(0 <= day <= 1 for day in week)
     ):
         raise InvalidInput("easy_days", "Give seven numbers from 0 to 1, Monday first.")
     if not 1 <= changes.get("max_interval_days", 1) <= 36_500:
-        raise InvalidInput("max_interval_days", "The longest interval is from 1 to 36,500 days.")
+        raise InvalidInput("max_interval_days", "The longest interval must be from 1 to 36,500 days.")
     if not 1 <= changes.get("answer_cap_s", 1) <= 7200:
         raise InvalidInput("answer_cap_s", "An answer can count for 1 to 7,200 seconds.")
     if changes.get("desired_retention") is not None:

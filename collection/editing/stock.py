@@ -114,7 +114,7 @@ def find_note_type(user: User, name: str | int, field_names: Collection[str] = (
     named += [each for each in available if _is_called(each, name)]
     if not named:
         choices = ", ".join(sorted(labels))
-        raise InvalidInput("note_type", f"There is no note type “{name}”. There are: {choices}.")
+        raise InvalidInput("note_type", f"There is no note type “{name}”. Choose from: {choices}.")
     return next((each for each in named if set(field_names) <= set(each.field_names)), named[0])
 
 

@@ -28,11 +28,11 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "package": Format(".apkg", "Anki package, with media and presets"),
+    "package": Format(".apkg", "Anki package, with pictures and sounds"),
     "text": Format(".txt", "Notes as text, for Anki"),
-    "log": Format(".csv", "Review log, for FSRS tools"),
-    "spreadsheet": Format(".csv", "Notes as CSV, for a spreadsheet"),
-    "account": Format(".zip", "All that this site holds about you"),
+    "log": Format(".csv", "Past answers, for analysis tools"),
+    "spreadsheet": Format(".csv", "Notes as a table, for a spreadsheet"),
+    "account": Format(".zip", "Everything this site stores about you"),
 }
 
 
@@ -42,14 +42,17 @@ def includes_progress(format: str, deck: Deck | None, asked: bool | None) -> boo
     A package of one deck is usually given away, so it has no progress unless that is asked for.
     """
     if deck and format == "account":
-        raise InvalidInput("deck", "An account is exported whole, not by deck.")
+        raise InvalidInput(
+            "deck", "This file always holds your whole account. Choose “Everything” instead of a deck."
+        )
     if format == "package":
         return deck is None if asked is None else asked
     included = format in ("log", "account")
     if asked not in (None, included):
         how_often = "always" if included else "never"
         raise InvalidInput(
-            "progress", f"This format {how_often} holds progress. Only a package has a choice."
+            "progress",
+            f"This format {how_often} holds progress. You can choose that only for an Anki package.",
         )
     return included
 
@@ -75,7 +78,7 @@ def write_export(
             target,
             calendar=user.calendar,
             now_ms=now_ms(),
-            on_media=lambda: report(0.9, "Packing media"),
+            on_media=lambda: report(0.9, "Packing pictures and sounds"),
         )
     text = io.TextIOWrapper(target, "utf-8", newline="")
     if format == "log":

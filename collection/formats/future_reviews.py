@@ -6,7 +6,7 @@ from collection.formats.records import CardRecord, NoteRecord, Source
 from core.basics.days import CLOCK_SKEW_MS, to_datetime
 from core.text.plain import plain_line
 
-_CAUSE = "Reviews dated in the future, perhaps by a wrong clock, and kept with that date"
+_CAUSE = "Reviews dated in the future and kept with that date (a clock may have been wrong)"
 _NAME_LENGTH = 40
 
 

@@ -13,7 +13,7 @@ from zstandard import ZstdError
 
 from collection.formats.records import BadFile
 
-DAMAGED_MESSAGE = "This file is damaged or cut off. Export it again and retry."
+DAMAGED_MESSAGE = "This file is damaged or cut off. Export it again, then import the new file."
 
 # Each library that decodes part of a package has its own exceptions. JSON with an unexpected structure can
 # raise almost any built-in exception.

@@ -11,7 +11,8 @@ from core.basics.errors import UserError
 from core.vocabulary import Burial, NoteKind, Phase, ReviewKind, Schedule
 
 UNSUPPORTED_MESSAGE = (
-    "srsweb reads Anki packages and collections, CSV and other text tables, and .xlsx. This is none of them."
+    "srsweb cannot read this kind of file. Choose an Anki file (.apkg), "
+    "an Excel file (.xlsx) or a table saved as text (.csv)."
 )
 
 

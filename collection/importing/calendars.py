@@ -24,7 +24,7 @@ def history_calendar(user: User, source: Source) -> StudyCalendar:
     if in_file.zone != zone and not user.chose_timezone and user.timezone in ("UTC", machine_zone()):
         zone = in_file.zone
         source.warnings.add(
-            f"The history is dated by the file’s own time, {zone}. New answers are dated by {user.timezone}, "
+            f"Your past answers use the file’s time zone, {zone}. New answers use {user.timezone}, "
             "until you choose your time zone in Settings."
         )
     return StudyCalendar(zone, hour)

@@ -191,7 +191,7 @@ class CardWriter:
         elif (reviews or incoming.suspended or incoming.flag) and _suspension_flag_and_deck(
             incoming
         ) != _suspension_flag_and_deck(card):
-            cause = "Cards that keep your suspension, flag and deck, though the file’s differ"
+            cause = "Cards that stay as you suspended, flagged or moved them, although the file differs"
             self._context.warnings.count(cause, incoming.note)
         return changes
 

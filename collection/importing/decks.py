@@ -78,7 +78,8 @@ class Decks:
         overwrites.save(writer, context.change)
         if record.desired_retention and record.desired_retention == deck.desired_retention:
             context.warnings.count(
-                "Decks that keep a retention of their own", f"{percent(record.desired_retention)} {name}"
+                "Decks that keep their own target (Anki’s “desired retention”)",
+                f"{percent(record.desired_retention)} {name}",
             )
 
 
@@ -99,7 +100,7 @@ def _import_preset(writer: Writer, context: ImportContext, record: PresetRecord)
     weights = _weights(context, record)
     if retention := incoming.desired_retention:
         context.warnings.count(
-            "Presets that keep a retention of their own", f"{percent(retention)} {record.name}"
+            "Presets (sets of deck options) that keep their own target", f"{percent(retention)} {record.name}"
         )
     existing = Preset.objects.owned_by(context.user).select_related("imported_parameters").order_by("pk")
     for preset in existing:
@@ -130,6 +131,6 @@ def _weights(context: ImportContext, record: PresetRecord) -> list[float] | None
         return list(Fsrs6.from_any_version(record.weights).w) if record.weights else None
     except ValueError:
         context.warnings.count(
-            "Presets whose FSRS weights were left out, not being 17, 19 or 21 numbers", record.name
+            "Presets whose tuning from Anki was left out, because it is not 17, 19 or 21 numbers", record.name
         )
         return None

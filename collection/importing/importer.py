@@ -47,17 +47,19 @@ def import_source(
         report(min(1.0, done / max(1, total)), stage)
         done += rows
 
-    renamed = import_media(context, source.media, lambda: advance(_MEDIA_FILE_ROWS, "Storing media"))
+    renamed = import_media(
+        context, source.media, lambda: advance(_MEDIA_FILE_ROWS, "Saving pictures and sounds")
+    )
     decks = Decks(context, partial(deck_name_in, source, options))
     decks.import_decks(source.decks, source.presets)
     calendar = history_calendar(entry.owner, source)
     cards = CardWriter(context, decks, calendar)
     notes = NoteWriter(context, cards, NotePlanner(entry.owner, source, options, renamed, now_ms))
     for note_records, rows in _chunks(source.notes, context.chunks):
-        advance(rows, "Adding notes, cards and history")
+        advance(rows, "Adding notes, cards and past answers")
         notes.write(note_records)
     for histories, rows in _chunks(source.histories, context.chunks):
-        advance(rows, "Adding history")
+        advance(rows, "Adding past answers")
         drafts = [cards.draft(history, with_note=False) for history in histories]
         with context.chunks.writing() as writer:
             cards.write(writer, [(None, draft) for draft in drafts])

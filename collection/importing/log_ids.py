@@ -26,7 +26,7 @@ def separate_from_unrelated_cards(
         if _may_take_ids(user, numbered, offset):
             break
     if offset:
-        cause = "Cards kept apart from yours that have the same ids, since they share no reviews"
+        cause = "Cards that have the same id as one of yours but different answers, so they are kept apart"
         warnings.count(cause, times=len(numbered))
         for card in numbered:
             for name in ("source_id", "source_note_id", "source_deck_id"):

@@ -63,5 +63,5 @@ def plan_media(user: User, records: list[MediaRecord], warnings: Warnings) -> tu
 def _stored_name(record: MediaRecord, digest: str, digests: Mapping[str, str], warnings: Warnings) -> str:
     if digests.get(record.name, digest) == digest:
         return record.name
-    warnings.count("Media renamed because you have another file of that name", record.name)
+    warnings.count("Pictures or sounds renamed because you have another file of that name", record.name)
     return name_with_digest(record.name, digest)

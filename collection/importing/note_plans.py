@@ -105,10 +105,12 @@ class NotePlanner:
         note.last_imported = {self._kind: self._stored_base(base_of(content), record, note.first_field_hash)}
         plan = NotePlan(Outcome.NEW, note, cards=_converted(record.cards, conversion))
         if same_guid:
-            plan.warnings.append("Notes that are separate from yours with the same id, as their type differs")
+            plan.warnings.append(
+                "Notes that have the same id as one of yours but another note type, so they are kept apart"
+            )
         if not plan.cards:
             if not (ordinals := card_ordinals(conversion.layout, note.fields, note.tags)):
-                plan.warnings.append("Notes whose card has nothing to ask until you edit them")
+                plan.warnings.append("Notes whose card has no question until you edit them")
             deck = record.cards[0].deck if record.cards else record.deck
             plan.cards = [CardRecord(None, ord=ord, deck=deck) for ord in ordinals or [0]]
         return plan

@@ -122,7 +122,7 @@ class NoteTypePlanner:
         elif own.source_id == incoming.source_id and _keys(merged) == _keys(own):
             target, columns = own, {"modified_ms": merged.modified_ms, "last_imported": _as_base(incoming)}
             self._overwrites.set(own, design_of(merged) | columns)
-            self._warnings.count_once("Note types that take the file’s templates and styling", own.name)
+            self._warnings.count_once("Note types whose cards take the file’s design", own.name)
         else:
             target = self._known_or_new(merged, base=incoming)
         return Conversion(

@@ -24,16 +24,20 @@ class NoteWarnings:
             warnings.count(cause, note)
         markup = " ".join(note.fields)
         if note.note_type.kind != NoteKind.NORMAL and number_problem(note.fields):
-            warnings.count(f"Notes with a cloze number outside 1 to {MAX_NUMBER}, which makes no card", note)
+            warnings.count(
+                "Notes with a gap (cloze) that makes no card, "
+                f"because its number is outside 1 to {MAX_NUMBER}",
+                note,
+            )
         if "<" not in markup and "[" not in markup:
             return
         for name in sorted(media_names(markup) - self._media):
             self._media.add(name)  # This prevents a second warning about the same file.
             if not self._file_names.find(name):
-                warnings.count("Media that notes use but that is missing", name)
+                warnings.count("Pictures or sounds that notes use but that are missing", name)
         if set(latex_files(markup, svg=note.note_type.latex.get("svg", False))) - self._media:
-            warnings.count("Notes with LaTeX whose image is missing", note)
+            warnings.count("Notes with a LaTeX formula whose picture is missing", note)
         if loads_from_the_web(markup):
-            warnings.count("Notes with media on the web, which cards may not load", note)
+            warnings.count("Notes with pictures or sounds on other websites, which cards cannot load", note)
         if embeds_unshowable_file(markup):
-            warnings.count("Notes that embed a file which cards cannot show, such as a PDF", note)
+            warnings.count("Notes that contain a file which cards cannot show, such as a PDF", note)

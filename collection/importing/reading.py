@@ -60,5 +60,7 @@ def _joined_logs(tables: list[Table], layout: LogLayout) -> Table:
         if (other := find_log_layout(table)) and other.columns == layout.columns:
             continued += list(table.rows())[other.first_row :]
         else:
-            first.warnings.count("Sheets left out, as they lack the columns of the first", table.sheet)
+            first.warnings.count(
+                "Sheets left out because their columns differ from the first sheet’s", table.sheet
+            )
     return Table(lambda: iter([*first.rows(), *continued]), first.warnings) if continued else first

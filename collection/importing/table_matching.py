@@ -76,7 +76,10 @@ class RowMatcher:
         if note := next((note for note in same_guid if self._is_same_note(note, row)), None):
             self._take(note, row)
         elif same_guid:
-            cause = "Rows that are separate from your notes with the same id, as their type differs"
+            cause = (
+                "Rows that have the same id as one of your notes but another note type, "
+                "so they are kept apart"
+            )
             self._warnings.count(cause, row.record.guid)
             row.record.guid = unused_guid(row.record.guid, same_guid)
 

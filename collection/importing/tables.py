@@ -86,7 +86,9 @@ def _read_sheet(user: User, table: Table, options: ImportOptions, parent_deck: s
         available, options = [chosen], replace(options, note_type=chosen.name)
     notes = read_note_table(table, options, chosen.field_names if chosen else [])
     if not any(role.startswith(FIELD) for role in notes.roles):
-        raise BadFile("No column is left for the notes’ text. Check the separator and the columns’ roles.")
+        raise BadFile(
+            "No column is left for the notes’ text. Check the separator, and what each column is used for."
+        )
     groups: dict[tuple[str, bool], list[Row]] = defaultdict(list)
     for row in notes.rows:
         name = options.note_type or notes.cell(row, NOTE_TYPE) or table.directives.get("notetype", "")
@@ -95,7 +97,7 @@ def _read_sheet(user: User, table: Table, options: ImportOptions, parent_deck: s
     for (name, _), rows in groups.items():
         sheet.targets.append(target := choose_type(notes, rows, available, name))
         if name and target.is_generated:
-            table.warnings.count("Note types that you do not have, made with a plain template", name)
+            table.warnings.count("Note types that you did not have, created with a plain design", name)
         for column in target.unmapped_columns:
             cause = f"Columns left out because {target.note_type} has no field for them"
             table.warnings.count(cause, notes.names[column] or f"column {column + 1}")

@@ -39,5 +39,7 @@ def remove_deck(request: HttpRequest, pk: int) -> HttpResponse:
     change = start_deleting_deck(user_of(request), deck.pk, now_ms=now_ms())
     if isinstance(change, Job):
         return redirect_to_job(change)
-    messages.success(request, f"{change.label}. Recent changes can restore it for {KEPT_DAYS} days.")
+    messages.success(
+        request, f"{change.label}. You can restore it under Recent changes for {KEPT_DAYS} days."
+    )
     return redirect("today")

@@ -9,14 +9,20 @@ from core.web.requests import user_of
 
 
 class ExportForm(forms.Form):
-    deck = forms.ModelChoiceField(Deck.objects.none(), label="What", required=False, empty_label="Everything")
+    deck = forms.ModelChoiceField(
+        Deck.objects.none(), label="What to export", required=False, empty_label="Everything"
+    )
     format = forms.ChoiceField(
-        label="As", choices=[(name, f"{each.label} ({each.ending})") for name, each in FORMATS.items()]
+        label="Kind of file",
+        choices=[(name, f"{each.label} ({each.ending})") for name, each in FORMATS.items()],
     )
     progress = forms.NullBooleanField(
-        label="Your progress in a package",
+        label="Your progress, in an Anki package",
         required=False,
-        help_text="Your reviews, due dates, flags and model. Leave them out of a deck that you give away.",
+        help_text=(
+            "Progress is your past answers, due dates, flags and tuning. "
+            "Leave it out of a deck that you share."
+        ),
         widget=forms.Select(
             choices=[
                 ("", "Include it only if I export all decks"),

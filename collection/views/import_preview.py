@@ -29,34 +29,44 @@ _OPTIONS_THAT_CHANGE_COLUMNS = ("separator", "row_separator", "sheet", "note_typ
 
 
 def _yes_no_auto_field(label: str, yes: str, no: str) -> forms.NullBooleanField:
-    choices = [("", "Work it out"), ("true", yes), ("false", no)]
+    choices = [("", "Decide automatically"), ("true", yes), ("false", no)]
     return forms.NullBooleanField(label=label, widget=forms.Select(choices=choices))
 
 
 class OptionsForm(forms.Form):
     use_required_attribute = False
 
-    separator = forms.CharField(required=False, strip=False, widget=forms.TextInput({"list": "separators"}))
+    separator = forms.CharField(
+        required=False,
+        strip=False,
+        help_text="The sign between the columns, such as a comma or a dash.",
+        widget=forms.TextInput({"list": "separators"}),
+    )
     row_separator = forms.CharField(
-        required=False, strip=False, widget=forms.TextInput({"placeholder": "A new line"})
+        required=False,
+        strip=False,
+        help_text="The sign between one note and the next.",
+        widget=forms.TextInput({"placeholder": "A new line"}),
     )
     sheet = forms.CharField(required=False, widget=forms.Select)
     header = _yes_no_auto_field("First row", "Column names", "A note like the others")
-    html = _yes_no_auto_field("Cells hold", "HTML", "Plain text")
-    note_type = forms.CharField(required=False, widget=forms.Select)
+    html = _yes_no_auto_field("Cells contain", "HTML (formatted text)", "Plain text")
+    note_type = forms.CharField(
+        required=False, help_text="This decides how the cards look.", widget=forms.Select
+    )
     deck = forms.CharField(required=False, widget=forms.TextInput({"list": "deck-names"}))
     match_scope = forms.ChoiceField(
-        label="Look for notes that you have",
+        label="Look for notes that you already have",
         required=False,
         choices=[(MatchScope.DECK, "In this deck"), (MatchScope.COLLECTION, "In all decks")],
     )
     if_match = forms.ChoiceField(
-        label="If you have the note already",
+        label="If you already have the note",
         required=False,
         choices=[(IfMatch.UPDATE, "Update it"), (IfMatch.KEEP, "Keep yours"), (IfMatch.BOTH, "Keep both")],
     )
     if_conflict = forms.ChoiceField(
-        label="If both changed a field",
+        label="If you and the file changed the same field",
         required=False,
         choices=[(IfConflict.KEEP, "Keep your text"), (IfConflict.REPLACE, "Take the file’s text")],
     )
@@ -146,12 +156,17 @@ def _form(entry: Import, options: ImportOptions, read: dict[str, Any]) -> Option
     flags = {name: str(value).lower() for name, value in asdict(options).items() if isinstance(value, bool)}
     form = OptionsForm(initial=asdict(options) | flags)
     names = sorted(labels_of(available_note_types(entry.owner)))
-    form.fields["note_type"].widget.choices = [("", "Fit to the columns"), *((name, name) for name in names)]
+    form.fields["note_type"].widget.choices = [
+        ("", "Choose automatically"),
+        *((name, name) for name in names),
+    ]
     sheets = [(name, name) for name in read.get("sheets", [])]
     form.fields["sheet"].widget.choices = [("", "All visible sheets"), *sheets]
     found = next((name for name, character in SEPARATORS.items() if character == read.get("separator")), "")
     form.fields["separator"].widget.attrs["placeholder"] = found
     if read.get("is_anki_file"):
-        form.fields["deck"].label = "Put its decks inside a deck"
-        form.fields["deck"].widget.attrs["placeholder"] = "No, at the top"
+        form.fields["deck"].label = "Put the file’s decks inside this deck"
+        form.fields["deck"].widget.attrs["placeholder"] = "None"
+    else:
+        form.fields["deck"].help_text = "Leave this empty to let the file name the deck."
     return form

@@ -19,15 +19,25 @@ from scheduling.fitting.reports import fits_since
 
 
 class UploadForm(CalendarForm):
-    file = forms.FileField(label="File", required=False)
+    file = forms.FileField(
+        label="File",
+        required=False,
+        help_text=(
+            "An Anki file (.apkg or .colpkg), an Excel file (.xlsx), or a table saved as text (.csv or .txt)."
+        ),
+    )
     text = forms.CharField(
-        label="Or paste rows", required=False, strip=False, widget=forms.Textarea({"rows": 3})
+        label="Or paste rows",
+        required=False,
+        strip=False,
+        help_text="Write one card on each line: the question, a comma, then the answer.",
+        widget=forms.Textarea({"rows": 3, "placeholder": "dog,perro\ncat,gato"}),
     )
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
         if "file" in data and bool(data["file"]) == bool(data.get("text", "").strip()):
-            self.add_error("file", "Choose a file or paste some rows, one or the other.")
+            self.add_error("file", "Choose a file or paste some rows, but not both.")
         return data
 
 

@@ -41,7 +41,7 @@ def create_user(
     rollover_hour: int | None = None,
 ) -> User:
     if rollover_hour is not None and not 0 <= rollover_hour <= 23:
-        raise UserError("The rollover is an hour from 0 to 23.")
+        raise UserError("The day must start at an hour from 0 to 23.")
     name = User.normalize_username(name)
     user = User(username=name, is_admin=is_admin, timezone=zone or machine_zone(), chose_timezone=bool(zone))
     if rollover_hour is not None:

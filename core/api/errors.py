@@ -27,7 +27,7 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
 @api_view(["GET", "POST", "PUT", "PATCH", "DELETE"])
 def unknown_route(request: Request) -> Response:
     if request.path.endswith("/"):
-        raise exceptions.NotFound("There is no such route. /api/v1/ lists them.")
+        raise exceptions.NotFound("There is no such route. /api/v1/ lists the routes.")
     # Django's own redirect has status 301, after which clients resend a POST as a GET that appears to
     # succeed. Status 308 keeps the method.
     location = request.get_full_path(force_append_slash=True)

@@ -71,7 +71,7 @@ def _write(path: Path, *, with_files: bool, expected_bytes: int = 0) -> None:
     for partial_file in path.parent.glob(f".{path.name.partition('-')[0]}-*.partial"):
         partial_file.unlink()
     if shutil.disk_usage(path.parent).free < expected_bytes + RESERVE_BYTES:
-        raise UserError(f"There is too little room in {path.parent}.")
+        raise UserError(f"There is not enough free disk space in {path.parent}.")
     summary = write_backup(path, with_files=with_files)
     logger.info("Wrote %s, of %s bytes.", path, summary["size"])
     for warning in summary["warnings"]:

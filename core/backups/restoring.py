@@ -35,7 +35,7 @@ def restore_backup(path: Path, report: Report = lambda *_: None) -> dict[str, An
     except (BadZipFile, zlib.error, EOFError, KeyError, ValueError):
         raise UserError(f"{path} is not a backup made by srsweb, or is damaged or cut off.") from None
     except (DataError, IntegrityError) as error:
-        raise UserError(f"The database refuses a row of {path}: {str(error).splitlines()[0]}") from None
+        raise UserError(f"The database cannot store a row of {path}: {str(error).splitlines()[0]}") from None
 
 
 def _restore(archive: ZipFile, report: Report) -> dict[str, Any]:
@@ -61,7 +61,7 @@ def _restore(archive: ZipFile, report: Report) -> dict[str, Any]:
     if connection.vendor == "postgresql":
         connection.cursor().execute("ANALYZE")
     missing = sum(not (settings.DATA_DIR / name).exists() for name in needed_files(tables))
-    warning = f"Neither the backup nor the data folder has {counted(missing, 'media file')}."
+    warning = f"Missing from both the backup and the data folder: {counted(missing, 'media file')}."
     return totals(manifest["rows"]) | {"warnings": [warning] if missing else []}
 
 

@@ -61,7 +61,9 @@ def _write_archive(archive: ZipFile, with_files: bool, report: Report) -> dict[s
     with blob_deletion_lock():
         with _snapshot():
             if not (migrations := applied_migrations()) <= known_migrations():
-                raise UserError("A later release of srsweb has used this database. Back it up with that one.")
+                raise UserError(
+                    "A later release of srsweb has used this database. Use that release to back it up."
+                )
             tables, counts = models_after(migrations), dict[str, int]()
             for table, model in sorted(tables.items()):
                 report(len(counts) / len(tables), "Copying the database")

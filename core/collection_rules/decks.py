@@ -20,7 +20,7 @@ def clean_deck_name(name: str) -> str:
     if not cleaned:
         raise InvalidInput("name", "A deck needs a name.")
     if len(cleaned) > MAX_NAME_LENGTH:
-        raise InvalidInput("name", f"A deck’s full name may have {MAX_NAME_LENGTH} characters at most.")
+        raise InvalidInput("name", f"A deck’s full name can have {MAX_NAME_LENGTH} characters at most.")
     return cleaned
 
 

@@ -69,7 +69,7 @@ def cancel_job(job: Job) -> None:
 def cancel_for_owner(job: Job) -> None:
     """Cancel a job at its owner's request, unless it carries out someone else's decision."""
     if not job.is_finished and not settings.JOB_KINDS.get(job.kind, {}).get("can_cancel", True):
-        raise Conflict("An admin or manager started this job, so you cannot cancel it.")
+        raise Conflict("An admin or manager started this, so you cannot cancel it.")
     cancel_job(job)
 
 

@@ -101,7 +101,7 @@ def _render(layout: Layout, template: Template, values: Sequence[str], details: 
     if layout.kind != NoteKind.NORMAL:
         if details.ord not in card_ordinals(layout, values):
             raise TemplateError(
-                cloze.number_problem(values) or f"Its note has no cloze deletion number {number}."
+                cloze.number_problem(values) or f"Its note has no gap (cloze) with the number {number}."
             )
     elif not _shows_a_field(parse(template.question), non_empty):
         raise TemplateError("The fields on its front are empty.")

@@ -47,7 +47,7 @@ def parse(template: str) -> list[Node]:
             open_sections.append(section)
         elif len(text) > 1 and text[0] == "/":
             if len(open_sections) == 1 or open_sections.pop().name != text[1:].lstrip():
-                raise TemplateError("{{" + text + "}} closes a section that is not the open one.")
+                raise TemplateError("{{" + text + "}} does not match the section that was opened last.")
         else:
             name, *filters = reversed(text.split(":"))
             siblings.append(Replacement(name, tuple(filters)))

@@ -106,7 +106,7 @@ def state(term: Term, scope: SearchContext) -> Q:
         "buried-manually": buried & Q(burial=Burial.BY_HAND),
     }
     if term.value.lower() not in states:
-        raise term.error(f"After is: comes one of {', '.join(states)}")
+        raise term.error(f"“is:” must be followed by one of {', '.join(states)}")
     return states[term.value.lower()]
 
 

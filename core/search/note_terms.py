@@ -90,7 +90,9 @@ def duplicates(term: Term, scope: SearchContext) -> Q:
     """Match `dupe:ID,TEXT`: the notes of a note type whose first field has exactly this text."""
     type_id, comma, first_field = term.value.partition(",")
     if not comma:
-        raise term.error("After dupe: come a note type’s id, a comma and the text of the first field")
+        raise term.error(
+            "“dupe:” must be followed by a note type’s id, a comma and the text of the first field"
+        )
     unescaped = re.sub(r'\\([\\"“”])', r"\1", first_field)
     return Q(
         note__note_type__in=note_types_with_ids(term, scope, type_id),

@@ -39,7 +39,7 @@ def prop(term: Term, scope: SearchContext) -> Q:
         raise term.error(f"Compare one of {', '.join(_PROPERTIES)} with a number, as in prop:ivl>=21")
     name, (lookup, python_operator) = found[1], _LOOKUPS[found[2]]
     if name in _INTEGER_PROPERTIES and "." in found[3]:
-        raise term.error(f"prop:{name} takes a whole number")
+        raise term.error(f"prop:{name} needs a whole number")
     number = int(found[3]) if name in _INTEGER_PROPERTIES else float(found[3])
 
     def compare(value: Any) -> Q:
@@ -88,7 +88,7 @@ def introduced(term: Term, scope: SearchContext) -> Q:
 
 def _first_day(term: Term, scope: SearchContext, days: str) -> Day:
     if not re.fullmatch(r"[0-9]{1,9}", days):
-        raise term.error(f"After {term.key}: comes a number of days, 1 for today")
+        raise term.error(f"“{term.key}:” must be followed by a number of days, such as 1 for today")
     return max(0, scope.today + 1 - max(1, int(days)))
 
 

@@ -32,7 +32,7 @@ class Wildcards:
         self._term = term
         self._pieces = _PIECE.findall(form(term.value if text is None else text))
         if len(self._pieces) > _MAX_REGEX_LENGTH:
-            raise term.error(f"A term may have {_MAX_REGEX_LENGTH:,} characters at most")
+            raise term.error(f"A search word can have {_MAX_REGEX_LENGTH:,} characters at most")
         if any(len(piece) == 2 and piece[1] not in _ESCAPABLE for piece in self._pieces):
             raise term.error("To find a backslash, write it twice")
 
@@ -66,7 +66,7 @@ def _translate(pieces: list[str], run: str, one: str, literal: Callable[[str], s
 
 def regex_matcher(term: Term, pattern: str) -> Regex:
     if len(pattern) > _MAX_REGEX_LENGTH:
-        raise term.error(f"A regular expression may have {_MAX_REGEX_LENGTH:,} characters at most")
+        raise term.error(f"A regular expression can have {_MAX_REGEX_LENGTH:,} characters at most")
     return _compile(term, "(?i)" + _CLASS_OR_ESCAPE.sub(_with_unicode_words, pattern))
 
 

@@ -63,13 +63,13 @@ class _Token(NamedTuple):
 def parse(search: str) -> Node | None:
     """Return the syntax tree of a search, or None for an empty search, which matches every card."""
     if len(search) > MAX_LENGTH:
-        raise SearchError(f"A search may have {MAX_LENGTH:,} characters at most", MAX_LENGTH, len(search))
+        raise SearchError(f"A search can have {MAX_LENGTH:,} characters at most", MAX_LENGTH, len(search))
     parser = _Parser(_tokens(search))
     if parser.next.kind == "end":
         return None
     node = parser.alternatives(0)
     if parser.next.kind != "end":
-        raise parser.next.error("This bracket closes nothing")
+        raise parser.next.error("This closing bracket has no opening bracket")
     return node
 
 
@@ -87,7 +87,7 @@ def _tokens(search: str) -> list[_Token]:
         text = found["bare"] or (found["key"] or "") + (found["quoted"] or "")
         tokens.append(_Token(kind, text, *found.span()))
         if len(tokens) > 3 * MAX_TERMS or sum(token.kind == "term" for token in tokens) > MAX_TERMS:
-            raise tokens[-1].error(f"A search may have {MAX_TERMS} terms at most")
+            raise tokens[-1].error(f"A search can have {MAX_TERMS} terms at most")
         position = found.end()
     return [*tokens, _Token("end", "", len(search), len(search))]
 
@@ -120,7 +120,7 @@ class _Parser:
     def _operand(self, depth: int) -> Node:
         token = self.next
         if depth > MAX_NESTING:
-            raise token.error(f"A search may be nested {MAX_NESTING} deep at most")
+            raise token.error(f"A search can be nested {MAX_NESTING} levels deep at most")
         if self._skip("-"):
             return Not(self._operand(depth + 1))
         if self._skip("("):
@@ -132,11 +132,12 @@ class _Parser:
             return _term(token)
         if token.kind in ("and", "or"):
             raise token.error(
-                f'“{token.text}” needs a term on each side. To find the word, write "{token.text}"'
+                f"“{token.text}” needs something to search for on each side. To find the word, "
+                f'write "{token.text}"'
             )
         if self._position == 0:
-            raise token.error("This bracket closes nothing")
-        raise self._tokens[self._position - 1].error("A term must follow this")
+            raise token.error("This closing bracket has no opening bracket")
+        raise self._tokens[self._position - 1].error("Something to search for must follow this")
 
 
 def _term(token: _Token) -> Term:
@@ -144,6 +145,6 @@ def _term(token: _Token) -> Term:
         raise token.error("These quotes are empty")
     keyed = _KEYED.fullmatch(token.text)
     if keyed and not keyed[1]:
-        raise token.error("A name must stand before the colon. To find a colon, write \\:")
+        raise token.error("A colon needs a word before it, as in tag:verbs. To find a colon, write \\:")
     key, value = keyed.groups() if keyed else (None, token.text)
     return Term(key, value or "", token.start, token.end)

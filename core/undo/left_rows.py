@@ -20,8 +20,8 @@ _BECAUSE = {
     Reason.CHANGED: ("it has changed again since", "they have changed again since"),
     Reason.GONE: ("it no longer exists", "they no longer exist"),
     Reason.PLACE_GONE: (
-        "what it belonged to before no longer exists",
-        "what they belonged to before no longer exists",
+        "the place it came from no longer exists",
+        "the place they came from no longer exists",
     ),
     Reason.NAME_TAKEN: ("another deck now has its name", "other decks now have their names"),
     Reason.NOTE_EDITED: ("its note was edited again", "their note was edited again"),

@@ -11,7 +11,10 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryD
 
 from core.text.characters import UNSTORABLE
 
-UNSTORABLE_MESSAGE = "Text may hold neither a NUL character nor half of a surrogate pair."
+UNSTORABLE_MESSAGE = (
+    "This text has a character that cannot be stored (NUL, or half of a surrogate pair). "
+    "Try typing it instead of pasting it."
+)
 # Other codecs are rejected because some can decode to lone surrogates, and some are not text encodings.
 _CHARSETS = ("utf-8", "ascii", "iso8859-1")
 # This limit on a path segment is longer than any file name, and shorter than the 4,300 digits beyond which

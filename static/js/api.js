@@ -3,7 +3,7 @@ const TIMEOUT_MS = 15000;
 /** `status` is 0 if no reply came. */
 export class ApiError extends Error {
   constructor(status, reply) {
-    super(firstText(reply) ?? (status ? `The server failed (${status}).` : "The server cannot be reached."));
+    super(firstText(reply) ?? (status ? `Something went wrong on the server (error ${status}).` : "The server cannot be reached."));
     Object.assign(this, { status, reply });
   }
 }
@@ -33,7 +33,7 @@ export async function api(method, path, body, { patient = body instanceof FormDa
   if (response.status === 204) return null;
   // A hotspot's login page also answers 200, so only JSON counts as a reply of ours.
   if (!response.headers.get("Content-Type")?.includes("json")) throw new ApiError(response.ok ? 0 : response.status);
-  if (response.status === 401) throw new ApiError(401, { detail: "Your login has ended." });
+  if (response.status === 401) throw new ApiError(401, { detail: "You have been logged out." });
   if (!response.ok) throw new ApiError(response.status, JSON.parse(text));
   return JSON.parse(text);
 }

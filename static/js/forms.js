@@ -116,7 +116,7 @@ function onHtmxReply(event) {
   const { requestConfig, xhr, successful } = /** @type {CustomEvent} */ (event).detail;
   if (requestConfig?.verb !== "post" || xhr.getResponseHeader("HX-Redirect")) return;
   if (successful) writeDraft(null);
-  else if (xhr.status) toast(`That was not saved, because the server failed (${xhr.status}). Try again.`);
+  else if (xhr.status) toast(`That was not saved, because something went wrong on the server (error ${xhr.status}). Try again.`);
 }
 
 addEventListener("submit", onSubmit, { capture: true });

@@ -6,7 +6,7 @@ $("#upload").addEventListener("submit", (event) => {
   const [file] = form.elements.file.files;
   if (file?.size > Number(form.dataset.maxBytes)) {
     event.preventDefault();
-    form.elements.file.setCustomValidity(`The limit is ${form.dataset.maxBytes / 2 ** 30} GB.`);
+    form.elements.file.setCustomValidity(`This file is too large. The limit is ${form.dataset.maxBytes / 2 ** 30} GB.`);
     form.elements.file.addEventListener("change", () => form.elements.file.setCustomValidity(""), { once: true });
     form.reportValidity();
   } else {

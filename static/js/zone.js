@@ -9,7 +9,7 @@ for (const select of $$("select[data-browser-zone]")) {
     select.value = zone;
     continue;
   }
-  const offer = element("button", { type: "button", className: "link small" }, `Use this device’s zone, ${zone}`);
+  const offer = element("button", { type: "button", className: "link small" }, `Use this device’s time zone, ${zone}`);
   offer.addEventListener("click", () => {
     select.value = zone;
     select.focus();

@@ -56,7 +56,7 @@ def test_each_learner_is_scored_with_the_weights_trained_on_the_other(tmp_path):
     alone = json.loads(benchmark("logs", "--models", "gru", "--weights", "by-ada", "--json"))
     assert alone["weights"] == {"ada": {"gru": "shipped"}, "ben": {"gru": "by-ada"}}
     assert alone["warnings"] == {
-        "ada": ["The weights in by-ada have seen this learner, so others were used."]
+        "ada": ["The weights in by-ada were trained on this learner, so others were used."]
     }
 
     pretrain("gru", "logs/ben.csv", "--steps", 3, "--out", "by-ben", "--seed", 1, "--replace")
@@ -128,12 +128,12 @@ def test_bad_input_names_its_cause_and_overwrites_nothing(tmp_path):
         "Name some logs": ["gru"],
         "no file or folder": ["gru", "nowhere"],
         "not a review log": ["gru", "logs", "words.csv"],
-        "No learner can be trained on": [
+        "None of these files can be used for training": [
             "gru",
             write_log(tmp_path / "one.csv", simulated_history(cards=1, days=4)),
         ],
         "--steps is a number": ["gru", "logs", "--steps", 0],
-        "has a --size": ["gru", "logs", "--size", "published"],
+        "--size works only for an RWKV": ["gru", "logs", "--size", "published"],
         "not a folder with weights": ["gru", "logs", "--start-from", "logs"],
         "lstm.npz: No such file": ["lstm", "logs", "--start-from", "taken"],
         "there already": ["gru", "logs", "--out", "taken"],

@@ -18,7 +18,7 @@ def test_pasted_rows_are_previewed_mapped_imported_and_undone(visit):
     visitor = visit()
     page = visitor.page
     start_import(visitor, text="dog - perro\ncat - <i>gato</i>")
-    expect(page.get_by_role("alert")).to_contain_text("Name the separator")
+    expect(page.get_by_role("alert")).to_contain_text("Enter the separator")
     visitor.look("preview-problem")
 
     page.get_by_label("Separator", exact=True).fill(" - ")
@@ -27,6 +27,7 @@ def test_pasted_rows_are_previewed_mapped_imported_and_undone(visit):
     with page.expect_response(page.url):
         page.get_by_label("Column 1").select_option(label="Back")
     expect(page.get_by_label("Column 2")).to_have_value("field:Front")
+    expect(page.get_by_label("Separator", exact=True)).to_be_visible()
     page.get_by_label("Deck", exact=True).fill("Spanish")
     visitor.look("preview")
     visitor.button("Import", exact=True).click()
@@ -52,9 +53,12 @@ def test_the_preview_follows_the_deck_and_shows_a_conflict(visit):
     expect(page.get_by_text("New: 4 notes")).to_be_visible()
 
     page.get_by_label("Deck", exact=True).fill("Spanish")
-    expect(page.get_by_text("Conflicting: 1 note")).to_be_visible()
+    expect(page.get_by_text("Changed on both sides: 1 note")).to_be_visible()
     visitor.look("preview-conflict")
-    page.get_by_label("If both changed a field").select_option(label="Take the file’s text")
+    page.get_by_text("How the file is read").click()
+    page.get_by_label("If you and the file changed the same field").select_option(
+        label="Take the file’s text"
+    )
     expect(page.get_by_text("will replace yours")).to_be_visible()
     page.reload()
     visitor.button("Import", exact=True).click()
@@ -62,6 +66,41 @@ def test_the_preview_follows_the_deck_and_shows_a_conflict(visit):
     expect(page.get_by_role("heading", name="Imported")).to_be_visible()
     backs = {note["fields"]["Back"] for note in visitor.api("notes/")["results"]}
     assert backs == {"perro", "gata", "res", "gallina"}
+
+
+def test_a_newcomer_goes_from_pasted_rows_to_studying_without_opening_advanced(visit):
+    visitor = visit()
+    page = visitor.page
+    page.goto("/import/")
+    expect(page.get_by_label("Time zone")).to_be_hidden()
+    visitor.look("import")
+    start_import(visitor, text="dog,perro\ncat,gato")
+    expect(page.get_by_text("New: 2 notes")).to_be_visible()
+    expect(page.get_by_label("Separator", exact=True)).to_be_hidden()
+    visitor.look("preview-simple")
+
+    visitor.button("Import", exact=True).click()
+    expect(page.get_by_role("heading", name="2 cards were added")).to_be_visible()
+    visitor.look("import-report")
+    page.get_by_role("link", name="Start studying").click()
+
+    expect(visitor.button("Show answer")).to_be_visible()
+    assert visitor.api("cards/")["count"] == 2
+
+
+def test_advanced_stays_open_and_keeps_the_focus_while_the_preview_follows_it(visit):
+    visitor = visit()
+    page = visitor.page
+    start_import(visitor, text="dog,perro\ncat,gato")
+    page.get_by_text("How the file is read").click()
+
+    page.get_by_label("First row", exact=True).focus()
+    page.get_by_label("First row", exact=True).select_option(label="Column names")
+
+    expect(page.get_by_text("New: 1 note")).to_be_visible()
+    expect(page.get_by_label("First row", exact=True)).to_be_focused()
+    page.reload()
+    expect(page.get_by_label("First row", exact=True)).to_have_value("true")
 
 
 def test_a_table_dump_is_read_with_the_buttons_that_it_seems_to_have(visit):

@@ -35,7 +35,7 @@ def test_the_second_reply_has_the_message_of_the_first_which_the_browser_dropped
     browser.post(url, form)
     del browser.cookies["messages"]
 
-    assert "Recent changes can restore it" in browser.post(url, form, follow=True).text
+    assert "You can restore it under Recent changes" in browser.post(url, form, follow=True).text
 
 
 def test_a_form_acts_again_after_another_one(alice):

@@ -34,34 +34,34 @@ class FineTuned(Model):
 
 class Gru(FineTuned):
     name, title, network = "gru", "GRU", "gru"
-    idea = "A network of 39 parameters gives the stability for FSRS-4.5’s curve."
+    idea = "A tiny neural network predicts how long a memory lasts, and uses FSRS-4.5’s curve."
 
 
 class GruP(FineTuned):
     name, title, network = "gru-p", "GRU-P", "gru-p"
-    idea = "A small network gives recall directly, with no curve."
+    idea = "A small neural network predicts the chance of remembering, with no curve."
 
 
 class GruPShort(FineTuned):
     name, title, network = "gru-p-short", "GRU-P short-term", "gru-p-short"
-    idea = "GRU-P, reading same-day answers too."
+    idea = "Like GRU-P, but it also reads answers given on the same day."
 
 
 class Gru503(FineTuned):
     name, title, network = "gru-503", "GRU-503", "gru-503"
-    idea = "A network mixes two curves, from exact times."
+    idea = "A neural network mixes two forgetting curves, using the exact time of each answer."
 
 
 class Lstm(FineTuned):
     name, title, network = "lstm", "LSTM", "lstm"
-    idea = "A network mixes three curves, from exact times and answer times."
+    idea = "A neural network mixes three forgetting curves, and also uses how long answers took."
 
 
 class Rwkv(Model):
     """A network that is not fine-tuned. It adapts through its state as it processes the reviews."""
 
     name, title, network = "rwkv", "RWKV", "rwkv"
-    idea = "One network reads all reviews, with a state for each card, note, deck and preset."
+    idea = "One neural network reads all reviews, and keeps track of each card, note, deck and preset."
 
     @classmethod
     def fit(cls, training: Training) -> Self:
@@ -76,5 +76,5 @@ class Rwkv(Model):
 
 class RwkvP(Rwkv):
     name, title = "rwkv-p", "RWKV-P"
-    idea = "RWKV, asked just before the answer."
+    idea = "Like RWKV, but it predicts just before you answer."
     at_review_time = True

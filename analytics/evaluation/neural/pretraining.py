@@ -62,7 +62,10 @@ def train(
         while done < trainer.steps:
             next_state, loss = trainer.step(state, done, np.random.default_rng((seed, done)))
             if not math.isfinite(loss):
-                raise UserError(f"Training diverged at step {done + 1}. Try another --seed.")
+                raise UserError(
+                    f"Training diverged at step {done + 1}: its numbers grew without limit. "
+                    "Try another --seed."
+                )
             state, done = next_state, done + 1
             if monotonic() - saved >= CHECKPOINT_EVERY_S:
                 save()

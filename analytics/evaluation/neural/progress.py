@@ -27,7 +27,7 @@ class Progress:
             self._losses.clear()
 
     def stopped(self, done: int) -> None:
-        self._write(f"Stopped after step {done:,}. The same command goes on from there.")
+        self._write(f"Stopped after step {done:,}. Run the same command again to continue.")
 
     def _is_time(self) -> bool:
         if is_time := monotonic() - self._written_at >= _EVERY_S:

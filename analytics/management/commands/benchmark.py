@@ -23,25 +23,47 @@ from core.management.base import CommandResult, SiteCommand
 
 
 class Command(SiteCommand):
-    help = "Score memory models on review logs, Anki files or folders of them."
+    help = "Measure how well memory models predict the answers in review logs or Anki files."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="One learner a file.")
-        parser.add_argument("--models", default="all", help="Names, with commas between them, or `all`.")
-        parser.add_argument("--predictions", type=Path, metavar="DIR", help="Write every prediction there.")
-        parser.add_argument("--report", type=Path, metavar="F.html", help="Write a page with charts.")
         parser.add_argument(
-            "--no-outlier-filter", action="store_true", help="Keep cards of rare first delay."
+            "paths",
+            nargs="+",
+            type=Path,
+            metavar="PATH",
+            help="Files, or folders of files. Each file holds one learner.",
+        )
+        parser.add_argument(
+            "--models", default="all", help="The models to score, with commas between them, or `all`."
+        )
+        parser.add_argument(
+            "--predictions", type=Path, metavar="DIR", help="Save every prediction to this path."
+        )
+        parser.add_argument(
+            "--report", type=Path, metavar="F.html", help="Save a web page with charts to this path."
+        )
+        parser.add_argument(
+            "--no-outlier-filter",
+            action="store_true",
+            help="Also score cards whose first review came after an unusual gap.",
         )
         parser.add_argument(
             "--weights",
             action="append",
             default=[],
             metavar="DIR",
-            help="A folder from `pretrain`. Each learner gets the first that was not trained on them.",
+            help=(
+                "A folder that `pretrain` made. If you give several, "
+                "each learner is scored with the first one that was not trained on that learner."
+            ),
         )
         add_reading_options(parser)
-        parser.add_argument("--processes", type=int, metavar="N", help="By default one a core.")
+        parser.add_argument(
+            "--processes",
+            type=int,
+            metavar="N",
+            help="How many processes to run. By default, one for each core.",
+        )
 
     def run(self, options: dict[str, Any]) -> CommandResult:
         report, predictions = options["report"], options["predictions"]

@@ -25,24 +25,46 @@ _LIMITS = {"steps": (1, 10**8), "simulated": (0, 10_000), "seed": (0, 2**32 - 1)
 
 
 class Command(SiteCommand):
-    help = "Train a neural model's shared weights on many learners."
+    help = "Train a neural model on the answers of many learners."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
             "model", type=str.lower, choices=_NEURAL, metavar="MODEL", help=", ".join(_NEURAL)
         )
-        parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="One learner a file.")
         parser.add_argument(
-            "--out", type=Path, default=Path("weights"), metavar="DIR", help="By default ./weights."
+            "paths",
+            nargs="*",
+            type=Path,
+            metavar="PATH",
+            help="Files, or folders of files. Each file holds one learner.",
+        )
+        parser.add_argument(
+            "--out",
+            type=Path,
+            default=Path("weights"),
+            metavar="DIR",
+            help="The folder to save the weights in. By default ./weights.",
         )
         parser.add_argument("--replace", action="store_true", help="Overwrite the weights that are there.")
         parser.add_argument("--simulated", type=int, default=0, metavar="N", help="Add N simulated learners.")
         parser.add_argument(
-            "--start-from", metavar="DIR", help="Go on from weights: a folder, `shipped` or `simulated`."
+            "--start-from",
+            metavar="DIR",
+            help="Start from existing weights: a folder, `shipped` or `simulated`.",
         )
-        parser.add_argument("--size", choices=SIZES, help="Of RWKV. By default small.")
-        parser.add_argument("--steps", type=int, metavar="N", help="Epochs, Reptile rounds or RWKV batches.")
-        parser.add_argument("--seed", type=int, default=0, help="Of all that is random.")
+        parser.add_argument("--size", choices=SIZES, help="The size of the RWKV model. By default small.")
+        parser.add_argument(
+            "--steps",
+            type=int,
+            metavar="N",
+            help="How long to train: the number of epochs, Reptile rounds or RWKV batches.",
+        )
+        parser.add_argument(
+            "--seed",
+            type=int,
+            default=0,
+            help="The seed for all random choices, so that a run can be repeated.",
+        )
         add_reading_options(parser)
 
     def run(self, options: dict[str, Any]) -> CommandResult:
@@ -83,7 +105,7 @@ def _request_from(options: dict[str, Any]) -> PretrainingRequest:
     if not options["paths"] and not options["simulated"]:
         raise UserError("Name some logs to train on, or give --simulated N.")
     if options["size"] and (network != "rwkv" or options["start_from"]):
-        raise UserError("Only an RWKV that starts afresh has a --size.")
+        raise UserError("--size works only for an RWKV model that is trained from scratch.")
     if options["start_from"]:
         start = folder_of_weights(options["start_from"]) / f"{network}.npz"
     return PretrainingRequest(

@@ -19,5 +19,5 @@ def with_exact_media_names(
         if corrected := {name: exact for name in names if (exact := files.find(name)) and exact != name}:
             note.fields = [rename_media(field, corrected) for field in note.fields]
             for name in sorted(corrected):
-                warnings.count_once("Media names in notes, corrected to the spelling of their file", name)
+                warnings.count_once("Picture or sound names that were corrected to match their files", name)
         yield note

@@ -24,7 +24,9 @@ SQLITE_MAGIC = b"SQLite format 3\0"
 # This maps each layout version to its database file. Packages of versions 2 and 3 also contain a dummy
 # `collection.anki2`, whose only note asks the user to upgrade Anki.
 DATABASES = {1: "collection.anki2", 2: "collection.anki21", 3: "collection.anki21b"}
-_BAD_MEDIA_LIST = "The package’s list of media, its file “media”, is damaged. Export it again and retry."
+_BAD_MEDIA_LIST = (
+    "The package’s list of media, its file “media”, is damaged. Export it again, then import the new file."
+)
 
 
 class _SizeLimitedStream(io.RawIOBase):
@@ -41,7 +43,9 @@ class _SizeLimitedStream(io.RawIOBase):
             block = self._stream.read(min(len(buffer), self._left + 1))
         self._left -= len(block)
         if self._left < 0:
-            raise BadFile("Part of this package unpacks to more than it may. Export it again and retry.")
+            raise BadFile(
+                "Part of this package is too large when unpacked. Export it again, then import the new file."
+            )
         buffer[: len(block)] = block
         return len(block)
 
@@ -57,7 +61,10 @@ class Package:
             if "meta" in self._members:
                 version = Message(archive.open("meta").read(1000)).integer(1) or version
         if version not in DATABASES:
-            raise BadFile(f"This package has layout {version}, from an Anki newer than srsweb can read.")
+            raise BadFile(
+                f"This package is from a newer Anki than srsweb can read (layout {version}). "
+                "Export it again with “Support older Anki versions” ticked."
+            )
         self._database, self._zstd = DATABASES[version], version == 3
 
     def extract_database(self, target: Path) -> None:
@@ -78,9 +85,11 @@ class Package:
         for member, name, size in self._media_map():
             name = normalized(name)
             if not is_plain_file_name(name):
-                warnings.count("Media left out because the name is not a plain file name", ascii(name))
+                warnings.count(
+                    "Pictures or sounds left out because their file names cannot be used", ascii(name)
+                )
             elif member not in self._members:
-                warnings.count("Media that the package lists but does not hold", name)
+                warnings.count("Pictures or sounds that the package lists but does not contain", name)
             else:
                 size = self._members[member].file_size if size is None else size
                 limits.check_size(f"The media file “{name}”", size, limits.MEDIA_FILE_BYTES)

@@ -135,7 +135,8 @@ def read_preset(preset: dict[str, Any], warnings: Warnings) -> PresetRecord:
         settings["desired_retention"] = None
     if preset.get("weightSearch"):
         warnings.count(
-            "Presets whose optimiser search is not used, as one model is fitted to all decks", name
+            "Presets whose search for Anki’s optimiser is not used, because srsweb tunes all decks together",
+            name,
         )
     weights: list[float] = next(filter(None, map(preset.get, _WEIGHTS)), [])
     return PresetRecord(

@@ -84,7 +84,10 @@ class _Reader:
         if not {"col", "notes", "cards", "revlog"} <= kinds.keys() or "view" in kinds.values():
             raise BadFile("This is a SQLite database, but not an Anki collection.")
         if not 11 <= (schema := db.execute("select ver from col").fetchone()[0]) <= NEWEST_SCHEMA:
-            raise BadFile(f"This collection has schema {schema}; srsweb reads 11 to {NEWEST_SCHEMA}.")
+            raise BadFile(
+                "This collection is from a version of Anki that srsweb cannot read. "
+                f"It has schema {schema}, and srsweb reads 11 to {NEWEST_SCHEMA}."
+            )
         longest = db.execute("select max(length(cast(flds as blob))) from notes").fetchone()[0]
         limits.check_size("One note", longest or 0, limits.NOTE_BYTES)
         db.execute("create index if not exists ix_cards_nid on cards (nid)")
@@ -115,7 +118,7 @@ class _Reader:
         for deck in self._metadata.decks:
             if deck.get("dyn"):
                 self._warnings.count(
-                    "Filtered decks that are left out, and whose cards go to their original decks",
+                    "Filtered decks left out (their cards go back to their original decks)",
                     values.text(deck.get("name")),
                 )
             # Deck 1 is the Default deck. Every file has it, so it is imported only if it has cards.
@@ -138,7 +141,7 @@ class _Reader:
                 known = [row for row in batch if row[1] in self._type_index]
                 if len(known) < len(batch):
                     self._warnings.count(
-                        "Notes left out for lack of their note type", times=len(batch) - len(known)
+                        "Notes left out because their note type is missing", times=len(batch) - len(known)
                     )
                 cards = self._cards_by_note([row[0] for row in known])
                 yield from (self._note(row, cards[row[0]]) for row in known)
@@ -149,7 +152,7 @@ class _Reader:
         field_count = len(self._note_types[index].fields)
         if any(fields[field_count:]):
             self._warnings.count(
-                "Notes with surplus fields, now joined to the last one", plain_line(fields[0])
+                "Notes with too many fields (the extra text goes into the last field)", plain_line(fields[0])
             )
             fields[field_count - 1] = "; ".join(filter(None, fields[field_count - 1 :]))
         guid = values.text(guid)[:200]
@@ -190,7 +193,8 @@ class _Reader:
                 self._cards_read
             ):
                 self._warnings.count(
-                    "Cards left out for lack of a note, or as repeats; history kept", times=skipped
+                    "Cards left out because they have no note or appear twice (their answers are kept)",
+                    times=skipped,
                 )
             logged = self._db.execute(
                 "select distinct cast(cid as integer) from revlog where cid is not null"
@@ -199,7 +203,7 @@ class _Reader:
             for start in range(0, len(card_ids), _BATCH):
                 for card_id, reviews in self._reviews_by_card(card_ids[start : start + _BATCH]).items():
                     self._warnings.count(
-                        "Log rows of deleted cards, kept as history only", times=len(reviews)
+                        "Past answers to deleted cards, kept only for your statistics", times=len(reviews)
                     )
                     yield CardRecord(card_id, reviews)
 

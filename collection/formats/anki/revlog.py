@@ -38,7 +38,9 @@ def read_history(
     in_learning_run = False
     for at_ms, ease, ivl, last_ivl, factor, time, row_type in rows:
         if not (0 < at_ms < values.LAST_MS and 0 <= ease <= 4 and 0 <= row_type <= RESCHEDULED):
-            warnings.count("Log rows left out for an impossible time, button or type", f"id {at_ms}")
+            warnings.count(
+                "Past answers left out because their time, button or type is impossible", f"id {at_ms}"
+            )
             continue
         kind, rating, phase, in_learning_run = _interpret_row(
             row_type, ease, factor != 0, in_learning_run, three_button

@@ -125,7 +125,7 @@ class LogRow:
             return None
         # A large number with few digits, such as 1.71174E+12, has been rounded by a spreadsheet.
         if value.adjusted() >= 9 and len(value.as_tuple().digits) <= 6:
-            self._refuse(column, "all its digits; a spreadsheet has rounded it. Import the original file")
+            self._refuse(column, "all its digits. A spreadsheet has rounded it. Import the original file")
         return value
 
     def _refuse(self, column: str, wanted: str) -> NoReturn:

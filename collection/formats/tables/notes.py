@@ -80,7 +80,7 @@ def read_note_table(table: Table, options: ImportOptions, field_names: Collectio
     width = max(len(names), *(len(row.cells) for row in body))
     if width == 1 and not any("{{c" in row.cells[0] for row in body):
         cause = (
-            "The separator that was named is in no line" if table.separator else "There is only one column"
+            "No line contains the separator that you chose" if table.separator else "There is only one column"
         )
         raise BadFile(f"{cause}, so the cards would have no answers.")
     for row in body if table.separator else ():
@@ -190,12 +190,12 @@ def _rejoin_stray_separators(table: Table, body: list[Row], names: list[str], *,
     for row in body:
         if len(row.cells) > width > 2:
             raise BadFile(
-                f"Line {row.line} has {len(row.cells)} columns and the header {width}. "
+                f"Line {row.line} has {len(row.cells)} columns but the first row has {width}. "
                 f"Put text that holds “{table.separator}” in double quotes."
             )
         if len(row.cells) > width:
             table.warnings.count(
-                f"Rows with a further “{table.separator}”, kept in the second column", describe(row)
+                f"Rows with an extra “{table.separator}”, which stays in the second column", describe(row)
             )
             row = Row(row.line, [row.cells[0], table.rest_of_line(row)])
         rejoined.append(row)

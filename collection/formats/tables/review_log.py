@@ -123,11 +123,14 @@ def _revlog_cards(rows: Iterable[LogRow], three_button: bool | None, warnings: W
     check_rating_scale("ease", {entry.ease for entry in entries if entry.type < FILTERED and entry.time})
     buttons = step_buttons(entries)
     if three_button and buttons[4]:
-        raise BadFile(f"Learning cannot have had three buttons: {buttons[4]:,} of its rows have button 4.")
+        raise BadFile(
+            f"New cards cannot have had three buttons, because {buttons[4]:,} of their rows have button 4."
+        )
     if three_button is None and (three_button := looks_three_button(buttons)):
         warnings.add(
-            "Learning was read as having three buttons (Again, Good, Easy), because its rows have mostly "
-            "button 2 and never button 4. If it had four, choose that instead (--no-three-button)."
+            "New cards were read as having three buttons (Again, Good, Easy), because their rows "
+            "have mostly button 2 and never button 4. If they had four, "
+            "choose that instead (--no-three-button)."
         )
     return [
         CardRecord(

@@ -70,15 +70,14 @@ def _read_lines(path: Path) -> list[str]:
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
-        raise BadFile(
-            f"{UNSUPPORTED_MESSAGE} If this is text, it is not UTF-8: save it as “CSV UTF-8”."
-        ) from None
+        raise BadFile(f"{UNSUPPORTED_MESSAGE} If this is a table, save it again as “CSV UTF-8”.") from None
     if _OTHER_FORMAT.match(text):
         raise BadFile(UNSUPPORTED_MESSAGE)
     if (position := text.find("\0")) >= 0:
         line = text.count("\n", 0, position) + 1
         raise BadFile(
-            f"Line {line} holds a NUL character, so this is not plain text. Save it as “CSV UTF-8”."
+            f"Line {line} holds a NUL character (an invisible code), so this is not plain text. "
+            "Save it as “CSV UTF-8”."
         )
     if not text.strip():
         raise BadFile("The file is empty.")
@@ -146,13 +145,17 @@ def _guess_separator(lines: list[str], first: int, comments: bool) -> str:
         if any("{{c" in line for line in lines[first : first + _SAMPLE_ROWS]):
             return "\t"  # A cloze note needs only one column.
         raise BadFile(
-            "No tab, comma, semicolon or pipe divides these lines into columns. Name the separator."
+            "srsweb cannot tell where each question ends and its answer begins. Enter the separator, "
+            "which is the sign between them, such as a dash."
         )
     best = [name for name, score in scores.items() if score == max(scores.values())]
     if "tab" in scores:
         return "\t"  # A tab is preferred because it almost never belongs to the content.
     if len(best) > 1:
-        raise BadFile(f"Both {best[0]} and {best[1]} divide these lines evenly. Name the separator.")
+        raise BadFile(
+            f"Both {best[0]} and {best[1]} could divide these lines into columns. "
+            "Enter the separator that you meant."
+        )
     return SEPARATORS[best[0]]
 
 
@@ -187,7 +190,9 @@ def _parse(
             _check_quoted_lines(lines[start:index], cells, separator, start, warnings)
         except csv.Error:  # This happens for a line such as: "To be" is from<tab>Hamlet
             limits.check_size(f"Line {start + 1}", len(lines[start]), limits.NOTE_BYTES)
-            warnings.count_once("Lines with unpaired quotation marks, kept as text", f"line {start + 1}")
+            warnings.count_once(
+                "Lines with a quotation mark that is never closed, kept as they are", f"line {start + 1}"
+            )
             cells, index = lines[start].rstrip("\n").split(separator), start + 1
             reader = csv.reader(remaining(), reader.dialect)
         row = trimmed_row(start + 1, cells)

@@ -43,7 +43,7 @@ def _read_sheets(path: Path, sheet_name: str) -> list[Table]:
         if not names:
             raise BadFile("The file is empty.")
         if sheet_name and sheet_name not in names:
-            raise BadFile(f"There is no sheet “{sheet_name}”. There are: {', '.join(names)}.")
+            raise BadFile(f"There is no sheet “{sheet_name}”. Choose from: {', '.join(names)}.")
         visible = [name for name in names if formulas[name].sheet_state == "visible"] or names[:1]
         tables, warnings, row_count = [], Warnings(), 0
         for name in [sheet_name] if sheet_name else names:

@@ -19,8 +19,10 @@ class Command(SiteCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("file", type=Path)
-        parser.add_argument("--deck", help="Only this deck and those below it.")
-        parser.add_argument("--format", choices=FORMATS, help="By default the file's ending decides.")
+        parser.add_argument("--deck", help="Export only this deck and the decks inside it.")
+        parser.add_argument(
+            "--format", choices=FORMATS, help="The kind of file. By default the ending of its name decides."
+        )
         parser.add_argument(
             "--progress",
             action=BooleanOptionalAction,

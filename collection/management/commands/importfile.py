@@ -32,29 +32,41 @@ class Command(SiteCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("file", type=Path)
-        parser.add_argument("--deck", help="Where a table's notes go, or the parent of a package's decks.")
+        parser.add_argument("--deck", help="The deck for a table's notes. An Anki file's decks go inside it.")
         parser.add_argument(
-            "--note-type", help="For a table's notes. By default one is fitted to the columns."
+            "--note-type",
+            help="The note type for a table's notes. By default one is chosen to match the columns.",
         )
-        parser.add_argument("--separator", help="Such as tab, comma, semicolon or ' - '.")
-        parser.add_argument("--row-separator", help="Between pairs, if it is not a new line: semicolon, say.")
-        parser.add_argument("--sheet", help="Of a workbook. By default every visible one.")
+        parser.add_argument(
+            "--separator", help="The sign between columns, such as tab, comma, semicolon or ' - '."
+        )
+        parser.add_argument(
+            "--row-separator", help="The sign between rows, such as semicolon. By default a new line."
+        )
+        parser.add_argument(
+            "--sheet", help="The sheet of an Excel file to read. By default every visible sheet."
+        )
         parser.add_argument(
             "--header", action=BooleanOptionalAction, help="Whether the first row names the columns."
         )
         parser.add_argument("--html", action=BooleanOptionalAction, help="Whether cells hold HTML.")
         parser.add_argument(
-            "--if-match", choices=[each.value for each in IfMatch], help="For rows that you have."
+            "--if-match",
+            choices=[each.value for each in IfMatch],
+            help="What to do with a row if you already have its note.",
         )
         parser.add_argument(
             "--match-scope",
             choices=[each.value for each in MatchScope],
-            help="Where a row looks for its note. By default in its deck and that deck's subdecks.",
+            help=(
+                "Where to look for notes that you already have. "
+                "By default in the row's deck and the decks inside it."
+            ),
         )
         parser.add_argument(
             "--if-conflict",
             choices=[each.value for each in IfConflict],
-            help="For a field that both you and the file changed. By default your text is kept.",
+            help="What to do if you and the file changed the same field. By default your text is kept.",
         )
         parser.add_argument(
             "--preview", action="store_true", help="Say what would happen, and import nothing."
@@ -62,7 +74,10 @@ class Command(SiteCommand):
         parser.add_argument(
             "--three-button",
             action=BooleanOptionalAction,
-            help="Whether a revlog dump comes from the old scheduler. By default its ratings decide.",
+            help=(
+                "Whether Anki showed three buttons for new cards, in a copy of its revlog table. "
+                "By default this is worked out from the answers."
+            ),
         )
 
     def run(self, options: dict[str, Any]) -> CommandResult:
@@ -80,7 +95,7 @@ class Command(SiteCommand):
                 discard_upload(entry)
             return CommandResult(preview, list(_preview_lines(preview)))
         result = self.run_job(create_import_job(entry, then_optimize=False, **given))
-        nouns = {"notes": "note", "cards": "card", "reviews": "log row", "media": "media file"}
+        nouns = {"notes": "note", "cards": "card", "reviews": "past answer", "media": "media file"}
         added = ", ".join(counted(result[key], noun) for key, noun in nouns.items())
         return CommandResult(
             result,

@@ -15,12 +15,12 @@ class Command(SiteCommand):
         super().add_arguments(parser)
         parser.add_argument("--admin", action="store_true")
         parser.add_argument(
-            "--timezone", help="An IANA name such as Europe/Berlin. By default, this machine's."
+            "--timezone", help="A time zone such as Europe/Berlin. By default, this computer's."
         )
         parser.add_argument(
             "--rollover",
             type=int,
-            help="The hour at which a study day begins. By default 4, or that of an Anki import.",
+            help="The hour at which a study day begins. By default 4, or the hour in an imported Anki file.",
         )
 
     def run(self, options: dict[str, Any]) -> CommandResult:
@@ -43,5 +43,5 @@ class Command(SiteCommand):
 def _ask_password() -> str | None:
     password = getpass("Password (leave empty to choose it in the browser): ")
     if password and password != getpass("Again: "):
-        raise UserError("The two passwords differ.")
+        raise UserError("The two passwords are not the same.")
     return password or None

@@ -18,7 +18,10 @@ class Command(SiteCommand):
     def run(self, options: dict[str, Any]) -> CommandResult:
         # A mistyped setting points to an empty site, whose backup must not replace a good one.
         if not User.objects.exists():
-            raise UserError("This site has no users. Check SRSWEB_DATA_DIR and DATABASE_URL.")
+            raise UserError(
+                "This site has no users, so there is nothing to back up. "
+                "Check SRSWEB_DATA_DIR and DATABASE_URL."
+            )
         if (path := options["file"]).exists() and not path.is_file():
             raise UserError(f"{path} is not a file. Give the backup a name, such as site.zip.")
         try:
@@ -27,5 +30,5 @@ class Command(SiteCommand):
             summary = write_backup(path, report=self.show_progress)
         except OSError as error:
             raise UserError(f"Cannot write {path}: {error.strerror}.") from None
-        contents = f"{counted(summary['users'], 'user')} and {counted(summary['reviews'], 'log row')}"
+        contents = f"{counted(summary['users'], 'user')} and {counted(summary['reviews'], 'past answer')}"
         return CommandResult(summary, [f"Wrote {path}, with {contents}.", *summary["warnings"]])

@@ -15,7 +15,9 @@ class Command(migrate.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("--no-backup", action="store_true", help="If you have made your own.")
+        parser.add_argument(
+            "--no-backup", action="store_true", help="Skip the backup. Use this if you have made your own."
+        )
 
     def handle(self, *arguments: Any, **options: Any) -> None:
         is_read_only = options["plan"] or options["check_unapplied"]
@@ -26,7 +28,7 @@ class Command(migrate.Command):
             except (UserError, OSError) as error:
                 raise CommandError(
                     f"The database was not upgraded, as it could not be backed up: {error} "
-                    "(`srsweb migrate --no-backup` goes on without.)"
+                    "(`srsweb migrate --no-backup` upgrades it without a backup.)"
                 ) from None
             self.stderr.write(f"Upgrading the database. Its backup is {path}", style_func=str)
         super().handle(*arguments, **options)

@@ -23,5 +23,5 @@ class Command(SiteCommand):
             except OSError as error:
                 raise UserError(f"Cannot restore {options['file']}: {error.strerror}.") from None
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True, no_backup=True)
-        contents = f"{counted(summary['users'], 'user')} and {counted(summary['reviews'], 'log row')}"
+        contents = f"{counted(summary['users'], 'user')} and {counted(summary['reviews'], 'past answer')}"
         return CommandResult(summary, [f"Restored {contents}.", *summary["warnings"]])

@@ -19,7 +19,7 @@ from srsweb.supervisor import Supervisor
 
 
 class Command(BaseCommand):
-    help = "Run the web server, the workers and beat."
+    help = "Start the site, with everything that it runs in the background."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -67,7 +67,7 @@ def test_a_preview_renders_warns_and_saves_nothing(alice):
 
     assert preview(fields={"Front": "Lima "})["duplicates"] == [note["id"]]
     assert preview(note=note["id"])["duplicates"] == []
-    assert "cloze note type" in preview(fields={"Front": "{{c1::x}}"})["warning"]
+    assert "Choose the note type Cloze" in preview(fields={"Front": "{{c1::x}}"})["warning"]
     assert [card["name"] for card in preview(note_type="Cloze", fields={"Text": "{{c2::x}}"})["cards"]] == [
         "Cloze 2"
     ]
@@ -94,7 +94,10 @@ def test_html_that_cleaning_would_change_is_never_given_as_rich_text(field):
 
 
 def test_ordinary_formatting_is_rich_text():
-    field = '<div style="color: red"><b>a</b> &amp; <img src="red square.png"><a href="https://example.org">b</a></div>'
+    field = (
+        '<div style="color: red"><b>a</b> &amp; <img src="red square.png"><a '
+        'href="https://example.org">b</a></div>'
+    )
     assert rich_text(field) == field
 
 

@@ -78,7 +78,7 @@ def test_deleting_a_deck_takes_cards_that_arrive_meanwhile_and_spares_those_that
     deck = alice.deck("A")
     url, again = (client.post(f"/decks/{deck}/delete/").url for _ in range(2))
     assert url == again
-    assert "Waiting for a worker" in client.get(url).text
+    assert "Waiting to start" in client.get(url).text
     steps = run_one_chunk_at_a_time(int(url.rpartition("=")[2]))
     next(steps)
     alice.act("move", cards[-1:], deck=alice.deck("Other"))

@@ -80,7 +80,10 @@ def test_the_only_template_can_be_replaced_by_a_new_one(alice):
         ({"templates": []}, "from 1"),
         ({"templates": [{"name": "T", "ord": 0, "question": "{{#Front}}"}]}, "missing"),
         ({"templates": [{"name": "T", "ord": 0, "question": "no field"}]}, "must show a field"),
-        ({"fields": [{"name": "FrontSide", "ord": 0}, {"name": "Back", "ord": 1}]}, "means the question"),
+        (
+            {"fields": [{"name": "FrontSide", "ord": 0}, {"name": "Back", "ord": 1}]},
+            "use that word for the question",
+        ),
     ],
 )
 def test_a_broken_design_is_refused_and_changes_nothing(alice, note, design, cause):

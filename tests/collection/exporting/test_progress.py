@@ -71,4 +71,4 @@ def test_the_page_says_whether_a_package_has_progress(alice, client, export):
 @pytest.mark.parametrize(("format", "progress"), [("log", False), ("account", False), ("text", True)])
 def test_a_choice_that_the_format_cannot_follow_is_refused(alice, format, progress):
     reply = alice.post("exports/", {"format": format, "progress": progress}, status=400)
-    assert "Only a package" in reply["progress"][0]
+    assert "only for an Anki package" in reply["progress"][0]

@@ -35,11 +35,11 @@ def refusal(learner, path):
         (CURRENT[:50_000], "damaged or cut off"),
         (b"SQLite format 3\0" + bytes(200), "damaged or cut off"),
         (b"", "empty"),
-        (b"\x89PNG\r\n\x1a\n\0\0", "none of them"),
-        (b'{"front": "a", "back": "b"}', "none of them"),
-        (b"Just a letter.\nIt has no columns.\n", "Name the separator"),
-        ("é,e".encode("cp1252"), "not UTF-8"),
-        ("a\tb".encode("utf-16"), "not UTF-8"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "cannot read this kind of file"),
+        (b'{"front": "a", "back": "b"}', "cannot read this kind of file"),
+        (b"Just a letter.\nIt has no columns.\n", "Enter the separator"),
+        ("é,e".encode("cp1252"), "save it again as “CSV UTF-8”"),
+        ("a\tb".encode("utf-16"), "save it again as “CSV UTF-8”"),
     ],
     ids=range(8),
 )
@@ -55,7 +55,7 @@ def test_a_file_that_cannot_be_read_gets_one_message(alice, tmp_path, content, c
         ({"collection.anki21b": b"not zstd"}, "damaged"),
         ({"media": zstandard.compress(b"\xff\xff")}, "damaged"),
         ({"5": b"not zstd"}, "damaged"),
-        ({"5": zstandard.compress(bytes(10**7))}, "unpacks to more"),
+        ({"5": zstandard.compress(bytes(10**7))}, "too large when unpacked"),
         (
             {"collection.anki21b": zstandard.compress(b"SQLite format 3\0\x10\0" + b"\x7f" * 99)},
             "limit of 4 GB",
@@ -71,7 +71,9 @@ def test_a_package_with_a_damaged_or_oversized_member_is_refused(alice, tmp_path
 def test_other_archives_and_databases_are_refused_as_unsupported(alice, tmp_path):
     sqlite3.connect(database := tmp_path / "other.anki2").execute("create table t (a)").connection.close()
     assert "not an Anki collection" in refusal(alice, database)
-    assert "none of them" in refusal(alice, zip_of(tmp_path / "photos.apkg", {"a.jpg": b"x"}))
+    assert "cannot read this kind of file" in refusal(
+        alice, zip_of(tmp_path / "photos.apkg", {"a.jpg": b"x"})
+    )
     assert "schema 19" in refusal(alice, edited_package(tmp_path, "update col set ver = 19"))
 
 
@@ -97,7 +99,7 @@ def test_media_names_are_never_paths(alice, tmp_path):
     )
 
     assert MediaFile.objects.get(size=1).name == "100% #1?.png"
-    assert any("not a plain file name: 6" in line for line in report["warnings"])
+    assert any("file names cannot be used: 6" in line for line in report["warnings"])
 
 
 @pytest.mark.parametrize("seed", range(25))

@@ -58,7 +58,7 @@ def test_the_page_shows_each_outcome_and_then_does_that(page, alice, spanish):
 
     text = text_of(page, url)
     for part in (
-        "Conflicting: 1 note",
+        "Changed on both sides: 1 note",
         "Updated: 1 note",
         "New: 2 notes",
         "Unchanged: 1 note",
@@ -96,7 +96,7 @@ def test_a_preview_is_made_again_if_the_notes_have_changed_since(page, alice, sp
 
     page.post(url, {"deck": "Spanish", "if_match": "update", "start": ""})
 
-    assert "Conflicting: 2 notes" in text_of(page, url)
+    assert "Changed on both sides: 2 notes" in text_of(page, url)
 
 
 def test_import_may_be_pressed_while_the_page_still_waits_for_a_preview(page, alice, tmp_path):

@@ -27,7 +27,7 @@ def test_notes_get_the_exact_names_of_their_pictures(alice):
 
     assert Note.objects.get().fields[0] == '<img src="term_8.png"><img src="photo.PNG"><img src="exact.png">'
     assert report["warnings"] == [
-        "Media names in notes, corrected to the spelling of their file: 2 (TERM_8.png, photo.png)."
+        "Picture or sound names that were corrected to match their files: 2 (TERM_8.png, photo.png)."
     ]
 
 

@@ -44,7 +44,7 @@ def test_without_room_the_old_ones_stay_and_the_log_says_why(owner, monkeypatch,
     monkeypatch.setattr(automatic, "RESERVE_BYTES", 2**60)
     back_up_nightly(NIGHT + timedelta(days=1))
     assert days() == [14]
-    assert "too little room" in caplog.text
+    assert "not enough free disk space" in caplog.text
 
 
 def test_beat_schedules_backups_on_the_heavy_queue_unless_they_are_off(owner, settings):

@@ -29,7 +29,7 @@ def test_an_import_and_the_card_name_the_cause(alice, tmp_path):
 
     warnings = alice.import_file(path, note_type="Cloze")["warnings"]
 
-    assert any("outside 1 to 500, which makes no card: 2" in line for line in warnings)
+    assert any("makes no card, because its number is outside 1 to 500: 2" in line for line in warnings)
     note = Note.objects.get(sort_text__contains="c502")
     assert "c502 makes no card" in render_card(note.note_type.layout, note.fields, CardDetails()).problem
 

@@ -197,7 +197,7 @@ def test_days_are_counted_in_study_days(alice, clock):
     ("q", "highlighted", "cause"),
     [
         ("dog (cat", "(", "not closed"),
-        ("dog) cat", ")", "closes nothing"),
+        ("dog) cat", ")", "has no opening bracket"),
         ('a "b c', '"', "quote is not closed"),
         ("a or", "or", "must follow"),
         ("and a", "and", "each side"),
@@ -211,7 +211,7 @@ def test_days_are_counted_in_study_days(alice, clock):
         ('a "re:(b"', '"re:(b"', "missing )"),
         ('"re:(?=a)"', '"re:(?=a)"', "cannot be used"),
         ("a\\d", "a\\d", "twice"),
-        (":a", ":a", "before the colon"),
+        (":a", ":a", "colon needs a word before it"),
         ("(" * 50 + "a" + ")" * 50, "(", "nested"),
         ("did:1700000000000", "did:1700000000000", "deck ids are not kept"),
         ("mid:1700000000000", "mid:1700000000000", "No note type has"),
