@@ -20,7 +20,7 @@ def prepare_history(history: History, *, outlier_filter: bool, min_targets: int 
     if (found := len(complete.targets)) < min_targets:
         partial = " Cards whose first answer is missing do not count." * (len(history.targets) > found)
         raise TooLittleHistory(
-            f"Scoring needs {min_targets} reviews made a day or more after the card was last seen, "
+            f"It takes {min_targets} reviews made a day or more after the card was last seen, "
             f"and this history has {found}.{partial}"
         )
     kept = with_outliers_marked(complete) if outlier_filter else complete

@@ -28,7 +28,7 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "package": Format(".apkg", "Anki package, with pictures and sounds"),
+    "package": Format(".apkg", "Anki package"),
     "text": Format(".txt", "Notes as text, for Anki"),
     "log": Format(".csv", "Past answers, for analysis tools"),
     "spreadsheet": Format(".csv", "Notes as a table, for a spreadsheet"),
