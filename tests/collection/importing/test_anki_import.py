@@ -162,7 +162,7 @@ def test_damaged_rows_are_reported_and_no_history_is_lost(alice, tmp_path):
     assert card_of(alice, "tab-newline").note.fields[1].endswith("; surplus")
     assert all(
         cause in " ".join(report["warnings"])
-        for cause in ("note type: 1", "(their answers are kept): 2", "too many fields")
+        for cause in ("note type is missing: 1", "(their answers are kept): 2", "too many fields")
     )
     assert alice.get("cards/")["count"] == Card.objects.count() - 2
 
