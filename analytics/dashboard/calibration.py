@@ -63,10 +63,10 @@ def untested_message(data: DashboardData, scored: int, long_term: int) -> str:
             "They are being checked against your past answers. This chart will follow."
             if data.model_job
             else "Your past answers or your settings have changed. To check the predictions against them, "
-            "tune your schedule under Your model."
+            "tune again under Your schedule."
         )
     if data.user.ignore_reviews_before or data.user.ignored_search:
-        return "Too few reviews remain, because you leave some cards out of tuning. See Your model."
+        return "Too few reviews remain, because you leave some cards out of tuning. See Your schedule."
     return ""
 
 

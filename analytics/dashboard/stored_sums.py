@@ -94,5 +94,7 @@ class LearnerSums:
         cards = Card.objects.filter(
             id_in("deck", list(deck_ids)), phase__gt=Phase.NEW, suspended=False, deleted_ms=None
         )
-        mean = Avg(Coalesce(recall_in_sql(self._user, self._now_ms), 0.0))  # A card may be due without an answer.
+        mean = Avg(
+            Coalesce(recall_in_sql(self._user, self._now_ms), 0.0)
+        )  # A card may be due without an answer.
         return dict(cards.values_list("deck").annotate(mean=mean))

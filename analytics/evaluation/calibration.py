@@ -42,20 +42,9 @@ def calibrate(history: History, rows: Ints, predicted: Floats) -> Calibration:
         predicted=float(predicted.mean()),
         actual=float(recalled.mean()),
         log_loss=metrics.log_loss(recalled, predicted),
-        rmse_bins=rmse_bins_of(history, rows, predicted),
+        rmse_bins=metrics.rmse_bins_of(history, rows, predicted),
         auc=metrics.auc(recalled, predicted),
         bins=reliability_bins(recalled, predicted),
-    )
-
-
-def rmse_bins_of(history: History, rows: Ints, predicted: Floats) -> float:
-    waited = history.elapsed_days > 0
-    return metrics.rmse_bins(
-        history.recalled[rows],
-        predicted,
-        elapsed_days=history.elapsed_days[rows],
-        number=history.count_before(waited)[rows] + 2,
-        lapses=history.count_before(waited & ~history.recalled)[rows],
     )
 
 

@@ -8,7 +8,6 @@ from typing import NotRequired, TypedDict
 import numpy as np
 
 from analytics.evaluation.backtest import BenchmarkBacktester
-from analytics.evaluation.calibration import rmse_bins_of
 from core.basics.days import DAY_MS
 from core.vocabulary import Phase, Rating
 from scheduling.memory import metrics
@@ -42,7 +41,7 @@ def score(backtester: BenchmarkBacktester, kind: type[Model], predicted: Floats)
     found: Score = {
         "n": len(rows),
         "log_loss": metrics.log_loss(recalled, predicted),
-        "rmse_bins": rmse_bins_of(history, rows, predicted),
+        "rmse_bins": metrics.rmse_bins_of(history, rows, predicted),
         "auc": metrics.auc(recalled, predicted),
         "bins": [
             np.bincount(bins, each, len(BIN_EDGES) + 1).tolist() for each in (ones, predicted, recalled)

@@ -2,11 +2,12 @@
 
 import operator
 import re
+from datetime import date
 from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, lookups
 
-from core.basics.days import Day
+from core.basics.days import Day, to_day
 from core.models import Review
 from core.search.card_terms import custom_data, not_suspended_or_buried
 from core.search.context import SearchContext
@@ -74,7 +75,17 @@ def rated(term: Term, scope: SearchContext) -> Q:
     days, colon, rating = term.value.partition(":")
     if colon and rating not in tuple("1234"):
         raise term.error("A button is a number from 1 for Again to 4 for Easy")
+    if ".." in days:
+        return _has_review("rated", Q(study_day__range=_days_between(term, days)), rating)
     return _has_review("rated", Q(study_day__gte=_first_day(term, scope, days)), rating)
+
+
+def _days_between(term: Term, dates: str) -> tuple[Day, Day]:
+    try:
+        first, last = (to_day(date.fromisoformat(each)) for each in dates.split(".."))
+    except ValueError:
+        raise term.error("Write the two dates like this: rated:2026-03-01..2026-03-31") from None
+    return first, last
 
 
 def rescheduled(term: Term, scope: SearchContext) -> Q:

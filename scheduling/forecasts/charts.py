@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from core.basics.days import Day, to_date
-from core.web.plotting import ACCENT, FAINT, MUTED, Figure, figure
+from core.web.plotting import ACCENT, FAINT, Figure, figure
 from scheduling.forecasts.costs import RETENTIONS, Cost
 
 _RETENTION_AXIS = {"tickformat": ".0%", "title": {"text": "Target"}, "range": [0.695, 0.995]}
@@ -45,23 +44,6 @@ def known_by_retention(costs: Sequence[Cost]) -> Figure:
         "hovertemplate": "%{x:.0%}: %{y:,.0f} cards<extra></extra>",
     }
     return _by_retention([trace], "Cards remembered")
-
-
-def due_by_day(today: Day, before: Sequence[int], after: Sequence[int]) -> Figure:
-    days = [to_date(today + ahead).isoformat() for ahead in range(len(after))]
-    common = {"x": days, "hovertemplate": "%{x|%-d %b}: %{y:,}<extra></extra>"}
-    as_it_is = {
-        "y": before,
-        "name": "Without it",
-        "mode": "lines",
-        "line": {"color": MUTED, "width": 1.5, "shape": "hvh"},
-    }
-    planned = {"y": after, "name": "With the plan", "type": "bar", "marker": {"color": ACCENT}}
-    return figure(
-        [common | planned, common | as_it_is],
-        xaxis={"showgrid": False, "tickformat": "%-d %b" if len(days) < 180 else "%b %Y", "nticks": 6},
-        yaxis={"title": {"text": "Reviews due"}, "tickformat": ",~r", "rangemode": "tozero"},
-    )
 
 
 def _by_retention(traces: list[Figure], title: str) -> Figure:

@@ -23,7 +23,9 @@ def test_a_learner_and_then_an_admin_compare_the_models(visit, running_site, tmp
     page.get_by_label("Model", exact=True).select_option("HLR")
     expect(page.locator(".chart .legend", has_text="HLR")).to_have_count(2)
     expect(page.get_by_role("rowheader", name="RWKV-P †")).to_be_visible()
-    expect(page.get_by_text("different contestants")).to_contain_text("five public logs")
+    expect(page.get_by_text("their published scores do not apply to these")).to_contain_text(
+        "five public logs"
+    )
     assert "jaxlib" not in Path(f"/proc/{running_site.process.pid}/maps").read_text()
     assert any("jaxlib" in Path(f"/proc/{pid}/maps").read_text() for pid in children_of(running_site.process))
     visitor.look("compare")

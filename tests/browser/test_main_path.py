@@ -85,7 +85,9 @@ def study(visitor, page):
     visitor.look("study-question")
     page.keyboard.press("Space")
     expect(visitor.card.locator("#answer")).to_be_attached()
-    expect(page.locator("[data-rating]")).to_have_text([re.compile(r"\w+ [\d.]+ (min|hour|day|month|year)")] * 4)
+    expect(page.locator("[data-rating]")).to_have_text(
+        [re.compile(r"\w+ [\d.]+ (min|hour|day|month|year)")] * 4
+    )
     visitor.look("study-answer")
 
     def newest():

@@ -87,7 +87,7 @@ def test_someone_joins_by_invitation(visit):
         field.fill("a long enough phrase")
     guest.look("join")
     guest.button("Create account").click()
-    expect(guest.page.get_by_text("No decks yet")).to_be_visible()
+    expect(guest.page.get_by_text("What do you want to learn?")).to_be_visible()
 
 
 def test_a_learner_chooses_a_retention_on_their_curve(pupil):
@@ -141,12 +141,12 @@ def test_advanced_opens_for_an_invalid_field_and_for_a_link_into_it(visit):
 def test_a_plan_is_previewed_made_and_undone(pupil, kind):
     page, before, soon = pupil.page, due_dates(pupil), datetime.now(UTC).date() + timedelta(days=10)
     page.goto("/")
-    follow(page, "Plan")
+    follow(page, "Plans")
     page.get_by_label("Day of the exam").fill(str(soon))
     page.get_by_label("First day away").fill(str(soon))
     page.get_by_label("Last day away").fill(str(soon + timedelta(days=7)))
     page.get_by_label("Minutes a day").fill("2")
-    pupil.button(f"Preview the {kind} plan").click()
+    pupil.button(f"Preview the {kind.replace('backlog', 'catch-up')} plan").click()
     expect(page.locator(".chart svg").first).to_be_visible()
     pupil.look(f"plan-{kind}")
     assert due_dates(pupil) == before

@@ -1,6 +1,7 @@
 """Reads the forms of a page as a browser would, and tells which template each form comes from."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from itertools import count
@@ -55,7 +56,8 @@ class Form:
 class Page(HTMLParser):
     def __init__(self, url, html):
         super().__init__()
-        self.url, self.forms, self._by_id = url, [], {}
+        # A button may name its form by id before the form begins.
+        self.url, self.forms, self._by_id = url, [], defaultdict(lambda: Form("", ""))
         self._form = self._select = self._textarea = self._button = None
         self.feed(html)
 
@@ -64,11 +66,12 @@ class Page(HTMLParser):
         name, kind, form = (
             given.get("name"),
             given.get("type"),
-            self._by_id.get(given.get("form"), self._form),
+            self._by_id[given["form"]] if "form" in given else self._form,
         )
         if tag == "form" and (given.get("method") == "post" or "hx-post" in given):
             action = urljoin(self.url, given.get("action") or given.get("hx-post") or "")
-            self._form = self._by_id[given.get("id", "")] = Form(given.get("data-source", ""), action)
+            self._form = self._by_id[given["id"]] if "id" in given else Form("", "")
+            self._form.source, self._form.action = given.get("data-source", ""), action
             self.forms.append(self._form)
         elif form is None or "disabled" in given or "aria-hidden" in given:
             return

@@ -51,7 +51,7 @@ def test_the_upgrade_fits_again_and_offers_to_bring_back_distant_cards(restore_w
 
     assert "optimize" in ada.finish_jobs()
 
-    assert "due later than it now advises" in browser_of(ada).get("/").text
+    assert "due later than we now advise" in browser_of(ada).get("/").text
     assert "evidence" in Card.objects.get(pk=card.pk).model_state
 
 

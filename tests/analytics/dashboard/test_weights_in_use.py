@@ -110,8 +110,8 @@ def test_a_backtest_is_not_shown_after_the_history_changed_and_the_page_says_wha
     client.post(links.login_url(alice.user))
 
     assert alice.get("stats/calibration/")["n"] == 0
-    assert "tune your schedule under Your model" in client.get("/dashboard/").text
+    assert "tune again under Your schedule" in client.get("/dashboard/").text
     create_job(alice.user, "optimize")
     page = client.get("/dashboard/").text
     assert "being tuned" in page
-    assert "tune your schedule under Your model" not in page
+    assert "tune again under Your schedule" not in page

@@ -137,7 +137,7 @@ def test_card_info_says_why_the_interval_was_chosen(alice, clock):
 
     assert "Why this interval" not in info()
     alice.answer(card, EASY)
-    assert "FSRS-7 expects your recall to fall to the desired 90% about 15 days after" in info()
+    assert "to fall to your target of 90% about 15 days after" in info()
     assert "too few reviews of such cards" in info()
     alice.act("set_due", [card], days="100")
     assert "due after 100 days, because you set that date by hand." in info()
@@ -179,7 +179,7 @@ def sent_away(alice):
 
 def test_distant_cards_are_offered_once_with_a_preview_and_undo(alice, sent_away):
     browser, url = browser_of(alice), f"{MODEL_PAGE}reschedule/?only=earlier"
-    assert "1 card is due later than it now advises" in browser.get("/").text
+    assert "1 card is due later than we now advise" in browser.get("/").text
     assert "1 would come sooner and 0 later" in browser.get(url).text
 
     browser.post(url)
