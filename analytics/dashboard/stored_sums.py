@@ -94,7 +94,6 @@ class LearnerSums:
         cards = Card.objects.filter(
             id_in("deck", list(deck_ids)), phase__gt=Phase.NEW, suspended=False, deleted_ms=None
         )
-        mean = Avg(
-            Coalesce(recall_in_sql(self._user, self._now_ms), 0.0)
-        )  # A card may be due without an answer.
+        # A card that got a due date without an answer has no recall, and counts as not known.
+        mean = Avg(Coalesce(recall_in_sql(self._user, self._now_ms), 0.0))
         return dict(cards.values_list("deck").annotate(mean=mean))

@@ -44,6 +44,7 @@ def set_up_the_account(visitor, page):
     visitor.button("Save password").click()
     expect(page.get_by_text("Your password is saved")).to_be_visible()
     page.wait_for_load_state()
+    page.locator("summary", has_text="Advanced").last.click()
     page.get_by_label("Name of a new token").fill("script")
     visitor.button("Make token").click()
     visitor.token = page.locator(".secret").inner_text()
@@ -70,7 +71,7 @@ def import_step(collection):
         expect(page.get_by_role("progressbar")).to_be_visible()
         visitor.look("import-running")
         expect(page.locator(".figures dd")).to_have_text(["530", "1,005", "6,158", "0"], timeout=60_000)
-        expect(page.get_by_text("Weights fitted to you beat the defaults")).to_be_visible(timeout=120_000)
+        expect(page.get_by_text("better than the standard settings did")).to_be_visible(timeout=120_000)
         visitor.look("import-report")
 
     return step
@@ -150,7 +151,7 @@ def tune_retention(visitor, page):
     visitor.api("cards/bulk/", {"action": "suspend", "q": "Lima"})
     before = visitor.api(f"study/next/?deck={deck}")["card"]
     page.get_by_role("link", name="Manage").click()
-    page.get_by_role("link", name="Retention", exact=True).click()
+    page.get_by_role("link", name="Target", exact=True).click()
     page.get_by_label("Target (%)").fill("80")
     visitor.button("Save").click()
     expect(page.get_by_text("Saved.")).to_be_visible()

@@ -37,12 +37,13 @@ def log_in_with_a_password(browser, name):
 def import_in_another_time_zone(browser):
     browser.click("Import a file")
     browser.find("#id_file").send_keys(str(shared("samples/kanji-collection.anki2").resolve()))
+    browser.find("summary", "Advanced").click()
     browser.choose("#id_timezone", "Asia/Tokyo")
     browser.find("#upload button.primary").click()
     browser.find("h3", "New: 530 notes", seconds=60)
     browser.find("button[name=start]").click()
     browser.expect(".figures dd", ["530", "1,005", "6,158", "0"], seconds=60)
-    browser.find("section", "weights fitted to you beat the defaults", seconds=120)
+    browser.find("section", "better than the standard settings did", seconds=120)
     browser.screenshot("import-report")
     browser.open("/settings/")
     assert browser.find("#id_timezone").get_property("value") == "Asia/Tokyo"

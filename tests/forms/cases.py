@@ -127,6 +127,7 @@ def cases(admin, bob, ids):
     yield Case("/plans/", "Undo", is_stored=lambda: plan_count() == 0)
     holiday = "/plans/?kind=holiday&first_day=2026-04-20&last_day=2026-04-22"
     yield Case(holiday, "", is_stored=lambda: plan_count() == 2)
+    yield Case("/dashboard/", "Practise", is_stored=lambda: Practice.objects.filter(limit=20).exists())
     practice = {"q": "deck:General", "order": "random", "limit": "3", "reschedule": "on"}
     yield Case(
         "/practice/",

@@ -110,7 +110,7 @@ def reset_by_password_link(console, carol):
 def reset_after_a_login_link(console, carol):
     (browser := Client()).post(links.login_url(carol.user))
     page = browser.post("/settings/", NEW_TWICE | {"save": "password"}, follow=True)
-    assert "tokens from before no longer work" in page.text
+    assert "Your earlier API tokens no longer work" in page.text
     return NEW
 
 

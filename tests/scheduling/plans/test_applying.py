@@ -218,7 +218,7 @@ def test_the_result_of_a_rescheduling_says_when_it_was_undone(alice, cards, clie
     client.post(f"/changes/{page.context['change'].pk}/undo/")
 
     page = client.get(result_page)
-    assert "This rescheduling was undone" in page.text
+    assert "This move was undone" in page.text
     assert ">Undo<" not in page.text
 
 
