@@ -1,6 +1,7 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
+from collection.api.card_counts import count_cards
 from collection.api.cards import CardViewSet
 from collection.api.changes import ChangeViewSet, act_on_cards
 from collection.api.decks import DeckViewSet
@@ -10,6 +11,7 @@ from collection.api.note_types import NoteTypeViewSet
 from collection.api.notes import NoteViewSet
 from collection.api.presets import PresetViewSet
 from collection.api.previews import preview_note
+from collection.api.searches import SavedSearchViewSet
 from collection.api.tags import TagViewSet
 from collection.views import (
     account_deletion,
@@ -48,6 +50,7 @@ _router.register("decks", DeckViewSet)
 _router.register("presets", PresetViewSet)
 _router.register("note-types", NoteTypeViewSet)
 _router.register("tags", TagViewSet, basename="tag")
+_router.register("searches", SavedSearchViewSet)
 _router.register("changes", ChangeViewSet)
 _router.register("notes", NoteViewSet)
 _router.register("cards", CardViewSet)
@@ -55,6 +58,7 @@ _router.register("imports", ImportViewSet)
 
 api_urlpatterns = [
     path("cards/bulk/", act_on_cards, name="bulk"),
+    path("cards/counts/", count_cards, name="card-counts"),
     path("notes/preview/", preview_note, name="preview"),
     path("media/", upload_media, name="media"),
     path("exports/", new_export, name="exports"),

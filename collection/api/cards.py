@@ -24,6 +24,14 @@ class CardQuerySerializer(serializers.Serializer[Any]):
     order = serializers.ChoiceField(ORDERS, required=False, help_text="With a leading `-`, descending.")
 
 
+class ListedCardSerializer(CardSerializer):
+    note_type = serializers.CharField(source="note.note_type.name")
+    edited = InstantField(source="note.modified_ms")
+
+    class Meta(CardSerializer.Meta):
+        fields = [*CardSerializer.Meta.fields, "note_type", "edited"]
+
+
 class PointSerializer(serializers.Serializer[Any]):
     at = InstantField(source="at_ms")
     recall = serializers.FloatField()
@@ -36,7 +44,7 @@ class CardViewSet(viewsets.GenericViewSet[Card]):
     def get_queryset(self) -> QuerySet[Card]:
         return Card.objects.owned_by(user_of(self.request)).live().with_content()
 
-    @extend_schema(parameters=[CardQuerySerializer], responses=CardSerializer(many=True))
+    @extend_schema(parameters=[CardQuerySerializer], responses=ListedCardSerializer(many=True))
     def list(self, request: Request) -> Response:
         """Search cards. A mistake in `q` gives 400, with `start` and `end` marking its place."""
         query, display = (
@@ -61,7 +69,9 @@ class CardViewSet(viewsets.GenericViewSet[Card]):
             .in_bulk(ids)
         )
         cards = [found[pk] for pk in ids if pk in found]
-        return self.get_paginated_response(CardSerializer(cards, many=True, context=display.context).data)
+        return self.get_paginated_response(
+            ListedCardSerializer(cards, many=True, context=display.context).data
+        )
 
     @extend_schema(responses=ShownCardSerializer)
     def retrieve(self, request: Request, pk: str) -> Response:

@@ -1,1 +1,1 @@
-"""Provides the sort orders and the tag list of the card browser."""
+"""Provides the sort orders, tags, card counts and saved searches of the card browser."""

@@ -1,8 +1,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.db.models import Case, F, FloatField, When
-from django.db.models.functions import Coalesce, Lower
+from django.db.models import Case, F, FloatField, TextField, Value, When
+from django.db.models.functions import Coalesce, Lower, NullIf, Trim
 
 from core.basics.days import DAY_MS
 from core.models import User
@@ -24,6 +24,8 @@ _KEYS: dict[str, Callable[[User, int], list[Any]]] = {
     "lapses": lambda *_: [F("lapses")],
     "created": lambda *_: [F("created_ms")],
     "edited": lambda *_: [F("note__modified_ms")],
+    "tags": lambda *_: [NullIf(Trim("note__folded_tags"), Value(""), output_field=TextField())],
+    "note_type": lambda *_: [Lower("note__note_type__name"), F("ord")],
 }
 ORDERS = [sign + name for name in _KEYS for sign in ("", "-")]
 

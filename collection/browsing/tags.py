@@ -15,6 +15,21 @@ class Tag(NamedTuple):
     has_children: bool
 
 
+class Lineages(dict[str, list[str]]):
+    """Maps a nested name to the case-folded names of its ancestors and of itself."""
+
+    def __init__(self) -> None:
+        self.names: dict[str, str] = {}  # The first spelling that was seen of each case-folded name.
+
+    def __missing__(self, name: str) -> list[str]:
+        parts = name.split("::")
+        above = ["::".join(parts[: depth + 1]) for depth in range(len(parts))]
+        self[name] = [fold(each) for each in above]
+        for folded, each in zip(self[name], above, strict=True):
+            self.names.setdefault(folded, each)
+        return self[name]
+
+
 def tags_of(user: User, *, containing: str = "", parent: str | None = None) -> list[Tag]:
     """Return the user's tags in name order.
 
@@ -23,25 +38,14 @@ def tags_of(user: User, *, containing: str = "", parent: str | None = None) -> l
     prefix, containing = f"{fold(parent)}::" if parent else "", fold(containing)
     notes = Note.objects.owned_by(user).live().exclude(tags="")
     notes = notes.filter(folded_tags__contains=prefix or containing)
-    # This maps each tag to the case-folded names of its ancestors and of the tag itself.
-    lineages: dict[str, list[str]] = {}
-    names: dict[str, str] = {}
-    counts: Counter[str] = Counter()
+    lineages, counts = Lineages(), Counter[str]()
     for tags, count in notes.values_list("tags").annotate(Count("pk")).order_by("tags"):
-        found = set()
-        for tag in tags.split():
-            if tag not in lineages:
-                parts = tag.split("::")
-                above = ["::".join(parts[: depth + 1]) for depth in range(len(parts))]
-                lineages[tag] = [fold(name) for name in above]
-                for folded, name in zip(lineages[tag], above, strict=True):
-                    names.setdefault(folded, name)
-            found.update(lineages[tag])
+        found = {folded for tag in tags.split() for folded in lineages[tag]}
         counts.update(dict.fromkeys(found, count))
     parents = {folded for lineage in lineages.values() for folded in lineage[:-1]}
     return [
-        Tag(names[folded], counts[folded], folded in parents)
-        for folded in sorted(names)
+        Tag(lineages.names[folded], counts[folded], folded in parents)
+        for folded in sorted(lineages.names)
         if folded and containing in folded and folded.startswith(prefix)
         if parent is None or "::" not in folded.removeprefix(prefix)
     ]

@@ -7,7 +7,6 @@ from django.shortcuts import render
 from django.views.decorators.csrf import ensure_csrf_cookie
 
 from core.models import Deck, Job, NoteType
-from core.search.query import literal_term
 from core.web.requests import user_of, with_note_editor
 
 
@@ -40,4 +39,4 @@ def note_types_page(request: HttpRequest) -> HttpResponse:
 
 def _decks(request: HttpRequest) -> list[dict[str, Any]]:
     decks = sorted(Deck.objects.owned_by(user_of(request)).live(), key=lambda deck: deck.folded_path)
-    return [{"id": deck.pk, "name": deck.name, "search": literal_term("deck", deck.name)} for deck in decks]
+    return [{"id": deck.pk, "name": deck.name} for deck in decks]

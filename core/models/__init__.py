@@ -13,6 +13,7 @@ from core.models.notes import Note, NoteType
 from core.models.parameters import ParameterSet
 from core.models.presets import Preset
 from core.models.reviews import Review, SiblingBurial
+from core.models.searches import SavedSearch
 from core.models.submissions import Submission
 from core.models.users import Group, Membership, SignUp, SiteAccess, User
 
@@ -36,6 +37,7 @@ __all__ = [
     "ParameterSet",
     "Preset",
     "Review",
+    "SavedSearch",
     "SiblingBurial",
     "SignUp",
     "SiteAccess",

@@ -2,6 +2,7 @@ import { api } from "./api.js";
 import { $, pageData, store, stored, toast } from "./dom.js";
 import { Draft } from "./drafts.js";
 import { Editor } from "./editor/editor.js";
+import { describeNoteType } from "./note-types/descriptions.js";
 import { counted } from "./format.js";
 import { uuid } from "./outbox.js";
 
@@ -28,11 +29,12 @@ const keep = () => kept.write({ texts: texts(), tags: editor.tags, type: noteTyp
 /** Shows the chosen note type. `carried` is the text of the fields, by their place. */
 function open(carried, tags) {
   noteType = noteTypes[type.value];
+  $("#type-help").textContent = describeNoteType(noteType);
   leftOver = carried.slice(noteType.fields.length);
   const byName = (key) => Object.fromEntries(noteType.fields.map(({ name }, index) => [name, carried[index]?.[key]]));
   editor.open({ noteType, values: byName("html"), rich: byName("rich"), tags });
   const names = leftOver.filter((text) => text.html).map((text) => `“${text.name}”`);
-  const textContent = `This note type has no field for the text of ${names.join(" and ")}. It returns if you choose a type with more fields before you add the note.`;
+  const textContent = `This note type has no field for the text of ${names.join(" and ")}. To get that text back, choose a note type with more fields before you add the note.`;
   Object.assign($("#left-over"), { hidden: !names.length, textContent });
 }
 
@@ -63,6 +65,6 @@ if (!deck.value) {
   if (document.activeElement === deck) deck.select(); // Someone is about to type another name.
 }
 isResumed ? open(unsaved.texts, unsaved.tags) : open([]);
-if (isResumed) toast("Your text is back.");
+if (isResumed) toast("Here is the text that you typed earlier. It is not added yet.");
 $("#note").addEventListener("input", keep);
 if (document.activeElement === document.body) editor.fields[0].focus();

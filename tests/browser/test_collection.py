@@ -19,6 +19,11 @@ def preview(page, name):
     return page.frame_locator(f"#{name}-frame").frame_locator("iframe").last.locator("body")
 
 
+def entry(page, name):
+    """Return an entry of Browse's tree. Its count follows its name."""
+    return page.get_by_role("treeitem", name=re.compile(f"^{name}(,|$)"))
+
+
 def notes(visitor):
     return visitor.api("notes/")["results"]
 
@@ -67,7 +72,7 @@ def test_writing_a_cloze_note_with_formatting_media_and_tags(visit):
         == '<i>From</i><br>a page<img src="image.png" alt="">[sound:lub-dub.mp3]'
     )
     page.keyboard.type("{{c1::Twice}}")
-    expect(page.get_by_text("You have a note with the same Text already")).to_be_visible()
+    expect(page.get_by_text("You already have a note with the same text in “Text”.")).to_be_visible()
     # Chromium reports the pasted `onclick` handler as a policy violation, although the handler never runs.
     visitor.expect_errors("inline event handler")
 
@@ -83,7 +88,6 @@ def test_the_editor_runs_no_card_code_and_sends_only_what_was_changed(visit):
     page.goto("/browse/")
     expect(page.get_by_role("navigation", name="Filters")).to_contain_text("<i>t</i>")
     page.get_by_role("rowheader").click()
-    visitor.button("Edit", exact=True).click()
     expect(page.locator(".rich span")).to_have_css("color", "rgb(255, 0, 0)")
     source = page.get_by_role("textbox", name="Back as HTML")
     expect(source).to_have_value(fields["Back"])
@@ -93,8 +97,7 @@ def test_the_editor_runs_no_card_code_and_sends_only_what_was_changed(visit):
     visitor.button("Save note").click()
     expect(page.get_by_text("Another tab or device has changed “Back”")).to_be_visible()
     expect(source).to_have_value("mine")
-    visitor.button("Cancel").click()
-    visitor.button("Edit", exact=True).click()
+    visitor.button("Discard changes").click()
     page.get_by_role("textbox", name="Back", exact=True).fill("ours")
     page.keyboard.press("Escape")
 
@@ -115,7 +118,7 @@ def test_browsing_sorting_and_acting_on_all_matches(visit):
 
     def act(name):
         visitor.button("Actions").click()
-        page.get_by_role("dialog").get_by_role("button", name=name, exact=True).click()
+        page.get_by_role("dialog").get_by_text(name, exact=True).click()
 
     page.goto("/browse/")
     expect(summary).to_have_text("82 cards")
@@ -123,36 +126,37 @@ def test_browsing_sorting_and_acting_on_all_matches(visit):
     search("deck:General (is:new or")
     expect(page.locator("#search-problem mark")).to_have_text("or")
     visitor.look("browse-error")
-    visitor.button("All cards").click()
+    entry(page, "All cards").click()
     act("Suspend")
     expect(page.get_by_text("Suspended 77 cards")).to_be_visible()
-    visitor.button("exam", exact=True).click()
+    entry(page, "exam").click()
     expect(summary).to_have_text("8 cards")
     act("Unsuspend")
     expect(page.get_by_text("Unsuspended 8 cards")).to_be_visible()
     page.keyboard.press("Control+z")
     expect(page.get_by_text("Undone: Unsuspended")).to_be_visible()
-    visitor.button("Undo").click()
+    visitor.button("Undo the last change").click()
     expect(page.get_by_text("Undone: Suspended")).to_be_visible()
 
-    visitor.button("Below Medicine").click()
-    visitor.button("Anatomy").click()
+    entry(page, "Medicine").locator(".branch").click()
+    entry(page, "Anatomy").click()
     expect(summary).to_have_text("5 cards")
     page.locator("#rows input").first.click()
     page.locator("#rows input").nth(2).click(modifiers=["Shift"])
     act("Add tags")
     page.keyboard.type("three")
     page.keyboard.press("Enter")
-    expect(visitor.button("three")).to_be_visible()
+    expect(entry(page, "three")).to_be_visible()
     page.go_back()
     expect(summary).to_have_text("8 cards")
 
     search("veloria")
     expect(summary).to_have_text("15 cards")
-    visitor.button("Stability").click()
-    expect(page.get_by_role("columnheader", name="Stability")).to_have_attribute("aria-sort", "ascending")
+    visitor.button("Sort").click()
+    visitor.button("Memory lasts").click()
+    expect(page.get_by_role("columnheader", name="Memory lasts")).to_have_attribute("aria-sort", "ascending")
     visitor.button("Capital of Veloria?", exact=True).click()
-    expect(preview(page, "chosen")).to_contain_text("Port Ambry")
+    expect(preview(page, "draft")).to_contain_text("Port Ambry")
     page.emulate_media(color_scheme="dark")
     visitor.look("browse-card")
     visitor.button("Card info").click()
@@ -201,6 +205,7 @@ def test_designing_a_note_type(visit):
     page.get_by_label("Front of").fill("Say {{Bak}}")
     expect(page.get_by_role("alert")).to_contain_text("a field “Bak”")
     page.get_by_label("Front of").fill("Say {{Back}}")
+    page.get_by_text("Fonts and colours").click()
     page.get_by_label("CSS").fill(".card { color: rgb(0, 0, 200) }")
     expect(preview(page, "draft")).to_contain_text("Say (Back)")
     expect(preview(page, "draft")).to_have_css("color", "rgb(0, 0, 200)")

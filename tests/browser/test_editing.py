@@ -63,7 +63,6 @@ def test_an_edit_survives_a_failed_request_and_undo_survives_a_reload(visitor):
     def open_editor():
         page.goto("/browse/")
         page.get_by_role("rowheader").click()
-        visitor.button("Edit", exact=True).click()
 
     open_editor()
     field(page, "Back").fill("dog")
@@ -78,7 +77,7 @@ def test_an_edit_survives_a_failed_request_and_undo_survives_a_reload(visitor):
     assert notes(visitor)[0]["fields"]["Back"] == "dog"
 
     page.reload()
-    visitor.button("Undo").click()
+    visitor.button("Undo the last change").click()
     expect(page.get_by_text("Undone: Edited 1 note")).to_be_visible()
     assert notes(visitor)[0]["fields"]["Back"] == "dgo"
     visitor.expect_errors("ERR_FAILED")
@@ -95,6 +94,7 @@ def test_a_note_types_draft_survives_a_reload_and_a_job_that_fails(visitor):
     expect(page.locator("#sort-field option")).to_have_count(2)
     visitor.button("Add template").click()
     visitor.button("Remove Forward").click()
+    page.get_by_text("Fonts and colours").click()
     page.get_by_label("CSS").fill("b {}")
     page.reload()
     expect(page.get_by_label("CSS")).to_have_value("b {}")
@@ -120,13 +120,12 @@ def test_unticking_one_of_all_matches_leaves_the_others_selected(visitor, tmp_pa
     spared = page.get_by_role("rowheader").nth(1).inner_text()
     page.locator("#rows input").nth(1).uncheck()
     expect(summary).to_have_text("213 cards, 212 selected")
-    visitor.button("Actions").click()
     visitor.button("Suspend", exact=True).click()
 
     expect(page.get_by_text("Suspended 212 cards")).to_be_visible()
     assert [card["text"] for card in visitor.api("cards/?q=-is:suspended")["results"]] == [spared]
 
-    page.get_by_role("link", name="Recent changes").click()
+    visitor.go_to("Recent changes")
     expect(page.get_by_role("rowheader", name="Suspended 212 cards")).to_be_visible()
 
 
@@ -140,11 +139,11 @@ def test_browse_shows_due_times_in_the_learners_zone_and_says_what_an_undo_left(
     expect(page.locator("#rows")).to_contain_text(f"{due.astimezone(ZoneInfo('Europe/Berlin')):%H:%M}")
 
     visitor.button("Actions").click()
-    visitor.button("Flag", exact=True).click()
+    visitor.button("Flag Put a coloured dot").click()
     visitor.button("Red", exact=True).click()
     expect(page.get_by_text("Flagged 2 cards")).to_be_visible()
     visitor.api("cards/bulk/", {"action": "flag", "flag": 2, "cards": cards[:1]})
-    visitor.button("Undo").click()
+    visitor.button("Undo the last change").click()
     expect(page.get_by_text("1 card was left as it is, because it has changed again since.")).to_be_visible()
     visitor.look("browse-partly-undone")
 
@@ -176,10 +175,9 @@ def test_browse_follows_the_job_of_a_very_large_action_and_of_its_undo(visitor, 
     visitor.site.json("importfile", visitor.name, table)
     page.goto("/browse/")
     expect(page.locator("#summary")).to_have_text("10,001 cards")
-    visitor.button("Actions").click()
     visitor.button("Suspend", exact=True).click()
     expect(page.get_by_text("Suspended 10,001 cards")).to_be_visible(timeout=120_000)
-    visitor.button("Undo").click()
+    visitor.button("Undo the last change").click()
     expect(page.get_by_text("Undone: Suspended 10,001 cards")).to_be_visible(timeout=120_000)
 
     assert visitor.api("cards/?q=is:suspended")["count"] == 0

@@ -110,6 +110,11 @@ def writes(admin, ids):
     yield Write("post", "cards/bulk/", flagging, lambda: admin.card(card)["flag"] == 2)
     yield Write("post", "changes/{id}/undo/", {}, lambda: admin.card(card)["flag"] == 0)
 
+    search = {"name": "Other", "q": "is:new", "order": "-due"}
+    yield Write("post", "searches/", search, lambda: contains(admin.get("searches/")["results"][-1], search))
+    yield Write("patch", "searches/{id}/", search)
+    yield Write("delete", "searches/{id}/", {}, is_gone(f"searches/{ids['searches']}"))
+
     answer = {"rating": 1, "key": KEY, "version": ids["version"], "duration_ms": 900}
     yield Write(
         "post", "cards/{id}/answer/", answer, lambda: admin.reviews.filter(key=KEY, rating=1).exists()

@@ -36,6 +36,7 @@ def create_owned_objects(learner):
         "note-types": note["note_type_id"],
         "cards": card,
         "reading_card": reading_card,
+        "searches": learner.post("searches/", {"name": PRIVATE, "q": PRIVATE}, status=201)["id"],
         "changes": learner.act("flag", [card], flag=1)["id"],
         "practice": learner.post("study/practice/", {}, status=201)["id"],
         "plans": learner.post("plans/", holiday, status=201)["id"],

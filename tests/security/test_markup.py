@@ -107,6 +107,7 @@ def plant_collection(visitor):
     api("cards/bulk/", {"action": "set_due", "cards": [card], "days": "0"})
     api("plans/", {"kind": "exam", "deck": deck["id"], "day": str(in_a_month()), "recall": 0.9})
     api(f"decks/{api('decks/', {'name': planted('deleted')})['id']}/", method="DELETE")
+    api("searches/", {"name": planted("saved"), "q": "<b>planted-query"})
     api("exports/", {"format": "text", "deck": deck["id"]})
     return {"decks": deck["id"], "cards": card}
 
@@ -174,7 +175,7 @@ SHOWN = {
     "plans/": ["deck"],
     "cards/{pk}/info/": ["deck", "template"],
     "add/": ["type"],
-    "browse/": ["text", "tag", "parent"],
+    "browse/": ["text", "tag", "parent", "saved"],
     "note-types/": ["type"],
     "import/": ["file"],
     "import/{pk}/": ["file", "odd"],
@@ -229,8 +230,15 @@ def open_every_dialog(visitor, ids):
     expect(page.locator("#info")).to_contain_text("<b>planted-template", timeout=TIMEOUT_MS)
     inspect(page)
     page.keyboard.press("Escape")
-    visitor.button("Edit", exact=True).click()
     inspect(page, "field")
+    visitor.button("Columns").click()
+    for column in ("Tags", "Note type"):
+        page.get_by_role("checkbox", name=column).check()
+    page.keyboard.press("Escape")
+    page.get_by_label("Find a deck or tag").fill("planted")
+    inspect(page, "type", "saved")
+    page.get_by_role("treeitem", name="planted-saved").get_by_role("button").click()
+    inspect(page)
 
     page.goto("/fading/")
     page.locator("button[data-card]").click()

@@ -42,10 +42,12 @@ def test_lists_hold_nothing_of_another_user(alice_ids, bob):
         "imports",
         "presets",
         "tags",
+        "searches",
         "changes",
         "plans",
     ):
         assert bob.get(f"{name}/")["count"] == 0
+    assert bob.get("cards/counts/") == {"decks": [], "tags": [], "note_types": []}
 
 
 def test_media_needs_its_owners_fresh_token(alice_ids, alice, bob, client):

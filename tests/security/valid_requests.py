@@ -49,6 +49,8 @@ def valid_bodies(ids):
         ("PATCH", "notes/{pk}/", note | {"fields_were": {}}),
         ("POST", "notes/preview/", note | {"note_type": "Basic", "design": design}),
         ("POST", "notes/preview/", {"note": ids["notes"]}),
+        ("POST", "searches/", {"name": "Other", "q": "is:new", "order": "due"}),
+        ("PATCH", "searches/{pk}/", {"name": "Other", "q": "is:new", "order": "due"}),
         *(("POST", "cards/bulk/", action) for action in actions),
         ("POST", "cards/{pk}/answer/", answer | {"deck": deck, "answered_at": EARLIER}),
         ("POST", "cards/{pk}/answer/", answer | {"practice": None}),

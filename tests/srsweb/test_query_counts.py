@@ -21,6 +21,7 @@ REQUESTS = {
         "e or tag:x or deck:D* or re:. or prop:r<1", order="retrievability"
     ),
     "tags": lambda learner, client, card: learner.get("tags/", parent=""),
+    "card counts": lambda learner, client, card: learner.get("cards/counts/"),
     "card info": lambda learner, client, card: client.get(f"/cards/{card}/info/"),
     "bulk": lambda learner, client, card: learner.act("set_due", "", days="1-5"),
 }

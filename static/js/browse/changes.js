@@ -16,7 +16,7 @@ export async function requestChange(path, body, onProgress) {
   if (!("status" in reply)) return reply;
   let job = reply;
   while (job.status === "queued" || job.status === "running") {
-    onProgress(job.status === "queued" ? "Waiting for a worker…" : `${job.stage || "Starting"}… ${Math.round(100 * job.progress)}%`);
+    onProgress(job.status === "queued" ? "Waiting to start…" : `${job.stage || "Starting"}… ${Math.round(100 * job.progress)}%`);
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     job = await api("GET", `jobs/${job.id}/`).catch((error) => {
       if (error.status === 0 || error.status >= 500) return job; // The job goes on without this page.

@@ -1,63 +1,65 @@
-// The table of cards: its columns, and which rows are ticked.
+// The table of cards: its rows, which are ticked, and the one that the keyboard is on.
 import { FLAGS } from "../cards/marks.js";
 import { $, $$, element } from "../dom.js";
-import { day, interval } from "../format.js";
-
-const timeZone = $("#search").dataset.zone;
-
-function due(card) {
-  if (card.suspended || card.buried) return card.suspended ? "Suspended" : "Buried";
-  if (card.state === "reading") return "Reading";
-  if (!card.due) return card.new_position === null ? "New" : `New #${card.new_position}`;
-  return card.due.includes("T") ? new Date(card.due).toLocaleString(undefined, { dateStyle: "short", timeStyle: "short", timeZone }) : day(card.due);
-}
-
-const ifKnown = (value, format) => (value === null ? "" : format(value));
-const COLUMNS = [
-  { title: "Due", order: "due", show: due },
-  { title: "Recall", order: "retrievability", show: (card) => ifKnown(card.retrievability, (value) => `${Math.round(100 * value)}%`) },
-  { title: "Stability", order: "stability", show: (card) => ifKnown(card.stability, (days) => interval(days * 86400)) },
-  { title: "Difficulty", order: "difficulty", show: (card) => ifKnown(card.difficulty, (value) => value.toFixed(1)) },
-  { title: "Interval", order: "interval", show: (card) => (card.interval_days ? interval(card.interval_days * 86400) : "") },
-  { title: "Lapses", order: "lapses", show: (card) => card.lapses },
-  { title: "Deck", order: "deck", className: "name", show: (card) => card.deck_name.split("::").at(-1) },
-  { title: "Added", order: "created", show: (card) => new Date(card.created).toLocaleDateString(undefined, { dateStyle: "medium", timeZone }) },
-];
+import { CARD_COLUMN, shownColumns } from "./columns.js";
 
 export class Table {
   ticked = new Set();
   allTicked = false; // Every match, on every page.
   unticked = new Set();
   cards = [];
+  cursor = 0; // The index of the one row that Tab stops at.
   #listener;
   #lastTicked = 0;
+  #openId;
 
   /** The listener has sort(order), open(card) and ticked(). */
   constructor(listener) {
     this.#listener = listener;
-    const all = element("input", { type: "checkbox", id: "all", ariaLabel: "Select all matches", onchange: () => this.tickAll(all.checked) });
-    const heading = ({ title, order, className = "number" }) => {
-      const cell = element("th", { className, scope: "col" }, element("button", { onclick: () => listener.sort(order) }, title));
-      cell.dataset.order = order;
-      return cell;
-    };
-    $("#columns").append(element("td", {}, all), ...[{ title: "Note", order: "text", className: "" }, ...COLUMNS].map(heading));
-    $("#rows").addEventListener("keydown", (event) => {
-      const row = event.target.closest("tr");
-      const next = { ArrowDown: row.nextElementSibling, ArrowUp: row.previousElementSibling }[event.key];
-      if (next) event.preventDefault(), $("button", next).focus(), $("button", next).click();
-    });
+    $("#all").onchange = ({ target }) => this.tickAll(target.checked);
+    // Firefox presses a button when Space comes up, and here Space ticks the row.
+    $("#rows").addEventListener("keyup", (event) => event.key === " " && event.target.matches("button") && event.preventDefault());
+  }
+
+  get hasFocus() {
+    return $("#rows").contains(document.activeElement);
   }
 
   draw(cards, order) {
+    const [hadFocus, focusedOrder] = [this.hasFocus, document.activeElement.closest("[data-order]")?.dataset.order];
+    const place = cards.findIndex((card) => card.id === this.cards[this.cursor]?.id);
+    const columns = shownColumns(order);
     this.cards = cards;
-    for (const cell of $$("[data-order]")) cell.ariaSort = { [cell.dataset.order]: "ascending", [`-${cell.dataset.order}`]: "descending" }[order] ?? null;
-    $("#rows").replaceChildren(...cards.map((card, index) => this.#row(card, index)));
+    $("#columns").replaceChildren(element("td"), ...[CARD_COLUMN, ...columns].map((column) => this.#heading(column, order)));
+    $("#rows").replaceChildren(...cards.map((card, index) => this.#row(card, index, columns)));
     this.#drawTicks();
+    this.highlight(this.#openId);
+    this.moveTo(place < 0 ? this.cursor : place, { focus: false });
+    if (hadFocus) $("#rows [tabindex='0']")?.focus({ preventScroll: true });
+    if (focusedOrder) $(`[data-order=${focusedOrder}] button`)?.focus();
   }
 
   highlight(cardId) {
+    this.#openId = cardId;
     this.cards.forEach((card, index) => ($("#rows").rows[index].ariaCurrent = card.id === cardId ? "true" : null));
+  }
+
+  moveTo(index, { focus = true } = {}) {
+    this.cursor = Math.max(0, Math.min(index, this.cards.length - 1));
+    const buttons = $$("#rows button");
+    buttons.forEach((button, place) => (button.tabIndex = place === this.cursor ? 0 : -1));
+    if (!focus) return;
+    buttons[this.cursor]?.focus({ preventScroll: true });
+    $("#rows").rows[this.cursor]?.scrollIntoView({ block: "nearest" });
+  }
+
+  isTicked({ id }) {
+    return this.allTicked ? !this.unticked.has(id) : this.ticked.has(id);
+  }
+
+  /** Forgets the ticks of the rows that an action has taken out of the results. */
+  untickMissing(cards) {
+    for (const { id } of this.cards) if (!cards.some((card) => card.id === id)) this.ticked.delete(id), this.unticked.delete(id);
   }
 
   tickAll(ticked) {
@@ -67,17 +69,33 @@ export class Table {
     this.#drawTicks();
   }
 
-  #row(card, index) {
-    const text = card.text || "(empty)";
-    const box = element("input", { type: "checkbox", ariaLabel: `Select ${text}`, onclick: (event) => this.#tick(index, box.checked, event.shiftKey) });
-    const flag = card.flag ? element("span", { className: `flag flag${card.flag}`, role: "img", ariaLabel: `${FLAGS[card.flag]} flag` }) : "";
-    const name = element("button", { dir: "auto", title: text }, flag, card.ord ? element("span", { className: "muted" }, `${card.template} · `) : "", text);
-    const cells = COLUMNS.map(({ show, className = "number" }) => element("td", { className }, String(show(card))));
-    const onclick = (event) => event.target.closest("td:first-child") || this.#listener.open(card);
-    return element("tr", { className: card.suspended || card.buried ? "muted" : "", onclick }, element("td", {}, box), element("th", { scope: "row" }, name), ...cells);
+  #heading({ title, order, className, help = "" }, sortedBy) {
+    const ariaSort = { [order]: "ascending", [`-${order}`]: "descending" }[sortedBy] ?? null;
+    const cell = element("th", { className, scope: "col", ariaSort }, element("button", { title: help, onclick: () => this.#listener.sort(order) }, title));
+    cell.dataset.order = order;
+    return cell;
   }
 
-  #tick(index, ticked, asRange) {
+  #row(card, index, columns) {
+    const text = card.text || "(empty)";
+    const box = element("input", { type: "checkbox", tabIndex: -1, ariaLabel: `Select ${text}`, onclick: (event) => (this.tick(index, box.checked, event.shiftKey), this.moveTo(index)) });
+    const flag = card.flag ? element("span", { className: `flag flag${card.flag}`, role: "img", ariaLabel: `${FLAGS[card.flag]} flag` }) : "";
+    const name = element("button", { dir: "auto", title: text }, element("span", {}, flag, card.ord ? element("span", { className: "muted" }, `${card.template} · `) : "", text));
+    const cell = ({ show, className, title, shortTitle = title }) => {
+      const node = element("td", { className }, ...[show(card)].filter(Boolean));
+      node.dataset.label = shortTitle;
+      return node;
+    };
+    const onclick = (event) => {
+      if (event.target.closest("td:first-child")) return;
+      if (event.shiftKey || event.ctrlKey || event.metaKey) this.tick(index, event.shiftKey || !this.isTicked(card), event.shiftKey);
+      else (this.#lastTicked = index), this.#listener.open(card);
+      this.moveTo(index);
+    };
+    return element("tr", { className: card.suspended || card.buried ? "muted" : "", onclick }, element("td", {}, element("label", { className: "check" }, box)), element("th", { scope: "row" }, name), ...columns.map(cell));
+  }
+
+  tick(index, ticked, asRange) {
     const [marked, isMarked] = this.allTicked ? [this.unticked, !ticked] : [this.ticked, ticked];
     const ends = [asRange ? this.#lastTicked : index, index].sort((a, b) => a - b);
     for (const card of this.cards.slice(ends[0], ends[1] + 1)) isMarked ? marked.add(card.id) : marked.delete(card.id);
@@ -87,7 +105,7 @@ export class Table {
 
   #drawTicks() {
     Object.assign($("#all"), { checked: this.allTicked && !this.unticked.size, indeterminate: this.ticked.size + this.unticked.size > 0 });
-    $$("#rows input").forEach((box, index) => (box.checked = this.allTicked ? !this.unticked.has(this.cards[index].id) : this.ticked.has(this.cards[index].id)));
+    $$("#rows input").forEach((box, index) => (box.checked = this.isTicked(this.cards[index])));
     this.#listener.ticked();
   }
 }

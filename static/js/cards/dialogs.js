@@ -40,8 +40,8 @@ export function ask({ title, label, control, help = "" }, apply) {
 }
 
 export function askDueDays(apply) {
-  const control = element("input", { pattern: "\\s*\\d{1,5}\\s*([\\-–]\\s*\\d{1,5})?\\s*!?\\s*", title: "Such as 0, 3-7 or 5!" });
-  const help = "0 is today, and 3-7 a day in that range. 5! also makes the interval 5 days.";
+  const control = element("input", { pattern: "\\s*\\d{1,5}\\s*([\\-–]\\s*\\d{1,5})?\\s*!?\\s*", title: "For example 0, 3-7 or 5!" });
+  const help = "Type 0 for today or 1 for tomorrow. 3-7 picks a day from 3 to 7 days away. With an exclamation mark, as in 5!, the card’s interval becomes 5 days too.";
   ask({ title: "Set due date", label: "Days from now", control, help }, (days) => {
     if (days.match(/\d+/g).some((number) => number > 36500)) throw new Error("A card can be due in 36,500 days at most.");
     return apply(days);
@@ -50,7 +50,7 @@ export function askDueDays(apply) {
 
 export async function showInfo(cardId) {
   const response = await fetch(`/cards/${cardId}/info/`, { redirect: "error" }).catch(() => null);
-  if (!response?.ok) return toast("The card’s info cannot be fetched now.");
+  if (!response?.ok) return toast("The card’s info could not be loaded. Try again in a moment.");
   $("#info").innerHTML = await response.text(); // Our own template, which escapes what users wrote.
   $("#info-dialog").showModal();
 }

@@ -5,6 +5,7 @@ import { $, $$, element, latest, toast } from "../dom.js";
 import { showFailure } from "../drafts.js";
 import { keyName } from "../keys.js";
 import { Field } from "./field.js";
+import { keepCaretVisible } from "./scrolling.js";
 import { completeTags } from "./tags.js";
 
 const tagsIn = (text) => text.split(/\s+/).filter(Boolean);
@@ -17,17 +18,22 @@ export class Editor {
   #originalTags = [];
   #active;
   #uploads = Promise.resolve();
+  #save;
+  #saving = null;
 
   /** If `save` throws, the draft stays and the editor says why. */
   constructor(save) {
     const root = this.#root;
     const form = root.closest("form");
+    this.#save = save;
     completeTags($("#tags"));
+    keepCaretVisible(root, $(".editor-bar", root));
     root.addEventListener("input", () => this.#refresh());
     root.addEventListener("focusin", ({ target }) => (this.#active = this.#fieldAt(target) ?? this.#active));
     for (const type of ["paste", "drop"]) $("#fields").addEventListener(type, (event) => this.#receive(event));
     $("#fields").addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
-    $(".toolbar", root).addEventListener("mousedown", (event) => event.preventDefault()); // Keeps the selection.
+    $(".editor-buttons", root).addEventListener("mousedown", (event) => event.preventDefault()); // Keeps the selection, and a phone's keyboard.
+    $("#more-formats").onclick = ({ currentTarget: button }) => (button.ariaExpanded = button.ariaExpanded !== "true");
     for (const button of $$("[data-format]", root)) button.onclick = () => this.#active.format(button.dataset.format, button.dataset.value);
     $("#maths").onclick = () => this.#active.wrap("\\(", "\\)");
     $("#cloze").onclick = (event) => this.#cloze({ sameCard: event.altKey });
@@ -41,20 +47,38 @@ export class Editor {
       "Ctrl+Shift+X": () => this.#toggleSource(this.#active),
     };
     form.addEventListener("keydown", (event) => keys[keyName(event)] && (event.preventDefault(), keys[keyName(event)]()));
-    form.addEventListener("submit", async (event) => {
-      event.preventDefault();
-      if (form.ariaBusy) return;
-      form.ariaBusy = "true";
-      toast();
-      await this.#uploads;
-      showFailure($("#problem"), await save().then(() => null, (error) => error));
-      form.ariaBusy = null;
-    });
+    form.addEventListener("submit", (event) => (event.preventDefault(), this.submit()));
     addEventListener("beforeunload", (event) => root.checkVisibility?.() && this.isChanged && event.preventDefault());
   }
 
-  /** `values` is HTML by field name, and `rich` what the API's preview makes of it. */
-  open({ noteType, note = null, values = {}, rich = {}, tags = this.tags, ord = 0, originals = values, originalTags = tags }) {
+  /** Saves, and returns whether that worked. A call during a save joins it. */
+  submit() {
+    const form = this.#root.closest("form");
+    const run = async () => {
+      form.ariaBusy = "true";
+      toast();
+      await this.#uploads;
+      const error = await this.#save().then(() => null, (error) => error);
+      showFailure($("#problem"), error);
+      form.ariaBusy = this.#saving = null;
+      return !error;
+    };
+    return (this.#saving ??= run());
+  }
+
+  /** Resolves once the pictures and sounds that were added so far are in their fields. */
+  get uploaded() {
+    return this.#uploads;
+  }
+
+  /** These fields and tags are stored now. What was typed since they were sent still counts as changed. */
+  markSaved(values, tags) {
+    for (const field of this.fields) field.original = values[field.name] ?? field.original;
+    this.#originalTags = tags;
+  }
+
+  /** `values` is HTML by field name, and `rich` what the API's preview makes of it. `cards` and `css` show until a fresh preview has come. */
+  open({ noteType, note = null, values = {}, rich = {}, tags = this.tags, ord = 0, originals = values, originalTags = tags, cards = [], css = "" }) {
     const mediaBase = this.#root.dataset.media;
     this.#subject = note ? { note } : { note_type: noteType.id ?? noteType.label };
     this.fields = noteType.fields.map((options) => {
@@ -69,7 +93,8 @@ export class Editor {
     $("#tags").value = tags.join(" ");
     $("#advice").replaceChildren();
     showFailure($("#problem"), null);
-    this.#preview.show([], "");
+    $("#cloze").hidden = noteType.kind === "normal";
+    this.#preview.show(cards, css, ord);
     this.#refresh(ord);
   }
 
@@ -108,7 +133,7 @@ export class Editor {
       const link = element("a", { href: `/browse/?q=nid:${duplicates}`, target: "_blank" }, "Show it");
       const isBlank = this.fields.every((field) => !field.html);
       $("#advice").className = duplicates.length ? "notice" : "help";
-      $("#advice").replaceChildren(...(duplicates.length ? [`You have a note with the same ${this.fields[0].name} already. `, link] : [isBlank ? "" : (warning ?? "")]));
+      $("#advice").replaceChildren(...(duplicates.length ? [`You already have a note with the same text in “${this.fields[0].name}”. `, link] : [isBlank ? "" : (warning ?? "")]));
     },
   );
 
@@ -124,7 +149,7 @@ export class Editor {
   async #toggleSource(field) {
     try {
       const rich = field.isSource ? (await this.draft()).rich[field.name] : null;
-      if (field.isSource && rich === null) toast("This field holds HTML that rich text would lose.");
+      if (field.isSource && rich === null) toast("This field can only be edited as HTML code, because some of its code would be lost otherwise.");
       field.showAs(rich);
       field.focus();
     } catch (error) {
@@ -143,7 +168,7 @@ export class Editor {
 
   #upload(files, field) {
     const send = async (file) => {
-      if (!/^(image|audio|video)\//.test(file.type)) throw new Error(`${file.name} is not a picture, sound or video.`);
+      if (!/^(image|audio|video)\//.test(file.type)) throw new Error(`${file.name} cannot be added, because it is not a picture, sound or video.`);
       const body = new FormData();
       body.append("file", file);
       const { name } = await api("POST", "media/", body);

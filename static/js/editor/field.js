@@ -20,7 +20,7 @@ export class Field {
     this.#mediaBase = mediaBase;
     this.#box = element("div", { className: "rich", contentEditable: "true", role: "textbox", ariaMultiLine: "true", ariaLabel: name, dir });
     this.#source = element("textarea", { className: "code", rows: 4, spellcheck: false, ariaLabel: `${name} as HTML` });
-    this.toggle = element("button", { type: "button", className: "quiet small", tabIndex: -1, ariaLabel: `HTML of ${name}`, title: "Ctrl+Shift+X" }, "HTML");
+    this.toggle = element("button", { type: "button", className: "quiet small", tabIndex: -1, ariaLabel: `HTML of ${name}`, title: "Show this field as HTML code (Ctrl+Shift+X)" }, "HTML");
     const label = element("span", { className: "label", onclick: () => this.focus() }, name);
     this.element = element("div", { className: "field" }, element("div", { className: "row apart" }, label, this.toggle), this.#box, this.#source);
 

@@ -13,6 +13,7 @@ export function completeTags(input) {
     list.hidden = !names.length;
     input.ariaExpanded = !list.hidden;
     highlight(-1);
+    if (names.length) list.firstChild.scrollIntoView({ block: "nearest" });
   }
 
   function highlight(index) {

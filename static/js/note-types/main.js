@@ -3,6 +3,7 @@ import { api } from "../api.js";
 import { Preview } from "../cards/preview.js";
 import { $, element, latest, toast } from "../dom.js";
 import { Draft, showFailure } from "../drafts.js";
+import { describeNoteType } from "./descriptions.js";
 import { drawParts, unusedName } from "./parts.js";
 
 const preview = new Preview($("#draft"));
@@ -38,6 +39,7 @@ function open(unsaved) {
   sortField = draft.fields[draft.sort_field];
   $("#name").value = draft.name;
   $("#css").value = draft.css;
+  $("#type-help").textContent = describeNoteType(saved);
   $("#add-template").hidden = draft.kind !== "normal";
   $("#delete").hidden = !saved.id;
   draw();
@@ -47,7 +49,7 @@ function draw() {
   if (!draft.templates.includes(template)) [template] = draft.templates;
   if (!draft.fields.includes(sortField)) [sortField] = draft.fields;
   const check = (text, properties) => element("label", { className: "check small" }, element("input", properties), text);
-  const sticky = (field) => check("Sticky", { type: "checkbox", title: "Keeps its text after a note is added", checked: field.sticky, onchange: ({ target }) => ((field.sticky = target.checked), keep()) });
+  const sticky = (field) => check("Keep text", { type: "checkbox", title: "Keeps its text after a note is added", checked: field.sticky, onchange: ({ target }) => ((field.sticky = target.checked), keep()) });
   const chosen = (each) => check("Edit", { type: "radio", name: "template", checked: each === template, onchange: () => ((template = each), drawTemplate()) });
   drawParts($("#field-list"), draft.fields, "field", { extra: sticky, changed: draw, renamed: drawTemplate });
   drawParts($("#template-list"), draft.templates, "template", { extra: chosen, changed: draw, renamed: drawTemplate });
@@ -67,7 +69,7 @@ function drawTemplate() {
 function acceptsLosses() {
   const lost = (key) => saved[key].filter((old) => !draft[key].some((part) => part.ord === old.ord)).map((part) => `“${part.name}”`);
   const losses = [...lost("fields").map((name) => `the text of ${name} in every note`), ...lost("templates").map((name) => `every card of ${name}`)];
-  return !losses.length || confirm(`This deletes ${losses.join(", and ")}, for good.`);
+  return !losses.length || confirm(`This deletes ${losses.join(", and ")}. You cannot undo that. Save anyway?`);
 }
 
 async function send(method, path, body, done) {
@@ -93,7 +95,7 @@ $("#design").onsubmit = (event) => {
 $("#copy").onclick = () => create(draft.name === saved.name ? `${draft.name} copy` : draft.name);
 $("#discard").onclick = () => open();
 $("#delete").onclick = () => send("DELETE", `note-types/${saved.id}/`, undefined, () => "Deleted.");
-$("#type").onchange = () => (!isChanged() || confirm("Drop your changes to this note type?") ? open() : ($("#type").value = noteTypes.findIndex((each) => (each.id ?? each.label) === reference())));
+$("#type").onchange = () => (!isChanged() || confirm("Your changes to this note type are not saved. Throw them away?") ? open() : ($("#type").value = noteTypes.findIndex((each) => (each.id ?? each.label) === reference())));
 $("#sort-field").onchange = ({ target }) => ((sortField = draft.fields[target.value]), keep());
 $("#add-field").onclick = () => (draft.fields.push({ name: unusedName(draft.fields, "Field") }), draw());
 $("#add-template").onclick = () => {
