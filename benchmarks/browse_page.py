@@ -16,7 +16,7 @@ from playwright.sync_api import Page, sync_playwright
 from tests.support.files import chromium_path
 from tests.support.site import Site
 
-CARDS, TAGS_ON_A_NOTE, ROUNDS = 30_000, 5, 7
+CARDS, TAGS_ON_A_NOTE, ROUNDS = 30_000, 5, 5
 # With their 555 parents, these are 5,055 tags, four levels deep.
 LECTURES = [f"Year{n // 900}::Subject{n // 90}::Topic{n // 9}::Lecture{n}" for n in range(4500)]
 _TIMED = """async ([action, isDone]) => {
@@ -46,7 +46,7 @@ def _timed(page: Page, action: str, is_done: str = "true") -> float:
 def _round(page: Page, lecture: int) -> dict[str, float]:
     page.evaluate("localStorage.clear()")
     page.goto("/browse/", wait_until="commit")
-    opened = "document.querySelector('#rows tr') && document.querySelector('#tree div') && performance.now()"
+    opened = "() => document.querySelector('body:has(#rows tr) #tree div') && performance.now()"
     times = {"Open the page, with list and tree": float(page.wait_for_function(opened).json_value())}
     typing = "$('#tree-filter').value = '{}'; $('#tree-filter').dispatchEvent(new Event('input'))"
     steps = {

@@ -58,10 +58,10 @@ def test_one_lecture_among_thousands_of_tags_is_unsuspended_with_two_clicks(visi
     expect(entry(page, "Lecture2345")).to_be_in_viewport()
     entry(page, "Year0").locator(".branch").click()
     page.get_by_role("treeitem", name="Show more (2,300 left)").click()
-    expect(entry(page, "Lecture200")).to_be_focused()
+    expect(entry(page, "Lecture200").first).to_be_focused()
     visitor.button("Suspend", exact=True).click()
     expect(entry(page, "Year1")).to_have_accessible_name("Year1, 125 cards, 125 suspended")
-    expect(entry(page, "Lecture399")).to_be_attached()
+    expect(entry(page, "Lecture399")).to_have_count(2)  # Both years are still open.
 
 
 def test_no_action_is_offered_while_another_search_loads(visitor):

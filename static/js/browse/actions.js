@@ -29,6 +29,6 @@ export function cardActions(decks, act) {
     { label: "Put new cards first", help: "Learn these before your other new cards.", run: now({ action: "put_first" }) },
     { label: "Reset to new", help: "Learn the cards again from the start.", run: now({ action: "reset" }) },
     { label: "Test me on reading cards", help: "Turn cards that you only read into questions.", run: now({ action: "make_graded" }) },
-    { label: "Delete notes", help: "Delete these cards, and all others made from the same text.", keys: ["Delete"], className: "danger", run: now({ action: "delete" }) },
+    { label: "Delete notes", help: "Delete them, and cards made from the same text.", keys: ["Delete"], className: "danger", run: now({ action: "delete" }) },
   ];
 }

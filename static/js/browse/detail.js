@@ -67,6 +67,10 @@ export class Detail {
     if (await this.show(null)) this.#listener.closed();
   }
 
+  hasLoaded({ id }) {
+    return this.card?.id === id && this.#loadedCard?.id === id;
+  }
+
   focus() {
     this.#notes.editor.fields[0].focus();
   }
@@ -85,7 +89,10 @@ export class Detail {
         this.#notes = new NoteEditor($("form", pane), (note) => (this.#drawState(), note && this.#listener.edited(note)));
         pane.addEventListener("input", () => this.#drawState());
       }
+      const { editor } = this.#notes;
+      const focused = editor.fields.findIndex((field) => field.element.contains(document.activeElement));
       this.#notes.open(loaded, card.ord);
+      if (focused >= 0) (editor.fields[focused] ?? editor.fields[0]).focus();
       $("#detail-deck").textContent = card.deck_name.replaceAll("::", " › ");
       this.#drawState();
     }

@@ -207,7 +207,14 @@ async function goToRow(index, editing = false) {
   table.moveTo(index);
   const card = table.cards[table.cursor];
   if (!card || !(isWide.matches || detail.card || editing)) return;
-  if ((await detail.show(card)) && editing) detail.focus();
+  if (!editing) return detail.show(card);
+  if (detail.hasLoaded(card)) return detail.focus();
+  // Letters that are typed before the editor is ready must not run as keys, such as S for Suspend.
+  const ignore = (event) => event.preventDefault();
+  addEventListener("keydown", ignore, true);
+  const isOpen = await detail.show(card);
+  removeEventListener("keydown", ignore, true);
+  if (isOpen) detail.focus();
 }
 
 async function leave({ target }) {
