@@ -118,7 +118,7 @@ def test_browsing_sorting_and_acting_on_all_matches(visit):
 
     def act(name):
         visitor.button("Actions").click()
-        page.get_by_role("dialog").get_by_text(name, exact=True).click()
+        page.get_by_role("dialog").get_by_role("button", name=re.compile(f"^{name} ")).click()
 
     page.goto("/browse/")
     expect(summary).to_have_text("82 cards")
