@@ -22,12 +22,12 @@ def card_counts(user: User) -> dict[str, list[CardCount]]:
     decks = dict(Deck.objects.owned_by(user).live().values_list("pk", "name"))
     counts = {"cards": Count("pk"), "suspended_cards": Count("pk", filter=Q(suspended=True))}
     live = Card.objects.owned_by(user).live()
-    by_deck = {pk: numbers for pk, *numbers in live.values_list("deck").annotate(**counts)}
+    by_deck = {pk: (cards, suspended) for pk, cards, suspended in live.values_list("deck").annotate(**counts)}
     by_tags = live.values_list("note__tags").annotate(**counts)
     by_type = live.values_list("note__note_type__name").annotate(**counts)
     return {
         "decks": _nested("deck", (([name], *by_deck.get(pk, (0, 0))) for pk, name in decks.items())),
-        "tags": _nested("tag", ((tags.split(), *numbers) for tags, *numbers in by_tags)),
+        "tags": _nested("tag", ((tags.split(), cards, suspended) for tags, cards, suspended in by_tags)),
         "note_types": [
             CardCount(name, literal_term("note", name), cards, suspended)
             for name, cards, suspended in sorted(by_type)

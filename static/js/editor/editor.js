@@ -77,8 +77,8 @@ export class Editor {
     this.#originalTags = tags;
   }
 
-  /** `values` is HTML by field name, and `rich` what the API's preview makes of it. `cards` and `css` show until a fresh preview has come. */
-  open({ noteType, note = null, values = {}, rich = {}, tags = this.tags, ord = 0, originals = values, originalTags = tags, cards = [], css = "" }) {
+  /** `values` is HTML by field name, and `rich` what the API's preview makes of it. `preview` is the API's whole reply, if the caller has it for these values. */
+  open({ noteType, note = null, values = {}, rich = {}, tags = this.tags, ord = 0, originals = values, originalTags = tags, preview = null }) {
     const mediaBase = this.#root.dataset.media;
     this.#subject = note ? { note } : { note_type: noteType.id ?? noteType.label };
     this.fields = noteType.fields.map((options) => {
@@ -94,8 +94,8 @@ export class Editor {
     $("#advice").replaceChildren();
     showFailure($("#problem"), null);
     $("#cloze").hidden = noteType.kind === "normal";
-    this.#preview.show(cards, css, ord);
-    this.#refresh(ord);
+    this.#preview.show(preview?.cards ?? [], preview?.css ?? "", ord);
+    this.#refresh(ord, preview);
   }
 
   get values() {
@@ -127,7 +127,7 @@ export class Editor {
   }
 
   #refresh = latest(
-    async (ord) => ({ ...(await this.draft()), ord }),
+    async (ord, preview) => ({ ...(preview ?? (await this.draft())), ord }),
     ({ cards, css, warning, duplicates, ord }) => {
       this.#preview.show(cards, css, ord);
       const link = element("a", { href: `/browse/?q=nid:${duplicates}`, target: "_blank" }, "Show it");

@@ -6,7 +6,7 @@ import { Editor } from "./editor.js";
 
 /**
  * @typedef {{id: number, guid: string, note_type_id: number, fields: Record<string, string>, tags: string[]}} Note
- * @typedef {{note: Note, noteType: object, preview: {rich: Record<string, string | null>, cards: object[], css: string}}} LoadedNote
+ * @typedef {{note: Note, noteType: object, preview: {rich: Record<string, string | null>}}} LoadedNote
  * @typedef {{name: string, html: string, rich: string | null}} FieldText
  */
 
@@ -38,7 +38,8 @@ export class NoteEditor {
    * @param {LoadedNote} loaded
    * @param {number} ord The card to preview.
    */
-  open({ note, noteType, preview: { rich, cards, css } }, ord) {
+  open({ note, noteType, preview }, ord) {
+    const { rich } = preview;
     this.#note = note;
     const unsaved = this.#draft.read();
     const values = { ...note.fields };
@@ -47,7 +48,7 @@ export class NoteEditor {
     }
     note.tags = unsaved?.tags?.before ?? note.tags;
     const tags = unsaved?.tags?.now ?? note.tags;
-    this.editor.open({ noteType, note: note.id, values, rich, originals: note.fields, tags, originalTags: note.tags, ord, cards, css });
+    this.editor.open({ noteType, note: note.id, values, rich, originals: note.fields, tags, originalTags: note.tags, ord, preview: unsaved ? null : preview });
     if (unsaved) toast("Your changes are back. They are not saved yet.");
   }
 
