@@ -39,7 +39,8 @@ class DaySums(NamedTuple):
         return DaySums(*columns)
 
     def followed_by(self, later: "DaySums") -> "DaySums":
-        return DaySums(*map(np.concatenate, zip(self, later, strict=True)))
+        columns: Any = map(np.concatenate, zip(self, later, strict=True))
+        return DaySums(*columns)
 
 
 def sum_days(data: DashboardData) -> DaySums:

@@ -119,7 +119,7 @@ def _weakest_cards(data: DashboardData, cards: list[_ReviewedCard], since: str) 
     )
     shown, practised = forgotten[:_SHOWN], forgotten[:PRACTICE_CARDS]
     texts = dict(Card.objects.filter(pk__in=[each.pk for each in shown]).values_list("pk", "note__sort_text"))
-    names = [Truncator(texts.get(each.pk)).chars(40) or "A card without text" for each in shown]
+    names = [Truncator(texts.get(each.pk, "")).chars(40) or "A card without text" for each in shown]
     links = [data.browse_url(f"cid:{each.pk}") for each in shown]
     return Chart(
         f"Your weakest card is “{names[0]}”: you forgot it {counted(shown[0].forgotten, 'time')}.",

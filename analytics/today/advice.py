@@ -56,9 +56,9 @@ def _in_order_of_importance(
         )
     usual_day = sums.reviews[-30:].mean() if len(sums.day) else 0
     has_plan = any(plan.kind != StudyPlan.Kind.EXAM and plan.first_day <= today for plan in plans)
-    if not has_plan and (count := _overdue(user, today)) > max(_MANY_OVERDUE, _DAYS_OF_WORK * usual_day):
+    if not has_plan and (overdue := _overdue(user, today)) > max(_MANY_OVERDUE, _DAYS_OF_WORK * usual_day):
         yield Advice(
-            f"{counted(count, 'card')} are overdue. You need not do them all at once.",
+            f"{overdue:,} cards are overdue. You need not do them all at once.",
             "Spread them over the next days",
             f"{reverse('plans')}#backlog",
         )

@@ -56,6 +56,7 @@ class FinishSerializer(serializers.Serializer[Any]):
     buried = serializers.IntegerField()
     next_due_at = InstantField(source="next_due_ms", allow_null=True)
     next_due_day = DayField(allow_null=True)
+    next_study_day = DayField(allow_null=True, help_text="The next day with due cards or new cards.")
     today = DayField()
 
 

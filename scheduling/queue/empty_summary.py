@@ -7,8 +7,10 @@ from django.db.models.functions import Greatest
 
 from core.basics.days import Day
 from core.models import Card, Review, User
-from core.vocabulary import Rating
+from core.vocabulary import Phase, Rating
+from scheduling.learner_settings import LearnerSettings
 from scheduling.queue.due import DueFilter
+from scheduling.queue.tree import deck_tree
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class EmptyQueueSummary:
     buried: int
     next_due_ms: int | None  # This is when the next learning step is due later today, if there is one.
     next_due_day: Day | None
+    next_study_day: Day | None  # This is `next_due_day`, or tomorrow if that will bring new cards.
     today: Day
 
     @property
@@ -56,6 +59,23 @@ def empty_queue_summary(user: User, deck_ids: list[int], now_ms: int) -> EmptyQu
     buried = Card.objects.live().filter(
         deck__in=deck_ids, suspended=False, buried_until_day__gt=due_filter.today
     )
+    tomorrow = due_filter.today + 1
+    has_new = left["new_over_limit"] and next_day != tomorrow and _allows_new_cards(user, deck_ids, tomorrow)
     return EmptyQueueSummary(
-        **done, **left, buried=buried.count(), next_due_day=next_day, today=due_filter.today
+        **done,
+        **left,
+        buried=buried.count(),
+        next_due_day=next_day,
+        next_study_day=tomorrow if has_new else next_day,
+        today=due_filter.today,
+    )
+
+
+def _allows_new_cards(user: User, deck_ids: list[int], day: Day) -> bool:
+    """Return whether one of the decks has new cards that its limits will allow on that later day."""
+    nodes = deck_tree(LearnerSettings(user), day)
+    new = Card.objects.filter(deck__in=deck_ids, phase=Phase.NEW, suspended=False, deleted_ms=None)
+    return any(
+        pk in nodes and all(node.new_left for node in nodes[pk].upwards())
+        for pk in new.values_list("deck", flat=True).distinct()
     )

@@ -50,6 +50,16 @@ def test_finishing_says_what_was_done_and_when_to_come_back(alice, learner, toda
     assert "Nothing is due today Come back tomorrow." in today()
 
 
+def test_new_cards_are_a_reason_to_come_back_only_if_the_limit_allows_some(alice, learner, today):
+    first, _ = learner.add_cards(2)
+    alice.answer(first, EASY)
+    alice.act("set_due", [first], days="3")
+    alice.set_options(new_per_day=1)
+    assert "Come back tomorrow." in today()
+    alice.set_options(new_per_day=0)
+    assert "Come back on Saturday 18 April." in today()
+
+
 def test_a_holiday_is_shown_and_keeps_the_streak(alice, learner, today):
     for card in learner.add_cards(2):
         alice.answer(card, EASY)

@@ -48,6 +48,7 @@ def live(ada, admin, scratch):
     ada.post("plans/", {"kind": "holiday", "first_day": "2026-04-20", "last_day": "2026-04-24"}, status=201)
     ada.delete(f"notes/{ada.note()['id']}/")
     ada.act("flag", "", flag=7)
+    ada.post("searches/", {"name": "Flagged", "q": "flag:7"}, status=201)
     with few_models():
         for kind in ("downscale", "forecast", "compare"):
             ada.run(kind)

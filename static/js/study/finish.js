@@ -56,9 +56,9 @@ function finishLines(finish) {
   if (finish.next_due_at) {
     const time = new Date(finish.next_due_at).toLocaleTimeString(undefined, { timeStyle: "short" });
     lines.push(`Come back at ${time}, for a card that you are still learning.`);
-  } else if (finish.next_due_day) {
-    const isTomorrow = finish.new_over_limit || Date.parse(finish.next_due_day) - Date.parse(finish.today) === 86400000;
-    lines.push(`Come back ${isTomorrow ? "tomorrow" : `on ${day(finish.next_due_day, { dateStyle: "full" })}`}.`);
+  } else if (finish.next_study_day) {
+    const isTomorrow = Date.parse(finish.next_study_day) - Date.parse(finish.today) === 86400000;
+    lines.push(`Come back ${isTomorrow ? "tomorrow" : `on ${day(finish.next_study_day, { dateStyle: "full" })}`}.`);
   }
   const held = [[finish.reviews_over_limit, "review"], [finish.new_over_limit, "new card"]].filter(([count]) => count);
   if (held.length) lines.push(`Your daily limit holds back ${held.map((pair) => counted(...pair)).join(" and ")}.`);
