@@ -11,7 +11,7 @@ from analytics.dashboard.stored_sums import LearnerSums
 from analytics.today.advice import advice_for
 from analytics.today.decks import deck_rows
 from core.basics.days import Day, now_ms, to_datetime
-from core.models import Change, Job, User
+from core.models import Job, User
 from core.web.requests import user_of
 from scheduling.learner_settings import LearnerSettings
 from scheduling.models import StudyPlan
@@ -51,7 +51,6 @@ def today_page(request: HttpRequest) -> HttpResponse:
         "other_plan": next((plan for plan in plans if plan.kind != StudyPlan.Kind.EXAM), None),
         "advice": advice_for(user, today, sums.days, plans),
         "has_reading": any(summary.deck.is_reading for summary in summaries),
-        "has_changes": Change.objects.owned_by(user).without_imports().exists(),
         "job": Job.objects.owned_by(user).unfinished().filter(kind="import").first(),
     }
     if summaries and not sum(total):

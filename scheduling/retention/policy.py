@@ -70,27 +70,23 @@ class Policy:
         by_admins = [
             *([(self.own, "for this account")] if self.own else []),
             *((setting, f"for the group {name}") for name, setting in highest_first),
-            (self.site, "for the whole site"),
+            (self.site, "for the site"),
         ]
         value, source = next(
             (value, source)
             for value, source in (
                 *((each.value, f"locked {where}") for each, where in by_admins if each.is_locked_by_admin),
                 *((each.value, f"locked {where}") for each, where in by_admins if each.locked),
-                (choice.of_deck, "set in the deck’s options"),
-                (choice.of_preset, "set in the deck’s preset"),
-                *((each.value, f"set {where}") for each, where in by_admins),
+                (choice.of_deck, "set by the deck"),
+                (choice.of_preset, "set by its preset"),
+                *((each.value, f"the default {where}") for each, where in by_admins),
             )
             if value is not None
         )
         if value < self.site.minimum:
-            return EffectiveRetention(
-                self.site.minimum, f"{source}, but raised to the lowest that this site allows"
-            )
+            return EffectiveRetention(self.site.minimum, f"{source}, but raised to the site’s minimum")
         if value > self.site.maximum:
-            return EffectiveRetention(
-                self.site.maximum, f"{source}, but lowered to the highest that this site allows"
-            )
+            return EffectiveRetention(self.site.maximum, f"{source}, but held to the site’s maximum")
         return EffectiveRetention(value, source)
 
     def with_setting(self, scope: Scope, setting: Setting | None) -> Self:

@@ -105,11 +105,11 @@ def test_a_learner_sees_their_curve_and_chooses_on_it(alice, clock, client):
     client.get("/settings/retention/")
     alice.finish_jobs()
     page = client.post("/settings/retention/choose/", {"value": "86"}, follow=True)
-    assert "<strong>86%</strong>, set in the deck’s preset" in page.text
+    assert "<strong>86%</strong>, set by its preset" in page.text
     assert len(figures_of(page)) == 2
     assert "from 70% to 99%" in client.post("/settings/retention/choose/", {"value": "9"}, follow=True).text
     assert (
-        "set for the whole site"
+        "the default for the site"
         in client.post("/settings/retention/choose/", {"follow": ""}, follow=True).text
     )
     assert len(figures_of(client.get("/plans/?kind=holiday&first_day=2026-05-01&last_day=2026-05-02"))) == 1

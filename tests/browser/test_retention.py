@@ -101,7 +101,7 @@ def test_a_learner_chooses_a_retention_on_their_curve(pupil):
     expect(page.get_by_text("These figures are estimates.")).to_be_visible()
     pupil.look("curve")
     pupil.button("Use this target").click()
-    expect(page.get_by_text("The target is 84%, set in the deck’s preset")).to_be_visible()
+    expect(page.get_by_text("The target is 84%, set by its preset")).to_be_visible()
 
 
 def test_advanced_opens_for_an_invalid_field_and_for_a_link_into_it(visit):

@@ -46,7 +46,8 @@ def test_the_table_knows_every_route():
 
 def test_no_route_with_an_id_is_listed_as_open_or_personal():
     harmless = routes_for(Access.OPEN, Access.PERSONAL)
-    assert [route for route in harmless if "{" in route.replace("{chart}", "")] == ["api/v1/{unknown}"]
+    with_id = [route for route in harmless if "{" in route.replace("{chart}", "").replace("{page}", "")]
+    assert with_id == ["api/v1/{unknown}"]
 
 
 def test_an_anonymous_visitor_reaches_only_the_open_routes(ids):

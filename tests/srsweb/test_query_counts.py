@@ -6,6 +6,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from analytics.tasks import store_all_sums
 from core.accounts import links
 from tests.support.files import ANKI
 from tests.support.learner import EASY
@@ -15,7 +16,7 @@ REQUESTS = {
     "answer": lambda learner, client, card: learner.answer(card),
     "next": lambda learner, client, card: learner.get("study/next/", limit=50),
     "decks": lambda learner, client, card: learner.get("decks/"),
-    "deck list": lambda learner, client, card: client.get("/"),
+    "today": lambda learner, client, card: client.get("/"),
     "browser": lambda learner, client, card: client.get("/browse/"),
     "search": lambda learner, client, card: learner.search(
         "e or tag:x or deck:D* or re:. or prop:r<1", order="retrievability"
@@ -34,6 +35,7 @@ def test_a_larger_collection_costs_no_more_queries(alice, client, name):
     alice.answer(card, EASY)
 
     def count():
+        store_all_sums()
         # In both measurements the caches have something to catch up with, and a new card has history.
         alice.act("reset", [alice.answer(alice.new_card())["card"]["id"]])
         with CaptureQueriesContext(connection) as queries:

@@ -47,6 +47,8 @@ def test_the_upgrade_fits_again_and_offers_to_bring_back_distant_cards(restore_w
         0
     ]
     Card.objects.filter(pk=card.pk).update(due_day=card.due_day + 3650, interval_days=3650)
+    # Today gives one piece of advice at a time, and first asks to check the study day.
+    browser_of(ada).post("/settings/", {"save": "day", "timezone": ada.user.timezone, "rollover_hour": 4})
     assert "due later" not in browser_of(ada).get("/").text
 
     assert "optimize" in ada.finish_jobs()

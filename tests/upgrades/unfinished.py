@@ -86,7 +86,8 @@ def undo_everything(ada):
 
     def note_state(step):
         rows = {
-            f"{name} {row['id']}": row
+            # A card's `edited` repeats the time of its note's last edit, and release 0.1.0 did not list it.
+            f"{name} {row['id']}": {key: row[key] for key in row if (name, key) != ("cards", "edited")}
             for name in ("cards", "notes")
             for row in ada.get(f"{name}/", page_size=1000)["results"]
         } | {"read today": ada.get("fading/")["read_today"]}

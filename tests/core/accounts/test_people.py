@@ -75,7 +75,7 @@ def test_open_sign_up_admits_ten_an_hour_from_one_address_and_invitations_are_no
     console, clock, address, other
 ):
     console.post("/manage/people/", {"save": "sign-up", "is_open": ""})
-    assert "10 an hour from one address" in console.get("/manage/people/").text
+    assert "10 people can do so from the same internet address" in console.get("/manage/people/").text
     replies = [send_sign_up("/join/", f"user{number}", address.format(number)) for number in range(11)]
 
     assert [reply.status_code for reply in replies] == [302] * 10 + [429]

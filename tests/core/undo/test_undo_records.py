@@ -98,7 +98,7 @@ def test_an_import_is_not_undone_as_an_ordinary_change(alice, client, overwritin
     change = Change.objects.get(made_by_import=overwriting_import)
     client.post(links.login_url(alice.user))
     assert alice.get("changes/")["results"] == []
-    assert "Recent changes" not in client.get("/").text
+    assert not client.get("/changes/").context["page"]
     alice.undo({"id": change.pk}, status=404)
     assert client.post(f"/changes/{change.pk}/undo/").status_code == 404
     assert backs()["one"] == "new"

@@ -34,14 +34,14 @@ def rule(value, locked=False):
 @pytest.mark.parametrize(
     ("site", "groups", "own", "preset", "deck", "in_force", "source"),
     [
-        ({"default": 0.85}, [], None, None, None, 0.85, "set for the whole site"),
-        ({}, [rule(0.8)], None, None, None, 0.8, "set for the group 0"),
-        ({}, [rule(0.8), rule(0.84), rule(0.82)], None, None, None, 0.84, "set for the group 1"),
-        ({}, [rule(0.84)], rule(0.8), None, None, 0.8, "set for this account"),
-        ({"default": 0.85}, [rule(0.8)], rule(0.8), 0.93, None, 0.93, "set in the deck’s preset"),
-        ({"default": 0.85}, [], None, 0.93, 0.95, 0.95, "set in the deck’s options"),
-        ({"maximum": 0.92}, [], None, 0.93, None, 0.92, "lowered to the highest that this site allows"),
-        ({"minimum": 0.88}, [], None, None, 0.75, 0.88, "raised to the lowest that this site allows"),
+        ({"default": 0.85}, [], None, None, None, 0.85, "the default for the site"),
+        ({}, [rule(0.8)], None, None, None, 0.8, "the default for the group 0"),
+        ({}, [rule(0.8), rule(0.84), rule(0.82)], None, None, None, 0.84, "the default for the group 1"),
+        ({}, [rule(0.84)], rule(0.8), None, None, 0.8, "the default for this account"),
+        ({"default": 0.85}, [rule(0.8)], rule(0.8), 0.93, None, 0.93, "set by its preset"),
+        ({"default": 0.85}, [], None, 0.93, 0.95, 0.95, "set by the deck"),
+        ({"maximum": 0.92}, [], None, 0.93, None, 0.92, "held to the site’s maximum"),
+        ({"minimum": 0.88}, [], None, None, 0.75, 0.88, "raised to the site’s minimum"),
         (
             {"minimum": 0.88},
             [],
@@ -49,7 +49,7 @@ def rule(value, locked=False):
             None,
             None,
             0.88,
-            "raised to the lowest that this site allows",
+            "raised to the site’s minimum",
         ),
         (
             {"default": 0.85, "locked": True},
@@ -58,7 +58,7 @@ def rule(value, locked=False):
             0.93,
             0.95,
             0.85,
-            "locked for the whole site",
+            "locked for the site",
         ),
         (
             {"locked": True},
