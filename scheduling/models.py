@@ -127,7 +127,7 @@ class StudyPlan(Owned):
         null=True, help_text="The recall that each card should have on the day of the exam."
     )
     expected_recall = models.FloatField(
-        null=True, help_text="The mean recall on the day of the exam, as the preview simulated it."
+        null=True, help_text="The mean recall on the day of the exam, as last simulated."
     )
     new_per_day = models.PositiveIntegerField(
         default=0, help_text="How many new cards a day it takes to learn all of them before the exam."
@@ -152,7 +152,9 @@ class StudyPlan(Owned):
     @property
     def falls_short(self) -> bool:
         """Whether an exam's simulation missed the goal, in whole percent."""
-        return round(100 * (self.expected_recall or 1)) < round(100 * (self.recall or 0))
+        if self.expected_recall is None:
+            return False
+        return round(100 * self.expected_recall) < round(100 * (self.recall or 0))
 
 
 class SiteScheduler(models.Model):

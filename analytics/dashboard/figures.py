@@ -131,7 +131,7 @@ def trend(
         "mode": "lines+markers",
         "marker": {"color": ACCENT, "size": 8},
         "line": {"color": ACCENT, "width": 2.5},
-        "hovertemplate": "You remembered: %{y:.0%}<extra></extra>",
+        "hovertemplate": "You remembered: %{y:.0%}<br>The dot leads to what you forgot.<extra></extra>",
     }
     # The axis covers at least 25 points, so that small differences do not look large.
     lowest = min(0.77, *actual, *(each or 1 for each in reference))

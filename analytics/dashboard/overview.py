@@ -201,6 +201,6 @@ def _benefit_of_tuning(data: DashboardData) -> str:
         else ""
     )
     return (
-        f"Tuning helps you. In a test on your own reviews, its predictions were typically off by {own:g} "
-        f"cards in 100, and the standard settings by {standard:g}.{forgetting}"
+        f"Tuning to you helps. For groups of similar cards, its predictions were about {own:g} in 100 off. "
+        f"The standard settings were {standard:g} in 100 off.{forgetting}"
     )

@@ -233,7 +233,7 @@ def forgetting_curve(data: DashboardData) -> Chart:
         figure(
             [line, points | observed(bins)],
             xaxis={
-                "title": {"text": "Wait (1 is the wait for 90%)"},
+                "title": {"text": "Times the usual wait"},
                 "type": "log",
                 "tickvals": list(ticks),
                 "ticktext": list(ticks.values()),
@@ -264,7 +264,7 @@ def knowledge(data: DashboardData) -> Chart:
     first = min(max(data.first_day, int(data.history.day[data.matches_card_filter].min())), data.today)
     days = np.unique(np.linspace(first, data.today, 2 * MAX_PERIODS).round().astype(int)).tolist()
     rows = [(to_date(day), *expected_recall_on(data, day)) for day in days]
-    x, (_, known, studied_count) = [row[0].isoformat() for row in rows], rows[-1]
+    x, studied_count = [row[0].isoformat() for row in rows], rows[-1][2]
     common = {"x": x, "mode": "lines", "hovertemplate": "%{x|%-d %b %Y}: %{y:,.0f}<extra></extra>"}
     traces = [
         common
@@ -283,8 +283,8 @@ def knowledge(data: DashboardData) -> Chart:
         },
     ]
     return Chart(
-        f"You would remember about {known:,.0f} of the {counted(studied_count, 'card')} you ever studied",
-        "This is an estimate. It adds up your chance of remembering each card.",
+        f"You have studied {counted(studied_count, 'card')} so far",
+        "The shaded area estimates how many of them you would have remembered on each day.",
         [("Day", DATE), ("Known", DECIMAL), ("Cards met", COUNT)],
         rows,
         figure(

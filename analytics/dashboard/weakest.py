@@ -1,6 +1,5 @@
 """Finds the decks and tags, or else the cards, that the learner has recently forgotten most."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -37,10 +36,18 @@ class _ReviewedCard(NamedTuple):
 
 @dataclass
 class _Topic:
-    name: str = ""
-    search: str = ""
+    kind: str  # This is "deck" or "tag".
+    full_name: str
     reviews: int = 0
     forgotten: int = 0
+
+    @property
+    def name(self) -> str:
+        return self.full_name.replace("::", " › ")
+
+    @property
+    def search(self) -> str:
+        return literal_term(self.kind, self.full_name)
 
     @property
     def share(self) -> float:
@@ -63,12 +70,16 @@ def weakest(data: DashboardData, sums: DaySums) -> Chart:
         return _weakest_cards(data, cards, since)
     links = [data.browse_url(topic.search) for topic in topics]
     return Chart(
-        f"Your weakest topic is “{topics[0].name}”: you forgot {percent(topics[0].share, 0)} of its reviews.",
+        f"You are weakest at the {topics[0].kind} “{topics[0].name}”, "
+        f"where you got {percent(topics[0].share, 0)} of your reviews wrong.",
         "",
         [("Topic", TEXT), ("Forgotten", PERCENT), ("Reviews", COUNT)],
         [(topic.name, topic.share, topic.reviews) for topic in topics],
         figures.ranking(
-            [each.name for each in topics], [each.share for each in topics], "%{x:.0%} forgotten", links
+            [f"{each.name} ({each.kind})" for each in topics],
+            [each.share for each in topics],
+            "%{x:.0%} forgotten",
+            links,
         ),
         f"{since} A topic is a deck or a tag with at least {MIN_POINT_REVIEWS} reviews.",
         links,
@@ -93,13 +104,11 @@ def _reviewed_cards(data: DashboardData, first_day: Day) -> list[_ReviewedCard]:
 
 
 def _weakest_topics(cards: list[_ReviewedCard]) -> list[_Topic]:
-    topics: dict[tuple[str, str], _Topic] = defaultdict(_Topic)
+    topics: dict[tuple[str, str], _Topic] = {}
     for card in cards:
         tags = [tag for tag in card.tags.split() if fold(tag) not in _TAGS_THAT_ARE_NO_TOPIC]
         for kind, name in [("deck", card.deck), *(("tag", tag) for tag in tags)]:
-            topic = topics[kind, fold(name)]
-            if not topic.name:
-                topic.name, topic.search = name.replace("::", " › "), literal_term(kind, name)
+            topic = topics.setdefault((kind, fold(name)), _Topic(kind, name))
             topic.reviews += card.reviews
             topic.forgotten += card.forgotten
     most = _LARGEST_SHARE * sum(card.reviews for card in cards)

@@ -16,7 +16,7 @@ class Migration(migrations.Migration):
             model_name="studyplan",
             name="expected_recall",
             field=models.FloatField(
-                help_text="The mean recall on the day of the exam, as the preview simulated it.", null=True
+                help_text="The mean recall on the day of the exam, as last simulated.", null=True
             ),
         ),
         migrations.AddField(

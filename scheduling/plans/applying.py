@@ -139,7 +139,7 @@ class _Saving:
             if not (self._is_complete and self._has_the_same_plans()):
                 return False
             for proposal in self._planning.proposals:
-                writer.save(proposal.plan, ["last_day", "new_per_day"])
+                writer.save(proposal.plan, ["last_day", "new_per_day", "expected_recall"])
         return True
 
     def _has_the_same_plans(self) -> bool:

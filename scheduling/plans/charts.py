@@ -45,5 +45,5 @@ def recall_until_exam(planned: Mapping[Day, float], unplanned: Mapping[Day, floa
 
 
 def _date_axis(days: int) -> dict[str, object]:
-    axis = {"type": "date", "showgrid": False, "tickformat": "%-d %b" if days < 180 else "%b %Y", "nticks": 6}
+    axis = {"type": "date", "showgrid": False, "tickformat": "%-d %b" if days < 180 else "%b %Y", "nticks": 5}
     return axis | {"dtick": 86_400_000} if days < 6 else axis

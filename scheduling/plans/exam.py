@@ -58,12 +58,16 @@ def propose_exam(
     before the exam anyway are handled by `PlanAdjustment` when they are answered.
     """
     settings, day, recall = LearnerSettings(user), plan.last_day, plan.recall or 0
-    if not len(available_days := study_days(range(today, day), others)):
-        raise InvalidInput("day", "Every day until then is a holiday.")
-
     days, on_the_day = concatenated(group.due_days for group in groups), recall_on(groups, day)
     exam = exam_of(plan, settings)
     examined = concatenated(exam.mask(group.ids, group.deck_ids) for group in groups).astype(bool)
+    new = active_cards().filter(exam.condition(), phase=Phase.NEW).count()
+    facts: dict[str, Any] = {"cards": int(examined.sum()) + new}
+    # This stays the expectation if no day is left to study, for example because of a new holiday.
+    plan.expected_recall = float(on_the_day[examined].sum()) / facts["cards"] if facts["cards"] else None
+    if not len(available_days := study_days(range(today, day), others)):
+        raise InvalidInput("day", "Every day until then is a holiday.")
+
     overdue = np.flatnonzero(examined & (days < today))
     overdue = overdue[np.argsort(on_the_day[overdue], kind="stable")]
     per_day = max(_FEW_OVERDUE, ceil(len(overdue) / ceil(len(available_days) * _SHARE_FOR_OVERDUE)))
@@ -71,14 +75,13 @@ def propose_exam(
     falling_short = np.flatnonzero(examined & (days >= day) & (on_the_day < recall))
     _bring_forward(today, plan, groups, falling_short, days, available_days)
 
-    new = active_cards().filter(exam.condition(), phase=Phase.NEW).count()
     plan.new_per_day = new_per_day_for_exam(new, plan, others, today)
-    facts: dict[str, Any] = {"cards": int(examined.sum()) + new, "new": new}
-    if plan.pk is None and facts["cards"]:
+    if facts["cards"]:
         simulation = ExamSimulation(settings, today, exam, others, groups)
         facts["with_plan"] = simulation.with_plan(days)
-        facts["without_plan"] = simulation.without_plan(concatenated(group.due_days for group in groups))
         plan.expected_recall = facts["with_plan"].recall
+        if plan.pk is None:
+            facts["without_plan"] = simulation.without_plan(concatenated(each.due_days for each in groups))
     elif plan.pk is None and plan.search:
         raise InvalidInput("q", "No card to study matches. Suspended cards and reading decks do not count.")
     return Proposal(plan, DueDateMoves.of(today, groups, days), facts)

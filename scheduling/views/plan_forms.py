@@ -63,7 +63,9 @@ class ExamForm(PlanForm):
         ]
         parts = [part for part in parts if part]
         search = parts[0] if len(parts) == 1 else " ".join(f"({part})" for part in parts)
-        subject = ", ".join([*(deck.path[-1] for deck in decks), *tags]) or data["q"] or "All decks"
+        subject = ", ".join([*(deck.path[-1] for deck in decks), *tags]) or (
+            f"cards that match {data['q']}" if data["q"] else "all decks"
+        )
         return {
             "name": data["name"] or ("" if only_deck and not search else subject[:MAX_EXAM_NAME]),
             "day": data["day"],

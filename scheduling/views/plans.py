@@ -73,6 +73,9 @@ def _preview(request: HttpRequest, planning: Planning) -> HttpResponse:
         "plan": plan,
         "found": found,
         "has_others": len(planning.proposals) > 1,
+        "exams_falling_short": [
+            each.plan for each in planning.proposals if each is not planning.new and each.plan.falls_short
+        ],
         "days": plan.last_day - today + 1,
         "figure": figure,
     }

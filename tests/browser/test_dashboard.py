@@ -36,7 +36,7 @@ def test_the_demo_is_on_target_and_fills_every_page(as_demo):
     expect(page.locator(".js-plotly-plot")).to_have_count(4)
     expect(page.locator("#on-target .answer")).to_contain_text("Yes:")
     expect(page.locator("#trust .answer")).to_contain_text("Yes:")
-    expect(page.locator("#trust")).to_contain_text("Tuning helps you")
+    expect(page.locator("#trust")).to_contain_text("Tuning to you helps")
     visitor.look("demo-overview")
     page.get_by_role("navigation", name="Look deeper").get_by_role("link", name="Predictions").click()
     expect(page.get_by_role("heading", name="Predictions are accurate")).to_be_visible()

@@ -182,7 +182,7 @@ def test_a_newcomer_on_a_phone_tries_the_sample_with_two_buttons_and_practises(v
         [re.compile("Again"), re.compile("Good")]
     )
     visitor.button("Good").tap()
-    expect(page.locator("#finish")).to_contain_text("holds back 10 new cards")
+    expect(page.locator("#finish")).to_contain_text("keeps 10 new cards for later days")
     visitor.look("study-limit")
     visitor.button("Learn 10 more cards").tap()
     expect(page.locator(".counts")).to_contain_text("10 new")

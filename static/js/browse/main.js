@@ -98,7 +98,8 @@ function drawSummary() {
   $("#action-bar").hidden = !shown.count;
   // While another search loads, a click meant for its results would change the cards of the last one.
   for (const button of $("#action-bar").querySelectorAll("button")) button.disabled = isSearching() || (table.allTicked && ticked <= 0);
-  const { rows } = target();
+  const { rows, isEverything } = target();
+  $("#suspend").disabled ||= Boolean(isEverything) && !shown.q.trim(); // One stray tap must not hide the whole collection.
   $("#unsuspend").classList.toggle("primary", 2 * rows.filter((card) => card.suspended).length > rows.length);
   const matches = table.unticked.size ? `${shown.q.trim() && `(${shown.q})`} -cid:${[...table.unticked]}` : shown.q;
   $("#practise").href = `/practice/?${new URLSearchParams({ q: table.ticked.size ? `cid:${[...table.ticked]}` : matches })}`;

@@ -77,7 +77,7 @@ export class Table {
   }
 
   #row(card, index, columns) {
-    const text = card.text || "(empty)";
+    const text = card.text.replace(/\{\{c[\d,]+::(.*?)(?:::.*?)?\}\}/g, "[$1]") || "(empty)";
     const box = element("input", { type: "checkbox", tabIndex: -1, ariaLabel: `Select ${text}`, onclick: (event) => (this.tick(index, box.checked, event.shiftKey), this.moveTo(index)) });
     const flag = card.flag ? element("span", { className: `flag flag${card.flag}`, role: "img", ariaLabel: `${FLAGS[card.flag]} flag` }) : "";
     const name = element("button", { dir: "auto", title: text }, element("span", {}, flag, card.ord ? element("span", { className: "muted" }, `${card.template} · `) : "", text));

@@ -61,6 +61,6 @@ function finishLines(finish) {
     lines.push(`Come back ${isTomorrow ? "tomorrow" : `on ${day(finish.next_study_day, { dateStyle: "full" })}`}.`);
   }
   const held = [[finish.reviews_over_limit, "review"], [finish.new_over_limit, "new card"]].filter(([count]) => count);
-  if (held.length) lines.push(`Your daily limit holds back ${held.map((pair) => counted(...pair)).join(" and ")}.`);
+  if (held.length) lines.push(`Your daily limit keeps ${held.map((pair) => counted(...pair)).join(" and ")} for later days.`);
   return lines.length || finish.answers ? lines : ["There are no cards to study here yet."];
 }

@@ -144,7 +144,7 @@ def test_the_first_answer_compares_with_the_target(alice, clock, page, forgotten
 def test_the_weakest_topic_is_named_leads_to_its_cards_and_can_be_practised(alice, clock, page):
     review_once(alice, clock, {"A": 2, "B::C": 9, "D": 0})
     response = page.get("/dashboard/")
-    assert "Your weakest topic is “B › C”: you forgot 30% of its reviews." in response.text
+    assert "You are weakest at the deck “B › C”, where you got 30% of your reviews wrong." in response.text
     assert [len(cards_behind(alice, link)) for link in figures_of(response)[-1].data[0].ids] == [30, 30]
 
     form = re.search(r'<form method="post" action="/practice/".*?</form>', response.text, re.S)[0]
@@ -185,13 +185,13 @@ def test_the_benefit_of_tuning_is_claimed_only_as_measured_and_while_it_is_in_us
         Fit.objects.update(scores={"remembered": 0.85, "default_predicted": 0.9} | scores)
         return page.get("/dashboard/").text
 
-    claim = "off by 2.1 cards in 100, and the standard settings by 5. You forget faster than they assume."
+    claim = "2.1 in 100 off. The standard settings were 5 in 100 off. You forget faster than they assume."
     assert claim in text_with(rmse_bins=0.021, default_rmse_bins=0.05)
-    assert "Tuning helps" not in text_with(rmse_bins=0.05, default_rmse_bins=0.05)
-    assert "Tuning helps" not in text_with()
+    assert "Tuning to you helps" not in text_with(rmse_bins=0.05, default_rmse_bins=0.05)
+    assert "Tuning to you helps" not in text_with()
     alice.post("model/reset/", {}, status=204)
     alice.finish_jobs()
-    assert "Tuning helps" not in text_with(rmse_bins=0.021, default_rmse_bins=0.05)
+    assert "Tuning to you helps" not in text_with(rmse_bins=0.021, default_rmse_bins=0.05)
 
 
 @pytest.mark.parametrize(

@@ -159,6 +159,24 @@ def test_an_exam_without_cards_is_refused(alice, learner, options, field):
     assert field in alice.post("plans/", exam(learner, 5, **options), status=400)
 
 
+@pytest.mark.parametrize("first_day_away", [0, 2])
+def test_a_holiday_before_an_exam_lowers_its_expectation_and_the_preview_says_so(
+    alice, learner, client, first_day_away
+):
+    client.force_login(alice.user)
+    learner.add_cards(30)
+    alice.post("plans/", exam(learner, 12, deck=alice.deck()), status=201)
+    assert "On track" in client.get("/").text
+    holiday = {"kind": "holiday", "first_day": learner.date(first_day_away), "last_day": learner.date(13)}
+    assert "for your exam “Deck” on 27 April" in client.get("/plans/", holiday).text
+
+    change = alice.post("plans/", holiday, status=201)["change"]
+
+    assert "Short of time" in client.get("/").text
+    alice.undo({"id": change})
+    assert "On track" in client.get("/").text
+
+
 def test_the_form_joins_decks_and_tags(alice, learner, client):
     client.force_login(alice.user)
     for deck in ("A", "B b", "C"):
