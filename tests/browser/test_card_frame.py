@@ -34,7 +34,7 @@ def study(visit, tmp_path):
             "importfile", visitor.name, edited_package(tmp_path, only + sql, models=models, media=media)
         )
         visitor.page.goto("/")
-        visitor.page.get_by_role("link", name="Study all").click()
+        visitor.page.get_by_role("link", name="Start studying").click()
         return visitor, visitor.page
 
     return start
@@ -204,5 +204,5 @@ def test_every_fixture_card_shows_without_an_error(visit):
     expect(visitor.button("Show answer")).to_be_visible()
     for _ in range(visitor.api("study/next/")["counts"]["new"]):
         answer_easy(visitor)
-    expect(visitor.page.locator("#finish")).to_contain_text("Done for now")
+    expect(visitor.page.locator("#finish")).to_contain_text("Done for today")
     visitor.expect_errors("404")  # The fixture deliberately refers to one missing picture.

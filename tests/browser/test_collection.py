@@ -178,12 +178,13 @@ def test_moving_deleting_and_restoring_a_deck(visit):
 
     page.get_by_role("link", name="Options of General::Maths").click()
     page.get_by_label("Name", exact=True).fill("Sums")
+    page.locator("summary", has_text="Advanced").click()
     page.get_by_label("Inside").select_option("Medicine")
     visitor.button("Save", exact=True).first.click()
     expect(page.get_by_role("heading", name="Medicine › Sums")).to_be_visible()
     visitor.button("Delete deck").click()
     expect(page.get_by_role("link", name="Sums", exact=True)).to_be_hidden()
-    page.get_by_role("link", name="Recent changes").click()
+    visitor.go_to("Recent changes")
     visitor.look("changes")
     visitor.button("Restore").click()
 

@@ -126,7 +126,7 @@ def test_unticking_one_of_all_matches_leaves_the_others_selected(visitor, tmp_pa
     assert [card["text"] for card in visitor.api("cards/?q=-is:suspended")["results"]] == [spared]
 
     visitor.go_to("Recent changes")
-    expect(page.get_by_role("rowheader", name="Suspended 212 cards")).to_be_visible()
+    expect(page.locator(".entries li").first).to_contain_text("Suspended 212 cards")
 
 
 def test_browse_shows_due_times_in_the_learners_zone_and_says_what_an_undo_left(visit):
@@ -153,6 +153,7 @@ def test_choosing_another_preset_shows_it_and_one_save_stores_everything(visitor
     visitor.api("presets/", {"name": "Exam", "max_interval_days": 30})
     page.goto(f"/decks/{visitor.deck}/")
     page.locator("#id_deck-new_per_day").fill("7")
+    page.locator("summary", has_text="Advanced").click()
     page.get_by_label("Preset", exact=True).select_option(label="Exam")
     expect(page.get_by_label("Longest interval")).to_have_value("30")
     page.get_by_label("Longest interval").fill("45")
@@ -162,6 +163,7 @@ def test_choosing_another_preset_shows_it_and_one_save_stores_everything(visitor
     expect(page.get_by_text("its preset “Exam” are saved")).to_be_visible()
     expect(page.locator("#id_deck-new_per_day")).to_have_value("7")
     assert [each["max_interval_days"] for each in visitor.api("presets/")["results"]] == [36_500, 45]
+    page.locator("summary", has_text="Advanced").click()
     page.get_by_role("link", name="All presets").click()
     visitor.look("presets")
     visitor.button("Delete Default").click()
@@ -175,6 +177,8 @@ def test_browse_follows_the_job_of_a_very_large_action_and_of_its_undo(visitor, 
     visitor.site.json("importfile", visitor.name, table)
     page.goto("/browse/")
     expect(page.locator("#summary")).to_have_text("10,001 cards")
+    expect(visitor.button("Suspend", exact=True)).to_be_disabled()  # Nothing is searched for or selected.
+    page.get_by_label("Select all matches").check()
     visitor.button("Suspend", exact=True).click()
     expect(page.get_by_text("Suspended 10,001 cards")).to_be_visible(timeout=120_000)
     visitor.button("Undo the last change").click()

@@ -22,6 +22,9 @@ class Browser:
 
     def log_in(self, link):
         self.driver.get(link)
+        # Logging in would end the last test's session, and the reply to a late request of that test would
+        # then delete the new cookie.
+        self.driver.delete_cookie("srsweb_session")
         self.click("Log in as")
         self.until(
             lambda: self.script("return location.pathname === '/' && document.readyState === 'complete'")

@@ -117,7 +117,7 @@ def in_a_month():
 
 
 def plant_token(visitor):
-    visitor.page.goto("/settings/")
+    visitor.page.goto("/settings/#tokens")
     visitor.page.get_by_label("Name of a new token").fill(planted("token"))
     visitor.page.locator("button[value=token]").click()
     visitor.token = visitor.page.locator(".secret").inner_text()

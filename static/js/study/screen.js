@@ -8,7 +8,7 @@ import { countedAs } from "./queue.js";
 
 export function drawScreen(session) {
   const { card, queue, revealed, answered } = session;
-  const pressed = document.activeElement?.closest(".answers");
+  const pressed = document.activeElement?.closest(".answers button");
   const hadFinishFocus = document.activeElement === $("#finish h2");
   $("#card").hidden = !card;
   $("#finish").hidden = Boolean(card);
@@ -21,7 +21,7 @@ export function drawScreen(session) {
     $("span", button).textContent = card && session.schedules ? interval(card.intervals[rating - 1]) : "";
   }
   // The pressed button has just been hidden, and a screen reader would lose its place.
-  if (pressed && card && document.activeElement.hidden) $(revealed ? '[data-rating="3"]' : "#reveal").focus();
+  if (pressed && card && pressed.hidden) $(revealed ? '[data-rating="3"]' : "#reveal").focus();
 
   let left = 0;
   for (const count of $$("[data-count]")) {
