@@ -30,6 +30,7 @@ _RECENT_DAYS, _ENOUGH_RECENT_REVIEWS = 90, 200
 _REVIEWS_PER_POINT = 50
 _DAYS_AHEAD = 14
 _NOTICEABLE = 0.02
+_CLEAR_GAIN = 0.05
 _TRUST = {
     Verdict.WELL_CALIBRATED: "Yes",
     Verdict.TOO_HIGH: "They are too hopeful",
@@ -191,9 +192,8 @@ def _benefit_of_tuning(data: DashboardData) -> str:
         return ""
     if "rmse_bins" not in (scores := fit.scores) or fit.history_has_changed(feed_of(data.user)):
         return ""
-    own, standard = (round(100 * scores[name], 1) for name in ("rmse_bins", "default_rmse_bins"))
-    if own >= standard:
-        return "Your schedule is tuned to you. So far that is about as accurate as the standard settings."
+    if (gain := 1 - scores["rmse_bins"] / scores["default_rmse_bins"]) < _CLEAR_GAIN:
+        return "Your schedule is tuned to you. So far that is no clear gain over the standard settings."
     difference = scores["remembered"] - scores["default_predicted"]
     forgetting = (
         f" You forget {'more slowly' if difference > 0 else 'faster'} than they assume."
@@ -201,6 +201,6 @@ def _benefit_of_tuning(data: DashboardData) -> str:
         else ""
     )
     return (
-        f"Tuning to you helps. For groups of similar cards, its predictions were about {own:g} in 100 off. "
-        f"The standard settings were {standard:g} in 100 off.{forgetting}"
+        f"Tuning to you helps. In a test on your own reviews, its errors were {percent(gain, 0)} smaller "
+        f"than with the standard settings.{forgetting}"
     )

@@ -58,7 +58,10 @@ class Browser:
         # The rating buttons ignore clicks for a moment after they appear, so that a double tap does not grade
         # the card.
         self.until(lambda: not self.script("return document.querySelector('.settling') !== null"))
-        self.find("a, button", text).click()
+        target = self.find("a, button", text)
+        # WebKit's driver neither scrolls to nor clicks an element of which less than a pixel is in view.
+        self.script("arguments[0].scrollIntoView({block: 'nearest'})", target)
+        target.click()
 
     def choose(self, selector, value):
         Select(self.find(selector)).select_by_value(value)

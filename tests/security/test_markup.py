@@ -233,7 +233,7 @@ def open_every_dialog(visitor, ids):
     inspect(page, "field")
     visitor.button("Columns").click()
     for column in ("Tags", "Note type"):
-        page.get_by_role("checkbox", name=column).check()
+        page.get_by_role("checkbox", name=re.compile(f"^{column}")).check()
     page.keyboard.press("Escape")
     page.get_by_label("Find a deck or tag").fill("planted")
     inspect(page, "type", "saved")

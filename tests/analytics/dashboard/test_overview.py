@@ -185,7 +185,7 @@ def test_the_benefit_of_tuning_is_claimed_only_as_measured_and_while_it_is_in_us
         Fit.objects.update(scores={"remembered": 0.85, "default_predicted": 0.9} | scores)
         return page.get("/dashboard/").text
 
-    claim = "2.1 in 100 off. The standard settings were 5 in 100 off. You forget faster than they assume."
+    claim = "errors were 58% smaller than with the standard settings. You forget faster than they assume."
     assert claim in text_with(rmse_bins=0.021, default_rmse_bins=0.05)
     assert "Tuning to you helps" not in text_with(rmse_bins=0.05, default_rmse_bins=0.05)
     assert "Tuning to you helps" not in text_with()
