@@ -14,8 +14,9 @@ from django.db.models.lookups import Exact
 from analytics.evaluation.calibration import wilson_interval
 from analytics.evaluation.calibration_gap import TOLERANCE, Gap, Verdict, gap_of_days
 from core.accounts.groups import learner_memberships
-from core.basics.days import DAY_S, Day
+from core.basics.days import Day
 from core.models import Card, Deck, Group, ParameterSet, Review, User
+from core.models.reviews import COUNTS_FOR_RETENTION
 from core.text.plain import counted
 from core.vocabulary import Phase, Rating
 from scheduling.models import StudyPlan
@@ -180,7 +181,6 @@ def _daily_totals(ids: list[int], today: Day) -> list[tuple[int, DayTotals]]:
         card=OuterRef("card"), study_day=OuterRef("study_day"), at_ms__lt=OuterRef("at_ms")
     )
     recent = answers.filter(owner__in=ids, study_day__range=(today - WINDOW_DAYS + 1, today))
-    is_review = Q(phase_before=Phase.REVIEW, ahead=False) | Q(interval_before_s__gte=DAY_S)
     is_passed, predicted = Q(rating__gt=Rating.AGAIN), F("predicted")
     judged = recent.filter(~Exists(same_day), _by_weights_in_use(), predicted__isnull=False).values_list(
         "owner", "study_day"
@@ -197,10 +197,10 @@ def _daily_totals(ids: list[int], today: Day) -> list[tuple[int, DayTotals]]:
     work = recent.values_list("owner", "study_day").annotate(
         n=Count("pk"),
         spent=Sum("duration_ms"),
-        reviews=Count("pk", filter=is_review),
-        passed=Count("pk", filter=is_review & is_passed),
-        reviews_with_target=Count("desired_retention", filter=is_review),
-        target=Sum("desired_retention", filter=is_review, default=0.0),
+        reviews=Count("pk", filter=COUNTS_FOR_RETENTION),
+        passed=Count("pk", filter=COUNTS_FOR_RETENTION & is_passed),
+        reviews_with_target=Count("desired_retention", filter=COUNTS_FOR_RETENTION),
+        target=Sum("desired_retention", filter=COUNTS_FOR_RETENTION, default=0.0),
     )
     return [(pk, DayTotals(*sums, *calibration.get((pk, day), [0] * 4))) for pk, day, *sums in work]
 

@@ -12,12 +12,13 @@ from analytics.dashboard.chart import COUNT, MIN_POINT_REVIEWS, PERCENT, PRACTIC
 from analytics.dashboard.data import DashboardData
 from analytics.dashboard.day_sums import DaySums
 from analytics.evaluation.calibration import wilson_interval
-from core.basics.days import DAY_S, Day, to_date
+from core.basics.days import Day, to_date
 from core.models import Card, Deck, Review
+from core.models.reviews import COUNTS_FOR_RETENTION
 from core.search.query import literal_term
 from core.search.sql import id_in
 from core.text.plain import counted, fold, percent
-from core.vocabulary import Phase, Rating
+from core.vocabulary import Rating
 
 _RECENT_REVIEWS = 3000  # Only the latest days are read, as far back as it takes to hold this many reviews.
 _SHOWN = 5
@@ -89,8 +90,9 @@ def weakest(data: DashboardData, sums: DaySums) -> Chart:
 
 def _reviewed_cards(data: DashboardData, first_day: Day) -> list[_ReviewedCard]:
     """Return a row for each card in study that was reviewed since that day."""
-    is_review = Q(phase_before=Phase.REVIEW, ahead=False) | Q(interval_before_s__gte=DAY_S)
-    reviews = Review.objects.owned_by(data.user).answers().filter(is_review, study_day__gte=first_day)
+    reviews = (
+        Review.objects.owned_by(data.user).answers().filter(COUNTS_FOR_RETENTION, study_day__gte=first_day)
+    )
     counts = {
         pk: numbers
         for pk, *numbers in reviews.values_list("card").annotate(

@@ -3,11 +3,16 @@ from typing import Any, Self
 
 from django.db import models
 
-from core.basics.days import latest_plausible_ms
+from core.basics.days import DAY_S, latest_plausible_ms
 from core.models.base import Owned, OwnedQuerySet, Tracked, choices
 from core.models.cards import Card
 from core.models.parameters import ParameterSet
 from core.vocabulary import Burial, Phase, Rating, ReviewKind, Schedule
+
+# Anki's true retention counts the answers to cards that were due for review, or had waited a day or more.
+COUNTS_FOR_RETENTION = models.Q(phase_before=Phase.REVIEW, ahead=False) | models.Q(
+    interval_before_s__gte=DAY_S
+)
 
 
 class ReviewQuerySet(OwnedQuerySet["Review"]):
