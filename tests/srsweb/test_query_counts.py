@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from analytics.tasks import store_all_sums
 from core.accounts import links
+from tests.security.valid_requests import WEIGHTS
 from tests.support.files import ANKI
 from tests.support.learner import EASY
 
@@ -33,6 +34,9 @@ def test_a_larger_collection_costs_no_more_queries(alice, client, name):
     client.post(links.login_url(alice.user))
     card, _ = alice.new_card(), alice.new_card()
     alice.answer(card, EASY)
+    if name == "today":  # Presets with weights of their own cost one query, and the import brings some.
+        preset = alice.get("presets/")["results"][0]["id"]
+        alice.post("parameter-sets/", {"weights": WEIGHTS, "preset": preset}, status=201)
 
     def count():
         store_all_sums()

@@ -79,7 +79,7 @@ def test_open_sign_up_admits_ten_an_hour_from_one_address_and_invitations_are_no
     replies = [send_sign_up("/join/", f"user{number}", address.format(number)) for number in range(11)]
 
     assert [reply.status_code for reply in replies] == [302] * 10 + [429]
-    assert "10 accounts an hour" in replies[-1].text
+    assert "10 new accounts an hour" in replies[-1].text
     assert not User.objects.filter(username="user10").exists()
     assert sign_up("/join/", "elsewhere", other)
     assert sign_up(invite(console), "invited", address.format(1))
