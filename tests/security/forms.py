@@ -1,3 +1,4 @@
+from collections import defaultdict
 from html.parser import HTMLParser
 from typing import NamedTuple
 from urllib.parse import urljoin
@@ -16,6 +17,7 @@ class Forms(HTMLParser):
         super().__init__()
         self.found, self.input_types = [], {}
         self._url, self._form, self._buttons, self._select = url, Form("", "", {}), [], None
+        self._outside = defaultdict(list)  # These are the buttons that name their form, by its id.
         self.feed(page)
 
     def handle_starttag(self, tag, attributes):
@@ -23,14 +25,16 @@ class Forms(HTMLParser):
         name, value, kind = given.get("name"), given.get("value", ""), given.get("type", "text")
         if tag == "form":
             action = urljoin(self._url, given.get("action", ""))
-            self._form, self._buttons = Form(given.get("method", "get").upper(), action, {}), []
+            self._form = Form(given.get("method", "get").upper(), action, {})
+            self._buttons = self._outside.pop(given.get("id"), [])
         elif tag == "select":
             self._select = name
         elif tag == "option" and self._select:
             if "selected" in given or self._select not in self._form.values:
                 self._form.values[self._select] = value
         elif tag == "button":
-            self._buttons.append({name: value} if name else {})
+            buttons = self._outside[given["form"]] if "form" in given else self._buttons
+            buttons.append({name: value} if name else {})
         elif tag in ("input", "textarea") and name and name != "csrfmiddlewaretoken":
             typed = {"date": "2026-05-01", "checkbox": "on"}.get(kind, "bob" * ("required" in given))
             self._form.values[name], self.input_types[name] = value or typed, kind
