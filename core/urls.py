@@ -4,7 +4,7 @@ from rest_framework.routers import SimpleRouter
 
 from core.api.jobs import JobViewSet
 from core.api.settings import SettingsView
-from core.views import jobs, login, manual, media, people, settings
+from core.views import card_frame, jobs, login, manual, media, people, settings
 
 urlpatterns = [
     path("login/", LoginView.as_view(template_name="accounts/login.html"), name="login"),
@@ -31,7 +31,8 @@ urlpatterns = [
     path("manage/jobs/<int:job>/retry/", jobs.retry, name="retry-job"),
     path("help/", manual.manual_page, name="manual"),
     path("help/<slug:page>/", manual.manual_page, name="manual-page"),
-    path("frame/", media.card_frame_page, name="frame"),
+    path("frame/", card_frame.card_frame_page, name="frame"),
+    path("offline/frame/", card_frame.stored_card_frame_page, name="offline-frame"),
     path("media/<str:token>/<str:name>", media.media_file, name="media"),
 ]
 

@@ -41,15 +41,12 @@ class LearnerSettings:
             self._plans[day] = StudyPlan.objects.in_force(self.user, day)
         return self._plans[day]
 
-    def card(self, card_id: int) -> Card | None:
-        """Return the card with its deck, or None unless it is in one of the learner's decks."""
-        return self._in_own_decks(Card.objects.filter(pk=card_id)).get(card_id)
-
     def cards(self, card_ids: Sequence[int]) -> dict[int, Card]:
         """Return those of the cards that are in one of the learner's decks, by id, without their text."""
-        return self._in_own_decks(Card.objects.filter(pk__in=card_ids).with_note_summary())
+        return self.in_own_decks(Card.objects.filter(pk__in=card_ids).with_note_summary())
 
-    def _in_own_decks(self, cards: Iterable[Card]) -> dict[int, Card]:
+    def in_own_decks(self, cards: Iterable[Card]) -> dict[int, Card]:
+        """Return those of the cards that are in one of the learner's decks, by id, each with its deck."""
         found = {}
         for card in cards:
             if card.deck_id in self.decks:

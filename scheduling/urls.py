@@ -1,7 +1,9 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
+from scheduling.api import answer_batches
 from scheduling.api import memory_model as model_api
+from scheduling.api import offline as offline_api
 from scheduling.api import plans as plans_api
 from scheduling.api import practice as practice_api
 from scheduling.api import reading as reading_api
@@ -11,6 +13,7 @@ from scheduling.views import (
     card_info,
     manage_retention,
     memory_model,
+    offline,
     plans,
     practice,
     reading,
@@ -21,6 +24,10 @@ from scheduling.views import (
 
 urlpatterns = [
     path("study/", study.study_page, name="study"),
+    path("offline/", offline.stored_page, {"template": "offline/no_connection.html"}, name="offline"),
+    path("offline/today/", offline.stored_page, {"template": "offline/today.html"}, name="offline-today"),
+    path("offline/study/", offline.stored_study_page, name="offline-study"),
+    path("sw.js", offline.service_worker),
     path("decks/<int:pk>/usual-limits/", study.restore_limits, name="usual-limits"),
     path("fading/", reading.fading_page, name="fading"),
     path("plans/", plans.plans_page, name="plans"),
@@ -47,6 +54,11 @@ _router.register("admin/retention-changes", retention_api.RetentionChangeViewSet
 api_urlpatterns = [
     path("study/next/", study_api.next_cards, name="next"),
     path("cards/<int:pk>/answer/", study_api.answer, name="answer"),
+    path("answers/", answer_batches.answer_many, name="answers"),
+    path("offline/status/", offline_api.status),
+    path("offline/plan/", offline_api.plan),
+    path("offline/cards/", offline_api.cards),
+    path("offline/files/<slug:digest>/", offline_api.file),
     path("study/more/", practice_api.study_more, name="more"),
     path("study/practice/", practice_api.new_practice, name="practice"),
     path("accesses/", reading_api.report_accesses, name="accesses"),

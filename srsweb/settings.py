@@ -175,7 +175,7 @@ CONTENT_SECURITY_POLICY = {
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "core.api.authentication.BearerAuthentication",
-        "rest_framework.authentication.SessionAuthentication",
+        "core.api.authentication.CookieAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": [
@@ -261,7 +261,7 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
     "replay": {"run": "scheduling.fitting.job.replay", **_REWRITES_HISTORY_OR_WEIGHTS},
     "rebuild_context": {
         "run": "scheduling.card_state.context_rebuilding.rebuild_context_job",
-        "lane": "collection",
+        **_REWRITES_HISTORY_OR_WEIGHTS,
     },
     "reschedule": {"run": "scheduling.jobs.reschedule", "lane": "collection"},
     # A plan that has moved only some of its cards would not hold.

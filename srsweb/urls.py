@@ -1,6 +1,6 @@
 from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path, re_path
-from django.views.generic import RedirectView, TemplateView
+from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView
 
 import analytics.urls
@@ -31,11 +31,6 @@ urlpatterns = [
     *analytics.urls.urlpatterns,
     *core.urls.urlpatterns,
     path("favicon.ico", login_not_required(RedirectView.as_view(url="/static/icon.svg"))),
-    path("offline/", login_not_required(TemplateView.as_view(template_name="offline.html")), name="offline"),
-    path(
-        "sw.js",
-        login_not_required(TemplateView.as_view(template_name="sw.js", content_type="text/javascript")),
-    ),
     path("healthz", healthz, name="healthz"),
     path("api/v1/", include((_api_urlpatterns, "api"))),
     path("admin/", core.admin.site.urls),

@@ -37,6 +37,9 @@ class BulkSerializer(serializers.Serializer[Any]):
     key = serializers.UUIDField(
         default=None, help_text="A key that you choose. If you send the same key again, nothing more changes."
     )
+    at = InstantField(
+        default=None, allow_null=True, help_text="For a `bury` that had to wait: it ends with that study day."
+    )
     days = serializers.CharField(
         required=False, help_text="For `set_due`: `0`, `3-7`, or `5!` to set the interval too."
     )
@@ -79,6 +82,8 @@ def act_on_cards(request: Request) -> Response:
     card_ids = sorted(set(_chosen_cards(user, data, now)) - set(data["except_cards"]))
     card_ids = bulk.with_siblings(card_ids) if data["siblings"] else card_ids
     action = Action(data["action"], card_ids, data[needed] if needed else None)
+    if data["action"] == "bury" and data["at"] is not None:
+        now = min(now, data["at"])
     return change_or_job(start_action(user, action, key=data["key"], now_ms=now))
 
 

@@ -1,8 +1,10 @@
 from typing import Any
 
+from drf_spectacular.authentication import SessionScheme
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
-from rest_framework.authentication import TokenAuthentication
+from rest_framework.authentication import SessionAuthentication, TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
 
 from core.accounts.services import user_with_token
 from core.models import User
@@ -15,6 +17,20 @@ class BearerAuthentication(TokenAuthentication):
         if (user := user_with_token(key)) is None:
             raise AuthenticationFailed("This token is unknown or was revoked.")
         return user, None
+
+
+class CookieAuthentication(SessionAuthentication):
+    """A page names its user in a header, because someone else may have logged in since, in another tab."""
+
+    def authenticate(self, request: Request) -> tuple[Any, None] | None:
+        found = super().authenticate(request)
+        if found and request.headers.get("X-Srsweb-User") not in (None, "", str(found[0].pk)):
+            raise AuthenticationFailed("Someone else has logged in since this page was opened.")
+        return found
+
+
+class CookieScheme(SessionScheme):  # type: ignore[no-untyped-call]
+    target_class = "core.api.authentication.CookieAuthentication"
 
 
 class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]

@@ -1,6 +1,7 @@
 """Stores the content of media files by digest, so that identical files are stored once for all users."""
 
 import hashlib
+import mimetypes
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from tempfile import SpooledTemporaryFile
@@ -23,6 +24,10 @@ class Blob(NamedTuple):
 
 def blob_path(digest: str) -> str:
     return f"media/{digest[:2]}/{digest}"
+
+
+def content_type(name: str) -> str:
+    return mimetypes.guess_type(name)[0] or "application/octet-stream"
 
 
 def store_blob(source: IO[bytes]) -> Blob:

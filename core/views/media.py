@@ -1,6 +1,5 @@
-"""Serves the card frame and the media files that it loads. docs/architecture.md explains the sandbox."""
+"""Serves the media files that the card frame loads."""
 
-import mimetypes
 import re
 
 from csp.decorators import csp_exempt
@@ -10,31 +9,17 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Length
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.template.loader import render_to_string
-from django.templatetags.static import static
-from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_safe
 
 from core.basics.days import now_ms
-from core.media.frame_policy import frame_policy
-from core.media.signing import media_opened_by, media_path
-from core.media.store import blob_path
+from core.media.signing import media_opened_by
+from core.media.store import blob_path, content_type
 from core.models import MediaFile
 from core.rendering.file_names import FileNames, spellings
 from core.text.characters import normalized
-from core.web.requests import user_of
 
 _RANGE = re.compile(r"bytes=(\d{1,18})-(\d{0,18})")
 _MAX_RANGE_BYTES = 4 * 2**20
-
-
-@csp_exempt()
-@xframe_options_sameorigin
-def card_frame_page(request: HttpRequest) -> HttpResponse:
-    media = media_path(user_of(request), now_ms())
-    policy = frame_policy(request, [media, static("")])
-    page = render_to_string("frame.html", {"media_path": media, "card_policy": policy.card_policy})
-    return HttpResponse(page, headers=policy.headers)
 
 
 @csp_exempt()  # type: ignore[arg-type]
@@ -47,7 +32,7 @@ def media_file(request: HttpRequest, token: str, name: str) -> HttpResponseBase:
     response["Access-Control-Allow-Origin"] = "*"
     if file is None:
         return response
-    response["Content-Type"] = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
+    response["Content-Type"] = content_type(file.name)
     response["Accept-Ranges"] = "bytes"
     response["Cache-Control"] = "private, max-age=86400"
     # If an HTML or SVG file is opened directly, it must not run scripts with this site's origin.

@@ -97,6 +97,13 @@ class Writer:
             by_key[key].pk = pk
         self._record_insert(type(rows[0]))
 
+    def add_answers(self, answers: Sequence[Review]) -> None:
+        """Insert answers and set their ids. As in `create`, they are taken to be their cards' latest."""
+        for answer in answers:
+            answer.revision = self.revision
+        if Review.objects.bulk_create(answers):
+            self.raise_revision()
+
     def add_reviews(self, reviews: Sequence[Mapping[str, Any]]) -> list[int]:
         """Insert many reviews that are not answers, given by column, and return their ids."""
         if not reviews:

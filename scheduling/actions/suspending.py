@@ -20,7 +20,8 @@ def unsuspend(recorder: Recorder, card_ids: Sequence[int]) -> Change:
 
 
 def bury(recorder: Recorder, card_ids: Sequence[int]) -> Change:
-    cards = Card.objects.live().filter(suspended=False)
+    # A burial that had to wait must not shorten a later one.
+    cards = Card.objects.live().filter(suspended=False, buried_until_day__lte=recorder.today + 1)
     count = recorder.assign_in_chunks(
         cards, card_ids, buried_until_day=recorder.today + 1, burial=Burial.BY_HAND
     )

@@ -35,7 +35,7 @@ class DisplayContext:
 
     @cached_property
     def calculator(self) -> NextStatesCalculator:
-        return NextStatesCalculator(self.settings, self.shown, self.now_ms, self.today)
+        return NextStatesCalculator(self.settings, self.shown)
 
     @property
     def context(self) -> dict[str, Any]:
@@ -134,7 +134,7 @@ class ShownCardSerializer(CardSerializer):
         ]
 
     def to_representation(self, card: Card) -> dict[str, Any]:
-        note, next_states = card.live_note, self.display.calculator.next_states(card)
+        note, next_states = card.live_note, self.display.calculator.next_states(card, self.display.now_ms)
         shown = super().to_representation(card) | {
             "intervals": [outcome.wait_s for outcome in next_states.outcomes.values()],
             "offer": sign_next_states(next_states, card),

@@ -24,7 +24,8 @@ from scheduling.models import Practice
 from scheduling.queue.empty_summary import empty_queue_summary
 from scheduling.queue.gathering import Queue, todays_queue
 from scheduling.queue.practice import practice_queue
-from scheduling.study.answering import Answer, answer_card
+from scheduling.study.answering import answer_card
+from scheduling.study.recording import Answer
 from scheduling.undo.reviews import undo_review
 
 
@@ -125,8 +126,8 @@ def answer(request: Request, pk: int) -> Response:
     # An unknown deck must be refused before the answer is saved.
     if deck_id is not None and not Deck.objects.owned_by(user).live().filter(pk=deck_id).exists():
         raise Deck.DoesNotExist
-    given = Answer(rating=Rating(data.pop("rating")), practice=_practice(user, data.pop("practice")), **data)
-    review, settings = answer_card(user, pk, given, now_ms=now)
+    given = Answer(pk, Rating(data.pop("rating")), practice=_practice(user, data.pop("practice")), **data)
+    review, settings = answer_card(user, given, now_ms=now)
 
     queue = _queue(settings, deck_id, given.practice, now, limit)
     answered = [review.card_id] if with_card or review.marked_leech else []

@@ -23,6 +23,7 @@ from scheduling.context_model_stats.store import (
     RecordId,
     RecordStore,
     has_context,
+    queue_rebuild,
     write_records,
 )
 from scheduling.context_model_stats.updating import update_records
@@ -140,4 +141,7 @@ def _catch_up(writer: Writer, began: int, last_id: int) -> list[int]:
         earlier = [event for event in events[card.pk] if event.at_ms < review.at_ms]
         before = None if review.phase_before == Phase.NEW else scheduler.replay(earlier, start_of(card))
         update_records(writer, store, card, review, scheduler, before)
+    store.save()
+    if store.needs_rebuild:
+        queue_rebuild(user)
     return [review.card.source_id for review in reviews]

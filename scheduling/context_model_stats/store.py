@@ -7,8 +7,8 @@ import numpy as np
 
 from core.basics.batches import batches
 from core.basics.days import DAY_MS
-from core.jobs.queueing import start_job
-from core.models import Card, User
+from core.jobs.queueing import create_job, start_job
+from core.models import Card, Job, Review, User
 from core.vocabulary import SchedulerName
 from scheduling.memory.context import records
 from scheduling.memory.context.records import CardContext
@@ -50,6 +50,13 @@ def queue_rebuild(user: User) -> None:
         start_job(user, "rebuild_context")
 
 
+def reserve_rebuild(user: User) -> None:
+    """Store the job of `queue_rebuild` without sending it. If nobody calls that function, beat sends it."""
+    waiting = Job.objects.owned_by(user).filter(kind="rebuild_context", status=Job.Status.QUEUED)
+    if LearnerContext.objects.filter(learner=user).exists() and not waiting.exists():
+        create_job(user, "rebuild_context")
+
+
 class RecordStore:
     """A cache of one learner's context records.
 
@@ -60,6 +67,9 @@ class RecordStore:
         self.state, self.learner = state, _unpacked(state.record, records.LEARNER)
         self._user = user
         self._read: dict[RecordId, Any] = {}
+        self._unsaved: set[RecordId] = set()
+        self._snapshot_answers: dict[RecordId, Review] = {}
+        self.needs_rebuild = False  # This is set when an answer arrives out of order.
 
     @classmethod
     def of(cls, user: User) -> Self | None:
@@ -111,6 +121,10 @@ class RecordStore:
         keys = ContextRecord.objects.owned_by(self._user).filter(kind=Kind.CARD).values_list("key", flat=True)
         before = keys.filter(key__lt=card.source_id).order_by("-key").first()
         after = keys.filter(key__gt=card.source_id).order_by("key").first()
+        known = [key for kind, key in self._unsaved if kind == Kind.CARD]
+        known += [key for key in (before, after) if key is not None]
+        before = max((key for key in known if key < card.source_id), default=None)
+        after = min((key for key in known if key > card.source_id), default=None)
         return (
             None if (key := records.nearest(card.source_id, before, after)) is None else self[Kind.CARD, key]
         )
@@ -119,9 +133,22 @@ class RecordStore:
         self._fetch([record_id])
         return self._read[record_id]
 
-    def save(self, changed: Mapping[RecordId, Any]) -> None:
+    def change(self, changed: Mapping[RecordId, Any]) -> None:
         self._read.update(changed)
-        write_records(self._user, {record_id: record.tobytes() for record_id, record in changed.items()})
+        self._unsaved.update(changed)
+
+    def add_snapshot(self, number: int, snapshot: Any, answer: Review) -> None:
+        """Keep the records as they were before the answer. It need not have an id until `save` is called."""
+        self.change({(Kind.UNDO, number): snapshot})
+        self._snapshot_answers[Kind.UNDO, number] = answer
+
+    def save(self) -> None:
+        if not self._unsaved:
+            return
+        for record_id, answer in self._snapshot_answers.items():
+            self._read[record_id]["review"] = answer.pk
+        write_records(self._user, {record_id: self._read[record_id].tobytes() for record_id in self._unsaved})
+        self._unsaved, self._snapshot_answers = set(), {}
         self.state.record = self.learner.tobytes()
         self.state.save(update_fields=["record", "answers", "last_ms"])
 

@@ -12,7 +12,7 @@ from scheduling.memory.context.formulas import ReviewMoment
 from scheduling.memory.context.records import CLUSTER_SIZES, CardContext
 from scheduling.memory.curves import Correction
 from scheduling.memory.scheduler import MemoryState, Scheduler
-from scheduling.models import ContextRecord, LearnerContext
+from scheduling.models import ContextRecord
 
 UNDO_DEPTH = 100  # Snapshots are kept for this many answers. Undoing an older answer starts a rebuild.
 
@@ -48,15 +48,18 @@ def update_records(
     scheduler: Scheduler,
     before: MemoryState | None,
 ) -> Correction:
-    """Add a saved answer to the context records, and return the card's new correction."""
+    """Add an answer to the context records, and return the card's new correction.
+
+    The caller saves the store, and queues a rebuild if the store then needs one.
+    """
     store.read([card])
     if not is_covered_by_records(store, card, scheduler, before, review.phase_before):
         return Correction()
     state, rating = store.state, review.rating or 0
     after = scheduler.after(before, rating, review.at_ms, review.study_day, review.phase_before)
     moment = scheduler.moment_answered(before, after, rating, review.phase_before)
-    if review.at_ms < state.last_ms:
-        _mark_stale_and_rebuild(writer, state)
+    if review.at_ms < state.last_ms and not store.needs_rebuild:
+        _mark_stale(writer, store)
     if state.is_stale(writer.feed):
         return predicted_correction(store, card, moment, rating, review.duration_ms)
 
@@ -65,16 +68,15 @@ def update_records(
         _choose_clusters(store, card)
     record_ids = store.record_ids(card)
     context = CardContext(store.learner, *(store[record_id] for record_id in record_ids))
-    snapshot = np.array([(review.pk, state.last_ms, *context)], SNAPSHOT)[0]
+    snapshot = np.array([(0, state.last_ms, *context)], SNAPSHOT)[0]
     for cluster in (context.near, context.wide):
         cluster["members"] += is_joining
     if moment.waited_days:
         formulas.learn(context, moment, formulas.live_features(context, moment), rating)
     formulas.record_answer(context, moment, rating, review.duration_ms)
     state.answers, state.last_ms = state.answers + 1, review.at_ms
-    store.save(
-        dict(zip(record_ids, context[1:], strict=True)) | {(Kind.UNDO, state.answers % UNDO_DEPTH): snapshot}
-    )
+    store.change(dict(zip(record_ids, context[1:], strict=True)))
+    store.add_snapshot(state.answers % UNDO_DEPTH, snapshot, review)
     return Correction(*context.card["correction"].tolist())
 
 
@@ -89,32 +91,30 @@ def undo_record_update(writer: Writer, card: Card, review: Review) -> None:
         return None  # The answer was never added to the records.
     snapshot = store[Kind.UNDO, state.answers % UNDO_DEPTH]
     if is_stale or snapshot["review"] != review.pk:
-        return _mark_stale_and_rebuild(writer, state)
+        _mark_stale(writer, store)
+        return queue_rebuild(writer.user)
     store.learner, state.answers, state.last_ms = (
         snapshot["learner"],
         state.answers - 1,
         int(snapshot["last_ms"]),
     )
-    store.save(
+    store.change(
         {
             record_id: snapshot[name]
             for record_id, name in zip(store.record_ids(card), CardContext._fields[1:], strict=True)
         }
     )
+    store.save()
     if not snapshot["card"]["answered"]:
         ContextRecord.objects.owned_by(writer.user).filter(kind=Kind.CARD, key=card.source_id).delete()
     return None
 
 
-def _mark_stale_and_rebuild(writer: Writer, state: LearnerContext) -> None:
-    """Mark the records as stale and queue a rebuild from the whole history.
-
-    Records can only be updated in order of time, so any other change to the history needs a rebuild.
-    """
+def _mark_stale(writer: Writer, store: RecordStore) -> None:
+    """Records can only be updated in order of time, so any other change to the history needs a rebuild."""
     writer.raise_revision()
-    state.outdated_revision = writer.revision
-    state.save(update_fields=["outdated_revision"])
-    queue_rebuild(writer.user)
+    store.state.outdated_revision, store.needs_rebuild = writer.revision, True
+    store.state.save(update_fields=["outdated_revision"])
 
 
 def _choose_clusters(store: RecordStore, card: Card) -> None:

@@ -4,25 +4,25 @@ The client receives them signed and returns them with the answer, so the card ge
 its button showed.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from random import Random
+from typing import NamedTuple, Self
 
 from django.core import signing
 
 from core.basics.days import Day
 from core.models import Card
-from core.vocabulary import Phase, Rating, SchedulerName
-from scheduling.card_state.exam_cards import exams_among
+from core.vocabulary import Phase, Rating, Schedule, SchedulerName
+from scheduling.card_state.exam_cards import Exam, exams_among
 from scheduling.card_state.memory_columns import memory_state_of, model_in_use, scheduler_for
+from scheduling.context_model_stats.store import RecordStore
 from scheduling.context_model_stats.updating import is_covered_by_records, predicted_correction
-from scheduling.intervals.due_counts import due_cards_of
+from scheduling.intervals.due_days import DueDays
 from scheduling.intervals.fuzz import whole_days
-from scheduling.intervals.load_balancing import LoadBalancer
 from scheduling.intervals.plan_adjustment import PlanAdjustment
-from scheduling.intervals.transitions import Outcome, Rules, outcomes, with_real_wait
+from scheduling.intervals.transitions import ChooseInterval, Outcome, Rules, outcomes, with_real_wait
 from scheduling.learner_settings import LearnerSettings
 from scheduling.memory.scheduler import MemoryState, Scheduler
 
@@ -33,81 +33,112 @@ class NextStates:
     outcomes: dict[Rating, Outcome]
 
 
+class Showing(NamedTuple):
+    """The state in which a card is shown, and the time. Both may lie in the future."""
+
+    schedule: Schedule
+    memory: MemoryState | None
+    at_ms: int
+
+    @classmethod
+    def of(cls, card: Card, at_ms: int) -> Self:
+        return cls(card.schedule, memory_state_of(card), at_ms)
+
+
+class Projection(NamedTuple):
+    """The four results of one showing."""
+
+    next_states: NextStates
+    memories: dict[Rating, MemoryState]
+    # Here a step that ends after the rollover still has its own length, instead of whole days.
+    before_rollover: dict[Rating, Outcome]
+
+
 class NextStatesCalculator:
     """Computes the next states of the given cards, with a fixed number of queries for any number of cards."""
 
-    def __init__(self, settings: LearnerSettings, cards: Sequence[Card], at_ms: int, today: Day) -> None:
-        user = settings.user
-        self._settings, self._at_ms, self._today = settings, at_ms, today
-        self._store = settings.context_records if model_in_use(user) == SchedulerName.CONTEXT else None
-        if self._store:
-            self._store.read(cards)
-        self._exams = exams_among(settings.plans_on(today), settings)
-        # This maps each preset's id to the number of reviews due on each day.
-        self._loads: dict[int, dict[Day, int]] = {}
-        if user.balances_load:
-            due_cards = due_cards_of(user)
-            for preset_id in {card.live_deck.preset_id for card in cards}:
-                deck_ids = [pk for pk, deck in settings.decks.items() if deck.preset_id == preset_id]
-                self._loads[preset_id] = due_cards.counts(deck_ids, today)
-        self._siblings: dict[int | None, list[tuple[int, Day]]] = defaultdict(list)
-        siblings = Card.objects.filter(
-            note__in={card.note_id for card in cards}, suspended=False, deleted_ms=None, due_day__gt=today
-        )
-        for note_id, pk, day in siblings.values_list("note", "pk", "due_day"):
-            self._siblings[note_id].append((pk, day or 0))
+    def __init__(self, settings: LearnerSettings, cards: Sequence[Card]) -> None:
+        self._settings, self._cards = settings, cards
+        self._schedulers: dict[int, Scheduler] = {}
+        self._exams: dict[Day, list[Exam]] = {}
+        self.due_days = DueDays(settings, cards)
 
-    def next_states(self, card: Card) -> NextStates:
-        deck, preset = card.live_deck, card.live_deck.preset
-        retention = self._settings.policy.of_deck(deck).value
-        scheduler = scheduler_for(self._settings.user, preset)
-        before = memory_state_of(card)
-        states = {rating: self._after(card, before, scheduler, rating) for rating in Rating}
-        ideal_days = {rating: scheduler.days_until(state, retention) for rating, state in states.items()}
+    def scheduler(self, card: Card) -> Scheduler:
+        preset = card.live_deck.preset
+        if preset.pk not in self._schedulers:
+            self._schedulers[preset.pk] = scheduler_for(self._settings.user, preset)
+        return self._schedulers[preset.pk]
 
-        balancer = LoadBalancer(
-            self._today,
-            preset.easy_days,
-            load=self._loads.get(preset.pk),
-            sibling_days=[day for pk, day in self._siblings[card.note_id] if pk != card.pk],
-        )
-        draw = Random(f"{card.pk}:{card.reps}").random()  # This seed gives the same intervals after an undo.
-        choose = partial(balancer.choose, draw=draw)
+    def next_states(self, card: Card, at_ms: int) -> NextStates:
+        return self.project(card, Showing.of(card, at_ms)).next_states
+
+    def project(self, card: Card, showing: Showing) -> Projection:
+        calendar = self._settings.user.calendar
+        today, retention = calendar.day_of(showing.at_ms), self._settings.policy.of_deck(card.live_deck).value
+        memories = {rating: self._memory_after(card, showing, today, rating) for rating in Rating}
+        # This seed gives the same intervals after an undo.
+        draw = Random(f"{card.pk}:{showing.schedule.reps}").random()
+        choose = partial(self.due_days.balancer(card, today).choose, draw=draw)
+        plain = self._outcomes(card, showing, today, memories, retention, choose)
+        found = {
+            rating: with_real_wait(each, at_ms=showing.at_ms, calendar=calendar)
+            for rating, each in plain.items()
+        }
+        if plans := self._settings.plans_on(today):
+            exams = [exam.plan for exam in self._exams_on(today) if exam.covers(card.pk, card.deck_id)]
+            adjustment = PlanAdjustment(plans, exams, self.scheduler(card), today, choose)
+            found = adjustment.adjusted(found, memories)
+        before_rollover = {rating: each if each.delay_s else found[rating] for rating, each in plain.items()}
+        return Projection(NextStates(retention, found), memories, before_rollover)
+
+    def _outcomes(
+        self,
+        card: Card,
+        showing: Showing,
+        today: Day,
+        memories: dict[Rating, MemoryState],
+        retention: float,
+        choose: ChooseInterval,
+    ) -> dict[Rating, Outcome]:
+        preset, scheduler, (schedule, before, _) = card.live_deck.preset, self.scheduler(card), showing
+        ideal_days = {rating: scheduler.days_until(state, retention) for rating, state in memories.items()}
         rules = Rules(
             learn_steps_s=preset.learn_steps_s,
             relearn_steps_s=preset.relearn_steps_s,
             max_interval_days=preset.max_interval_days,
             counts_whole_days=scheduler.counts_whole_days,
         )
-        found = outcomes(card.schedule, ideal_days, rules, choose=choose)
+        found = outcomes(schedule, ideal_days, rules, choose=choose)
         if (
             before
-            and card.phase == Phase.REVIEW
-            and scheduler.is_repeat(before, Rating.GOOD, self._today, card.phase)
+            and schedule.phase == Phase.REVIEW
+            and scheduler.is_repeat(before, Rating.GOOD, today, schedule.phase)
         ):
             # Otherwise each repeat would add a day, because each button must exceed the one before it.
-            longest = max(card.interval_days, whole_days(ideal_days[Rating.GOOD]))
+            longest = max(schedule.interval_days, whole_days(ideal_days[Rating.GOOD]))
             for rating in (Rating.HARD, Rating.GOOD, Rating.EASY):
                 found[rating] = Outcome(Phase.REVIEW, min(found[rating].interval_days, longest))
-        calendar = self._settings.user.calendar
-        found = {
-            rating: with_real_wait(each, at_ms=self._at_ms, calendar=calendar)
-            for rating, each in found.items()
-        }
-        if plans := self._settings.plans_on(self._today):
-            exams = [exam.plan for exam in self._exams if exam.covers(card.pk, deck.pk)]
-            found = PlanAdjustment(plans, exams, scheduler, self._today, choose).adjusted(found, states)
-        return NextStates(retention, found)
+        return found
 
-    def _after(
-        self, card: Card, before: MemoryState | None, scheduler: Scheduler, rating: Rating
-    ) -> MemoryState:
-        after = scheduler.after(before, rating, self._at_ms, self._today, card.phase)
-        if (store := self._store) and is_covered_by_records(store, card, scheduler, before, card.phase):
-            moment = scheduler.moment_answered(before, after, rating, card.phase)
-            correction = predicted_correction(store, card, moment, rating)
-            return scheduler.corrected(after, correction)
+    def _memory_after(self, card: Card, showing: Showing, today: Day, rating: Rating) -> MemoryState:
+        scheduler, before, phase = self.scheduler(card), showing.memory, showing.schedule.phase
+        after = scheduler.after(before, rating, showing.at_ms, today, phase)
+        if (store := self._store) and is_covered_by_records(store, card, scheduler, before, phase):
+            moment = scheduler.moment_answered(before, after, rating, phase)
+            return scheduler.corrected(after, predicted_correction(store, card, moment, rating))
         return after
+
+    def _exams_on(self, day: Day) -> list[Exam]:
+        if day not in self._exams:
+            self._exams[day] = exams_among(self._settings.plans_on(day), self._settings)
+        return self._exams[day]
+
+    @cached_property
+    def _store(self) -> RecordStore | None:
+        is_used = model_in_use(self._settings.user) == SchedulerName.CONTEXT
+        if store := self._settings.context_records if is_used else None:
+            store.read(self._cards)
+        return store
 
 
 def sign_next_states(next_states: NextStates, card: Card) -> str:

@@ -41,6 +41,16 @@ class DueFilter(NamedTuple):
             suspended=False, deleted_ms=None, buried_until_day__lte=self.today, **filters
         )
 
+    def group_of(self, card: Card) -> str | None:
+        """Return which of the conditions `new`, `day_learning` and `review` an available card meets."""
+        if card.suspended or card.deleted_ms is not None or card.buried_until_day > self.today:
+            return None
+        if card.phase == Phase.NEW:
+            return "new"
+        if card.due_day is None or card.due_day > self.today:
+            return None
+        return "review" if card.phase == Phase.REVIEW else "day_learning"
+
     @property
     def new(self) -> Q:
         return Q(phase=Phase.NEW)

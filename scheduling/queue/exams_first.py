@@ -26,8 +26,13 @@ def reserve_exam_cards(
     nodes: dict[int, DeckNode],
     due_filter: DueFilter,
     review_order: Sequence[Any] = (),
+    *,
+    as_if_studied: Sequence[int] = (),
 ) -> ExamCards:
-    """Return today's exam cards in all decks, and count them against the limits of `nodes`."""
+    """Return today's exam cards in all decks, and count them against the limits of `nodes`.
+
+    `as_if_studied` has the ids of new cards to leave out, for a caller that asks about a later day.
+    """
     plans = settings.plans_on(due_filter.today)
     is_away = any(due_filter.today in days for days in holidays_in(plans))
     if is_away or not (exams := exams_among(plans, settings)):
@@ -38,7 +43,7 @@ def reserve_exam_cards(
             due = due_filter.available().filter(exam.condition(), getattr(due_filter, group))
             picker.pick(group, due.order_by(*review_order, "pk"))
     for exam in exams:
-        new = due_filter.available().filter(exam.condition(), due_filter.new)
+        new = due_filter.available().filter(exam.condition(), due_filter.new).exclude(pk__in=as_if_studied)
         for_earlier_exams = sum(exam.covers(entry.pk, entry.deck_id) for entry in picker.picked["new"])
         if (wanted := _new_cards_left_today(exam, new.count(), plans, due_filter) - for_earlier_exams) > 0:
             preset = settings.decks[exam.plan.deck_id].preset if exam.plan.deck_id else Preset()

@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
@@ -33,7 +34,18 @@ class Queue:
 def todays_queue(settings: LearnerSettings, deck_id: int | None, now_ms: int, wanted: int) -> Queue:
     """Return the first `wanted` cards for a deck and its subdecks, or for all decks if `deck_id` is None."""
     due_filter = DueFilter.of(settings.user, now_ms)
-    gatherer = _Gatherer(settings, due_filter, deck_tree(settings, due_filter.today), deck_id)
+    return queue_within(settings, deck_tree(settings, due_filter.today), due_filter, deck_id, wanted)
+
+
+def queue_within(
+    settings: LearnerSettings,
+    nodes: dict[int, DeckNode],
+    due_filter: DueFilter,
+    deck_id: int | None,
+    wanted: int,
+) -> Queue:
+    """Return the queue that the limits of `nodes` allow. This changes the nodes."""
+    gatherer = _Gatherer(settings, due_filter, nodes, deck_id)
     preset, for_exams = gatherer.preset, gatherer.exam_cards
 
     due_now, due_soon, has_day_learning = gatherer.learning()
@@ -74,7 +86,8 @@ def queue_with_more(
     return {"review": (due, more_due), "new": (unseen, gatherer.take_further("new", new, unseen))}
 
 
-def _commonest_preset(nodes: list[DeckNode]) -> Preset:
+def commonest_preset(nodes: Collection[DeckNode]) -> Preset:
+    """Return the preset whose orders apply when all decks are studied together."""
     return Counter(node.deck.preset for node in nodes).most_common(1)[0][0] if nodes else Preset()
 
 
@@ -91,7 +104,7 @@ class _Gatherer:
         user, top = settings.user, chosen_node(tree, deck_id)
         self.roots = [top] if top else [node for node in tree.values() if not node.parent]
         nodes = [node for root in self.roots for node in root.downwards()]
-        self.preset = top.deck.preset if top else _commonest_preset(nodes)
+        self.preset = top.deck.preset if top else commonest_preset(nodes)
         self._due_filter = due_filter
         self._new_order = orders.new_gathering_order(self.preset, due_filter.today)
         recall = cache(lambda: recall_in_sql(user, due_filter.now_ms))

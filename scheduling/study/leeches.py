@@ -11,15 +11,13 @@ LEECH = "leech"
 
 
 def mark_if_leech(writer: Writer, card: Card, review: Review) -> None:
-    """Call this after an answer that was a lapse. The caller saves the card."""
-    preset, note = card.live_deck.preset, card.live_note
-    if not _is_leech(card.lapses, preset.leech_threshold):
+    """Call this after an answer that was a lapse. The caller saves the card and the answer."""
+    preset = card.live_deck.preset
+    if not is_leech(card.lapses, preset.leech_threshold):
         return
-    writer.assign(
-        review,
-        added_leech_tag=f" {LEECH} " not in note.folded_tags,
-        suspended_as_leech=preset.leech_suspends and not card.suspended,
-    )
+    note = card.live_note
+    review.added_leech_tag = f" {LEECH} " not in note.folded_tags
+    review.suspended_as_leech = preset.leech_suspends and not card.suspended
     set_tags(note, [note.tags, LEECH])
     writer.save(note, TAG_FIELDS)
     card.suspended |= preset.leech_suspends
@@ -34,6 +32,6 @@ def unmark_leech(writer: Writer, card: Card, review: Review) -> None:
         writer.save(note, TAG_FIELDS)
 
 
-def _is_leech(lapses: int, threshold: int) -> bool:
+def is_leech(lapses: int, threshold: int) -> bool:
     """Return whether `lapses` equals the threshold, or exceeds it by a multiple of half the threshold."""
     return 0 < threshold <= lapses and (lapses - threshold) % ceil(threshold / 2) == 0

@@ -3,8 +3,8 @@
 Their versions stay the same, because the study page may already be showing one of them.
 """
 
-from functools import reduce
-from operator import or_
+from collections import defaultdict
+from collections.abc import Mapping
 
 from core.models import Card, Review, SiblingBurial
 from core.vocabulary import Burial, Phase
@@ -14,26 +14,37 @@ from scheduling.queue.due import DueFilter, buried_groups
 # The queue gathers day-learning cards, then reviews, then new cards. An answer never buries siblings of a
 # group that is gathered before the answered card's group.
 _GATHERED_EARLIER = {Phase.REVIEW: {"day_learning"}, Phase.NEW: {"day_learning", "review"}}
+_BURIAL_FIELDS = ("buried_until_day", "burial")
 
 
-def bury_siblings(writer: Writer, card: Card, answer: Review) -> None:
-    spared = _GATHERED_EARLIER.get(Phase(answer.phase_before or 0), set())
-    if not (groups := buried_groups(card.live_deck.preset) - spared):
-        return
-    due_filter = DueFilter(answer.at_ms, answer.study_day, 0)
-    siblings = due_filter.available().filter(note=card.note_id, owner=card.owner_id).exclude(pk=card.pk)
-    waiting = siblings.filter(reduce(or_, (getattr(due_filter, group) for group in groups)))
-    burials = [
-        SiblingBurial(
-            owner=writer.user, answer=answer, card_id=pk, buried_until_day_before=day, burial_before=burial
-        )
-        for pk, day, burial in waiting.values_list("pk", "buried_until_day", "burial")
-    ]
-    if burials:
-        SiblingBurial.objects.bulk_create(burials)
-        writer.update(
-            waiting, buried_until_day=answer.study_day + 1, burial=Burial.AS_SIBLING, keep_version=True
-        )
+class SiblingBurier:
+    """Buries the siblings of the given cards in memory, answer by answer, until `save` is called."""
+
+    def __init__(self, writer: Writer, cards: Mapping[int, Card]) -> None:
+        self._writer = writer
+        self._burials: list[SiblingBurial] = []
+        self._cards_of_note: dict[int | None, list[Card]] = defaultdict(list)
+        if notes := {card.note_id for card in cards.values() if buried_groups(card.live_deck.preset)}:
+            for sibling in Card.objects.owned_by(writer.user).filter(note__in=notes):
+                # A sibling that is answered too has its present schedule only in the caller's object.
+                self._cards_of_note[sibling.note_id].append(cards.get(sibling.pk, sibling))
+
+    def bury_siblings(self, card: Card, answer: Review) -> None:
+        spared = _GATHERED_EARLIER.get(Phase(answer.phase_before or 0), set())
+        groups = buried_groups(card.live_deck.preset) - spared
+        due_filter = DueFilter(answer.at_ms, answer.study_day, 0)
+        for sibling in self._cards_of_note[card.note_id]:
+            if sibling is not card and due_filter.group_of(sibling) in groups:
+                before = Review.before_columns(sibling, _BURIAL_FIELDS)
+                self._burials.append(
+                    SiblingBurial(owner=self._writer.user, answer=answer, card=sibling, **before)
+                )
+                sibling.buried_until_day, sibling.burial = answer.study_day + 1, Burial.AS_SIBLING
+
+    def save(self) -> None:
+        """Call this once the answers are saved."""
+        SiblingBurial.objects.bulk_create(self._burials)
+        self._writer.save_many([each.card for each in self._burials], _BURIAL_FIELDS, keep_version=True)
 
 
 def unbury_siblings(writer: Writer, answer: Review) -> None:

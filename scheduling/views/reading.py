@@ -22,7 +22,6 @@ def fading_page(request: HttpRequest) -> HttpResponse:
     fading = fading_cards(user, deck, now, more="more" in request.GET)
     context = {
         "deck": deck,
-        "now": now,
         "fading": fading,
         "rows": [(card, retrievability(user, card, now)) for card in fading.cards],
     }

@@ -15,7 +15,7 @@ from scheduling.queue.raising_limits import restore_usual_limits
 _ANSWERS_OF_A_BEGINNER = 30  # Up to this many answers, the page explains its buttons.
 
 
-@never_cache  # The page includes the server's current time, so a cached copy would be wrong.
+@never_cache  # The browser's Back button must not show a card after its learner has logged out.
 @ensure_csrf_cookie
 @with_note_editor
 def study_page(request: HttpRequest) -> HttpResponse:
@@ -23,8 +23,6 @@ def study_page(request: HttpRequest) -> HttpResponse:
     deck = row_from_query(request, "deck", Deck.objects.owned_by(user).live())
     practice = row_from_query(request, "practice", Practice.objects.owned_by(user))
     data = {
-        "user": user.pk,
-        "now_ms": now_ms(),
         "scope": {name: row.pk for name, row in (("deck", deck), ("practice", practice)) if row},
         "search": practice.search if practice else literal_term("deck", deck.name) if deck else "",
         "two_buttons": user.two_buttons,

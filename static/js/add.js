@@ -4,7 +4,10 @@ import { Draft } from "./drafts.js";
 import { Editor } from "./editor/editor.js";
 import { describeNoteType } from "./note-types/descriptions.js";
 import { counted } from "./format.js";
-import { uuid } from "./outbox.js";
+import { uuid } from "./ids.js";
+import { NOTE_WAITS } from "./outbox/notices.js";
+import { outbox } from "./outbox/outbox.js";
+import { sendNote } from "./outbox/requests.js";
 
 const decks = pageData("decks");
 const { type, deck } = $("#note").elements;
@@ -16,12 +19,6 @@ const unsaved = kept.read();
 let noteType;
 let leftOver = [];
 let sent = unsaved?.sent;
-
-async function deckId(name) {
-  const same = (each) => each.name.toLowerCase() === name.replace(/\s*::\s*/g, "::").toLowerCase();
-  if (!decks.some(same)) decks.push(...(await api("GET", "decks/?page_size=1000")).results);
-  return (decks.find(same) ?? (await api("POST", "decks/", { name }))).id;
-}
 
 const texts = () => [...editor.fields.map(({ name, html, rich }) => ({ name, html, rich })), ...leftOver];
 const keep = () => kept.write({ texts: texts(), tags: editor.tags, type: noteType.label, deck: deck.value, sent });
@@ -43,13 +40,17 @@ const editor = new Editor(async () => {
   const content = JSON.stringify([noteType.label, deck.value.trim(), body.fields, body.tags]);
   if (sent?.content !== content) sent = { content, key: uuid() };
   keep();
-  const note = await api("POST", "notes/", { ...body, deck: await deckId(deck.value.trim()), key: sent.key });
+  const request = { ...body, deck_name: deck.value.trim(), key: sent.key };
+  const note = await sendNote(request, decks).catch((error) => {
+    if (error.status !== 0) throw error;
+    outbox.add({ type: "note", body: request });
+  });
   sent = undefined;
   kept.discard();
   store(place, { deck: deck.value, type: noteType.label });
   open(noteType.fields.map(({ sticky }, index) => (sticky ? texts()[index] : {})));
   editor.fields[0].focus();
-  toast(`Added ${counted(note.cards.length, "card")}.`);
+  toast(note ? `Added ${counted(note.cards.length, "card")}.` : NOTE_WAITS);
 });
 
 const indexOf = (name) => noteTypes.findIndex((each) => each.label === name);

@@ -23,7 +23,7 @@ export async function api(method, path, body, { patient = body instanceof FormDa
     response = await fetch(`/api/v1/${path}`, {
       method,
       body: isUpload ? body : JSON.stringify(body),
-      headers: { "X-CSRFToken": csrfToken(), ...(isUpload ? {} : { "Content-Type": "application/json" }) },
+      headers: { "X-CSRFToken": csrfToken(), "X-Srsweb-User": document.body.dataset.user ?? "", ...(isUpload ? {} : { "Content-Type": "application/json" }) },
       signal: patient ? null : AbortSignal.timeout(TIMEOUT_MS),
     });
     text = await response.text();
@@ -31,8 +31,9 @@ export async function api(method, path, body, { patient = body instanceof FormDa
     throw new ApiError(0);
   }
   if (response.status === 204) return null;
-  // A hotspot's login page also answers 200, so only JSON counts as a reply of ours.
-  if (!response.headers.get("Content-Type")?.includes("json")) throw new ApiError(response.ok ? 0 : response.status);
+  // A hotspot's login page also answers 200, and a proxy answers for a stopped server, so only JSON counts as a reply of ours.
+  const isUnreachable = response.ok || response.status === 404 || response.status >= 502;
+  if (!response.headers.get("Content-Type")?.includes("json")) throw new ApiError(isUnreachable ? 0 : response.status);
   if (response.status === 401) throw new ApiError(401, { detail: "You have been logged out." });
   if (!response.ok) throw new ApiError(response.status, JSON.parse(text));
   return JSON.parse(text);

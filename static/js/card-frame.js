@@ -1,22 +1,35 @@
 // The page's side of the card frame. Whatever the frame says may come from a card's own script,
 // so it can ask only for harmless things, and never for a grade.
+import { librariesFor, librarySource } from "./card-libraries.js";
 import { element, toast } from "./dom.js";
+import { canOpenOffline, isStoredPage } from "./offline/device.js";
 
+const NOTHING_STORED = { files: new Map(), hasAllFiles: false };
+const MISSING = "This card is no longer stored on this device.";
 const hasAnswerBox = ({ html }) => html.includes('<input id="typeans"');
 
 export class CardFrame {
   #frame;
+  #loadStored;
   #sides = []; // Of the present card, for a frame that is not ready yet.
   #preloaded = { type: "preload", html: [] };
+  #libraries = new Set(); // Those that the frame has.
+  #turn = Promise.resolve(); // Messages keep their order, although a card may have to be read first.
+  #isStoredFrame = false;
+  #loadTimer;
   isReady = false; // From then on it needs no network to show a card.
+  isOffline = isStoredPage;
 
-  constructor(frame, { onReady = () => {}, onReveal = () => {}, onRelease = () => {} } = {}) {
+  /** `loadStored(card)` gives what the device has of a card: its files, and its HTML and CSS if the card lacks them. */
+  constructor(frame, { onReady = () => {}, onReveal = () => {}, onRelease = () => {}, loadStored = () => NOTHING_STORED } = {}) {
     this.#frame = frame;
+    this.#loadStored = loadStored;
     const requests = {
       ready: () => {
         this.isReady = true;
-        [...this.#sides, this.#preloaded].forEach((message) => this.#send(message));
-        onReady();
+        this.#libraries.clear();
+        for (const message of [...this.#sides, this.#preloaded]) this.#inTurn(() => this.#send(message));
+        this.#inTurn(onReady);
       },
       reveal: onReveal,
       release: () => document.activeElement === frame && (window.focus(), frame.blur(), onRelease()),
@@ -26,24 +39,41 @@ export class CardFrame {
       if (source === frame.contentWindow && Object.hasOwn(requests, data?.type)) requests[data.type](data);
     });
     addEventListener("themechange", () => this.#send({ type: "theme" }));
-    this.#load(4000);
+    this.#load(isStoredPage, 4000);
   }
 
   /** A frame reports no failure, so it is loaded again, with ever more patience, until it answers. */
-  #load(patienceMs) {
-    if (this.isReady) return;
+  #load(isStoredFrame, patienceMs) {
+    this.isReady = false;
+    this.#isStoredFrame = isStoredFrame;
+    // A service worker is not asked for a frame with this attribute. The frame's header sandboxes it all the same.
+    if (isStoredFrame) this.#frame.removeAttribute("sandbox");
+    else this.#frame.setAttribute("sandbox", "allow-scripts");
+    const url = isStoredFrame ? this.#frame.dataset.storedSrc : this.#frame.dataset.src;
     // Setting `src` a second time would add to the history, and the browser's Back would stay on this page.
-    if (this.#frame.src) this.#frame.contentWindow.location.replace(this.#frame.src);
-    else this.#frame.src = this.#frame.dataset.src;
-    setTimeout(() => this.#load(Math.min(2 * patienceMs, 30000)), patienceMs);
+    if (this.#frame.src) this.#frame.contentWindow.location.replace(url);
+    else this.#frame.src = url;
+    clearTimeout(this.#loadTimer);
+    this.#loadTimer = setTimeout(() => this.isReady || this.#load(canOpenOffline(), Math.min(2 * patienceMs, 30000)), patienceMs);
   }
 
   /** `side` is "question" or "answer". An answer continues in its question's document. */
   show(card, side, { interactive = true, takesFocus = true, keepsTyped = false } = {}) {
-    const { ord, css, autoplay } = card;
-    const message = { type: "show", html: card[side], side, ord, css, takesFocus: interactive && takesFocus, keepsTyped, autoplay: autoplay && interactive };
-    this.#sides = side === "question" ? [message] : [...this.#sides, message];
-    if (this.isReady) this.#send(message);
+    if (this.isReady) this.#send({ type: "reset-sound" }); // At once, while the click or key press that led here still counts.
+    const { ord, autoplay, [side]: ownHtml, css: ownCss } = card;
+    this.#inTurn(async () => {
+      const stored = await this.#loadStored(card);
+      // The stored frame cannot fetch files, so it is left as soon as that is needed and possible.
+      if (this.#isStoredFrame && side === "question" && !this.isOffline && !stored.hasAllFiles) this.#load(false, 4000);
+      const isOffline = this.isOffline || this.#isStoredFrame;
+      // A script or style sheet may find other files by its own URL, so it keeps that URL where it can.
+      const files = new Map([...stored.files].filter(([, blob]) => isOffline || !/javascript|css/.test(blob.type)));
+      const [html, css] = [ownHtml ?? stored[side] ?? MISSING, ownCss ?? stored.css ?? ""];
+      const options = { takesFocus: interactive && takesFocus, keepsTyped, autoplay: autoplay && interactive };
+      const message = { type: "show", html, side, ord, css, files, isOffline, libraries: librariesFor(html), ...options };
+      this.#sides = side === "question" ? [message] : [...this.#sides, message];
+      if (this.isReady) await this.#send(message);
+    });
   }
 
   get asksForTyping() {
@@ -56,20 +86,30 @@ export class CardFrame {
    */
   typeKey(key) {
     this.#frame.focus();
-    this.#send({ type: "key", key });
+    this.#inTurn(() => this.#send({ type: "key", key }));
   }
 
   preload(cards) {
-    this.#preloaded = { type: "preload", html: cards.map((card) => card.question + card.answer) };
+    const html = cards.map((card) => card.question + card.answer);
+    librariesFor(html.join("")).forEach(librarySource);
+    this.#preloaded = { type: "preload", html };
     if (this.isReady) this.#send(this.#preloaded);
   }
 
   /** "replay", "pause", "stop", "back" or "forward". */
   player(action, options = {}) {
-    this.#send({ type: "player", action, ...options });
+    this.#inTurn(() => this.#send({ type: "player", action, ...options }));
   }
 
-  #send(message) {
+  #inTurn(step) {
+    this.#turn = this.#turn.then(step).catch(console.error);
+  }
+
+  async #send(message) {
+    for (const name of message.libraries?.filter((each) => !this.#libraries.has(each)) ?? []) {
+      const source = await librarySource(name);
+      if (source) this.#libraries.add(name), this.#frame.contentWindow.postMessage({ type: "library", name, source }, "*");
+    }
     // Firefox and WebKit do not let a card take the focus from the page, so the page hands it over.
     if (message.takesFocus && hasAnswerBox(message)) this.#frame.focus();
     const night = document.documentElement.dataset.theme === "dark";

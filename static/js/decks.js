@@ -1,7 +1,7 @@
-// The deck list: folding subdecks away, and sending answers that were left waiting.
-import { $, $$, element, stored, store } from "./dom.js";
-import { counted } from "./format.js";
-import { Outbox, isAnswer, refusal } from "./outbox.js";
+// The deck list: folding subdecks away, and saying what was left waiting.
+import { $, $$, stored, store } from "./dom.js";
+import { showNotices } from "./outbox/notices.js";
+import { outbox } from "./outbox/outbox.js";
 
 const folded = new Set(stored("folded-decks", []));
 
@@ -25,19 +25,6 @@ for (const button of $$("button.twisty")) {
 }
 draw();
 
-// The page is loaded again once the outbox is empty, and then it says what the server refused.
-const REFUSALS = "srsweb:refusals";
-const refusals = () => JSON.parse(sessionStorage.getItem(REFUSALS) ?? "[]");
-$("#waiting").after(...[...new Set(refusals())].map((text) => element("p", { className: "notice error", role: "alert" }, text)));
-sessionStorage.removeItem(REFUSALS);
-
-const outbox = new Outbox($("#waiting").dataset.user, {
-  changed() {
-    const answers = counted(outbox.entries.filter(isAnswer).length, "answer");
-    Object.assign($("#waiting"), { hidden: !outbox.problem, textContent: `${answers} waiting to be sent.` });
-  },
-  refused: (entry, error) => sessionStorage.setItem(REFUSALS, JSON.stringify([...refusals(), refusal(entry, error)])),
-  drained: () => location.reload(), // The counts were from before.
-});
-if (outbox.entries.length) outbox.flush();
+showNotices($("#waiting"));
+outbox.listen({ drained: (hasSent) => hasSent && location.reload() }); // The counts were from before.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload()); // After Back, the counts are old.

@@ -24,13 +24,19 @@ export function toast(...content) {
 export const showProblem = (box, error) => Object.assign(box, { hidden: !error, textContent: error?.message ?? "" });
 
 export const stored = (name, otherwise) => JSON.parse(localStorage.getItem(`srsweb:${name}`)) ?? otherwise;
-export const store = (name, value) => localStorage.setItem(`srsweb:${name}`, JSON.stringify(value));
+export function store(name, value) {
+  try {
+    localStorage.setItem(`srsweb:${name}`, JSON.stringify(value));
+  } catch {
+    // The storage is full. Only preferences are kept here, so the page goes on without this one.
+  }
+}
 
 /** Calls `load` once the calls pause, and `use` with its result unless a later call has overtaken it. */
-export function latest(load, use, delayMs = 200) {
+export function latest(load, use, delayMs = 200, onError = (error) => toast(error.message)) {
   let timer;
   return (...given) => {
     clearTimeout(timer);
-    const mine = (timer = setTimeout(() => load(...given).then((result) => mine === timer && use(result), (error) => toast(error.message)), delayMs));
+    const mine = (timer = setTimeout(() => load(...given).then((result) => mine === timer && use(result), onError), delayMs));
   };
 }

@@ -2,16 +2,16 @@
 import { api } from "./api.js";
 import { CardFrame } from "./card-frame.js";
 import { $, $$, element, toast } from "./dom.js";
-import { Outbox } from "./outbox.js";
+import { outbox } from "./outbox/outbox.js";
 
 const dialog = $("#reader");
 const frame = new CardFrame($("#card"));
 const buttons = $$("[data-card]");
-const outbox = new Outbox($("#waiting").dataset.user, {
+outbox.listen({
   changed: () => Object.assign($("#waiting"), { hidden: !outbox.problem, textContent: "No connection. What you read is kept on this device, and sent later." }),
-  refused: (_, error) => toast(error.message),
+  settled: ({ entry, reason }) => reason && (toast(reason), outbox.forget([entry])),
   drained: () => wasClosed && !dialog.open && location.reload(), // For the list as it is now.
-}, Number($("#waiting").dataset.now));
+});
 let current, wasClosed;
 
 async function open(button) {
@@ -24,7 +24,7 @@ async function open(button) {
   frame.show(card, "question", { interactive: false });
   frame.show(card, "answer");
   if (!dialog.open) dialog.showModal();
-  outbox.addAccess(card, { from_fading: "fading" in button.dataset });
+  outbox.add({ type: "access", card: card.id, body: { card: card.id, from_fading: "fading" in button.dataset } });
 }
 
 const moveOn = () => (current.following ? open(current.following) : dialog.close());
@@ -33,8 +33,8 @@ for (const button of buttons) button.onclick = () => open(button);
 $("#next").onclick = moveOn;
 $("#close").onclick = () => dialog.close();
 $("#graded").onclick = async () => {
-  const entry = outbox.addAction(current.card, { action: "make_graded" });
-  const undo = element("button", { className: "link", onclick: () => (outbox.add({ ...entry, undo: true }), toast("Undone.")) }, "Undo");
+  const entry = outbox.add({ type: "action", card: current.card.id, body: { action: "make_graded", cards: [current.card.id] } });
+  const undo = element("button", { className: "link", onclick: () => (outbox.add({ type: "undo", card: entry.card, body: {}, target: entry }), toast("Undone.")) }, "Undo");
   $("#next").focus();
   if (current.following) await moveOn();
   toast("It is now a new card to study, in a deck called “Graded” inside this one.", undo);
@@ -44,4 +44,3 @@ dialog.addEventListener("close", () => {
   frame.player("stop");
   outbox.flush();
 });
-outbox.flush();

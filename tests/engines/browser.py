@@ -30,6 +30,13 @@ class Browser:
             lambda: self.script("return location.pathname === '/' && document.readyState === 'complete'")
         )
 
+    def keep_cards(self):
+        """Choose to keep cards on this device, and wait until they and the app are stored."""
+        self.open("/")
+        self.click("Keep cards on this device")
+        self.find("#offline-summary", " ready.", seconds=90)
+        self.expect("#offline-details", [""])
+
     def until(self, condition, seconds=20):
         """Poll `condition` and return its first true value, or fail after `seconds`.
 

@@ -1,4 +1,7 @@
-"""Starts Chromium, Firefox or WebKit through WebDriver, with the usual autoplay and focus rules."""
+"""Starts Chromium, Firefox or WebKit through WebDriver, with the usual autoplay and focus rules.
+
+With a `profile` folder, Chromium and Firefox keep their data for the next start. WebKit's driver cannot.
+"""
 
 import os
 import subprocess
@@ -12,11 +15,13 @@ from tests.support.site import free_port, listens, wait_for
 
 
 @contextmanager
-def chromium():
+def chromium(profile=None):
     options = webdriver.ChromeOptions()
     options.binary_location = chromium_path()
     for flag in ("--headless", "--window-size=1280,950", "--disable-quic", "--disable-component-update"):
         options.add_argument(flag)
+    if profile:
+        options.add_argument(f"--user-data-dir={profile}")
     if os.geteuid() == 0:
         options.add_argument("--no-sandbox")  # Chromium refuses to run as root without this flag.
     with _session("chromedriver", options) as driver:
@@ -24,9 +29,11 @@ def chromium():
 
 
 @contextmanager
-def firefox():
+def firefox(profile=None):
     options = webdriver.FirefoxOptions()
     options.binary_location = program("firefox-esr", "firefox")
+    if profile:
+        options.arguments.extend(["-profile", str(profile)])
     # By default, geckodriver turns on a test mode that relaxes Firefox's focus rules.
     options.set_preference("focusmanager.testmode", False)
     # This is Firefox's usual setting, under which sound plays only after a click or key press.

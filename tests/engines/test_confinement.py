@@ -41,19 +41,39 @@ def test_a_card_shows_its_own_picture_but_reaches_nothing_else(browser, deck, ru
         browser.log_in(relay.url + urlsplit(link).path)
         browser.driver.get(f"{relay.url}/study/")
 
-        # The card's forged key presses can reveal the answer, but must not grade the card.
-        browser.find("button", "Good")
-        results = browser.until(lambda: browser.card_script("return window.leave && out.textContent"))
-        assert {name for name, result in json.loads(results).items() if result != "refused"} == set()
-        browser.card_script("setTimeout(leave)")
-        # Opening the card info takes a round trip, which gives the card's navigation time to go out if it was
-        # not blocked.
-        browser.press("i")
-        browser.find("dialog", "not been studied")
-        browser.click("Close")
+        assert_confined(browser, deck, received)
 
-        assert deck.answers() == []
-        browser.click("Easy")
-        browser.until(lambda: browser.card_script("return document.images[0].naturalWidth") == 192)
-        assert browser.driver.current_url == f"{relay.url}/study/"
-        assert received() == b""
+
+def test_a_card_is_as_confined_in_a_page_that_has_opened_offline(browser, deck, relay):
+    with other_site(relay.port) as (outside, received):
+        deck.add_with_template(HOSTILE_QUESTION % {"outside": outside}, HOSTILE_ANSWER % {"outside": outside})
+        deck.add(f'<img src="{deck.upload("icon.png", PICTURE)}">')
+        browser.keep_cards()
+        with relay.cut():
+            browser.open("/study/")
+            browser.find("button", "Good")
+        # The card stays in the stored frame, where it now has a network to try.
+        assert browser.script("return !document.querySelector('#card').hasAttribute('sandbox')")
+        browser.script("dispatchEvent(new Event('online'))")
+
+        assert_confined(browser, deck, received)
+
+
+def assert_confined(browser, deck, received):
+    address = browser.driver.current_url
+    # The card's forged key presses can reveal the answer, but must not grade the card.
+    browser.find("button", "Good")
+    results = browser.until(lambda: browser.card_script("return window.leave && out.textContent"))
+    assert {name for name, result in json.loads(results).items() if result != "refused"} == set()
+    browser.card_script("setTimeout(leave)")
+    # Opening the card info takes a round trip, which gives the card's navigation time to go out if it was
+    # not blocked.
+    browser.press("i")
+    browser.find("dialog", "not been studied")
+    browser.click("Close")
+
+    assert deck.answers() == []
+    browser.click("Easy")
+    browser.until(lambda: browser.card_script("return document.images[0].naturalWidth") == 192)
+    assert browser.driver.current_url == address
+    assert received() == b""

@@ -19,7 +19,8 @@ from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.simulation.habits import LEARNING, RELEARNING, REVIEW, TYPICAL
 from scheduling.memory.simulation.simulator import simulate
 from scheduling.queue.gathering import todays_queue
-from scheduling.study.answering import Answer, answer_card
+from scheduling.study.answering import answer_card
+from scheduling.study.recording import Answer
 
 
 class SimulatedLearner:
@@ -87,8 +88,8 @@ class SimulatedLearner:
         self.memories[card_id] = (after, self.today, rating)
         self.seconds[deck] += (seconds := TYPICAL.seconds[kind][rating - 1])
         self.clock.shift(timedelta(seconds=seconds))
-        answer = Answer(Rating(rating), key=uuid4(), version=version, duration_ms=self.reported_ms(seconds))
-        answer_card(self.learner.user, card_id, answer, now_ms=now_ms())
+        answer = Answer(card_id, Rating(rating), uuid4(), version, self.reported_ms(seconds))
+        answer_card(self.learner.user, answer, now_ms=now_ms())
 
     def reported_ms(self, seconds):
         return round(1000 * seconds)

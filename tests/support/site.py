@@ -109,6 +109,16 @@ class Site:
             self.process.send_signal(signal.SIGINT)
         return self.process and self.process.wait(30)
 
+    @contextmanager
+    def stopped(self):
+        """Stop the server, and start it again at the same address afterwards."""
+        self.stop()
+        assert "Traceback" not in self.output
+        try:
+            yield
+        finally:
+            self.start("--port", str(urlsplit(self.url).port))
+
     @property
     def output(self):
         return (self.folder / "output").read_text()

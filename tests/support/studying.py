@@ -9,7 +9,8 @@ from core.models import Card, ParameterSet
 from core.vocabulary import Rating
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7
-from scheduling.study.answering import Answer, answer_card
+from scheduling.study.answering import answer_card
+from scheduling.study.recording import Answer
 
 
 def use_model(learner, model):
@@ -37,7 +38,7 @@ def study_for_days(learner, clock, *, notes, days, seed=1, through_api=False):
             if through_api:  # The API also prepares the next card, so this branch takes twice as long.
                 learner.answer(card, rating, duration_ms=duration_ms)
             else:
-                answer = Answer(rating, uuid4(), Card.objects.get(pk=card).version, duration_ms)
-                answer_card(learner.user, card, answer, now_ms=now_ms())
+                answer = Answer(card, rating, uuid4(), Card.objects.get(pk=card).version, duration_ms)
+                answer_card(learner.user, answer, now_ms=now_ms())
         clock.shift(timedelta(hours=rng.randint(20, 50)))
     return cards

@@ -3,7 +3,7 @@ import { api } from "../api.js";
 import { showInfo } from "../cards/dialogs.js";
 import { $, toast } from "../dom.js";
 import { loadNote, NoteEditor } from "../editor/stored-note.js";
-import { uuid } from "../outbox.js";
+import { uuid } from "../ids.js";
 
 const DWELL_MS = 2000;
 const KEY_REPEAT_MS = 120;

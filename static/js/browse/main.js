@@ -4,7 +4,7 @@ import { showInfo, showMenu } from "../cards/dialogs.js";
 import { $, element, pageData, showProblem, toast } from "../dom.js";
 import { Draft } from "../drafts.js";
 import { counted } from "../format.js";
-import { uuid } from "../outbox.js";
+import { uuid } from "../ids.js";
 import { cardActions } from "./actions.js";
 import { describeChange, requestChange } from "./changes.js";
 import { chooseColumns, chooseOrder, USUAL_ORDER } from "./columns.js";

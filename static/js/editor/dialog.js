@@ -1,4 +1,5 @@
 // Editing a stored note, over the page.
+import { api } from "../api.js";
 import { $, toast } from "../dom.js";
 import { loadNote, NoteEditor } from "./stored-note.js";
 
@@ -21,6 +22,7 @@ async function close(savedNote) {
 export async function editNote(card, saved) {
   try {
     const loaded = await loadNote(card.note);
+    $("#editor").dataset.media ||= (await api("GET", "offline/status/")).media_path; // A page that opened offline has none.
     if (dialog.open) return;
     onSaved = saved;
     notes ??= new NoteEditor($("form", dialog), close);

@@ -135,6 +135,8 @@ export class Editor {
       $("#advice").className = duplicates.length ? "notice" : "help";
       $("#advice").replaceChildren(...(duplicates.length ? [`You already have a note with the same text in “${this.fields[0].name}”. `, link] : [isBlank ? "" : (warning ?? "")]));
     },
+    undefined,
+    (error) => (error.status === 0 ? $("#advice").replaceChildren("There is no preview without a connection.") : toast(error.message)),
   );
 
   #fieldAt(target) {

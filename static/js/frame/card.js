@@ -4,13 +4,13 @@ import { addPolicy, compileHandlers, isWebKit } from "realms";
 import { policyAgainstScriptUrls, sandboxNestedFrames } from "webkit-realms";
 import { drawMasks } from "occlusion";
 import { control, playSide, playOne } from "players";
+import { pointAtStoredFiles, redirectScripts, storedUrl, useFiles, withStoredUrls } from "stored-files";
 import { showComparison } from "typed";
 import { runHooks, tell } from "environment";
 
 const LONG_TEXT = 280;
 const qa = document.getElementById("qa");
 const scriptsRun = new Set();
-let objectUrls = new Map();
 let typedText = "";
 let earlyKeys = "";
 
@@ -43,35 +43,24 @@ async function runScripts() {
   }
 }
 
-function usePreloaded(content, files) {
-  for (const [name, blob] of files) if (blob && !objectUrls.has(name)) objectUrls.set(name, URL.createObjectURL(blob));
-  for (const image of content.querySelectorAll("img[src]")) {
-    const url = objectUrls.get(image.getAttribute("src"));
-    if (url) image.srcset = url; // Scripts and CSS still find the file's name in `src`.
-  }
-  for (const video of content.querySelectorAll("video[data-sound]")) {
-    video.src = objectUrls.get(video.dataset.sound) ?? video.dataset.sound;
-  }
-}
-
-async function show({ html, side, ord, css, night, autoplay, takesFocus, libraries, files, typed }) {
+async function show({ html, side, ord, css, night, autoplay, takesFocus, libraries, files, isOffline, typed }) {
   control("stop");
+  useFiles(files);
+  if (isOffline) redirectScripts();
   if (side === "question") {
-    for (const url of objectUrls.values()) setTimeout(URL.revokeObjectURL, 5000, url); // It may still be loading.
-    objectUrls = new Map();
     typedText = earlyKeys = typed;
     document.body.className = `card card${ord + 1}`;
     scrollTo(0, 0);
   }
   if (side === "answer") typedText = qa.querySelector("input#typeans")?.value ?? typedText;
   const style = document.getElementById("note-type-css");
-  if (style.textContent !== css) style.textContent = css;
+  if (style.textContent !== withStoredUrls(css)) style.textContent = withStoredUrls(css);
   applyTheme(night);
   libraries.forEach(addScript);
 
   const template = Object.assign(document.createElement("template"), { innerHTML: html });
-  usePreloaded(template.content, files);
-  embedOwnPages(template.content, objectUrls);
+  pointAtStoredFiles(template.content);
+  embedOwnPages(template.content, storedUrl);
   window.MathJax.typesetClear?.();
   qa.replaceChildren(template.content);
   compileHandlers(qa);

@@ -5,15 +5,15 @@
 
 /**
  * @param {DocumentFragment} content A side of a card that is not in the document yet.
- * @param {Map<string, string>} objectUrls The URLs of preloaded files, by name.
+ * @param {(name: string) => string | undefined} storedUrl Gives the URL of a file that the page has handed over.
  */
-export function embedOwnPages(content, objectUrls) {
+export function embedOwnPages(content, storedUrl) {
   for (const frame of content.querySelectorAll("iframe")) {
     const name = frame.getAttribute("src") ?? "";
     if (frame.hasAttribute("srcdoc") || !/^[^:/]+\.html?$/i.test(name)) continue;
     frame.removeAttribute("src");
     frame.setAttribute("sandbox", "");
-    fetch(objectUrls.get(name) ?? name)
+    fetch(storedUrl(name) ?? name)
       .then((response) => (response.ok ? response.text() : "This file is missing."))
       .catch(() => "This file could not be loaded.")
       .then((page) => (frame.srcdoc = page));

@@ -17,9 +17,10 @@ export function announceAnswerShown(hasTwoButtons) {
  * @param {number} rating From 1 to 4.
  * @param {number | null} waitSeconds Null if the answer does not change the schedule.
  * @param {Record<string, number>} counts The cards that are left, of each kind.
+ * @param {boolean} [isEstimate]
  */
-export function announceRating(rating, waitSeconds, counts) {
-  const wait = waitSeconds === null ? "" : ` That card comes back in ${interval(waitSeconds)}.`;
+export function announceRating(rating, waitSeconds, counts, isEstimate) {
+  const wait = waitSeconds === null ? "" : ` That card comes back in ${isEstimate ? "about " : ""}${interval(waitSeconds)}.`;
   const left = Object.values(counts).reduce((sum, count) => sum + count, 0);
   announce(`${RATINGS[rating - 1]}.${wait}${left ? ` ${counted(left, "card")} left.` : ""}`);
 }

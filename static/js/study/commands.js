@@ -3,6 +3,7 @@ import { askDueDays, showInfo, showMenu } from "../cards/dialogs.js";
 import { FLAGS, isMarked } from "../cards/marks.js";
 import { $, element, toast } from "../dom.js";
 import { editNote } from "../editor/dialog.js";
+import { addPlainNote, canAddPlainNote } from "../offline/plain-note.js";
 
 export function commandsFor(session) {
   const act = (body, done) => () => (session.act(body), toast(done));
@@ -15,6 +16,11 @@ export function commandsFor(session) {
     const { tags } = session.card;
     if (isMarked(session.card)) session.act({ action: "remove_tags", tags: ["marked"] }, { tags: tags.filter((tag) => !isMarked({ tags: [tag] })) });
     else session.act({ action: "add_tags", tags: ["marked"] }, { tags: [...tags, "marked"] });
+  }
+
+  function add() {
+    if (session.isCutOff && canAddPlainNote()) addPlainNote(session.scope.deck ?? session.card?.deck);
+    else location.assign(session.scope.deck ? `/add/?deck=${session.scope.deck}` : "/add/");
   }
 
   const inMenu = [
@@ -31,14 +37,16 @@ export function commandsFor(session) {
     { label: "Delete note", keys: ["Ctrl+Delete", "Ctrl+Backspace"], run: act({ action: "delete", siblings: true }, "Note deleted.") },
     { label: "Replay sound", keys: ["r"], run: player("replay") },
     { label: "Deck options", keys: ["o"], run: () => go(`/decks/${session.card.deck}/`)() },
+    { label: "Add a note", keys: ["a"], always: true, run: add },
   ];
+  const showOffline = { label: "Study offline", help: "See which cards are ready", run: () => $("#offline-dialog").showModal() };
   const showKeys = { label: "Keys", keys: ["?"], always: true, run: () => listKeys(commands) };
   const ratings = session.twoButtons ? [["Again", 1], ["Good", 2, 3, 4]] : [["Again", 1], ["Hard", 2], ["Good", 3], ["Easy", 4]];
   const commands = [
     { label: "Show the answer; then Good", keys: ["Space", "Enter"], run: () => (session.revealed ? session.grade(3) : session.reveal()) },
     ...ratings.map(([label, ...keys]) => ({ label, keys: keys.map(String), run: () => session.grade(keys[0]) })),
     { label: "Undo", keys: ["z", "u", "Ctrl+Z"], always: true, run: () => session.undo({ byKey: true }) },
-    { label: "More", keys: ["m"], run: () => showMenu("This card", [...inMenu, { label: "Help", run: go("/help/studying/") }, showKeys]) },
+    { label: "More", keys: ["m"], run: () => showMenu("This card", [...inMenu, ...(session.scope.practice ? [] : [showOffline]), { label: "Help", run: go("/help/studying/") }, showKeys]) },
     ...inMenu,
     { label: "Pause sound", keys: ["5"], run: player("pause") },
     { label: "Sound back 5 seconds", keys: ["6"], run: player("back") },
@@ -46,7 +54,6 @@ export function commandsFor(session) {
     // Most browsers keep these for their tabs, except in an installed app.
     ...[1, 2, 3, 4, 5, 6, 7].map((number) => ({ keys: [`Ctrl+${number}`], run: () => flag(session.card.flag === number ? 0 : number) })),
     { label: "Today", keys: ["d"], always: true, run: go("/") },
-    { label: "Add", keys: ["a"], always: true, run: go(session.scope.deck ? `/add/?deck=${session.scope.deck}` : "/add/") },
     { label: "Browse", keys: ["b"], always: true, run: go(`/browse/?${new URLSearchParams({ q: session.search })}`) },
     { label: "Dashboard", keys: ["t"], always: true, run: go("/dashboard/") },
     showKeys,

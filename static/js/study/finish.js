@@ -16,7 +16,7 @@ export function drawFinish({ queue: { finish }, scope, problem }) {
   $("#finish .figures").replaceChildren(...figures.map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))));
   $("#finish-lines").replaceChildren(...lines.map((line) => element("p", {}, line)));
   $("#finish .row").hidden = !finish && problem?.status !== 404;
-  $("#practise").hidden = !finish;
+  $("#practise").hidden = !finish || finish.isStored;
   const offer = (id, count, label) => Object.assign($(id), { hidden: !count, textContent: count ? label(count) : "" });
   offer("#more-new", Math.min(finish?.new_over_limit, MORE.new), (count) => `Learn ${counted(count, "more card")}`);
   offer("#more-reviews", Math.min(finish?.reviews_over_limit, MORE.reviews), (count) => `Review ${counted(count, "more card")}`);
@@ -62,5 +62,7 @@ function finishLines(finish) {
   }
   const held = [[finish.reviews_over_limit, "review"], [finish.new_over_limit, "new card"]].filter(([count]) => count);
   if (held.length) lines.push(`Your daily limit keeps ${held.map((pair) => counted(...pair)).join(" and ")} for later days.`);
+  if (finish.mayLackCards) lines.push("Some cards are not on this device. More may come when you are connected.");
+  else if (finish.isStored && !lines.length) lines.push("Nothing more is due today.");
   return lines.length || finish.answers ? lines : ["There are no cards to study here yet."];
 }

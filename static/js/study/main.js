@@ -1,10 +1,16 @@
 import { $, $$, pageData } from "../dom.js";
 import { keyName } from "../keys.js";
+import { isStoredPage } from "../offline/device.js";
+import { storedCards } from "../offline/stored-cards.js";
 import { commandsFor } from "./commands.js";
 import { offerMore } from "./finish.js";
 import { Session } from "./session.js";
+import { storedPageData } from "./stored-queue.js";
 
-const session = new Session(pageData("study-data"));
+if (isStoredPage) await storedCards.ready;
+const data = isStoredPage ? storedPageData() : pageData("study-data");
+if (isStoredPage) $("h1").textContent = data.title;
+const session = new Session(data);
 const commands = commandsFor(session);
 const commandFor = (key) => commands.find((command) => command.keys.includes(key));
 

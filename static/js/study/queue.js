@@ -27,7 +27,7 @@ export class Queue {
   }
 
   /** Takes the server's order for all but the card on the screen. If that is doubted, the server must still have it. */
-  async refresh({ doubtCurrent }) {
+  async refresh({ doubtCurrent, isRevealed }) {
     const sent = !doubtCurrent && this.#sentWithAnswer?.changes === this.#changes ? this.#sentWithAnswer : null;
     this.#sentWithAnswer = null;
     const { changes, held, isCheck, limit, query } = sent ?? this.#request(doubtCurrent);
@@ -43,7 +43,11 @@ export class Queue {
       cards.push(...this.cards.slice(limit).filter((own) => !cards.some((card) => card.id === own.id)));
     }
     const stands = (own) => cards.some((card) => card.id === own.id && card.version === own.version);
-    const kept = this.cards.slice(0, 1).filter((own) => !doubtCurrent || stands(own));
+    const [shown] = this.cards;
+    const ofServer = shown?.isStored && cards.find((card) => card.id === shown.id && card.reps === shown.reps);
+    if (ofServer) Object.assign(shown, ofServer, { isStored: false, unverified: false, estimates: undefined });
+    // A stored card may have been answered on another device since it was stored.
+    const kept = this.cards.slice(0, 1).filter((own) => (own.isStored ? isRevealed() : !doubtCurrent || stands(own)));
     this.cards = [...kept, ...cards.filter((card) => card.id !== kept[0]?.id)];
     Object.assign(this, { counts: reply.counts, finish: reply.finish });
     return true;
@@ -69,11 +73,19 @@ export class Queue {
 
   /** @param {boolean} doubtCurrent */
   #request(doubtCurrent) {
-    const held = new Map(this.cards.map((card) => [card.content_stamp, card]));
+    const held = new Map(this.cards.filter((card) => !card.isStored).map((card) => [card.content_stamp, card]));
     const isCheck = !doubtCurrent && this.#checks < CHECKS_PER_LOAD && this.cards.length > PRELOADED - CHECKS_PER_LOAD;
     const limit = isCheck ? CHECKED : PRELOADED;
     const query = { ...this.#scope, limit, have: [...held.keys()].join() };
     return { changes: ++this.#changes, held, isCheck, limit, query };
+  }
+
+  /** Takes the order of the stored cards for all but the card on the screen. If that is doubted, it must still be first. */
+  useStored({ cards, counts, finish }, { doubtCurrent }) {
+    const kept = this.cards.slice(0, 1).filter((own) => !doubtCurrent || (own.id === cards[0]?.id && own.reps === cards[0].reps));
+    if (kept[0]?.isStored) Object.assign(kept[0], cards.find((card) => card.id === kept[0].id && card.reps === kept[0].reps));
+    this.cards = [...kept, ...cards.filter((card) => card.id !== kept[0]?.id)];
+    Object.assign(this, { counts, finish });
   }
 
   remove(shouldGo) {

@@ -1,8 +1,10 @@
 // Everything that the study page shows, drawn from the session's state.
 import { FLAGS, isMarked } from "../cards/marks.js";
 import { $, $$, element } from "../dom.js";
-import { counted, interval } from "../format.js";
-import { isAnswer } from "../outbox.js";
+import { interval } from "../format.js";
+import { canOpenOffline } from "../offline/device.js";
+import { loginLink, needsLogin, STORAGE_IS_FULL, whatWaits } from "../outbox/notices.js";
+import { outbox } from "../outbox/outbox.js";
 import { drawFinish } from "./finish.js";
 import { countedAs } from "./queue.js";
 
@@ -18,7 +20,7 @@ export function drawScreen(session) {
   for (const button of $$("[data-rating]")) {
     const rating = Number(button.dataset.rating);
     button.hidden = !card || !revealed || (session.twoButtons && rating % 2 === 0);
-    $("span", button).textContent = card && session.schedules ? interval(card.intervals[rating - 1]) : "";
+    $("span", button).textContent = card && session.schedules ? (card.estimates?.[rating - 1] ? "≈ " : "") + interval(card.intervals[rating - 1]) : "";
   }
   // The pressed button has just been hidden, and a screen reader would lose its place.
   if (pressed && card && pressed.hidden) $(revealed ? '[data-rating="3"]' : "#reveal").focus();
@@ -46,15 +48,21 @@ export function drawTimer(card, elapsedMs) {
 }
 
 /** Silent while answers go through at once. */
-export function drawConnection(entries, problem) {
+export function drawConnection({ card, problem, isCutOff }) {
   const status = $("#waiting");
-  const undone = new Set(entries.filter((entry) => entry.undo).map((entry) => entry.body.key));
-  const answers = entries.filter((entry) => isAnswer(entry) && !undone.has(entry.body.key)).length;
-  const what = entries.length ? `${answers ? counted(answers, "answer") : counted(entries.length, "change")} waiting` : problem?.status ? "" : "No connection";
-  if ([401, 403].includes(problem?.status)) {
-    status.replaceChildren(element("a", { href: `/login/?next=${encodeURIComponent(location.pathname + location.search)}` }, "Log in again"));
-    if (entries.length) status.prepend(`${what}: `);
+  const waiting = whatWaits();
+  const what = waiting ? `${waiting} waiting` : problem?.status ? "" : "No connection";
+  if (needsLogin(problem)) {
+    if (status.dataset.what !== what) status.replaceChildren(waiting ? `${what}: ` : "", loginLink());
+    status.dataset.what = what;
   } else {
-    status.textContent = problem || answers > 1 ? what : "";
+    delete status.dataset.what;
+    status.textContent = problem || (isCutOff && waiting) ? what : "";
   }
+  const notes = [
+    outbox.isAtRisk && STORAGE_IS_FULL,
+    isCutOff && card?.lacksFiles && "A picture or sound of this card is not on this device.",
+    problem?.status === 0 && !canOpenOffline() && "Keep this page open. It cannot be opened again without a connection.",
+  ];
+  $("#offline-note").textContent = notes.find(Boolean) ?? "";
 }

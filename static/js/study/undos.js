@@ -1,13 +1,19 @@
 // What can be undone in this tab, newest last. It outlives a reload, though without the cards' content.
+import { Draft } from "../drafts.js";
+import { learner } from "../offline/device.js";
+import { requestOfFirstRelease } from "../outbox/first-release.js";
+
 const KEPT = 200;
 
 export class Undos {
-  #place;
-  #steps;
+  #draft = new Draft(`undos:${learner}:${location.search}`);
+  #steps = this.#draft.read() ?? [];
 
-  constructor(name) {
-    this.#place = `srsweb:undos:${name}`;
-    this.#steps = JSON.parse(sessionStorage.getItem(this.#place) ?? "[]");
+  constructor() {
+    const oldPlace = `srsweb:undos:${learner}:${location.search}`; // Release 0.1.0 kept the steps here.
+    const old = JSON.parse(sessionStorage.getItem(oldPlace));
+    sessionStorage.removeItem(oldPlace);
+    if (old) this.#keep(old.map(({ entry }) => ({ entry: requestOfFirstRelease(entry, learner) })));
   }
 
   get length() {
@@ -26,11 +32,11 @@ export class Undos {
   }
 
   forget(key) {
-    this.#keep(this.#steps.filter((step) => !key || step.entry.body?.key !== key));
+    this.#keep(this.#steps.filter((step) => !key || step.entry.target?.body.key !== key));
   }
 
   #keep(steps) {
     this.#steps = steps;
-    sessionStorage.setItem(this.#place, JSON.stringify(steps.map(({ entry }) => ({ entry }))));
+    this.#draft.write(steps.map(({ entry }) => ({ entry })));
   }
 }

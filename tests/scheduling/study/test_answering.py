@@ -15,7 +15,8 @@ from core.models import Card, Review
 from core.vocabulary import Rating
 from scheduling.memory.models.fsrs import Memory
 from scheduling.memory.models.fsrs6 import Fsrs6
-from scheduling.study.answering import Answer, answer_card
+from scheduling.study.answering import answer_card
+from scheduling.study.recording import Answer
 from tests.support.learner import AGAIN, EASY, GOOD
 
 MODEL = Fsrs6()
@@ -75,7 +76,7 @@ def test_answers_at_the_same_moment_count_once(alice, same_key):
         start.wait()
         try:
             return answer_card(
-                alice.user, card, Answer(Rating.GOOD, key if same_key else uuid4(), 0), now_ms=now_ms()
+                alice.user, Answer(card, Rating.GOOD, key if same_key else uuid4(), 0), now_ms=now_ms()
             ).review.pk
         except Conflict:
             return None

@@ -1,0 +1,64 @@
+"""Gives load balancing what it needs to know for some cards, with a fixed number of queries."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from core.basics.days import Day
+from core.models import Card
+from core.vocabulary import Phase, Schedule
+from scheduling.intervals.due_counts import DueCards, due_cards_of
+from scheduling.intervals.load_balancing import LoadBalancer
+from scheduling.learner_settings import LearnerSettings
+
+
+class DueDays:
+    """The days on which the learner's reviews and the cards' siblings are due. They are read on first use."""
+
+    def __init__(self, settings: LearnerSettings, cards: Sequence[Card]) -> None:
+        self._settings, self._cards = settings, cards
+        self._stored_loads: dict[tuple[int, Day], dict[Day, int]] = {}
+        # Both of these hold the moves that are not saved yet. The keys are the ids of presets and of cards.
+        self._load_changes: dict[int, Counter[Day]] = defaultdict(Counter)
+        self._moved_to: dict[int, Day | None] = {}
+
+    def balancer(self, card: Card, today: Day) -> LoadBalancer:
+        preset = card.live_deck.preset
+        siblings = self._siblings[card.note_id].items()
+        days = (self._moved_to.get(pk, day) for pk, day in siblings if pk != card.pk)
+        return LoadBalancer(
+            today,
+            preset.easy_days,
+            load=self._load(preset.pk, today) if self._settings.user.balances_load else None,
+            sibling_days=[day for day in days if day is not None and day > today],
+        )
+
+    def record_move(self, card: Card, before: Schedule) -> None:
+        """Take in the card's new schedule before it is saved, so that it counts for the next card."""
+        self._moved_to[card.pk] = card.due_day
+        if card.suspended or card.deleted_ms is not None:
+            return
+        for schedule, change in ((before, -1), (card.schedule, 1)):
+            if schedule.phase == Phase.REVIEW and schedule.due_day is not None:
+                self._load_changes[card.live_deck.preset_id][schedule.due_day] += change
+
+    def _load(self, preset_id: int, today: Day) -> dict[Day, int]:
+        if (preset_id, today) not in self._stored_loads:
+            deck_ids = [pk for pk, deck in self._settings.decks.items() if deck.preset_id == preset_id]
+            self._stored_loads[preset_id, today] = self._due_cards.counts(deck_ids, today)
+        stored, changes = self._stored_loads[preset_id, today], self._load_changes[preset_id]
+        return {day: count + changes.get(day, 0) for day, count in stored.items()} if changes else stored
+
+    @cached_property
+    def _due_cards(self) -> DueCards:
+        return due_cards_of(self._settings.user)
+
+    @cached_property
+    def _siblings(self) -> dict[int | None, dict[int, Day | None]]:
+        """This maps the id of each note to the due days of its cards."""
+        notes = {card.note_id for card in self._cards}
+        cards = Card.objects.filter(note__in=notes, suspended=False, deleted_ms=None)
+        by_note: dict[int | None, dict[int, Day | None]] = defaultdict(dict)
+        for note_id, pk, day in cards.values_list("note", "pk", "due_day"):
+            by_note[note_id][pk] = day
+        return by_note

@@ -1,0 +1,45 @@
+// Gives the study page its queue from the stored cards, while the server's queue cannot be had.
+import { now } from "../clock.js";
+import { DayQueue } from "../offline/day-queue.js";
+import { storedCards } from "../offline/stored-cards.js";
+
+const PREPARED_CARDS = 3;
+
+/**
+ * Returns the start of the queue with the keys of the API's reply, or null if no cards are stored.
+ * @param {{deck?: number, practice?: number}} scope
+ */
+export function storedQueue({ deck, practice }) {
+  const progress = !practice && storedCards.isUsable && storedCards.progress;
+  if (!progress) return null;
+  const queue = new DayQueue(progress, now());
+  const { cards, counts } = queue.of(deck ?? null);
+  // Cards whose pictures or sounds are missing wait until last, because the connection may be back by then.
+  const lacksFiles = (/** @type {typeof cards[0]} */ card) => !storedCards.holdings.hasFilesOf(card);
+  const comesLast = (/** @type {typeof cards[0]} */ card) => Number(lacksFiles(card) && !card.wasAnswered);
+  const first = cards.sort((a, b) => comesLast(a) - comesLast(b)).slice(0, PREPARED_CARDS);
+  for (const { id } of first) storedCards.load(id);
+  const mayLackCards = queue.isOutdated || progress.cards.size < progress.plan.cards.length + progress.plan.left_out;
+  const finish = cards.length ? null : { ...queue.summary(deck ?? null), isStored: true, mayLackCards };
+  return { cards: first.map((card) => ({ ...queue.shown(card), lacksFiles: lacksFiles(card) })), counts, finish };
+}
+
+/**
+ * Returns one stored card as it is now, or undefined.
+ * @param {number} id
+ */
+export function storedCard(id) {
+  const { progress } = storedCards;
+  const card = progress?.cards.get(id);
+  return progress && card && card.node !== null ? new DayQueue(progress, now()).shown(card) : undefined;
+}
+
+/** Returns what the server would have put into the page, for a page that has opened offline. */
+export function storedPageData() {
+  const query = new URLSearchParams(location.search);
+  const scope = Object.fromEntries(["deck", "practice"].flatMap((name) => (Number(query.get(name)) ? [[name, Number(query.get(name))]] : [])));
+  const { plan } = storedCards.holdings;
+  const deck = plan?.decks.find(({ id }) => id === scope.deck);
+  const title = scope.practice ? "Practice" : (deck?.name.replaceAll("::", " › ") ?? "All decks");
+  return { scope, title, search: deck?.search ?? "", two_buttons: plan?.two_buttons ?? false, schedules: !scope.practice };
+}
