@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Page, expect, sync_playwright
 
 from benchmarks.collection.learner import Learner
 
@@ -38,19 +38,25 @@ def paint_times(learner: Learner, cards: int) -> list[float]:
         page.goto("/study/")
         assert page.evaluate(_ROUND_TRIP) >= DELAY_MS, "The delay is not in force."
 
-        card = page.frame_locator("#card").frame_locator("iframe").last.locator("#qa")
-        expect(card).to_contain_text("[...]", timeout=30_000)
-        page.evaluate(_RECORD_KEY_TIMES)
-        card.evaluate(_RECORD_PAINT_TIMES)
-        times = []
-        for _ in range(cards):
-            page.keyboard.press("Space")
-            expect(card).not_to_contain_text("[...]")
-            page.wait_for_timeout(300)
-            page.keyboard.press("3")
-            # Querying the page any sooner would slow down the paint that is being measured.
-            page.wait_for_timeout(300)
-            expect(card).to_contain_text("[...]")
-            times.append((card.evaluate("() => window.painted") - page.evaluate("window.pressedAt")) / 1000)
+        times = time_grading(page, cards)
         browser.close()
+    return times
+
+
+def time_grading(page: Page, cards: int) -> list[float]:
+    """Grade cloze cards on an open study page, and return the seconds until each next one was painted."""
+    card = page.frame_locator("#card").frame_locator("iframe").last.locator("#qa")
+    expect(card).to_contain_text("[...]", timeout=30_000)
+    page.evaluate(_RECORD_KEY_TIMES)
+    card.evaluate(_RECORD_PAINT_TIMES)
+    times = []
+    for _ in range(cards):
+        page.keyboard.press("Space")
+        expect(card).not_to_contain_text("[...]")
+        page.wait_for_timeout(300)
+        page.keyboard.press("3")
+        # Querying the page any sooner would slow down the paint that is being measured.
+        page.wait_for_timeout(300)
+        expect(card).to_contain_text("[...]")
+        times.append((card.evaluate("() => window.painted") - page.evaluate("window.pressedAt")) / 1000)
     return times

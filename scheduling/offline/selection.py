@@ -47,7 +47,7 @@ class DaySelection:
     day: int
     nodes: dict[int, DeckNode]  # These have the day's limits, and what has been studied so far.
     orders: dict[OrderOptions, CardOrder]
-    exam_cards: ExamCards
+    exam_cards: ExamCards  # Tomorrow's new cards are those that follow today's.
 
 
 @dataclass(frozen=True)
@@ -170,12 +170,12 @@ class _Selector:
             deck_tree(settings, day),
             due_filter,
             orders.review_order(self._main_preset, day, recall),
-            as_if_studied=_ids(earlier.exam_cards.get("new", [])) if earlier else (),
+            as_if_studied=_ids(earlier.exam_cards["new"]) if earlier else (),
         )
         in_decks = set(self.deck_ids)
         for entry in (entry for entries in found.values() for entry in entries if entry.deck_id in in_decks):
             self._places[entry.pk] = -1
-        return found | {"new": orders.sorted_new(found.get("new", []), self._main_preset, day)}
+        return {group: found.get(group, []) for group in ("day_learning", "review", "new")}
 
 
 def _ids(entries: Iterable[Entry]) -> list[int]:

@@ -32,11 +32,11 @@ export class CardFrame {
         this.#inTurn(onReady);
       },
       reveal: onReveal,
-      release: () => document.activeElement === frame && (window.focus(), frame.blur(), onRelease()),
+      release: () => document.activeElement === this.#frame && (window.focus(), this.#frame.blur(), onRelease()),
       link: ({ url }) => offerLink(String(url)),
     };
     addEventListener("message", ({ source, data }) => {
-      if (source === frame.contentWindow && Object.hasOwn(requests, data?.type)) requests[data.type](data);
+      if (source === this.#frame.contentWindow && Object.hasOwn(requests, data?.type)) requests[data.type](data);
     });
     addEventListener("themechange", () => this.#send({ type: "theme" }));
     this.#load(isStoredPage, 4000);
@@ -46,13 +46,14 @@ export class CardFrame {
   #load(isStoredFrame, patienceMs) {
     this.isReady = false;
     this.#isStoredFrame = isStoredFrame;
+    // A new element is used, because WebKit keeps an element's first sandbox, and a second `src` would add to the history.
+    const frame = this.#frame.cloneNode();
     // A service worker is not asked for a frame with this attribute. The frame's header sandboxes it all the same.
-    if (isStoredFrame) this.#frame.removeAttribute("sandbox");
-    else this.#frame.setAttribute("sandbox", "allow-scripts");
-    const url = isStoredFrame ? this.#frame.dataset.storedSrc : this.#frame.dataset.src;
-    // Setting `src` a second time would add to the history, and the browser's Back would stay on this page.
-    if (this.#frame.src) this.#frame.contentWindow.location.replace(url);
-    else this.#frame.src = url;
+    if (isStoredFrame) frame.removeAttribute("sandbox");
+    else frame.setAttribute("sandbox", "allow-scripts");
+    frame.src = isStoredFrame ? frame.dataset.storedSrc : frame.dataset.src;
+    this.#frame.replaceWith(frame);
+    this.#frame = frame;
     clearTimeout(this.#loadTimer);
     this.#loadTimer = setTimeout(() => this.isReady || this.#load(canOpenOffline(), Math.min(2 * patienceMs, 30000)), patienceMs);
   }

@@ -21,7 +21,8 @@ ROLLOVER = str((datetime.now(UTC).hour + 12) % 24)
 PLAYED = ".replay-button[data-played]:not(.unplayable)"
 # Real key presses through WebDriver would take minutes, so most answers are key events made in the page.
 GIVE_ANSWERS = """const [ratings, done] = arguments;
-const press = (key, code) => document.body.dispatchEvent(new KeyboardEvent("keydown", { key, code, bubbles: true }));
+const press = (key, code) =>
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key, code, bubbles: true }));
 const pause = () => new Promise((resolve) => setTimeout(resolve, 5));
 (async () => {
     for (const rating of ratings) {
@@ -134,8 +135,8 @@ def test_a_day_offline_ends_as_it_would_have_online(engine, own_site, tmp_path):
         other, same = online[twin_of[pk]], ("state", "stability", "difficulty", "reps", "lapses")
         assert [card[name] for name in same] == [other[name] for name in same]
         if card["state"] == "review" and card["reps"] > (pk in cards[:REVIEW_CARDS]):
-            # At the default target of 90%, the ideal interval is the stability. A button also gives at least a
-            # day more than the one before it.
+            # At the default target of 90%, the ideal interval is the stability. A button also gives at least
+            # a day more than the one before it.
             fuzz = fuzz_range(card["stability"], 1, 36500)
             apart = date.fromisoformat(card["due"]) - date.fromisoformat(other["due"])
             assert fuzz.start <= card["interval_days"] <= max(fuzz[-1], other["interval_days"] + 1, 3)

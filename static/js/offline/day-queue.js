@@ -55,9 +55,10 @@ export class DayQueue {
     /** @type {Set<string>} Each is a note's id and a group. */
     const buried = new Set();
     const bury = (/** @type {Card} */ card) => this.#decks.get(card.deck)?.buries.forEach((group) => buried.add(`${card.note} ${group}`));
-    const examCards = new Set(this.#planDay.exam_cards);
+    const forExams = this.#cardsOfExams();
+    const examCards = new Set(forExams.map(({ id }) => id));
     const reserve = (/** @type {Group} */ group) => {
-      const cards = inOrder(this.#groups[group].filter(({ id }) => examCards.has(id)), this.#planDay.exam_cards);
+      const cards = forExams.filter((card) => groupOf(card, this.#today) === group);
       for (const card of cards) countIn(limits, this.#path(card.deck), group);
       return cards.filter(isInScope);
     };
@@ -70,12 +71,12 @@ export class DayQueue {
         return true;
       });
 
-    const forExams = { dayLearning: reserve("day_learning"), reviews: reserve("review"), unseen: reserve("new") };
+    const reserved = { dayLearning: reserve("day_learning"), reviews: reserve("review"), unseen: reserve("new") };
     const [dueNow, dueSoon] = this.#learning(isInScope);
-    [...Object.values(forExams).flat(), ...dueNow, ...dueSoon].forEach(bury);
-    const dayLearning = [...forExams.dayLearning, ...take("day_learning", order.due)];
-    const reviews = [...forExams.reviews, ...take("review", order.due)];
-    const unseen = [...forExams.unseen, ...inOrder(take("new", order.new_gathered), order.new_shown)];
+    [...Object.values(reserved).flat(), ...dueNow, ...dueSoon].forEach(bury);
+    const dayLearning = [...reserved.dayLearning, ...take("day_learning", order.due)];
+    const reviews = [...reserved.reviews, ...take("review", order.due)];
+    const unseen = [...inOrder(reserved.unseen, order.new_shown), ...inOrder(take("new", order.new_gathered), order.new_shown)];
     const main = mixed(options.new_mix, mixed(options.day_learning_mix, reviews, dayLearning), unseen, done);
     const counts = { new: unseen.length, learning: dueNow.length + dueSoon.length + dayLearning.length, review: reviews.length };
     return { cards: [...dueNow, ...main, ...dueSoon], counts };
@@ -110,6 +111,25 @@ export class DayQueue {
       next_due_at: nextMs < Infinity ? new Date(nextMs).toISOString() : null,
       today: new Date(this.#today * DAY_S * 1000).toISOString().slice(0, 10),
     };
+  }
+
+  /** Returns the cards that exams claim today, in all decks. */
+  #cardsOfExams() {
+    const { plan, cards, answers } = this.#progress;
+    const waiting = (/** @type {number[]} */ ids, /** @type {Group[]} */ groups) =>
+      ids.flatMap((id) => cards.get(id) ?? []).filter((card) => groups.some((group) => group === groupOf(card, this.#today)));
+    const picked = waiting(this.#planDay.due_for_exams, ["day_learning", "review"]);
+    const learned = answers.filter(({ card, day, group }) => day === this.#today && group === "new" && plan.new_for_exams.includes(card));
+    let room = this.#planDay.new_limit_for_exams - learned.length;
+    const buriesNew = (/** @type {Card} */ card) => this.#decks.get(card.deck)?.buries.includes("new");
+    const buryingNotes = new Set(picked.filter(buriesNew).map(({ note }) => note));
+    for (const card of waiting(plan.new_for_exams, ["new"])) {
+      if (room <= 0 || buryingNotes.has(card.note)) continue;
+      picked.push(card);
+      room -= 1;
+      if (buriesNew(card)) buryingNotes.add(card.note);
+    }
+    return picked;
   }
 
   /**

@@ -10,7 +10,7 @@ import { withoutUndone } from "../outbox/entries.js";
  * @property {boolean} wasAnswered
  */
 /** @typedef {CardRecord & Place} Card */
-/** @typedef {{day: number, deck: number, group: Group | null, rating: number, ms: number}} GivenAnswer */
+/** @typedef {{card: number, day: number, deck: number, group: Group | null, rating: number, ms: number}} GivenAnswer */
 /** @typedef {{plan: Plan, cards: Map<number, Card>, answers: GivenAnswer[]}} Progress */
 
 export const DAY_S = 86_400;
@@ -106,7 +106,7 @@ function applyAnswer(plan, card, siblings, { body: { rating, duration_ms: ms }, 
     card.due_day = waitS < DAY_S ? null : day + waitS / DAY_S;
   }
   Object.assign(card, { reps: card.reps + 1, last_answer_ms: atMs, wasAnswered: true });
-  return { day, deck: card.deck, group, rating, ms };
+  return { card: card.id, day, deck: card.deck, group, rating, ms };
 }
 
 /**

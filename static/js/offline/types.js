@@ -32,7 +32,8 @@ export const FORMAT = 1;
  * @property {Record<number, Limits>} limits By deck.
  * @property {Record<number, {answers: number, passed: number, ms: number}>} totals By deck, without subdecks.
  * @property {{due: number[], new_gathered: number[], new_shown: number[]}[]} orders
- * @property {number[]} exam_cards These come first, and no limit holds them back.
+ * @property {number[]} due_for_exams The cards of exams come first, and no deck's limit holds them back.
+ * @property {number} new_limit_for_exams
  */
 /**
  * @typedef {object} Plan
@@ -46,6 +47,7 @@ export const FORMAT = 1;
  * @property {Deck[]} decks In the order of the deck list.
  * @property {[PlanDay, PlanDay]} days
  * @property {{id: number, version: number, stamp: string}[]} cards Those that are needed first come first.
+ * @property {number[]} new_for_exams For both days, in the order in which they are gathered.
  * @property {number} left_out How many further cards exceed the server's limit.
  * @property {{id: number, name: string, fields: string[], is_cloze: boolean}[]} note_types
  */
