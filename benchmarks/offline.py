@@ -139,7 +139,10 @@ def _time_neighbour(site: Site, learner: Learner, card_ids: list[int]) -> None:
     }
     for name, work in works.items():
         times, errors, _ = student.answer_during(work)
-        print(f"Another learner's answer, p95, {name} | {1000 * p95(times):.0f} ms | {errors} errors")
+        print(
+            f"Another learner's answer, p95, {name} | {1000 * p95(times):.0f} ms | {errors} errors",
+            flush=True,
+        )
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ The client receives them signed and returns them with the answer, so the card ge
 its button showed.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from random import Random
@@ -72,10 +72,18 @@ class NextStatesCalculator:
     def next_states(self, card: Card, at_ms: int) -> NextStates:
         return self.project(card, Showing.of(card, at_ms)).next_states
 
-    def project(self, card: Card, showing: Showing) -> Projection:
+    def next_states_for(self, card: Card, at_ms: int, rating: Rating) -> NextStates:
+        """Return the outcome of this rating, and of only those others on which it depends. That is faster."""
+        if self._settings.plans_on(self._settings.user.calendar.day_of(at_ms)):
+            return self.next_states(card, at_ms)
+        passes = [Rating.HARD, Rating.GOOD, *([rating] if rating == Rating.EASY else [])]
+        ratings = [rating] if rating == Rating.AGAIN else passes
+        return self.project(card, Showing.of(card, at_ms), ratings).next_states
+
+    def project(self, card: Card, showing: Showing, ratings: Iterable[Rating] = Rating) -> Projection:
         calendar = self._settings.user.calendar
         today, retention = calendar.day_of(showing.at_ms), self._settings.policy.of_deck(card.live_deck).value
-        memories = {rating: self._memory_after(card, showing, today, rating) for rating in Rating}
+        memories = {rating: self._memory_after(card, showing, today, rating) for rating in ratings}
         # This seed gives the same intervals after an undo.
         draw = Random(f"{card.pk}:{showing.schedule.reps}").random()
         choose = partial(self.due_days.balancer(card, today).choose, draw=draw)
@@ -111,12 +119,13 @@ class NextStatesCalculator:
         found = outcomes(schedule, ideal_days, rules, choose=choose)
         if (
             before
+            and Rating.GOOD in found
             and schedule.phase == Phase.REVIEW
             and scheduler.is_repeat(before, Rating.GOOD, today, schedule.phase)
         ):
             # Otherwise each repeat would add a day, because each button must exceed the one before it.
             longest = max(schedule.interval_days, whole_days(ideal_days[Rating.GOOD]))
-            for rating in (Rating.HARD, Rating.GOOD, Rating.EASY):
+            for rating in found.keys() - {Rating.AGAIN}:
                 found[rating] = Outcome(Phase.REVIEW, min(found[rating].interval_days, longest))
         return found
 

@@ -54,7 +54,7 @@ def day_plan(user: User, deck_id: int | None, now_ms: int) -> dict[str, Any]:
         "all_decks": queue_options(commonest_preset(today.nodes.values())),
         "decks": [_deck(node) | queue_options(node.deck.preset) for node in today.nodes.values()],
         "days": [_day(user, day, set(selection.card_ids)) for day in selection.days],
-        "new_for_exams": [entry.pk for day in selection.days for entry in day.exam_cards["new"]],
+        "new_for_exams": [pk for day in selection.days for pk in day.new_for_exams],
         "cards": _card_stamps(settings, feed, today.day, selection.card_ids),
         "left_out": selection.left_out,
         "note_types": _plain_note_types(user),
@@ -76,7 +76,6 @@ def _day(user: User, selected: DaySelection, card_ids: set[int]) -> dict[str, An
     def kept(ids: Iterable[int]) -> list[int]:
         return [pk for pk in ids if pk in card_ids]
 
-    exam_cards = selected.exam_cards
     answers = Review.objects.owned_by(user).answers().filter(study_day=selected.day)
     totals = answers.values("card__deck").annotate(
         answers=Count("pk"), passed=Count("pk", filter=Q(rating__gt=Rating.AGAIN)), ms=Sum("duration_ms")
@@ -89,8 +88,7 @@ def _day(user: User, selected: DaySelection, card_ids: set[int]) -> dict[str, An
         "orders": [
             {name: kept(ids) for name, ids in order._asdict().items()} for order in selected.orders.values()
         ],
-        "due_for_exams": kept(entry.pk for entry in exam_cards["day_learning"] + exam_cards["review"]),
-        "new_limit_for_exams": len(exam_cards["new"]),
+        "new_limit_for_exams": len(selected.new_for_exams),
     }
 
 

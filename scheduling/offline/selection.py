@@ -1,7 +1,7 @@
 """Chooses the cards that any deck could show today or tomorrow, and lists them in each order in use."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple, Self
@@ -37,6 +37,7 @@ class OrderOptions(NamedTuple):
 class CardOrder(NamedTuple):
     """The ids of one day's cards, as one set of options orders them."""
 
+    due_for_exams: list[int]
     due: list[int]
     new_gathered: list[int]
     new_shown: list[int]
@@ -47,7 +48,7 @@ class DaySelection:
     day: int
     nodes: dict[int, DeckNode]  # These have the day's limits, and what has been studied so far.
     orders: dict[OrderOptions, CardOrder]
-    exam_cards: ExamCards  # Tomorrow's new cards are those that follow today's.
+    new_for_exams: list[int]  # Tomorrow's are those that follow today's.
 
 
 @dataclass(frozen=True)
@@ -104,8 +105,7 @@ class _Selector:
         top = chosen_node(tree, deck_id)
         nodes = list(top.downwards() if top else tree.values())
         self.deck_ids = [node.deck.pk for node in nodes if not node.deck.is_reading]
-        self._main_preset = top.deck.preset if top else commonest_preset(nodes)
-        presets = [self._main_preset, *(node.deck.preset for node in nodes)]
+        presets = [commonest_preset(tree.values()), *(node.deck.preset for node in nodes)]
         self._presets = {OrderOptions.of(preset): preset for preset in presets}
         self._places: dict[int, int] = {}  # This maps each card's id to its earliest place in its deck.
 
@@ -114,25 +114,30 @@ class _Selector:
         nodes, cards = _tree_for(settings, due_filter, earlier), due_filter.available(deck__in=self.deck_ids)
         recall = cache(lambda: recall_in_sql(settings.user, due_filter.now_ms))
         due_cards = cards.filter(due_filter.review | due_filter.day_learning)
+        new_cards = cards.filter(due_filter.new)
         review_limits = {pk: nodes[pk].reviews_left for pk in self.deck_ids}
         new_limits = {pk: nodes[pk].new_left for pk in self.deck_ids}
 
-        due: dict[int, list[Entry]] = {}
-        new: dict[int, list[Entry]] = {}
+        @cache
+        def due_in(review_order: int) -> tuple[ExamCards, list[Entry]]:
+            order = orders.review_order(Preset(review_order=review_order), day, recall)
+            reviews = self._first_cards(due_cards, order, review_limits, "review")
+            return self._exam_cards(due_filter, order, earlier), reviews
+
+        @cache
+        def new_in(gathering: int, review_order: int) -> list[Entry]:
+            order = orders.new_gathering_order(Preset(new_gathering=gathering), day)
+            return self._first_cards(new_cards, order, new_limits, "new", due_in(review_order)[1])
+
         found = {}
         for options, preset in self._presets.items():
-            if options.review_order not in due:
-                order = orders.review_order(preset, day, recall)
-                due[options.review_order] = self._first_cards(due_cards, order, review_limits, "review")
-            reviews = due[options.review_order]
-            if options.new_gathering not in new:
-                order, new_cards = orders.new_gathering_order(preset, day), cards.filter(due_filter.new)
-                new[options.new_gathering] = self._first_cards(new_cards, order, new_limits, "new", reviews)
-            gathered = new[options.new_gathering]
-            shown = orders.sorted_new(gathered, preset, day)
-            found[options] = CardOrder(_ids(reviews), _ids(gathered), _ids(shown))
-        exam_cards = self._exam_cards(due_filter, earlier, recall)
-        return DaySelection(day, deck_tree(settings, day), found, exam_cards)
+            for_exams, due = due_in(options.review_order)
+            new = new_in(options.new_gathering, options.review_order)
+            shown = orders.sorted_new(list(dict.fromkeys(for_exams["new"] + new)), preset, day)
+            found[options] = CardOrder(
+                _ids(for_exams["day_learning"] + for_exams["review"]), _ids(due), _ids(new), _ids(shown)
+            )
+        return DaySelection(day, deck_tree(settings, day), found, _ids(for_exams["new"]))
 
     def cards_in_turn(self) -> list[int]:
         return sorted(self._places, key=self._places.__getitem__)
@@ -161,17 +166,9 @@ class _Selector:
                 cards_of_note[entry.note_id] += 1
         return taken
 
-    def _exam_cards(
-        self, due_filter: DueFilter, earlier: DaySelection | None, recall: Callable[[], Any]
-    ) -> ExamCards:
-        settings, day = self._settings, due_filter.today
-        found = reserve_exam_cards(
-            settings,
-            deck_tree(settings, day),
-            due_filter,
-            orders.review_order(self._main_preset, day, recall),
-            as_if_studied=_ids(earlier.exam_cards["new"]) if earlier else (),
-        )
+    def _exam_cards(self, due_filter: DueFilter, order: list[Any], earlier: DaySelection | None) -> ExamCards:
+        nodes, studied = deck_tree(self._settings, due_filter.today), earlier.new_for_exams if earlier else ()
+        found = reserve_exam_cards(self._settings, nodes, due_filter, order, as_if_studied=studied)
         in_decks = set(self.deck_ids)
         for entry in (entry for entries in found.values() for entry in entries if entry.deck_id in in_decks):
             self._places[entry.pk] = -1

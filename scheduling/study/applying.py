@@ -24,7 +24,7 @@ def apply_answer(
 ) -> MemoryState:
     """Update the card, fill in the review's `APPLIED_FIELDS`, and return the new memory state."""
     rating, scheduler = Rating(review.rating or 0), calculator.scheduler(card)
-    next_states = next_states or calculator.next_states(card, review.at_ms)
+    next_states = next_states or calculator.next_states_for(card, review.at_ms, rating)
     vars(review).update(Review.before_columns(card, Card.SCHEDULE_FIELDS))
     review.interval_before_s, review.desired_retention = card.scheduled_wait_s, next_states.desired_retention
 

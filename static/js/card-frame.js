@@ -25,12 +25,13 @@ export class CardFrame {
     this.#frame = frame;
     this.#loadStored = loadStored;
     const requests = {
-      ready: () => {
-        this.isReady = true;
-        this.#libraries.clear();
-        for (const message of [...this.#sides, this.#preloaded]) this.#inTurn(() => this.#send(message));
-        this.#inTurn(onReady);
-      },
+      ready: () =>
+        this.#inTurn(async () => {
+          this.isReady = true;
+          this.#libraries.clear();
+          onReady();
+          for (const message of [...this.#sides, this.#preloaded]) await this.#send(message);
+        }),
       reveal: onReveal,
       release: () => document.activeElement === this.#frame && (window.focus(), this.#frame.blur(), onRelease()),
       link: ({ url }) => offerLink(String(url)),

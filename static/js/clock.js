@@ -69,9 +69,8 @@ export function serverTimes(stamps) {
     const isSameClock = Math.abs((stamp.pageBeganMs ?? 0) - pageBeganMs()) < TOLERANCE_MS;
     const guesses = stamp.isTrusted && !isSameClock ? [stamp.atMs, byPresentOffset] : [byPresentOffset, stamp.atMs];
     const fitting = guesses.find((ms) => ms > stamp.notBeforeMs - TOLERANCE_MS && ms < latestMs + TOLERANCE_MS);
-    const atMs = Math.min(fitting ?? Math.max(stamp.atMs, stamp.notBeforeMs), latestMs);
-    latestMs = atMs - 1;
-    return atMs;
+    latestMs = Math.min(fitting ?? Math.max(stamp.atMs, stamp.notBeforeMs), latestMs);
+    return latestMs;
   });
   return newestFirst.reverse();
 }

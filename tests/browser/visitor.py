@@ -16,8 +16,8 @@ _SMALL_CONTROLS = """() => [...document.querySelectorAll(`body:has(.top, .study)
 
 
 class Visitor:
-    def __init__(self, browser, site, host="127.0.0.1", **options):
-        self.site, self.errors, self.url = site, [], site.url.replace("127.0.0.1", host)
+    def __init__(self, browser, site, host="127.0.0.1", port=None, **options):
+        self.site, self.errors, self.url = site, [], f"http://{host}:{port or urlsplit(site.url).port}"
         options = {"viewport": {"width": 1280, "height": 800}, "timezone_id": "Europe/Berlin"} | options
         self.page = browser.new_context(base_url=self.url, locale="en-GB", **options).new_page()
         self.page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))

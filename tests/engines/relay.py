@@ -20,6 +20,9 @@ class Relay(ThreadingTCPServer):
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         super().__init__((host, 0), _Connection)
         self.target, self.is_cut = ("127.0.0.1", urlsplit(site_url).port), False
+        self.replacement = None  # If set, the first of these bytes are replaced with the second.
+        self.may_forward = threading.Event()
+        self.may_forward.set()
         self.port = self.server_address[1]
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
@@ -31,6 +34,15 @@ class Relay(ThreadingTCPServer):
             yield
         finally:
             self.is_cut = False
+
+    @contextmanager
+    def silent(self):
+        """Hold back all data, as a weak signal does."""
+        self.may_forward.clear()
+        try:
+            yield
+        finally:
+            self.may_forward.set()
 
     def __exit__(self, *error):
         self.shutdown()
@@ -45,4 +57,5 @@ class _Connection(BaseRequestHandler):
                 for source in select.select(list(other_end), [], [])[0]:
                     if not (data := source.recv(2**16)) or self.server.is_cut:
                         return
-                    other_end[source].sendall(data)
+                    self.server.may_forward.wait()
+                    other_end[source].sendall(data.replace(*self.server.replacement or (b"", b"")))

@@ -120,6 +120,10 @@ def writes(admin, ids):
         "post", "cards/{id}/answer/", answer, lambda: admin.reviews.filter(key=KEY, rating=1).exists()
     )
     yield Write("post", "reviews/{id}/undo/", {}, lambda: not admin.reviews.filter(card=card).exists())
+    waited = {"card": card, "rating": 2, "key": str(uuid4()), "answered_at": EARLIER}
+    yield Write(
+        "post", "answers/", {"answers": [waited]}, lambda: admin.reviews.filter(card=card).get().rating == 2
+    )
     access = {"accesses": [{"card": ids["reading_card"], "key": KEY, "at": EARLIER}]}
     yield Write(
         "post", "accesses/", access, lambda: Review.objects.filter(card=ids["reading_card"]).count() == 2

@@ -9,7 +9,7 @@ from collection.exporting.exports import start_export
 from collection.importing.uploads import receive_file
 from core.accounts import joining
 from core.jobs.running import run_in_this_process
-from core.models import ApiToken, Card, Group, Import, Invitation, Membership, ParameterSet
+from core.models import ApiToken, Card, Group, Import, Invitation, MediaFile, Membership, ParameterSet
 from scheduling.retention.changing import change_retention
 from tests.support.files import ANKI
 
@@ -53,6 +53,7 @@ def create_owned_objects(learner):
         "learner": user.pk,
         "user": user.pk,
         "content_type_id": ContentType.objects.get_for_model(user).pk,
+        "digest": MediaFile.objects.owned_by(user).first().digest,
         "chart": "failing",
         "page": "studying",
         "app_label": "core",

@@ -12,7 +12,7 @@ STRICT = {
     "frame-ancestors 'none'",
 }
 WITH_EDITOR = ("add/", "browse/", "study/")
-SANDBOXED = ("frame/", "media/{token}/{name}")
+SANDBOXED = ("frame/", "offline/frame/", "media/{token}/{name}")
 
 
 def policy_of(response):

@@ -54,6 +54,7 @@ def valid_bodies(ids):
         *(("POST", "cards/bulk/", action) for action in actions),
         ("POST", "cards/{pk}/answer/", answer | {"deck": deck, "answered_at": EARLIER}),
         ("POST", "cards/{pk}/answer/", answer | {"practice": None}),
+        ("POST", "answers/", {"answers": [answer | {"card": ids["cards"], "answered_at": EARLIER}]}),
         ("POST", "accesses/", {"accesses": [{"card": ids["reading_card"], "key": KEY, "at": EARLIER}]}),
         ("POST", "study/more/", {"deck": deck, "new": 1, "reviews": 1}),
         ("POST", "study/practice/", {"q": "", "order": "weakest", "limit": 5}),

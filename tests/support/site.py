@@ -128,7 +128,7 @@ class Site:
         body = None if data is None else json.dumps(data).encode()
         request = urllib.request.Request(f"{self.url}/api/v1/{path}", body, headers, method=method)
         with urllib.request.urlopen(request) as response:
-            return json.load(response)
+            return json.loads(response.read() or "null")
 
     def upload(self, token, path):
         """Upload a file for import, and return the id of the import job."""

@@ -55,7 +55,7 @@ export class DayQueue {
     /** @type {Set<string>} Each is a note's id and a group. */
     const buried = new Set();
     const bury = (/** @type {Card} */ card) => this.#decks.get(card.deck)?.buries.forEach((group) => buried.add(`${card.note} ${group}`));
-    const forExams = this.#cardsOfExams();
+    const forExams = this.#cardsOfExams(order.due_for_exams);
     const examCards = new Set(forExams.map(({ id }) => id));
     const reserve = (/** @type {Group} */ group) => {
       const cards = forExams.filter((card) => groupOf(card, this.#today) === group);
@@ -113,12 +113,15 @@ export class DayQueue {
     };
   }
 
-  /** Returns the cards that exams claim today, in all decks. */
-  #cardsOfExams() {
+  /**
+   * Returns the cards that exams claim today, in all decks.
+   * @param {number[]} dueIds
+   */
+  #cardsOfExams(dueIds) {
     const { plan, cards, answers } = this.#progress;
     const waiting = (/** @type {number[]} */ ids, /** @type {Group[]} */ groups) =>
       ids.flatMap((id) => cards.get(id) ?? []).filter((card) => groups.some((group) => group === groupOf(card, this.#today)));
-    const picked = waiting(this.#planDay.due_for_exams, ["day_learning", "review"]);
+    const picked = waiting(dueIds, ["day_learning", "review"]);
     const learned = answers.filter(({ card, day, group }) => day === this.#today && group === "new" && plan.new_for_exams.includes(card));
     let room = this.#planDay.new_limit_for_exams - learned.length;
     const buriesNew = (/** @type {Card} */ card) => this.#decks.get(card.deck)?.buries.includes("new");

@@ -62,6 +62,15 @@ class StoredCards extends EventTarget {
     return plan && applyLog(plan, cards, outbox.log);
   }
 
+  /**
+   * Returns whether the card is stored with all its files.
+   * @param {number} id
+   */
+  hasWhole(id) {
+    const record = this.holdings.records.get(id);
+    return record !== undefined && this.holdings.hasFilesOf(record);
+  }
+
   /** @param {{deck?: number}} scope The page holds these cards even if the device keeps none. */
   holdInPage(scope) {
     this.#pageScope = scope;
@@ -91,8 +100,7 @@ class StoredCards extends EventTarget {
    * @returns {Promise<Loaded>}
    */
   load(id) {
-    const record = this.holdings.records.get(id);
-    const key = `${id} ${record?.stamp} ${record && this.holdings.hasFilesOf(record)}`;
+    const key = `${id} ${this.holdings.records.get(id)?.stamp} ${this.hasWhole(id)}`;
     const loaded = this.#loaded.get(key) ?? this.#load(id).catch(() => ({ files: new Map(), hasAllFiles: false }));
     this.#loaded.delete(key);
     this.#loaded = new Map([...this.#loaded].slice(-REMEMBERED_CARDS)).set(key, loaded);

@@ -31,9 +31,8 @@ export const FORMAT = 1;
  * @property {number} ends_ms
  * @property {Record<number, Limits>} limits By deck.
  * @property {Record<number, {answers: number, passed: number, ms: number}>} totals By deck, without subdecks.
- * @property {{due: number[], new_gathered: number[], new_shown: number[]}[]} orders
- * @property {number[]} due_for_exams The cards of exams come first, and no deck's limit holds them back.
- * @property {number} new_limit_for_exams
+ * @property {{due_for_exams: number[], due: number[], new_gathered: number[], new_shown: number[]}[]} orders
+ * @property {number} new_limit_for_exams The cards of exams come first, and no deck's limit holds them back.
  */
 /**
  * @typedef {object} Plan

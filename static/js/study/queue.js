@@ -80,9 +80,9 @@ export class Queue {
     return { changes: ++this.#changes, held, isCheck, limit, query };
   }
 
-  /** Takes the order of the stored cards for all but the card on the screen. If that is doubted, it must still be first. */
-  useStored({ cards, counts, finish }, { doubtCurrent }) {
-    const kept = this.cards.slice(0, 1).filter((own) => !doubtCurrent || (own.id === cards[0]?.id && own.reps === cards[0].reps));
+  /** Takes the order of the stored cards. The current card stays if `keeps` says so, or if it is still first. */
+  useStored({ cards, counts, finish }, keeps) {
+    const kept = this.cards.slice(0, 1).filter((own) => keeps || (own.id === cards[0]?.id && own.reps === cards[0].reps));
     if (kept[0]?.isStored) Object.assign(kept[0], cards.find((card) => card.id === kept[0].id && card.reps === kept[0].reps));
     this.cards = [...kept, ...cards.filter((card) => card.id !== kept[0]?.id)];
     Object.assign(this, { counts, finish });

@@ -86,7 +86,7 @@ export class Session {
     this.answered += 1;
     this.undos.push(undoOf(entry), card);
     this.queue.remove((other) => other === card);
-    this.#useStoredCards();
+    this.#useStoredCards({ keepsCurrent: false });
     announceRating(rating, this.schedules ? card.intervals[rating - 1] : null, this.queue.counts, card.estimates?.[rating - 1]);
     this.#draw();
   }
@@ -98,7 +98,7 @@ export class Session {
     this.undos.push(undoOf(this.#send({ type: "action", card: card.id, body: { ...body, cards: [card.id] } })), { ...card });
     if (becomes) Object.assign(card, becomes);
     else this.queue.remove((other) => other === card || (body.siblings && other.note === card.note));
-    this.#useStoredCards();
+    this.#useStoredCards({ keepsCurrent: Boolean(becomes) });
     this.#draw();
   }
 
@@ -128,7 +128,7 @@ export class Session {
   async refresh({ doubtCurrent = false } = {}) {
     clearTimeout(this.#refreshTimer);
     this.#expectQueue();
-    this.#useStoredCards({ doubtCurrent: doubtCurrent && !this.revealed && !$("dialog[open]") });
+    this.#useStoredCards({ keepsCurrent: !doubtCurrent || this.revealed || Boolean($("dialog[open]")) });
     this.#draw();
     // While anything waits, the server's queue would still hold those cards.
     if (!outbox.waiting.length) await this.#fetchQueue(doubtCurrent && !$("dialog[open]"));
@@ -143,9 +143,9 @@ export class Session {
       this.#refreshProblem = null;
       if (!isCurrent) return;
       this.#patienceTimer = clearTimeout(this.#patienceTimer);
-      this.isCutOff = false;
-      const { records } = storedCards.holdings;
-      this.frame.preload(this.queue.cards.filter((card) => !card.isStored && !(records.has(card.id) && storedCards.holdings.hasFilesOf(records.get(card.id)))));
+      this.isCutOff = this.frame.isOffline = false;
+      this.frame.preload(this.queue.cards.filter((card) => !card.isStored && !storedCards.hasWhole(card.id)));
+      if (this.card?.lacksFiles) (this.card.lacksFiles = false), this.#showAgain();
     } catch (error) {
       this.#refreshProblem = error;
       if (error.status === 404) this.queue.remove(() => true); // The deck or the practice has been deleted.
@@ -162,10 +162,10 @@ export class Session {
     this.#patienceTimer ??= setTimeout(() => ((this.isCutOff = true), this.#catchUp()), PATIENCE_MS);
   }
 
-  #useStoredCards({ doubtCurrent = false } = {}) {
+  #useStoredCards({ keepsCurrent = true } = {}) {
     this.isCutOff = this.frame.isOffline = (this.isCutOff || Boolean(this.problem)) && this.problem?.status !== 404;
     const stored = this.isCutOff && storedQueue(this.scope);
-    if (stored) this.queue.useStored(stored, { doubtCurrent });
+    if (stored) this.queue.useStored(stored, keepsCurrent);
   }
 
   /** Draws what has changed in the outbox, the stored cards or the connection. */
@@ -209,12 +209,16 @@ export class Session {
     if (fresh === null) this.queue.remove((other) => other.id === id);
     else if (fresh && putFirst) this.queue.putFirst(fresh), this.refresh();
     else if (fresh && card?.id === id) {
-      const changed = !card.isStored && ["question", "answer", "css"].some((part) => card[part] !== fresh[part]);
+      const changed = ["question", "answer", "css"].some((part) => card[part] !== fresh[part]);
       Object.assign(card, fresh, { isStored: false, unverified: false, estimates: undefined });
-      if (changed) this.frame.show(card, "question", { interactive: !this.revealed, takesFocus: !this.isUndoingByKey, keepsTyped: true });
-      if (changed && this.revealed) this.frame.show(card, "answer", { interactive: false });
+      if (changed) this.#showAgain();
     }
     this.#draw();
+  }
+
+  #showAgain() {
+    this.frame.show(this.card, "question", { interactive: !this.revealed, takesFocus: !this.isUndoingByKey, keepsTyped: true });
+    if (this.revealed) this.frame.show(this.card, "answer", { interactive: false });
   }
 
   #draw() {

@@ -15,13 +15,12 @@ export function storedQueue({ deck, practice }) {
   const queue = new DayQueue(progress, now());
   const { cards, counts } = queue.of(deck ?? null);
   // Cards whose pictures or sounds are missing wait until last, because the connection may be back by then.
-  const lacksFiles = (/** @type {typeof cards[0]} */ card) => !storedCards.holdings.hasFilesOf(card);
-  const comesLast = (/** @type {typeof cards[0]} */ card) => Number(lacksFiles(card) && !card.wasAnswered);
+  const comesLast = (/** @type {typeof cards[0]} */ card) => Number(!storedCards.hasWhole(card.id) && !card.wasAnswered);
   const first = cards.sort((a, b) => comesLast(a) - comesLast(b)).slice(0, PREPARED_CARDS);
   for (const { id } of first) storedCards.load(id);
   const mayLackCards = queue.isOutdated || progress.cards.size < progress.plan.cards.length + progress.plan.left_out;
   const finish = cards.length ? null : { ...queue.summary(deck ?? null), isStored: true, mayLackCards };
-  return { cards: first.map((card) => ({ ...queue.shown(card), lacksFiles: lacksFiles(card) })), counts, finish };
+  return { cards: first.map((card) => ({ ...queue.shown(card), lacksFiles: !storedCards.hasWhole(card.id) })), counts, finish };
 }
 
 /**

@@ -126,9 +126,6 @@ def test_one_day_in_any_deck(alice, clock, seed):
             status=201,
         )
     steps = random_steps(alice, rng, now_ms(), 90)
-    if seed == 2:
-        # The browser replaces an exam's buried new card with one of tomorrow's, and the server with the next.
-        steps = [step for step in steps if not step["action"]]
 
     offline = study_offline(alice, steps)
 

@@ -2,6 +2,7 @@
 
 import random
 from datetime import timedelta
+from itertools import product
 from unittest.mock import patch
 from uuid import uuid4
 
@@ -12,7 +13,10 @@ from django.test.utils import CaptureQueriesContext
 from core.api.fields import iso_instant
 from core.basics.days import DAY_MS, now_ms
 from core.models import Card, Job, Review
+from core.vocabulary import Rating
 from scheduling.intervals.fuzz import fuzz_range
+from scheduling.intervals.next_states import NextStatesCalculator
+from scheduling.learner_settings import LearnerSettings
 from scheduling.models import ContextRecord, LearnerContext
 from scheduling.study import answering, late_answers
 from tests.support.learner import AGAIN, EASY, GOOD
@@ -303,3 +307,16 @@ def test_a_burial_that_waited_ends_with_its_own_day(alice):
     alice.act("bury", [today, again], at=iso_instant(now_ms() - MINUTE_MS))
     alice.act("bury", [yesterday, again], at=iso_instant(now_ms() - DAY_MS))
     assert alice.search("is:buried") == [today, again]
+
+
+@pytest.mark.parametrize("model", [None, "context"])
+def test_an_answer_without_an_offer_gets_the_interval_that_its_button_would_have_shown(alice, model):
+    cards = two_card_notes(alice, 10)
+    if model:
+        use_model(alice, model)
+    send(alice, random_answers(cards, seed=4, count=60))
+    calculator = NextStatesCalculator(settings := LearnerSettings(alice.user), alice.cards)
+
+    for card, rating in product(settings.cards(cards).values(), Rating):
+        alone = calculator.next_states_for(card, now_ms(), rating)
+        assert alone.outcomes[rating] == calculator.next_states(card, now_ms()).outcomes[rating]
