@@ -25,6 +25,7 @@ CONTENTS = {
     "For learners": [
         Entry("start", "Getting started", "Your first cards, and the Today page"),
         Entry("studying", "Studying", "The four buttons, keys and daily limits"),
+        Entry("offline", "Studying offline", "On a train, or wherever there is no connection"),
         Entry("plans", "Exams and other plans", "Exams, holidays and catching up"),
         Entry("dashboard", "The dashboard", "What it tells you, and how it is calculated"),
         Entry("browsing", "Browsing and editing", "Finding and changing cards"),

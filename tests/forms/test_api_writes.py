@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import NamedTuple
+from uuid import uuid4
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 

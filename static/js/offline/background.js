@@ -4,7 +4,9 @@ import { isStoredPage, keepsCards, learner } from "./device.js";
 import { guardLoggingOut } from "./logging-out.js";
 import { storedCards } from "./stored-cards.js";
 
-let wasHeldUp = true;
+const REFRESH_AFTER_MS = 500; // The page's own requests go first.
+
+let wasHeldUp = false;
 outbox.listen({
   changed: () => (wasHeldUp ||= outbox.problem !== null),
   drained() {
@@ -12,7 +14,10 @@ outbox.listen({
     wasHeldUp = false;
   },
 });
-if (learner) outbox.flush();
+if (learner) {
+  outbox.flush();
+  setTimeout(() => storedCards.refresh(), REFRESH_AFTER_MS);
+}
 guardLoggingOut();
 // The learner has logged out in another tab, or has removed the cards that this page shows.
 addEventListener("keepchange", () => isStoredPage && !keepsCards() && location.reload());

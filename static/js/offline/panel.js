@@ -27,6 +27,7 @@ function drawSoon() {
 }
 
 if (panel) {
+  if (!navigator.serviceWorker) $("#keeping-offer").textContent = "If you keep your cards on this device, they need not be downloaded each time.";
   $("#keep-cards").addEventListener("click", () => {
     keepCards(mediaMegabytes());
     $("#offline-summary").focus(); // The button has just been hidden, and a screen reader would lose its place.

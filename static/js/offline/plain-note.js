@@ -1,5 +1,5 @@
 // The dialog for adding a note as plain text while the server cannot be reached. The note waits in the outbox.
-import { $, element, showProblem, store, stored, toast } from "../dom.js";
+import { $, element, showProblem, store, stored } from "../dom.js";
 import { Draft } from "../drafts.js";
 import { NOTE_WAITS } from "../outbox/notices.js";
 import { outbox } from "../outbox/outbox.js";
@@ -30,6 +30,7 @@ export function addPlainNote(deckId) {
   deck.list.replaceChildren(...decks.map(({ name }) => new Option(name)));
   deck.value = decks.find(({ id }) => id === deckId)?.name ?? last.deck ?? decks[0]?.name ?? "Default";
   drawFields();
+  $("#plain-saved").textContent = "";
   dialog.showModal();
   boxes()[0].focus();
 }
@@ -58,13 +59,16 @@ function add(event) {
   if (problem) return;
   const note = { note_type: id, fields: Object.fromEntries(fields.map((field, place) => [field, texts[place]])) };
   outbox.add({ type: "note", body: { ...note, deck_name: deck.value.trim(), tags: tags.value.split(/\s+/).filter(Boolean) } });
-  toast(NOTE_WAITS);
   store(lastChoice, { deck: deck.value, type: name });
   draft.discard();
   drawFields();
+  $("#plain-saved").textContent = NOTE_WAITS;
   boxes()[0].focus();
 }
 
 type.addEventListener("change", drawFields);
-$("#plain-fields").addEventListener("input", () => draft.write(Object.assign(draft.read() ?? [], boxes().map((box) => box.value))));
+$("#plain-fields").addEventListener("input", () => {
+  draft.write(Object.assign(draft.read() ?? [], boxes().map((box) => box.value)));
+  $("#plain-saved").textContent = "";
+});
 form.addEventListener("submit", add);

@@ -43,10 +43,10 @@ class Outbox {
     addEventListener("beforeunload", (event) => this.isAtRisk && event.preventDefault());
     document.addEventListener("visibilitychange", () => document.hidden || this.flush());
     this.#otherTabs.onmessage = async (/** @type {MessageEvent<Outcome[]>} */ { data: outcomes }) => {
-      const hadWaiting = this.waiting.length > 0;
+      const wasWaiting = this.problem || this.#added.size;
       await this.#storage.read();
       this.#report(outcomes);
-      if (hadWaiting && !this.waiting.length) this.flush(true);
+      if (wasWaiting && !this.waiting.length) this.flush(true);
     };
   }
 
@@ -97,7 +97,10 @@ class Outbox {
     this.#announce([]);
   }
 
-  /** Sends what waits. If the server cannot take it, this tries again later by itself. */
+  /**
+   * Sends what waits. If the server cannot take it, this tries again later by itself.
+   * @param {boolean} hasSent Whether another tab has just sent what this one was waiting for.
+   */
   async flush(hasSent = false) {
     if (this.#isSending) return;
     this.#isSending = true;

@@ -42,17 +42,15 @@ export class Session {
       loadStored: (card) => storedCards.load(card.id),
     });
     outbox.postLastAnswer = (path, body) => this.queue.postAnswer(path, body);
-    outbox.listen({ changed: () => this.#catchUp(), drained: () => this.refresh(), settled: (outcome) => this.#settled(outcome) });
+    outbox.listen({ changed: () => this.#catchUp(), drained: (hasSent) => hasSent && this.refresh(), settled: (outcome) => this.#settled(outcome) });
     if (!scope.practice) storedCards.holdInPage(scope);
     storedCards.addEventListener("change", () => {
       // Without a service worker, the libraries can only be fetched while there is a connection.
       if (!storedCards.isRefreshing && !storedCards.problem) new Set(storedCards.holdings.cards.flatMap((card) => card.libraries)).forEach(librarySource);
       if (!storedCards.isRefreshing || !this.card) this.#catchUp();
     });
-    outbox.ready.then(() => {
-      if (!storedCards.hasRefreshed && !storedCards.isRefreshing) storedCards.refresh();
-      this.refresh();
-    });
+    outbox.ready.then(() => this.refresh());
+    addEventListener("online", () => this.refresh());
     setInterval(() => drawTimer(this.card, performance.now() - this.#shownAt), 1000);
     // Meanwhile the card may have been answered elsewhere, or a new day begun.
     document.addEventListener("visibilitychange", () => document.hidden || this.refresh({ doubtCurrent: true }));
@@ -181,8 +179,10 @@ export class Session {
       this.#warn(refusalText(entry, reason));
       // The refusal of something that waited stays for Today to show, because the learner may not be looking.
       if (Date.now() - entry.stamp.deviceMs < WARNING_STAYS_MS) outbox.forget([entry]);
-    } else if (entry.type === "undo") this.#reload(entry.card, this.#cardsToFetch.delete(entry.card));
-    else if (entry.type === "answer") this.#answerStored(entry, reply);
+    } else if (entry.type === "undo") {
+      this.#reload(entry.card, this.#cardsToFetch.delete(entry.card));
+      if (!outbox.log.some(({ id }) => id === entry.target?.id)) storedCards.refresh(); // They include what was undone.
+    } else if (entry.type === "answer") this.#answerStored(entry, reply);
   }
 
   #answerStored(entry, reply) {
