@@ -39,6 +39,7 @@ def day_plan(user: User, deck_id: int | None, now_ms: int) -> dict[str, Any]:
 
     def queue_options(preset: Preset) -> dict[str, Any]:
         return {
+            # A deck outside the selection may have an order that is not listed. It has no cards to order.
             "order": order_numbers.get(OrderOptions.of(preset), 0),
             "new_mix": Preset.Mix(preset.new_mix).name.lower(),
             "day_learning_mix": Preset.Mix(preset.day_learning_mix).name.lower(),

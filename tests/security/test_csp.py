@@ -24,7 +24,8 @@ def test_every_reply_has_the_strict_policy(admin_ids, admin):
         client = browser_of(visitor)
         for route in ROUTES.keys() - SANDBOXED:
             response = attempt(client, "GET", url_of(route, admin_ids))
-            extra = {"style-src-attr 'unsafe-inline'"} if visitor and route in WITH_EDITOR else set()
+            has_editor = (visitor and route in WITH_EDITOR) or route == "offline/study/"
+            extra = {"style-src-attr 'unsafe-inline'"} if has_editor else set()
             assert policy_of(response) == STRICT | extra, route
             assert response["X-Content-Type-Options"] == "nosniff", route
 

@@ -1,22 +1,20 @@
 // One sitting: which card is up, whether it is revealed, and what can be undone.
 import { api } from "../api.js";
 import { CardFrame } from "../card-frame.js";
-import { librarySource } from "../card-libraries.js";
 import { $, toast } from "../dom.js";
-import { isStoredPage } from "../offline/device.js";
 import { storedCards } from "../offline/stored-cards.js";
 import { refusalText } from "../outbox/notices.js";
 import { outbox } from "../outbox/outbox.js";
 import { announceAnswerShown, announceRating } from "./announcements.js";
 import { Queue } from "./queue.js";
+import { QueueSource } from "./queue-source.js";
 import { drawConnection, drawScreen, drawTimer } from "./screen.js";
-import { storedCard, storedQueue } from "./stored-queue.js";
+import { storedCard } from "./stored-queue.js";
 import { Undos } from "./undos.js";
 
 const IDLE_REFRESH_MS = 15000;
 const ADVICE_EVERY_MS = 30 * 60000;
 const WARNING_STAYS_MS = 4000;
-const PATIENCE_MS = 1500; // After this long without the server's queue, the stored cards are used.
 
 export class Session {
   revealed = false;
@@ -27,14 +25,13 @@ export class Session {
   #advisedAt = 0;
   #warnedAt = -Infinity;
   #refreshTimer;
-  #refreshProblem = null;
-  #patienceTimer = null;
+  #source;
   #cardsToFetch = new Set(); // Undos have brought these back, but the page does not have them.
-  isCutOff = isStoredPage; // The server's queue is not to be had, so the stored cards are used.
 
   constructor({ scope, search, schedules, two_buttons: twoButtons }) {
     Object.assign(this, { scope, search, schedules, twoButtons });
     this.queue = new Queue(scope);
+    this.#source = new QueueSource(this.queue, scope, () => this.#draw());
     this.undos = new Undos();
     this.frame = new CardFrame($("#card"), {
       onReady: () => ($("#reveal").ariaDisabled = null),
@@ -42,13 +39,7 @@ export class Session {
       loadStored: (card) => storedCards.load(card.id),
     });
     outbox.postLastAnswer = (path, body) => this.queue.postAnswer(path, body);
-    outbox.listen({ changed: () => this.#catchUp(), drained: (hasSent) => hasSent && this.refresh(), settled: (outcome) => this.#settled(outcome) });
-    if (!scope.practice) storedCards.holdInPage(scope);
-    storedCards.addEventListener("change", () => {
-      // Without a service worker, the libraries can only be fetched while there is a connection.
-      if (!storedCards.isRefreshing && !storedCards.problem) new Set(storedCards.holdings.cards.flatMap((card) => card.libraries)).forEach(librarySource);
-      if (!storedCards.isRefreshing || !this.card) this.#catchUp();
-    });
+    outbox.listen({ drained: (hasSent) => hasSent && this.refresh(), settled: (outcome) => this.#settled(outcome) });
     outbox.ready.then(() => this.refresh());
     addEventListener("online", () => this.refresh());
     setInterval(() => drawTimer(this.card, performance.now() - this.#shownAt), 1000);
@@ -61,7 +52,11 @@ export class Session {
   }
 
   get problem() {
-    return outbox.problem ?? this.#refreshProblem;
+    return this.#source.problem;
+  }
+
+  get isCutOff() {
+    return this.#source.isCutOff;
   }
 
   reveal() {
@@ -84,7 +79,7 @@ export class Session {
     this.answered += 1;
     this.undos.push(undoOf(entry), card);
     this.queue.remove((other) => other === card);
-    this.#useStoredCards({ keepsCurrent: false });
+    this.#source.useStored({ keepsCurrent: false });
     announceRating(rating, this.schedules ? card.intervals[rating - 1] : null, this.queue.counts, card.estimates?.[rating - 1]);
     this.#draw();
   }
@@ -96,7 +91,7 @@ export class Session {
     this.undos.push(undoOf(this.#send({ type: "action", card: card.id, body: { ...body, cards: [card.id] } })), { ...card });
     if (becomes) Object.assign(card, becomes);
     else this.queue.remove((other) => other === card || (body.siblings && other.note === card.note));
-    this.#useStoredCards({ keepsCurrent: Boolean(becomes) });
+    this.#source.useStored({ keepsCurrent: Boolean(becomes) });
     this.#draw();
   }
 
@@ -118,58 +113,28 @@ export class Session {
     const card = last.card ?? (this.isCutOff ? storedCard(last.entry.card) : undefined);
     if (card) this.queue.putFirst({ ...card, unverified: true });
     else this.#cardsToFetch.add(last.entry.card);
-    this.#useStoredCards();
+    this.#source.useStored({ keepsCurrent: true });
     toast("Undone.");
     this.#draw();
   }
 
   async refresh({ doubtCurrent = false } = {}) {
     clearTimeout(this.#refreshTimer);
-    this.#expectQueue();
-    this.#useStoredCards({ keepsCurrent: !doubtCurrent || this.revealed || Boolean($("dialog[open]")) });
+    doubtCurrent &&= !$("dialog[open]");
+    this.#source.expectServer();
+    this.#source.useStored({ keepsCurrent: !doubtCurrent || this.revealed });
     this.#draw();
-    // While anything waits, the server's queue would still hold those cards.
-    if (!outbox.waiting.length) await this.#fetchQueue(doubtCurrent && !$("dialog[open]"));
-    this.#catchUp();
+    const isFromServer = await this.#source.fetch({ doubtCurrent, isRevealed: () => this.revealed });
+    this.#source.catchUp();
+    if (isFromServer) this.frame.preload(this.queue.cards.filter((card) => !card.isStored && !storedCards.hasWhole(card.id)));
+    if (isFromServer && this.card?.lacksFiles) (this.card.lacksFiles = false), this.#showAgain();
     clearTimeout(this.#refreshTimer);
-    if (!this.card || this.#refreshProblem) this.#refreshTimer = setTimeout(() => this.refresh(), IDLE_REFRESH_MS);
-  }
-
-  async #fetchQueue(doubtCurrent) {
-    try {
-      const isCurrent = await this.queue.refresh({ doubtCurrent, isRevealed: () => this.revealed });
-      this.#refreshProblem = null;
-      if (!isCurrent) return;
-      this.#patienceTimer = clearTimeout(this.#patienceTimer);
-      this.isCutOff = this.frame.isOffline = false;
-      this.frame.preload(this.queue.cards.filter((card) => !card.isStored && !storedCards.hasWhole(card.id)));
-      if (this.card?.lacksFiles) (this.card.lacksFiles = false), this.#showAgain();
-    } catch (error) {
-      this.#refreshProblem = error;
-      if (error.status === 404) this.queue.remove(() => true); // The deck or the practice has been deleted.
-    }
+    if (!this.card || this.problem) this.#refreshTimer = setTimeout(() => this.refresh(), IDLE_REFRESH_MS);
   }
 
   #send(request) {
-    this.#expectQueue();
+    this.#source.expectServer();
     return outbox.add(request);
-  }
-
-  /** The server's queue is due to arrive. If it does not do so soon, the stored cards are used. */
-  #expectQueue() {
-    this.#patienceTimer ??= setTimeout(() => ((this.isCutOff = true), this.#catchUp()), PATIENCE_MS);
-  }
-
-  #useStoredCards({ keepsCurrent = true } = {}) {
-    this.isCutOff = this.frame.isOffline = (this.isCutOff || Boolean(this.problem)) && this.problem?.status !== 404;
-    const stored = this.isCutOff && storedQueue(this.scope);
-    if (stored) this.queue.useStored(stored, keepsCurrent);
-  }
-
-  /** Draws what has changed in the outbox, the stored cards or the connection. */
-  #catchUp() {
-    if (!this.isCutOff || !this.card) this.#useStoredCards();
-    this.#draw();
   }
 
   #settled({ entry, reply, reason }) {
@@ -223,6 +188,7 @@ export class Session {
 
   #draw() {
     const card = this.card ?? null;
+    this.frame.isOffline = this.isCutOff;
     drawConnection(this);
     if (card === this.#onScreen) return drawScreen(this);
     this.#onScreen = card;
