@@ -71,6 +71,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "core.web.logging_in.LogoutCookieMiddleware",
     "core.web.logging_in.LoginMiddleware",
     "core.web.repeated_forms.RepeatedFormMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",

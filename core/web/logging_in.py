@@ -2,10 +2,13 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
+from django.contrib import auth
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django_htmx.http import HttpResponseClientRedirect
+
+_LOGOUT_COOKIE = "srsweb_logout"
 
 
 class LoginMiddleware(LoginRequiredMiddleware):
@@ -30,3 +33,18 @@ def _page_of(request: HttpRequest) -> str:
     except ValueError:
         return "/"
     return page._replace(scheme="", netloc="").geturl() or "/"
+
+
+class LogoutCookieMiddleware:
+    """Ends the login of a browser whose user has logged out, perhaps while it had no connection."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self._get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        if _LOGOUT_COOKIE not in request.COOKIES:
+            return self._get_response(request)
+        auth.logout(request)
+        response = self._get_response(request)
+        response.delete_cookie(_LOGOUT_COOKIE)
+        return response

@@ -14,6 +14,7 @@ from core.change_feed.changes import feed_of
 from core.models import Card, ChangeFeed, NoteType, Preset, Review, User
 from core.search.query import literal_term
 from core.search.sql import id_in
+from core.text.names import distinct_names
 from core.vocabulary import NoteKind, Rating
 from scheduling.learner_settings import LearnerSettings
 from scheduling.offline.selection import DaySelection, OrderOptions, select_cards
@@ -48,6 +49,7 @@ def day_plan(user: User, deck_id: int | None, now_ms: int) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "revision": revision,
+        "username": user.username,
         "two_buttons": user.two_buttons,
         "learn_ahead_ms": user.learn_ahead_minutes * 60_000,
         "parent_limits_apply": user.parent_limits_apply,
@@ -124,12 +126,8 @@ def _card_stamps(
 def _plain_note_types(user: User) -> list[dict[str, Any]]:
     """Return the note types whose notes can be typed as plain text."""
     types = NoteType.objects.owned_by(user).filter(replaced_by=None).exclude(kind=NoteKind.OCCLUSION)
+    by_use = list(types.only("name", "fields", "kind").alias(uses=Count("notes")).order_by("-uses", "pk"))
     return [
-        {
-            "id": each.pk,
-            "name": each.name,
-            "fields": each.field_names,
-            "is_cloze": each.kind == NoteKind.CLOZE,
-        }
-        for each in types.only("name", "fields", "kind").order_by("name")
+        {"id": each.pk, "name": name, "fields": each.field_names, "is_cloze": each.kind == NoteKind.CLOZE}
+        for each, name in zip(by_use, distinct_names([each.name for each in by_use]), strict=True)
     ]

@@ -15,7 +15,13 @@ from tests.engines.deck import PICTURE, Deck
 from tests.engines.relay import Relay
 from tests.support.site import wait_for
 
-NETWORK_ERRORS = ("ERR_FAILED", "ERR_EMPTY_RESPONSE", "ERR_CONNECTION", "ERR_INTERNET_DISCONNECTED")
+NETWORK_ERRORS = (
+    "when fetching the script",
+    "ERR_FAILED",
+    "ERR_EMPTY_RESPONSE",
+    "ERR_CONNECTION",
+    "ERR_INTERNET_DISCONNECTED",
+)
 STORED_IDS = """async (name) => {
   if (!(await indexedDB.databases()).some((each) => each.name === name)) return [];
   const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
@@ -118,11 +124,11 @@ def test_a_phone_opens_offline_and_studies_with_limits_steps_undo_and_actions(vi
         expect(page.locator("#finish dd").first).to_have_text("5")
         visitor.look("offline-finish")
         page.get_by_role("link", name="Back to Today").tap()
-        expect(page.locator("#waiting")).to_contain_text("5 answers waiting")
+        expect(page.locator("#waiting")).to_contain_text("3 changes and 5 answers waiting")
         assert reviews(visitor) == []
 
     reconnect(visitor)
-    page.get_by_role("link", name="Show the full page").tap()
+    page.get_by_role("link", name="Reload Today").tap()
     expect(page.get_by_role("heading", name="Done for today")).to_be_visible()
     assert ratings(visitor) == [(cards[n], rating) for n, rating in ((0, 3), (3, 1), (4, 4), (0, 3), (3, 4))]
     assert [found(visitor, q) for q in ("flag:2", "is:buried", "is:suspended")] == [[pk] for pk in cards[:3]]
@@ -253,6 +259,7 @@ def test_two_tabs_share_the_day_and_a_killed_tab_loses_nothing(visitor, relay):
         # The first tab still shows the card that the second has answered. Both answers are kept.
         answer(visitor, "question 1", 1)
         answer(visitor, "question 2", 4)
+        expect(visitor.card).to_have_text("question 1")
         expect(visitor.page.locator("#waiting")).to_have_text("4 answers waiting")
     reconnect(visitor)
     expect(visitor.page.locator("#waiting")).to_be_empty()
@@ -273,7 +280,7 @@ def test_logging_out_warns_clears_the_cards_and_keeps_the_answers_for_their_owne
     page.goto("/")
 
     visitor.go_to("Log out")
-    expect(page.get_by_role("dialog")).to_contain_text("1 answer and 1 note")
+    expect(page.get_by_role("dialog")).to_contain_text("1 note and 1 answer")
     visitor.look("offline-log-out")
     visitor.button("Log out anyway").click()
     page.wait_for_url("/login/")
@@ -505,3 +512,45 @@ def test_an_answer_buries_the_sibling_that_would_have_come_next(visitor, relay):
         page.keyboard.press("-")  # This frees its sibling, which the queue had left out.
         answer(visitor, "d", 4)
         expect(page.get_by_role("heading", name="Done for today")).to_be_visible()
+
+
+def test_logging_out_offline_ends_the_login_once_the_server_is_back(visitor, relay):
+    page, _ = visitor.page, add_cards(visitor, 1)
+    keep_cards(visitor, "1 card")
+
+    with relay.cut():
+        page.goto("/")
+        expect(page.get_by_text(f"You are logged in as {visitor.name}.")).to_be_visible()
+        visitor.button("Log out").click()
+        expect(page.get_by_role("heading")).to_have_text(["You are logged out"])
+        visitor.look("offline-logged-out")
+        page.goto("/")
+        expect(page.get_by_role("heading", name="No cards are stored on this device")).to_be_visible()
+    [old_login] = [cookie for cookie in page.context.cookies() if cookie["name"] == "srsweb_session"]
+    page.goto("/")
+
+    page.wait_for_url("/login/?next=/")
+    page.context.add_cookies([old_login])
+    page.goto("/settings/")
+    page.wait_for_url("/login/?next=/settings/")
+    visitor.log_in(visitor.site.json("loginlink", visitor.name)["login_url"])
+    expect(page.get_by_role("heading", name="1 card to study")).to_be_visible()
+
+
+def test_over_plain_http_the_page_offers_the_other_decks_and_asks_before_it_is_left(visit_by_relay, relay):
+    visitor = visit_by_relay(host="srsweb.test")
+    page, _, deck = visitor.page, add_cards(visitor, 2), Deck(visitor.site, visitor.token)
+    deck.add("only one")
+    keep_cards(visitor, "3 cards")
+    page.goto(f"/study/?deck={deck.id}")
+    expect(visitor.card).to_have_text("only one")
+    questions = []
+    page.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.dismiss()))
+
+    with relay.cut():
+        answer(visitor, "only one", 4)
+        page.get_by_role("link", name="Back to Today").click()
+        visitor.button("Study 2 cards of other decks").click()
+        expect(visitor.card).to_have_text("question 0")
+
+    assert questions == ["Leave this page? You cannot go on studying until you are connected again."]

@@ -282,7 +282,8 @@ def test_an_answer_refreshes_only_the_start_of_a_long_queue_and_the_rest_stays_u
 def test_an_answer_takes_one_request_and_its_reply_updates_the_queue(visit):
     visitor = visit()
     page, cards, requests = visitor.page, add_cards(visitor, 3), []
-    page.goto("/study/")
+    with page.expect_response("**/offline/cards/*"):  # The page first downloads the day in the background.
+        page.goto("/study/")
     expect(visitor.card).to_have_text("question 0")
     visitor.api("cards/bulk/", {"action": "suspend", "cards": [cards[2]]})  # The page has loaded this card.
     page.on("request", lambda request: "/api/" in request.url and requests.append(request.url.split("/")[-2]))

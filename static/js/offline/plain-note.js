@@ -54,7 +54,7 @@ function add(event) {
   const { id, name, fields, is_cloze: isCloze } = chosenType();
   const texts = boxes().map((box) => asHtml(box.value));
   let problem = texts[0] ? "" : `Type something in “${fields[0]}”.`;
-  if (isCloze && !/\{\{c\d+::/.test(texts.join())) problem = "Mark at least one gap, such as {{c1::Canberra}}.";
+  if (isCloze && !/\{\{c[1-9]\d*::/.test(texts.join())) problem = "Mark at least one gap, such as {{c1::Canberra}}.";
   showProblem($(".error", dialog), problem ? new Error(problem) : null);
   if (problem) return;
   const note = { note_type: id, fields: Object.fromEntries(fields.map((field, place) => [field, texts[place]])) };

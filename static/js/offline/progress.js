@@ -8,6 +8,7 @@ import { withoutUndone } from "../outbox/entries.js";
  * @typedef {object} Place
  * @property {number | null} node Null if the card will not be shown again before the next download.
  * @property {boolean} wasAnswered
+ * @property {number} [lastNode] The node at which it was last answered.
  */
 /** @typedef {CardRecord & Place} Card */
 /** @typedef {{card: number, day: number, deck: number, group: Group | null, rating: number, ms: number}} GivenAnswer */
@@ -98,10 +99,12 @@ function applyAnswer(plan, card, siblings, { body: { rating, duration_ms: ms }, 
   for (const sibling of siblings) {
     if (sibling !== card && buried?.some((each) => each === groupOf(sibling, day))) sibling.buried_until_day = day + 1;
   }
-  if (card.node !== null) {
-    const edge = card.nodes[card.node].edges[rating - 1];
+  // Another tab may still have shown a card that was finished for the day.
+  const node = card.node ?? card.lastNode;
+  if (node !== undefined) {
+    const edge = card.nodes[node].edges[rating - 1];
     const waitS = realWait(plan, edge, atMs);
-    card.node = edge.next;
+    [card.lastNode, card.node] = [node, edge.next];
     card.due_ms = waitS < DAY_S ? atMs + waitS * 1000 : null;
     card.due_day = waitS < DAY_S ? null : day + waitS / DAY_S;
   }
@@ -123,6 +126,6 @@ function applyAction(plan, card, siblings, { body, stamp }) {
     else if (body.action === "add_tags") each.tags = [...otherTags, ...body.tags];
     else if (body.action === "remove_tags") each.tags = otherTags;
     else if (body.action === "bury") each.buried_until_day = dayOf(plan, stamp.atMs) + 1;
-    else each.node = null; // It is suspended or deleted, or has a schedule that only the server knows.
+    else Object.assign(each, { node: null, lastNode: undefined }); // It is gone, or only the server knows its schedule.
   }
 }

@@ -7,7 +7,7 @@ import { dayOf } from "./progress.js";
 import { storedCards } from "./stored-cards.js";
 
 export const NO_SERVICE_WORKER =
-  "This site does not use HTTPS, so it cannot open without a connection. Open the study page before you go offline, and do not close or reload it.";
+  "This site does not use HTTPS, so it cannot open without a connection. Press “Start studying” before you go offline, and do not close or reload that page.";
 
 /** @returns {{summary: string, details: string[]}} */
 export function readiness() {
@@ -25,17 +25,20 @@ export function readiness() {
     return { summary: `Getting your cards: ${ready.toLocaleString("en")} of ${plan.cards.length.toLocaleString("en")}…`, details: [] };
   }
   const needsApp = holdings.isOnDevice && navigator.serviceWorker && !canOpenOffline();
+  const wasCutOff = problem?.status === 0;
+  const budget = storedCards.mediaBytes / MEGABYTE;
+  const notHere = wasCutOff ? plan.left_out : missing + plan.left_out;
   const details = [
-    overBudget && `The pictures or sounds of ${counted(overBudget, "more card")} did not fit into ${storedCards.mediaBytes / MEGABYTE} MB.`,
-    stillComing && `The pictures or sounds of ${counted(stillComing, "more card")} are missing.`,
-    missing + plan.left_out && `${counted(missing + plan.left_out, "more card")} ${reason ? "could not be stored" : "did not fit"}.`,
-    (missing + stillComing > 0 || problem?.status !== 0) && reason,
+    dayOf(plan, now()) > plan.days[1].day && "Cards that have come due since the last connection are missing.",
+    wasCutOff && missing + stillComing > 0 && `The download has stopped, and lacks ${counted(missing + stillComing, "card")}. It goes on when you are connected.`,
+    overBudget && `The pictures or sounds of ${counted(overBudget, "more card")} ${budget ? `did not fit into ${budget} MB` : "are not kept"}.`,
+    !wasCutOff && stillComing && `The pictures or sounds of ${counted(stillComing, "more card")} are missing.`,
+    notHere && `${counted(notHere, "more card")} did not fit.`,
+    !wasCutOff && reason,
     needsApp && "srsweb itself is still being stored, so it cannot open without a connection yet.",
   ];
-  const daysOld = dayOf(plan, now()) - plan.days[0].day;
-  if (daysOld > 1) details.unshift("Cards that have come due since the last connection are missing.");
-  const period = ["for today and tomorrow", "for today"][Math.max(0, daysOld)] ?? "from earlier days";
-  const summary = `${counted(ready, "card")} ${period} ${ready === 1 ? "is" : "are"} ready.`;
+  const period = ["for today and tomorrow ", "for today "][Math.max(0, dayOf(plan, now()) - plan.days[0].day)] ?? "";
+  const summary = `${counted(ready, "card")} ${period}${ready === 1 ? "is" : "are"} ready.`;
   return { summary: plan.cards.length ? summary : "No cards are due today or tomorrow.", details: details.filter((line) => typeof line === "string") };
 }
 

@@ -1,7 +1,7 @@
 // Today, drawn from the stored cards, for when the server cannot be reached.
 import { now } from "../clock.js";
 import { $, element } from "../dom.js";
-import { counted, day } from "../format.js";
+import { counted } from "../format.js";
 import { needsLogin, showNotices } from "../outbox/notices.js";
 import { outbox } from "../outbox/outbox.js";
 import { DayQueue } from "./day-queue.js";
@@ -26,12 +26,13 @@ function countsText(counts) {
  * @param {Deck} deck
  * @param {DayQueue} queue
  */
-function deckRow({ id, name }, queue) {
+function deckRow({ id, name, is_reading: isReading }, queue) {
   const path = name.split("::");
   const { counts } = queue.of(id);
   const indents = path.slice(1, MAX_INDENTS + 1).map(() => element("span", { className: "indent" }));
-  const link = element("a", { href: `/study/?deck=${id}` }, path.at(-1));
-  const status = element("p", { className: total(counts) ? "small due" : "small muted" }, countsText(counts) || "Nothing due");
+  const link = isReading ? element("p", {}, path.at(-1)) : element("a", { href: `/study/?deck=${id}` }, path.at(-1));
+  const text = isReading ? "For reading, which needs a connection" : countsText(counts) || "Nothing due";
+  const status = element("p", { className: total(counts) ? "small due" : "small muted" }, text);
   const row = element("li", {}, ...indents, element("div", { className: "deck" }, link, status));
   row.dataset.depth = path.length - 1;
   return row;
@@ -44,7 +45,9 @@ function draw() {
   if (!progress) return;
   const queue = new DayQueue(progress, now());
   const [{ counts }, { answers, next_due_at: nextDueAt, today }] = [queue.of(null), queue.summary(null)];
-  $("#date").textContent = day(today, { weekday: "long", day: "numeric", month: "long" });
+  $("#date").textContent = new Date(today).toLocaleDateString("en-GB", { weekday: "long", day: "numeric", month: "long", timeZone: "UTC" });
+  $("#username").textContent = `You are logged in as ${progress.plan.username}.`;
+  $("#log-out").hidden = false;
   $("#work").hidden = !total(counts);
   $("#work h2").textContent = `${counted(total(counts), "card")} ${answers ? "left" : "to study"}`;
   $("#work p").textContent = countsText(counts) + (answers ? `. You have given ${counted(answers, "answer")} so far.` : "");
@@ -53,7 +56,7 @@ function draw() {
   $("#done h2").textContent = answers ? `Done for ${nextDueAt ? "now" : "today"}` : "Nothing to study now";
   const time = nextDueAt && new Date(nextDueAt).toLocaleTimeString(undefined, { timeStyle: "short" });
   $("#done p").textContent = time ? `Come back at ${time}, for a card that you are still learning.` : `You have given ${counted(answers, "answer")} today.`;
-  $(".decks").replaceChildren(...progress.plan.decks.filter((deck) => !deck.is_reading).map((deck) => deckRow(deck, queue)));
+  $(".decks").replaceChildren(...progress.plan.decks.map((deck) => deckRow(deck, queue)));
   $("#add-note").hidden = !canAddPlainNote();
 }
 

@@ -38,6 +38,7 @@ export const FORMAT = 1;
  * @typedef {object} Plan
  * @property {number} format
  * @property {string} revision
+ * @property {string} username
  * @property {boolean} two_buttons
  * @property {number} learn_ahead_ms
  * @property {boolean} parent_limits_apply
@@ -48,7 +49,7 @@ export const FORMAT = 1;
  * @property {{id: number, version: number, stamp: string}[]} cards Those that are needed first come first.
  * @property {number[]} new_for_exams For both days, in the order in which they are gathered.
  * @property {number} left_out How many further cards exceed the server's limit.
- * @property {{id: number, name: string, fields: string[], is_cloze: boolean}[]} note_types
+ * @property {{id: number, name: string, fields: string[], is_cloze: boolean}[]} note_types The most used one is first.
  */
 /** @typedef {{wait_s: number, is_estimate: boolean, next: number | null}} Edge See `answer_graph.py`. */
 /** @typedef {{name: string, digest: string, size: number, type: string}} NeededFile */

@@ -9,14 +9,16 @@ import { outbox } from "./outbox.js";
 export const NOTE_WAITS = "The note is saved on this device, and will be added when you are connected.";
 export const STORAGE_IS_FULL = "This device has no room to store your answers. Keep this page open until they are sent.";
 
-/** Returns words such as "3 answers and 1 note", or "" if nothing waits. */
+/** Returns words such as "1 note and 3 answers", or "" if nothing waits. */
 export function whatWaits() {
   const entries = outbox.waiting;
   const kept = withoutUndone(entries);
   const count = (/** @type {string} */ type) => kept.filter((entry) => entry.type === type).length;
-  const named = ["answer", "note"].filter(count).map((type) => counted(count(type), type));
-  const others = kept.length || entries.filter((entry) => entry.type === "undo").length;
-  return named.join(" and ") || (others ? counted(others, "change") : "");
+  // An undo is a change of its own only if what it takes back has been sent.
+  const undos = entries.filter(({ type, target }) => type === "undo" && !entries.some(({ id }) => id === target?.id));
+  const counts = { change: count("action") + count("access") + undos.length, note: count("note"), answer: count("answer") };
+  const named = Object.entries(counts).flatMap(([noun, number]) => (number ? [counted(number, noun)] : []));
+  return new Intl.ListFormat("en-GB").format(named);
 }
 
 /**
@@ -74,7 +76,7 @@ function refusalNotice(entries) {
   const lines = [`${counted(entries.length, "change")} ${were} not saved. ${reason}`];
   if (type === "answer") lines[0] = `${counted(entries.length, "answer")} ${were} not counted. ${reason}`;
   if (type === "note") {
-    lines[0] = `A note was not added. ${reason} Copy its text if you still need it.`;
+    lines[0] = `A note was not added. ${reason} Copy the note’s text below if you still need it.`;
     lines.push(...Object.entries(body.fields).filter(([, html]) => html).map(([name, html]) => `${name}: ${asText(html)}`));
   }
   const text = element("div", { className: "grow name" }, ...lines.map((line) => element("p", {}, line)));

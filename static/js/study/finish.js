@@ -20,6 +20,7 @@ export function drawFinish({ queue: { finish }, scope, problem }) {
   const offer = (id, count, label) => Object.assign($(id), { hidden: !count, textContent: count ? label(count) : "" });
   offer("#more-new", Math.min(finish?.new_over_limit, MORE.new), (count) => `Learn ${counted(count, "more card")}`);
   offer("#more-reviews", Math.min(finish?.reviews_over_limit, MORE.reviews), (count) => `Review ${counted(count, "more card")}`);
+  offer("#other-decks", finish?.inOtherDecks, (count) => `Study ${counted(count, "card")} of other decks`);
   offer("#unbury", finish?.buried, (count) => `Bring back ${counted(count, "buried card")}`);
 }
 
@@ -31,6 +32,13 @@ export function offerMore(session) {
   };
   $("#more-new").onclick = send("study/more/", { ...session.scope, new: MORE.new });
   $("#more-reviews").onclick = send("study/more/", { ...session.scope, reviews: MORE.reviews });
+  $("#other-decks").onclick = () => {
+    delete session.scope.deck; // The page is not left, because without a service worker it could not come back.
+    history.replaceState(null, "", location.pathname);
+    $("h1").textContent = "All decks";
+    session.search = "";
+    session.refresh();
+  };
   $("#unbury").onclick = send("cards/bulk/", { action: "unbury", q: `${session.search} is:buried` });
 }
 
@@ -62,7 +70,7 @@ function finishLines(finish) {
   }
   const held = [[finish.reviews_over_limit, "review"], [finish.new_over_limit, "new card"]].filter(([count]) => count);
   if (held.length) lines.push(`Your daily limit keeps ${held.map((pair) => counted(...pair)).join(" and ")} for later days.`);
-  if (finish.mayLackCards) lines.push("Some cards are not on this device. More may come when you are connected.");
+  if (finish.mayLackCards) lines.push("More cards may come when you are connected.");
   else if (finish.isStored && !lines.length) lines.push("Nothing more is due today.");
   return lines.length || finish.answers ? lines : ["There are no cards to study here yet."];
 }

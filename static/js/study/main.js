@@ -4,6 +4,7 @@ import { isStoredPage } from "../offline/device.js";
 import { storedCards } from "../offline/stored-cards.js";
 import { commandsFor } from "./commands.js";
 import { offerMore } from "./finish.js";
+import { mayLeave } from "./leaving.js";
 import { Session } from "./session.js";
 import { storedPageData } from "./stored-queue.js";
 
@@ -44,3 +45,4 @@ onClick($("#undo"), () => session.undo());
 onClick($("#more"), commandFor("m").run);
 for (const button of $$("[data-rating]")) onClick(button, () => (session.grade(Number(button.dataset.rating)), ignoreTapsFor(400)));
 offerMore(session);
+addEventListener("click", (event) => event.target.closest("a[href]:not([target])") && !mayLeave(session) && event.preventDefault());

@@ -2,10 +2,10 @@
 import { FLAGS, isMarked } from "../cards/marks.js";
 import { $, $$, element } from "../dom.js";
 import { interval } from "../format.js";
-import { canOpenOffline } from "../offline/device.js";
 import { loginLink, needsLogin, STORAGE_IS_FULL, whatWaits } from "../outbox/notices.js";
 import { outbox } from "../outbox/outbox.js";
 import { drawFinish } from "./finish.js";
+import { cannotReopen } from "./leaving.js";
 import { countedAs } from "./queue.js";
 
 export function drawScreen(session) {
@@ -62,7 +62,8 @@ export function drawConnection({ card, problem, isCutOff }) {
   const notes = [
     outbox.isAtRisk && STORAGE_IS_FULL,
     isCutOff && card?.lacksFiles && "A picture or sound of this card is not on this device.",
-    problem?.status === 0 && !canOpenOffline() && "Keep this page open. It cannot be opened again without a connection.",
+    cannotReopen({ problem }) && "You are offline. Keep this page open, because it cannot be opened again until you are connected.",
+    problem?.status === 0 && waiting && "You are offline. Everything is saved on this device.",
   ];
   $("#offline-note").textContent = notes.find(Boolean) ?? "";
 }

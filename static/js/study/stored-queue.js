@@ -2,6 +2,7 @@
 import { now } from "../clock.js";
 import { DayQueue } from "../offline/day-queue.js";
 import { storedCards } from "../offline/stored-cards.js";
+import { outbox } from "../outbox/outbox.js";
 
 const PREPARED_CARDS = 3;
 
@@ -18,9 +19,19 @@ export function storedQueue({ deck, practice }) {
   const comesLast = (/** @type {typeof cards[0]} */ card) => Number(!storedCards.hasWhole(card.id) && !card.wasAnswered);
   const first = cards.sort((a, b) => comesLast(a) - comesLast(b)).slice(0, PREPARED_CARDS);
   for (const { id } of first) storedCards.load(id);
-  const mayLackCards = queue.isOutdated || progress.cards.size < progress.plan.cards.length + progress.plan.left_out;
-  const finish = cards.length ? null : { ...queue.summary(deck ?? null), isStored: true, mayLackCards };
+  const finish = cards.length ? null : finishOf(queue, progress, deck);
   return { cards: first.map((card) => ({ ...queue.shown(card), lacksFiles: !storedCards.hasWhole(card.id) })), counts, finish };
+}
+
+/**
+ * @param {DayQueue} queue
+ * @param {import("../offline/progress.js").Progress} progress
+ * @param {number} [deck]
+ */
+function finishOf(queue, { plan, cards }, deck) {
+  const makesCardsDue = outbox.waiting.some(({ type, body }) => type === "note" || ["reset", "set_due"].includes(body.action));
+  const mayLackCards = queue.isOutdated || makesCardsDue || cards.size < plan.cards.length + plan.left_out;
+  return { ...queue.summary(deck ?? null), isStored: true, mayLackCards, inOtherDecks: queue.of(null).cards.length };
 }
 
 /**
