@@ -314,7 +314,7 @@ def test_an_open_page_keeps_its_answers_when_its_login_ends_and_when_someone_els
             tab.get_by_role("button", name="Log in as").click()
             tab.wait_for_url("/")
 
-    log_in_in_another_tab(visitor.site.json("adduser", f"other-{uuid4().hex[:8]}")["login_url"])
+    log_in_in_another_tab(visitor.site.add_user(f"other-{uuid4().hex[:8]}")["login_url"])
     with page.expect_response(lambda response: response.status == 401):
         answer(visitor, "question 1", 4)
     expect(page.locator("#waiting")).to_have_text("2 answers waiting: Log in again")

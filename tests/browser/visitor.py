@@ -24,7 +24,7 @@ class Visitor:
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
 
     def log_in_as_new(self, name, *options):
-        made = self.site.json("adduser", name, "--timezone", "Europe/Berlin", *options)
+        made = self.site.add_user(name, "--timezone", "Europe/Berlin", *options)
         self.name, self.token = name, made["token"]
         self.log_in(made["login_url"])
 

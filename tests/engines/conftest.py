@@ -32,7 +32,7 @@ def browser(request, relay):
 @pytest.fixture
 def account(browser, running_site):
     """Create a user, log the browser in as that user, and return the output of `adduser`."""
-    made = running_site.json("adduser", f"learner-{uuid4().hex[:8]}", "--timezone", "Europe/Berlin")
+    made = running_site.add_user(f"learner-{uuid4().hex[:8]}", "--timezone", "Europe/Berlin")
     browser.log_in(browser.url + urlsplit(made["login_url"]).path)
     return made
 

@@ -43,7 +43,7 @@ def own_site(tmp_path_factory):
 
 def learner_with_cards(site, last_studied):
     """Return a new learner's login link, deck and cards. Each card has a picture and a sound."""
-    made = site.json("adduser", f"learner-{uuid4().hex[:8]}", "--timezone", "UTC", "--rollover", ROLLOVER)
+    made = site.add_user(f"learner-{uuid4().hex[:8]}", "--timezone", "UTC", "--rollover", ROLLOVER)
     deck = Deck(site, made["token"])
     site.api(deck.token, "model/", {"fits_nightly": False}, "PATCH")
     site.api(deck.token, f"decks/{deck.id}/", {"new_per_day": NEW_CARDS}, "PATCH")

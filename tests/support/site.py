@@ -28,6 +28,16 @@ COMMAND = os.environ.get("SRSWEB_TEST_COMMAND") or str(Path(sys.executable).with
 _WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
 # Sites that run at the same time must not share a queue, so each xdist worker uses different Redis databases.
 _redis_databases = itertools.cycle(range(2 + _WORKER % 4, 16, 4))
+# This runs one command for each line of its input.
+_COMMAND_LOOP = """
+import json, sys
+from django.core.management import call_command
+from django.db import connection
+for line in sys.stdin:
+    call_command(*json.loads(line))
+    connection.close()
+    sys.stdout.flush()
+"""
 
 
 def wait_for(condition, seconds=90):
@@ -57,7 +67,7 @@ def children_of(process):
 class Site:
     def __init__(self, folder, **environment):
         self.folder, self.process, self.url = folder, None, None
-        self.command = [COMMAND]
+        self.command, self._command_loop = [COMMAND], None
         self.environment = {k: v for k, v in os.environ.items() if k != "DJANGO_SETTINGS_MODULE"}
         self.environment |= {"SRSWEB_DATA_DIR": str(folder / "data"), **environment}
 
@@ -90,6 +100,19 @@ class Site:
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
 
+    def add_user(self, name, *options):
+        """Return the output of `adduser`. One process serves all calls, because each start is slow."""
+        self._command_loop = self._command_loop or subprocess.Popen(
+            [*self.command, "shell", "-v0", "-c", _COMMAND_LOOP],
+            env=self.environment,
+            cwd=self.folder,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        print(json.dumps(["adduser", name, *options, "--json"]), file=self._command_loop.stdin, flush=True)
+        return json.loads(self._command_loop.stdout.readline())
+
     def start(self, *arguments):
         with (self.folder / "output").open("w") as output:
             self.process = subprocess.Popen(
@@ -105,6 +128,9 @@ class Site:
         return self
 
     def stop(self):
+        if self._command_loop:
+            self._command_loop.communicate()
+            self._command_loop = None
         if self.process and self.process.poll() is None:
             self.process.send_signal(signal.SIGINT)
         return self.process and self.process.wait(30)
