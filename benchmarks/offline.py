@@ -1,7 +1,7 @@
-"""Times studying offline and coming back: python -m benchmarks.offline
+"""Times studying offline and coming back: python -m benchmarks.offline browser|answers
 
-A simulated learner sends 1,000 answers singly and as one batch, and then batches while another learner
-studies. Last, the learner stores 2,000 cards or more in Chromium, and studies them with the server stopped.
+With `browser`, a simulated learner stores 4,000 cards in Chromium, and studies them with the server stopped.
+With `answers`, one sends 1,000 answers singly and as a batch, and then batches while another learner studies.
 """
 
 import random
@@ -26,8 +26,9 @@ from core.basics.days import now_ms, to_datetime
 from tests.support.files import chromium_path
 from tests.support.site import Site, fresh_site, wait_for
 
+_CARDS = {"browser": 4000, "answers": 30_000}
 _BATCH = 1000
-_OPENINGS = 5
+_OPENINGS = 7
 _NOW = "performance.timeOrigin + performance.now()"
 # This runs in every frame. It notes when Today's button can be pressed, and when a card has been painted.
 _RECORD_TIMES = f"""new MutationObserver(() => {{
@@ -145,30 +146,38 @@ def _time_neighbour(site: Site, learner: Learner, card_ids: list[int]) -> None:
         )
 
 
+def _fit(learner: Learner) -> None:
+    learner.api("model/", {"pinned": "context"}, "PATCH")  # This model costs the most for each answer.
+    assert wait_for(lambda: learner.finished_job("optimize"), 1800)["result"]["model"] == "context"
+
+
+def _time_answers(learner: Learner) -> None:
+    pages = (learner.api(f"cards/?q=is:review&page_size=1000&page={n}")["results"] for n in range(1, 6))
+    card_ids = [card["id"] for page in pages for card in page]
+    print("1,000 answers | As a batch | Singly | Ratio | Rebuilds after the batch")
+    _time_sending("Default model", learner, card_ids[:1400], are_late=False)
+    _fit(learner)
+    _time_sending("`context`", learner, card_ids[1400:2800], are_late=False)
+    _time_sending("`context`, all late", learner, card_ids[2800:4200], are_late=True)
+    _time_neighbour(learner.site, learner, card_ids[:1400])
+
+
 def main() -> None:
     parser = ArgumentParser(prog="python -m benchmarks.offline", description=__doc__)
-    parser.add_argument("--cards", type=int, default=30_000)
+    parser.add_argument("part", choices=_CARDS)
     parser.add_argument("--cache", type=Path, help="A folder that keeps the generated package.")
     options = parser.parse_args()
     with TemporaryDirectory() as name, fresh_site(folder := Path(name)) as site:
         learner = Learner(site.start(), "learner")
         learner.api("model/", {"fits_nightly": False}, "PATCH")
-        site.json("importfile", learner.name, cached_package(options.cache or folder, options.cards))
+        site.json("importfile", learner.name, cached_package(options.cache or folder, _CARDS[options.part]))
         learner.resume()
-        cards = [learner.api(f"cards/?q=is:review&page_size=1000&page={n}")["results"] for n in range(1, 7)]
-        card_ids = [card["id"] for page in cards for card in page]
-        print("1,000 answers | As a batch | Singly | Ratio | Rebuilds after the batch")
-        _time_sending("Default model", learner, card_ids[:1400], are_late=False)
-        learner.api("model/", {"pinned": "context"}, "PATCH")  # This model costs the most for each answer.
-        assert wait_for(lambda: learner.finished_job("optimize"), 1800)["result"]["model"] == "context"
-        _time_sending("`context`", learner, card_ids[1400:2800], are_late=False)
-        _time_sending("`context`, all late", learner, card_ids[2800:4200], are_late=True)
-        _time_neighbour(site, learner, card_ids[:1400])
-
-        learner.resume()
+        if options.part == "answers":
+            return _time_answers(learner)
+        _fit(learner)
         learner.allow_reviews(9999)
-        learner.api("cards/bulk/", {"action": "set_due", "days": "0-1", "cards": card_ids[4200:]})
-        _time_browser(learner, folder / "profile")
+        learner.api("cards/bulk/", {"action": "set_due", "days": "0-1", "q": ""})
+        return _time_browser(learner, folder / "profile")
 
 
 if __name__ == "__main__":

@@ -25,7 +25,12 @@ from scheduling.views import (
 urlpatterns = [
     path("study/", study.study_page, name="study"),
     path("offline/", offline.stored_page, {"template": "offline/no_connection.html"}, name="offline"),
-    path("offline/today/", offline.stored_page, {"template": "offline/today.html"}, name="offline-today"),
+    path(
+        "offline/today/",
+        offline.stored_page,
+        {"template": "offline/today.html", "script": "js/offline/today.js"},
+        name="offline-today",
+    ),
     path("offline/study/", offline.stored_study_page, name="offline-study"),
     path("sw.js", offline.service_worker),
     path("decks/<int:pk>/usual-limits/", study.restore_limits, name="usual-limits"),

@@ -5,6 +5,8 @@ Those pages are rendered without a user, because a browser's cache is shared by 
 
 import hashlib
 import json
+import posixpath
+import re
 from functools import cache
 from pathlib import Path
 
@@ -21,6 +23,7 @@ from core.media.frame_policy import frame_policy
 from core.web.requests import with_note_editor
 
 _STATIC = Path(settings.ASSETS_DIR, "static")
+_IMPORT = re.compile(r'^import .* from "(.+)";$', re.MULTILINE)
 _FONT = "vendor/inter/inter-latin-wght-normal.woff2"
 # The page that says "No connection" needs the first files. They are all that most browsers store.
 _BASIC_FILES = (
@@ -32,15 +35,17 @@ _APP_FILES = ("css/*.css", "js/**/*.js", "icon*", "vendor/jquery/*.js", "vendor/
 
 @login_not_required
 @require_safe
-def stored_page(request: HttpRequest, template: str) -> HttpResponse:
-    return HttpResponse(render_to_string(template, {"is_stored_page": True}))
+def stored_page(request: HttpRequest, template: str, script: str | None = None) -> HttpResponse:
+    """`script` is the page's main module. Its imports are listed, so that the browser fetches all at once."""
+    modules = sorted(_with_imports(script) | _with_imports("js/offline/background.js")) if script else []
+    return HttpResponse(render_to_string(template, {"is_stored_page": True, "modules": modules}))
 
 
 @login_not_required
 @require_safe
 @with_note_editor
 def stored_study_page(request: HttpRequest) -> HttpResponse:
-    return stored_page(request, "study.html")
+    return stored_page(request, "study.html", "js/study/main.js")
 
 
 @login_not_required
@@ -61,6 +66,13 @@ def service_worker(request: HttpRequest) -> HttpResponse:
     }
     script = render_to_string("sw.js", {"config": json.dumps(config), "release": release})
     return HttpResponse(script, content_type="text/javascript")
+
+
+@cache
+def _with_imports(module: str) -> frozenset[str]:
+    names = _IMPORT.findall((_STATIC / module).read_text("utf-8"))
+    paths = (posixpath.normpath(posixpath.join(posixpath.dirname(module), name)) for name in names)
+    return frozenset([module]).union(*map(_with_imports, paths))
 
 
 @cache

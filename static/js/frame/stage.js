@@ -20,7 +20,7 @@ const sounds = new SoundPlayer(new Audio());
 let current = null; // The inner document: { frame, libraries, spent }.
 let files = new Map(); // Those of the present card, by name.
 let typed = ""; // The text in the present card's box. It outlives the inner document when the note is edited.
-let showing = Promise.resolve();
+let showing = openDocument().then((first) => ((current = first).frame.style.visibility = "")); // While the page finds its card.
 
 const mediaNames = (html) => [...html.matchAll(MEDIA_NAME)].map((match) => fileName(match[1], mediaBase)).filter((name) => name.includes("."));
 

@@ -7,18 +7,19 @@ import { Database, resultOf } from "../database.js";
 
 export const DATABASE_NAME = "srsweb-cards";
 
+/** The plan and the records are one JSON text each, which is read several times faster than thousands of objects. */
 export class DeviceStore {
-  #database = new Database(DATABASE_NAME, ["plan", "records", "contents", "files"]);
+  #database = new Database(DATABASE_NAME, ["index", "contents", "files"]);
 
   /** @returns {Promise<Index>} */
   readIndex() {
     return this.#database.transaction("readonly", async (transaction) => {
       const [plan, records, digests] = await Promise.all([
-        resultOf(transaction.objectStore("plan").get("plan")),
-        resultOf(transaction.objectStore("records").getAll()),
+        resultOf(transaction.objectStore("index").get("plan")),
+        resultOf(transaction.objectStore("index").get("records")),
         resultOf(transaction.objectStore("files").getAllKeys()),
       ]);
-      return { plan, records, digests: digests.map(String) };
+      return { plan: plan && JSON.parse(plan), records: JSON.parse(records ?? "[]"), digests: digests.map(String) };
     });
   }
 
@@ -40,23 +41,14 @@ export class DeviceStore {
   }
 
   /**
-   * @param {Plan} plan
-   * @param {number[]} unwantedIds
+   * @param {Map<number, Content | null>} contents By card. Null deletes one.
+   * @param {{plan?: Plan, records: CardRecord[]}} index These are all records. Without a plan, the stored one stays.
    */
-  writePlan(plan, unwantedIds) {
+  writeCards(contents, index) {
     return this.#database.transaction("readwrite", (transaction) => {
-      transaction.objectStore("plan").put(plan, "plan");
-      for (const name of ["records", "contents"]) unwantedIds.forEach((id) => transaction.objectStore(name).delete(id));
-    });
-  }
-
-  /** @param {{card: CardRecord, content: Content}[]} cards */
-  writeCards(cards) {
-    return this.#database.transaction("readwrite", (transaction) => {
-      for (const { card, content } of cards) {
-        transaction.objectStore("records").put(card, card.id);
-        transaction.objectStore("contents").put(content, card.id);
-      }
+      for (const [name, value] of Object.entries(index)) transaction.objectStore("index").put(JSON.stringify(value), name);
+      const store = transaction.objectStore("contents");
+      contents.forEach((content, id) => (content ? store.put(content, id) : store.delete(id)));
     });
   }
 
@@ -95,17 +87,9 @@ export class PageStore {
     return this.#files.get(digest);
   }
 
-  /**
-   * @param {Plan} _plan
-   * @param {number[]} unwantedIds
-   */
-  async writePlan(_plan, unwantedIds) {
-    for (const id of unwantedIds) this.#contents.delete(id);
-  }
-
-  /** @param {{card: CardRecord, content: Content}[]} cards */
-  async writeCards(cards) {
-    for (const { card, content } of cards) this.#contents.set(card.id, content);
+  /** @param {Map<number, Content | null>} contents */
+  async writeCards(contents) {
+    contents.forEach((content, id) => (content ? this.#contents.set(id, content) : this.#contents.delete(id)));
   }
 
   /**

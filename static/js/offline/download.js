@@ -1,7 +1,6 @@
 // Brings the stored cards up to date, and downloads only what has changed. It may be interrupted at any point.
 import { api, ApiError } from "../api.js";
 import { librariesFor } from "../card-libraries.js";
-import { measureClock } from "../clock.js";
 import { outbox } from "../outbox/outbox.js";
 import { FORMAT } from "./types.js";
 
@@ -18,7 +17,6 @@ const FILE_TIMEOUT_MS = 300_000;
  * @param {{deck?: number, mediaBytes: number, onProgress: () => void}} options
  */
 export async function download(holdings, { deck, mediaBytes, onProgress }) {
-  await measureClock();
   // The server's reply includes these, so they need not be applied to it.
   const sent = outbox.log.filter((entry) => entry.status === "sent");
   const query = new URLSearchParams({ revision: holdings.plan?.revision ?? "", ...(deck && { deck: `${deck}` }) });

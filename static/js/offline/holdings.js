@@ -47,15 +47,17 @@ export class Holdings {
   async setPlan(plan) {
     const wanted = new Set(this.plan ? plan.cards.map(({ id }) => id) : []);
     const unwanted = [...this.records.keys()].filter((id) => !wanted.has(id));
-    await this.store.writePlan(plan, unwanted);
-    this.plan = plan;
-    for (const id of unwanted) this.records.delete(id);
+    const records = new Map([...this.records].filter(([id]) => wanted.has(id)));
+    await this.store.writeCards(new Map(unwanted.map((id) => [id, null])), { plan, records: [...records.values()] });
+    [this.plan, this.records] = [plan, records];
   }
 
   /** @param {{card: CardRecord, content: Content}[]} cards */
   async addCards(cards) {
-    await this.store.writeCards(cards);
-    for (const { card } of cards) this.records.set(card.id, card);
+    const records = new Map(this.records);
+    for (const { card } of cards) records.set(card.id, card);
+    await this.store.writeCards(new Map(cards.map(({ card, content }) => [card.id, content])), { records: [...records.values()] });
+    this.records = records;
   }
 
   /**

@@ -11,10 +11,14 @@ const PATIENCE_MS = 2500;
 const STORED_FILES_FIRST_MS = 15_000;
 const FIRST_GATEWAY_ERROR = 502; // A reverse proxy answers with this or a higher status while the server is down.
 let storedPageShownMs = 0;
+/** @type {Promise<Cache> | undefined} */
+let opened;
+
+const openCache = () => (opened ??= caches.open(cacheName));
 
 async function storeEverything() {
   const paths = new Set([...files, ...Object.values(pages), otherPages, ...(frame ? [frame] : [])]);
-  const cache = await caches.open(cacheName);
+  const cache = await openCache();
   await cache.addAll([...paths].map((path) => new Request(path, { cache: "no-cache" })));
   await worker.skipWaiting();
 }
@@ -24,7 +28,7 @@ async function deleteOtherCaches() {
   await worker.clients.claim();
 }
 
-const fromCache = (/** @type {string} */ path) => caches.match(path, { cacheName, ignoreVary: true });
+const fromCache = async (/** @type {string} */ path) => (await openCache()).match(path, { ignoreVary: true });
 
 /**
  * Returns the server's response, or else the stored one.

@@ -1,5 +1,6 @@
 // The cards of today and tomorrow, as the pages use them. They are on the device if the learner has chosen
 // that. Otherwise the study page holds them for as long as it is open.
+import { measureClock } from "../clock.js";
 import { outbox } from "../outbox/outbox.js";
 import { DeviceStore, PageStore } from "./card-store.js";
 import { keepsCards, learner, mediaMegabytes, MEGABYTE } from "./device.js";
@@ -133,6 +134,7 @@ class StoredCards extends EventTarget {
   /** @param {Holdings} holdings */
   async #download(holdings) {
     await Promise.all([outbox.ready, this.ready]);
+    await measureClock(); // Without a connection, this ends the refresh before it has done any work.
     await holdings.read();
     const [hadPlan, entriesBefore] = [Boolean(holdings.plan), outbox.log.length];
     const deck = holdings.isOnDevice ? undefined : this.#pageScope?.deck;

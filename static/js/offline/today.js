@@ -5,7 +5,6 @@ import { counted } from "../format.js";
 import { needsLogin, showNotices } from "../outbox/notices.js";
 import { outbox } from "../outbox/outbox.js";
 import { DayQueue } from "./day-queue.js";
-import { addPlainNote, canAddPlainNote } from "./plain-note.js";
 import { storedCards } from "./stored-cards.js";
 
 /** @import { Counts } from "./day-queue.js" */
@@ -57,7 +56,7 @@ function draw() {
   const time = nextDueAt && new Date(nextDueAt).toLocaleTimeString(undefined, { timeStyle: "short" });
   $("#done p").textContent = time ? `Come back at ${time}, for a card that you are still learning.` : `You have given ${counted(answers, "answer")} today.`;
   $(".decks").replaceChildren(...progress.plan.decks.map((deck) => deckRow(deck, queue)));
-  $("#add-note").hidden = !canAddPlainNote();
+  $("#add-note").hidden = !progress.plan.note_types.length;
 }
 
 /** The page is not reloaded by itself, because a slow server would bring this page back again and again. */
@@ -76,5 +75,6 @@ storedCards.addEventListener("change", () => {
 });
 setInterval(draw, REDRAW_EVERY_MS);
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload()); // After Back, the counts are old.
+const { addPlainNote, canAddPlainNote } = await import("./plain-note.js"); // The page is drawn without waiting for this.
 $("#add-note").addEventListener("click", () => addPlainNote());
 if (location.pathname === "/add/" && canAddPlainNote()) addPlainNote(Number(new URLSearchParams(location.search).get("deck")));

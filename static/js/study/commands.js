@@ -2,7 +2,6 @@
 import { askDueDays, showInfo, showMenu } from "../cards/dialogs.js";
 import { FLAGS, isMarked } from "../cards/marks.js";
 import { $, element, toast } from "../dom.js";
-import { editNote } from "../editor/dialog.js";
 import { addPlainNote, canAddPlainNote } from "../offline/plain-note.js";
 import { mayLeave } from "./leaving.js";
 
@@ -22,13 +21,19 @@ export function commandsFor(session) {
     else session.act({ action: "add_tags", tags: ["marked"] }, { tags: [...tags, "marked"] });
   }
 
+  async function edit() {
+    const { card } = session;
+    const { editNote } = await import("../editor/dialog.js"); // Loading it only now lets the first card come sooner.
+    editNote(card, (note) => session.edited(note.change));
+  }
+
   function add() {
     if (session.isCutOff && canAddPlainNote()) addPlainNote(session.scope.deck ?? session.card?.deck);
     else go(session.scope.deck ? `/add/?deck=${session.scope.deck}` : "/add/")();
   }
 
   const inMenu = [
-    { label: "Edit note", keys: ["e"], run: onlyOnline(() => editNote(session.card, (note) => session.edited(note.change))) },
+    { label: "Edit note", keys: ["e"], run: onlyOnline(edit) },
     { label: "Card info", keys: ["i"], run: onlyOnline(() => showInfo(session.card.id)) },
     { label: "Flag", keys: ["f"], run: () => showMenu("Flag", flagCommands) },
     { label: "Mark or unmark note", keys: ["*"], run: mark },

@@ -6,12 +6,15 @@ import { commandsFor } from "./commands.js";
 import { offerMore } from "./finish.js";
 import { mayLeave } from "./leaving.js";
 import { Session } from "./session.js";
-import { storedPageData } from "./stored-queue.js";
+import { storedOptions, storedPageData } from "./stored-queue.js";
 
-if (isStoredPage) await storedCards.ready;
-const data = isStoredPage ? storedPageData() : pageData("study-data");
-if (isStoredPage) $("h1").textContent = data.title;
-const session = new Session(data);
+const session = new Session(isStoredPage ? storedPageData() : pageData("study-data"));
+if (isStoredPage) {
+  await storedCards.ready; // The card frame loads meanwhile.
+  const { title, ...options } = storedOptions(session.scope);
+  Object.assign(session, options);
+  $("h1").textContent = title;
+}
 const commands = commandsFor(session);
 const commandFor = (key) => commands.find((command) => command.keys.includes(key));
 

@@ -2,6 +2,7 @@
 import { api } from "../api.js";
 import { CardFrame } from "../card-frame.js";
 import { $, toast } from "../dom.js";
+import { isStoredPage } from "../offline/device.js";
 import { storedCards } from "../offline/stored-cards.js";
 import { refusalText } from "../outbox/notices.js";
 import { outbox } from "../outbox/outbox.js";
@@ -40,7 +41,7 @@ export class Session {
     });
     outbox.postLastAnswer = (path, body) => this.queue.postAnswer(path, body);
     outbox.listen({ drained: (hasSent) => hasSent && this.refresh(), settled: (outcome) => this.#settled(outcome) });
-    outbox.ready.then(() => this.refresh());
+    Promise.all([outbox.ready, isStoredPage && storedCards.ready]).then(() => this.refresh());
     addEventListener("online", () => this.refresh());
     setInterval(() => drawTimer(this.card, performance.now() - this.#shownAt), 1000);
     // Meanwhile the card may have been answered elsewhere, or a new day begun.

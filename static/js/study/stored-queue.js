@@ -48,8 +48,16 @@ export function storedCard(id) {
 export function storedPageData() {
   const query = new URLSearchParams(location.search);
   const scope = Object.fromEntries(["deck", "practice"].flatMap((name) => (Number(query.get(name)) ? [[name, Number(query.get(name))]] : [])));
+  return { scope, schedules: !scope.practice };
+}
+
+/**
+ * Returns the rest of it, once the stored cards have been read.
+ * @param {{deck?: number, practice?: number}} scope
+ */
+export function storedOptions(scope) {
   const { plan } = storedCards.holdings;
   const deck = plan?.decks.find(({ id }) => id === scope.deck);
   const title = scope.practice ? "Practice" : (deck?.name.replaceAll("::", " › ") ?? "All decks");
-  return { scope, title, search: deck?.search ?? "", two_buttons: plan?.two_buttons ?? false, schedules: !scope.practice };
+  return { title, search: deck?.search ?? "", twoButtons: plan?.two_buttons ?? false };
 }
