@@ -23,42 +23,45 @@ from benchmarks.collection.timing import p95, seconds
 from benchmarks.generator import cached_package
 from benchmarks.neighbour import Student
 from core.basics.days import now_ms, to_datetime
+from tests.engines.browser import Browser
+from tests.engines.drivers import chromium
 from tests.support.files import chromium_path
 from tests.support.site import Site, fresh_site, wait_for
 
 _CARDS = {"browser": 4000, "answers": 30_000}
 _BATCH = 1000
 _OPENINGS = 7
-_NOW = "performance.timeOrigin + performance.now()"
-# This runs in every frame. It notes when Today's button can be pressed, and when a card has been painted.
-_RECORD_TIMES = f"""new MutationObserver(() => {{
-  if (document.querySelector("#stored-today:not([hidden]), #qa > *")) {{
-    window.shown ??= new Promise((resolve) => requestAnimationFrame(() => setTimeout(() => resolve({_NOW}))));
-  }}
-}}).observe(document, {{ childList: true, subtree: true, attributes: true }})"""
+_CARD_PAINTED = (
+    "return performance.timeOrigin + performance.getEntriesByName('first-contentful-paint')[0].startTime"
+)
+# The last large paint is that of the cards to study, which come after the page's heading.
+_TODAY_PAINTED = """new PerformanceObserver((list) => arguments[0](list.getEntries().at(-1).startTime))
+    .observe({ type: "largest-contentful-paint", buffered: true })"""
 
 
-def _open_to_first_card(page: Page) -> float:
-    """Return the seconds that Today and then the first card take, without the time to press the button."""
-    page.goto("/")
-    page.wait_for_timeout(1500)  # Querying the page any sooner would slow down what is being measured.
-    today_ms = page.evaluate("async () => (await shown) - performance.timeOrigin")
-    page.locator("#work a").click()
-    page.wait_for_timeout(1500)
-    card = page.frame_locator("#card").frame_locator("iframe").last.locator("#qa")
-    card_ms = card.evaluate("() => window.shown") - page.evaluate("performance.timeOrigin")
-    return float(today_ms + card_ms) / 1000
+def _open_to_first_card(site: Site, profile: Path) -> tuple[float, float]:
+    """Start a browser, and return the seconds until Today is painted and from its button to the first card.
+
+    This uses WebDriver, because Playwright watches every request and frame, which slows a page's start.
+    """
+    with chromium(profile) as driver:
+        browser = Browser("chromium", driver, site.url)
+        time.sleep(2)  # The browser's own start is not the app's.
+        browser.open("/")
+        time.sleep(1.5)  # Querying the page any sooner would slow down what is being measured.
+        today_ms = driver.execute_async_script(_TODAY_PAINTED)
+        browser.find("#work a").click()
+        time.sleep(1.5)
+        card_ms = browser.card_script(_CARD_PAINTED) - browser.script("return performance.timeOrigin")
+    return today_ms / 1000, card_ms / 1000
 
 
 def _time_browser(learner: Learner, profile: Path) -> None:
     with sync_playwright() as playwright:
 
         def start() -> Page:
-            context = playwright.chromium.launch_persistent_context(
-                profile, executable_path=chromium_path(), base_url=learner.site.url
-            )
-            context.add_init_script(_RECORD_TIMES)
-            return context.pages[0]
+            options: dict[str, Any] = {"executable_path": chromium_path(), "base_url": learner.site.url}
+            return playwright.chromium.launch_persistent_context(profile, **options).pages[0]
 
         page = start()
         page.goto(learner.login_path())
@@ -68,14 +71,14 @@ def _time_browser(learner: Learner, profile: Path) -> None:
         took_s = seconds(lambda: expect(summary).to_contain_text(" ready.", timeout=600_000))
         expect(page.locator("#offline-details")).to_be_hidden()
         print(f"First download | {took_s:.1f} s | {summary.inner_text()}")
+        page.context.close()
         with learner.site.stopped():
-            openings = []
-            for _ in range(_OPENINGS):
-                page.context.close()
-                page = start()
-                time.sleep(2)  # The browser's own start is not the app's.
-                openings.append(_open_to_first_card(page))
-            print(f"Open to the first card | median {median(openings):.2f} s | slowest {max(openings):.2f} s")
+            openings = [_open_to_first_card(learner.site, profile) for _ in range(_OPENINGS)]
+            today_s, card_s = map(median, zip(*openings, strict=True))
+            totals = [sum(opening) for opening in openings]
+            print(f"Open to Today | {today_s:.2f} s\nIts button to the first card | {card_s:.2f} s")
+            print(f"Both | median {median(totals):.2f} s | slowest {max(totals):.2f} s")
+            (page := start()).goto("/study/")
             print(f"Grade key to paint, p95 | {1000 * p95(time_grading(page, 50)):.0f} ms")
             page.context.close()
 

@@ -7,19 +7,29 @@ const worker = /** @type {any} */ (self);
 /** @type {Config} */
 const { cache: cacheName, files, pages, otherPages, frame } = worker.config;
 const PATIENCE_MS = 2500;
-// After a stored page was shown, its files come from the same release, and without waiting for the server again.
-const STORED_FILES_FIRST_MS = 15_000;
 const FIRST_GATEWAY_ERROR = 502; // A reverse proxy answers with this or a higher status while the server is down.
-let storedPageShownMs = 0;
-/** @type {Promise<Cache> | undefined} */
-let opened;
+// Stored pages load their files from this folder, which exists only in the cache. So they never wait for the
+// server, and never get a file of another release.
+const STORED_FOLDER = "/stored/";
+const STATIC_FOLDER = /(?<=^|")\/static\/(?!manifest)/g;
 
-const openCache = () => (opened ??= caches.open(cacheName));
+/** @param {string} text A path, or a page. */
+const withStoredFolder = (text) => text.replace(STATIC_FOLDER, STORED_FOLDER);
+const fromCache = (/** @type {string} */ path) => caches.match(withStoredFolder(path), { cacheName, ignoreVary: true });
+
+/** @param {string} path */
+async function store(path) {
+  const response = await fetch(path, { cache: "no-cache", redirect: "error" });
+  if (!response.ok) throw new Error(`${path} could not be stored.`);
+  // The body goes into a new response, because imports are relative to the URL that a response remembers.
+  const body = files.includes(path) ? await response.arrayBuffer() : withStoredFolder(await response.text());
+  const headers = new Headers(response.headers);
+  for (const name of ["Content-Encoding", "Content-Length", "Vary"]) headers.delete(name);
+  await (await caches.open(cacheName)).put(withStoredFolder(path), new Response(body, { headers }));
+}
 
 async function storeEverything() {
-  const paths = new Set([...files, ...Object.values(pages), otherPages, ...(frame ? [frame] : [])]);
-  const cache = await openCache();
-  await cache.addAll([...paths].map((path) => new Request(path, { cache: "no-cache" })));
+  await Promise.all([...new Set([...files, ...Object.values(pages), otherPages, ...(frame ? [frame] : [])])].map(store));
   await worker.skipWaiting();
 }
 
@@ -27,8 +37,6 @@ async function deleteOtherCaches() {
   for (const name of await caches.keys()) if (name !== cacheName) await caches.delete(name);
   await worker.clients.claim();
 }
-
-const fromCache = async (/** @type {string} */ path) => (await openCache()).match(path, { ignoreVary: true });
 
 /**
  * Returns the server's response, or else the stored one.
@@ -41,7 +49,6 @@ async function fromServerOrCache(request, storedPath, canReplace) {
   const tooSlow = new Promise((resolve) => canReplace && setTimeout(resolve, PATIENCE_MS));
   const response = /** @type {Response | undefined} */ (await Promise.race([fromServer.catch(() => {}), tooSlow]));
   const isUsable = response && !(canReplace && response.status >= FIRST_GATEWAY_ERROR);
-  if (request.destination === "document") storedPageShownMs = isUsable ? 0 : Date.now();
   return isUsable ? response : ((await fromCache(storedPath)) ?? fromServer);
 }
 
@@ -50,10 +57,7 @@ function respond(request) {
   const { origin, pathname } = new URL(request.url);
   if (request.method !== "GET" || origin !== location.origin) return null;
   if (request.destination === "document") return fromServerOrCache(request, pages[pathname] ?? otherPages, pathname in pages);
-  const isAfterStoredPage = Math.abs(Date.now() - storedPageShownMs) < STORED_FILES_FIRST_MS;
-  if (pathname === frame || (isAfterStoredPage && files.includes(pathname))) {
-    return fromCache(pathname).then((stored) => stored ?? fetch(request));
-  }
+  if (pathname === frame || pathname.startsWith(STORED_FOLDER)) return fromCache(pathname).then((stored) => stored ?? fetch(request));
   return files.includes(pathname) ? fromServerOrCache(request, pathname, true) : null;
 }
 
