@@ -123,7 +123,10 @@ def writes(admin, ids):
     yield Write("post", "reviews/{id}/undo/", {}, lambda: not admin.reviews.filter(card=card).exists())
     waited = {"card": card, "rating": 2, "key": str(uuid4()), "answered_at": EARLIER}
     yield Write(
-        "post", "answers/", {"answers": [waited]}, lambda: admin.reviews.get(key=waited["key"]).rating == 2
+        "post",
+        "answers/",
+        {"answers": [waited]},
+        lambda: admin.reviews.filter(key=waited["key"], rating=2).exists(),
     )
     access = {"accesses": [{"card": ids["reading_card"], "key": KEY, "at": EARLIER}]}
     yield Write(
