@@ -1,2 +1,2 @@
-self.config = {{ config|safe }};
+self.config = JSON.parse("{{ config|escapejs }}");
 importScripts("{% static 'js/offline/service-worker.js' %}?release={{ release }}");

@@ -13,7 +13,9 @@ const { stdout, stderr, status } = spawnSync(process.execPath, [tsc, "--checkJs"
 
 // An error begins with "path(line,column)", and its further lines are indented.
 const allErrors = stdout.split(/^(?=\S)/m).filter(Boolean);
-const errors = allErrors.filter((error) => !EXEMPT_FILES.some((path) => error.startsWith(`${path}(`)));
+const isExempt = (/** @type {string} */ error) => EXEMPT_FILES.some((path) => error.startsWith(`${path}(`));
+// After a syntax error in any file, tsc checks no types at all. Such errors have numbers from 1000 to 1999.
+const errors = allErrors.filter((error) => !isExempt(error) || /error TS1\d{3}:/.test(error));
 const hasCrashed = status !== 0 && (stderr !== "" || allErrors.length === 0);
 
 process.stderr.write(errors.join("") + stderr);
