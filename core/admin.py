@@ -73,7 +73,7 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     search_fields = ["username", "folded_username"]
     filter_horizontal = []
     fieldsets = [
-        (None, {"fields": ["username", "password", "is_active", "is_admin"]}),
+        (None, {"fields": ["username", "password", "is_active", "is_admin", "may_make_classes"]}),
         ("Study day", {"fields": ["timezone", "rollover_hour"]}),
         ("Scheduling", {"fields": ["scheduler_by_admin"]}),
     ]

@@ -20,6 +20,7 @@ urlpatterns = [
     path("jobs/<int:pk>/cancel/", jobs.cancel, name="cancel-job"),
     path("manage/people/", people.people_page, name="manage-people"),
     path("manage/people/<int:learner>/active/", people.set_active, name="set-active"),
+    path("manage/people/<int:learner>/classes/", people.set_may_make_classes, name="set-may-make-classes"),
     path("manage/people/<int:learner>/reset/", people.reset_link_page, name="reset-link"),
     path("manage/groups/<int:group>/", people.members_page, name="manage-members"),
     path(

@@ -8,9 +8,11 @@ import re
 from contextlib import suppress
 from typing import Any
 
-# The first alternative is a login, setup, invitation or password link, and the second is a media URL.
 _SECRET = re.compile(
-    r"((?:login|setup|join|reset)(?:/|%2F)+)[\w-]{24,}|(media(?:/|%2F)+)\d+-[\d-]+\.[\w-]+", re.IGNORECASE
+    r"((?:login|setup|join|reset)(?:/|%2F)+)[\w-]{24,}"  # A login, setup, invitation or password link
+    r"|(media(?:/|%2F)+)\d+-[\d-]+\.[\w-]+"  # A media URL
+    r"|((?:/|%2F)class(?:/|%2F)+(?:\?code=)?)[\w%+-]{8,}",  # The code with which pupils join a class
+    re.IGNORECASE,
 )
 
 
@@ -31,4 +33,4 @@ def hide_secrets_in_logs() -> None:
 
 
 def _without_secrets(text: str) -> str:
-    return _SECRET.sub(r"\1\2<secret>", text)
+    return _SECRET.sub(r"\1\2\3<secret>", text)

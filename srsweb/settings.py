@@ -46,6 +46,7 @@ SESSION_COOKIE_AGE = 180 * 86_400
 
 INSTALLED_APPS = [
     "srsweb",
+    "classes",
     "analytics",
     "collection",
     "scheduling",
@@ -230,6 +231,7 @@ CELERY_BEAT_SCHEDULE = {
     "queue-fits": {"task": "scheduling.tasks.queue_fits", "schedule": 900, "options": {"expires": 900}},
     "queue-cycles": {"task": "scheduling.tasks.queue_cycles", "schedule": 600, "options": {"expires": 600}},
     "store-sums": {"task": "analytics.tasks.store_all_sums", "schedule": 600, "options": {"expires": 600}},
+    "update-classes": {"task": "classes.tasks.update_classes", "schedule": 60, "options": {"expires": 60}},
     "back-up": {"task": "core.tasks.back_up", "schedule": 600, "options": {"expires": 600}},
     "tidy": {"task": "srsweb.tasks.tidy", "schedule": 3600, "options": {"expires": 3600}},
 }
@@ -282,7 +284,25 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
         **_REWRITES_HISTORY_OR_WEIGHTS,
     },
     "delete_account": {"run": "collection.account_deletion.erase_account", "lane": "collection"},
+    # A teacher's job brings one deck to a whole class, and a pupil's job brings all their decks to them.
+    "deliver_to_class": {
+        "run": "classes.delivery.jobs.deliver_to_class",
+        "lane": "delivery",
+        "can_cancel": False,
+    },
+    "update_class_decks": {
+        "run": "classes.delivery.jobs.update_class_decks",
+        "lane": "collection",
+        "can_cancel": False,
+    },
+    "set_passwords": {
+        "run": "classes.people.accounts.set_passwords",
+        "lane": "accounts",
+        "can_cancel": False,
+    },
 }
+# This function is called with each user who was added to a group.
+AFTER_JOINING_GROUP = "classes.delivery.jobs.queue_update"
 
 LOGGING = {
     "version": 1,

@@ -4,6 +4,7 @@ from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView
 
 import analytics.urls
+import classes.urls
 import collection.urls
 import core.admin
 import core.urls
@@ -19,6 +20,7 @@ _api_urlpatterns = [
     *scheduling.urls.api_urlpatterns,
     *collection.urls.api_urlpatterns,
     *analytics.urls.api_urlpatterns,
+    *classes.urls.api_urlpatterns,
     *core.urls.api_urlpatterns,
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path("", reference_page, name="reference"),
@@ -29,6 +31,7 @@ urlpatterns = [
     *scheduling.urls.urlpatterns,
     *collection.urls.urlpatterns,
     *analytics.urls.urlpatterns,
+    *classes.urls.urlpatterns,
     *core.urls.urlpatterns,
     path("favicon.ico", login_not_required(RedirectView.as_view(url="/static/icon.svg"))),
     path("healthz", healthz, name="healthz"),

@@ -76,7 +76,7 @@ def _convert_cards(
         card.note_id: card for card in cards.live().only("note", "deck", "new_position").order_by("-ord")
     }
     if new_ords is not None:
-        _move_cards(writer, cards, new_ords)
+        move_cards_to_templates(writer, cards, new_ords)
     cards_of: dict[int | None, list[Card]] = defaultdict(list)
     for card in cards.only("note", "deck", "ord", "deleted_ms"):
         cards_of[card.note_id].append(card)
@@ -95,7 +95,8 @@ def _convert_cards(
     plan.create_cards()
 
 
-def _move_cards(writer: Writer, cards: QuerySet[Card], new_ords: dict[int, int]) -> None:
+def move_cards_to_templates(writer: Writer, cards: QuerySet[Card], new_ords: dict[int, int]) -> None:
+    """Give the cards the new positions of their templates. A card whose template is gone becomes history."""
     keep_as_history(writer, cards.exclude(ord__in=new_ords))
     moved = {old: new for old, new in new_ords.items() if old != new}
     writer.update(cards.filter(ord__in=moved), ord=F("ord") + _TEMPORARY_ORD_OFFSET)

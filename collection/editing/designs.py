@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from core.basics.errors import InvalidInput
-from core.collection_rules.merging_types import ORIGINAL_NAME
+from core.collection_rules.merging_types import original_names, set_original_names
 from core.models import NoteType
 from core.rendering.cards import template_problem
 from core.rendering.renaming import field_names_in, rename_fields_in
@@ -136,9 +136,8 @@ def _merge_entries(
         ({} if ord is None else old[ord]) | {key: value for key, value in part.items() if key != "ord"}
         for ord, part in zip(origins, given, strict=True)
     ]
-    for ord, part in zip(origins, parts, strict=True):
-        if ord is not None and part["name"] != old[ord]["name"]:
-            part.setdefault(ORIGINAL_NAME, old[ord]["name"])
+    names = original_names(old)
+    set_original_names(parts, [None if ord is None else names[ord] for ord in origins])
     return parts, origins
 
 

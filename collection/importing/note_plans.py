@@ -2,6 +2,7 @@
 
 `Note.last_imported` holds the base of the three-way merge, once for packages and once for tables. They are
 apart so that a learner's edits by way of a spreadsheet count as their own when a deck's new edition comes.
+A class deck adds one more base for each teacher.
 """
 
 from collections import defaultdict
@@ -125,7 +126,7 @@ class NotePlanner:
         keys, incoming = conversion.field_keys, self._content_of(record, conversion)
         own_fields = ["" if position is None else own.fields[position] for position in conversion.own_fields]
         before = NoteContent(dict(zip(keys, own_fields, strict=True)), own.tags.split())
-        bases = _with_converted_keys(own, conversion)
+        bases = bases_after_conversion(own, conversion)
         base, base_ms = self._base(bases, own, before)
         if not self._source.table and record.modified_ms < base_ms:
             if any(text != before.fields[key] for key, text in incoming.fields.items()):
@@ -154,7 +155,8 @@ class NotePlanner:
             base = NoteBase(stored["digests"], stored.get("tags", []), stored.get("own_tags", []))
             return base, stored.get("modified_ms", 0)
         if bases:
-            return NoteBase(next(iter(bases.values()))["digests"]), 0
+            other = next(iter(bases.values()))
+            return NoteBase(other["digests"]), other.get("modified_ms", 0)
         if own.modified_ms == own.created_ms:  # The note was written here, and has not been edited.
             return replace(base_of(content), tags=()), own.modified_ms // 1000 * 1000
         return NoteBase(), 0
@@ -226,7 +228,7 @@ def unused_guid(guid: str, same_guid: Sequence[Note]) -> str:
     return candidate
 
 
-def _with_converted_keys(own: Note, conversion: Conversion) -> dict[str, Any]:
+def bases_after_conversion(own: Note, conversion: Conversion) -> dict[str, Any]:
     """Return the note's stored bases, with the field names of the note type that it gets."""
     bases = dict(own.last_imported or {})
     if conversion.note_type is own.note_type:

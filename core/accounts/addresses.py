@@ -23,6 +23,11 @@ class SharedLink:
     # If `url` is a loopback URL and the site also listens on the network, these URLs work on other devices.
     network_urls: list[str]
 
+    @property
+    def for_others(self) -> str:
+        """The URL that is most likely to open on another device."""
+        return self.network_urls[0] if self.network_urls else self.url
+
 
 def shared_link(request: HttpRequest, path: str) -> SharedLink:
     url = settings.BASE_URL + path if settings.BASE_URL else request.build_absolute_uri(path)

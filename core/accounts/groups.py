@@ -1,7 +1,9 @@
-"""Looks up and changes the learners and managers of groups."""
+"""Looks up and changes the members of groups."""
 
+from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
+from django.utils.module_loading import import_string
 
 from core.models import Group, Membership, User
 from core.writes.writer import writing
@@ -27,14 +29,16 @@ def check_manages_something(actor: User) -> None:
         raise PermissionDenied
 
 
-def add_member(group: Group, user: User, role: str = Membership.Role.LEARNER) -> None:
+def add_member(group: Group, user: User, role: str = Membership.Role.LEARNER, **columns: str) -> Membership:
     """Add the user to the group, or change their role in it.
 
     This counts as a change of the user's settings, because the group's desired retention may apply to them.
     """
     with writing(user) as writer:
-        group.memberships.update_or_create(user=user, defaults={"role": role})
+        membership, _ = group.memberships.update_or_create(user=user, defaults={"role": role, **columns})
         writer.mark_settings_changed()
+        import_string(settings.AFTER_JOINING_GROUP)(user)
+    return membership
 
 
 def remove_member(group: Group, user: User) -> None:

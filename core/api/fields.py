@@ -33,8 +33,9 @@ class DayField(serializers.ReadOnlyField):
 
 
 class DayInputField(serializers.DateField):
-    def run_validation(self, data: Any = serializers.empty) -> Day:
-        return to_day(super().run_validation(data))
+    def run_validation(self, data: Any = serializers.empty) -> Day | None:
+        given = super().run_validation(data)
+        return to_day(given) if given else None
 
 
 @extend_schema_field(OpenApiTypes.STR)

@@ -13,7 +13,7 @@ from core.text.plain import fold
 
 _Value = TypeVar("_Value")
 # Studying adds these tags, and Anki leaves them out of shared decks. A merge therefore never removes them.
-_STUDY_TAGS = {"marked", "leech"}
+STUDY_TAGS = {"marked", "leech"}
 
 
 def merge_value(base: _Value, own: _Value, incoming: _Value, *, replace: bool = False) -> tuple[_Value, bool]:
@@ -83,7 +83,7 @@ def _merge_tags(
 ) -> tuple[list[str], list[str], list[str]]:
     """Return the note's merged tags, and the `tags` and `own_tags` of the next base."""
     in_base, in_own, in_incoming = (set(map(fold, tags)) for tags in (base.tags, own, incoming))
-    dropped = in_base - in_incoming - _STUDY_TAGS if removes else set()
+    dropped = in_base - in_incoming - STUDY_TAGS if removes else set()
     removed = dropped - set(map(fold, base.own_tags))
     arrived = [tag for tag in incoming if fold(tag) not in in_base]
     return (

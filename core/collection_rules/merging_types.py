@@ -12,6 +12,7 @@ from core.collection_rules.merging import merge_value
 from core.models import NoteType
 from core.rendering.cards import template_problem
 from core.rendering.renaming import rename_fields_in
+from core.text.names import distinct_names
 from core.vocabulary import FIELD_DEFAULTS, LATEX_DEFAULTS, NoteKind
 
 Entry = dict[str, Any]
@@ -48,6 +49,20 @@ def original_names(entries: Iterable[Entry]) -> list[str]:
         entry.get(ORIGINAL_NAME) or entry["name"] + (" (added)" if entry["name"] in renamed else "")
         for entry in entries
     ]
+
+
+def set_original_names(entries: Sequence[Entry], names: Sequence[str | None]) -> None:
+    """Make `original_names` return these distinct names. An entry with None gets a name that is unused."""
+    taken = set(names)
+    for entry, name in zip(entries, names, strict=True):
+        if name is None:
+            name = entry["name"]
+            while name in taken:
+                name += " (added)"
+            taken.add(name)
+        entry.pop(ORIGINAL_NAME, None)
+        if name != entry["name"]:
+            entry[ORIGINAL_NAME] = name
 
 
 def pair_by_name(own: Sequence[Entry], other: Sequence[Entry]) -> dict[int, int]:
@@ -89,11 +104,27 @@ def merge_types(base: NoteType | None, own: NoteType, incoming: NoteType, *, rep
 
     The learner's templates keep their positions, so that no existing card changes its meaning.
     """
-    merger = _Merger(base, own, incoming, replace)
     fields = line_up(base.fields if base else None, own.fields, incoming.fields)
     if base and original_names(own.fields) == base.field_names:  # The learner has not chosen an order.
         fields.sort(key=lambda at: len(incoming.fields) if at.incoming is None else at.incoming)
-    merged = NoteType(kind=own.kind, fields=[merger.entry("fields", at) for at in fields], templates=[])
+    templates = line_up(base.templates if base else None, own.templates, incoming.templates)
+    templates = [at for at in templates if at.own is not None or own.kind == NoteKind.NORMAL]
+    return merge_lined_up((base, own, incoming), fields, templates, kind=own.kind, replace=replace)
+
+
+def merge_lined_up(
+    versions: tuple[NoteType | None, NoteType, NoteType],
+    fields: list[Positions],
+    templates: list[Positions],
+    *,
+    kind: int,
+    replace: bool,
+) -> MergedType:
+    """Merge the base, the learner's and the incoming note type into one that has exactly these entries."""
+    merger, own = _Merger(*versions, replace), versions[1]
+    merged = NoteType(kind=kind, fields=[merger.entry("fields", at) for at in fields], templates=[])
+    for field, name in zip(merged.fields, distinct_names(merged.field_names), strict=True):
+        field["name"] = name  # One side may have renamed a field to a name that the other side has added.
     merger.use_field_names(fields, merged.field_names)
     for column in ("name", "css", "latex"):
         setattr(merged, column, merger.value(*(getattr(each, column, None) for each in merger.versions)))
@@ -101,12 +132,12 @@ def merge_types(base: NoteType | None, own: NoteType, incoming: NoteType, *, rep
         merged.latex = {}
     merged.sort_field = merger.value(*merger.sort_fields(fields)) or 0
 
-    templates = []
-    for at in line_up(base.templates if base else None, own.templates, incoming.templates):
-        if (at.own is not None or own.kind == NoteKind.NORMAL) and (template := merger.template(merged, at)):
+    kept = []
+    for at in templates:
+        if template := merger.template(merged, at):
             merged.templates.append(template)
-            templates.append(at)
-    return MergedType(merged, fields, templates, merger.has_conflict)
+            kept.append(at)
+    return MergedType(merged, fields, kept, merger.has_conflict)
 
 
 class _Merger:

@@ -24,6 +24,9 @@ TITLES = {
     "compare": "Comparing memory models",
     "redate": "Moving imported reviews to the right days",
     "delete_account": "Erasing a deleted account",
+    "deliver_to_class": "Sending a deck to a class",
+    "update_class_decks": "Updating a pupil’s class decks",
+    "set_passwords": "Setting the passwords of new pupils",
 }
 STATUSES: dict[str, str] = dict(Job.Status.choices) | {Job.Status.QUEUED.value: "Waiting"}
 _SERVER_FAULTS = (DISK_FULL, CRASHED, UNEXPECTED)

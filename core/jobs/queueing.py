@@ -67,9 +67,9 @@ def cancel_job(job: Job) -> None:
 
 
 def cancel_for_owner(job: Job) -> None:
-    """Cancel a job at its owner's request, unless it carries out someone else's decision."""
+    """Cancel a job at its owner's request, unless its kind has to finish."""
     if not job.is_finished and not settings.JOB_KINDS.get(job.kind, {}).get("can_cancel", True):
-        raise Conflict("An admin or manager started this, so you cannot cancel it.")
+        raise Conflict("This work has to finish, so you cannot cancel it.")
     cancel_job(job)
 
 

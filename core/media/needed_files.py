@@ -49,6 +49,11 @@ class NeededFiles:
             for texts in cards
         ]
 
+    @property
+    def missing(self) -> set[str]:
+        """The names that were looked up so far, and that none of the learner's files has."""
+        return {name for name, file in self._found.items() if file is None}
+
     def _with_dependencies(self, names: Iterable[str]) -> list[NeededFile]:
         needed: dict[str, NeededFile] = {}
         waiting = set(names)

@@ -58,6 +58,9 @@ class User(AbstractBaseUser):
     )
     is_active = models.BooleanField("active", default=True, help_text="Inactive users cannot log in.")
     is_admin = models.BooleanField("admin", default=False, help_text="Manages users and retention.")
+    may_make_classes = models.BooleanField(
+        default=False, help_text="Can make classes, and accounts for their pupils. Admins always can."
+    )
     is_simulated = models.BooleanField(default=False, help_text="Made by `srsweb demo`.")
     is_leaving = models.BooleanField(
         default=False,
@@ -177,17 +180,25 @@ class Group(models.Model):
 class Membership(models.Model):
     class Role(models.TextChoices):
         LEARNER = "learner"
+        TEACHER = "teacher"
         MANAGER = "manager"
 
     group = models.ForeignKey(Group, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=16, choices=Role, default=Role.LEARNER)
+    name = models.CharField(
+        max_length=150, blank=True, help_text="The name by which the class knows this person."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["group", "user"], name="membership_once")]
 
     def __str__(self) -> str:
         return f"{self.user} in {self.group}"
+
+    @property
+    def shown_name(self) -> str:
+        return self.name or self.user.username
 
 
 class SiteAccess(models.Model):

@@ -78,8 +78,9 @@ def url_with_filters(context: template.Context, route: str) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def tab_link(context: template.Context, route: str, label: str) -> str:
-    return _link(url_with_filters(context, route), label, context["request"].path == reverse(route))
+def tab_link(context: template.Context, route: str, label: str, *ids: int) -> str:
+    path = reverse(route, args=ids)
+    return _link(path if ids else url_with_filters(context, route), label, context["request"].path == path)
 
 
 def _link(url: str, label: str, is_current: bool, css_class: str = "") -> str:

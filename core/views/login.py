@@ -35,7 +35,7 @@ def setup_page(request: HttpRequest, secret: str) -> HttpResponse:
         if not links.setup_link(secret).delete()[0]:
             return _invalid_link_page(request)
         admin = _create_account(form, is_admin=True)
-    return _log_in(request, admin)
+    return log_in(request, admin)
 
 
 @login_not_required
@@ -47,7 +47,7 @@ def login_link_page(request: HttpRequest, secret: str) -> HttpResponse:
         return render(request, "accounts/login_link.html", {"account": link.user})
     if (user := links.use_login_link(secret)) is None:
         return _invalid_link_page(request)
-    response = _log_in(request, user)
+    response = log_in(request, user)
     request.session[ARRIVED_BY_LINK] = True
     return response
 
@@ -77,7 +77,7 @@ def _join(request: HttpRequest, form: NewAccountForm, invitation: Invitation | N
             return render(request, "accounts/too_many_sign_ups.html", limits, status=429)
         user = _create_account(form, is_admin=False)
         joining.enrol(user, invitation)
-    return _log_in(request, user)
+    return log_in(request, user)
 
 
 @login_not_required
@@ -89,7 +89,7 @@ def reset_password_page(request: HttpRequest, secret: str) -> HttpResponse:
         return render(request, "accounts/reset.html", {"form": form})
     if not links.use_login_link(secret):
         return _invalid_link_page(request)
-    return _log_in(request, access.save_new_password(form, is_reset=True))
+    return log_in(request, access.save_new_password(form, is_reset=True))
 
 
 def _create_account(form: NewAccountForm, *, is_admin: bool) -> User:
@@ -99,7 +99,7 @@ def _create_account(form: NewAccountForm, *, is_admin: bool) -> User:
     )
 
 
-def _log_in(request: HttpRequest, user: User) -> HttpResponse:
+def log_in(request: HttpRequest, user: User) -> HttpResponse:
     auth.login(request, user, backend="django.contrib.auth.backends.ModelBackend")
     return redirect("today")
 

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from core.accounts import access, groups, joining, links
 from core.accounts.addresses import shared_link
+from core.accounts.services import change_settings
 from core.basics.errors import Conflict
 from core.models import Group, Invitation, Membership, User
 from core.models.users import fold_username
@@ -18,6 +19,8 @@ from core.web.requests import admin_only, row_with_id, user_of
 
 _ACTIVATED = "can log in again, with their password or a new password link."
 _DEACTIVATED = "can no longer log in, and their links and API tokens no longer work. Their cards are kept."
+_MAY_MAKE_CLASSES = "can now make classes, and accounts for their pupils."
+_MAY_NOT_MAKE_CLASSES = "can make no more classes, but still teaches those that they have."
 
 
 class InvitationForm(forms.Form):
@@ -100,6 +103,15 @@ def set_active(request: HttpRequest, learner: int) -> HttpResponse:
             messages.success(request, f"{account} {_ACTIVATED if is_active else _DEACTIVATED}")
         except Conflict as error:
             messages.error(request, str(error))
+    return redirect("manage-people")
+
+
+@require_POST
+@admin_only
+def set_may_make_classes(request: HttpRequest, learner: int) -> HttpResponse:
+    account, may = get_object_or_404(User, pk=learner, is_active=True), "may_make_classes" in request.POST
+    change_settings(account, may_make_classes=may)
+    messages.success(request, f"{account} {_MAY_MAKE_CLASSES if may else _MAY_NOT_MAKE_CLASSES}")
     return redirect("manage-people")
 
 

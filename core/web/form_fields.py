@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from core.basics.days import Day, to_day
+from core.basics.days import Day, to_date, to_day
 
 _STEP = re.compile(r"(\d{1,9}(?:\.\d+)?)\s*(s|m|min|h|d|)(?:[\s,;]+|$)", re.I)
 _DECIMAL_COMMA = re.compile(r"(\d+),(\d+[a-z]*)", re.I)
@@ -32,8 +32,12 @@ class PercentField(forms.FloatField):
 class DayField(forms.DateField):
     widget = forms.DateInput(attrs={"type": "date"})
 
-    def clean(self, value: Any) -> Day:
-        return to_day(super().clean(value))
+    def prepare_value(self, value: Any) -> Any:
+        return to_date(value).isoformat() if isinstance(value, int) else value
+
+    def clean(self, value: Any) -> Day | None:
+        chosen = super().clean(value)
+        return to_day(chosen) if chosen else None
 
 
 class StepsField(forms.Field):

@@ -97,6 +97,13 @@ class Writer:
             by_key[key].pk = pk
         self._record_insert(type(rows[0]))
 
+    def insert_values(
+        self, model: type[models.Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]
+    ) -> None:
+        """Insert numbers, text or None into a table that the change feed does not report."""
+        assert not issubclass(model, Tracked)
+        sql.insert_rows(model, columns, rows)
+
     def add_answers(self, answers: Sequence[Review]) -> None:
         """Insert answers and set their ids. As in `create`, they are taken to be their cards' latest."""
         for answer in answers:

@@ -67,12 +67,14 @@ def reset(recorder: Recorder, card_ids: Sequence[int]) -> Change:
     positions = count(next_new_position(recorder.user))
 
     def rule(card: Card) -> None:
-        card.schedule = Schedule(reps=card.reps, lapses=card.lapses)
-        if card.new_position is None:
-            card.new_position = next(positions)
-        set_memory_state(card, Scheduler(), None)
+        make_new(card, next(positions) if card.new_position is None else card.new_position)
 
     return recorder.finish("Reset %s to new", reschedule_each(recorder, card_ids, ReviewKind.RESET, rule))
+
+
+def make_new(card: Card, position: int) -> None:
+    card.schedule, card.new_position = Schedule(reps=card.reps, lapses=card.lapses), position
+    set_memory_state(card, Scheduler(), None)
 
 
 def put_first(recorder: Recorder, card_ids: Sequence[int]) -> Change:

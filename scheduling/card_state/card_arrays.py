@@ -9,7 +9,7 @@ import numpy as np
 from django.db.models import Q, QuerySet
 
 from core.basics.days import DAY_MS, Day
-from core.models import Card, Deck, User
+from core.models import Card, Deck, Preset, User
 from core.vocabulary import Phase, Rating
 from scheduling.card_state.memory_columns import from_columns
 from scheduling.card_state.replaying import schedulers_by_preset
@@ -60,6 +60,15 @@ def groups_of(user: User, cards: QuerySet[Card]) -> list[CardGroup]:
 def groups_of_new_cards(user: User, cards: QuerySet[Card], today: Day) -> list[CardGroup]:
     """Group new cards for a simulation. Until it gives them another state, they count as rated Good today."""
     return _groups(user, cards, today)
+
+
+def imaginary_new_cards(count: int, today: Day, retention: float) -> CardGroup:
+    """Return a group of at least one card that no learner has, with the default weights and options."""
+    scheduler = Scheduler()
+    state = scheduler.after(None, Rating.GOOD, today * DAY_MS, today)
+    return _group(
+        scheduler, [state] * count, [[0, 0, 0, today, 0, retention, Preset().max_interval_days]] * count
+    )
 
 
 def _groups(user: User, cards: QuerySet[Card], today: Day) -> list[CardGroup]:

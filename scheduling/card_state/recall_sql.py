@@ -4,6 +4,7 @@ They give the same values as `memory_columns.retrievability`.
 """
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 from django.db.models import Case, ExpressionWrapper, F, FloatField, Func, Value, When
@@ -19,15 +20,25 @@ from scheduling.memory.scheduler import Scheduler
 
 def recall_in_sql(user: User, now_ms: int) -> Any:
     """Return an expression for a card's recall at `now_ms`, which is NULL if it has no memory state."""
-    presets_by_scheduler = defaultdict(list)
-    for preset_id, scheduler in schedulers_by_preset(user).items():
-        presets_by_scheduler[scheduler].append(preset_id)
-    days = _days_since(now_ms)
+    return recall_under(schedulers_by_preset(user), now_ms)
+
+
+def recall_under(schedulers: Mapping[int, Scheduler], at_ms: Any) -> Any:
+    """Return `recall_in_sql` for the cards of any number of learners, given the scheduler of each preset.
+
+    `at_ms` is a number or an expression.
+    """
+    presets_by_curve = defaultdict(list)
+    for preset_id, scheduler in schedulers.items():
+        presets_by_curve[scheduler.fsrs6.factor, scheduler.fsrs6.decay].append(preset_id)
+    days, fitted = _days_since(at_ms), [pk for pk, scheduler in schedulers.items() if scheduler.evidence]
     return Case(
-        When(stability__isnull=False, difficulty=None, then=reading_recall_in_sql(now_ms)),
+        When(stability=None, then=None),
+        When(difficulty=None, then=reading_recall_in_sql(at_ms)),
+        *([_when_fitted(fitted, days)] if fitted else []),
         *(
-            When(stability__isnull=False, deck__preset__in=preset_ids, then=_curve(scheduler, days))
-            for scheduler, preset_ids in presets_by_scheduler.items()
+            When(deck__preset__in=preset_ids, then=_power_law(factor / F("stability"), Value(decay), days))
+            for (factor, decay), preset_ids in presets_by_curve.items()
         ),
         output_field=FloatField(),
     )
@@ -63,12 +74,10 @@ class _CurveParameter(Func):
         )
 
 
-def _curve(scheduler: Scheduler, days: Any) -> Any:
-    fsrs6 = _power_law(scheduler.fsrs6.factor / F("stability"), Value(scheduler.fsrs6.decay), days)
-    if scheduler.evidence is None:
-        return fsrs6
-    # A card has no stored curve until it has been replayed under the new model.
-    return Case(When(model_state__has_key="recall", then=Least(_blend(days), _limit(days))), default=fsrs6)
+def _when_fitted(preset_ids: list[int], days: Any) -> When:
+    # A card has no stored curve until it has been replayed under the fitted model.
+    curve = Least(_blend(days), _limit(days))
+    return When(deck__preset__in=preset_ids, model_state__has_key="recall", then=curve)
 
 
 def _blend(days: Any) -> Any:

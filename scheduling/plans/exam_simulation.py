@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -94,16 +93,10 @@ class ExamSimulation:
             new_counts += [len(new)] if len(new) else []
             for plan, mask in planned:
                 answered = np.concatenate([reviews, new])
-                self._review_once_more(simulation, answered[mask[answered]], plan, day)
+                last_chance = self._days[self._days < plan.last_day][-1]
+                simulation.review_before_exam(answered[mask[answered]], plan, day, last_chance)
         minutes = float(seconds) / 60 / len(self._days)
         return ExamOutcome(recall_by_day, minutes, float(np.mean(new_counts or [0])), int(is_unseen.sum()))
-
-    def _review_once_more(self, simulation: PlanSimulation, cards: Ints, plan: StudyPlan, day: Day) -> None:
-        """Add the review that `PlanAdjustment` would add, in the middle of the days that it can choose."""
-        short = cards[simulation.recall(cards, plan.last_day) < (plan.recall or 0)]
-        last_chance = self._days[self._days < plan.last_day][-1]
-        once_more = min(day + ceil(0.75 * (plan.last_day - day)), last_chance)
-        simulation.due[short] = np.minimum(simulation.due[short], once_more)
 
     def _first_days(self, exams: Sequence[Exam]) -> Ints:
         """Return the day on which each of the exam's new cards is first studied."""

@@ -1,6 +1,7 @@
 """Simulates answers day by day to estimate the result of a study plan."""
 
 from collections.abc import Iterator, Sequence
+from math import ceil
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from scheduling.memory.maths import choose, map_numbers, put_rows, take_rows
 from scheduling.memory.paths import STEP_MS
 from scheduling.memory.scheduler import MemoryState
 from scheduling.memory.simulation.habits import LEARNING, RELEARNING, REVIEW, Habits
+from scheduling.models import StudyPlan
 
 _GOODS_AFTER_FIRST_RATING = np.array([2, 2, 1, 0])
 
@@ -63,6 +65,12 @@ class PlanSimulation:
             self._schedule(index, cards[own], state, day)
         seconds = habits.seconds[LEARNING]
         return float((seconds[ratings - 1] + goods * seconds[Rating.GOOD - 1]).sum())
+
+    def review_before_exam(self, cards: Ints, exam: StudyPlan, day: Day, last_chance: Day) -> None:
+        """Add the review that `PlanAdjustment` would add, in the middle of the days that it can choose."""
+        short = cards[self.recall(cards, exam.last_day) < (exam.recall or 0)]
+        once_more = min(day + ceil(0.75 * (exam.last_day - day)), last_chance)
+        self.due[short] = np.minimum(self.due[short], once_more)
 
     def _schedule(self, index: int, cards: Ints, state: MemoryState, day: Day) -> None:
         group, places = self._groups[index], self._place[cards]

@@ -40,16 +40,16 @@ def test_a_new_note_survives_another_type_an_ended_login_and_a_lost_reply(visito
     visitor.button("Add note").click()
     expect(page.get_by_role("link", name="Log in again")).to_be_visible()
     page.context.add_cookies(cookies)
+    page.reload()
+    expect(field(page, "Back")).to_have_text("dog")
 
     page.route("**/api/v1/notes/", lambda route: (route.fetch(), route.abort()))
     visitor.button("Add note").click()
-    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    expect(page.locator("#toast")).to_contain_text("will be added when you are connected")
     page.unroute("**/api/v1/notes/")
-    page.reload()
-    expect(field(page, "Back")).to_have_text("dog")
-    visitor.button("Add note").click()
+    with page.expect_response("**/api/v1/notes/"):  # The outbox sends the note again.
+        page.reload()
 
-    expect(page.get_by_text("Added 2 cards.")).to_be_visible()
     assert [note["fields"] for note in notes(visitor)] == [texts]
     page.reload()
     expect(field(page, "Front")).to_be_empty()

@@ -9,12 +9,17 @@ def test_a_real_collection_from_login_to_dashboard(browser, running_site, accoun
     log_in_with_a_password(browser, account["name"])
     import_in_another_time_zone(browser)
     study_one_card(browser)
-    read_the_dashboard(browser)
 
     def api(path):
         return running_site.api(account["token"], path)
 
-    newest = api("reviews/?page_size=1&page=last")["results"][0]
+    def newest_review():
+        return api("reviews/?page_size=1&page=last")["results"][0]
+
+    browser.until(lambda: not newest_review()["imported"])
+    read_the_dashboard(browser)
+
+    newest = newest_review()
     assert (newest["imported"], newest["rating"], 0 < newest["predicted"] < 1) == (False, 3, True)
     assert api("parameter-sets/")["results"][0]["origin"] == "fitted"
 
@@ -58,9 +63,6 @@ def study_one_card(browser):
     browser.screenshot("study")
     browser.click("Good")
     browser.find("button", "Show answer")
-    browser.until(
-        lambda: browser.script("return !Object.keys(localStorage).some((key) => /outbox/.test(key))")
-    )
 
 
 def read_the_dashboard(browser):

@@ -17,9 +17,12 @@ from django.db import connection, transaction
 from django.utils import timezone
 from kombu import Connection
 
+from classes.people.accounts import add_pupils
+from classes.people.classes import create_class
 from collection.account_deletion import close_account
 from collection.editing import actions
 from collection.importing.uploads import create_import_job, create_preview_job, receive_file, start_undo
+from core.accounts.groups import add_member
 from core.basics.days import now_ms, to_date
 from core.jobs.queueing import HEARTBEAT_TIMEOUT, create_job, requeue_dead
 from core.jobs.running import run_job
@@ -99,15 +102,33 @@ def one_job_of_each_kind(ada, admin):
         yield queued("undo_change")
     yield start_undo(Import.objects.get())
     ada.import_file(ANKI / "current.apkg")
+    yield from jobs_of_a_class(ada, queued)
     close_account(ada.user)
     yield queued("delete_account")
 
 
+def jobs_of_a_class(ada, queued):
+    group = create_class("Class", ada.user)
+    add_pupils(ada.user, group, ["Ben", "Cem"])
+    yield queued("set_passwords")
+    ada.post("shares/", {"deck": ada.cards.earliest("pk").deck_id, "group": group.pk}, status=201)
+    yield queued("deliver_to_class")
+    add_member(group, Learner("late").user)
+    yield Job.objects.unfinished().get(kind="update_class_decks")
+
+
 def state():
     cards = Card.objects.values_list("source_id", "due_day", "interval_days", "stability", "difficulty")
+    # The source id of a pupil's card is the time at which it arrived, which differs between runs.
+    of_pupils = Card.objects.filter(owner__memberships__role="learner")
     return {
-        "cards": {card[0]: [value and round(value, 3) for value in card[1:]] for card in cards},
-        "notes": dict(Note.objects.values_list("guid", "fields")),
+        "cards": {
+            card[0]: [value and round(value, 3) for value in card[1:]]
+            for card in cards.exclude(pk__in=of_pupils)
+        },
+        "pupils' cards": Counter(of_pupils.values_list("owner", "note__guid", "ord", "deck__name", "phase")),
+        "passwords": {user.username: user.has_usable_password() for user in User.objects.all()},
+        "notes": sorted(Note.objects.values_list("owner", "guid", "fields")),
         "reviews": Counter(Review.objects.values_list("card__source_id", "kind", "study_day", "undone")),
         "rows": [model.objects.count() for model in (User, Note, MediaFile, ParameterSet, ContextRecord)],
     }

@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from classes.models import Mistake
 from core.jobs.queueing import create_job
 from core.models import Deck, Job, MediaFile, Preset, Review
 from scheduling.models import Practice
@@ -13,6 +14,7 @@ from tests.forms.reading import all_rows
 from tests.security.routes import url_of
 from tests.security.valid_requests import EARLIER, KEY, WEIGHTS
 from tests.security.visiting import browser_of, rolled_back
+from tests.support.school import School
 
 
 class Write(NamedTuple):
@@ -121,6 +123,7 @@ def writes(admin, ids):
         "post", "cards/{id}/answer/", answer, lambda: admin.reviews.filter(key=KEY, rating=1).exists()
     )
     yield Write("post", "reviews/{id}/undo/", {}, lambda: not admin.reviews.filter(card=card).exists())
+    yield from class_writes(admin, ids)
     waited = {"card": card, "rating": 2, "key": str(uuid4()), "answered_at": EARLIER}
     yield Write(
         "post",
@@ -186,10 +189,61 @@ def writes(admin, ids):
 
 def contains(stored, sent):
     if isinstance(sent, dict):
-        return all(contains(stored[key], value) for key, value in sent.items())
+        return all(key in stored and contains(stored[key], value) for key, value in sent.items())
     if isinstance(sent, list):
         return len(stored) == len(sent) and all(map(contains, stored, sent))
     return stored == sent
+
+
+def class_writes(admin, ids):
+    def becomes_a_pupil():
+        school = School()
+        school.teacher.note("Theirs")
+        school.hand_out("Theirs")
+        return {"cards": school.admit(admin).cards.get(deck__name="Theirs").pk}
+
+    def members():
+        return {
+            each["username"]: each["role"] for each in admin.get(f"groups/{ids['group']}/members/")["results"]
+        }
+
+    def shared_decks():
+        return [each["deck"] for each in admin.get("shares/")["results"]]
+
+    yield Write("post", "groups/", {"name": "Year 9"}, lambda: "Year 9" in str(admin.get("groups/")))
+    yield Write(
+        "post",
+        "groups/{group}/members/",
+        {"username": "bob", "teacher": True},
+        lambda: members()["bob"] == "teacher",
+    )
+    yield Write("delete", "groups/{group}/members/{learner}/", {}, lambda: "bob" not in members())
+    yield Write(
+        "post",
+        "shares/",
+        {"deck": ids["decks"], "group": ids["group"]},
+        lambda: ids["decks"] in shared_decks(),
+    )
+    releases = {str(admin.deck("Handed out::Part")): "2026-04-20"}
+    yield Write(
+        "patch",
+        "shares/{id}/",
+        {"new_per_day": 7, "exam_day": "2026-05-01", "exam_goal": 0.95, "releases": releases},
+    )
+    yield Write("delete", "shares/{id}/", {}, lambda: not shared_decks())
+    yield Write(
+        "post",
+        "shares/{id}/publish/",
+        {},
+        lambda: not admin.get(f"shares/{ids['shares']}/preview/")["edited"],
+    )
+    yield Write(
+        "post",
+        "cards/{id}/mistake/",
+        {"text": "A typo"},
+        lambda: Mistake.objects.filter(text="A typo").exists(),
+        becomes_a_pupil,
+    )
 
 
 def try_write(admin, ids, write):

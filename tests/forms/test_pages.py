@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests.forms.cases import OFF, cases
+from tests.forms.class_cases import class_cases
 from tests.forms.reading import Page, all_rows, forms_in_templates
 from tests.security.visiting import browser_of, rolled_back
 
@@ -81,7 +82,7 @@ def test_every_form_stores_each_field_and_acts_once(admin, admin_ids, bob, setti
     def effect_of(button):
         return button.get("name"), button.get("formaction", "").strip("/").rpartition("/")[2]
 
-    for case in cases(admin, bob, admin_ids):
+    for case in (*cases(admin, bob, admin_ids), *class_cases(admin, bob, admin_ids)):
         try:
             with rolled_back():
                 form, button = try_case(admin, case, settings)

@@ -5,13 +5,17 @@ from uuid import uuid4
 from django.contrib.contenttypes.models import ContentType
 from django.core.files.base import ContentFile
 
+from classes.models import FieldConflict
 from collection.exporting.exports import start_export
 from collection.importing.uploads import receive_file
 from core.accounts import joining
+from core.accounts.groups import add_member
 from core.jobs.running import run_in_this_process
-from core.models import ApiToken, Card, Group, Import, Invitation, MediaFile, Membership, ParameterSet
+from core.models import ApiToken, Card, Group, Import, Invitation, Job, MediaFile, Membership, ParameterSet
 from scheduling.retention.changing import change_retention
 from tests.support.files import ANKI
+from tests.support.learner import AGAIN
+from tests.support.school import card_of, edit
 
 # This word is in the learner's deck, note, tag and file names, so no reply to another user may contain it.
 PRIVATE = "confidential"
@@ -68,3 +72,24 @@ def create_group(name, admin, learner, manager):
     change = change_retention(admin.user, group, {"value": 0.85}, now_ms=0)
     joining.create_invitation(group, 1, admin.user)
     return {"group": group.pk, "change": change.pk, "invitation": Invitation.objects.latest("pk").pk}
+
+
+def hand_out_deck(group_id, teacher, pupil):
+    """Give the group's pupil a deck, in which they forget a card, report it, and edit a corrected field."""
+
+    def deliver(reply):
+        run_in_this_process(Job.objects.get(pk=reply["job"]), lambda *_: None)
+        return reply
+
+    add_member(Group.objects.get(pk=group_id), teacher.user, Membership.Role.TEACHER)
+    guid = teacher.note("Handed out::Part", Front="handed out")["guid"]
+    deck = teacher.deck("Handed out")
+    share = deliver(teacher.post("shares/", {"deck": deck, "group": group_id}, status=201))["id"]
+    pupil.answer(card := card_of(pupil, guid).pk, AGAIN)
+    pupil.post(f"cards/{card}/mistake/", {"text": "A mistake"}, status=201)
+    edit(pupil, guid, Back=PRIVATE)
+    edit(teacher, guid, Back="corrected")
+    deliver(teacher.post(f"shares/{share}/publish/"))
+    edit(teacher, guid, Front="unpublished")
+    conflict = FieldConflict.objects.owned_by(pupil.user).get()
+    return {"shares": share, "shared_deck": deck, "pupil": pupil.user.pk, "choices": conflict.pk}

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.security.belongings import create_group, create_owned_objects
+from tests.security.belongings import create_group, create_owned_objects, hand_out_deck
 from tests.support.learner import Learner
 
 
@@ -15,14 +15,20 @@ def manager(db, clock):
 
 
 @pytest.fixture
-def ids(alice_ids, alice, admin, manager):
-    """Return the ids of Alice's objects and of a group that she belongs to and `manager` manages."""
-    return alice_ids | create_group("Her class", admin, alice, manager)
+def teacher(db, clock):
+    return Learner("teacher")
+
+
+@pytest.fixture
+def ids(alice_ids, alice, admin, manager, teacher):
+    """Return the ids of Alice's objects, and of her group, which `manager` manages and `teacher` teaches."""
+    group = create_group("Her class", admin, alice, manager)
+    return alice_ids | group | hand_out_deck(group["group"], teacher, alice)
 
 
 @pytest.fixture
 def admin_ids(admin, bob, manager):
     """Return the same keys as the `ids` fixture, but for an admin, who passes all permission checks."""
-    return (
-        create_owned_objects(admin) | create_group("A class", admin, bob, manager) | {"learner": bob.user.pk}
-    )
+    group = create_group("A class", admin, bob, manager) | {"learner": bob.user.pk}
+    of_class = hand_out_deck(group["group"], admin, bob)
+    return create_owned_objects(admin) | group | of_class

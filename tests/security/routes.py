@@ -20,11 +20,22 @@ class Access(Enum):
     # Admins have access, and so do managers for their own groups.
     MANAGERS = auto()
     ADMINS = auto()
+    # Every logged-in user may read, but only those who may make classes may write.
+    CLASS_MAKERS = auto()
+    # The class's teachers and managers have access, and so do admins. Everyone else gets 404.
+    TEACHERS = auto()
+    # This is like TEACHERS, but a manager gets 403.
+    ADMITTING = auto()
+    # Only the teacher who handed out the deck has access. Everyone else, even an admin, gets 404.
+    SHARER = auto()
+    # The class's present pupils have access. Everyone else gets 404.
+    PUPILS = auto()
     # Admins have access. Django's admin site redirects everyone else to a login page.
     DJANGO_ADMIN = auto()
 
 
-OPEN, SECRET, PERSONAL, OWNER, MANAGERS, ADMINS, DJANGO_ADMIN = Access
+OPEN, SECRET, PERSONAL, OWNER, MANAGERS, ADMINS, *_OF_CLASSES, DJANGO_ADMIN = Access
+CLASS_MAKERS, TEACHERS, ADMITTING, SHARER, PUPILS = _OF_CLASSES
 
 ROUTES = {
     "": PERSONAL,
@@ -66,12 +77,35 @@ ROUTES = {
     "settings/tokens/{pk}/revoke/": OWNER,
     "jobs/{pk}/": OWNER,
     "jobs/{pk}/cancel/": OWNER,
+    "class/": OPEN,
+    "class/{secret}/": SECRET,
+    "classes/": PERSONAL,
+    "classes/waiting/": PERSONAL,
+    "classes/choices/": PERSONAL,
+    "classes/choices/{pk}/": OWNER,
+    "classes/{group}/leave/": PUPILS,
+    "classes/{group}/restore/": PUPILS,
+    "classes/{group}/": TEACHERS,
+    "classes/{group}/csv/": TEACHERS,
+    "classes/{group}/inbox/": TEACHERS,
+    "classes/{group}/decks/": TEACHERS,
+    "classes/{group}/hand-out/": TEACHERS,
+    "classes/{group}/pupils/": TEACHERS,
+    "classes/{group}/pupils/{pupil}/": TEACHERS,
+    "classes/{group}/pupils/{pupil}/reset/": ADMITTING,
+    "classes/{group}/pupils/{pupil}/remove/": ADMITTING,
+    "classes/{group}/logins/": ADMITTING,
+    "classes/shares/{pk}/": SHARER,
+    "classes/shares/{pk}/status/": SHARER,
+    "classes/shares/{pk}/publish/": SHARER,
+    "classes/shares/{pk}/stop/": SHARER,
     "manage/": MANAGERS,
     "manage/retention/": MANAGERS,
     "manage/retention/effect/": MANAGERS,
     "manage/retention/{change}/revert/": MANAGERS,
     "manage/people/": ADMINS,
     "manage/people/{learner}/active/": ADMINS,
+    "manage/people/{learner}/classes/": ADMINS,
     "manage/people/{learner}/reset/": ADMINS,
     "manage/groups/{group}/": ADMINS,
     "manage/invitations/{invitation}/withdraw/": ADMINS,
@@ -165,6 +199,15 @@ ROUTES = {
     "api/v1/plans/preview/": PERSONAL,
     "api/v1/admin/retention-changes/": MANAGERS,
     "api/v1/admin/retention-changes/{change}/revert/": MANAGERS,
+    "api/v1/groups/": CLASS_MAKERS,
+    "api/v1/groups/{group}/members/": ADMINS,
+    "api/v1/groups/{group}/members/{learner}/": ADMINS,
+    "api/v1/shares/": PERSONAL,
+    "api/v1/shares/{pk}/": SHARER,
+    "api/v1/shares/{pk}/preview/": SHARER,
+    "api/v1/shares/{pk}/publish/": SHARER,
+    "api/v1/shares/{pk}/report/": SHARER,
+    "api/v1/cards/{pk}/mistake/": OWNER,
     "api/v1/jobs/": PERSONAL,
     "api/v1/jobs/{pk}/": OWNER,
     "api/v1/jobs/{pk}/cancel/": OWNER,

@@ -167,7 +167,45 @@ def plant_group(visitor):
     return {"group": group}
 
 
+def plant_class(visitor, pupil, ids):
+    """Hand a deck to a pupil, who forgets a card, reports it, and edits a field that is then corrected."""
+    url, text = f"/classes/{ids['group']}/pupils/", SCRIPT + html.escape(planted("shared"))
+    deck = visitor.api("decks/", {"name": f"{planted('handout')}::{planted('part')}"})["id"]
+    note = visitor.api("notes/", {"deck": deck, "note_type": "Basic", "fields": {"Front": text}})["id"]
+    top = next(each for each in visitor.api("decks/")["results"] if each["name"] == planted("handout"))
+    share = visitor.api("shares/", {"deck": top["id"], "group": ids["group"]})["id"]
+    visitor.page.goto(url)
+    visitor.button("Make a class code").click()
+    pupil.log_in_as_new("pupil")
+    pupil.page.goto(visitor.page.locator(".secret").inner_text())
+    inspect(pupil.page, "group")
+    pupil.page.get_by_label("Your name").fill(planted("pupil"))
+    pupil.button("Join the class").click()
+    inspect(pupil.page, "group", "handout")
+    (card,) = pupil.api("cards/")["results"]
+    pupil.api(f"cards/{card['id']}/answer/", {"rating": 1, "key": str(uuid4()), "version": card["version"]})
+    pupil.api(f"cards/{card['id']}/mistake/", {"text": planted("mistake")})
+    pupil.api(f"notes/{card['note']}/", {"fields": {"Back": html.escape(planted("own"))}}, "PATCH")
+    visitor.api(f"notes/{note}/", {"fields": {"Back": text}}, "PATCH")
+    visitor.api(f"shares/{share}/publish/", {})
+    finish_jobs(visitor)
+    for path, shown in (("/classes/", ["group", "handout"]), ("/classes/choices/", ["own", "shared"])):
+        pupil.page.goto(path)
+        inspect(pupil.page, *shown)
+    visitor.api(f"notes/{note}/", {"fields": {"Back": html.escape(planted("edit"))}}, "PATCH")
+    members = visitor.api(f"groups/{ids['group']}/members/")["results"]
+    return {"shares": share, "pupil": members[-1]["id"]}
+
+
 SHOWN = {
+    "classes/{group}/": ["group", "pupil", "shared", "part"],
+    "classes/{group}/inbox/": ["pupil", "shared", "mistake"],
+    "classes/{group}/decks/": ["handout"],
+    "classes/{group}/hand-out/": ["parent"],
+    "classes/{group}/pupils/": ["pupil"],
+    "classes/{group}/pupils/{pupil}/": ["pupil", "shared"],
+    "classes/shares/{pk}/": ["handout", "part"],
+    "classes/shares/{pk}/publish/": ["shared", "edit"],
     "": ["parent", "deck", "reading"],
     "decks/{pk}/": ["deck", "preset", "description"],
     "changes/": ["deleted"],
@@ -283,6 +321,7 @@ def test_markup_stays_text(new_visitor, running_site):  # noqa: F811
     admin.log_in_as_new("head", "--admin")
     plant_token(admin)
     ids = plant_collection(admin) | plant_file(admin) | plant_group(admin) | {"user": 1, "app_label": "core"}
+    ids |= plant_class(admin, new_visitor(), ids)
     admin.api("forecast/")
     finish_jobs(admin)
     visit_every_page(admin.page, ids)

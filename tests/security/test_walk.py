@@ -5,10 +5,13 @@ from uuid import uuid4
 
 import pytest
 
+from core.accounts.groups import remove_member
+from core.models import Group
 from tests.security.belongings import PRIVATE, create_group
 from tests.security.routes import ROUTES, Access, routes_for, routes_of_site, url_of
 from tests.security.visiting import attempt, browser_of
 from tests.support.learner import Learner
+from tests.support.school import School
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 # The body is valid, because some routes validate it before they look up the id.
@@ -37,7 +40,8 @@ def unexpected_outcomes(visitor, ids, expected, query="", **options):
     found = {
         route: outcomes(client, url_of(route, ids) + query, **options) for route in routes_for(*expected)
     }
-    return {route: seen for route, seen in found.items() if seen != {expected[ROUTES[route]]}}
+    as_sets = {access: each if isinstance(each, set) else {each} for access, each in expected.items()}
+    return {route: seen for route, seen in found.items() if seen != as_sets[ROUTES[route]]}
 
 
 def test_the_table_knows_every_route():
@@ -55,6 +59,7 @@ def test_an_anonymous_visitor_reaches_only_the_open_routes(ids):
     assert unexpected_outcomes(None, ids, expected) == {}
 
 
+IN_A_CLASS = (Access.TEACHERS, Access.ADMITTING, Access.SHARER, Access.PUPILS)
 LEARNER = {
     Access.OPEN: REACHED,
     Access.SECRET: NOT_FOUND,
@@ -62,8 +67,9 @@ LEARNER = {
     Access.OWNER: NOT_FOUND,
     Access.MANAGERS: FORBIDDEN,
     Access.ADMINS: FORBIDDEN,
+    Access.CLASS_MAKERS: {REACHED, FORBIDDEN},
     Access.DJANGO_ADMIN: LOG_IN,
-}
+} | dict.fromkeys(IN_A_CLASS, NOT_FOUND)
 
 
 def test_a_learner_reaches_no_other_learners_objects_and_no_admin_routes(ids, bob):
@@ -71,12 +77,13 @@ def test_a_learner_reaches_no_other_learners_objects_and_no_admin_routes(ids, bo
 
 
 def test_a_manager_reaches_the_group_but_not_a_members_objects(ids, manager):
-    expected = LEARNER | {Access.MANAGERS: REACHED}
+    expected = LEARNER | {Access.MANAGERS: REACHED, Access.TEACHERS: REACHED, Access.ADMITTING: FORBIDDEN}
     assert unexpected_outcomes(manager, ids, expected, f"?group={ids['group']}") == {}
 
 
 def test_an_admin_reaches_the_admin_routes_but_not_a_learners_objects(ids, admin):
     expected = {Access.OWNER: NOT_FOUND, Access.MANAGERS: REACHED, Access.ADMINS: REACHED}
+    expected |= dict.fromkeys(IN_A_CLASS, REACHED) | {Access.SHARER: NOT_FOUND, Access.PUPILS: NOT_FOUND}
     assert unexpected_outcomes(admin, ids, expected) == {}
 
 
@@ -86,6 +93,36 @@ def test_a_learner_reaches_their_own_objects(ids, alice):
     With a wrong id, the other tests would get 404 without any access check.
     """
     assert unexpected_outcomes(alice, ids, {Access.OWNER: REACHED}, may_read=True) == {}
+
+
+def test_a_teacher_reaches_the_class_but_is_no_manager(ids, teacher):
+    expected = LEARNER | dict.fromkeys(IN_A_CLASS, REACHED) | {Access.PUPILS: NOT_FOUND}
+    assert unexpected_outcomes(teacher, ids, expected, f"?group={ids['group']}") == {}
+
+
+def test_the_teacher_of_another_class_reaches_nothing_of_this_one(ids, alice):
+    (other := School("another")).admit(alice)
+    expected = {
+        access: LEARNER[access] for access in (Access.OWNER, Access.MANAGERS, Access.ADMINS, *IN_A_CLASS)
+    }
+
+    assert unexpected_outcomes(other.teacher, ids, expected) == {}
+
+
+def test_a_pupil_reaches_none_of_the_teachers_routes(ids, alice):
+    expected = {access: LEARNER[access] for access in (Access.ADMINS, *IN_A_CLASS)} | {Access.PUPILS: REACHED}
+    assert unexpected_outcomes(alice, ids, expected) == {}
+
+
+def test_a_former_pupil_and_their_teacher_no_longer_reach_each_other(ids, alice, teacher):
+    remove_member(Group.objects.get(pk=ids["group"]), alice.user)
+
+    assert unexpected_outcomes(alice, ids, dict.fromkeys(IN_A_CLASS, NOT_FOUND)) == {}
+    browser = browser_of(teacher)
+    for route in routes_for(Access.TEACHERS, Access.ADMITTING, Access.SHARER):
+        url = url_of(route, ids)
+        assert outcomes(browser, url) == {NOT_FOUND if "{pupil}" in route else REACHED}
+        assert "alice" not in browser.get(url).text, route
 
 
 @pytest.fixture

@@ -27,6 +27,7 @@ def valid_bodies(ids):
     note = {"fields": {"Front": "a"}, "tags": ["b"]}
     answer = {"rating": 3, "key": KEY, "version": ids["version"], "duration_ms": 900, "offer": ""}
     applying = {"locked": True, "reason": "Exams", "spread_days": 3}
+    class_settings = {"new_per_day": 5, "exam_day": "2026-05-01", "exam_goal": 0.95, "releases": {}}
     plans = [
         {"kind": "exam", "deck": deck, "day": "2026-05-01", "recall": 0.9},
         {"kind": "holiday", "first_day": "2026-04-20", "last_day": "2026-04-22"},
@@ -64,6 +65,11 @@ def valid_bodies(ids):
         ("PATCH", "model/", {"pinned": "", "fits_nightly": False}),
         ("POST", "model/reset/", {"preset": preset}),
         ("POST", "exports/", {"format": "text", "deck": deck}),
+        ("POST", "groups/", {"name": "Other"}),
+        ("POST", "groups/{group}/members/", {"username": "bob", "teacher": False, "manager": False}),
+        ("POST", "shares/", class_settings | {"deck": ids["shared_deck"], "group": ids["group"]}),
+        ("PATCH", "shares/{pk}/", class_settings),
+        ("POST", "shares/{pk}/publish/", {"learn_again": ["a"]}),
         ("POST", "jobs/", {"kind": "redate"}),
         ("PATCH", "settings/", {"timezone": "UTC", "rollover_hour": 3, "learn_ahead_minutes": 5}),
         ("PATCH", "admin/model/", {"pinned": ""}),

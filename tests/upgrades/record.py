@@ -7,13 +7,19 @@ from uuid import uuid4
 
 from django.apps import apps
 
+from classes.people.accounts import add_pupils
+from classes.people.classes import create_class
+from classes.people.codes import make_code
+from classes.tasks import update_classes
 from core.accounts import joining, links
 from core.backups.writing import write_backup
 from core.jobs.heartbeats import record_heartbeat
-from core.models import Group
+from core.models import Group, MediaFile
 from tests.faults.fatal import few_models
+from tests.security.belongings import hand_out_deck
 from tests.support.files import ANKI
 from tests.support.learner import AGAIN, Learner
+from tests.support.school import finish_all_jobs
 from tests.upgrades import unfinished
 from tests.upgrades.stored import RELEASES, ROUTES, reply, schema
 
@@ -53,12 +59,25 @@ def live(ada, admin, scratch):
         for kind in ("downscale", "forecast", "compare"):
             ada.run(kind)
     record_heartbeat("beat")
+    teach(ada)
+
+
+def teach(ada):
+    group = create_class("Taught", ada.user)
+    make_code(group, ada.user)
+    add_pupils(ada.user, group, ["Ben"])
+    picture = MediaFile.objects.owned_by(ada.user).first().name
+    ada.note("Handed out", Front=f'<img src="{picture}">')
+    hand_out_deck(group.pk, ada, Learner("ben"))
+    finish_all_jobs()
+    update_classes()
 
 
 def test_record(transactional_db, clock, tmp_path):
     ada = Learner("ada", zone="Europe/Berlin")
     live(ada, Learner("admin", is_admin=True), tmp_path)
-    ours = [m for m in apps.get_models(True) if m._meta.app_label in ("core", "scheduling", "analytics")]
+    labels = ("core", "scheduling", "analytics", "classes")
+    ours = [model for model in apps.get_models(True) if model._meta.app_label in labels]
     assert not [model for model in ours if not model._base_manager.exists()]
 
     (folder := RELEASES / version("srsweb")).mkdir(parents=True)

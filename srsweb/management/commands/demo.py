@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from classes.demo import CLASS_USERNAMES, simulated_teacher
 from collection.demo.learner import create_learner, plan_exam
 from collection.demo.simulation import DAYS
 from core.accounts import links
@@ -11,21 +12,25 @@ from core.models import User
 
 
 class Command(SiteCommand):
-    help = "Add a simulated learner, to show what srsweb looks like in use. Run it again to get a new link."
+    help = "Add a simulated learner and class, to show srsweb in use. Run it again to get new links."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         pass
 
     def run(self, options: dict[str, Any]) -> CommandResult:
-        user = User.objects.filter(is_simulated=True).first() or create_learner(now_ms=now_ms())
+        simulated = User.objects.filter(is_simulated=True).exclude(username__regex=CLASS_USERNAMES)
+        user = simulated.first() or create_learner(now_ms=now_ms())
         if not user.active_parameters:
             self.run_job(create_job(user, "optimize"))
             user.refresh_from_db()
         plan_exam(user, now_ms=now_ms())
-        url = links.login_url(user)
+        teacher = simulated_teacher(now_ms=now_ms())
+        urls = {"login_url": links.login_url(user), "teacher_login_url": links.login_url(teacher)}
         lines = [
-            f"{user} has {DAYS} days of simulated study.",
-            "With the server running, open this link. It works once:",
-            url,
+            "With the server running, open one of these links. Each works once.",
+            f"{user} has {DAYS} days of simulated study:",
+            urls["login_url"],
+            f"{teacher} has a simulated class:",
+            urls["teacher_login_url"],
         ]
-        return CommandResult({"username": user.username, "login_url": url}, lines)
+        return CommandResult({"username": user.username, **urls}, lines)

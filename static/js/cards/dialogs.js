@@ -20,10 +20,11 @@ export function showMenu(title, items) {
 }
 
 /** Asks for one value. If `apply` throws, the dialog stays open and says why. */
-export function ask({ title, label, control, help = "" }, apply) {
+export function ask({ title, label, control, help = "", button = "Apply" }, apply) {
   const dialog = $("#ask-dialog");
   const problem = $(".error", dialog);
   $("#ask-title").textContent = title;
+  $(".primary", dialog).textContent = button;
   Object.assign(control, { id: "ask-value", required: true, autocomplete: "off" });
   $("#ask-field").replaceChildren(element("label", { htmlFor: control.id }, label), control, element("p", { className: "help" }, help));
   showProblem(problem, null);

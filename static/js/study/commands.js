@@ -1,6 +1,7 @@
 // All that can be done on the study screen, with Anki's keys. The menu and the list of keys are made from this.
 import { askDueDays, showInfo, showMenu } from "../cards/dialogs.js";
 import { FLAGS, isMarked } from "../cards/marks.js";
+import { canReportMistakes, reportMistake } from "../classes/mistakes.js";
 import { $, element, toast } from "../dom.js";
 import { addPlainNote, canAddPlainNote } from "../offline/plain-note.js";
 import { mayLeave } from "./leaving.js";
@@ -34,6 +35,7 @@ export function commandsFor(session) {
 
   const inMenu = [
     { label: "Edit note", keys: ["e"], run: onlyOnline(edit) },
+    ...(canReportMistakes ? [{ label: "Report a mistake", help: "Tell your teacher about this card", keys: ["x"], run: onlyOnline(() => reportMistake(session.card.id)) }] : []),
     { label: "Card info", keys: ["i"], run: onlyOnline(() => showInfo(session.card.id)) },
     { label: "Flag", keys: ["f"], run: () => showMenu("Flag", flagCommands) },
     { label: "Mark or unmark note", keys: ["*"], run: mark },

@@ -1,0 +1,1 @@
+"""Classes: a teacher hands out a deck, publishes corrections, and sees how the pupils are doing."""

@@ -1,0 +1,1 @@
+"""Who teaches a class, and how pupils join and leave it."""

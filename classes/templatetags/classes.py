@@ -1,0 +1,82 @@
+"""Lets the pages of lower layers, such as Today, show something about the user's classes."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import segno
+from django import template
+from django.utils.safestring import mark_safe
+
+from classes.choices import open_conflicts
+from classes.delivery.jobs import is_waiting_for_first_cards
+from classes.models import TEACHING_ROLES, Mistake, Share
+from classes.people.rights import may_make_classes
+from core.models import Group, Membership, User
+
+register = template.Library()
+register.filter(may_make_classes)
+
+
+class TaughtClass(NamedTuple):
+    group: Group
+    has_deck: bool
+    reports: int
+
+
+class ClassesOnToday(NamedTuple):
+    taught: list[TaughtClass]
+    attended: list[Group]
+    shares: list[Share]  # These are the user's own.
+    conflicts: int
+    is_waiting: bool
+
+    @property
+    def entries(self) -> int:
+        return len(self.taught) + len(self.attended)
+
+
+@register.simple_tag(takes_context=True)
+def classes_on_today(context: template.Context) -> ClassesOnToday:
+    """Leave out the groups that only have a manager, unless a deck was handed out in them."""
+    user = context["user"]
+    conflicts = open_conflicts(user).count()
+    if not (memberships := list(user.memberships.select_related("group").order_by("group__name"))):
+        return ClassesOnToday([], [], [], conflicts, False)
+    groups = [each.group for each in memberships]
+    shares = list(Share.objects.active().filter(group__in=groups).select_related("group"))
+    with_teacher = Membership.objects.filter(group__in=groups, role=Membership.Role.TEACHER)
+    classes = {*with_teacher.values_list("group", flat=True), *(share.group_id for share in shares)}
+    own = [share for share in shares if share.teacher_id == user.pk]
+    reports = Counter(
+        Mistake.objects.filter(share__in=own, is_done=False).values_list("share__group", flat=True)
+    )
+    taught, attended = [], []
+    for group, role in ((each.group, each.role) for each in memberships if each.group_id in classes):
+        if role in TEACHING_ROLES:
+            taught.append(TaughtClass(group, any(share.group == group for share in own), reports[group.pk]))
+        else:
+            attended.append(group)
+    return ClassesOnToday(
+        taught, attended, own, conflicts, bool(attended) and is_waiting_for_first_cards(user)
+    )
+
+
+@register.filter
+def has_class_decks(user: User) -> bool:
+    """The study page is also rendered without a user, to be stored for studying offline."""
+    return isinstance(user, User) and Share.objects.received_by(user).exists()
+
+
+@register.filter
+def newest_class(user: User) -> Group | None:
+    taught = (
+        user.memberships.filter(role=Membership.Role.TEACHER).select_related("group").order_by("pk").last()
+    )
+    return taught.group if taught else None
+
+
+@register.filter
+def qr_code(url: str) -> str:
+    """Scanners need dark on light, so the colours ignore the page's theme."""
+    svg = segno.make_qr(url, error="m").svg_inline(omitsize=True, dark="#000", light="#fff", title="QR code")
+    return mark_safe(svg)
