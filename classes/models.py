@@ -1,8 +1,7 @@
 """The tables of classes. An "origin" is the id of a row in the teacher's own collection."""
 
-from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from django.db import models
 
@@ -161,13 +160,14 @@ class SharedNote(Published):
     relearn_version = models.PositiveIntegerField(
         default=0, help_text="The latest version at which the teacher marked the note “learn again”."
     )
-    # These are the columns of a `Note`. The derived ones are kept so that no pupil's copy computes them.
+    # These are the columns of a `Note`. They are all kept, so that the database can copy them to a pupil.
     fields = models.JSONField()
     tags = models.TextField(blank=True)
     folded_text = models.TextField(blank=True)
     folded_tags = models.TextField(blank=True)
     sort_text = models.TextField(blank=True)
     first_field_hash = models.BigIntegerField()
+    last_imported = models.JSONField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["share", "guid"], name="shared_note_once")]
@@ -319,13 +319,3 @@ class StoredProgress(models.Model):
 
     def __str__(self) -> str:
         return f"Progress of {self.copy}"
-
-
-def insert_or_update(model: type[models.Model], rows: Sequence[Any], unique: list[str]) -> None:
-    """Store the rows and set their ids. Each replaces the stored row with the same `unique` fields."""
-    others = [
-        each.name for each in model._meta.concrete_fields if not (each.primary_key or each.name in unique)
-    ]
-    model._default_manager.bulk_create(
-        rows, batch_size=500, update_conflicts=True, unique_fields=unique, update_fields=others
-    )

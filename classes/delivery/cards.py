@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from copy import copy
 from typing import NamedTuple
 
 from classes.delivery.context import Delivery
 from classes.delivery.edition import PublishedCard, PublishedNote
 from classes.delivery.note_types import TypeConversion
-from classes.models import CardLink, Share, insert_or_update
+from classes.models import CardLink, Share
 from core.collection_rules.notes import next_source_id
 from core.models import Card, Note
 from core.rendering.cards import card_ordinals
@@ -17,8 +16,6 @@ from scheduling.actions.manual_reviews import reschedule_chunk
 from scheduling.actions.rescheduling import make_new
 from scheduling.card_state.replaying import replay_cards
 from scheduling.intervals.step_changes import keeping_places_in_steps
-
-_LINK_COLUMNS = ("copy_id", "shared_card_id", "card_id", "version", "deck_origin", "is_withdrawn")
 
 
 class NoteFacts(NamedTuple):
@@ -40,7 +37,6 @@ class CardUpdates:
 
     def __init__(self, delivery: Delivery, links: Mapping[int, CardLink]) -> None:
         self._delivery, self._writer, self._links = delivery, delivery.writer, links
-        self._blank = Card(owner_id=self._writer.user.pk, created_ms=delivery.now_ms)
         self._new: list[Card] = []
         self._placed: list[Card] = []  # These were moved or brought back.
         self._hidden: list[Card] = []
@@ -218,23 +214,25 @@ class CardUpdates:
             recorder.finish("Your teacher marked %s to learn again", recorder.change.count + count)
 
     def _save_links(self) -> None:
-        added, changed = [], []
-        for shared, card, version in self._given:
-            values = (self._delivery.copy.pk, shared.pk, card.pk, version, shared.deck_origin, False)
-            if (link := self._links.get(shared.pk)) is None:
-                added.append(values)
-            elif values != tuple(getattr(link, column) for column in _LINK_COLUMNS):
-                changed.append(CardLink(**dict(zip(_LINK_COLUMNS, values, strict=True))))
-        self._writer.insert_values(CardLink, _LINK_COLUMNS, added)
-        insert_or_update(CardLink, changed, ["copy", "shared_card"])
+        links = [
+            CardLink(
+                copy=self._delivery.copy,
+                shared_card_id=shared.pk,
+                card_id=card.pk,
+                version=version,
+                deck_origin=shared.deck_origin,
+            )
+            for shared, card, version in self._given
+        ]
+        self._writer.insert_or_update(links, ["copy_id", "shared_card_id"])
         CardLink.objects.filter(pk__in=self._withdrawn).update(is_withdrawn=True)
         # Undoing the import that brought these cards must no longer delete them.
         imported = [(None, card.pk) for _, card, _ in self._given if card.imported_by_id]
         self._writer.save_values(Card, ["imported_by_id"], imported)
 
     def _create(self, note: Note, ord: int, deck_id: int | None, position: int) -> Card:
-        card = copy(self._blank)  # Copying is several times as fast as Django's model constructor.
-        vars(card).update(note_id=note.pk, ord=ord, deck_id=deck_id, new_position=position)
+        card = Card(owner=self._writer.user, note=note, ord=ord, deck_id=deck_id, new_position=position)
+        card.created_ms = self._delivery.now_ms
         self._new.append(card)
         return card
 

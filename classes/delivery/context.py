@@ -6,32 +6,48 @@ from classes.delivery.decks import PupilDecks
 from classes.delivery.edition import Edition
 from classes.delivery.note_types import PupilNoteTypes
 from classes.models import Copy
+from collection.importing.note_plans import NumberedGuids
 from core.collection_rules.notes import next_new_position
+from core.models import User
 from core.undo.recording import Recorder
 from core.writes.writer import Writer
 
 
+class Lookups:
+    """What is slow to look up in a large collection. It is read at most once for all steps of an update."""
+
+    def __init__(self, pupil: User) -> None:
+        self._pupil = pupil
+
+    @cached_property
+    def free_position(self) -> int:
+        return next_new_position(self._pupil)
+
+    @cached_property
+    def guids(self) -> NumberedGuids:
+        return NumberedGuids(self._pupil)
+
+
 @dataclass
 class Delivery:
-    """What the steps of one transaction need to update a pupil's copy."""
+    """What one step needs to update a pupil's copy."""
 
     writer: Writer
     edition: Edition
     copy: Copy
     types: PupilNoteTypes
+    lookups: Lookups
     unreleased: set[int]
     now_ms: int
-    last_position: int | None = None  # Looking it up reads all of the pupil's cards.
 
     @cached_property
     def decks(self) -> PupilDecks:
         return PupilDecks(self.writer, self.edition, self.copy)
 
-    def next_position(self) -> int:
-        self.last_position = (
-            self.last_position + 1 if self.last_position else next_new_position(self.writer.user)
-        )
-        return self.last_position
+    def next_position(self, count: int = 1) -> int:
+        """Take this many places at the end of the pupil's new cards, and return the first."""
+        self.lookups.free_position += count
+        return self.lookups.free_position - count
 
     def recorder(self, purpose: str) -> Recorder:
         """Return a recorder for something that the pupil can undo. All chunks of a version share a change."""

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
+from classes.bases import base_key
 from classes.models import Share, SharedCard, SharedFile, SharedNote, SharedNoteType
-from classes.people.own_cards import base_key
 from core.basics.batches import batches
-from core.collection_rules.merging import field_digest
 from core.search.sql import id_in
 
 _NOTES_PER_QUERY = 500
@@ -29,7 +28,6 @@ class PublishedCard(NamedTuple):
 class PublishedNote(NamedTuple):
     row: SharedNote
     cards: list[PublishedCard]
-    digests: list[str]  # There is one for each field.
 
 
 class Edition:
@@ -66,7 +64,7 @@ class Edition:
             for note_id, *card in rows.values_list("note", *PublishedCard._fields):
                 cards[note_id].append(PublishedCard._make(card))
             for row in SharedNote.objects.filter(pk__in=missing):
-                self._notes[row.pk] = PublishedNote(row, cards[row.pk], list(map(field_digest, row.fields)))
+                self._notes[row.pk] = PublishedNote(row, cards[row.pk])
         return [self._notes[pk] for pk in ids if pk in self._notes]
 
     def files_since(self, version: int) -> list[SharedFile]:

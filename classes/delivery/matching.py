@@ -6,7 +6,7 @@ from typing import NamedTuple
 from classes.delivery.context import Delivery
 from classes.delivery.edition import PublishedNote
 from classes.models import CardLink, SharedNote
-from collection.importing.note_plans import TABLE, NumberedGuids, unused_guid
+from collection.importing.note_plans import TABLE, unused_guid
 from core.models import Card, Note
 
 
@@ -33,7 +33,7 @@ def match_notes(
     matches = Matches({pk: by_id[note_id] for pk, note_id in linked.items()}, {})
     if not (others := [each.row for each in shared if each.row.pk not in linked and not each.row.is_removed]):
         return matches
-    same_guid = NumberedGuids(delivery.writer.user).notes_with([row.guid for row in others])
+    same_guid = delivery.lookups.guids.notes_with([row.guid for row in others])
     # Each import of a table makes up its own guids, so such notes are recognised by their text.
     same_text = own.live().filter(
         first_field_hash__in=[row.first_field_hash for row in others], last_imported__has_key=TABLE

@@ -30,9 +30,8 @@ class TypeConversion(Conversion):
 
     # This maps the templates of the note's present type to those of `note_type`, unless they stay in place.
     new_ords: dict[int, int] | None = None
-    has_teachers_fields: bool = (
-        False  # The fields are exactly the teacher's, so a note can be copied as it is.
-    )
+    # The fields and templates are exactly the teacher's, so a note can be copied as it is.
+    is_exact_copy: bool = False
 
     def ord_for(self, teachers_ord: int) -> int | None:
         return teachers_ord if self.ordinals is None else self.ordinals.get(teachers_ord)
@@ -191,6 +190,9 @@ def _unchanged(own: NoteType, incoming: NoteType) -> TypeConversion:
         range(len(own.fields)),
         teachers_fields,
         ordinals if own.kind == NoteKind.NORMAL else None,
-        has_teachers_fields=(teachers_fields, own.sort_field)
-        == (list(range(len(incoming.fields))), incoming.sort_field),
+        is_exact_copy=_entries(own) == _entries(incoming),
     )
+
+
+def _entries(note_type: NoteType) -> tuple[Any, ...]:
+    return original_names(note_type.fields), original_names(note_type.templates), note_type.sort_field

@@ -2,16 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from copy import copy
 from typing import Any
 
+from classes.bases import came_from_a_teacher, stored_base
 from classes.delivery.cards import CardUpdates, NoteFacts
 from classes.delivery.context import Delivery
 from classes.delivery.edition import PublishedNote
 from classes.delivery.matching import match_notes
 from classes.delivery.note_types import TypeConversion
 from classes.models import CardLink, FieldConflict
-from classes.people.own_cards import came_from_a_teacher
 from collection.editing.converting_notes import move_cards_to_templates
 from collection.importing.note_plans import PACKAGE, bases_after_conversion
 from core.collection_rules.merging import NoteBase, NoteContent, field_digest, merge_note
@@ -51,23 +50,15 @@ class _NoteUpdates:
     def add(
         self, shared: Sequence[PublishedNote], guids: dict[int, str]
     ) -> list[tuple[PublishedNote, Note, TypeConversion]]:
-        blank, added = Note(owner_id=self._writer.user.pk), []
+        added = []
         for each in shared:
             row = each.row
             conversion = self._delivery.types.conversion(self._writer, None, row.type_origin)
-            note = copy(blank)  # Copying is several times as fast as Django's model constructor.
-            columns = vars(note)
-            columns.update(guid=guids[row.pk], created_ms=row.created_ms, modified_ms=row.modified_ms)
-            columns["note_type_id"] = conversion.note_type.pk
-            if conversion.has_teachers_fields and not self._delivery.copy.renamed_files:
-                columns.update({name: getattr(row, name) for name in CONTENT_FIELDS})
-                digests = each.digests
-            else:
-                note.note_type, texts = conversion.note_type, self._incoming(each, conversion).fields
-                set_content(note, [texts.get(key, "") for key in conversion.field_keys], [row.tags])
-                digests = list(map(field_digest, note.fields))
-            base = NoteBase(dict(zip(conversion.field_keys, digests, strict=True)), row.tags.split())
-            note.last_imported = {self._key: _stored(base, each)}
+            incoming = self._incoming(each, conversion)
+            note = Note(owner=self._writer.user, note_type=conversion.note_type, guid=guids[row.pk])
+            note.created_ms, note.modified_ms = row.created_ms, row.modified_ms
+            note.last_imported = {self._key: stored_base(row, incoming)}
+            set_content(note, [incoming.fields.get(key, "") for key in conversion.field_keys], incoming.tags)
             added.append((each, note, conversion))
         self._writer.create_many([note for _, note, _ in added], unique="guid")
         return added
@@ -116,9 +107,8 @@ class _NoteUpdates:
             content, base, conflicts = merge_note(base, content, incoming, replace=False, removes_tags=True)
             self._note_conflicts(shared, note, content, incoming, conflicts)
             # A conflict is stored until the pupil chooses, so the base advances in every field.
-            digests = {key: field_digest(text) for key, text in incoming.fields.items()}
-            was_own = {} if came_from_a_teacher(bases) else {"was_own": True}
-            bases[self._key] = _stored(NoteBase(digests, base.tags, base.own_tags), shared) | was_own
+            received = stored_base(shared.row, NoteContent(incoming.fields, base.tags), base.own_tags)
+            bases[self._key] = received | ({} if came_from_a_teacher(bases) else {"was_own": True})
         fields, before = list(content.fields.values()), (note.fields, note.tags)
         note.note_type, note.last_imported = conversion.note_type, bases
         set_content(note, fields, content.tags)
@@ -194,17 +184,3 @@ class _NoteUpdates:
         for conflict in self._conflicts:
             conflict.owner = self._writer.user
         FieldConflict.objects.bulk_create(self._conflicts)
-
-
-def _stored(base: NoteBase, shared: PublishedNote) -> dict[str, Any]:
-    """Return the base in the form of `Note.last_imported`. With the time, an older file changes nothing."""
-    stored: dict[str, Any] = {
-        "digests": base.digests,
-        "revision": shared.row.teacher_revision,
-        "modified_ms": shared.row.modified_ms,
-    }
-    if base.tags:
-        stored["tags"] = list(base.tags)
-    if base.own_tags:
-        stored["own_tags"] = list(base.own_tags)
-    return stored

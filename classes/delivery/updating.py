@@ -7,7 +7,8 @@ effect. `Copy.version` rises only at the end, so an update that is interrupted i
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from classes.delivery.context import Delivery
+from classes.delivery.context import Delivery, Lookups
+from classes.delivery.copying import copy_new_notes
 from classes.delivery.edition import Edition
 from classes.delivery.exams import update_exam
 from classes.delivery.media import add_files
@@ -22,6 +23,7 @@ from core.models import Job, User
 from core.writes.chunks import Chunks
 
 _NOTES_PER_CHUNK, _MOST_NOTES_PER_CHUNK, _FILES_PER_CHUNK = 300, 900, 400
+_COPIED_PER_CHUNK, _WORTH_COPYING = 1200, 4
 _RECORDED_BY_STEPS = ("decks", "renamed_files", "new_per_day")
 
 
@@ -47,7 +49,7 @@ class _Update:
         self._renamed_files: dict[str, str] = {}
         self._types = PupilNoteTypes(edition, self._renamed_files)
         self._revision: int | None = None  # The pupil's revision after the last step
-        self._last_position: int | None = None
+        self._lookups = Lookups(pupil)
 
     def run(self, report: Callable[[float], None]) -> None:
         with self._step() as delivery:
@@ -61,8 +63,15 @@ class _Update:
         for files in batches(self._edition.files_since(start.version), _FILES_PER_CHUNK):
             with self._step() as delivery:
                 add_files(delivery.writer, delivery.copy, files)
-        notes = self._edition.notes(self._ids_of_outdated_notes(start))
-        for done, batch in self._chunks.batches(notes, _NOTES_PER_CHUNK):
+        ids = self._ids_of_outdated_notes(start)
+        if len(ids) >= _WORTH_COPYING and not delivery.copy.renamed_files:
+            for _, part_of_ids in self._chunks.batches(sorted(ids), _COPIED_PER_CHUNK):
+                report(0)
+                with self._step() as delivery:
+                    ids -= copy_new_notes(delivery, part_of_ids)
+        # Merging a note takes far longer than copying it, so the size of the chunks starts anew.
+        self._chunks = Chunks(self._pupil)
+        for done, batch in self._chunks.batches(self._edition.notes(ids), _NOTES_PER_CHUNK):
             report(done)
             with self._step() as delivery:
                 for part in batches(batch, _MOST_NOTES_PER_CHUNK):
@@ -121,9 +130,9 @@ class _Update:
             self._renamed_files.update(copy.renamed_files)
             before = repr([getattr(copy, name) for name in _RECORDED_BY_STEPS])
             delivery = Delivery(
-                writer, self._edition, copy, self._types, self._unreleased, now_ms(), self._last_position
+                writer, self._edition, copy, self._types, self._lookups, self._unreleased, now_ms()
             )
             yield delivery
             if before != repr([getattr(copy, name) for name in _RECORDED_BY_STEPS]):
                 copy.save(update_fields=_RECORDED_BY_STEPS)
-            self._revision, self._last_position = writer.feed.revision, delivery.last_position
+            self._revision = writer.feed.revision

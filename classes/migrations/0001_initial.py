@@ -413,6 +413,7 @@ class Migration(migrations.Migration):
                 ("folded_tags", models.TextField(blank=True)),
                 ("sort_text", models.TextField(blank=True)),
                 ("first_field_hash", models.BigIntegerField()),
+                ("last_imported", models.JSONField()),
                 (
                     "share",
                     models.ForeignKey(

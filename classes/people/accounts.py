@@ -11,10 +11,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from classes.bases import came_from_a_teacher
 from classes.models import TEACHING_ROLES, ClassAccount
 from classes.people.classes import check_has_room
 from classes.people.names import unused_username
-from classes.people.own_cards import has_own_cards
 from classes.people.rights import may_make_classes, pupils_of
 from core.accounts.access import end_access
 from core.accounts.groups import add_member
@@ -22,7 +22,7 @@ from core.accounts.services import create_user, digest
 from core.basics.errors import Conflict
 from core.jobs.queueing import start_job
 from core.jobs.running import JobRun
-from core.models import Group, Membership, User
+from core.models import Card, Group, Membership, Note, User
 from core.text.plain import fold
 from core.writes.writer import writing
 
@@ -81,7 +81,7 @@ def why_not_resettable(group: Group, pupil: User) -> str | None:
         return "This account was not made for this class."
     if may_make_classes(pupil) or pupil.memberships.filter(role__in=TEACHING_ROLES).exists():
         return "This account has more rights than a pupil has."
-    if has_own_cards(pupil):
+    if _has_own_cards(pupil):
         return "This pupil has cards of their own, which you must not be able to read."
     return None
 
@@ -121,6 +121,13 @@ def has_printed_password(user: User) -> bool:
 def forget_old_seeds() -> None:
     old = ClassAccount.objects.filter(seeded_at__lte=timezone.now() - PRINTABLE_FOR)
     old.update(password_seed="", seeded_at=None)
+
+
+def _has_own_cards(pupil: User) -> bool:
+    """Deleted notes count, because they can be restored. So does imported history without notes."""
+    bases = Note.objects.owned_by(pupil).values_list("last_imported", flat=True)
+    imported = Card.objects.owned_by(pupil).filter(imported_by__isnull=False)
+    return not all(map(came_from_a_teacher, bases)) or imported.exists()
 
 
 def _with_recent_password(group: Group) -> QuerySet[ClassAccount]:

@@ -10,7 +10,7 @@ from math import inf
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
-from classes.models import Copy, Share, StoredProgress, insert_or_update
+from classes.models import Copy, Share, StoredProgress
 from classes.progress.counting import count_progress
 from core.accounts.groups import learner_memberships
 from core.basics.batches import batches
@@ -18,6 +18,7 @@ from core.models import ChangeFeed
 from core.search.sql import id_in
 
 _COPIES_PER_QUERY = 10
+_STORED_COLUMNS = ("basis", "counted_ms", "figures", "answers_by_card")
 
 
 def current_progress(
@@ -68,7 +69,9 @@ def store_outdated_progress(now_ms: int) -> None:
             suppress(IntegrityError),
             transaction.atomic(),
         ):  # A pupil's account may have been erased meanwhile.
-            insert_or_update(StoredProgress, rows, ["copy"])
+            StoredProgress.objects.bulk_create(
+                rows, update_conflicts=True, unique_fields=["copy"], update_fields=_STORED_COLUMNS
+            )
 
 
 def _basis(copy: Copy, now_ms: int) -> str:

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from django.db.models import Model
-
-from classes.models import Share, SharedCard, SharedFile, SharedNote, SharedNoteType, insert_or_update
+from classes.bases import base_key, stored_base
+from classes.models import Share, SharedCard, SharedNote
 from classes.publishing.changes import Changes
 from core.basics.errors import Conflict
+from core.collection_rules.merging import NoteContent
 from core.models import Deck, NoteType
-from core.writes.writer import writing
+from core.writes.writer import Writer, writing
 
 CHANGED_MEANWHILE = "The deck changed while it was being published. Nothing was published, so try again."
 
@@ -20,7 +20,8 @@ def save_changes(changes: Changes, learn_again: Collection[str], now_ms: int) ->
     `learn_again` has the guids of the edited notes whose cards the pupils are to learn from the start.
     """
     share, teacher = changes.share, changes.share.live_teacher
-    with writing(teacher):
+    notes, cards = _note_rows(changes, learn_again)
+    with writing(teacher) as writer:
         since = {"owner": teacher, "revision__gt": changes.revision}
         stored = Share.objects.filter(group=share.group, deck=share.deck).values_list("version", flat=True)
         if (
@@ -35,30 +36,40 @@ def save_changes(changes: Changes, learn_again: Collection[str], now_ms: int) ->
         share.deck_tree = [list(deck) for deck in changes.decks]
         vars(share).pop("decks", None)
         share.save()
-        _save_rows(share, SharedNoteType, [each.after for each in changes.types], "origin")
-        _save_rows(share, SharedFile, changes.files, "name")
-        _save_notes(changes, learn_again)
+        _save_rows(writer, share, [each.after for each in changes.types], "origin")
+        _save_rows(writer, share, changes.files, "name")
+        _save_rows(writer, share, notes, "guid")
+        ids = dict(SharedNote.objects.filter(share=share, version=share.version).values_list("guid", "pk"))
+        for guid, card in cards:
+            card.note_id = ids[guid]
+        writer.insert_or_update([card for _, card in cards], ["note_id", "key"])
 
 
-def _save_notes(changes: Changes, learn_again: Collection[str]) -> None:
-    version, notes, cards = changes.share.version, [], []
+def _note_rows(
+    changes: Changes, learn_again: Collection[str]
+) -> tuple[list[SharedNote], list[tuple[str, SharedCard]]]:
+    """Return the rows of the changed notes, and those of their cards with the guid of each card's note."""
+    share, notes, cards = changes.share, [], []
     for change in changes.notes:
-        (before, after), state = change, change.latest
-        note, places = state.note, (before.cards if before else {}) | state.cards
-        note.pk, note.is_removed = None, after is None
+        (before, after), (note, texts, places) = change, change.latest
+        note.is_removed = after is None
+        note.last_imported = {
+            base_key(share.live_teacher.pk): stored_base(note, NoteContent(texts, note.tags.split()))
+        }
         if before and after:
-            note.relearn_version = version if note.guid in learn_again else before.note.relearn_version
+            note.relearn_version = (
+                share.version + 1 if note.guid in learn_again else before.note.relearn_version
+            )
         notes.append(note)
-        cards += [(note, key, place, not (after and key in after.cards)) for key, place in places.items()]
-    _save_rows(changes.share, SharedNote, notes, "guid")
-    rows = [
-        SharedCard(note_id=note.pk, key=key, ord=ord, deck_origin=deck_origin, is_removed=is_removed)
-        for note, key, (ord, deck_origin), is_removed in cards
-    ]
-    insert_or_update(SharedCard, rows, ["note", "key"])
+        for key, (ord, deck_origin) in ((before.cards if before else {}) | places).items():
+            is_removed = note.is_removed or key not in places
+            cards.append(
+                (note.guid, SharedCard(key=key, ord=ord, deck_origin=deck_origin, is_removed=is_removed))
+            )
+    return notes, cards
 
 
-def _save_rows(share: Share, model: type[Model], rows: Sequence[Any], unique: str) -> None:
+def _save_rows(writer: Writer, share: Share, rows: Sequence[Any], unique: str) -> None:
     for row in rows:
         row.share_id, row.version = share.pk, share.version
-    insert_or_update(model, rows, ["share", unique])
+    writer.insert_or_update(rows, ["share_id", unique])

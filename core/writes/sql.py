@@ -13,20 +13,32 @@ from core.basics.batches import batches
 _VALUES_PER_STATEMENT = 999  # Every version of SQLite accepts this many.
 
 
-def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Insert values that the database driver accepts as they are. This is much faster than `bulk_create`."""
-    names = ", ".join(map(connection.ops.quote_name, columns))
+def insert_rows(
+    model: type[models.Model],
+    columns: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    replacing: Sequence[str] = (),
+) -> None:
+    """Insert values that the database driver accepts as they are. This is much faster than `bulk_create`.
+
+    `replacing` names the columns of a unique constraint. A stored row with the same values there is updated.
+    """
+    quote, on_conflict = connection.ops.quote_name, ""
+    if replacing:
+        changes = ", ".join(f"{name} = excluded.{name}" for name in map(quote, columns))
+        on_conflict = f" ON CONFLICT ({', '.join(map(quote, replacing))}) DO UPDATE SET {changes}"
+    names = ", ".join(map(quote, columns))
     slots = f"({', '.join(['%s'] * len(columns))})"
     with connection.cursor() as cursor:
         # Django rewrites a statement's placeholders on every call, so batches of equal size share one call.
         for size, equal in groupby(batches(rows, _VALUES_PER_STATEMENT // len(columns)), len):
             cursor.executemany(
-                f"INSERT INTO {_table(model)} ({names}) VALUES {', '.join([slots] * size)}",
+                f"INSERT INTO {_table(model)} ({names}) VALUES {', '.join([slots] * size)}{on_conflict}",
                 [list(chain.from_iterable(batch)) for batch in equal],
             )
 
 
-def insert_instances(rows: Sequence[models.Model]) -> None:
+def insert_instances(rows: Sequence[models.Model], replacing: Sequence[str] = ()) -> None:
     """Insert model instances whose fields hold only numbers, text and JSON. Their ids are not set."""
     model = type(rows[0])
     fields = [field for field in model._meta.concrete_fields if not field.primary_key]
@@ -40,7 +52,21 @@ def insert_instances(rows: Sequence[models.Model]) -> None:
             (*plain_values(row), *(None if row[name] is None else json.dumps(row[name]) for name in encoded))
             for row in map(vars, rows)
         ),
+        replacing,
     )
+
+
+def insert_selection(model: type[models.Model], rows: models.QuerySet[Any], columns: dict[str, Any]) -> None:
+    """Run INSERT … SELECT. A column that is not given and cannot be null gets its default."""
+    values = {}
+    for field in model._meta.concrete_fields:
+        if field.attname in columns or not (field.null or field.primary_key):
+            value = columns[field.attname] if field.attname in columns else field.get_default()
+            values[field.attname] = value if hasattr(value, "resolve_expression") else models.Value(value)
+    select, parameters = rows.values_list(*values.values()).query.sql_with_params()
+    with connection.cursor() as cursor:
+        names = ", ".join(map(connection.ops.quote_name, values))
+        cursor.execute(f"INSERT INTO {_table(model)} ({names}) {select}", parameters)
 
 
 def update_rows(

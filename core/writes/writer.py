@@ -97,12 +97,18 @@ class Writer:
             by_key[key].pk = pk
         self._record_insert(type(rows[0]))
 
-    def insert_values(
-        self, model: type[models.Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]
-    ) -> None:
-        """Insert numbers, text or None into a table that the change feed does not report."""
-        assert not issubclass(model, Tracked)
-        sql.insert_rows(model, columns, rows)
+    def insert_from(self, model: type[models.Model], rows: QuerySet[Any], **columns: Any) -> None:
+        """Insert one row for each of `rows`, without loading them. `columns` has constants or expressions."""
+        if issubclass(model, Tracked):
+            columns["revision"] = self.revision
+        sql.insert_selection(model, rows, dict(zip(_columns(model, columns), columns.values(), strict=True)))
+        self._record_insert(model)
+
+    def insert_or_update(self, rows: Sequence[models.Model], unique: Sequence[str]) -> None:
+        """Store rows that the change feed does not report, in place of any with equal `unique` columns."""
+        if rows:
+            assert not isinstance(rows[0], Tracked)
+            sql.insert_instances(rows, replacing=unique)
 
     def add_answers(self, answers: Sequence[Review]) -> None:
         """Insert answers and set their ids. As in `create`, they are taken to be their cards' latest."""

@@ -66,6 +66,26 @@ def test_each_pupil_gets_new_cards_without_the_teachers_progress(school, teacher
         assert pupil.queue()
 
 
+def test_notes_that_the_database_copies_equal_those_added_one_by_one(school, teacher, monkeypatch):
+    def rows(learner):
+        ignored = {"id", "owner_id", "revision", "note_id", "deck_id", "note_type_id", "card_id", "copy_id"}
+        links = CardLink.objects.filter(copy__pupil=learner.user)
+        tables = (Note.objects.owned_by(learner.user), learner.cards, links)
+        return [
+            sorted(repr({k: v for k, v in row.items() if k not in ignored}) for row in each.values())
+            for each in tables
+        ]
+
+    teacher.import_file(ANKI / "current.apkg", deck="All")
+    school.hand_out("All")
+    with monkeypatch.context() as patch:
+        patch.setattr(updating, "update_notes", None)
+        copied = school.admit("copied")
+    monkeypatch.setattr(updating, "copy_new_notes", lambda *_: set())
+
+    assert rows(copied) == rows(school.admit("added"))
+
+
 def test_new_cards_come_in_the_teachers_order(school, teacher):
     cards = [teacher.new_card(Front=word) for word in ("one", "two", "three")]
     teacher.act("put_first", [cards[2]])
@@ -266,16 +286,19 @@ class Killed(BaseException):
 
 
 @pytest.mark.parametrize("chunks_done", [0, 1, 4])
-def test_a_killed_job_goes_on_and_doubles_nothing(school, teacher, monkeypatch, clock, chunks_done):
+@pytest.mark.parametrize("step", ["copy_new_notes", "update_notes"])
+def test_a_killed_job_goes_on_and_doubles_nothing(school, teacher, monkeypatch, clock, step, chunks_done):
     teacher.many_notes({"Front": f"{n}"} for n in range(9))
-    pupils, update, calls = [school.admit(name) for name in "ab"], updating.update_notes, iter(range(100))
+    pupils, write, calls = [school.admit(name) for name in "ab"], getattr(updating, step), iter(range(100))
 
     def dying(*arguments):
-        update(*arguments)
+        result = write(*arguments)
         if next(calls) == chunks_done:
             raise Killed
+        return result
 
-    monkeypatch.setattr(updating, "update_notes", dying)
+    monkeypatch.setattr(updating, step, dying)
+    monkeypatch.setattr(updating, "_WORTH_COPYING", 1 if step == "copy_new_notes" else 10)
     monkeypatch.setattr(updating.Chunks, "size", lambda *_: 3)
     job = teacher.post("shares/", {"deck": teacher.deck(), "group": school.group.pk}, status=201)["job"]
     with pytest.raises(Killed):
