@@ -19,7 +19,7 @@ from core.writes.writer import writing
 
 LIFETIME = timedelta(days=14)
 # Characters that are easily confused are left out, and so are vowels, so that no code spells a word.
-_ALPHABET = "BCDFGHJKMNPQRSTVWXYZ23456789"
+_ALPHABET = "BCDFGHJKMNPQRSTVWXZ23456789"
 _LENGTH = 8
 UNKNOWN_CODE = "No class has this code. Check it, or ask your teacher for a new one."
 

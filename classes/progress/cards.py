@@ -1,6 +1,5 @@
 """Adds up the answers to each shared card, and renders shared cards as the teacher published them."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,10 +11,10 @@ from classes.publishing.preview import deck_names
 from core.collection_rules.notes import searchable
 from core.models import Note, NoteType
 from core.rendering.cards import CardDetails, render_card
+from core.text.plain import plain_line
 
 # A card counts as if it had this many more right answers, so that one wrong answer does not put it first.
 _BENEFIT_OF_THE_DOUBT = 5
-_START_OF_ANSWER = re.compile(r"""<hr\s+id=["']?answer["']?\s*/?>""", re.I)
 _LONGEST_TEXT = 140
 
 
@@ -31,8 +30,7 @@ class CardTotals(NamedTuple):
 
 class ShownCard(NamedTuple):
     pk: int
-    question: str  # This and the answer are plain text.
-    answer: str
+    question: str  # This is plain text.
     deck: str
     teachers_note: int | None  # This is None if the teacher has deleted the note.
     for_frame: dict[str, str | int]
@@ -79,17 +77,16 @@ def shown_cards(shares: Sequence[Share], card_ids: Sequence[int]) -> dict[int, S
         note, note_type = card.note, NoteType(**designs[card.note.share_id, card.note.type_origin])
         deck = names[note.share_id].get(card.deck_origin, "")
         sides = render_card(note_type.layout, note.fields, CardDetails(card.ord, note.tags, deck))
-        texts = (_short(sides.question), _short(_START_OF_ANSWER.split(sides.answer, 1)[-1]))
         for_frame: dict[str, str | int] = {
             "ord": card.ord,
             "question": sides.question,
             "answer": sides.answer,
             "css": note_type.css,
         }
-        shown[card.pk] = ShownCard(card.pk, *texts, deck, note_ids.get(note.guid), for_frame)
+        shown[card.pk] = ShownCard(card.pk, _short(sides.question), deck, note_ids.get(note.guid), for_frame)
     return shown
 
 
 def _short(markup: str) -> str:
-    text = searchable(markup)
+    text = plain_line(markup) or searchable(markup)
     return text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 1]}…"

@@ -49,7 +49,7 @@ def answer(pupil, rating):
 def test_from_an_empty_site_to_a_corrected_card_on_a_phone(site, visit_own_site):
     package, teacher = shared("samples/cloze-languages.apkg"), visit_own_site()
     page = teacher.page
-    page.goto(re.search(r"/setup/\S+", site.output)[0])
+    page.goto(wait_for(lambda: re.search(r"/setup/\S+", site.output))[0])
     make_account(teacher, "teacher", "Create account")
     teacher.look("class-welcome")
     link(teacher, "Make a class").click()
@@ -78,7 +78,7 @@ def test_from_an_empty_site_to_a_corrected_card_on_a_phone(site, visit_own_site)
     link(pupil, "Join a class with a code").tap()
     pupil.page.get_by_label("Class code").fill(code.lower())
     pupil.button("Continue").tap()
-    assert page.locator(".secret").inner_text() == pupil.page.url
+    expect(pupil.page).to_have_url(page.locator(".secret").inner_text())
     pupil.page.get_by_label("Your name").fill("Ann Lee")
     pupil.look("class-join")
     make_account(pupil, "ann", "Join the class")
@@ -101,7 +101,7 @@ def test_from_an_empty_site_to_a_corrected_card_on_a_phone(site, visit_own_site)
     teacher.look("class-inbox")
     link(teacher, "Overview").click()
     forgotten = page.locator(".card-choice > span").first.inner_text()
-    expect(teacher.card).to_contain_text(forgotten[:10])
+    expect(teacher.card).to_contain_text(forgotten.split("[...]")[-1][:20])
     page.locator("#hardest").get_by_role("link", name="Edit").click()
     page.locator("#list tbody tr").first.click()
     page.get_by_role("textbox", name="Text", exact=True).click()
@@ -131,7 +131,9 @@ def test_the_demo_class_a_printed_login_and_a_choice_of_texts(site, visit_own_si
     link(teacher, "Open Simulated class").click()
     expect(page.locator("#not-studying")).to_contain_text("2 of 8 pupils have not studied this week")
     page.locator(".card-choice").nth(1).click()
-    expect(teacher.card).to_contain_text(page.locator(".card-choice > span").nth(2).inner_text()[:10])
+    expect(teacher.card).to_contain_text(
+        page.locator(".card-choice > span").nth(2).inner_text().split("[...]")[0]
+    )
     teacher.look("class-overview")
     with page.expect_download() as download:
         link(teacher, "Download as CSV").click()
