@@ -10,6 +10,7 @@ from django.utils.safestring import mark_safe
 from classes.choices import open_conflicts
 from classes.delivery.jobs import is_waiting_for_first_cards
 from classes.models import TEACHING_ROLES, Mistake, Share
+from classes.people.accounts import has_printed_password
 from classes.people.rights import may_make_classes
 from core.models import Group, Membership, User
 
@@ -28,7 +29,8 @@ class ClassesOnToday(NamedTuple):
     attended: list[Group]
     shares: list[Share]  # These are the user's own.
     conflicts: int
-    is_waiting: bool
+    is_waiting: bool = False
+    has_printed_password: bool = False
 
     @property
     def entries(self) -> int:
@@ -41,7 +43,7 @@ def classes_on_today(context: template.Context) -> ClassesOnToday:
     user = context["user"]
     conflicts = open_conflicts(user).count()
     if not (memberships := list(user.memberships.select_related("group").order_by("group__name"))):
-        return ClassesOnToday([], [], [], conflicts, False)
+        return ClassesOnToday([], [], [], conflicts)
     groups = [each.group for each in memberships]
     shares = list(Share.objects.active().filter(group__in=groups).select_related("group"))
     with_teacher = Membership.objects.filter(group__in=groups, role=Membership.Role.TEACHER)
@@ -56,8 +58,11 @@ def classes_on_today(context: template.Context) -> ClassesOnToday:
             taught.append(TaughtClass(group, any(share.group == group for share in own), reports[group.pk]))
         else:
             attended.append(group)
-    return ClassesOnToday(
-        taught, attended, own, conflicts, bool(attended) and is_waiting_for_first_cards(user)
+    found = ClassesOnToday(taught, attended, own, conflicts)
+    if not attended:
+        return found
+    return found._replace(
+        is_waiting=is_waiting_for_first_cards(user), has_printed_password=has_printed_password(user)
     )
 
 

@@ -27,6 +27,7 @@ CONTENTS = {
         Entry("studying", "Studying", "The four buttons, keys and daily limits"),
         Entry("offline", "Studying offline", "On a train, or wherever there is no connection"),
         Entry("plans", "Exams and other plans", "Exams, holidays and catching up"),
+        Entry("classes", "Classes", "For teachers and their pupils"),
         Entry("dashboard", "The dashboard", "What it tells you, and how it is calculated"),
         Entry("browsing", "Browsing and editing", "Finding and changing cards"),
         Entry("importing", "Importing and exporting", "Anki files, spreadsheets and lists"),

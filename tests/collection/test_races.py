@@ -22,6 +22,7 @@ from scheduling.card_state.replaying import replayed_now
 from tests.support.between_chunks import Killed
 from tests.support.files import ANKI
 from tests.support.packages import edited_package
+from tests.support.school import School, redesign
 
 NEW_EDITION = "update notes set flds = flds || ' again', tags = ' second ', mod = 1776239999"
 MAX_KILLS = 3
@@ -178,3 +179,30 @@ def test_no_bulk_work_loses_or_overwrites_what_the_learner_does_meanwhile(
 
     assert not alice.cards.exists()
     assert min(len(race.answers) / 5, len(race.undone) * 3, len(race.edits) * 3, race.kills) >= 10
+
+
+@pytest.mark.slow
+def test_no_delivery_to_a_class_loses_or_overwrites_what_a_pupil_does_meanwhile(alice, clock, monkeypatch):
+    race, writing, school = Race(alice, clock, seed=0), Chunks.writing, School()
+    teacher = school.teacher
+    teacher.many_notes({"Front": f"{n}", "Back": "first"} for n in range(40))
+    school.admit(alice)
+    monkeypatch.setattr(Chunks, "writing", lambda chunks: race.before_chunk() or writing(chunks))
+    monkeypatch.setattr(Chunks, "size", lambda chunks, usual: 3)
+
+    def publishing():
+        return teacher.post("shares/", {"deck": teacher.deck(), "group": school.group.pk}, status=201)
+
+    race.run(publishing)
+    for note in Note.objects.owned_by(teacher.user):
+        teacher.patch(f"notes/{note.pk}/", {"fields": {"Back": "second"}})
+    race.run(publishing)
+    reverse = {"name": "Reverse", "question": "{{Back}}", "answer": "{{Front}}"}
+    redesign(teacher, note.note_type, fields=[0, 1, {"name": "Hint"}], templates=[reverse, 0])
+    teacher.act("move", "", deck=teacher.deck("Deck::Moved"))
+    race.run(publishing)
+
+    notes = Note.objects.owned_by(alice.user)
+    assert [note.fields[1:] for note in notes] == [[race.edits.get(note.pk, "second"), ""] for note in notes]
+    assert (len(notes), alice.cards.filter(deck__name="Deck::Moved").count()) == (40, 80)
+    assert min(len(race.answers), len(race.edits), race.kills) >= 3

@@ -12,13 +12,14 @@ from pytest import approx
 from core.accounts import links
 from core.backups.schema import known_migrations
 from core.jobs.running import run_job
-from core.models import Change, Job, User
+from core.models import Change, Group, Job, User
 from scheduling.fitting.parameter_sets import needs_rebuild
 from scheduling.models import Fit
+from tests.security.visiting import browser_of
 from tests.support.learner import Learner
-from tests.support.packages import card_of, edited_package
+from tests.support.packages import card_of, edited_package, zip_of
 from tests.upgrades.changelog import breaks_since
-from tests.upgrades.stored import recorded, releases, reply
+from tests.upgrades.stored import RELEASES, recorded, releases, reply
 from tests.upgrades.unfinished import QUEUED_KINDS, undo_everything
 
 PAGES = (
@@ -132,6 +133,22 @@ def test_notes_that_a_release_imported_merge_with_a_new_edition(
 
     assert card_of(ada, "basic").note.fields == [f"New {note.fields[0]}", "mine"]
     assert (report["notes"], report["updated_notes"]) == (0, 1)
+
+
+def test_a_manager_of_the_first_release_keeps_their_rights(transactional_db, clock, settings, tmp_path):
+    settings.DATA_DIR, settings.MEDIA_ROOT = tmp_path, tmp_path / "files"
+    with ZipFile(RELEASES / "0.1.0" / "site.zip") as recorded_site:
+        members = {name: recorded_site.read(name) for name in recorded_site.namelist()}
+    (table,) = (name for name in members if "membership" in name)
+    members[table] = members[table].replace(b'"learner"', b'"manager"')
+
+    call_command("restore", zip_of(tmp_path / "site.zip", members))
+
+    ada, group = Learner("ada"), Group.objects.get()
+    assert ada.patch(f"admin/groups/{group.pk}/retention/", {"value": 0.8})["value"] == 0.8
+    browser = browser_of(ada)
+    assert [browser.get(path).status_code for path in ("/manage/", f"/classes/{group.pk}/")] == [200, 200]
+    assert browser.post(f"/classes/{group.pk}/pupils/", {"save": "code"}).status_code == 403
 
 
 @pytest.mark.parametrize("release", releases(), ids=lambda folder: folder.name)
