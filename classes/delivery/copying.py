@@ -85,7 +85,7 @@ def _unknown_notes(delivery: Delivery, note_ids: Sequence[int]) -> list[tuple[in
 
 
 def _mapped(column: str, values: Mapping[int, int]) -> Case:
-    return Case(*(When(**{column: key}, then=_big(value)) for key, value in values.items()))  # type: ignore[arg-type]
+    return Case(*(When(**{column: key}, then=_big(value)) for key, value in values.items()))
 
 
 def _big(number: int) -> Value:

@@ -36,9 +36,11 @@ def update_notes(delivery: Delivery, shared: Sequence[PublishedNote]) -> None:
     known = [(each, own[each.row.pk]) for each in shared if each.row.pk in own]
     facts = notes.merge(known, guids)
     cards.update(facts)
-    owed = [each for each in shared if each.row.pk not in own and cards.is_owed(each)]
-    cards.add(notes.add(owed, guids))
-    cards.save()
+    lacking = [each for each in shared if each.row.pk not in own]
+    for each in lacking:
+        cards.withdraw_removed_cards(each)
+    cards.add(notes.add(list(filter(cards.is_owed, lacking)), guids))
+    cards.writes.save()
 
 
 class _NoteUpdates:

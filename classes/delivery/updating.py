@@ -37,7 +37,7 @@ def update_copy(edition: Edition, pupil: User, report: Callable[[float], None]) 
         _Update(edition, pupil).run(report)
 
 
-def is_up_to_date(copy: Copy, share: Share, at_ms: int) -> bool:
+def _is_up_to_date(copy: Copy, share: Share, at_ms: int) -> bool:
     return copy.version >= share.version and (copy.next_release_ms is None or copy.next_release_ms > at_ms)
 
 
@@ -53,7 +53,7 @@ class _Update:
 
     def run(self, report: Callable[[float], None]) -> None:
         with self._step() as delivery:
-            if is_up_to_date(start := delivery.copy, self._share, delivery.now_ms):
+            if _is_up_to_date(start := delivery.copy, self._share, delivery.now_ms):
                 return
             outdated_decks = delivery.decks.apply_changes()
             if not start.version:
@@ -83,9 +83,8 @@ class _Update:
     def _ids_of_outdated_notes(self, copy: Copy) -> set[int]:
         ids = self._edition.note_ids(since=copy.version, or_in_decks=self._unreleased ^ set(copy.unreleased))
         # If a note type cannot be changed in place, its notes must move to another.
-        for origin in (
-            origin for origin, each in self._edition.types.items() if each.version > copy.version > 0
-        ):
+        redesigned = [each.origin for each in self._edition.types.values() if each.version > copy.version]
+        for origin in redesigned if copy.version else ():
             with self._step() as delivery:
                 current = self._types.up_to_date(delivery.writer, origin)
             if current is not None:
@@ -118,11 +117,8 @@ class _Update:
             self._edition.check_is_current()
             if not pupils_of(self._share.live_group).filter(user=self._pupil).exists():
                 raise _NotNow
-            if (
-                Job.objects.owned_by(self._pupil)
-                .filter(kind="change_note_type", status=Job.Status.RUNNING)
-                .exists()
-            ):
+            running = Job.objects.owned_by(self._pupil).filter(status=Job.Status.RUNNING)
+            if running.filter(kind="change_note_type").exists():
                 raise _NotNow
             if writer.feed.revision != self._revision:
                 self._types.forget()
