@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from classes.delivery.jobs import send_again
 from classes.models import CardLink, Copy, FieldConflict, Share
-from classes.publishing.preview import comparable_texts
+from classes.publishing.differences import Difference, field_difference
 from collection.editing.notes import Edit, edit_note
 from core.basics.errors import Conflict
 from core.collection_rules.merging import field_digest
@@ -34,9 +34,11 @@ class Choice(NamedTuple):
         )
 
     @property
-    def shown_texts(self) -> tuple[str, str]:
-        """The text in the note and the other text."""
-        return comparable_texts(self.present if self.has_own_field else "", self.conflict.text)
+    def difference(self) -> Difference:
+        """The text in the note comes first, and then the other text."""
+        return field_difference(
+            self.field_name, self.present if self.has_own_field else "", self.conflict.text
+        )
 
     @property
     def stamp(self) -> str:

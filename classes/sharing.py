@@ -53,8 +53,8 @@ def with_settings(share: Share, today: Day, **settings: Any) -> Share:
         decks = [*share.decks.values(), *(deck_tree(share.deck) if share.deck else [])]
         if releases.keys() - share.releases.keys() - {str(deck.origin) for deck in decks if deck.parent}:
             raise InvalidInput("releases", "Only subdecks of the shared deck can have a day of release.")
-        for day in releases.values():
-            check_day("releases", day, 0, today, "Choose a day after 1970.")
+        for _, day in releases.items() - share.releases.items():
+            check_day("releases", day, today, today, "A day of release cannot be in the past.")
     vars(share).update(changed)
     return share
 

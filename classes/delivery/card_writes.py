@@ -13,6 +13,8 @@ from scheduling.actions.rescheduling import make_new
 from scheduling.card_state.replaying import replay_cards
 from scheduling.intervals.step_changes import keeping_places_in_steps
 
+LABEL_PREFIX = "Your teacher"
+
 
 @dataclass
 class CardWrites:
@@ -63,7 +65,7 @@ class CardWrites:
         writer, recorder = self.delivery.writer, self.delivery.recorder("removal")
         recorder.assign(writer, self.removed, deleted_ms=recorder.now_ms)
         count = recorder.assign(writer, self.removed_notes, deleted_ms=recorder.now_ms)
-        recorder.finish("Your teacher removed %s", recorder.change.count + count, "note", is_deletion=True)
+        recorder.finish(f"{LABEL_PREFIX} removed %s", recorder.change.count + count, "note", is_deletion=True)
 
     def _save_resets(self) -> None:
         writer, recorder = self.delivery.writer, self.delivery.recorder("reset")
@@ -71,7 +73,7 @@ class CardWrites:
         suspended = [card.pk for card in cards if card.suspended]
         count = reschedule_chunk(recorder, writer, cards, ReviewKind.RESET, lambda card: make_new(card, 0))
         writer.update(Card.objects.filter(pk__in=suspended), suspended=True)  # A reset unsuspends a card.
-        recorder.finish("Your teacher marked %s to learn again", recorder.change.count + count)
+        recorder.finish(f"{LABEL_PREFIX} marked %s to learn again", recorder.change.count + count)
 
     def _save_links(self) -> None:
         for link, card in self._links:

@@ -16,6 +16,7 @@ from classes.models import TEACHING_ROLES, ClassAccount
 from classes.people.classes import check_has_room
 from classes.people.names import unused_username
 from classes.people.rights import may_make_classes, pupils_of
+from collection.editing.sample import is_sample_note
 from core.accounts.access import end_access
 from core.accounts.groups import add_member
 from core.accounts.services import create_user, digest
@@ -23,6 +24,7 @@ from core.basics.errors import Conflict
 from core.jobs.queueing import start_job
 from core.jobs.running import JobRun
 from core.models import Card, Group, Membership, Note, User
+from core.search.sql import id_in
 from core.text.plain import fold
 from core.writes.writer import writing
 
@@ -82,7 +84,7 @@ def why_not_resettable(group: Group, pupil: User) -> str | None:
     if may_make_classes(pupil) or pupil.memberships.filter(role__in=TEACHING_ROLES).exists():
         return "This account has more rights than a pupil has."
     if _has_own_cards(pupil):
-        return "This pupil has cards of their own, which you must not be able to read."
+        return "This pupil has cards of their own, and a new password would let you read them."
     return None
 
 
@@ -125,9 +127,11 @@ def forget_old_seeds() -> None:
 
 def _has_own_cards(pupil: User) -> bool:
     """Deleted notes count, because they can be restored. So does imported history without notes."""
-    bases = Note.objects.owned_by(pupil).values_list("last_imported", flat=True)
+    notes = Note.objects.owned_by(pupil)
+    others = [pk for pk, bases in notes.values_list("pk", "last_imported") if not came_from_a_teacher(bases)]
+    fields = notes.filter(id_in("pk", others)).values_list("fields", flat=True).iterator(chunk_size=20)
     imported = Card.objects.owned_by(pupil).filter(imported_by__isnull=False)
-    return not all(map(came_from_a_teacher, bases)) or imported.exists()
+    return imported.exists() or not all(map(is_sample_note, fields))
 
 
 def _with_recent_password(group: Group) -> QuerySet[ClassAccount]:

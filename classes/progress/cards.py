@@ -23,16 +23,13 @@ class CardTotals(NamedTuple):
     forgotten: int = 0
     pupils_who_forgot: int = 0
 
-    @property
-    def share_forgotten(self) -> float:
-        return self.forgotten / max(1, self.answers)
-
 
 class ShownCard(NamedTuple):
     pk: int
     question: str  # This is plain text.
     deck: str
     teachers_note: int | None  # This is None if the teacher has deleted the note.
+    has_unpublished_edit: bool
     for_frame: dict[str, str | int]
 
 
@@ -63,15 +60,9 @@ def shown_cards(shares: Sequence[Share], card_ids: Sequence[int]) -> dict[int, S
     designs = {
         (each.share_id, each.origin): each.design for each in SharedNoteType.objects.filter(share__in=shares)
     }
-    notes = (
-        Note.objects.owned_by(shares[0].live_teacher)
-        .live()
-        .filter(guid__in=[card.note.guid for card in cards])
-    )
-    note_ids, names = (
-        dict(notes.values_list("guid", "pk")),
-        {share.pk: deck_names(share.decks) for share in shares},
-    )
+    notes = Note.objects.owned_by(shares[0].live_teacher).live().only("guid", "fields")
+    teachers_notes = {note.guid: note for note in notes.filter(guid__in=[card.note.guid for card in cards])}
+    names = {share.pk: deck_names(share.decks) for share in shares}
     shown = {}
     for card in cards:
         note, note_type = card.note, NoteType(**designs[card.note.share_id, card.note.type_origin])
@@ -83,7 +74,11 @@ def shown_cards(shares: Sequence[Share], card_ids: Sequence[int]) -> dict[int, S
             "answer": sides.answer,
             "css": note_type.css,
         }
-        shown[card.pk] = ShownCard(card.pk, _short(sides.question), deck, note_ids.get(note.guid), for_frame)
+        own = teachers_notes.get(note.guid)
+        is_edited = own is not None and own.fields != note.fields
+        shown[card.pk] = ShownCard(
+            card.pk, _short(sides.question), deck, own.pk if own else None, is_edited, for_frame
+        )
     return shown
 
 

@@ -33,6 +33,7 @@ class Cost(NamedTuple):
     is_limit_exceeded: bool  # The exam needs more new cards a day than the limit allows.
     last_new_day: Day | None  # This is None if there are no new cards, or if they never end.
     recall_at_exam: float | None
+    released_too_late: int  # This many cards arrive only on the day of the exam or later.
 
 
 def cost_of(share: Share, cards: Mapping[int, int], now_ms: int) -> Cost:
@@ -63,6 +64,7 @@ def cost_of(share: Share, cards: Mapping[int, int], now_ms: int) -> Cost:
     total = sum(cards.values())
     return Cost(
         cards=total,
+        released_too_late=sum(count for day, count in arriving.items() if exam and day >= exam.last_day),
         seen=total - arriving.total(),
         minutes=float(np.mean(minutes)),
         most_minutes=float(max(minutes)),

@@ -5,18 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from classes.models import SharedDeck
-from classes.publishing.changes import Changes, NoteState, TypeChange
+from classes.publishing.changes import Changes, NoteState
+from classes.publishing.differences import Difference, difference, field_difference
 from core.collection_rules.merging_types import original_names
-from core.collection_rules.notes import searchable
+from core.rendering.renaming import rename_fields_in
 from core.text.plain import counted
 
-_LONGEST_TEXT = 600
-
-
-class Difference(NamedTuple):
-    label: str
-    before: str
-    after: str
+Design = dict[str, Any]
 
 
 class ChangedNote(NamedTuple):
@@ -32,6 +27,7 @@ class Preview:
     moved: list[ChangedNote] = field(default_factory=list)
     removed: list[ChangedNote] = field(default_factory=list)
     others: list[str] = field(default_factory=list)  # These sentences are about decks, note types and files.
+    designs: list[Difference] = field(default_factory=list)  # These are the changed templates and styling.
 
     @property
     def summary(self) -> str:
@@ -47,24 +43,23 @@ def preview_of(changes: Changes) -> Preview:
     old_decks, new_decks = changes.share.decks, {deck.origin: deck for deck in changes.decks}
     old_names, new_names = deck_names(old_decks), deck_names(new_decks)
     preview = Preview(others=list(_deck_sentences(old_decks, new_decks)))
-    preview.others += [sentence for each in changes.types for sentence in _type_sentences(each)]
+    for old_type, new_type in changes.types:
+        if old_type:
+            designs = list(_design_differences(old_type.design, new_type.design))
+            preview.others += _type_sentences(old_type.design, new_type.design, has_other_look=bool(designs))
+            preview.designs += designs
     if changes.files:
         preview.others.append(f"Pictures, sounds and other files that are added: {len(changes.files):,}.")
     for before, after in changes.notes:
         if before and after:
             design = changes.designs[after.note.type_origin]
-            edits = list(
-                _edits(
-                    before, after, dict(zip(original_names(design.fields), design.field_names, strict=True))
-                )
+            field_names = dict(zip(original_names(design.fields), design.field_names, strict=True))
+            edits = list(_edits(before, after, field_names))
+            places = (
+                (before.cards[key], after.cards[key]) for key in before.cards.keys() & after.cards.keys()
             )
-            moves = sorted(
-                {
-                    Difference("Deck", old_names[old.deck_origin], new_names[new.deck_origin])
-                    for key, new in after.cards.items()
-                    if (old := before.cards.get(key)) and old.deck_origin != new.deck_origin
-                }
-            )
+            origins = sorted({(old.deck_origin, new.deck_origin) for old, new in places})
+            moves = [difference("Deck", old_names[old], new_names[new]) for old, new in origins if old != new]
             if edits or moves:
                 (preview.edited if edits else preview.moved).append(_changed(after, edits + moves))
         elif state := before or after:
@@ -83,12 +78,6 @@ def deck_names(decks: Mapping[int, SharedDeck]) -> dict[int, str]:
     return names
 
 
-def comparable_texts(first: str, second: str) -> tuple[str, str]:
-    """Return two fields as plain text, or as HTML if they differ only in their formatting."""
-    plain = searchable(first), searchable(second)
-    return (first, second) if plain[0] == plain[1] else plain
-
-
 def _changed(state: NoteState, differences: list[Difference]) -> ChangedNote:
     return ChangedNote(state.note.guid, state.note.sort_text, differences)
 
@@ -96,21 +85,11 @@ def _changed(state: NoteState, differences: list[Difference]) -> ChangedNote:
 def _edits(before: NoteState, after: NoteState, field_names: Mapping[str, str]) -> Iterator[Difference]:
     for key, name in field_names.items():
         if (old := before.texts.get(key, "")) != (new := after.texts.get(key, "")):
-            yield Difference(name, *_around_first_difference(*comparable_texts(old, new)))
+            yield field_difference(name, old, new)
     if before.note.tags != after.note.tags:
-        yield Difference("Tags", before.note.tags, after.note.tags)
+        yield difference("Tags", before.note.tags, after.note.tags)
     if len(before.cards) != len(after.cards):
-        yield Difference("Cards", str(len(before.cards)), str(len(after.cards)))
-
-
-def _around_first_difference(old: str, new: str) -> tuple[str, str]:
-    if max(len(old), len(new)) <= _LONGEST_TEXT:
-        return old, new
-    differing = (index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
-    start = max(0, next(differing, min(len(old), len(new))) - _LONGEST_TEXT // 4)
-    end = start + _LONGEST_TEXT
-    old, new = ("…" * bool(start) + text[start:end] + "…" * (len(text) > end) for text in (old, new))
-    return old, new
+        yield difference("Cards", str(len(before.cards)), str(len(after.cards)))
 
 
 def _deck_sentences(old: Mapping[int, SharedDeck], new: Mapping[int, SharedDeck]) -> Iterator[str]:
@@ -125,11 +104,9 @@ def _deck_sentences(old: Mapping[int, SharedDeck], new: Mapping[int, SharedDeck]
     yield from (f"The subdeck “{old_names[origin]}” is removed." for origin in old if origin not in new)
 
 
-def _type_sentences(change: TypeChange) -> Iterator[str]:
-    if change.before is None:
-        return
-    old, new, subject = change.before.design, change.after.design, f"The note type “{change.after}”"
-    sentences = []
+def _type_sentences(old: Design, new: Design, *, has_other_look: bool) -> list[str]:
+    subject = f"The note type “{new['name']}”"
+    sentences = [f"{subject} gets other templates or styling."] if has_other_look else []
     for column, noun, loss in (("fields", "field", "its text"), ("templates", "template", "its cards")):
         before, after = _names_by_key(old[column]), _names_by_key(new[column])
         sentences += [f"{subject} gets the {noun} “{after[key]}”." for key in after if key not in before]
@@ -140,7 +117,20 @@ def _type_sentences(change: TypeChange) -> Iterator[str]:
             for key, name in before.items()
             if after.get(key) != name
         ]
-    yield from sentences or [f"{subject} gets another name or look."]
+    return sentences or [f"{subject} gets another name, order or setting."]
+
+
+def _design_differences(old: Design, new: Design) -> Iterator[Difference]:
+    """A field that is only renamed does not count as a change of the templates that show it."""
+    new_names = _names_by_key(new["fields"])
+    renamed = {name: new_names.get(key, name) for key, name in _names_by_key(old["fields"]).items()}
+    earlier = dict(zip(original_names(old["templates"]), old["templates"], strict=True))
+    for key, template in zip(original_names(new["templates"]), new["templates"], strict=True):
+        for side, label in (("question", "front"), ("answer", "back")):
+            if key in earlier and (text := rename_fields_in(earlier[key][side], renamed)) != template[side]:
+                yield difference(f"{new['name']}, {label} of {template['name']}", text, template[side])
+    if old["css"] != new["css"]:
+        yield difference(f"{new['name']}, styling", old["css"], new["css"])
 
 
 def _names_by_key(entries: list[dict[str, Any]]) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Lets the pages of lower layers, such as Today, show something about the user's classes."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import segno
@@ -8,11 +9,16 @@ from django import template
 from django.utils.safestring import mark_safe
 
 from classes.choices import open_conflicts
+from classes.delivery.card_writes import LABEL_PREFIX
 from classes.delivery.jobs import is_waiting_for_first_cards
 from classes.models import TEACHING_ROLES, Mistake, Share
 from classes.people.accounts import has_printed_password
 from classes.people.rights import may_make_classes
-from core.models import Group, Membership, User
+from core.basics.days import DAY_MS, now_ms
+from core.models import Change, Deck, Group, Membership, User
+from core.search.query import literal_term
+
+_NEWS_DAYS, _NEWS_SHOWN = 3, 3
 
 register = template.Library()
 register.filter(may_make_classes)
@@ -31,6 +37,7 @@ class ClassesOnToday(NamedTuple):
     conflicts: int
     is_waiting: bool = False
     has_printed_password: bool = False
+    news: Sequence[Change] = ()  # These are the removals and resets that teachers have made lately.
 
     @property
     def entries(self) -> int:
@@ -61,8 +68,11 @@ def classes_on_today(context: template.Context) -> ClassesOnToday:
     found = ClassesOnToday(taught, attended, own, conflicts)
     if not attended:
         return found
+    recent = Change.objects.owned_by(user).filter(undone=False, created_ms__gt=now_ms() - _NEWS_DAYS * DAY_MS)
     return found._replace(
-        is_waiting=is_waiting_for_first_cards(user), has_printed_password=has_printed_password(user)
+        is_waiting=is_waiting_for_first_cards(user),
+        has_printed_password=has_printed_password(user),
+        news=list(recent.filter(label__startswith=LABEL_PREFIX).order_by("-pk")[:_NEWS_SHOWN]),
     )
 
 
@@ -78,6 +88,11 @@ def newest_class(user: User) -> Group | None:
         user.memberships.filter(role=Membership.Role.TEACHER).select_related("group").order_by("pk").last()
     )
     return taught.group if taught else None
+
+
+@register.filter
+def as_search(deck: Deck) -> str:
+    return literal_term("deck", deck.name)
 
 
 @register.filter

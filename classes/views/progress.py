@@ -18,18 +18,20 @@ from classes.progress.table import pupils_as_csv
 from classes.views.access import class_context, own_shares, taught_class
 from core.basics.days import now_ms
 from core.models import Group, Membership
-from core.web.requests import row_with_id, user_of
+from core.web.requests import row_with_id, user_of, with_note_editor
 
 _CARDS_SHOWN = 10
 _ROWS_COUNTED_BY_PAGE = 100_000  # Reading this many cards and answers takes a few tenths of a second.
 
 
+@with_note_editor
 def class_page(request: HttpRequest, group: int) -> HttpResponse:
     shown = taught_class(request, group)
     context = _progress(request, shown, list(pupils_of(shown)), _ROWS_COUNTED_BY_PAGE)
     return render(request, "classes/overview.html", context)
 
 
+@with_note_editor
 def pupil_page(request: HttpRequest, group: int, pupil: int) -> HttpResponse:
     shown = taught_class(request, group)
     member = get_object_or_404(pupils_of(shown), user=pupil)
@@ -52,6 +54,7 @@ def pupils_csv(request: HttpRequest, group: int) -> HttpResponse:
     return HttpResponse(pupils_as_csv(overview), content_type="text/csv; charset=utf-8", headers=headers)
 
 
+@with_note_editor
 def inbox_page(request: HttpRequest, group: int) -> HttpResponse:
     shown = taught_class(request, group)
     reports, shows_done = inbox(user_of(request), shown), "done" in request.GET
@@ -59,9 +62,11 @@ def inbox_page(request: HttpRequest, group: int) -> HttpResponse:
         reports.filter(pk=row_with_id(reports, chosen).pk).update(is_done=not shows_done)
         return redirect(request.get_full_path())
     page = Paginator(reports.filter(is_done=shows_done).order_by("-pk"), 20).get_page(request.GET.get("page"))
-    cards = shown_cards(own_shares(request, shown), [report.card_id for report in page])
+    shares = own_shares(request, shown)
+    cards = shown_cards(shares, [report.card_id for report in page])
     names = {each.user_id: each.shown_name for each in pupils_of(shown)}
     context = class_context(request, shown) | {
+        "shares": shares,
         "page": page,
         "shows_done": shows_done,
         "reports": [

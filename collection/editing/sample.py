@@ -44,6 +44,11 @@ _NOTES = (
 )
 
 
+def is_sample_note(fields: list[str]) -> bool:
+    """Return whether these are the fields of a sample note that was never edited."""
+    return any(fields == values for _, *values in _NOTES)
+
+
 def add_sample_deck(user: User, *, now_ms: int) -> Deck:
     with writing(user) as writer:
         deck = ensure_deck(writer, NAME)

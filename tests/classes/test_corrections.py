@@ -108,6 +108,7 @@ def test_learn_again_resets_that_note_once(school, teacher, guid):
 
     assert [card_of(pupil, each).phase for each in (guid, other)] == [Phase.NEW, Phase.REVIEW]
     assert ([card["guid"] for card in pupil.queue()], pupil.reviews.answers().count()) == ([guid], 2)
+    assert "Your teacher marked 1 card to learn again" in browser_of(pupil).get("/").text
     pupil.answer(card_of(pupil, guid).pk, EASY)
     edit(teacher, guid, Front="a dog")
     school.publish()
@@ -153,6 +154,20 @@ def test_the_preview_lists_each_kind_of_change_and_ignores_studying(school, teac
     assert {kind: [note["text"] for note in notes] for kind, notes in preview.items()} == {
         kind: [kind] for kind in preview
     }
+
+
+def test_the_preview_shows_a_changed_template_beside_other_changes_of_its_type(school, teacher, guid, pupil):
+    fields = [0, {"ord": 1, "name": "German"}, {"name": "Hint"}]
+    question = type_of(teacher, guid).templates[0]["question"]
+    template = {"ord": 0, "name": "Card 1", "question": f"Translate {question}"}
+    redesign(teacher, type_of(teacher, guid), fields=fields, templates=[template])
+
+    preview = browser_of(teacher).get(f"/classes/shares/{school.share}/publish/").context["preview"]
+
+    assert [(each.label, each.after.marked) for each in preview.designs] == [
+        ("Basic, front of Card 1", "Translate ")
+    ]
+    assert (len(preview.others), preview.edited) == (3, [])
 
 
 def test_a_removed_note_keeps_its_history_and_comes_back_with_its_progress(

@@ -172,6 +172,7 @@ def test_a_teacher_resets_the_password_of_an_account_made_for_the_class(school, 
     paste(school, "Ann")
     ann, old = Learner("ann"), printed_logins(school)["ann"]
     edit(ann, guid, Back="An edit is not a card of her own.")
+    ann.post("decks/sample/", status=201)
     (browser := browser_of(ann)).get("/")
 
     submit(school.teacher, f"{school.url}pupils/{ann.user.pk}/", "Make a new password")

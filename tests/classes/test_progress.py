@@ -102,7 +102,7 @@ def test_the_class_page_answers_its_four_questions(school, teacher, clock):
     assert unseen.known_at_exam == approx(4 * 8 * 0.95)
     positions = [
         page.text.index(words)
-        for words in ("not studied this week", "falling behind", "forgets these cards", "should know about")
+        for words in ("not studied this week", "falling behind", "forgets these cards", "will know about")
     ]
     assert positions == sorted(positions)
 
@@ -181,6 +181,18 @@ def test_a_reported_mistake_reaches_the_inbox_once(school, teacher, guid, pupil)
     school.remove(pupil)
     assert "A former pupil" in browser.get(f"{inbox}?done").text
     assert pupil.get(path)["class_name"] is None
+
+
+def test_the_settings_page_warns_of_a_release_after_the_exam_and_refuses_a_past_one(school, teacher, guid):
+    teacher.note("Deck::Late")
+    url, release = f"{school.url}hand-out/?deck={teacher.deck()}", f"release-{teacher.deck('Deck::Late')}"
+
+    preview = browser_of(teacher).get(f"{url}&exam_goal=90&exam_day=2026-05-01&{release}=2026-06-01")
+
+    assert "1 card is released too late" in preview.text
+    assert preview.context["cost"].recall_at_exam == approx(0.5, abs=0.05)
+    assert "cannot be in the past" in submit(teacher, url, "Hand out", **{release: "2025-06-01"}).text
+    assert not Share.objects.exists()
 
 
 def study_for_a_day(pupil, rng):

@@ -11,7 +11,14 @@ STRICT = {
     "form-action 'self'",
     "frame-ancestors 'none'",
 }
-WITH_EDITOR = ("add/", "browse/", "study/")
+WITH_EDITOR = (
+    "add/",
+    "browse/",
+    "study/",
+    "classes/{group}/",
+    "classes/{group}/inbox/",
+    "classes/{group}/pupils/{pupil}/",
+)
 SANDBOXED = ("frame/", "offline/frame/", "media/{token}/{name}")
 
 

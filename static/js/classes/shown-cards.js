@@ -1,4 +1,4 @@
-// Shows one of the page's cards in the card frame, as the pupils see it. A button beside each card chooses it.
+// Shows one of the page's cards in the card frame, as the pupils see it. Buttons choose a card, or edit it.
 import { CardFrame } from "../card-frame.js";
 import { $, $$, pageData } from "../dom.js";
 
@@ -20,3 +20,12 @@ for (const button of buttons) {
   });
 }
 show(buttons[0]);
+
+// After an edit, the page is loaded again, and then offers to publish it.
+const reloadAfterClosing = () => $("#edit-dialog").addEventListener("close", () => location.reload(), { once: true });
+for (const button of $$("[data-edits]")) {
+  button.addEventListener("click", async () => {
+    const { editNote } = await import("../editor/dialog.js");
+    editNote({ note: Number(button.dataset.edits), ord: Number(button.dataset.ord) }, reloadAfterClosing);
+  });
+}
