@@ -158,14 +158,14 @@ def test_the_preview_lists_each_kind_of_change_and_ignores_studying(school, teac
 
 def test_the_preview_shows_a_changed_template_beside_other_changes_of_its_type(school, teacher, guid, pupil):
     fields = [0, {"ord": 1, "name": "German"}, {"name": "Hint"}]
-    question = type_of(teacher, guid).templates[0]["question"]
-    template = {"ord": 0, "name": "Card 1", "question": f"Translate {question}"}
+    (stored,) = type_of(teacher, guid).templates
+    template = {"ord": 0, "name": stored["name"], "question": f"Translate {stored['question']}"}
     redesign(teacher, type_of(teacher, guid), fields=fields, templates=[template])
 
     preview = browser_of(teacher).get(f"/classes/shares/{school.share}/publish/").context["preview"]
 
     assert [(each.label, each.after.marked) for each in preview.designs] == [
-        ("Basic, front of Card 1", "Translate ")
+        (f"Basic, front of {stored['name']}", "Translate ")
     ]
     assert (len(preview.others), preview.edited) == (3, [])
 
