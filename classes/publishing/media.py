@@ -14,7 +14,7 @@ from core.rendering.references import encode_media_urls
 
 # A template such as <img src="{{Word}}.png"> names files that can be found only by rendering its cards.
 _FIELD_IN_FILE_NAME = re.compile(
-    r"""(?:\b(?:src|data|href)\s*=\s*["']?|\[sound:|url\(["']?|["'`])[^"'<>\s]{0,200}\{\{""", re.I
+    r"""(?:\b(?:src|data|href)\s*=\s*["']?|\[sound:|url\(["']?|["'`])[^"'`=(<>\s]{0,200}\{\{""", re.I
 )
 _NAMES_PER_QUERY = 900
 
@@ -34,7 +34,7 @@ def changed_files(
             for each in note_type.templates
             for side in ("question", "answer")
         )
-    computing = {pk for pk, note_type in designs.items() if _computes_file_names(note_type)}
+    computing = {pk for pk in {note.type_origin for note in notes} if _computes_file_names(designs[pk])}
     for note in notes:
         note_type = designs[note.type_origin]
         texts.update(_as_shown(text, note_type) for text in note.fields if "<" in text or "[" in text)
