@@ -86,6 +86,6 @@ class MemberView(generics.GenericAPIView[Membership]):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, group: int, learner: int) -> Response:
         """Take a user out of the group. They keep their cards. For admins."""
-        member = Membership.objects.get(group=group, user=learner)
+        member = Group.objects.get(pk=group).memberships.get(user=User.objects.get(pk=learner))
         remove_member(member.group, member.user)
         return Response(status=status.HTTP_204_NO_CONTENT)

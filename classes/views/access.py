@@ -8,13 +8,21 @@ from django.shortcuts import get_object_or_404
 
 from classes.mistakes import inbox
 from classes.models import Share
-from classes.people.rights import classes_taught_by, may_admit
-from core.models import Group
+from classes.people.rights import classes_taught_by, may_admit, pupils_of
+from core.models import Group, Membership, User
 from core.web.requests import user_of
 
 
 def taught_class(request: HttpRequest, pk: int) -> Group:
     return get_object_or_404(classes_taught_by(user_of(request)), pk=pk)
+
+
+def pupil_in(group: Group, user_id: int) -> Membership:
+    return get_object_or_404(pupils_of(group), user=get_object_or_404(User, pk=user_id))
+
+
+def attended_class(request: HttpRequest, pk: int) -> Group:
+    return pupil_in(get_object_or_404(Group, pk=pk), user_of(request).pk).group
 
 
 def check_may_admit(request: HttpRequest, group: Group) -> None:

@@ -5,7 +5,7 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -16,6 +16,7 @@ from classes.people.accounts import has_printed_password
 from classes.people.classes import create_class
 from classes.people.codes import make_code
 from classes.people.rights import classes_taught_by, is_run_by_teachers, may_make_classes
+from classes.views.access import attended_class
 from core.accounts.groups import learner_memberships, remove_member
 from core.basics.errors import InvalidInput
 from core.models import Group, Membership, User
@@ -58,7 +59,7 @@ def waiting_fragment(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def leave(request: HttpRequest, group: int) -> HttpResponse:
-    left = get_object_or_404(_attended(user_of(request)), group=group).group
+    left = attended_class(request, group)
     if is_run_by_teachers(left):
         remove_member(left, user_of(request))
         messages.success(request, f"You have left {left}. You keep your cards and your progress.")
@@ -69,7 +70,7 @@ def leave(request: HttpRequest, group: int) -> HttpResponse:
 
 @require_POST
 def restore_cards(request: HttpRequest, group: int) -> HttpResponse:
-    restore_deleted_cards(user_of(request), get_object_or_404(_attended(user_of(request)), group=group).group)
+    restore_deleted_cards(user_of(request), attended_class(request, group))
     messages.success(request, "The class’s cards are on their way back to you.")
     return redirect("classes")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 
 from classes.mistakes import inbox
@@ -15,7 +15,7 @@ from classes.progress.cards import most_forgotten, shown_cards
 from classes.progress.counting import RECENT_DAYS
 from classes.progress.overview import Overview
 from classes.progress.table import pupils_as_csv
-from classes.views.access import class_context, own_shares, taught_class
+from classes.views.access import class_context, own_shares, pupil_in, taught_class
 from core.basics.days import now_ms
 from core.models import Group, Membership
 from core.web.requests import row_with_id, user_of, with_note_editor
@@ -34,7 +34,7 @@ def class_page(request: HttpRequest, group: int) -> HttpResponse:
 @with_note_editor
 def pupil_page(request: HttpRequest, group: int, pupil: int) -> HttpResponse:
     shown = taught_class(request, group)
-    member = get_object_or_404(pupils_of(shown), user=pupil)
+    member = pupil_in(shown, pupil)
     context = _progress(request, shown, [member], inf)
     (row,) = context["overview"].pupils
     context |= {

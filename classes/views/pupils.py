@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -15,7 +15,7 @@ from classes.people import accounts, codes
 from classes.people.classes import delete_class, rename_class
 from classes.people.names import names_in
 from classes.people.rights import is_run_by_teachers, may_admit, pupils_of
-from classes.views.access import check_may_admit, class_context, taught_class
+from classes.views.access import check_may_admit, class_context, pupil_in, taught_class
 from classes.views.classes import ClassForm
 from core.accounts.addresses import shared_link
 from core.accounts.groups import remove_member
@@ -144,7 +144,7 @@ def logins_page(request: HttpRequest, group: int) -> HttpResponse:
 @require_POST
 def reset_password(request: HttpRequest, group: int, pupil: int) -> HttpResponse:
     check_may_admit(request, shown := taught_class(request, group))
-    member = get_object_or_404(pupils_of(shown), user=pupil)
+    member = pupil_in(shown, pupil)
     try:
         accounts.reset_password(shown, member.user)
     except UserError as error:
@@ -157,7 +157,7 @@ def reset_password(request: HttpRequest, group: int, pupil: int) -> HttpResponse
 @require_POST
 def remove(request: HttpRequest, group: int, pupil: int) -> HttpResponse:
     check_may_admit(request, shown := taught_class(request, group))
-    member = get_object_or_404(pupils_of(shown), user=pupil)
+    member = pupil_in(shown, pupil)
     remove_member(shown, member.user)
     still_open = " The class code would let them in again until you end it." if codes.code_of(shown) else ""
     messages.success(

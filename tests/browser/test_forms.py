@@ -47,7 +47,7 @@ def test_making_a_token_after_the_login_has_ended_shows_the_login_page_and_a_dou
     visitor = visit()
     page = visitor.page
     choose_a_password(visitor)
-    page.locator("summary", has_text="Advanced").last.click()
+    page.locator("summary", has_text="API tokens").click()
     page.get_by_label("Name of a new token").fill("phone")
     end_the_login(visitor)
 

@@ -5,7 +5,7 @@ from uuid import uuid4
 from django.contrib.contenttypes.models import ContentType
 from django.core.files.base import ContentFile
 
-from classes.models import FieldConflict
+from classes.models import CardLink, FieldConflict
 from collection.exporting.exports import start_export
 from collection.importing.uploads import receive_file
 from core.accounts import joining
@@ -15,7 +15,7 @@ from core.models import ApiToken, Card, Group, Import, Invitation, Job, MediaFil
 from scheduling.retention.changing import change_retention
 from tests.support.files import ANKI
 from tests.support.learner import AGAIN
-from tests.support.school import card_of, edit
+from tests.support.school import School, card_of, edit
 
 # This word is in the learner's deck, note, tag and file names, so no reply to another user may contain it.
 PRIVATE = "confidential"
@@ -93,3 +93,11 @@ def hand_out_deck(group_id, teacher, pupil):
     edit(teacher, guid, Front="unpublished")
     conflict = FieldConflict.objects.owned_by(pupil.user).get()
     return {"shares": share, "shared_deck": deck, "pupil": pupil.user.pk, "choices": conflict.pk}
+
+
+def make_class_card(learner, card_id):
+    """Put the learner in a class, and make this card of theirs the copy of its one card."""
+    school = School()
+    school.teacher.note("Theirs")
+    school.hand_out("Theirs")
+    CardLink.objects.filter(copy__pupil=school.admit(learner).user).update(card=card_id)

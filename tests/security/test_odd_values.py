@@ -5,6 +5,7 @@ from urllib.parse import quote, urlencode
 
 import pytest
 
+from tests.security.belongings import make_class_card
 from tests.security.crashes import Crashes
 from tests.security.forms import Forms
 from tests.security.routes import ROUTES, url_of
@@ -45,7 +46,8 @@ def crashes(admin_ids, admin):
     assert not found, str(found)
 
 
-def test_in_json_bodies(admin_ids, crashes):
+def test_in_json_bodies(admin, admin_ids, crashes):
+    make_class_card(admin, admin_ids["cards"])
     for method, route, body in valid_bodies(admin_ids):
         url = url_of(f"api/v1/{route}", admin_ids)
         assert crashes.send(method, url, json.dumps(body)) in (200, 201, 204), route

@@ -70,6 +70,7 @@ def valid_bodies(ids):
         ("POST", "shares/", class_settings | {"deck": ids["shared_deck"], "group": ids["group"]}),
         ("PATCH", "shares/{pk}/", class_settings),
         ("POST", "shares/{pk}/publish/", {"learn_again": ["a"]}),
+        ("POST", "cards/{pk}/mistake/", {"text": "A typo"}),
         ("POST", "jobs/", {"kind": "redate"}),
         ("PATCH", "settings/", {"timezone": "UTC", "rollover_hour": 3, "learn_ahead_minutes": 5}),
         ("PATCH", "admin/model/", {"pinned": ""}),

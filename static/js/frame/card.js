@@ -79,7 +79,8 @@ async function show({ html, side, ord, css, night, autoplay, takesFocus, librari
   runHooks("onShownHook");
 }
 
-const answerBox = () => [...qa.querySelectorAll("input#typeans")].find((box) => box.getClientRects().length);
+// A frame that was hidden until just now has no layout yet, so nothing in it counts as visible.
+const answerBox = () => [...qa.querySelectorAll("input#typeans")].find((box) => box.getClientRects().length || !qa.getClientRects().length);
 const isTyping = (target) => target.isContentEditable || target.matches("input, textarea, select");
 
 // Capturing, and on the window: a link that got through would take the card's document away.
@@ -105,6 +106,11 @@ addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target.matches("input#typeans")) {
     tell("release");
     tell("reveal");
+  } else if (!isTyping(event.target) && /^\S$/u.test(event.key) && !event.ctrlKey && !event.metaKey && answerBox()) {
+    // The box has not got the focus yet. The page would take the next letters for shortcuts.
+    event.preventDefault();
+    earlyKeys = answerBox().value;
+    takeKey({ key: event.key });
   } else if (event.key === "Escape" || (!isTyping(event.target) && /^\w$/.test(event.key) && !event.ctrlKey && !event.metaKey)) {
     tell("release");
   } else if ([" ", "Enter"].includes(event.key) && !isTyping(event.target) && !onControl) {

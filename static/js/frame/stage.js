@@ -63,6 +63,7 @@ async function show(message) {
   for (const [name, blob] of message.files) files.set(name, CODE_TYPE.test(blob.type) ? { type: blob.type, text: await blob.text() } : blob);
   if (message.side === "question" && !message.keepsTyped) typed = "";
   current.frame.contentWindow.postMessage({ ...message, libraries, files, typed }, "*");
+  for (const key of keysBeforeFirstCard.splice(0)) current.frame.contentWindow.postMessage(key, "*");
 }
 
 async function preload(cards) {
@@ -85,8 +86,10 @@ async function loadMedia(name) {
   }
 }
 
+const keysBeforeFirstCard = [];
+
 function passKey(message) {
-  showing = showing.then(() => current?.frame.contentWindow.postMessage(message, "*"));
+  showing = showing.then(() => (current ? current.frame.contentWindow.postMessage(message, "*") : keysBeforeFirstCard.push(message)));
 }
 
 addEventListener("message", ({ source, data, ports }) => {
