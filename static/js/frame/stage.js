@@ -63,7 +63,6 @@ async function show(message) {
   for (const [name, blob] of message.files) files.set(name, CODE_TYPE.test(blob.type) ? { type: blob.type, text: await blob.text() } : blob);
   if (message.side === "question" && !message.keepsTyped) typed = "";
   current.frame.contentWindow.postMessage({ ...message, libraries, files, typed }, "*");
-  for (const key of keysBeforeFirstCard.splice(0)) current.frame.contentWindow.postMessage(key, "*");
 }
 
 async function preload(cards) {
@@ -86,10 +85,8 @@ async function loadMedia(name) {
   }
 }
 
-const keysBeforeFirstCard = [];
-
 function passKey(message) {
-  showing = showing.then(() => (current ? current.frame.contentWindow.postMessage(message, "*") : keysBeforeFirstCard.push(message)));
+  showing = showing.then(() => current.frame.contentWindow.postMessage(message, "*"));
 }
 
 addEventListener("message", ({ source, data, ports }) => {
@@ -100,6 +97,8 @@ addEventListener("message", ({ source, data, ports }) => {
     else if (data.type === "preload") preload(data.html);
     else if (data.type === "key") passKey(data);
     else current?.frame.contentWindow.postMessage(data, "*");
+  } else if (source === window) {
+    passKey(data);
   } else if (source === current?.frame.contentWindow) {
     if (data?.type === "play-sound") sounds.play(files.get(fileName(data.name, mediaBase)) ?? mediaBase + data.name, (status) => ports[0]?.postMessage(status));
     else if (data?.type === "typed") typed = String(data.text);
@@ -111,6 +110,7 @@ addEventListener("message", ({ source, data, ports }) => {
 addEventListener("keydown", ({ key, ctrlKey, metaKey, altKey }) => {
   if (key === "Tab") return;
   const isShortcut = metaKey || (ctrlKey && !altKey); // Ctrl with Alt is AltGr, which types a character.
-  passKey({ type: "key", key, isShortcut });
+  // Browsers handle keys before waiting messages. As a message, the key comes after the card that it is meant for.
+  postMessage({ type: "key", key, isShortcut }, "*");
 });
 parent.postMessage({ type: "ready" }, "*");
