@@ -35,9 +35,8 @@ def hand_out(teacher: User, group: Group, deck: Deck, *, now_ms: int, **settings
 def publish(changes: Changes, learn_again: Collection[str] = (), *, now_ms: int) -> Job:
     """Store the changes, and return the job that brings them to the pupils."""
     save_changes(changes, learn_again, now_ms)
-    return _start_delivery(
-        changes.share
-    )  # If the request dies before this, beat starts the pupils' own jobs.
+    # If the request dies before this, beat starts the pupils' own jobs.
+    return _start_delivery(changes.share)
 
 
 def with_settings(share: Share, today: Day, **settings: Any) -> Share:

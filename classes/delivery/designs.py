@@ -32,9 +32,8 @@ def merge_designs(
         pair(base.templates if base else None, own.templates, incoming.templates), base, own, incoming
     )
     fields = pair(base.fields if base else None, own.fields, incoming.fields)
-    present = {
-        at.incoming for at in fields
-    }  # A field that the pupil deleted returns, as templates may need it.
+    # A field that the pupil deleted returns, as templates may need it.
+    present = {at.incoming for at in fields}
     fields += [Positions(None, None, n) for n in range(len(incoming.fields)) if n not in present]
     needed = _fields_in_own_templates(templates, base, own)
     fields = [at for at in fields if not _is_removed(at) or own.field_names[at.own or 0] in needed]

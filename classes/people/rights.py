@@ -18,10 +18,12 @@ def may_make_classes(user: User) -> bool:
 
 def classes_taught_by(user: User) -> QuerySet[Group]:
     """Return the classes to which the user may hand out decks. For an admin these are all groups."""
-    groups = Group.objects.order_by("name")
-    if user.is_admin:
-        return groups
-    return groups.filter(memberships__user=user, memberships__role__in=TEACHING_ROLES)
+    return Group.objects.order_by("name") if user.is_admin else own_classes(user)
+
+
+def own_classes(user: User) -> QuerySet[Group]:
+    """Return the groups in which the user is a teacher or a manager."""
+    return Group.objects.filter(memberships__user=user, memberships__role__in=TEACHING_ROLES).order_by("name")
 
 
 def may_admit(user: User, group: Group) -> bool:

@@ -5,7 +5,6 @@ Beat stores the figures that are outdated once a minute. A page counts a few of 
 
 from collections.abc import Sequence
 from contextlib import suppress
-from math import inf
 
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
@@ -22,7 +21,7 @@ _STORED_COLUMNS = ("basis", "counted_ms", "figures", "answers_by_card")
 
 
 def current_progress(
-    copies: Sequence[Copy], now_ms: int, *, cards: dict[int, int] | None = None, most_rows: float = inf
+    copies: Sequence[Copy], now_ms: int, *, cards: dict[int, int], most_rows: float
 ) -> tuple[dict[int, StoredProgress], int]:
     """Return the progress by copy, and for how many copies it is outdated or missing.
 
@@ -36,7 +35,7 @@ def current_progress(
     outdated.sort(key=lambda copy: found[copy.pk].counted_ms if copy.pk in found else 0)
     chosen, rows = list[Copy](), 0
     for copy in outdated:
-        rows += (cards or {}).get(copy.share_id, 0) + (found[copy.pk].figures[0] if copy.pk in found else 0)
+        rows += cards.get(copy.share_id, 0) + (found[copy.pk].figures[0] if copy.pk in found else 0)
         if chosen and rows > most_rows:
             break
         chosen.append(copy)
@@ -65,10 +64,8 @@ def store_outdated_progress(now_ms: int) -> None:
         rows = count_progress(copies, now_ms)
         for copy, row in zip(copies, rows, strict=True):
             row.basis = _basis(copy, now_ms)
-        with (
-            suppress(IntegrityError),
-            transaction.atomic(),
-        ):  # A pupil's account may have been erased meanwhile.
+        # A pupil's account may have been erased meanwhile.
+        with suppress(IntegrityError), transaction.atomic():
             StoredProgress.objects.bulk_create(
                 rows, update_conflicts=True, unique_fields=["copy"], update_fields=_STORED_COLUMNS
             )

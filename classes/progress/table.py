@@ -8,15 +8,19 @@ from collection.formats.tables.writing import spreadsheet_safe
 from core.basics.days import to_date
 
 _HEADINGS = (
-    *("Name", "Username", "Last studied"),
-    *(
-        "Days studied in the last 7 days",
-        "Answers in the last 7 days",
-        "Minutes in the last 7 days",
-        "Answers in all",
-    ),
-    *("Cards handed out", "Cards seen", "Cards overdue", "Cards known now"),
-    *("Cards in exams", "Cards expected to be known in exams"),
+    "Name",
+    "Username",
+    "Last studied",
+    "Days studied in the last 7 days",
+    "Answers in the last 7 days",
+    "Minutes in the last 7 days",
+    "Answers in all",
+    "Cards handed out",
+    "Cards seen",
+    "Cards overdue",
+    "Cards known now",
+    "Cards in exams",
+    "Cards expected to be known in exams",
 )
 
 

@@ -8,6 +8,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -20,7 +21,7 @@ from core.change_feed.changes import feed_of
 from core.collection_rules.decks import with_subdecks
 from core.collection_rules.merging import STUDY_TAGS
 from core.collection_rules.merging_types import design_of, original_names
-from core.collection_rules.notes import CONTENT_FIELDS
+from core.collection_rules.notes import CONTENT_FIELDS, folded_tags
 from core.models import Card, Deck, Job, Note, NoteType
 from core.search.sql import id_in
 from core.text.plain import fold
@@ -89,8 +90,9 @@ class Changes:
     def __bool__(self) -> bool:
         return bool(self.types or self.notes or self.files or self.decks != list(self.share.decks.values()))
 
+    @cached_property
     def fingerprint(self) -> str:
-        """Return a text that is the same for two comparisons only if they would publish the same."""
+        """A text that is the same for two comparisons only if they would publish the same."""
         notes = sorted(
             (each.latest.note.guid, repr(each.after and each.after.content)) for each in self.notes
         )
@@ -217,7 +219,7 @@ class _Comparison:
                 **{name: row[name] for name in _COPIED_COLUMNS},
             )
             note.tags = " ".join(tag for tag in note.tags.split() if fold(tag) not in STUDY_TAGS)
-            note.folded_tags = fold(f" {note.tags} ") if note.tags else ""
+            note.folded_tags = folded_tags(note.tags)
             keys = self._template_keys[note_type.pk] if note_type.kind == NoteKind.NORMAL else []
             cards = {
                 keys[ord] if ord < len(keys) else str(ord): CardPlace(ord, deck_id)

@@ -50,11 +50,10 @@ def preview_of(changes: Changes) -> Preview:
             preview.designs += designs
     if changes.files:
         preview.others.append(f"Pictures, sounds and other files that are added: {len(changes.files):,}.")
+    field_names = {pk: _names_by_key(design.fields) for pk, design in changes.designs.items()}
     for before, after in changes.notes:
         if before and after:
-            design = changes.designs[after.note.type_origin]
-            field_names = dict(zip(original_names(design.fields), design.field_names, strict=True))
-            edits = list(_edits(before, after, field_names))
+            edits = list(_edits(before, after, field_names[after.note.type_origin]))
             places = (
                 (before.cards[key], after.cards[key]) for key in before.cards.keys() & after.cards.keys()
             )

@@ -15,7 +15,7 @@ from classes.models import TEACHING_ROLES, ClassAccount, Share
 from classes.people.accounts import has_printed_password
 from classes.people.classes import create_class
 from classes.people.codes import make_code
-from classes.people.rights import classes_taught_by, is_run_by_teachers, may_make_classes
+from classes.people.rights import classes_taught_by, is_run_by_teachers, may_make_classes, own_classes
 from classes.views.access import attended_class
 from core.accounts.groups import learner_memberships, remove_member
 from core.basics.errors import InvalidInput
@@ -38,11 +38,10 @@ def classes_page(request: HttpRequest) -> HttpResponse:
             return redirect("class", group.pk)
         except InvalidInput as error:
             form.add_error(error.field, str(error))
-    teaches = Membership.objects.filter(group=OuterRef("pk"), user=user, role__in=TEACHING_ROLES)
     has_shared = Share.objects.filter(group=OuterRef("pk"), teacher=user)
     context = {
         "form": form,
-        "taught": classes_taught_by(user).filter(Q(Exists(teaches)) | Q(Exists(has_shared))),
+        "taught": classes_taught_by(user).filter(Q(pk__in=own_classes(user)) | Q(Exists(has_shared))),
         "attended": [_as_pupil(user, each.group) for each in _attended(user).order_by("group__name")],
         "conflicts": open_conflicts(user).count(),
         "has_printed_password": has_printed_password(user),

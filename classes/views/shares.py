@@ -13,8 +13,8 @@ from django.views.decorators.http import require_POST
 
 from classes import sharing
 from classes.delivery.jobs import waiting_pupils
-from classes.models import TEACHING_ROLES, Share, SharedCard
-from classes.people.rights import pupils_of
+from classes.models import Share, SharedCard
+from classes.people.rights import own_classes, pupils_of
 from classes.progress.cost import cost_of
 from classes.publishing.changes import MAX_CARDS, Changes, deck_tree, unpublished_changes
 from classes.publishing.preview import preview_of
@@ -50,12 +50,8 @@ def hand_out_page(request: HttpRequest, group: int) -> HttpResponse:
     if existing := Share.objects.filter(group=shown, deck=deck).first():
         return redirect("share", existing.pk)
     share = Share(teacher=teacher, group=shown, deck=deck, deck_tree=deck_tree(deck))
-    taught = Group.objects.filter(memberships__user=teacher, memberships__role__in=TEACHING_ROLES).order_by(
-        "name"
-    )
-    others = taught.exclude(pk=shown.pk).exclude(
-        pk__in=Share.objects.active().filter(deck=deck).values("group")
-    )
+    having_deck = Share.objects.active().filter(deck=deck).values("group")
+    others = own_classes(teacher).exclude(pk=shown.pk).exclude(pk__in=having_deck)
 
     def hand_out(form: ShareForm) -> HttpResponse:
         for each in (groups := [shown, *form.cleaned_data.get("also", [])]):
@@ -134,7 +130,7 @@ def publish_page(request: HttpRequest, pk: int) -> HttpResponse:
     try:
         changes = unpublished_changes(share)
         alike = _same_changes_in_other_classes(changes)
-        if changes and request.POST.get("fingerprint") == changes.fingerprint():
+        if changes and request.POST.get("fingerprint") == changes.fingerprint:
             chosen = [
                 changes,
                 *(each for each in alike if str(each.share.pk) in request.POST.getlist("also")),
@@ -151,7 +147,7 @@ def publish_page(request: HttpRequest, pk: int) -> HttpResponse:
         "group": share.group,
         "share": share,
         "preview": preview_of(changes) if changes else None,
-        "fingerprint": changes.fingerprint(),
+        "fingerprint": changes.fingerprint,
         "alike": [each.share for each in alike],
         "is_outdated": request.method == "POST",
         "ticked": request.POST.getlist("learn_again"),
@@ -171,7 +167,7 @@ def _same_changes_in_other_classes(changes: Changes) -> list[Changes]:
     share = changes.share
     others = Share.objects.owned_by(share.live_teacher).filter(deck=share.deck).exclude(pk=share.pk)
     found = map(unpublished_changes, others.order_by("group__name")) if changes else ()
-    return [each for each in found if each and each.fingerprint() == changes.fingerprint()]
+    return [each for each in found if each and each.fingerprint == changes.fingerprint]
 
 
 def _decks_to_offer(request: HttpRequest, group: Group) -> list[tuple[Deck, int]]:

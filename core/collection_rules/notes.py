@@ -58,7 +58,11 @@ def set_content(note: Note, fields: Sequence[str], tags: Iterable[str]) -> None:
 
 def set_tags(note: Note, tags: Iterable[str]) -> None:
     note.tags = " ".join(clean_tags(tags))
-    note.folded_tags = fold(f" {note.tags} ") if note.tags else ""
+    note.folded_tags = folded_tags(note.tags)
+
+
+def folded_tags(tags: str) -> str:
+    return fold(f" {tags} ") if tags else ""
 
 
 def next_new_position(user: User) -> int:
