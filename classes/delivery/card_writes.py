@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from classes.delivery.context import Delivery
 from classes.delivery.edition import PublishedCard
 from classes.models import CardLink
-from core.collection_rules.notes import next_source_id
+from core.collection_rules.source_ids import create_with_source_ids
 from core.models import Card, Note
 from core.vocabulary import ReviewKind
 from scheduling.actions.manual_reviews import reschedule_chunk
@@ -44,10 +44,7 @@ class CardWrites:
 
     def save(self) -> None:
         writer, now_ms = self.delivery.writer, self.delivery.now_ms
-        if self._new:
-            for source_id, card in enumerate(self._new, next_source_id(writer.user, now_ms)):
-                card.source_id = source_id
-            writer.create_many(self._new, unique="source_id")
+        create_with_source_ids(writer, self._new, now_ms)
         if placed := [card.pk for card in self.placed]:
             with keeping_places_in_steps(writer, Card.objects.filter(pk__in=placed)):
                 writer.save_many(self.placed, ["deleted_ms", "deck_id"])

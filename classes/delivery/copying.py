@@ -12,7 +12,8 @@ from django.db.models.functions import DenseRank, RowNumber
 from classes.delivery.context import Delivery
 from classes.models import CardLink, SharedCard, SharedNote
 from collection.importing.note_plans import TABLE
-from core.collection_rules.notes import CONTENT_FIELDS, next_source_id
+from core.collection_rules.notes import CONTENT_FIELDS
+from core.collection_rules.source_ids import next_source_id
 from core.models import Card, Note
 from core.search.sql import id_in
 
@@ -31,6 +32,8 @@ def copy_new_notes(delivery: Delivery, note_ids: Sequence[int]) -> set[int]:
         deck: delivery.decks.id_for(deck) for deck in sorted({deck for pk, _, deck in found if pk in ids})
     }
     columns: dict[str, Any] = {name: F(name) for name in _COPIED_COLUMNS}
+    last_source_id = next_source_id(writer, Note, delivery.now_ms) - 1
+    columns["source_id"] = Window(RowNumber(), order_by="pk") + _big(last_source_id)
     notes = SharedNote.objects.filter(id_in("pk", list(ids)))
     writer.insert_from(
         Note, notes.order_by("pk"), owner=pupil.pk, note_type=_mapped("type_origin", types), **columns
@@ -48,7 +51,7 @@ def copy_new_notes(delivery: Delivery, note_ids: Sequence[int]) -> set[int]:
         ord=F("ord"),
         created_ms=delivery.now_ms,
         source_id=Window(RowNumber(), order_by=["note", "ord"])
-        + _big(next_source_id(pupil, delivery.now_ms) - 1),
+        + _big(next_source_id(writer, Card, delivery.now_ms) - 1),
         new_position=Window(DenseRank(), order_by="note") + _big(delivery.next_position(len(ids)) - 1),
     )
     own_card = Card.objects.filter(note__owner=pupil, note__guid=OuterRef("note__guid"), ord=OuterRef("ord"))

@@ -16,6 +16,7 @@ from collection.importing.note_plans import PACKAGE, bases_after_conversion
 from core.collection_rules.merging import NoteBase, NoteContent, field_digest, merge_note
 from core.collection_rules.merging_types import original_names
 from core.collection_rules.notes import CONTENT_FIELDS, set_content
+from core.collection_rules.source_ids import create_with_source_ids
 from core.models import Card, Note
 from core.rendering.cards import card_ordinals
 from core.rendering.references import rename_media
@@ -62,7 +63,7 @@ class _NoteUpdates:
             note.last_imported = {self._key: stored_base(row, incoming)}
             set_content(note, [incoming.fields.get(key, "") for key in conversion.field_keys], incoming.tags)
             added.append((each, note, conversion))
-        self._writer.create_many([note for _, note, _ in added], unique="guid")
+        create_with_source_ids(self._writer, [note for _, note, _ in added], self._delivery.now_ms)
         return added
 
     def merge(self, pairs: Sequence[tuple[PublishedNote, Note]], guids: dict[int, str]) -> list[NoteFacts]:

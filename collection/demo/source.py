@@ -61,4 +61,5 @@ def _notes_of(deck: DemoDeck, simulation: Simulation, *, first_number: int) -> I
             [replace(card, source_id=created_ms + n, ord=n, deck=deck.name) for n, card in enumerate(cards)],
             created_ms,
             created_ms,
+            source_id=created_ms,
         )

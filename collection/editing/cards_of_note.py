@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from core.collection_rules.decks import ensure_deck
-from core.collection_rules.notes import next_new_position, next_source_id
+from core.collection_rules.notes import next_new_position
+from core.collection_rules.source_ids import create_with_source_ids
 from core.models import Card, Deck, Note
 from core.rendering.cards import card_ordinals
 from core.vocabulary import NoteKind
@@ -63,9 +64,7 @@ class CardPlan:
                 self.restored.append(by_ord[ord])
 
     def create_cards(self) -> list[Card]:
-        for source_id, card in enumerate(self._new_cards, next_source_id(self.writer.user, self.now_ms)):
-            card.source_id = source_id
-        self.writer.create_many(self._new_cards, unique="source_id")
+        create_with_source_ids(self.writer, self._new_cards, self.now_ms)
         return self._new_cards
 
     def deck_id_for_restored(self, card: Card) -> int:

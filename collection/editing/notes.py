@@ -10,6 +10,7 @@ from collection.editing.cards_of_note import CardPlan, ordinals_of
 from collection.editing.stock import save_built_in
 from core.basics.errors import Conflict, InvalidInput
 from core.collection_rules.notes import CONTENT_FIELDS, first_field_hash, new_guid, searchable, set_content
+from core.collection_rules.source_ids import next_source_id
 from core.models import Card, Change, Deck, Note, NoteType, User
 from core.rendering.cloze import number_problem, numbers_in
 from core.text.characters import normalized
@@ -55,6 +56,7 @@ def add_note(
         _check_cloze_numbers(note_type, note.fields)
         if not ordinals_of(note):
             raise InvalidInput("fields", no_card_message(note_type))
+        note.source_id = next_source_id(writer, Note, now_ms)
         writer.create(note)
         plan = CardPlan(writer, now_ms)
         plan.add(note, Deck.objects.live().get(pk=deck.pk))

@@ -132,8 +132,8 @@ class CollectionReader:
                 index, markup = type_index[note.note_type_id], " ".join(note.fields)
                 svg = self._note_types[index].latex.get("svg", False)
                 self._add_media(source, sorted({*media_names(markup), *latex_files(markup, svg=svg)}))
-                times = (note.created_ms, note.modified_ms)
-                yield NoteRecord(note.guid, index, note.fields, note.tags.split(), by_note[note.pk], *times)
+                content = (note.guid, index, note.fields, note.tags.split(), by_note[note.pk])
+                yield NoteRecord(*content, note.created_ms, note.modified_ms, source_id=note.source_id)
 
     def _card(self, card: Card, reviews: list[ReviewRecord]) -> CardRecord:
         deck = self._all_decks[card.deck_id or 0]

@@ -108,6 +108,7 @@ class NoteRecord:
     created_ms: int
     modified_ms: int
     deck: str = ""  # If `cards` is empty, the importer creates the note's cards in this deck.
+    source_id: int | None = None
 
 
 @dataclass(frozen=True)

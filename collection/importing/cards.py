@@ -16,7 +16,7 @@ from collection.importing.log_ids import TIME_BASED_IDS
 from collection.importing.starts import starting_state
 from core.basics.days import StudyCalendar
 from core.collection_rules.merging import merge_value
-from core.collection_rules.notes import next_source_id
+from core.collection_rules.source_ids import create_with_source_ids
 from core.models import Card, Note, Review
 from core.undo.recording import Overwrites
 from core.vocabulary import Phase
@@ -108,18 +108,12 @@ class CardWriter:
             if card := (by_note_and_ord.get((note.pk, draft.card.ord)) if note else None) or joinable:
                 matched.append((card, draft))
             else:
-                draft.record.source_id = None if same_id else draft.record.source_id
                 new_drafts.append(draft)
         self._create(writer, new_drafts)
         self._merge(writer, matched)
 
     def _create(self, writer: Writer, drafts: list[CardDraft]) -> None:
-        with_id = [draft.card for draft in drafts if draft.record.source_id is not None]
-        writer.create_many(with_id, unique="source_id")
-        if without_id := [draft.card for draft in drafts if draft.record.source_id is None]:
-            for source_id, card in enumerate(without_id, next_source_id(writer.user, self._context.now_ms)):
-                card.source_id = source_id
-            writer.create_many(without_id, unique="source_id")
+        create_with_source_ids(writer, [draft.card for draft in drafts], self._context.now_ms)
         self._add_history(writer, ((draft.card, draft.rows) for draft in drafts))
         replay_cards(writer, [d.card.pk for d in drafts if d.card.deck and d.card.deck.is_reading])
 

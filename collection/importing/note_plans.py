@@ -98,7 +98,7 @@ class NotePlanner:
         conversion = self.types.conversion(None, record.note_type)
         content = self._content_of(record, conversion)
         note = Note(
-            **columns_of(record, ("created_ms", "modified_ms")),
+            **columns_of(record, ("source_id", "created_ms", "modified_ms")),
             guid=unused_guid(record.guid, same_guid),
             note_type=conversion.note_type,
         )

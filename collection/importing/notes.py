@@ -9,6 +9,7 @@ from collection.importing.context import ImportContext, columns_of
 from collection.importing.note_plans import NotePlan, NotePlanner, Outcome
 from collection.importing.note_warnings import NoteWarnings
 from core.collection_rules.notes import CONTENT_FIELDS, next_new_position
+from core.collection_rules.source_ids import create_with_source_ids
 from core.models import ChangeFeed, Deck, Note, NoteType
 from core.undo.recording import Overwrites
 from core.writes.writer import Writer
@@ -94,7 +95,7 @@ class NoteWriter:
                 only_base_changed.append(own)
         overwrites.save(writer, self._context.change)
         writer.save_many(only_base_changed, ["last_imported"])
-        writer.create_many(new_notes, unique="guid")
+        create_with_source_ids(writer, new_notes, self._context.now_ms)
 
     def _outcome_of(self, plan: NotePlan) -> Outcome:
         if plan.own is None or plan.outcome != Outcome.UNCHANGED:

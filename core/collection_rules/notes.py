@@ -69,15 +69,6 @@ def next_new_position(user: User) -> int:
     return int(Card.objects.owned_by(user).aggregate(last=Max("new_position"))["last"] or 0) + 1
 
 
-def next_source_id(user: User, now_ms: int) -> int:
-    """Return the next unused source id for a new card, starting from the current time in milliseconds.
-
-    Anki interprets a card's id as its creation time.
-    """
-    recent = Card.objects.owned_by(user).filter(source_id__gte=now_ms, source_id__lt=2 * now_ms)
-    return int(recent.aggregate(last=Max("source_id"))["last"] or now_ms - 1) + 1
-
-
 def render(card: Card) -> RenderedCard:
     note = card.live_note
     details = CardDetails(card.ord, note.tags, card.live_deck.name, card.flag, card.source_id)

@@ -67,6 +67,7 @@ class NoteQuerySet(OwnedQuerySet["Note"]):
 class Note(Tracked):
     note_type = models.ForeignKey(NoteType, models.RESTRICT, related_name="notes")
     guid = models.TextField()
+    source_id = models.BigIntegerField(help_text="The note's id in Anki and in exported files.")
     fields = models.JSONField(help_text="HTML, in the order of the note type's fields.")
     tags = models.TextField(blank=True, help_text="Separated by spaces.")
     created_ms = models.BigIntegerField()
@@ -88,7 +89,10 @@ class Note(Tracked):
     objects = NoteQuerySet.as_manager()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["owner", "guid"], name="note_guid")]
+        constraints = [
+            models.UniqueConstraint(fields=["owner", "guid"], name="note_guid"),
+            models.UniqueConstraint(fields=["owner", "source_id"], name="note_source_id"),
+        ]
         indexes = [
             models.Index(fields=["owner", "first_field_hash"], name="note_first_field"),
             models.Index(fields=["owner", "revision"], name="note_revision"),

@@ -77,9 +77,9 @@ def card_ids(term: Term, scope: SearchContext) -> Q:
 
 
 def note_ids(term: Term, scope: SearchContext) -> Q:
-    """Match notes by their id in srsweb or in Anki. Anki's note id is the note's creation time."""
+    """Match notes by their id in srsweb or in Anki."""
     ids = _ids(term, term.value)
-    return id_in("note", ids) | id_in("source_note_id", ids) | id_in("note__created_ms", ids)
+    return id_in("note", ids) | id_in("source_note_id", ids) | id_in("note__source_id", ids)
 
 
 def _ids(term: Term, text: str) -> list[int]:

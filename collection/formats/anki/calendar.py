@@ -1,14 +1,36 @@
 """Works out when the study days of an Anki collection began. Anki stores UTC offsets, but no time zone."""
 
+from collections.abc import Mapping
 from datetime import datetime, timedelta, timezone, tzinfo
+from typing import Any
 
 from collection.formats.anki.metadata import Metadata
-from core.basics.days import DAY_S, Day, StudyCalendar
+from core.basics.days import DAY_S, Day, StudyCalendar, to_datetime, to_day
 
 # The due days of srsweb's packages are counted from 2000-01-01. The choice is arbitrary, because Anki adjusts
 # day numbers when it imports.
 EXPORT_DAY_ZERO: Day = 10_957
 EXPORT_CREATED_S = EXPORT_DAY_ZERO * DAY_S + DAY_S // 2
+
+
+def day_zero(created_s: int, config: Mapping[str, Any], default_zone: tzinfo) -> Day:
+    """Return the day from which the collection counts its due days."""
+    minutes_west = config.get("creationOffset")
+    zone = default_zone if minutes_west is None else timezone(timedelta(minutes=-minutes_west))
+    return to_day(datetime.fromtimestamp(created_s, zone))
+
+
+def new_config(calendar: StudyCalendar, now_ms: int) -> dict[str, Any]:
+    """Return the settings of a collection that srsweb makes, whose creation time is `EXPORT_CREATED_S`."""
+    offset = to_datetime(now_ms).astimezone(calendar.zone).utcoffset() or timedelta()
+    # Without `schedVer`, Anki would assume the v1 scheduler and read each Good in a learning step as Easy.
+    return {
+        "schedVer": 2,
+        "sched2021": True,
+        "creationOffset": 0,
+        "localOffset": -offset // timedelta(minutes=1),
+        "rollover": calendar.rollover_hour,
+    }
 
 
 def read_calendar(metadata: Metadata, default: StudyCalendar) -> StudyCalendar:

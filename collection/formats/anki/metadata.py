@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from collection.formats.anki import values
+from collection.formats.anki.decks import deck_from_protobuf
 from collection.formats.anki.note_types import (
     field_from_protobuf,
     note_type_from_protobuf,
@@ -56,12 +57,12 @@ def _entries_with_ids(by_id: dict[str, Json]) -> list[Json]:
 def _note_types(db: sqlite3.Connection) -> list[Json]:
     models = {
         pk: {
+            **note_type_from_protobuf(Message(config)),
             "id": pk,
             "name": name,
             "mod": mod,
             "flds": [],
             "tmpls": [],
-            **note_type_from_protobuf(Message(config)),
         }
         for pk, name, mod, config in db.execute("select id, name, mtime_secs, config from notetypes")
     }
@@ -71,34 +72,23 @@ def _note_types(db: sqlite3.Connection) -> list[Json]:
     ):
         for pk, name, config in db.execute(f"select ntid, name, config from {table} order by ntid, ord"):
             if pk in models:
-                models[pk][key].append({"name": name, **from_protobuf(Message(config))})
+                entries = models[pk][key]
+                entries.append(from_protobuf(Message(config)) | {"name": name, "ord": len(entries)})
     return list(models.values())
 
 
 def _decks(db: sqlite3.Connection) -> list[Json]:
-    decks = []
-    for pk, name, encoded in db.execute("select id, name, kind from decks"):
-        kind = Message(encoded)
-        normal = kind.message(1)
-        decks.append(
-            {
-                "id": pk,
-                "name": name.replace("\x1f", "::"),
-                "dyn": kind.has(2),
-                "conf": normal.integer(1),
-                "desc": normal.text(4),
-                "reviewLimit": normal.integer(6) if normal.has(6) else None,
-                "newLimit": normal.integer(7) if normal.has(7) else None,
-                "desiredRetention": 100 * normal.real(10),
-            }
-        )
-    return decks
+    return [
+        deck_from_protobuf(Message(common), Message(kind))
+        | {"id": pk, "name": name.replace("\x1f", "::"), "mod": mod}
+        for pk, name, mod, common, kind in db.execute("select id, name, mtime_secs, common, kind from decks")
+    ]
 
 
 def _presets(db: sqlite3.Connection) -> list[Json]:
     return [
         # Schema 14 has this table, but stores JSON in it instead of protobuf.
         (json.loads(config) if config[:2] in (b'{"', '{"') else preset_from_protobuf(Message(config)))
-        | {"id": pk, "name": name}
-        for pk, name, config in db.execute("select id, name, config from deck_config")
+        | {"id": pk, "name": name, "mod": mod}
+        for pk, name, mod, config in db.execute("select id, name, mtime_secs, config from deck_config")
     ]

@@ -9,6 +9,7 @@ from collection.formats.records import NoteTypeRecord
 from core.vocabulary import FIELD_DEFAULTS, LATEX_DEFAULTS, NoteKind
 
 _OCCLUSION_STOCK_KIND = 6
+_REQUIREMENTS = {1: "any", 2: "all"}
 # Anki identifies the first five fields of an image occlusion note type by their `tag`, because the field
 # names are translated.
 _OCCLUSION_FIELDS = 5
@@ -34,25 +35,43 @@ _TEMPLATE_TEXTS = (
 
 def note_type_from_protobuf(config: Message) -> dict[str, Any]:
     return {
+        **config.other_keys(),
         "type": config.integer(1),
         "sortf": config.integer(2),
         "css": config.text(3),
+        "did": config.integer(4) or None,
         "latexPre": config.text(5),
         "latexPost": config.text(6),
         "latexsvg": config.flag(7),
-        "originalStockKind": config.integer(9),
+        "req": [
+            [each.integer(1), _REQUIREMENTS.get(each.integer(2), "none"), each.integers(3)]
+            for each in config.messages(8)
+        ],
+        **({"originalStockKind": config.integer(9)} if config.has(9) else {}),
+        **({"originalId": config.integer(10)} if config.has(10) else {}),
     }
 
 
 def field_from_protobuf(config: Message) -> dict[str, Any]:
+    readers = {str: config.text, int: config.integer, bool: config.flag}
     return {
-        key: config.text(number) if kind is str else config.integer(number)
-        for _, key, number, kind in _FIELD_OPTIONS
+        **config.other_keys(),
+        **{key: readers[kind](number) for _, key, number, kind in _FIELD_OPTIONS},
+        "id": config.optional_integer(9),
+        "tag": config.optional_integer(10),
+        "preventDeletion": config.flag(11),
     }
 
 
 def template_from_protobuf(config: Message) -> dict[str, Any]:
-    return {key: config.text(number) for _, key, number in _TEMPLATE_TEXTS} | {"did": config.integer(5)}
+    return {
+        **config.other_keys(),
+        **{key: config.text(number) for _, key, number in _TEMPLATE_TEXTS},
+        "did": config.integer(5) or None,
+        "bfont": config.text(6),
+        "bsize": config.integer(7),
+        "id": config.optional_integer(8),
+    }
 
 
 def read_note_type(model: dict[str, Any], deck_names: Mapping[int, str]) -> NoteTypeRecord:
@@ -98,10 +117,10 @@ def _read_template(template: dict[str, Any], number: int, deck_names: Mapping[in
 
 
 def write_note_type(record: NoteTypeRecord, type_id: int, deck_ids: Mapping[str, int]) -> dict[str, Any]:
-    required = {"sticky": False, "rtl": False, **FIELD_DEFAULTS}
+    defaults = {key: kind() for _, key, _, kind in _FIELD_OPTIONS} | FIELD_DEFAULTS
     latex = LATEX_DEFAULTS | record.latex
     fields = [
-        {"name": field["name"], "ord": ord, **required}
+        {"name": field["name"], "ord": ord, **defaults}
         | {key: field[our_key] for our_key, key, _, _ in _FIELD_OPTIONS if our_key in field}
         | ({"tag": ord} if record.kind == NoteKind.OCCLUSION and ord < _OCCLUSION_FIELDS else {})
         for ord, field in enumerate(record.fields)

@@ -59,6 +59,10 @@ def _negated_flag(message: Message, number: int) -> bool:
     return not message.flag(number)
 
 
+def _new_order(message: Message, number: int) -> int:
+    return int(not message.flag(number))
+
+
 class _Setting(NamedTuple):
     column: str
     path: str  # This is the dotted path of the setting in the JSON of schema 11.
@@ -83,14 +87,14 @@ _SETTINGS = (
         _integer,
         lambda days: values.clamped_int(days, 36_500) or 36_500,
     ),
-    _Setting("new_in_random_position", "new.order", 20, _negated_flag, lambda v: not v, lambda v: int(not v)),
+    _Setting("new_in_random_position", "new.order", 20, _new_order, lambda v: not v, lambda v: int(not v)),
     _Setting("leech_suspends", "lapse.leechAction", 21, _integer, lambda v: not v, lambda v: int(not v)),
     _Setting("leech_threshold", "lapse.leechFails", 22, _integer, values.clamped_int),
     _Setting("autoplay", "autoplay", 23, _negated_flag, bool),
     _Setting(
         "answer_cap_s", "maxTaken", 24, _integer, lambda seconds: values.clamped_int(seconds, 7200) or 60
     ),
-    _Setting("show_timer", "timer", 25, _flag, bool, int),
+    _Setting("show_timer", "timer", 25, _integer, bool, int),
     _Setting("replay_question", "replayq", 26, _negated_flag, bool),
     _Setting("bury_new", "new.bury", 27, _flag, bool),
     _Setting("bury_reviews", "rev.bury", 28, _flag, bool),
@@ -114,15 +118,33 @@ _SETTINGS = (
 PRESET_COLUMNS = tuple(setting.column for setting in _SETTINGS)
 # These keys are ordered newest first, and the first one with a non-empty value is used.
 _WEIGHTS = {"fsrsParams6": 6, "fsrsParams5": 5, "fsrsWeights": 3}
-_WEIGHT_SEARCH = 45
+# srsweb does not use these settings, but passes them on to Anki's apps.
+_OTHER_SETTINGS: dict[str, tuple[int, Callable[[Message, int], Any]]] = {
+    "new.initialFactor": (11, lambda config, number: round(config.real(number) * 1000)),
+    "new.ints": (18, lambda config, number: [config.integer(number), config.integer(number + 1), 0]),
+    "rev.ease4": (12, _real),
+    "rev.hardFactor": (13, _real),
+    "lapse.mult": (14, _real),
+    "rev.ivlFct": (15, _real),
+    "lapse.minInt": (17, _integer),
+    "newPerDayMinimum": (35, _integer),
+    "questionAction": (36, _integer),
+    "stopTimerOnAnswer": (38, _flag),
+    "secondsToShowQuestion": (41, _real),
+    "secondsToShowAnswer": (42, _real),
+    "answerAction": (43, _integer),
+    "waitForAudio": (44, _flag),
+    "weightSearch": (45, Message.text),
+}
 
 
 def preset_from_protobuf(config: Message) -> dict[str, Any]:
-    preset: dict[str, Any] = {"new": {}, "rev": {}, "lapse": {}}
+    preset: dict[str, Any] = {"new": {}, "rev": {}, "lapse": {}, "dyn": False} | config.other_keys()
     for setting in _SETTINGS:
         _set_at_path(preset, setting.path, setting.from_protobuf(config, setting.number))
-    preset |= {key: config.reals(number) for key, number in _WEIGHTS.items()}
-    return preset | {"weightSearch": config.text(_WEIGHT_SEARCH)}
+    for path, (number, from_protobuf) in _OTHER_SETTINGS.items():
+        _set_at_path(preset, path, from_protobuf(config, number))
+    return preset | {key: config.reals(number) for key, number in _WEIGHTS.items()}
 
 
 def read_preset(preset: dict[str, Any], warnings: Warnings) -> PresetRecord:

@@ -1,10 +1,13 @@
 """Reads protobuf messages by field number, so that Anki's `.proto` definitions are not needed."""
 
+import json
 import struct
 from collections import defaultdict
 from typing import Any
 
 from google.protobuf import empty_pb2, unknown_fields
+
+_OTHER_KEYS = 255
 
 
 class Message:
@@ -35,6 +38,23 @@ class Message:
 
     def reals(self, number: int) -> list[float]:
         return [_round_float32(value) for (value,) in struct.iter_unpack("<f", self._last(number, b""))]
+
+    def integers(self, number: int) -> list[int]:
+        """Read a packed list of unsigned numbers."""
+        numbers, value, shift = [], 0, 0
+        for byte in self._last(number, b""):
+            value, shift = value | (byte & 0x7F) << min(shift, 64), shift + 7
+            if byte < 0x80:
+                numbers.append(value)
+                value = shift = 0
+        return numbers
+
+    def optional_integer(self, number: int) -> int | None:
+        return self.integer(number) if self.has(number) else None
+
+    def other_keys(self) -> dict[str, Any]:
+        """Return the JSON keys that Anki does not know, such as those of add-ons."""
+        return dict(json.loads(self.text(_OTHER_KEYS) or "{}"))
 
     def text(self, number: int) -> str:
         return str(self._last(number, b""), "utf-8", "replace")

@@ -3,41 +3,30 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
-from datetime import datetime, timedelta, timezone
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from collection.formats import limits
 from collection.formats.anki import values
-from collection.formats.anki.calendar import read_calendar
+from collection.formats.anki.calendar import day_zero, read_calendar
 from collection.formats.anki.cards import CardRow, read_card
+from collection.formats.anki.database import as_integers, checked_tables, open_database
+from collection.formats.anki.decks import read_deck
 from collection.formats.anki.metadata import read_metadata
 from collection.formats.anki.note_types import read_note_type
 from collection.formats.anki.presets import read_preset
 from collection.formats.anki.revlog import read_history
 from collection.formats.read_errors import as_bad_file
-from collection.formats.records import BadFile, CardRecord, DeckRecord, NoteRecord, ReviewRecord, Source
+from collection.formats.records import CardRecord, DeckRecord, NoteRecord, ReviewRecord, Source
 from collection.formats.warnings import Warnings
-from core.basics.days import StudyCalendar, to_day
+from core.basics.days import StudyCalendar
 from core.text.plain import plain_line
 
-NEWEST_SCHEMA = 18
 _BATCH = 500
-
-
-def _integers(*columns: str) -> str:
-    """Return SQL that selects the columns as integers.
-
-    SQLite allows any type in any column, and some Anki clients have stored fractions and text in integer
-    columns.
-    """
-    return ", ".join(f'coalesce(cast("{column}" as integer), 0)' for column in columns)
-
-
-_NOTE_COLUMNS = _integers("id", "mid", "mod") + ", guid, tags, cast(flds as text)"
-_CARD_COLUMNS = _integers(*CardRow._fields[:-1]) + ", coalesce(cast(data as text), '')"
-_REVLOG_COLUMNS = _integers("cid", "id", "ease", "ivl", "lastIvl", "factor", "time", "type")
+_NOTE_COLUMNS = as_integers("id", "mid", "mod") + ", guid, tags, cast(flds as text)"
+_CARD_COLUMNS = as_integers(*CardRow._fields[:-1]) + ", coalesce(cast(data as text), '')"
+_REVLOG_COLUMNS = as_integers("cid", "id", "ease", "ivl", "lastIvl", "factor", "time", "type")
 
 
 @contextmanager
@@ -46,13 +35,7 @@ def open_collection(scratch_copy: Path, calendar: StudyCalendar) -> Iterator[Sou
 
     `scratch_copy` must be a disposable copy, because missing indexes are added to it.
     """
-    with closing(sqlite3.connect(scratch_copy)) as db:
-        db.text_factory = lambda raw: raw.decode(errors="replace")
-        # Anki declares its name columns with this custom collation, and SQLite cannot read those tables
-        # without it.
-        db.create_collation(
-            "unicase", lambda a, b: (a.casefold() > b.casefold()) - (a.casefold() < b.casefold())
-        )
+    with open_database(scratch_copy) as db:
         with as_bad_file():
             source = _Reader(db, calendar).source()
         yield source
@@ -63,9 +46,7 @@ class _Reader:
         self._db, self._calendar, self._warnings = db, calendar, Warnings()
         self._metadata = metadata = read_metadata(db, self._checked_tables())
         self._three_button = metadata.config.get("schedVer", 1) == 1
-        minutes_west = metadata.config.get("creationOffset")
-        zone = calendar.zone if minutes_west is None else timezone(timedelta(minutes=-minutes_west))
-        self._day_zero = to_day(datetime.fromtimestamp(metadata.created_s, zone))
+        self._day_zero = day_zero(metadata.created_s, metadata.config, calendar.zone)
         self._deck_names = {
             d["id"]: values.text(d.get("name")) or "Unnamed" for d in metadata.decks if not d.get("dyn")
         }
@@ -76,23 +57,14 @@ class _Reader:
         self._cards_read: set[int] = set()
 
     def _checked_tables(self) -> set[str]:
-        db = self._db
-        db.executescript("pragma trusted_schema = off; pragma synchronous = off; pragma journal_mode = off")
+        db, tables = self._db, checked_tables(self._db)
         # The size is in KB. A large cache helps because one card's rows are scattered over the review log.
         db.execute("pragma cache_size = -100000")
-        kinds = dict(db.execute("select name, type from sqlite_master where type in ('table', 'view')"))
-        if not {"col", "notes", "cards", "revlog"} <= kinds.keys() or "view" in kinds.values():
-            raise BadFile("This is a SQLite database, but not an Anki collection.")
-        if not 11 <= (schema := db.execute("select ver from col").fetchone()[0]) <= NEWEST_SCHEMA:
-            raise BadFile(
-                "This collection is from a version of Anki that srsweb cannot read. "
-                f"It has schema {schema}, and srsweb reads 11 to {NEWEST_SCHEMA}."
-            )
         longest = db.execute("select max(length(cast(flds as blob))) from notes").fetchone()[0]
         limits.check_size("One note", longest or 0, limits.NOTE_BYTES)
         db.execute("create index if not exists ix_cards_nid on cards (nid)")
         db.execute("create index if not exists ix_revlog_cid on revlog (cid)")
-        return set(kinds)
+        return tables
 
     def source(self) -> Source:
         counts = {
@@ -123,16 +95,7 @@ class _Reader:
                 )
             # Deck 1 is the Default deck. Every file has it, so it is imported only if it has cards.
             elif deck["id"] != 1 or 1 in used:
-                new_limit, review_limit = deck.get("newLimit"), deck.get("reviewLimit")
-                yield DeckRecord(
-                    name=self._deck_names[deck["id"]],
-                    preset_id=int(deck.get("conf") or 1),
-                    description=values.text(deck.get("desc")),
-                    desired_retention=values.retention((deck.get("desiredRetention") or 0) / 100),
-                    new_per_day=None if new_limit is None else values.clamped_int(new_limit),
-                    reviews_per_day=None if review_limit is None else values.clamped_int(review_limit),
-                    mode="reading" if deck.get("srswebMode") == "reading" else "graded",
-                )
+                yield read_deck(deck)
 
     def _notes(self) -> Iterator[NoteRecord]:
         with as_bad_file():
@@ -165,6 +128,7 @@ class _Reader:
             fields=fields[:field_count] + [""] * (field_count - len(fields)),
             tags=values.text(tags).split(),
             cards=cards,
+            source_id=note_id,
             created_ms=values.clamped_int(note_id, values.LAST_MS),
             modified_ms=values.clamped_int(modified_s * 1000, values.LAST_MS),
         )

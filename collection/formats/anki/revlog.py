@@ -28,14 +28,14 @@ class RevlogRow(NamedTuple):
 
 
 def read_history(
-    rows: Iterable[Sequence[int]], *, three_button: bool, warnings: Warnings
+    rows: Iterable[Sequence[int]], *, three_button: bool, warnings: Warnings, in_learning_run: bool = False
 ) -> list[ReviewRecord]:
     """Convert one card's log rows to review records.
 
-    The rows must be ordered oldest first and have the columns of `RevlogRow`.
+    The rows must be ordered oldest first and have the columns of `RevlogRow`. `in_learning_run` says that
+    they follow a learning row that was read earlier.
     """
     history = []
-    in_learning_run = False
     for at_ms, ease, ivl, last_ivl, factor, time, row_type in rows:
         if not (0 < at_ms < values.LAST_MS and 0 <= ease <= 4 and 0 <= row_type <= RESCHEDULED):
             warnings.count(

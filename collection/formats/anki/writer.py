@@ -1,35 +1,25 @@
 """Writes an `.apkg` in the layout that every Anki since 2.1 reads: schema 11, uncompressed media."""
 
-import hashlib
 import json
 import shutil
 import sqlite3
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
-from collection.formats.anki.calendar import EXPORT_CREATED_S, EXPORT_DAY_ZERO
+from collection.formats.anki.calendar import EXPORT_CREATED_S, EXPORT_DAY_ZERO, new_config
 from collection.formats.anki.cards import write_card
+from collection.formats.anki.database import create_tables, sort_text_and_checksum, tags_column
+from collection.formats.anki.decks import write_deck
 from collection.formats.anki.note_types import write_note_type
 from collection.formats.anki.package import DATABASES
 from collection.formats.anki.presets import write_preset
 from collection.formats.anki.revlog import write_review
 from collection.formats.records import CardRecord, DeckRecord, NoteRecord, PresetRecord, Source
-from core.basics.days import StudyCalendar, to_datetime
-from core.text.plain import strip_markup
-
-# A column whose name ends in ":t" holds text. All other columns hold integers.
-_TABLES = {
-    "col": "id crt mod scm ver dty usn ls conf:t models:t decks:t dconf:t tags:t",
-    "notes": "id guid:t mid mod usn tags:t flds:t sfld csum flags data:t",
-    "cards": "id nid did ord mod usn type queue due ivl factor reps lapses left odue odid flags data:t",
-    "revlog": "id cid usn ease ivl lastIvl factor time type",
-    "graves": "usn oid type",
-}
+from core.basics.days import DAY_MS, StudyCalendar
 
 
 class _UniqueIds:
@@ -82,8 +72,7 @@ class _CollectionWriter:
         }
 
     def write(self) -> None:
-        for table, columns in _TABLES.items():
-            self._db.execute(f"create table {table} ({', '.join(map(_column, columns.split()))})")
+        create_tables(self._db)
         self._insert(
             "col",
             [1, EXPORT_CREATED_S, self._now_ms, self._now_ms, 11, 0, 0, 0, *self._metadata()],
@@ -95,55 +84,27 @@ class _CollectionWriter:
 
     def _metadata(self) -> Iterator[str]:
         source = self._source
-        offset = to_datetime(self._now_ms).astimezone(self._calendar.zone).utcoffset() or timedelta()
-        # Without `schedVer`, Anki would assume the v1 scheduler and read each Good in a learning step as
-        # Easy.
-        config = {
-            "schedVer": 2,
-            "sched2021": True,
-            "creationOffset": 0,
-            "localOffset": -offset // timedelta(minutes=1),
-            "rollover": self._calendar.rollover_hour,
-        }
         models = [
             write_note_type(*pair, self._deck_ids)
             for pair in zip(source.note_types, self._type_ids, strict=True)
         ]
         decks = [
-            self._deck(DeckRecord("Default"), 1),
-            *(self._deck(d, self._deck_ids[d.name]) for d in source.decks),
+            write_deck(DeckRecord("Default"), 1, self._now_ms // 1000),
+            *(write_deck(d, self._deck_ids[d.name], self._now_ms // 1000) for d in source.decks),
         ]
         presets = [write_preset(preset) for preset in (PresetRecord(1, "Default", {}, []), *source.presets)]
-        yield json.dumps(config)
+        yield json.dumps(new_config(self._calendar, self._now_ms))
         yield from (
             json.dumps({entry["id"]: entry for entry in entries}) for entries in (models, decks, presets, [])
         )
 
-    def _deck(self, deck: DeckRecord, deck_id: int) -> dict[str, Any]:
-        return {
-            "id": deck_id,
-            "name": deck.name,
-            "desc": deck.description,
-            "conf": deck.preset_id or 1,
-            "newLimit": deck.new_per_day,
-            "reviewLimit": deck.reviews_per_day,
-            "desiredRetention": deck.desired_retention and round(deck.desired_retention * 100),
-            "srswebMode": deck.mode,
-            "mod": self._now_ms // 1000,
-            "usn": -1,
-            "dyn": 0,
-            "collapsed": False,
-            **{f"{what}Today": [0, 0] for what in ("lrn", "rev", "new", "time")},
-        }
-
     def _write_note(self, note: NoteRecord) -> None:
-        note_id = self._note_ids.allocate(min(note.created_ms, self._now_ms))
-        sort_field = self._source.note_types[note.note_type].sort_field
-        checksum = hashlib.sha1(strip_markup(note.fields[0]).encode(), usedforsecurity=False).hexdigest()[:8]
-        tags = f" {' '.join(note.tags)} " if note.tags else ""
+        # Anki refuses a package with an id that is a day or more in the future.
+        wanted_id = note.source_id or note.created_ms
+        note_id = self._note_ids.allocate(wanted_id if wanted_id < self._now_ms + DAY_MS else self._now_ms)
+        derived = sort_text_and_checksum(note.fields, self._source.note_types[note.note_type].sort_field)
         identity = [note_id, note.guid, self._type_ids[note.note_type], note.modified_ms // 1000, -1]
-        content = [tags, "\x1f".join(note.fields), strip_markup(note.fields[sort_field]), int(checksum, 16)]
-        self._insert("notes", [*identity, *content, 0, ""])
+        self._insert("notes", [*identity, tags_column(note.tags), "\x1f".join(note.fields), *derived, 0, ""])
         for card in note.cards:
             row = write_card(card, note_id, self._deck_ids[card.deck], EXPORT_DAY_ZERO)
             self._insert("cards", [*row[:5], -1, *row[5:]])
@@ -155,8 +116,3 @@ class _CollectionWriter:
 
     def _insert(self, table: str, values: list[Any]) -> None:
         self._db.execute(f"insert into {table} values ({', '.join('?' * len(values))})", values)
-
-
-def _column(spec: str) -> str:
-    name, _, is_text = spec.partition(":")
-    return f'"{name}" {"text" if is_text else "integer"} {"primary key" if name == "id" else "not null"}'
