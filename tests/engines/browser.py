@@ -4,6 +4,7 @@ import os
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urljoin
 
 from selenium.common import WebDriverException
 from selenium.webdriver import ActionChains
@@ -21,10 +22,14 @@ class Browser:
         self.driver.get(self.url + path)
 
     def log_in(self, link):
-        self.driver.get(link)
+        self.driver.get(urljoin(link, "/static/icon-192.png"))
         # Logging in would end the last test's session, and the reply to a late request of that test would
         # then delete the new cookie.
         self.driver.delete_cookie("srsweb_session")
+        self.driver.get(link)
+        # If the last test's user kept cards, the basic service worker now replaces theirs. WebKit drops a
+        # navigation that begins during that, and shows about:blank.
+        self.until(lambda: self.script(_HAS_BASIC_WORKER))
         self.click("Log in as")
         self.until(
             lambda: self.script("return location.pathname === '/' && document.readyState === 'complete'")
@@ -136,5 +141,7 @@ class Browser:
         assert found == expected, f"{found!r} is not {expected!r}"
 
 
+_HAS_BASIC_WORKER = """return !navigator.serviceWorker || navigator.serviceWorker.getRegistration().then(
+    (found) => found?.active?.state === "activated" && found.active.scriptURL.endsWith("/sw.js"))"""
 _TEXTS = """return [...document.querySelectorAll(arguments[0])]
     .map((each) => each.innerText.replace(/\\s+/g, " ").trim())"""
