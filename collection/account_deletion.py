@@ -4,6 +4,8 @@ import time
 from typing import Any
 
 from axes.utils import reset as forget_failed_logins
+from django.apps import apps
+from django.conf import settings
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.hashers import make_password
 
@@ -60,10 +62,11 @@ def erase_account(run: JobRun) -> dict[str, Any]:
     if "digests" not in run.job.checkpoint:
         digests = MediaFile.objects.owned_by(user).values_list("digest", flat=True)
         run.save_checkpoint({"digests": list(digests)})
-    for number, model in enumerate(_LARGE_TABLES):
+    tables = [*map(apps.get_model, settings.OTHER_LARGE_TABLES), *_LARGE_TABLES]
+    for number, model in enumerate(tables):
         rows = model.objects.owned_by(user)
         while ids := list(rows.values_list("pk", flat=True)[:_ROWS_PER_CHUNK]):
-            run.report(number / len(_LARGE_TABLES), "Deleting", must_finish=True)
+            run.report(number / len(tables), "Deleting", must_finish=True)
             with chunks.writing() as writer:
                 writer.erase(model.objects.filter(pk__in=ids))
     for entry in Import.objects.owned_by(user).exclude(upload=""):

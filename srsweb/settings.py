@@ -46,6 +46,7 @@ SESSION_COOKIE_AGE = 180 * 86_400
 
 INSTALLED_APPS = [
     "srsweb",
+    "integrations.sync",
     "classes",
     "analytics",
     "collection",
@@ -232,6 +233,11 @@ CELERY_BEAT_SCHEDULE = {
     "queue-cycles": {"task": "scheduling.tasks.queue_cycles", "schedule": 600, "options": {"expires": 600}},
     "store-sums": {"task": "analytics.tasks.store_all_sums", "schedule": 600, "options": {"expires": 600}},
     "update-classes": {"task": "classes.tasks.update_classes", "schedule": 60, "options": {"expires": 60}},
+    "queue-bridges": {
+        "task": "integrations.sync.tasks.queue_bridges",
+        "schedule": 10,
+        "options": {"expires": 10},
+    },
     "back-up": {"task": "core.tasks.back_up", "schedule": 600, "options": {"expires": 600}},
     "tidy": {"task": "srsweb.tasks.tidy", "schedule": 3600, "options": {"expires": 3600}},
 }
@@ -246,6 +252,7 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
         "run": "collection.importing.jobs.import_file",
         **_REWRITES_HISTORY_OR_WEIGHTS,
         "can_retry": False,
+        "is_shown_on_today": True,
     },
     "preview_import": {
         "run": "collection.importing.preview.preview_import",
@@ -300,9 +307,19 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
         "lane": "accounts",
         "can_cancel": False,
     },
+    "sync": {
+        "run": "integrations.sync.bridge.running.bridge_job",
+        "lane": "sync",
+        "can_cancel": False,
+        "is_shown_on_today": True,
+    },
 }
 # This function is called with each user who was added to a group.
 AFTER_JOINING_GROUP = "classes.delivery.jobs.queue_update"
+# This function is called with the writer and each review that is about to be undone. It may refuse that.
+BEFORE_UNDOING_REVIEW = "integrations.sync.bridge.sending_reviews.withdraw_review"
+# Erasing an account deletes its rows in these tables of higher layers a few at a time.
+OTHER_LARGE_TABLES = ["sync.Step", "sync.Entry", "sync.LogBlock", "sync.Link", "sync.MediaEntry"]
 
 LOGGING = {
     "version": 1,

@@ -8,6 +8,7 @@ import classes.urls
 import collection.urls
 import core.admin
 import core.urls
+import integrations.sync.urls
 import scheduling.urls
 from core.api.errors import unknown_route
 from core.views.api_reference import reference_page
@@ -21,6 +22,7 @@ _api_urlpatterns = [
     *collection.urls.api_urlpatterns,
     *analytics.urls.api_urlpatterns,
     *classes.urls.api_urlpatterns,
+    *integrations.sync.urls.api_urlpatterns,
     *core.urls.api_urlpatterns,
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path("", reference_page, name="reference"),
@@ -32,6 +34,7 @@ urlpatterns = [
     *collection.urls.urlpatterns,
     *analytics.urls.urlpatterns,
     *classes.urls.urlpatterns,
+    *integrations.sync.urls.urlpatterns,
     *core.urls.urlpatterns,
     path("favicon.ico", login_not_required(RedirectView.as_view(url="/static/icon.svg"))),
     path("healthz", healthz, name="healthz"),

@@ -13,6 +13,7 @@ SLOW_FILES = [
     "browser",
     "engines",
     "faults",
+    "integrations/sync/test_real_servers.py",
     "security/test_fuzz_files.py",
     "security/test_fuzz_rendering.py",
     "security/test_fuzz_search.py",

@@ -51,7 +51,7 @@ def today_page(request: HttpRequest) -> HttpResponse:
         "other_plan": next((plan for plan in plans if plan.kind != StudyPlan.Kind.EXAM), None),
         "advice": advice_for(user, today, sums.days, plans),
         "has_reading": any(summary.deck.is_reading for summary in summaries),
-        "job": Job.objects.owned_by(user).unfinished().filter(kind="import").first(),
+        "job": Job.objects.owned_by(user).unfinished().shown_on_today().first(),
     }
     if summaries and not sum(total):
         finish = empty_queue_summary(

@@ -1,6 +1,6 @@
 """Creating, renaming, configuring and deleting decks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -89,8 +89,12 @@ def _rename(writer: Writer, deck: Deck, name: str) -> None:
         each.folded_name = fold(each.name)
         writer.save(each, ["name", "folded_name"])
     deck.name, deck.folded_name = name, fold(name)
-    # Templates refer to their target deck by name, so they must be updated too.
-    for note_type in NoteType.objects.owned_by(user):
+    rename_decks_in_templates(writer, renamed)
+
+
+def rename_decks_in_templates(writer: Writer, renamed: Mapping[str, str]) -> None:
+    """Templates refer to their target deck by name. `renamed` gives the new name for each folded earlier one."""
+    for note_type in NoteType.objects.owned_by(writer.user):
         if moved := [each for each in note_type.templates if fold(each.get("deck", "")) in renamed]:
             for template in moved:
                 template["deck"] = renamed[fold(template["deck"])]

@@ -8,6 +8,7 @@ from core.models import MediaFile, User
 from core.writes.writer import writing
 
 MAX_MEGABYTES = 100
+_NAME_BYTES = 100  # With the digest, the name then fits into the 120 bytes that Anki's apps allow.
 _UNSAFE = re.compile(r"[^\w.-]+")
 
 
@@ -20,7 +21,8 @@ def add_media(user: User, name: str, size: int, content: IO[bytes]) -> MediaFile
         raise InvalidInput(
             "file", f"A picture or sound can be {MAX_MEGABYTES} MB at most. Choose a smaller file."
         )
-    plain = _UNSAFE.sub("-", unicodedata.normalize("NFC", name))[-50:].strip("._-") or "file"
+    plain = _UNSAFE.sub("-", unicodedata.normalize("NFC", name))[-50:]
+    plain = plain.encode()[-_NAME_BYTES:].decode(errors="ignore").strip("._-") or "file"
     with stored_blob(content) as blob, writing(user) as writer:
         name, columns = name_with_digest(plain, blob.digest), {"digest": blob.digest, "size": blob.size}
         if file := MediaFile.objects.owned_by(user).filter(name=name).first():

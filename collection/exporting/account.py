@@ -10,7 +10,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import QuerySet
 
 from core.backups.rows import write_rows
-from core.models import ApiToken, ChangePart, Invitation, LoginLink, User
+from core.models import ApiToken, ChangePart, User
 
 _README = """\
 collection.apkg  Notes, cards, media, presets and history. Anki and srsweb import it.
@@ -46,12 +46,12 @@ def _account(user: User) -> dict[str, Any]:
 
 
 def _rows_about(user: User) -> Iterator[QuerySet[Any]]:
-    """Yield a queryset for each table with rows about the user, except API tokens and links.
+    """Yield a queryset for each table with rows about the user, except those of tokens, links and keys.
 
     Tables are found through their foreign keys to User, so new tables are included automatically.
     """
     for model in apps.get_models():
         for field in model._meta.concrete_fields:
-            if field.related_model is User and model not in (ApiToken, Invitation, LoginLink):
+            if field.related_model is User and not getattr(model, "HOLDS_SECRETS", False):
                 yield model._base_manager.filter(**{field.name: user})
     yield ChangePart.objects.filter(change__owner=user)

@@ -38,3 +38,14 @@ def create_with_source_ids(writer: Writer, rows: Sequence[Card] | Sequence[Note]
         for row in without_id:
             row.source_id = next(free)
     writer.create_many(rows, unique="source_id")
+
+
+def take_source_id(writer: Writer, row: Card | Note, source_id: int) -> None:
+    """Give a stored card or note the id that it has turned out to have in Anki, unless that id is taken."""
+    if (
+        row.source_id != source_id
+        and not type(row).objects.owned_by(writer.user).filter(source_id=source_id).exists()
+    ):
+        writer.assign(row, source_id=source_id)
+        if isinstance(row, Card) and row.reviews.exists():
+            writer.mark_history_rewritten()  # The models know a card by its source id.

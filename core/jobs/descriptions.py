@@ -26,6 +26,7 @@ TITLES = {
     "delete_account": "Erasing a deleted account",
     "deliver_to_class": "Sending a deck to a class",
     "update_class_decks": "Updating a pupil’s class decks",
+    "sync": "Syncing with Anki",
     "set_passwords": "Setting the passwords of new pupils",
 }
 STATUSES: dict[str, str] = dict(Job.Status.choices) | {Job.Status.QUEUED.value: "Waiting"}

@@ -68,7 +68,7 @@ def cancel_job(job: Job) -> None:
 
 def cancel_for_owner(job: Job) -> None:
     """Cancel a job at its owner's request, unless its kind has to finish."""
-    if not job.is_finished and not settings.JOB_KINDS.get(job.kind, {}).get("can_cancel", True):
+    if not job.is_finished and not job.can_cancel:
         raise Conflict("This work has to finish, so you cannot cancel it.")
     cancel_job(job)
 

@@ -1,8 +1,10 @@
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.models import Count, F
 
 
-def give_ids(apps, schema_editor):
+def give_ids(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Use each note's creation time, as exports did. Later notes of the same time take the next free ids."""
     notes = apps.get_model("core", "Note").objects
     notes.update(source_id=F("created_ms"))

@@ -7,6 +7,8 @@ from core.models.users import Group, User
 
 
 class ApiToken(Owned):
+    HOLDS_SECRETS = True  # The export of an account leaves such tables out.
+
     name = models.CharField(max_length=100)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -23,6 +25,8 @@ class LoginLink(models.Model):
     A link without a user creates the first admin.
     """
 
+    HOLDS_SECRETS = True
+
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     digest = models.CharField(max_length=64, unique=True)
     made_by = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="+")
@@ -34,6 +38,8 @@ class LoginLink(models.Model):
 
 class Invitation(models.Model):
     """A link with which a limited number of people can create an account."""
+
+    HOLDS_SECRETS = True
 
     digest = models.CharField(max_length=64, unique=True)
     group = models.ForeignKey(Group, models.CASCADE, null=True, blank=True, related_name="+")

@@ -1,5 +1,6 @@
 from typing import Self
 
+from django.conf import settings
 from django.db import models
 
 from core.models.base import Owned, OwnedQuerySet
@@ -8,6 +9,11 @@ from core.models.base import Owned, OwnedQuerySet
 class JobQuerySet(OwnedQuerySet["Job"]):
     def unfinished(self) -> Self:
         return self.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING])
+
+    def shown_on_today(self) -> Self:
+        return self.filter(
+            kind__in=[kind for kind, each in settings.JOB_KINDS.items() if each.get("is_shown_on_today")]
+        )
 
     def ready(self) -> Self:
         """Return the queued jobs that no running job of their owner blocks, oldest first."""
@@ -70,6 +76,11 @@ class Job(Owned):
             models.Index(fields=["owner", "kind"], name="job_owner"),
             models.Index(fields=["status"], name="job_status"),
         ]
+
+    @property
+    def can_cancel(self) -> bool:
+        """Whether the owner may cancel the job. Some kinds have to finish."""
+        return bool(settings.JOB_KINDS.get(self.kind, {}).get("can_cancel", True))
 
     @property
     def is_finished(self) -> bool:

@@ -86,8 +86,8 @@ def last_review_before(logged: QuerySet[Review]) -> int:
 
 
 def answered_since(review_id: int, cards: Sequence[Card]) -> set[int]:
-    """Return the ids of those cards that were answered on this site after that review was stored."""
-    answers = Review.objects.answers().filter(card__in=cards, pk__gt=review_id, key__isnull=False)
+    """Return the ids of those cards that were answered after that review was stored. Imports do not count."""
+    answers = Review.objects.answers().filter(card__in=cards, pk__gt=review_id, imported_by=None)
     return set(answers.values_list("card", flat=True))
 
 

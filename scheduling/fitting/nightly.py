@@ -61,7 +61,7 @@ def _is_due(user: User, last_fit: datetime | None, now: datetime) -> bool:
             study_day__gte=user.calendar.day_of(to_ms(since)) - 1, at_ms__gt=to_ms(since)
         )
     else:
-        answers = answers.exclude(key=None)
+        answers = answers.filter(imported_by=None)
     return bool(answers[enough - 1 : enough].exists())
 
 

@@ -49,7 +49,7 @@ def _why_different(user: User, card: Card, retention: float, ideal: float, given
     last: Review | None = card.reviews.not_undone().filter(kind__in=kinds).order_by("at_ms").last()
     longest = card.live_deck.preset.max_interval_days
     if last is None or last.key is None:
-        return "that date came with an import"
+        return "that date came from Anki or with an import"
     if last.kind == ReviewKind.SET_DUE:
         return "you set that date by hand"
     if given in fuzz_range(ideal, 1, longest):

@@ -70,14 +70,15 @@ def deck_tree(settings: LearnerSettings, today: Day) -> dict[int, DeckNode]:
         if node.parent:
             node.parent.children.append(node)
     nodes = {node.deck.pk: node for node in by_path.values()}
-    for deck_id, new, reviews in _studied(user.pk, today):
+    for deck_id, new, reviews in studied_by_deck(user.pk, today):
         for node in nodes[deck_id].upwards() if deck_id in nodes else ():
             node.new_today += new
             node.reviews_today += reviews
     return nodes
 
 
-def _studied(user_id: int, today: Day) -> QuerySet[Review, tuple[Any, ...]]:
+def studied_by_deck(user_id: int, today: Day) -> QuerySet[Review, tuple[Any, ...]]:
+    """Return each deck's id with the numbers of new cards and reviews that count against today's limits."""
     # A learning step of a day or more counts as a review; shorter ones are unlimited.
     as_review = Q(phase_before=Phase.REVIEW) | Q(interval_before_s__gte=DAY_S, phase_before__gt=Phase.NEW)
     return (

@@ -1,3 +1,6 @@
+from django.conf import settings
+from django.utils.module_loading import import_string
+
 from core.basics.errors import Conflict
 from core.models import Card, Review, User
 from core.vocabulary import ReviewKind
@@ -17,6 +20,8 @@ def undo_review(user: User, review_id: int) -> Card:
     """
     with writing(user) as writer:
         review = Review.objects.owned_by(user).get(pk=review_id)
+        if not review.undone:
+            import_string(settings.BEFORE_UNDOING_REVIEW)(writer, review)
         if review.key is None:
             raise Conflict("An imported answer cannot be undone on its own. Undo the whole import instead.")
         card = Card.objects.live().with_content().get(pk=review.card_id)

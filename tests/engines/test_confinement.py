@@ -59,6 +59,16 @@ def test_a_card_is_as_confined_in_a_page_that_has_opened_offline(browser, deck, 
         assert_confined(browser, deck, received)
 
 
+def open_card_info(browser):
+    """WebKit's network library sometimes fails after a cut, and loses the request. The key is then pressed again."""
+    browser.press("i")
+    with suppress(AssertionError):
+        return browser.find("dialog", "not been studied", seconds=10)
+    assert browser.engine == "webkit"
+    browser.press("i")
+    return browser.find("dialog", "not been studied")
+
+
 def assert_confined(browser, deck, received):
     address = browser.driver.current_url
     # The card's forged key presses can reveal the answer, but must not grade the card.
@@ -68,8 +78,7 @@ def assert_confined(browser, deck, received):
     browser.card_script("setTimeout(leave)")
     # Opening the card info takes a round trip, which gives the card's navigation time to go out if it was
     # not blocked.
-    browser.press("i")
-    browser.find("dialog", "not been studied")
+    open_card_info(browser)
     browser.click("Close")
 
     assert deck.answers() == []

@@ -27,7 +27,18 @@ def die_on_request(get_response):
         result = execute(sql, *arguments)
         return die() if sql.startswith('UPDATE "core_card"') else result
 
+    def die_at_the_named_statement(execute, sql, *arguments):
+        """Anki's apps cannot send a header of ours, so there a file names the statement."""
+        result = execute(sql, *arguments)
+        if (file := settings.DATA_DIR / "die-at").exists() and sql.startswith(file.read_text()):
+            file.unlink()
+            die()
+        return result
+
     def handle(request):
+        if "anki-sync" in request.headers:
+            with connection.execute_wrapper(die_at_the_named_statement):
+                return get_response(request)
         if request.headers.get("Die") == "before commit":
             connection.execute_wrappers.append(die_once_the_card_is_written)
         response = get_response(request)

@@ -27,6 +27,8 @@ from core.basics.days import now_ms, to_date
 from core.jobs.queueing import HEARTBEAT_TIMEOUT, create_job, requeue_dead
 from core.jobs.running import run_job
 from core.models import Card, Import, Job, MediaFile, Note, ParameterSet, Review, User
+from integrations.sync.models import Link
+from integrations.sync.wire.kinds import Kind
 from scheduling.models import ContextRecord
 from tests.faults.fatal import few_models
 from tests.support.deployment import SELF_KILL_ENVIRONMENT, Deployment
@@ -34,6 +36,7 @@ from tests.support.files import ANKI
 from tests.support.learner import Learner
 from tests.support.services import Redis
 from tests.support.site import wait_for
+from tests.support.sync_calls import RawDevice
 
 # The worker has a separate queue, so that it does not run the follow-up jobs that the tested jobs start.
 QUEUE = "fatal"
@@ -103,6 +106,7 @@ def one_job_of_each_kind(ada, admin):
     yield start_undo(Import.objects.get())
     ada.import_file(ANKI / "current.apkg")
     yield from jobs_of_a_class(ada, queued)
+    yield job_of_a_sync(ada, queued)
     close_account(ada.user)
     yield queued("delete_account")
 
@@ -115,6 +119,13 @@ def jobs_of_a_class(ada, queued):
     yield queued("deliver_to_class")
     add_member(group, Learner("late").user)
     yield Job.objects.unfinished().get(kind="update_class_decks")
+
+
+def job_of_a_sync(ada, queued):
+    (device := RawDevice(ada.user)).start()
+    card = Link.objects.filter(kind=Kind.CARD).earliest("pk").anki_id
+    device.send(revlog=[[now_ms(), card, 0, 3, 5, 1, 2500, 1000, 1]])
+    return queued("sync")
 
 
 def state():

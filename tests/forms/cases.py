@@ -9,11 +9,14 @@ from collection.importing.uploads import start_preview
 from core.accounts import joining, links
 from core.jobs.queueing import create_job
 from core.models import ApiToken, Group, Import, Invitation, Job, LoginLink, Membership, Preset, User
+from integrations.sync import status
+from integrations.sync.models import Mirror
 from scheduling.models import Practice, RetentionChange
 from tests.faults.fatal import few_models
 from tests.security.valid_requests import WEIGHTS
 from tests.support.histories import give_history, simulated_history
 from tests.support.learner import Learner
+from tests.support.sync_calls import RawDevice
 
 PASSWORD = "correct horse battery"
 OFF = None  # This unticks a box.
@@ -257,6 +260,28 @@ def cases(admin, bob, ids):
     study = {"two_buttons": "on", "new_ignores_review_limit": "on", "parent_limits_apply": "on"}
     study |= {"balances_load": OFF, "learn_ahead_minutes": "5"}
     yield Case("/settings/", "Save", study, shows_all_but=(), having="two_buttons")
+
+    def sync_without_fsrs():
+        (device := RawDevice(admin.user)).start()
+        device.call(
+            "sync/applyChanges", {"changes": {"models": [], "decks": [[], []], "tags": [], "conf": {}}}
+        )
+        device.call("sync/finish")
+
+    def upload():
+        RawDevice(admin.user).upload_own_download()
+
+    def uses_fsrs():
+        return status.uses_fsrs(Mirror.objects.get())
+
+    yield Case("/settings/anki/", "Log out device", is_stored=lambda: not admin.get("sync/")["devices"])
+    yield Case("/settings/anki/", "Turn on FSRS", is_stored=uses_fsrs, before=sync_without_fsrs)
+    yield Case(
+        "/settings/anki/",
+        "Undo the upload",
+        is_stored=lambda: not Mirror.objects.get().before_upload,
+        before=upload,
+    )
     yield Case("/settings/", "Save password", passwords("new_password"), has_password("admin"))
     yield Case(
         "/settings/", "Make token", {"name": "phone"}, lambda: ApiToken.objects.filter(name="phone").exists()

@@ -12,6 +12,7 @@ from core.accounts import joining
 from core.accounts.groups import add_member
 from core.jobs.running import run_in_this_process
 from core.models import ApiToken, Card, Group, Import, Invitation, Job, MediaFile, Membership, ParameterSet
+from integrations.sync.models import Device
 from scheduling.retention.changing import change_retention
 from tests.support.files import ANKI
 from tests.support.learner import AGAIN
@@ -48,6 +49,8 @@ def create_owned_objects(learner):
         "version": Card.objects.get(pk=card).version,
         "parameter-sets": ParameterSet.objects.owned_by(user).latest("pk").pk,
         "tokens": ApiToken.objects.owned_by(user).get().pk,
+        "devices": Device.objects.create(owner=user, name=PRIVATE, digest=uuid4().hex, login_generation=0).pk,
+        "call": "meta",
         "import": imported.pk,
         "imports": imported.pk,
         "upload": receive_file(user, ContentFile(b"a,b\nc,d\n", f"{PRIVATE}.csv")).pk,

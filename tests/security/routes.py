@@ -30,11 +30,13 @@ class Access(Enum):
     SHARER = auto()
     # The class's present pupils have access. Everyone else gets 404.
     PUPILS = auto()
+    # Anki's apps have access with a key in a header. A cookie counts for nothing.
+    DEVICES = auto()
     # Admins have access. Django's admin site redirects everyone else to a login page.
     DJANGO_ADMIN = auto()
 
 
-OPEN, SECRET, PERSONAL, OWNER, MANAGERS, ADMINS, *_OF_CLASSES, DJANGO_ADMIN = Access
+OPEN, SECRET, PERSONAL, OWNER, MANAGERS, ADMINS, *_OF_CLASSES, DEVICES, DJANGO_ADMIN = Access
 CLASS_MAKERS, TEACHERS, ADMITTING, SHARER, PUPILS = _OF_CLASSES
 
 ROUTES = {
@@ -71,6 +73,15 @@ ROUTES = {
     "dashboard/model/reschedule/": PERSONAL,
     "dashboard/models/": PERSONAL,
     "settings/": PERSONAL,
+    "settings/anki/": PERSONAL,
+    "settings/anki/devices/{pk}/revoke/": OWNER,
+    "settings/anki/fsrs/": PERSONAL,
+    "settings/anki/undo-upload/": PERSONAL,
+    "sync/{call}": DEVICES,
+    "msync/{call}": DEVICES,
+    "sync/sync/{call}": DEVICES,
+    "sync/msync/{call}": DEVICES,
+    "api/v1/sync/": PERSONAL,
     "settings/delete/": PERSONAL,
     "settings/retention/": PERSONAL,
     "settings/retention/choose/": PERSONAL,

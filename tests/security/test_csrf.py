@@ -21,7 +21,7 @@ def is_refused_as_forged(response):
 def test_every_route_refuses_a_write_without_a_csrf_token(admin_ids, browser):
     accepted = [
         (method, route)
-        for route in ROUTES
+        for route in ROUTES.keys() - routes_for(Access.DEVICES)
         for method in ("POST", "PUT", "PATCH", "DELETE")
         if not is_refused_as_forged(attempt(browser, method, url_of(route, admin_ids)))
     ]

@@ -55,8 +55,17 @@ def test_no_route_with_an_id_is_listed_as_open_or_personal():
 
 
 def test_an_anonymous_visitor_reaches_only_the_open_routes(ids):
-    expected = dict.fromkeys(Access, LOG_IN) | {Access.OPEN: REACHED, Access.SECRET: NOT_FOUND}
+    expected = dict.fromkeys(set(Access) - {Access.DEVICES}, LOG_IN) | {
+        Access.OPEN: REACHED,
+        Access.SECRET: NOT_FOUND,
+    }
     assert unexpected_outcomes(None, ids, expected) == {}
+
+
+def test_a_cookie_opens_no_route_of_ankis_apps(ids, alice):
+    header = {"anki-sync": json.dumps({"v": 11})}
+    for route in routes_for(Access.DEVICES):
+        assert browser_of(alice).post(url_of(route, ids), headers=header).status_code == 403
 
 
 IN_A_CLASS = (Access.TEACHERS, Access.ADMITTING, Access.SHARER, Access.PUPILS)

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 ROOT = f"{Path(__file__).parents[2]}/"
-PRODUCT = ("core/", "scheduling/", "collection/", "analytics/", "classes/", "srsweb/")
+PRODUCT = ("core/", "scheduling/", "collection/", "analytics/", "classes/", "integrations/", "srsweb/")
 ALLOWED = ("core/writes/writer.py", "core/backups/restoring.py", "core/management/commands/migrate.py")
 TABLES = (
     *("core_card", "core_note", "core_notetype", "core_deck", "core_preset", "core_review"),

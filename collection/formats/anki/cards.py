@@ -47,7 +47,7 @@ class CardRow(NamedTuple):
 def read_card(
     row: CardRow, deck_names: Mapping[int, str], day_zero: Day, calendar: StudyCalendar
 ) -> CardRecord:
-    data = _read_data(row.data)
+    data = read_data(row.data)
     phase, due = _phase_and_due(row)
     due_day = due_ms = None
     if phase != Phase.NEW and due > _UNIX_TIME_THRESHOLD:
@@ -94,7 +94,7 @@ def _phase_and_due(row: CardRow) -> tuple[Phase, int]:
     return Phase(row.type), row.odue if uses_odue else row.due
 
 
-def _read_data(encoded: str) -> dict[str, Any]:
+def read_data(encoded: str) -> dict[str, Any]:
     """Parse the `data` column, or return {} if it is not a JSON object.
 
     Old add-ons stored other text there.

@@ -7,7 +7,7 @@ from collection.formats.anki.protobuf import Message
 from collection.formats.records import DeckRecord
 
 DEFAULT_ID = 1  # Every collection has a deck and a preset with this id.
-_DAILY_COUNTERS = {"newToday": 4, "revToday": 5, "lrnToday": 6, "timeToday": 7}
+DAILY_COUNTERS = {"newToday": 4, "revToday": 5, "lrnToday": 6, "timeToday": 7}
 
 
 def deck_from_protobuf(common: Message, kind: Message) -> dict[str, Any]:
@@ -15,7 +15,7 @@ def deck_from_protobuf(common: Message, kind: Message) -> dict[str, Any]:
         **common.other_keys(),
         "collapsed": common.flag(1),
         "browserCollapsed": common.flag(2),
-        **{key: [common.integer(3), common.integer(number)] for key, number in _DAILY_COUNTERS.items()},
+        **{key: [common.integer(3), common.integer(number)] for key, number in DAILY_COUNTERS.items()},
         **(_filtered_deck(kind.message(2)) if kind.has(2) else _normal_deck(kind.message(1))),
     }
 
@@ -87,5 +87,5 @@ def write_deck(deck: DeckRecord, deck_id: int, modified_s: int) -> dict[str, Any
         "usn": -1,
         "dyn": 0,
         "collapsed": False,
-        **{key: [0, 0] for key in _DAILY_COUNTERS},
+        **{key: [0, 0] for key in DAILY_COUNTERS},
     }

@@ -12,7 +12,7 @@ from collection.formats.warnings import Warnings
 ANKI_DEFAULT_RETENTION = 0.9
 # When a preset has no desired retention of its own, the export writes the site's value and repeats it under
 # this key. An import can then tell that the value was inherited.
-_SITE_RETENTION_KEY = "srswebSiteRetention"
+SITE_RETENTION_KEY = "srswebSiteRetention"
 
 
 def _unchanged(value: Any) -> Any:
@@ -153,7 +153,7 @@ def read_preset(preset: dict[str, Any], warnings: Warnings) -> PresetRecord:
         group, _, key = setting.path.rpartition(".")
         if (value := (preset.get(group, {}) if group else preset).get(key)) is not None:
             settings[setting.column] = setting.read(value)
-    if settings.get("desired_retention") == preset.get(_SITE_RETENTION_KEY):
+    if settings.get("desired_retention") == preset.get(SITE_RETENTION_KEY):
         settings["desired_retention"] = None
     if preset.get("weightSearch"):
         warnings.count(
@@ -186,7 +186,7 @@ def write_preset(record: PresetRecord) -> dict[str, Any]:
         if setting.column in record.settings:
             _set_at_path(preset, setting.path, setting.write(record.settings[setting.column]))
     if not preset.get("desiredRetention"):
-        preset["desiredRetention"] = preset[_SITE_RETENTION_KEY] = record.site_retention
+        preset["desiredRetention"] = preset[SITE_RETENTION_KEY] = record.site_retention
     return preset
 
 
