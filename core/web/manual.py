@@ -31,6 +31,7 @@ CONTENTS = {
         Entry("dashboard", "The dashboard", "What it tells you, and how it is calculated"),
         Entry("browsing", "Browsing and editing", "Finding and changing cards"),
         Entry("importing", "Importing and exporting", "Anki files, spreadsheets and lists"),
+        Entry("sync", "Syncing with Anki", "Using Anki’s apps and srsweb together"),
         Entry("retention", "Your target", "How much you aim to remember, and what that costs"),
         Entry("reading", "Reading decks", "Cards that you read, and are never tested on"),
         Entry("words", "Words", "What note, preset, suspend and other words mean"),

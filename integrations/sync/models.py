@@ -75,6 +75,7 @@ class Device(Owned):
     synced_at = models.DateTimeField(null=True)
     sync_number = models.BigIntegerField(default=0, help_text="It has every change with a lower number.")
     schema_ms = models.BigIntegerField(null=True, help_text="The value that it was last told.")
+    message = models.TextField(blank=True, help_text="The app shows this at its next sync.")
 
     objects = OwnedQuerySet["Device"].as_manager()
 
@@ -151,6 +152,7 @@ class Round(models.Model):
     digest = models.CharField(max_length=64, help_text="Of the id that the device sends with each call.")
     min_usn = models.IntegerField(help_text="The device lacks everything with this `usn` or a higher one.")
     received_bytes = models.BigIntegerField(default=0)
+    received_objects = models.IntegerField(default=0)
     has_more_to_send = models.BooleanField(default=False)
     active_at = models.DateTimeField(auto_now=True)
 

@@ -1,10 +1,8 @@
 """Brings devices and the site up to date, and checks that they agree."""
 
-from collections import Counter
 from datetime import UTC, datetime, timedelta, timezone
 
 from core.models import Card, Deck, Note
-from core.vocabulary import ReviewKind
 from integrations.sync.models import Link
 from integrations.sync.wire.kinds import Kind
 
@@ -39,13 +37,12 @@ def assert_agreement(web, device, *others):
         "Default"
     }
 
-    anki_ids = dict(Link.objects.owned_by(web.user).filter(kind=Kind.CARD).values_list("row_id", "anki_id"))
-    answers = web.reviews.filter(kind__in=[ReviewKind.ANSWER, ReviewKind.PRACTICE]).values_list(
-        "card", "rating"
-    )
-    assert Counter((anki_ids[card], rating) for card, rating in answers) == Counter(
-        (card, ease) for _, card, ease, _ in device.log if ease
-    )
+    links = Link.objects.owned_by(web.user).values_list("row_id", "anki_id")
+    card_ids, log_ids = (dict(links.filter(kind=kind)) for kind in (Kind.CARD, Kind.REVIEW))
+    answers = web.reviews.exclude(rating=None).values_list("pk", "at_ms", "card", "rating")
+    assert {(log_ids.get(pk, at_ms), card_ids[card], rating) for pk, at_ms, card, rating in answers} == {
+        (pk, card, ease) for pk, card, ease, _ in device.log if ease
+    }
     for each in (device, *others):
         before = each.contents()
         assert each.database_problems() is None, [

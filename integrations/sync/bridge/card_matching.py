@@ -16,6 +16,7 @@ from core.search.sql import id_in
 from integrations.sync.bridge import merging
 from integrations.sync.bridge.card_values import their_record
 from integrations.sync.bridge.context import Bridge
+from integrations.sync.mirror.log import CARD
 from integrations.sync.models import Link
 from integrations.sync.wire.kinds import Kind
 from integrations.sync.wire.rows import valid_card
@@ -102,6 +103,13 @@ class CardMatcher:
     def _is_in_use(self, card: Card) -> bool:
         return card.deleted_ms is None and self._bridge.is_in_mirror(Kind.CARD, card.pk)
 
+    def _mirror_knows(self, card: Card, link: Link) -> bool:
+        """An upload has no graves, but its log still has the answers to a card that the device has deleted."""
+        if self._bridge.store.entry(Kind.CARD, link.anki_id):
+            return True
+        rows = map(self._bridge.log.get, card.reviews.values_list("at_ms", flat=True))
+        return any(row and row[CARD] == link.anki_id for row in rows)
+
     def _live_notes(self, anki_ids: set[int]) -> dict[int, int]:
         """Return the id of our note for each of these Anki ids, unless that note is deleted."""
         links = self._bridge.links(Kind.NOTE)
@@ -142,8 +150,9 @@ class CardMatcher:
         same_id = self._by_source_id.get(anki_id)
         if sent and (sibling := self._by_place.get((sent.note_id, sent.record.ord))):
             link = self._links.of_row(sibling.pk)
-            is_unknown = not (link and self._bridge.store.entry(Kind.CARD, link.anki_id))
-            if is_unknown and (sibling.deleted_ms is None or sibling == same_id):
+            if not (link and self._mirror_knows(sibling, link)) and (
+                sibling.deleted_ms is None or sibling == same_id
+            ):
                 return sibling
         if same_id and not self._links.of_row(same_id.pk) and anki_id in TIME_BASED_IDS:
             return same_id if same_id.note_id in (None, sent and sent.note_id) else None

@@ -8,7 +8,7 @@ from uuid import NAMESPACE_OID, uuid5
 
 from collection.formats.anki.calendar import day_zero
 from core.basics.days import DAY_MS, Day, now_ms
-from core.models import Deck, NoteType
+from core.models import Card, Deck, Note, NoteType
 from core.search.sql import id_in
 from core.undo.recording import Recorder
 from core.writes.writer import Writer
@@ -22,6 +22,7 @@ from integrations.sync.wire.kinds import Kind
 from scheduling.learner_settings import LearnerSettings
 
 MAX_LEFT_OUT_IDS = 100
+_MODELS: dict[Kind, Any] = {Kind.NOTE: Note, Kind.CARD: Card}
 
 
 class Bridge:
@@ -76,9 +77,16 @@ class Bridge:
         free = (
             pk
             for pk in chain(wanted, count(self.now_ms))
-            if links.of_anki_id(pk) is None and self.store.entry(kind, pk) is None
+            if self._is_free(kind, pk, is_wanted=pk == wanted_id)
         )
         return links.add(next(free), row_id)
+
+    def _is_free(self, kind: Kind, anki_id: int, *, is_wanted: bool) -> bool:
+        if (link := self.links(kind).of_anki_id(anki_id)) is None:
+            return self.store.entry(kind, anki_id) is None
+        # If an import is undone and repeated, its notes and cards get their ids again. Otherwise devices would
+        # get their history a second time.
+        return is_wanted and kind in _MODELS and not _MODELS[kind].objects.filter(pk=link.row_id).exists()
 
     def load_for_sending(self, kind: Kind, source_ids: dict[int, int]) -> None:
         """Read the links and entries of many rows, whose source ids are given by row id."""
@@ -110,7 +118,7 @@ class Bridge:
             wording = "A sync with Anki deleted %s" if total else "A sync with Anki deleted a deck or note"
             recorder.finish(wording, total, is_deletion=True)
 
-    def queue(self, stage: Step.Stage, items: list[Any], arrival: Arrival | None = None) -> None:
+    def queue(self, stage: Step.Stage, items: Any, arrival: Arrival | None = None) -> None:
         Step.objects.create(
             owner=self.user, generation=self.mirror.generation, stage=stage, items=items, arrival=arrival
         )

@@ -132,10 +132,18 @@ def _linked(bridge: Bridge, anki_id: int) -> NoteType | None:
 
 
 def _same_note_type(bridge: Bridge, record: NoteTypeRecord) -> NoteType | None:
-    """Find the note type that an earlier import of the same collection has made."""
-    names = [field["name"] for field in record.fields]
+    """Find the note type that an import of the same collection has made, or the built-in one of its name."""
+    incoming = NoteType(**asdict(record))
     for own in sorted(bridge.note_types.values(), key=lambda own: own.source_id != record.source_id):
-        is_same = own.source_id == record.source_id or (own.name, own.field_names) == (record.name, names)
+        is_built_in = own.modified_ms == 0 and (own.name, own.field_names) == (
+            record.name,
+            incoming.field_names,
+        )
+        is_same = (
+            own.source_id == record.source_id
+            or (own.layout, own.css) == (incoming.layout, record.css)
+            or is_built_in
+        )
         is_free = own.replaced_by_id is None and not bridge.is_in_mirror(Kind.NOTE_TYPE, own.pk)
         if is_same and is_free and _can_take_in_place(own, record):
             return own

@@ -44,7 +44,7 @@ def plan_sending(user: User, mirror: Mirror, *, may_end_round: bool) -> None:
     work = list(_work(user, mirror, changes, today))
     if last_media_file != mirror.last_media_file:
         work += [(Step.Stage.SEND_MEDIA, names) for names in media.outdated_names(user)]
-    with writing(user):
+    with writing(user, is_bulk_work=True):
         current = Mirror.objects.get(pk=mirror.pk)
         if _position(current) != _position(mirror) or waiting_steps(current).exists():
             return  # Another request or job has got there first.

@@ -29,7 +29,7 @@ from scheduling.fitting.history_changes import queue_model_update
 
 Stage = Step.Stage
 _REQUEST_SECONDS, _REQUEST_STEPS = 10, 300  # A request leaves more work than this to the job.
-_DISCARDED_PER_STEP = 3000
+_METADATA_PER_STEP, _DISCARDED_PER_STEP = 100, 3000
 
 
 def bridge_job(run: JobRun) -> dict[str, Any]:
@@ -96,12 +96,7 @@ def _run(chunks: Chunks, step: Step) -> None:
 def _read(bridge: Bridge, step: Step, arrival: Arrival) -> None:
     match step.stage:
         case Stage.READ_METADATA:
-            if step.items[Kind.SETTINGS.name]:
-                read_settings(bridge, arrival)
-            read_presets(bridge, step.items[Kind.PRESET.name], arrival)
-            read_decks(bridge, step.items[Kind.DECK.name], arrival)
-            read_note_types(bridge, step.items[Kind.NOTE_TYPE.name], arrival)
-            bridge.writer.raise_revision()  # What was not taken must be sent back.
+            _read_metadata(bridge, step.items, arrival)
         case Stage.READ_NOTES:
             read_notes(bridge, step.items, arrival)
         case Stage.READ_CARDS:
@@ -114,6 +109,28 @@ def _read(bridge: Bridge, step: Step, arrival: Arrival) -> None:
             remove_note_types(bridge, step.items[Kind.NOTE_TYPE.name], arrival)
             if arrival.is_upload and bridge.writer.feed.history_revision > arrival.revision:
                 queue_model_update(bridge.user)
+
+
+def _read_metadata(bridge: Bridge, items: dict[str, list[int]], arrival: Arrival) -> None:
+    """Read the objects in the order in which they refer to each other. Very many of them take several steps."""
+    if items.pop(Kind.SETTINGS.name, None):
+        read_settings(bridge, arrival)
+    decks = bridge.store.all(Kind.DECK)
+    items[Kind.DECK.name].sort(
+        key=lambda pk: decks[pk]["name"].count("::") if pk in decks else 0
+    )  # Parents first.
+    room = _METADATA_PER_STEP
+    for kind, read in (
+        (Kind.PRESET, read_presets),
+        (Kind.DECK, read_decks),
+        (Kind.NOTE_TYPE, read_note_types),
+    ):
+        ids, items[kind.name] = items[kind.name][:room], items[kind.name][room:]
+        read(bridge, ids, arrival)
+        room -= len(ids)
+    if any(items.values()):
+        bridge.queue(Stage.READ_METADATA, items, arrival)
+    bridge.writer.raise_revision()  # What was not taken must be sent back.
 
 
 def _send(bridge: Bridge, step: Step) -> None:

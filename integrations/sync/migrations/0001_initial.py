@@ -136,6 +136,7 @@ class Migration(migrations.Migration):
                     "schema_ms",
                     models.BigIntegerField(help_text="The value that it was last told.", null=True),
                 ),
+                ("message", models.TextField(blank=True, help_text="The app shows this at its next sync.")),
                 (
                     "owner",
                     models.ForeignKey(
@@ -362,6 +363,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("received_bytes", models.BigIntegerField(default=0)),
+                ("received_objects", models.IntegerField(default=0)),
                 ("has_more_to_send", models.BooleanField(default=False)),
                 ("active_at", models.DateTimeField(auto_now=True)),
                 (

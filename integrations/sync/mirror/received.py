@@ -31,7 +31,8 @@ def keep_objects(round: Round, objects: Mapping[Kind, Sequence[tuple[int, Any]]]
 def _keep(round: Round, type: RoundPart.Type, by_kind: Mapping[Kind, Sequence[Any]]) -> None:
     if given := {int(kind): items for kind, items in by_kind.items() if items}:
         round.received_bytes += len(data := encode(given))
-        if round.received_bytes > limits.ROUND_BYTES:
+        round.received_objects += sum(len(items) for kind, items in given.items() if kind != Kind.REVIEW)
+        if round.received_bytes > limits.ROUND_BYTES or round.received_objects > limits.ROUND_OBJECTS:
             raise TooLarge("This is too much for a normal sync.")
         round.parts.create(type=type, data=data)
 
@@ -53,7 +54,7 @@ class Received:
 
     def __init__(self, round: Round) -> None:
         self._round, self._mirror, self._store = round, round.mirror, Store(round.mirror)
-        self._graves = received_graves(round)
+        self._graves, self._log, self._steps = received_graves(round), Log(round.mirror), list[Step]()
         self._objects = defaultdict[Kind, dict[int, Any]](dict)
         log_parts = [as_log_rows([])]
         parts = round.parts.filter(type=RoundPart.Type.OBJECTS).order_by("pk")
@@ -72,37 +73,36 @@ class Received:
     def count(self, kind: Kind) -> int:
         """Return how many objects the mirror will have once the round is applied."""
         if kind == Kind.REVIEW:
-            log = Log(self._mirror)
-            return count_rows(self._mirror) + sum(
-                log.get(pk) is None for pk in set(self._log_rows[:, ID].tolist())
-            )
+            new_ids = {pk for pk in self._log_rows[:, ID].tolist() if self._log.get(pk) is None}
+            return count_rows(self._mirror) + len(new_ids)
         self._store.load(kind, ids := self.ids(kind))
         replaced = sum(self._store.get(kind, pk) is not None for pk in ids)
         return live_entries(self._mirror, kind).count() - replaced + len(self._objects[kind])
 
-    def apply(self, writer: Writer) -> bool:
-        """Write the round to the mirror, and return whether the bridge has anything to read."""
-        mirror, store, log = self._mirror, self._store, Log(self._mirror)
-        changed = {kind: sorted(self.ids(kind)) for kind in Kind}
+    def prepare(self) -> None:
+        """Work out everything that `save` writes. This needs no lock, as the mirror stays the same in a round."""
+        mirror, changed = self._mirror, {kind: sorted(self.ids(kind)) for kind in Kind}
         for kind, ids in changed.items():
-            store.load(kind, ids)
+            self._store.load(kind, ids)
             for pk in self._graves[kind]:
-                store.add_grave(kind, pk)
+                self._store.add_grave(kind, pk)
             for pk, value in self._objects[kind].items():
-                store.put(kind, pk, value)
+                self._store.put(kind, pk, value)
         self._check_notes()
         for row in self._log_rows.tolist():
-            log.add(row)
-        store.save(writer)
-        log.save()
-
+            self._log.add(row)
         note_of_card = {pk: card[1] for pk, card in self._objects[Kind.CARD].items()}
-        steps = list(reading_steps(mirror, mirror.generation, changed, note_of_card, self._log_rows))
+        self._steps = list(reading_steps(mirror, mirror.generation, changed, note_of_card, self._log_rows))
+
+    def save(self, writer: Writer) -> int:
+        """Write the round to the mirror, and return how many steps the bridge has to read it."""
+        mirror = self._mirror
+        self._store.save(writer)
+        self._log.save()
         known_before = mirror.sync_number - max(0, mirror.usn - self._round.min_usn)
-        for step in steps:
+        for step in self._steps:
             step.arrival = Arrival(mirror.sync_number, known_before, False, writer.feed.revision)
-        mirror.queued_steps = len(Step.objects.bulk_create(steps))
-        return bool(steps)
+        return len(Step.objects.bulk_create(self._steps))
 
     def _check_notes(self) -> None:
         """A note that does not fit its note type would make every sync of the other devices fail."""

@@ -19,7 +19,7 @@ from core.writes.writer import Writer, writing
 from integrations.sync.mirror.changes import exchange_changes
 from integrations.sync.mirror.log import ID, USN, blocks_of, unpack
 from integrations.sync.mirror.received import Received, keep_graves, keep_objects, received_graves
-from integrations.sync.mirror.sanity import check_counts
+from integrations.sync.mirror.sanity import DELETION_UNDONE, may_finish, our_counts
 from integrations.sync.mirror.steps import start_bridge, waiting_steps
 from integrations.sync.mirror.store import graves, live_entries
 from integrations.sync.models import Device, Entry, LogBlock, Mirror, Round, RoundPart
@@ -57,22 +57,32 @@ def begin_round(caller: Caller, min_usn: int) -> Round:
     )
 
 
+def round_of(caller: Caller) -> Round:
+    own = Round.objects.filter(device=caller.device, digest=digest(caller.round_id))
+    if (round := own.select_related("mirror").first()) is None:
+        raise RoundEnded("This sync is not open.")
+    return round
+
+
 @contextmanager
-def in_round(caller: Caller) -> Iterator[tuple[Writer, Round]]:
+def in_round(caller: Caller, *, unchanged_since: Round | None = None) -> Iterator[tuple[Writer, Round]]:
+    """Take the lock. A caller that has read the round without it passes that as `unchanged_since`."""
     with writing(caller.device.owner) as writer:
-        own = Round.objects.filter(device=caller.device, digest=digest(caller.round_id))
-        if (round := own.select_related("mirror").first()) is None:
-            raise RoundEnded("This sync is not open.")
+        round = round_of(caller)
+        if unchanged_since and (round.pk, round.active_at) != (unchanged_since.pk, unchanged_since.active_at):
+            raise RoundEnded("Another call of this sync has come in between.")
         yield writer, round
         if round.pk:
             round.save()
 
 
-def count_as_synced(mirror: Mirror, device: Device) -> None:
+def count_as_synced(mirror: Mirror, device: Device, message: str = "") -> None:
     """Record that the device now has everything, and save the mirror."""
     mirror.sync_number += 1
     mirror.save()
-    Device.objects.filter(pk=device.pk).update(sync_number=mirror.sync_number, synced_at=timezone.now())
+    Device.objects.filter(pk=device.pk).update(
+        sync_number=mirror.sync_number, synced_at=timezone.now(), message=message
+    )
 
 
 def start(caller: Caller, request: Json) -> Json:
@@ -143,17 +153,21 @@ def apply_chunk(caller: Caller, request: Json) -> None:
 
 
 def sanity_check(caller: Caller, request: Json) -> Json:
-    with in_round(caller) as (_, round):
-        is_sane, counts = check_counts(round, request.get("client"))
-        if not is_sane:
+    received = Received(earlier := round_of(caller))
+    counts = our_counts(received)
+    with in_round(caller, unchanged_since=earlier) as (_, round):
+        if not (is_sane := may_finish(round, received, counts, request.get("client"))):
             round.delete()
-        return {"status": "ok" if is_sane else "bad", "c": request["client"], "s": counts}
+    return {"status": "ok" if is_sane else "bad", "c": request["client"], "s": counts}
 
 
 def finish(caller: Caller, request: Json) -> int:
-    with in_round(caller) as (writer, round):
+    received = Received(earlier := round_of(caller))
+    received.prepare()
+    with in_round(caller, unchanged_since=earlier) as (writer, round):
         mirror = round.mirror
-        if Received(round).apply(writer):
+        mirror.queued_steps = received.save(writer)
+        if mirror.queued_steps:
             start_bridge(writer.user)
         round.delete()
         mirror.usn += 1
@@ -161,7 +175,7 @@ def finish(caller: Caller, request: Json) -> int:
         modified_ms = mirror.modified_ms
         if round.has_more_to_send:
             mirror.mark_modified(now_ms())
-        count_as_synced(mirror, caller.device)
+        count_as_synced(mirror, caller.device, DELETION_UNDONE if round.has_more_to_send else "")
         return modified_ms
 
 

@@ -17,24 +17,32 @@ from integrations.sync.wire.rows import integer
 
 logger = logging.getLogger(__name__)
 
+DELETION_UNDONE = (
+    "Some cards that you deleted here have come back. They had been deleted and restored before, and Anki does "
+    "not report a second deletion. Please delete them on the srsweb site."
+)
 # The counts also hold the due cards at position 0 and the graves at position 4, which are not compared.
 _POSITIONS = {Kind.CARD: 1, Kind.NOTE: 2, Kind.REVIEW: 3, Kind.NOTE_TYPE: 5, Kind.DECK: 6, Kind.PRESET: 7}
 
 
-def check_counts(round: Round, client: Any) -> tuple[bool, list[Any]]:
-    """Return whether the round may finish, and our counts as they will be once it has."""
-    if not isinstance(client, list) or len(client) != 8:
-        raise BadRequest("The counts are malformed.")
-    received, counts = Received(round), [[0, 0, 0], *[0] * 7]
-    missing = {}
+def our_counts(received: Received) -> list[Any]:
+    counts: list[Any] = [[0, 0, 0], *[0] * 7]
     for kind, position in _POSITIONS.items():
         counts[position] = received.count(kind)
-        if difference := counts[position] - integer(client[position]):
-            missing[kind] = difference
+    return counts
+
+
+def may_finish(round: Round, received: Received, counts: list[Any], client: Any) -> bool:
+    if not isinstance(client, list) or len(client) != len(counts):
+        raise BadRequest("The counts are malformed.")
+    differences = {
+        kind: counts[position] - integer(client[position]) for kind, position in _POSITIONS.items()
+    }
+    missing = {kind: count for kind, count in differences.items() if count}
     if not missing or _repair(round, received, missing):
-        return True, counts
+        return True
     logger.warning("A device of user %s needs a full sync. It lacks: %s", round.mirror.pk, missing)
-    return False, counts
+    return False
 
 
 def _repair(round: Round, received: Received, missing: dict[Kind, int]) -> bool:

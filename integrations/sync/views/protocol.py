@@ -81,7 +81,7 @@ def _meta(caller: Caller, request: Json) -> Json:
     if not is_ready:
         message = _STILL_WORKING.format(progress_of(mirror))
     else:
-        message = "" if is_empty or device.sync_number else _FIRST_SYNC
+        message = device.message if is_empty or device.sync_number else _FIRST_SYNC
     return {
         "mod": mirror.modified_ms,
         "scm": mirror.schema_ms,

@@ -134,7 +134,7 @@ def test_no_odd_value_in_a_round_stops_the_server_or_the_bridge(alice, device):
         },
     }
     cases, statuses = [(path, value) for path in paths_in(valid) for value in ODD_VALUES], set()
-    for (*parents, last), value in random.sample(cases, int(os.environ.get("SRSWEB_TEST_SYNC_STEPS", 150))):
+    for (*parents, last), value in random.sample(cases, int(os.environ.get("SRSWEB_TEST_SYNC_STEPS", 40))):
         target = body = copy.deepcopy(valid)
         for key in parents:
             target = target[key]

@@ -7,7 +7,8 @@ import pytest
 from pytest import approx
 
 from core.change_feed.changes import feed_of
-from core.models import Card, Deck, Note, NoteType, Preset, Review
+from core.models import Card, Deck, Import, Note, NoteType, Preset, Review
+from tests.support.files import ANKI
 from tests.support.learner import AGAIN, EASY, GOOD
 from tests.support.syncing import assert_agreement, own_card, settle
 
@@ -343,8 +344,10 @@ def test_deleting_a_restored_note_on_a_device_forces_no_full_sync(web, phone, de
     web.undo(deletion)
     phone.sync()
     phone.col.remove_notes([phone.note(text).id for text in deleted_again])
+    phone.sync()
+    phone.sync()
+    assert (phone.fronts, "have come back" in phone.reply.server_message) == (left, len(left) == 3)
     settle(web, phone)
-    assert phone.fronts == left
     assert_agreement(web, phone)
 
 
@@ -356,4 +359,33 @@ def test_of_a_card_that_both_sides_make_the_studied_one_stays(web, phone):
     phone.answer(phone.note("apple").cards()[1].id, EASY)
     settle(web, phone)
     assert [card.reps for card in phone.note("apple").cards()] == [0, 1]
+    assert_agreement(web, phone)
+
+
+@pytest.mark.parametrize("syncs_in_between", [False, True])
+def test_an_import_that_is_undone_and_repeated_keeps_its_ids_and_sends_its_history_once(
+    web, phone, syncs_in_between
+):
+    web.import_file(ANKI / "current.apkg")
+    phone.sync()
+    before = phone.col.find_cards("", order="c.id"), phone.log
+    web.post(f"imports/{Import.objects.get().pk}/undo/")
+    web.finish_jobs()
+    if syncs_in_between:
+        phone.sync()
+        assert phone.fronts == ["one", "three", "two"]
+    web.import_file(ANKI / "current.apkg")
+    settle(web, phone)
+    assert (list(phone.col.find_cards("", order="c.id")), phone.log) == (list(before[0]), before[1])
+    assert phone.database_problems() is None
+
+
+def test_renaming_the_parent_of_more_decks_than_one_step_reads(web, phone):
+    for number in range(120):
+        phone.col.decks.id(f"Words::{number}::Part")
+    settle(web, phone)
+    ids = set(Deck.objects.values_list("pk", flat=True))
+    phone.col.decks.rename(phone.col.decks.by_name("Words"), "All::Vocabulary")
+    settle(web, phone)
+    assert [deck.name for deck in Deck.objects.exclude(pk__in=ids)] == ["All"]
     assert_agreement(web, phone)

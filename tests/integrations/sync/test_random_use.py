@@ -5,6 +5,7 @@ clock, so a failure may need a few tries to show again.
 """
 
 import os
+import time
 from contextlib import suppress
 from itertools import count
 from random import Random
@@ -30,6 +31,7 @@ class World:
         self.numbers, self.answers = count(), 0
 
     def step(self):
+        time.sleep(0.003)  # Anki's ids are milliseconds, and its protocol cannot tell two equal ones apart.
         actions = {
             self.answer_on_device: 16,
             self.answer_on_site: 12,

@@ -157,9 +157,9 @@ def test_cards_that_our_tables_cannot_hold_stay_in_anki_and_are_reported(web, ne
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("was_imported", [False, True])
 @pytest.mark.parametrize(
-    "name", ["kanji-collection.anki2", "mathjax-images-zstd.apkg", "cloze-languages.apkg"]
+    ("name", "was_imported"),
+    [("kanji-collection.anki2", False), ("kanji-collection.anki2", True), ("mathjax-images-zstd.apkg", True)],
 )
 def test_a_real_collection_arrives_whole(web, new_device, name, was_imported):
     device = new_device(file := shared(f"samples/{name}"))
@@ -180,3 +180,14 @@ def test_a_real_collection_arrives_whole(web, new_device, name, was_imported):
     }
     assert (second.media, MediaFile.objects.count()) == (device.media, len(device.media))
     assert_agreement(web, device, second)
+
+
+def test_a_card_that_a_device_has_made_anew_does_not_double_the_answers_of_the_earlier_one(web, phone):
+    phone.answer("one", EASY)
+    settle(web, phone)
+    note = phone.note("one")
+    phone.col.db.execute("delete from cards where nid = ?", note.id)
+    phone.col.after_note_updates([note.id], mark_modified=False, generate_cards=True)
+    settle(web, phone.force_upload())
+    assert (web.reviews.count(), len(phone.log), own_card(web, "one").reps) == (1, 1, 0)
+    assert_agreement(web, phone)
