@@ -93,7 +93,10 @@ def _rename(writer: Writer, deck: Deck, name: str) -> None:
 
 
 def rename_decks_in_templates(writer: Writer, renamed: Mapping[str, str]) -> None:
-    """Templates refer to their target deck by name. `renamed` gives the new name for each folded earlier one."""
+    """Templates refer to their target deck by name.
+
+    `renamed` gives the new name for each folded earlier one.
+    """
     for note_type in NoteType.objects.owned_by(writer.user):
         if moved := [each for each in note_type.templates if fold(each.get("deck", "")) in renamed]:
             for template in moved:

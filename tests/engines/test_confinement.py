@@ -60,7 +60,10 @@ def test_a_card_is_as_confined_in_a_page_that_has_opened_offline(browser, deck, 
 
 
 def open_card_info(browser):
-    """WebKit's network library sometimes fails after a cut, and loses the request. The key is then pressed again."""
+    """WebKit's network library sometimes fails after a cut, and loses the request.
+
+    The key is then pressed again.
+    """
     browser.press("i")
     with suppress(AssertionError):
         return browser.find("dialog", "not been studied", seconds=10)

@@ -23,7 +23,8 @@ class RawDevice:
         )
 
     def bytes(self, call, body):
-        assert (reply := self.post(call, body)).status_code == 200, reply.content
+        reply = self.post(call, body)
+        assert reply.status_code == 200, reply.content
         return zstandard.ZstdDecompressor().decompressobj().decompress(reply.getvalue())
 
     def call(self, call, body=None):

@@ -68,7 +68,7 @@ class CardMatcher:
         return [self._match(anki_id) for anki_id in self._ids]
 
     def free_places(self, matches: list[Match], *, is_upload: bool) -> None:
-        """Make sure that each sent card can take the template that it asks for, or else leave the card out."""
+        """Give each sent card the template that it asks for, or else leave the card out."""
         moving = [match for match in matches if match.sent and not _stays_in_place(match, match.sent)]
         released = [match.card for match in moving if match.card and match.card.note_id]
         places = {place: card for place, card in self._by_place.items() if card not in released}
@@ -104,7 +104,7 @@ class CardMatcher:
         return card.deleted_ms is None and self._bridge.is_in_mirror(Kind.CARD, card.pk)
 
     def _mirror_knows(self, card: Card, link: Link) -> bool:
-        """An upload has no graves, but its log still has the answers to a card that the device has deleted."""
+        """An upload has no graves, but its log still has the answers to each deleted card."""
         if self._bridge.store.entry(Kind.CARD, link.anki_id):
             return True
         rows = map(self._bridge.log.get, card.reviews.values_list("at_ms", flat=True))

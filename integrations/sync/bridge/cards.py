@@ -64,7 +64,10 @@ def _keys_to_take(
 
 
 def _has_later_schedule(card: Card, sent: SentCard, history: History, verdict: Verdict) -> bool:
-    """Return whether the device's schedule wins. It does if it comes from the later answer, reset or due date."""
+    """Return whether the device's schedule wins.
+
+    It does if it comes from the later answer, reset or due date.
+    """
     if history.last_new_ms:
         return verdict == Verdict.CHANGED or history.last_new_ms > history.last_stored_ms
     # Without a new review the device has only moved the card, or has sent a schedule that it got earlier.

@@ -84,8 +84,8 @@ class Bridge:
     def _is_free(self, kind: Kind, anki_id: int, *, is_wanted: bool) -> bool:
         if (link := self.links(kind).of_anki_id(anki_id)) is None:
             return self.store.entry(kind, anki_id) is None
-        # If an import is undone and repeated, its notes and cards get their ids again. Otherwise devices would
-        # get their history a second time.
+        # If an import is undone and repeated, its notes and cards get their ids again. Otherwise devices
+        # would get their history a second time.
         return is_wanted and kind in _MODELS and not _MODELS[kind].objects.filter(pk=link.row_id).exists()
 
     def load_for_sending(self, kind: Kind, source_ids: dict[int, int]) -> None:

@@ -78,7 +78,10 @@ def deck_for(bridge: Bridge, anki_id: int, arrival: Arrival) -> Deck:
 
 
 def remove_decks(bridge: Bridge, ids: list[int], arrival: Arrival) -> None:
-    """Delete the decks that the device has deleted. One that still has cards or subdecks here is sent again."""
+    """Delete the decks that the device has deleted.
+
+    One that still has cards or subdecks here is sent again.
+    """
     links = filter(None, map(bridge.links(Kind.DECK).of_anki_id, ids))
     deleted_ids = {link.row_id for link in links if bridge.was_deleted(Kind.DECK, link, arrival)}
     live = [deck for deck in bridge.decks.values() if deck.deleted_ms is None]

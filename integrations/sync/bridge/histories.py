@@ -48,7 +48,10 @@ class History:
 
     @property
     def last_stored_ms(self) -> int:
-        """When a person last changed the schedule, or 0. Reviews that a wrong clock dated ahead do not count."""
+        """When a person last changed the schedule, or 0.
+
+        Reviews that a wrong clock dated ahead do not count.
+        """
         latest_ms = latest_plausible_ms()
         times = (row.at_ms for row in self.stored if row.kind in _BY_A_PERSON and not row.undone)
         return max((at_ms for at_ms in times if at_ms <= latest_ms), default=0)
@@ -63,7 +66,10 @@ class History:
 
 
 def read_histories(bridge: Bridge, matches: Sequence[Match], log: LogRows) -> dict[int, History]:
-    """Return the history of each card by its Anki id. The log's rows must be in order of time for each card."""
+    """Return the history of each card by its Anki id.
+
+    The log's rows must be in order of time for each card.
+    """
     histories = {match.anki_id: History() for match in matches}
     by_card = {match.card.pk: histories[match.anki_id] for match in matches if match.card}
     stored = Review.objects.filter(id_in("card", list(by_card))).order_by("card", "at_ms")
@@ -104,7 +110,10 @@ def _is_in_learning_run(earlier: Sequence[_Stored]) -> bool:
 def save_histories(
     bridge: Bridge, histories: Sequence[tuple[Card, History]], unsent: Collection[Card], arrival: Arrival
 ) -> None:
-    """Store the new reviews. `unsent` are the cards of which only log rows have come. The caller replays all."""
+    """Store the new reviews.
+
+    `unsent` are the cards of which only log rows have come. The caller replays all.
+    """
     if confirmed := [pk for _, history in histories for pk in history.confirmed_imports]:
         # Undoing that import must no longer delete them.
         bridge.writer.update(Review.objects.filter(id_in("pk", confirmed)), imported_by=None)

@@ -58,7 +58,10 @@ def differences(
 
 
 def keys_to_take(found: dict[str, Difference]) -> set[str]:
-    """Return the keys that the device has really changed. It wins a conflict unless the caller knows better."""
+    """Return the keys that the device has really changed.
+
+    It wins a conflict unless the caller knows better.
+    """
     return {key for key, difference in found.items() if difference.verdict != Verdict.OUTDATED}
 
 
@@ -78,7 +81,10 @@ def record_reading(
 
 
 def keys_to_send(link: Link, ours: Values, theirs: Values, always: Iterable[str] = ()) -> set[str]:
-    """Return the keys that have changed here and that differ in the mirror. Keys in `always` need only differ."""
+    """Return the keys that have changed here and that differ in the mirror.
+
+    Keys in `always` need only differ.
+    """
     changed = {key for key, value in ours.items() if link.ours.get(key, _MISSING) != value}
     return {key for key in changed.union(always) if ours[key] != theirs.get(key, _MISSING)}
 

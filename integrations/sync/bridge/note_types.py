@@ -99,7 +99,8 @@ def _read(bridge: Bridge, anki_id: int, deck_ids: dict[str, int], arrival: Arriv
         return None
     own, link = _linked(bridge, anki_id), links.of_anki_id(anki_id)
     # Only an upload can bring other fields or templates. The notes then move to a new row one step at a time.
-    if not (own and link) or (arrival.is_upload and not _can_take_in_place(own, record)):
+    may_redesign = arrival.is_upload and not (link and _is_outdated(link, value, arrival))
+    if not (own and link) or (may_redesign and not _can_take_in_place(own, record)):
         own = _same_note_type(bridge, record) or bridge.writer.create(
             NoteType(owner=bridge.user, **asdict(record))
         )
@@ -109,7 +110,7 @@ def _read(bridge: Bridge, anki_id: int, deck_ids: dict[str, int], arrival: Arriv
     taken = merging.keys_to_take(
         merging.differences(link, _values(ours), _values(theirs), value["mod"], arrival)
     )
-    if not _can_take_in_place(own, record):  # The design has changed here, and has not been sent yet.
+    if not _can_take_in_place(own, record):  # The device has not got our design yet.
         taken = {key for key in taken if "." not in key and key != "sortf"}
     changed = {key for key in taken if _values(ours)[key] != _values(theirs)[key]}
     merged = _record_of(patched(ours, theirs, changed), deck_ids)
@@ -124,6 +125,11 @@ def _read(bridge: Bridge, anki_id: int, deck_ids: dict[str, int], arrival: Arriv
         link, _values(_ours(own, deck_ids)), _values(theirs), value["mod"], taken, arrival.sync_number
     )
     return own
+
+
+def _is_outdated(link: Link, value: Json, arrival: Arrival) -> bool:
+    """Return whether the device has an earlier design, because it has not synced since another's upload."""
+    return (link.since or 0) >= arrival.known_before and value["mod"] < link.mod
 
 
 def _linked(bridge: Bridge, anki_id: int) -> NoteType | None:

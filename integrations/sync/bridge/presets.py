@@ -148,7 +148,7 @@ def _theirs(value: Json) -> Json:
 
 
 def _rounded(weights: list[float]) -> list[float]:
-    """Return 21 weights with the six digits that survive Anki's 32-bit numbers, or none if they are invalid."""
+    """Return 21 weights, or none if they are invalid. Six digits survive Anki's 32-bit numbers."""
     with suppress(ValueError):
         return [float(f"{weight:.6g}") for weight in Fsrs6.from_any_version(weights).w]
     return []

@@ -112,7 +112,10 @@ def _read(bridge: Bridge, step: Step, arrival: Arrival) -> None:
 
 
 def _read_metadata(bridge: Bridge, items: dict[str, list[int]], arrival: Arrival) -> None:
-    """Read the objects in the order in which they refer to each other. Very many of them take several steps."""
+    """Read the objects in the order in which they refer to each other.
+
+    Very many of them take several steps.
+    """
     if items.pop(Kind.SETTINGS.name, None):
         read_settings(bridge, arrival)
     decks = bridge.store.all(Kind.DECK)
@@ -145,7 +148,7 @@ def _send(bridge: Bridge, step: Step) -> None:
 
 
 def _discard_generations(bridge: Bridge) -> None:
-    """Delete some rows of the generations that are not needed, and queue this step again if there were any."""
+    """Delete some rows of unneeded generations, and queue this step again if there were any."""
     mirror = bridge.mirror
     needed = [mirror.generation, mirror.newest_generation, (mirror.before_upload or {}).get("generation", -1)]
     unneeded = [each for each in range(mirror.newest_generation) if each not in needed]

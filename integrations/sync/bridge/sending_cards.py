@@ -71,7 +71,8 @@ class _CardSender:
                 row = row._replace(data=earlier[-1])
         if "schedule" in keys:
             row = row._replace(mod=max(row.mod, min(self._answered_s.get(card.pk, 0), bridge.now_ms // 1000)))
-        # An old collection lacks the time on all its cards. It is added only to those that have changed since.
+        # An old collection lacks the time on all its cards. It is added only to those that have changed
+        # since.
         data = self._data(card, row.data, has_new_schedule="schedule" in keys, adds_time=bool(link.earlier))
         row = valid_card(row._replace(data=data))
         if row != before:

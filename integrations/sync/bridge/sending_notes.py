@@ -23,7 +23,8 @@ def send_notes(bridge: Bridge, ids: Sequence[int]) -> None:
     for pk in ids:
         if pk not in notes:
             bridge.send_deletion(Kind.NOTE, pk)
-        # While a job changes a note type, its notes belong to a copy. They are sent when they have moved back.
+        # While a job changes a note type, its notes belong to a copy. They are sent when they have moved
+        # back.
         elif bridge.note_types[notes[pk].note_type_id].replaced_by_id is None:
             tags.update(_send(bridge, notes[pk], values))
     bridge.store.add_tags(sorted(tags))
@@ -33,8 +34,8 @@ def send_notes(bridge: Bridge, ids: Sequence[int]) -> None:
 def _send(bridge: Bridge, note: Note, values: NoteValues) -> list[str]:
     """Return the tags that were sent.
 
-    An edit keeps the note's `mod`. So if a device has changed the note too, it sends its own version instead of
-    dropping that, and the bridge can merge the two.
+    An edit keeps the note's `mod`. So if a device has changed the note too, it sends its own version
+    instead of dropping that, and the bridge can merge the two.
     """
     link, ours = bridge.link_for_sending(Kind.NOTE, note.pk, note.source_id), values.ours(note)
     if value := bridge.store.get(Kind.NOTE, link.anki_id):

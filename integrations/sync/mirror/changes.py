@@ -63,7 +63,8 @@ def _merge(
             taken[pk] = value | {"mod": max(value["mod"], own["mod"])}
             reply.pop(pk, None)
     if kind != Kind.PRESET:
-        # If two objects have one name, the device would rename the one that it gets. The mirror does the same.
+        # If two objects have one name, the device would rename the one that it gets. The mirror does the
+        # same.
         sent_names = {fold(value["name"]) for value in taken.values()}
         names = sent_names | {fold(value["name"]) for value in stored.values()}
         for pk, value in reply.items():

@@ -80,7 +80,10 @@ class Received:
         return live_entries(self._mirror, kind).count() - replaced + len(self._objects[kind])
 
     def prepare(self) -> None:
-        """Work out everything that `save` writes. This needs no lock, as the mirror stays the same in a round."""
+        """Work out everything that `save` writes.
+
+        This needs no lock, as the mirror stays the same in a round.
+        """
         mirror, changed = self._mirror, {kind: sorted(self.ids(kind)) for kind in Kind}
         for kind, ids in changed.items():
             self._store.load(kind, ids)

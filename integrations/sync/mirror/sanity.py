@@ -18,8 +18,8 @@ from integrations.sync.wire.rows import integer
 logger = logging.getLogger(__name__)
 
 DELETION_UNDONE = (
-    "Some cards that you deleted here have come back. They had been deleted and restored before, and Anki does "
-    "not report a second deletion. Please delete them on the srsweb site."
+    "Some cards that you deleted here have come back. They had been deleted and restored before, and "
+    "Anki does not report a second deletion. Please delete them on the srsweb site."
 )
 # The counts also hold the due cards at position 0 and the graves at position 4, which are not compared.
 _POSITIONS = {Kind.CARD: 1, Kind.NOTE: 2, Kind.REVIEW: 3, Kind.NOTE_TYPE: 5, Kind.DECK: 6, Kind.PRESET: 7}

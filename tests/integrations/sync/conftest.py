@@ -18,7 +18,10 @@ PASSWORD = "correct horse staple"
 
 
 class Server:
-    """Serves the site in this process. `fault` makes one call fail, before or after the site has handled it."""
+    """Serves the site in this process.
+
+    `fault` makes one call fail, before or after the site has handled it.
+    """
 
     def __init__(self):
         self._site, self.fault, self.before_call, self.calls = get_wsgi_application(), None, {}, []

@@ -121,7 +121,7 @@ def paths_in(value, path=()):
 def test_no_odd_value_in_a_round_stops_the_server_or_the_bridge(alice, device):
     """Whatever the mirror accepts, the bridge must get through, or the learner could never sync again."""
     store, random = Store(Mirror.objects.get()), Random(1)
-    note, card = ([*store.all(kind).values()][0] for kind in (Kind.NOTE, Kind.CARD))
+    note, card = (next(iter(store.all(kind).values())) for kind in (Kind.NOTE, Kind.CARD))
     note_types, decks, presets = (
         list(store.all(k).values()) for k in (Kind.NOTE_TYPE, Kind.DECK, Kind.PRESET)
     )

@@ -338,7 +338,7 @@ def test_reviews_of_one_millisecond_get_distinct_ids_and_do_not_come_back_twice(
     ("deleted_again", "left"), [(["one", "two"], ["three"]), (["one"], ["one", "three", "two"])]
 )
 def test_deleting_a_restored_note_on_a_device_forces_no_full_sync(web, phone, deleted_again, left):
-    """The device sends no second grave, so the deletion holds only if the counts show which notes are meant."""
+    """The device sends no second grave, so only the counts can show which notes are meant."""
     deletion = web.act("delete", [own_card(web, text).pk for text in ("one", "two")])
     phone.sync()
     web.undo(deletion)

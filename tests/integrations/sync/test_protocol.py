@@ -1,4 +1,4 @@
-"""The protocol itself: the same script against Anki's own server, cut connections, and two devices at once."""
+"""Compares the protocol with Anki's own server, cuts connections, and syncs two devices at once."""
 
 import pytest
 from anki.errors import BackendError, NetworkError, SyncError

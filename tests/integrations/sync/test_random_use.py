@@ -42,8 +42,9 @@ class World:
             self.delete: 4,
             self.undo: 2,
             self.change_deck: 4,
+            self.filter_cards: 2,
             self.change_note_type: 1,
-            self.fit: 1,
+            self.change_weights: 1,
             self.sync: 16,
             self.cut_sync: 5,
             self.upload: 1,
@@ -161,13 +162,20 @@ class World:
             else:
                 self.web.patch(f"decks/{deck.pk}/", {"name": self.text()})
 
+    def filter_cards(self):
+        col = self.pick(self.devices).col
+        if deck := col.decks.by_name("Filtered"):
+            self.pick([col.sched.rebuild_filtered_deck, lambda pk: col.decks.remove([pk])])(deck["id"])
+        else:
+            col.sched.rebuild_filtered_deck(col.decks.new_filtered("Filtered"))
+
     def change_note_type(self):
         pk = NoteType.objects.filter(name="Basic").order_by("pk")[0].pk
         *fields, last = self.web.get(f"note-types/{pk}/")["fields"]
         self.web.client.patch(f"/api/v1/note-types/{pk}/", {"fields": [*fields, {"name": self.text()}, last]})
         self.web.finish_jobs()
 
-    def fit(self):
+    def change_weights(self):
         weights = [weight * self.random.uniform(1, 1.2) for weight in Fsrs6().w[:4]]
         self.web.post("parameter-sets/", {"weights": [*weights, *Fsrs6().w[4:]]}, status=201)
         self.web.finish_jobs()

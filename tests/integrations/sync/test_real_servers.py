@@ -1,4 +1,4 @@
-"""Sync with real servers and workers: `srsweb serve`, and gunicorn, which passes on bodies without a length."""
+"""Sync with real servers and workers: `srsweb serve` and gunicorn."""
 
 import pytest
 from anki.errors import NetworkError, SyncError

@@ -191,3 +191,17 @@ def test_a_card_that_a_device_has_made_anew_does_not_double_the_answers_of_the_e
     settle(web, phone.force_upload())
     assert (web.reviews.count(), len(phone.log), own_card(web, "one").reps) == (1, 1, 0)
     assert_agreement(web, phone)
+
+
+def test_a_second_upload_with_unsynced_answers_keeps_the_field_that_the_first_has_added(web, phone, laptop):
+    phone.answer("one", EASY)
+    phone.edit("two", Back="edited")
+    time.sleep(1.1)
+    models = laptop.col.models
+    models.add_field(basic := models.by_name("Basic"), models.new_field("Hint"))
+    models.update_dict(basic)
+    laptop.edit("two", Hint="a hint")
+    laptop.upload()
+    settle(web, phone.upload())
+    assert (phone.note("two").fields, phone.card("one").type) == (["two", "edited", "a hint"], 2)
+    assert_agreement(web, phone, laptop.download())
