@@ -11,6 +11,7 @@ from analytics.dashboard.stored_sums import LearnerSums
 from analytics.today.advice import advice_for
 from analytics.today.decks import deck_rows
 from core.basics.days import Day, now_ms, to_datetime
+from core.jobs.descriptions import title_of
 from core.models import Job, User
 from core.web.requests import user_of
 from scheduling.learner_settings import LearnerSettings
@@ -51,8 +52,9 @@ def today_page(request: HttpRequest) -> HttpResponse:
         "other_plan": next((plan for plan in plans if plan.kind != StudyPlan.Kind.EXAM), None),
         "advice": advice_for(user, today, sums.days, plans),
         "has_reading": any(summary.deck.is_reading for summary in summaries),
-        "job": Job.objects.owned_by(user).unfinished().shown_on_today().first(),
     }
+    if job := Job.objects.owned_by(user).unfinished().shown_on_today().first():
+        context |= {"job": job, "job_title": title_of(job)}
     if summaries and not sum(total):
         finish = empty_queue_summary(
             user, [each.deck.pk for each in summaries if not each.deck.is_reading], now

@@ -188,6 +188,7 @@ class Link(Owned):
     since = models.BigIntegerField(
         null=True, help_text="The sync number from which both sides have the object. Null if one lacks it."
     )
+    deleted_in = models.BigIntegerField(null=True, help_text="The sync number at which it was last deleted.")
     mod = models.BigIntegerField(default=0, help_text="That of the object when it was last bridged.")
     ours = models.JSONField(default=dict, help_text="The values of our row when they were last bridged.")
     theirs = models.JSONField(default=dict, help_text="The values of the object when it was last bridged.")
@@ -210,10 +211,12 @@ class Step(Owned):
     class Stage(models.IntegerChoices):
         """Steps run in this order, so the bridge reads what devices have sent before it sends anything."""
 
+        CARRY_OVER = 5
         READ_METADATA = 10
         READ_NOTES = 20
         READ_CARDS = 30
         DELETE_EMPTY_NOTES = 35
+        MOVE_NOTES = 38
         FINISH_READING = 40
         SEND_METADATA = 50
         SEND_REVIEWS = 60

@@ -274,7 +274,7 @@ def cases(admin, bob, ids):
     def uses_fsrs():
         return status.uses_fsrs(Mirror.objects.get())
 
-    yield Case("/settings/anki/", "Log out device", is_stored=lambda: not admin.get("sync/")["devices"])
+    yield Case("/settings/anki/", "Disconnect", is_stored=lambda: not admin.get("sync/")["devices"])
     yield Case("/settings/anki/", "Turn on FSRS", is_stored=uses_fsrs, before=sync_without_fsrs)
     yield Case(
         "/settings/anki/",

@@ -31,6 +31,8 @@ _ALL_KEYS = frozenset({"deck", "ord", "schedule", "position", "suspended", "buri
 
 def read_cards(bridge: Bridge, ids: list[int], log: LogRows, arrival: Arrival) -> None:
     """`ids` are the cards that were sent or deleted. The log may also have rows of other cards."""
+    bridge.store.load(Kind.CARD, ids)
+    bridge.repeat_missed_deletions(Kind.CARD, ids, arrival)
     matcher = CardMatcher(bridge, ids, log[:, CARD].tolist())
     matches = matcher.matches()
     histories = read_histories(bridge, matches, log)
@@ -79,10 +81,10 @@ def _delete(bridge: Bridge, matches: list[Match], arrival: Arrival) -> None:
     cards = []
     for match in matches:
         if match.card and match.link and bridge.was_deleted(Kind.CARD, match.link, arrival):
-            merging.forget_base(match.link)
+            merging.record_deletion(match.link, arrival.sync_number)
             if match.card.deck_id and match.card.deleted_ms is None:
                 cards.append(match.card)
-    bridge.record_deletion(arrival, cards, len(cards))
+    bridge.delete(arrival, cards, len(cards))
     if cards:  # A later step may still bring other cards of their notes.
         bridge.queue(Step.Stage.DELETE_EMPTY_NOTES, [card.note_id for card in cards], arrival)
 

@@ -12,8 +12,8 @@ from core.models import Card, Deck, Note, NoteType
 from core.search.sql import id_in
 from core.undo.recording import Recorder
 from core.writes.writer import Writer
+from integrations.sync.bridge import merging
 from integrations.sync.bridge.links import Links
-from integrations.sync.bridge.merging import forget_base
 from integrations.sync.mirror.log import Log
 from integrations.sync.mirror.steps import Arrival
 from integrations.sync.mirror.store import Store
@@ -37,6 +37,16 @@ class Bridge:
         if kind not in self._links:
             self._links[kind] = Links(self.writer, kind)
         return self._links[kind]
+
+    @cached_property
+    def store_before_upload(self) -> Store | None:
+        earlier = self.mirror.before_upload
+        return Store(Mirror(pk=self.mirror.pk, generation=earlier["generation"])) if earlier else None
+
+    def earlier_value(self, kind: Kind, link: Link) -> Any:
+        """Return what the mirror last held for a missing object. It has the keys that we do not use."""
+        before = self.store_before_upload if link.pk else None
+        return self.store.last_value(kind, link.anki_id) or (before and before.get(kind, link.anki_id))
 
     @cached_property
     def day_zero(self) -> Day:
@@ -65,7 +75,16 @@ class Bridge:
         """
         if entry := self.store.entry(kind, link.anki_id):
             return entry.is_grave
-        return link.since is not None and link.since < arrival.known_before
+        return not arrival.is_undo and link.since is not None and link.since < arrival.known_before
+
+    def repeat_missed_deletions(self, kind: Kind, ids: Collection[int], arrival: Arrival) -> None:
+        """Delete again what an upload has brought back only because its device had not synced."""
+        self.links(kind).load_anki_ids(ids)
+        for pk in ids:
+            if merging.has_missed_deletion(self.links(kind).of_anki_id(pk), arrival) and self.store.get(
+                kind, pk
+            ):
+                self.store.add_grave(kind, pk)
 
     def link_for_sending(self, kind: Kind, row_id: int, wanted_id: int) -> Link:
         """Return the row's link. A new link gets the wanted Anki id, if that is free and a plausible time."""
@@ -101,14 +120,14 @@ class Bridge:
         if link and link.since is not None:
             if self.store.get(kind, link.anki_id):
                 self.store.add_grave(kind, link.anki_id)
-            forget_base(link)
+            merging.record_deletion(link, self.mirror.sync_number)
 
     def send_again(self, model: Any, row_ids: Collection[int]) -> None:
         """Put these rows into the change feed, so that the bridge compares them when it next sends."""
         if row_ids:
             self.writer.update(model.objects.filter(id_in("pk", list(row_ids))))
 
-    def record_deletion(self, arrival: Arrival, deletions: list[Any], card_count: int) -> None:
+    def delete(self, arrival: Arrival, deletions: list[Any], card_count: int) -> None:
         """Mark the rows as deleted. All that one sync deletes is one change, which the learner can undo."""
         if deletions:
             key = uuid5(NAMESPACE_OID, f"sync {self.mirror.feed_uuid} {arrival.sync_number}")

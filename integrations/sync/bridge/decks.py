@@ -15,6 +15,7 @@ from integrations.sync.bridge.context import Bridge
 from integrations.sync.bridge.deck_values import our_deck, their_deck, values_of
 from integrations.sync.bridge.presets import preset_for
 from integrations.sync.mirror.steps import Arrival
+from integrations.sync.mirror.store import live_entries
 from integrations.sync.wire.kinds import Kind
 from integrations.sync.wire.metadata import is_filtered, unique_name
 from scheduling.card_state.memory_columns import parameters_in_force
@@ -29,6 +30,7 @@ _COLUMNS = {
 
 
 def read_decks(bridge: Bridge, ids: list[int], arrival: Arrival) -> None:
+    bridge.repeat_missed_deletions(Kind.DECK, ids, arrival)
     links, values = bridge.links(Kind.DECK), bridge.store.all(Kind.DECK)
     by_name = {deck.folded_name: deck for deck in bridge.decks.values() if deck.deleted_ms is None}
     read, new_names = [], {}
@@ -87,7 +89,28 @@ def remove_decks(bridge: Bridge, ids: list[int], arrival: Arrival) -> None:
     live = [deck for deck in bridge.decks.values() if deck.deleted_ms is None]
     kept = [d for d in live if d.pk not in deleted_ids or Card.objects.live().filter(deck=d).exists()]
     needed = {deck.folded_path[:depth] for deck in kept for depth in range(1, len(deck.path) + 1)}
-    bridge.record_deletion(arrival, [deck for deck in live if deck.folded_path not in needed], 0)
+    bridge.delete(arrival, [deck for deck in live if deck.folded_path not in needed], 0)
+
+
+def add_missing_parents(bridge: Bridge) -> None:
+    """A device may have renamed the parent of a subdeck that it did not know."""
+    decks = list(Deck.objects.owned_by(bridge.user).live())
+    paths = {deck.folded_path for deck in decks}
+    for deck in decks:
+        if len(deck.path) > 1 and deck.folded_path[:-1] not in paths:
+            ensure_deck(bridge.writer, deck.name)
+
+
+def release_cards_of_filtered_decks(bridge: Bridge, ids: list[int]) -> None:
+    """Have the cards sent home that another device has put into a filtered deck which is now deleted."""
+    links = bridge.links(Kind.CARD)
+    for pk in ids:
+        if bridge.store.get(Kind.DECK, pk) is None and is_filtered(
+            bridge.store.last_value(Kind.DECK, pk) or {}
+        ):
+            inside = live_entries(bridge.mirror, Kind.CARD).filter(data__contains=f",{pk},")
+            links.load_anki_ids(card_ids := list(inside.values_list("anki_id", flat=True)))
+            bridge.send_again(Card, [link.row_id for link in map(links.of_anki_id, card_ids) if link])
 
 
 def _record_of(value: dict[str, object]) -> DeckRecord:
@@ -128,7 +151,7 @@ def _take_options(bridge: Bridge, deck: Deck, record: DeckRecord, taken: set[str
 
 
 def _rename(bridge: Bridge, new_names: dict[Deck, str]) -> None:
-    """Rename the decks all at once, since they may swap names. Missing parents are made."""
+    """Rename the decks all at once, since they may swap names."""
     if not new_names:
         return
     writer, renamed = bridge.writer, {}
@@ -139,9 +162,6 @@ def _rename(bridge: Bridge, new_names: dict[Deck, str]) -> None:
         renamed[deck.folded_name] = name = unique_name(wanted, taken)
         writer.assign(deck, name=name, folded_name=fold(name))
         taken.add(deck.folded_name)
-    for deck in new_names:
-        if any("::".join(deck.folded_path[:depth]) not in taken for depth in range(1, len(deck.path))):
-            ensure_deck(writer, deck.name)
     rename_decks_in_templates(writer, renamed)
 
 

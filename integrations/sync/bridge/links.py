@@ -83,4 +83,4 @@ class Links:
 
 
 def _state_of(link: Link) -> tuple[Any, ...]:
-    return link.since, link.mod, link.ours, link.theirs, link.earlier
+    return link.since, link.deleted_in, link.mod, link.ours, link.theirs, link.earlier

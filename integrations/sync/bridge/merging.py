@@ -99,11 +99,23 @@ def forget_base(link: Link) -> None:
     link.since, link.mod, link.ours, link.theirs, link.earlier = None, 0, {}, {}, {}
 
 
+def record_deletion(link: Link, number: int) -> None:
+    forget_base(link)
+    link.deleted_in = number
+
+
+def has_missed_deletion(link: Link | None, arrival: Arrival) -> bool:
+    """Return whether an upload has the object only because its device was never told of the deletion."""
+    if link is None or link.since is not None or link.deleted_in is None or arrival.is_undo:
+        return False
+    return arrival.is_upload and 0 < arrival.known_before <= link.deleted_in
+
+
 def _record_theirs(link: Link, theirs: Values, mod: int, number: int) -> None:
     earlier = dict(link.earlier)
     for key, before in link.theirs.items():
         changes = earlier.get(key, [])
-        if theirs.get(key, before) != before and not (changes and changes[-1][0] == number):
+        if theirs.get(key) != before and not (changes and changes[-1][0] == number):
             earlier[key] = [*changes, [number, before]][-_KEPT_CHANGES:]
     link.theirs, link.earlier, link.mod = theirs, earlier, mod
     if link.since is None:

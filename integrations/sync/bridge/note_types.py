@@ -5,7 +5,7 @@ bridge sends a new note type and moves the notes to it, so no device needs a ful
 stays on the devices, where notes that have not been synced yet may still use it.
 """
 
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 from collection.formats.anki.metadata import Json
@@ -19,6 +19,7 @@ from core.vocabulary import NoteKind
 from integrations.sync.bridge import merging
 from integrations.sync.bridge.context import Bridge
 from integrations.sync.bridge.merging import Values
+from integrations.sync.bridge.moving_notes import queue_moving_notes
 from integrations.sync.bridge.nested import flattened, patched
 from integrations.sync.mirror.steps import Arrival
 from integrations.sync.models import Link
@@ -28,6 +29,7 @@ from integrations.sync.wire.metadata import unique_name
 _RECORD_COLUMNS = tuple(each.name for each in fields(NoteTypeRecord))
 _COLUMN_OF_KEY = {"flds": "fields", "tmpls": "templates", "sortf": "sort_field", "name": "name", "css": "css"}
 _UNUSED_SUFFIX = " (old)"
+_SUCCESSOR_KEY = "srswebReplacedBy"
 
 
 def read_note_types(bridge: Bridge, ids: list[int], arrival: Arrival) -> None:
@@ -35,13 +37,31 @@ def read_note_types(bridge: Bridge, ids: list[int], arrival: Arrival) -> None:
     for anki_id in ids:
         # A note type that was deleted or replaced here comes back only if a note needs it.
         value = bridge.store.get(Kind.NOTE_TYPE, anki_id)
-        is_unused = not value or value["name"].rstrip("+").endswith(_UNUSED_SUFFIX)
-        if not is_unused or _linked(bridge, anki_id):
+        if (value and not _is_unused(value)) or _linked(bridge, anki_id):
             _read(bridge, anki_id, deck_ids, arrival)
 
 
 def note_type_for(bridge: Bridge, anki_id: int, arrival: Arrival) -> NoteType | None:
-    return _linked(bridge, anki_id) or _read(bridge, anki_id, _deck_ids(bridge), arrival)
+    """Return our note type for a note.
+
+    A design that was replaced here comes back until its notes have moved.
+    """
+    if own := _linked(bridge, anki_id):
+        return own
+    if (own := _read(bridge, anki_id, _deck_ids(bridge), arrival)) and (
+        current := _successor(bridge, anki_id)
+    ):
+        queue_moving_notes(bridge, own, current, arrival)
+    return own
+
+
+def _successor(bridge: Bridge, anki_id: int) -> NoteType | None:
+    values, seen = bridge.store.all(Kind.NOTE_TYPE), {anki_id}
+    while isinstance(anki_id := values.get(anki_id, {}).get(_SUCCESSOR_KEY), int) and anki_id not in seen:
+        if _SUCCESSOR_KEY not in values.get(anki_id, {}):
+            return _linked(bridge, anki_id)
+        seen.add(anki_id)
+    return None
 
 
 def field_keys(bridge: Bridge, anki_id: int) -> list[str]:
@@ -54,18 +74,10 @@ def field_keys(bridge: Bridge, anki_id: int) -> list[str]:
 
 
 def remove_note_types(bridge: Bridge, ids: list[int], arrival: Arrival) -> None:
-    """Delete the unused note types that the device has deleted, or that an upload has replaced."""
-    links = bridge.links(Kind.NOTE_TYPE)
-    deleted = [
-        link.row_id
-        for link in filter(None, map(links.of_anki_id, ids))
-        if bridge.was_deleted(Kind.NOTE_TYPE, link, arrival)
-    ]
-    own = NoteType.objects.owned_by(bridge.user).filter(replaced_by=None)
-    replaced = [
-        pk for pk in own.filter(source_id__in=ids).values_list("pk", flat=True) if not links.of_row(pk)
-    ]
-    bridge.writer.delete(own.filter(pk__in=deleted + replaced * arrival.is_upload, notes=None))
+    """Delete the note types that the device has deleted, unless they still have notes here."""
+    for link in filter(None, map(bridge.links(Kind.NOTE_TYPE).of_anki_id, ids)):
+        if bridge.was_deleted(Kind.NOTE_TYPE, link, arrival):
+            bridge.writer.delete(NoteType.objects.filter(pk=link.row_id, notes=None))
 
 
 def send_note_types(bridge: Bridge) -> None:
@@ -75,17 +87,21 @@ def send_note_types(bridge: Bridge) -> None:
         own, value = bridge.note_types.get(link.row_id), values.get(link.anki_id)
         if own is None or (value and not _fits(own, read_note_type(value, {}))):
             links.drop(link)
+            if value and not _is_unused(value):
+                name = unique_name(value["name"] + _UNUSED_SUFFIX, _names_of_others(bridge, link))
+                store.put(Kind.NOTE_TYPE, link.anki_id, value := value | {"name": name})
             if value:
                 earlier_designs[link.row_id] = value
-                name = unique_name(value["name"] + _UNUSED_SUFFIX, _names_of_others(bridge, link))
-                store.put(Kind.NOTE_TYPE, link.anki_id, value | {"name": name})
     for own in bridge.note_types.values():
         if own.replaced_by_id is None:
             link = bridge.link_for_sending(Kind.NOTE_TYPE, own.pk, own.source_id)
             ours = _ours(own, deck_ids) | {"name": unique_name(own.name, _names_of_others(bridge, link))}
             if (value := store.get(Kind.NOTE_TYPE, link.anki_id)) is None:
                 merging.forget_base(link)
-                value = _with_unknown_keys(ours, earlier_designs.get(own.pk)) | {"id": link.anki_id}
+                if earlier := earlier_designs.get(own.pk):
+                    store.put(Kind.NOTE_TYPE, earlier["id"], earlier | {_SUCCESSOR_KEY: link.anki_id})
+                value = _with_unknown_keys(ours, earlier or bridge.earlier_value(Kind.NOTE_TYPE, link))
+                value = value | {"id": link.anki_id}
             keys = merging.keys_to_send(link, _values(ours), _values(_theirs(value, deck_ids)))
             store.update(Kind.NOTE_TYPE, link.anki_id, value := patched(value, ours, keys))
             theirs = _values(_theirs(value, deck_ids))
@@ -98,14 +114,16 @@ def _read(bridge: Bridge, anki_id: int, deck_ids: dict[str, int], arrival: Arriv
     if not (record and record.fields and record.templates):
         return None
     own, link = _linked(bridge, anki_id), links.of_anki_id(anki_id)
-    # Only an upload can bring other fields or templates. The notes then move to a new row one step at a time.
-    may_redesign = arrival.is_upload and not (link and _is_outdated(link, value, arrival))
-    if not (own and link) or (may_redesign and not _can_take_in_place(own, record)):
-        own = _same_note_type(bridge, record) or bridge.writer.create(
-            NoteType(owner=bridge.user, **asdict(record))
+    design = _new_design(own, link, record, arrival) if own and link else None
+    if design or not (own and link):
+        earlier, design = own, design or record
+        own = _same_note_type(bridge, design) or bridge.writer.create(
+            NoteType(owner=bridge.user, **asdict(design))
         )
         bridge.note_types[own.pk], link = own, links.add(anki_id, own.pk)
         link.mod = -1 if own.modified_ms <= record.modified_ms else value["mod"]
+        if earlier:
+            queue_moving_notes(bridge, earlier, own, arrival)
     ours, theirs = _ours(own, deck_ids), _theirs(value, deck_ids)
     taken = merging.keys_to_take(
         merging.differences(link, _values(ours), _values(theirs), value["mod"], arrival)
@@ -127,9 +145,33 @@ def _read(bridge: Bridge, anki_id: int, deck_ids: dict[str, int], arrival: Arriv
     return own
 
 
-def _is_outdated(link: Link, value: Json, arrival: Arrival) -> bool:
-    """Return whether the device has an earlier design, because it has not synced since another's upload."""
-    return (link.since or 0) >= arrival.known_before and value["mod"] < link.mod
+def _new_design(own: NoteType, link: Link, record: NoteTypeRecord, arrival: Arrival) -> NoteTypeRecord | None:
+    """Return the design that takes the place of ours, if an upload has brought other fields or templates.
+
+    It gets a new row, to which the notes move one step at a time, so that each note always fits its type.
+    """
+    if not arrival.is_upload:
+        return None
+    is_unseen = (link.since or 0) >= arrival.known_before and not arrival.is_undo
+    if not (is_unseen and arrival.known_before):
+        # If nothing is known of the uploaded collection, the later design wins.
+        is_older = is_unseen and record.modified_ms // 1000 < link.mod
+        return None if is_older or _can_take_in_place(own, record) else record
+    # Another device has changed the design, and this one has not been told. No field may be lost through
+    # that.
+    if _names(record.fields) <= _names(own.fields) and _names(record.templates) <= _names(own.templates):
+        return None
+    return replace(
+        record, fields=record.fields + [f for f in own.fields if f["name"] not in _names(record.fields)]
+    )
+
+
+def _names(entries: list[Entry]) -> set[str]:
+    return {entry["name"] for entry in entries}
+
+
+def _is_unused(value: Json) -> bool:
+    return bool(value["name"].rstrip("+").endswith(_UNUSED_SUFFIX))
 
 
 def _linked(bridge: Bridge, anki_id: int) -> NoteType | None:
@@ -186,6 +228,7 @@ def _with_unknown_keys(note_type: Json, earlier: Json | None) -> Json:
     if earlier is None:
         return note_type
     result: Json = earlier | note_type | {"req": [], "originalStockKind": earlier.get("originalStockKind", 0)}
+    result.pop(_SUCCESSOR_KEY, None)
     for key in ("flds", "tmpls"):
         by_name = {entry.get("name"): entry for entry in earlier[key]}
         result[key] = [by_name.get(entry["name"], {}) | entry for entry in note_type[key]]

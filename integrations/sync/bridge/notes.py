@@ -24,7 +24,7 @@ _SAVED_COLUMNS = (*CONTENT_FIELDS, "note_type_id", "modified_ms", "deleted_ms", 
 def read_notes(bridge: Bridge, ids: list[int], arrival: Arrival) -> None:
     links, store = bridge.links(Kind.NOTE), bridge.store
     store.load(Kind.NOTE, ids)
-    links.load_anki_ids(ids)
+    bridge.repeat_missed_deletions(Kind.NOTE, ids, arrival)
     rows = [NoteRow._make(value) for pk in ids if (value := store.get(Kind.NOTE, pk))]
     _NoteReader(bridge, rows, arrival).read()
     deleted = [link for pk in ids if (link := links.of_anki_id(pk)) and store.get(Kind.NOTE, pk) is None]
@@ -35,7 +35,7 @@ def delete_empty_notes(bridge: Bridge, row_ids: list[int], arrival: Arrival) -> 
     """Delete the notes that have lost their last card, which happens if each side deletes some of them."""
     has_cards = Exists(Card.objects.live().filter(note=OuterRef("pk")))
     notes = Note.objects.live().filter(id_in("pk", row_ids), ~has_cards)
-    bridge.record_deletion(arrival, list(notes.only("deleted_ms")), 0)
+    bridge.delete(arrival, list(notes.only("deleted_ms")), 0)
 
 
 def _delete(bridge: Bridge, links: list[Link], arrival: Arrival) -> None:
@@ -43,9 +43,9 @@ def _delete(bridge: Bridge, links: list[Link], arrival: Arrival) -> None:
         return
     notes = list(Note.objects.live().filter(id_in("pk", [link.row_id for link in links])).only("deleted_ms"))
     cards = list(Card.objects.live().filter(note__in=notes).only("deleted_ms"))
-    bridge.record_deletion(arrival, [*cards, *notes], len(cards))
+    bridge.delete(arrival, [*cards, *notes], len(cards))
     for link in links:
-        merging.forget_base(link)
+        merging.record_deletion(link, arrival.sync_number)
 
 
 class _NoteReader:
@@ -83,11 +83,8 @@ class _NoteReader:
         link, guid = self._links.of_anki_id(row.id), guid_of(row)
         if link and (note := self._by_id.get(link.row_id)):
             # An import adds a number or an id to a guid that is taken.
-            if guid in (
-                link.theirs.get("guid"),
-                note.guid,
-                note.guid.rpartition(" ")[0],
-            ) or note.guid == _distinct_guid(row):
+            known_guids = (link.theirs.get("guid"), note.guid, note.guid.rpartition(" ")[0])
+            if guid in known_guids or note.guid == _distinct_guid(row):
                 return note, link
             # Two notes were made in the same millisecond, one on each side. Ours is sent under another id.
             self._links.drop(link)
@@ -105,11 +102,10 @@ class _NoteReader:
             while guid in self._by_guid:
                 guid += "+"
         note = self._by_guid[guid] = Note(
-            owner=self._bridge.user, note_type=note_type, guid=guid, source_id=row.id
+            owner=self._bridge.user, note_type=note_type, guid=guid, source_id=row.id, fields=[]
         )
         note.created_ms, note.modified_ms = clamped_int(row.id, LAST_MS), _modified_ms(row)
         theirs = self._values.their_fields(row)
-        note.fields = []
         set_content(note, [theirs.get(key, "") for key in self._values.our_fields(note)], tags_of(row))
         return note
 
@@ -117,9 +113,8 @@ class _NoteReader:
         """Change the note without saving it, and return whether it must be saved."""
         before = [getattr(note, column) for column in _SAVED_COLUMNS]
         note.note_type = self._bridge.note_types[note.note_type_id]
-        if (
-            link.since is None
-        ):  # The note was deleted and has returned, or was imported from the same collection.
+        # Without a base, the note was deleted and has returned, or was imported from the same collection.
+        if link.since is None:
             note.deleted_ms, link.mod = None, note.modified_ms // 1000 - (note.deleted_ms is not None)
         ours, theirs = self._values.ours(note), self._values.theirs(row)
         found = merging.differences(link, ours, theirs, row.mod, self._arrival)
@@ -133,9 +128,10 @@ class _NoteReader:
 
         own_fields, their_fields = self._values.our_fields(note), self._values.their_fields(row)
         # A note whose note type is linked to nothing belongs to a design that an upload has replaced.
-        if ("type" in taken or ours["type"] is None) and (
-            note_type := note_type_for(self._bridge, row.mid, self._arrival)
-        ):
+        is_replaced = ours["type"] is None
+        would_lose_text = any(their_fields[key] for key in taken & (their_fields.keys() - own_fields.keys()))
+        changes_type = "type" in taken or is_replaced or would_lose_text
+        if changes_type and (note_type := note_type_for(self._bridge, row.mid, self._arrival)):
             note.note_type = note_type
             taken |= {"type", *(their_fields.keys() - own_fields.keys())}
         fields = own_fields | {key: text for key, text in their_fields.items() if key in taken}

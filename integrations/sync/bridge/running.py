@@ -10,8 +10,15 @@ from core.search.sql import id_in
 from core.writes.chunks import Chunks
 from integrations.sync import media
 from integrations.sync.bridge.cards import read_cards
+from integrations.sync.bridge.carrying_over import carry_over
 from integrations.sync.bridge.context import Bridge
-from integrations.sync.bridge.decks import read_decks, remove_decks
+from integrations.sync.bridge.decks import (
+    add_missing_parents,
+    read_decks,
+    release_cards_of_filtered_decks,
+    remove_decks,
+)
+from integrations.sync.bridge.moving_notes import move_notes
 from integrations.sync.bridge.note_types import read_note_types, remove_note_types, send_note_types
 from integrations.sync.bridge.notes import delete_empty_notes, read_notes
 from integrations.sync.bridge.planning import plan_sending
@@ -95,6 +102,8 @@ def _run(chunks: Chunks, step: Step) -> None:
 
 def _read(bridge: Bridge, step: Step, arrival: Arrival) -> None:
     match step.stage:
+        case Stage.CARRY_OVER:
+            carry_over(bridge, step.items[0])
         case Stage.READ_METADATA:
             _read_metadata(bridge, step.items, arrival)
         case Stage.READ_NOTES:
@@ -103,8 +112,13 @@ def _read(bridge: Bridge, step: Step, arrival: Arrival) -> None:
             read_cards(bridge, step.items, unpack(step.log), arrival)
         case Stage.DELETE_EMPTY_NOTES:
             delete_empty_notes(bridge, step.items, arrival)
+        case Stage.MOVE_NOTES:
+            earlier_id, current_id, last_id = step.items
+            move_notes(bridge, earlier_id, current_id, last_id, arrival)
         case Stage.FINISH_READING:
             remove_decks(bridge, step.items[Kind.DECK.name], arrival)
+            add_missing_parents(bridge)
+            release_cards_of_filtered_decks(bridge, step.items[Kind.DECK.name])
             remove_presets(bridge, step.items[Kind.PRESET.name], arrival)
             remove_note_types(bridge, step.items[Kind.NOTE_TYPE.name], arrival)
             if arrival.is_upload and bridge.writer.feed.history_revision > arrival.revision:

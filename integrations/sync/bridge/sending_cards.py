@@ -67,7 +67,7 @@ class _CardSender:
             merging.forget_base(link)
             before, keys = None, set(ours)
             row = written._replace(id=link.anki_id, mod=self._first_mod(card))
-            if earlier := bridge.store.last_value(Kind.CARD, link.anki_id):
+            if earlier := bridge.earlier_value(Kind.CARD, link):
                 row = row._replace(data=earlier[-1])
         if "schedule" in keys:
             row = row._replace(mod=max(row.mod, min(self._answered_s.get(card.pk, 0), bridge.now_ms // 1000)))

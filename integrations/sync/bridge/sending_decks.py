@@ -25,9 +25,7 @@ def send_decks(bridge: Bridge) -> None:
     before = store.all(Kind.DECK)
     for link in links.loaded():
         if link.row_id not in live:
-            if link.anki_id in before and link.since is not None:
-                store.add_grave(Kind.DECK, link.anki_id)
-            merging.forget_base(link)
+            bridge.send_deletion(Kind.DECK, link.row_id)
     # No deck of ours stands for these, for example because they are filtered decks.
     linked_ids = {link.anki_id for link in links.loaded() if link.row_id in live}
     others = {
@@ -50,7 +48,7 @@ def _updated(bridge: Bridge, deck: Deck, other_names: dict[str, Json]) -> Json:
     ours = our_deck(bridge, deck) | {"name": unique_name(deck.name, other_names)}
     if (value := bridge.store.get(Kind.DECK, link.anki_id)) is None:
         merging.forget_base(link)
-        value = bridge.store.last_value(Kind.DECK, link.anki_id) or ours | {"id": link.anki_id}
+        value = bridge.earlier_value(Kind.DECK, link) or ours | {"id": link.anki_id}
     keys = merging.keys_to_send(
         link, values_of(ours), values_of(their_deck(value)), ["desiredRetention", "conf"]
     )

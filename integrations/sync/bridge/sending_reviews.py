@@ -21,7 +21,7 @@ from integrations.sync.wire.rows import valid_log_row
 # Automatic moves of due dates would fill the log, and a device has no use for the opening of a reading card.
 SENT_KINDS = (ReviewKind.ANSWER, ReviewKind.PRACTICE, ReviewKind.RESET, ReviewKind.SET_DUE)
 _TIMED_KINDS = (ReviewKind.ANSWER, ReviewKind.RESET)
-_ALREADY_SENT = "Anki has this answer already, and cannot take it back. So it cannot be undone."
+_ALREADY_SENT = "This answer has synced with Anki, so it cannot be undone."
 
 
 def send_reviews(bridge: Bridge, ids: Sequence[int]) -> None:

@@ -241,6 +241,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "deleted_in",
+                    models.BigIntegerField(
+                        help_text="The sync number at which it was last deleted.", null=True
+                    ),
+                ),
+                (
                     "mod",
                     models.BigIntegerField(
                         default=0, help_text="That of the object when it was last bridged."
@@ -413,10 +419,12 @@ class Migration(migrations.Migration):
                     "stage",
                     models.SmallIntegerField(
                         choices=[
+                            (5, "Carry Over"),
                             (10, "Read Metadata"),
                             (20, "Read Notes"),
                             (30, "Read Cards"),
                             (35, "Delete Empty Notes"),
+                            (38, "Move Notes"),
                             (40, "Finish Reading"),
                             (50, "Send Metadata"),
                             (60, "Send Reviews"),

@@ -25,6 +25,7 @@ class Arrival(NamedTuple):
     known_before: int  # The device had every change with a lower sync number than this.
     is_upload: bool
     revision: int  # This was the learner's revision at the time.
+    is_undo: bool = False  # The objects are those from before an upload, which count as an upload too.
 
 
 def waiting_steps(mirror: Mirror) -> QuerySet[Step]:

@@ -42,8 +42,13 @@ def upload(device: Device, path: Path) -> None:
         replacement.store(as_blocks(replacement.mirror, replacement.generation, log))
         # Devices with a lower `usn` need a full sync anyway, so the stored objects can all have the `usn` 0.
         replacement.queue_reading(_known_before(replacement.mirror, device, header), log)
+        had_cards = live_entries(replacement.mirror, Kind.CARD).exists()
         with replacement.taking_effect(header) as (mirror, earlier):
-            mirror.before_upload = earlier | {"device": device.name, "uploaded_ms": now_ms()}
+            mirror.before_upload = earlier | {
+                "device": device.name,
+                "uploaded_ms": now_ms(),
+                "had_cards": had_cards,
+            }
             count_as_synced(mirror, device)
 
 
@@ -55,8 +60,8 @@ def restore_state_before_upload(user: User) -> None:
         if (earlier := replacement.mirror.before_upload) is None:
             raise Conflict(_OVERTAKEN)
         replacement.use_stored_generation(earlier["generation"])
-        # What the upload has brought counts as known, and is undone. Changes that were made later stay.
-        replacement.queue_reading(earlier["sync_number"] + 1, as_log_rows([]))
+        # What the upload has changed or deleted counts as known, and is undone. Later changes stay.
+        replacement.queue_reading(earlier["sync_number"] + 1, as_log_rows([]), is_undo=True)
         header = Header(**earlier["header"])
         changed_ms = max(now_ms(), replacement.mirror.modified_ms + 1, replacement.mirror.schema_ms + 1)
         header = replace(header, usn=header.usn + 1, modified_ms=changed_ms, schema_ms=changed_ms)
@@ -122,7 +127,7 @@ class _Replacement:
         for entry in live_entries(earlier, Kind.CARD).iterator():
             self._remember(Kind.CARD, entry.anki_id, entry.value)
 
-    def queue_reading(self, known_before: int, log: LogRows) -> None:
+    def queue_reading(self, known_before: int, log: LogRows, *, is_undo: bool = False) -> None:
         """Queue every object, and every one that the bridge knows and that this generation lacks."""
         linked = Link.objects.owned_by(self._user).exclude(since=None)
         ids = {
@@ -130,8 +135,18 @@ class _Replacement:
             for kind in (Kind.SETTINGS, *METADATA_KINDS, Kind.NOTE, Kind.CARD)
         }
         steps = list(reading_steps(self.mirror, self.generation, ids, self._note_of_card, log))
+        if self.mirror.sync_number > known_before and not is_undo:
+            unreceived_usn = known_before and self.mirror.usn - (self.mirror.sync_number - known_before)
+            steps.append(
+                Step(
+                    owner=self._user,
+                    generation=self.generation,
+                    stage=Step.Stage.CARRY_OVER,
+                    items=[unreceived_usn],
+                )
+            )
         for step in steps:
-            step.arrival = Arrival(self.mirror.sync_number, known_before, True, self._revision)
+            step.arrival = Arrival(self.mirror.sync_number, known_before, True, self._revision, is_undo)
         self.store(steps)
 
     @contextmanager

@@ -34,8 +34,8 @@ logger = logging.getLogger(__name__)
 
 _STILL_WORKING = "srsweb is still working through your changes ({:.0%} done). Please sync again in a minute."
 _FIRST_SYNC = (
-    "If this device has cards of its own and Anki asks, choose Upload. srsweb adds them to the cards that it "
-    "has. Download would replace the cards on this device."
+    "If this device has cards of its own, choose Upload when Anki asks. Your cards on the device and in "
+    "srsweb are then merged. Download would replace the cards on this device."
 )
 
 
@@ -81,7 +81,7 @@ def _meta(caller: Caller, request: Json) -> Json:
     if not is_ready:
         message = _STILL_WORKING.format(progress_of(mirror))
     else:
-        message = device.message if is_empty or device.sync_number else _FIRST_SYNC
+        message = device.message if is_empty or mirror.sync_number else _FIRST_SYNC
     return {
         "mod": mirror.modified_ms,
         "scm": mirror.schema_ms,

@@ -29,7 +29,7 @@ def sync_page(request: HttpRequest) -> HttpResponse:
             "offers_fsrs": not status.uses_fsrs(mirror),
             "other_offset": status.other_utc_offset(user, mirror),
             "left_out": status.left_out(user, mirror),
-            "upload": upload and upload | {"at": to_datetime(upload["uploaded_ms"])},
+            "upload": upload and upload["had_cards"] and upload | {"at": to_datetime(upload["uploaded_ms"])},
         }
     return render(request, "sync.html", context)
 
@@ -38,7 +38,7 @@ def sync_page(request: HttpRequest) -> HttpResponse:
 def revoke_device(request: HttpRequest, pk: int) -> HttpResponse:
     device = get_object_or_404(Device.objects.owned_by(user_of(request)), pk=pk)
     device.delete()
-    messages.success(request, f"“{device.name}” is logged out. Its cards stay on it, and here.")
+    messages.success(request, f"“{device.name}” is disconnected. No cards were deleted.")
     return redirect("sync")
 
 
@@ -59,7 +59,9 @@ def undo_upload(request: HttpRequest) -> HttpResponse:
         if not catch_up_briefly(user):
             raise Conflict("srsweb is still working through the last sync. Try again when it has finished.")
         restore_state_before_upload(user)
-        messages.success(request, "The upload is undone. At the next sync, choose Download on each device.")
+        messages.success(
+            request, "srsweb is undoing the upload. At the next sync, choose Download on each device."
+        )
     except Conflict as error:
         messages.error(request, str(error))
     return redirect("sync")

@@ -68,7 +68,7 @@ def test_the_page_lists_each_device_with_its_last_sync_and_logs_one_out(alice):
     first.send()
     page = browser.get("/settings/anki/").text
     assert [
-        page.count(text) for text in ("Anki 25.09 on Android", "Last synced on 15 Apr", "Not synced yet")
+        page.count(text) for text in (">Anki 25.09 on Android<", "Last synced on 15 Apr", "Not synced yet")
     ] == [2, 1, 1]
     synced = next(device for device in alice.get("sync/")["devices"] if device["synced_at"])
     browser.post(f"/settings/anki/devices/{synced['id']}/revoke/")

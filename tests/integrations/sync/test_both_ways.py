@@ -298,10 +298,11 @@ def test_new_fields_and_templates_need_no_full_sync_and_lose_nothing_unsynced(we
         ("Reverse", 0),
         ("Card 1", 1),
     ]
-    assert (laptop.note("one").note_type()["name"], laptop.note("four").note_type()["name"]) == (
-        "Basic",
-        "Basic (old)",
-    )
+    assert laptop.note("four").items() == [("Front", "four"), ("Hint", ""), ("Back", "back of four")]
+    assert {each.name: each.use_count for each in laptop.col.models.all_use_counts() if each.use_count} == {
+        "Basic": 4
+    }
+    assert not NoteType.objects.filter(name__contains="old").exists()
     assert_agreement(web, phone, laptop)
 
 
@@ -319,7 +320,7 @@ def test_an_answer_can_be_undone_until_a_device_has_it(web, phone, server):
     phone.answer("two")
     settle(web, phone)
     for pk in (review["id"], Review.objects.get(card=own_card(web, "two")).pk):
-        assert "Anki has this answer" in web.post(f"reviews/{pk}/undo/", status=409)["detail"]
+        assert "has synced with Anki" in web.post(f"reviews/{pk}/undo/", status=409)["detail"]
     assert_agreement(web, phone)
 
 
@@ -389,3 +390,14 @@ def test_renaming_the_parent_of_more_decks_than_one_step_reads(web, phone):
     settle(web, phone)
     assert [deck.name for deck in Deck.objects.exclude(pk__in=ids)] == ["All"]
     assert_agreement(web, phone)
+
+
+def test_cards_go_home_if_another_device_deletes_their_filtered_deck(web, phone, laptop):
+    filtered = phone.col.decks.new_filtered("Filtered")
+    settle(web, phone, laptop)
+    assert phone.col.sched.rebuild_filtered_deck(filtered).count == 3
+    settle(web, phone)
+    laptop.col.decks.remove([filtered])
+    settle(web, laptop, phone)
+    assert phone.card("one").odid == 0
+    assert_agreement(web, phone, laptop)

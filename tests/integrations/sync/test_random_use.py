@@ -47,7 +47,7 @@ class World:
             self.change_weights: 1,
             self.sync: 16,
             self.cut_sync: 5,
-            self.upload: 1,
+            self.upload: 1.5,
             self.web.finish_jobs: 4,
         }
         self.random.choices(list(actions), list(actions.values()))[0]()
@@ -193,6 +193,12 @@ class World:
         """The other device syncs first, because a download would drop what it has not sent."""
         uploading, other = self.random.sample(self.devices, 2)
         other.sync()
+        if self.random.random() < 0.3:
+            models = uploading.col.models
+            models.add_field(
+                reversed_type := models.by_name("Basic (and reversed card)"), models.new_field(self.text())
+            )
+            models.update_dict(reversed_type)
         uploading.force_upload()
         other.download()
 

@@ -34,12 +34,24 @@ def test_an_upload_deletes_only_what_the_device_had_and_never_history(web, phone
 def test_an_upload_of_an_unrelated_collection_deletes_nothing_even_with_a_known_key(web, phone, new_device):
     phone.answer("one")
     settle(web, phone)
+    phone.col.set_config("addon", "kept")
+    phone.col.decks.new_filtered("Filtered")
+    phone.col.decks.update_config(phone.col.decks.get_config(1) | {"addon": "preset"})
+    phone.change_deck("Words", addon="deck")
+    settle(web, phone)
     other = new_device()
     other.auth = phone.auth
     other.add("unrelated", "")
     other.upload()
     settle(web, other)
     assert other.fronts == ["one", "three", "two", "unrelated"]
+    col = other.col
+    assert (col.get_config("fsrs"), col.get_config("addon"), col.decks.by_name("Filtered")["dyn"]) == (
+        True,
+        "kept",
+        1,
+    )
+    assert (col.decks.get_config(1)["addon"], col.decks.by_name("Words")["addon"]) == ("preset", "deck")
     assert NoteType.objects.filter(name__startswith="Cloze").count() == 1
     assert_agreement(web, other)
 
@@ -63,7 +75,7 @@ def test_an_upload_can_be_undone_on_the_page_and_keeps_every_answer(web, phone):
     phone.col.remove_notes([phone.note("one").id])
     phone.edit("two", Back="ruined")
     phone.answer("three", EASY)
-    phone.add("junk", "")
+    phone.add("added", "")
     phone.force_upload()
     web.finish_jobs()
     web.new_card(Front="made afterwards", Back="")
@@ -75,7 +87,7 @@ def test_an_upload_can_be_undone_on_the_page_and_keeps_every_answer(web, phone):
     assert "Undo the upload" not in web.pages.get("/settings/anki/").text
     assert phone.try_sync() == "FULL_SYNC"
     phone.download()
-    assert phone.fronts == ["made afterwards", "one", "three", "two"]
+    assert phone.fronts == ["added", "made afterwards", "one", "three", "two"]
     assert (phone.note("two")["Back"], phone.card("three").type, len(phone.log)) == ("back of two", 2, 1)
     assert set(Entry.objects.values_list("generation", flat=True)) == {Mirror.objects.get().generation}
     assert_agreement(web, phone)
@@ -196,7 +208,8 @@ def test_a_card_that_a_device_has_made_anew_does_not_double_the_answers_of_the_e
 def test_a_second_upload_with_unsynced_answers_keeps_the_field_that_the_first_has_added(web, phone, laptop):
     phone.answer("one", EASY)
     phone.edit("two", Back="edited")
-    time.sleep(1.1)
+    laptop.sync()
+    web.note(Front="from the site", Back="")
     models = laptop.col.models
     models.add_field(basic := models.by_name("Basic"), models.new_field("Hint"))
     models.update_dict(basic)
@@ -204,4 +217,42 @@ def test_a_second_upload_with_unsynced_answers_keeps_the_field_that_the_first_ha
     laptop.upload()
     settle(web, phone.upload())
     assert (phone.note("two").fields, phone.card("one").type) == (["two", "edited", "a hint"], 2)
+    assert phone.note("from the site").keys() == ["Front", "Back", "Hint"]
+    assert NoteType.objects.filter(fields__0__name="Front", name__in=["Basic", "Basic+"]).count() == 1
     assert_agreement(web, phone, laptop.download())
+
+
+def test_two_uploads_that_each_add_a_field_keep_both(web, phone, laptop):
+    for device, name in ((laptop, "Hint"), (phone, "Example")):
+        device.col.models.add_field(
+            basic := device.col.models.by_name("Basic"), device.col.models.new_field(name)
+        )
+        device.col.models.update_dict(basic)
+        device.edit("two", **{name: name.lower()})
+        settle(web, device.upload())
+    assert phone.note("two").items()[2:] == [("Example", "example"), ("Hint", "hint")]
+    assert_agreement(web, phone)
+
+
+def test_undoing_an_upload_brings_back_a_removed_field_with_its_text(web, phone):
+    models = phone.col.models
+    models.remove_field(basic := models.by_name("Basic"), basic["flds"][1])
+    models.update_dict(basic)
+    settle(web, phone.upload())
+    assert own_card(web, "one").note.fields == ["one"]
+    web.pages.post("/settings/anki/undo-upload/")
+    assert phone.download().note("one").fields == ["one", "back of one"]
+    assert_agreement(web, phone)
+
+
+def test_an_upload_does_not_bring_back_what_was_deleted_without_the_device_knowing(web, phone, laptop):
+    phone.add("in a deck", "", deck="Gone")
+    settle(web, phone, laptop)
+    laptop.col.remove_notes([laptop.note("one").id])
+    laptop.sync()
+    web.finish_jobs()
+    web.act("delete", [own_card(web, "two").pk])
+    web.delete(f"decks/{web.deck('Gone')}/")
+    settle(web, phone.force_upload())
+    assert (phone.fronts, phone.col.decks.by_name("Gone")) == (["three"], None)
+    assert_agreement(web, phone)
