@@ -29,7 +29,7 @@ from integrations.sync.wire.metadata import unique_name
 _RECORD_COLUMNS = tuple(each.name for each in fields(NoteTypeRecord))
 _COLUMN_OF_KEY = {"flds": "fields", "tmpls": "templates", "sortf": "sort_field", "name": "name", "css": "css"}
 _UNUSED_SUFFIX = " (old)"
-_SUCCESSOR_KEY = "srswebReplacedBy"
+SUCCESSOR_KEY = "srswebReplacedBy"
 
 
 def read_note_types(bridge: Bridge, ids: list[int], arrival: Arrival) -> None:
@@ -57,8 +57,8 @@ def note_type_for(bridge: Bridge, anki_id: int, arrival: Arrival) -> NoteType | 
 
 def _successor(bridge: Bridge, anki_id: int) -> NoteType | None:
     values, seen = bridge.store.all(Kind.NOTE_TYPE), {anki_id}
-    while isinstance(anki_id := values.get(anki_id, {}).get(_SUCCESSOR_KEY), int) and anki_id not in seen:
-        if _SUCCESSOR_KEY not in values.get(anki_id, {}):
+    while isinstance(anki_id := values.get(anki_id, {}).get(SUCCESSOR_KEY), int) and anki_id not in seen:
+        if SUCCESSOR_KEY not in values.get(anki_id, {}):
             return _linked(bridge, anki_id)
         seen.add(anki_id)
     return None
@@ -99,7 +99,7 @@ def send_note_types(bridge: Bridge) -> None:
             if (value := store.get(Kind.NOTE_TYPE, link.anki_id)) is None:
                 merging.forget_base(link)
                 if earlier := earlier_designs.get(own.pk):
-                    store.put(Kind.NOTE_TYPE, earlier["id"], earlier | {_SUCCESSOR_KEY: link.anki_id})
+                    store.put(Kind.NOTE_TYPE, earlier["id"], earlier | {SUCCESSOR_KEY: link.anki_id})
                 value = _with_unknown_keys(ours, earlier or bridge.earlier_value(Kind.NOTE_TYPE, link))
                 value = value | {"id": link.anki_id}
             keys = merging.keys_to_send(link, _values(ours), _values(_theirs(value, deck_ids)))
@@ -228,7 +228,7 @@ def _with_unknown_keys(note_type: Json, earlier: Json | None) -> Json:
     if earlier is None:
         return note_type
     result: Json = earlier | note_type | {"req": [], "originalStockKind": earlier.get("originalStockKind", 0)}
-    result.pop(_SUCCESSOR_KEY, None)
+    result.pop(SUCCESSOR_KEY, None)
     for key in ("flds", "tmpls"):
         by_name = {entry.get("name"): entry for entry in earlier[key]}
         result[key] = [by_name.get(entry["name"], {}) | entry for entry in note_type[key]]

@@ -33,13 +33,16 @@ def has_large_backlog(user: User, mirror: Mirror) -> bool:
     )
 
 
-def plan_sending(user: User, mirror: Mirror, *, may_end_round: bool) -> None:
-    """Queue the steps that bring the mirror up to date. Rows are listed before the lock is taken."""
+def plan_sending(user: User, mirror: Mirror, *, may_end_round: bool) -> bool:
+    """Queue the steps that bring the mirror up to date. Rows are listed before the lock is taken.
+
+    Return False if another request or job has got there first, perhaps with an earlier list.
+    """
     changes, today = _changes(user, mirror), user.calendar.day_of(now_ms())
     if (changes.is_empty and mirror.bridged_day == today) or (
         not may_end_round and open_round(mirror).exists()
     ):
-        return
+        return True
     last_media_file = media.last_file_and_count(user)
     work = list(_work(user, mirror, changes, today))
     if last_media_file != mirror.last_media_file:
@@ -47,9 +50,9 @@ def plan_sending(user: User, mirror: Mirror, *, may_end_round: bool) -> None:
     with writing(user, is_bulk_work=True):
         current = Mirror.objects.get(pk=mirror.pk)
         if _position(current) != _position(mirror) or waiting_steps(current).exists():
-            return  # Another request or job has got there first.
+            return False
         if not may_end_round and open_round(mirror).exists():
-            return
+            return True
         end_round(current)
         if current.feed_uuid != changes.feed.uuid:
             _start_anew_after_restore(current)
@@ -60,6 +63,7 @@ def plan_sending(user: User, mirror: Mirror, *, may_end_round: bool) -> None:
         current.feed_uuid, current.bridged_revision = changes.cursor
         current.bridged_day, current.last_media_file, current.metadata_revision = today, last_media_file, None
         current.save()
+    return True
 
 
 def _changes(user: User, mirror: Mirror) -> FeedChanges:

@@ -77,8 +77,7 @@ def _catch_up(user: User, may_go_on: Callable[[Mirror, Step], bool], *, may_end_
         elif has_planned:
             break
         else:
-            plan_sending(User.objects.get(pk=user.pk), mirror, may_end_round=may_end_round)
-            has_planned = True
+            has_planned = plan_sending(User.objects.get(pk=user.pk), mirror, may_end_round=may_end_round)
     return True
 
 

@@ -82,6 +82,13 @@ def _known_before(mirror: Mirror, device: Device, header: Header) -> int:
     return max(0, min(device.sync_number, mirror.sync_number - (mirror.usn - (header.usn - 1))))
 
 
+def _first_unreceived_usn(mirror: Mirror, known_before: int) -> int:
+    """A device that has not synced since the last upload lacks its objects too, whose `usn` is 0."""
+    if known_before <= (mirror.before_upload or {}).get("sync_number", 0):
+        return 0
+    return mirror.usn - (mirror.sync_number - known_before)
+
+
 @contextmanager
 def _replacing(user: User) -> Iterator["_Replacement"]:
     replacement = _Replacement(user)
@@ -135,8 +142,8 @@ class _Replacement:
             for kind in (Kind.SETTINGS, *METADATA_KINDS, Kind.NOTE, Kind.CARD)
         }
         steps = list(reading_steps(self.mirror, self.generation, ids, self._note_of_card, log))
-        if self.mirror.sync_number > known_before and not is_undo:
-            unreceived_usn = known_before and self.mirror.usn - (self.mirror.sync_number - known_before)
+        if self.mirror.sync_number and not is_undo:
+            unreceived_usn = _first_unreceived_usn(self.mirror, known_before)
             steps.append(
                 Step(
                     owner=self._user,

@@ -256,3 +256,15 @@ def test_an_upload_does_not_bring_back_what_was_deleted_without_the_device_knowi
     settle(web, phone.force_upload())
     assert (phone.fronts, phone.col.decks.by_name("Gone")) == (["three"], None)
     assert_agreement(web, phone)
+
+
+def test_an_upload_keeps_a_field_that_was_added_here_without_the_device_knowing(web, phone):
+    basic = web.get(f"note-types/{own_card(web, 'one').note.note_type_id}/")
+    web.patch(f"note-types/{basic['id']}/", {"fields": [*basic["fields"], {"name": "Hint"}]}, status=202)
+    web.finish_jobs()
+    web.patch(f"notes/{own_card(web, 'one').note_id}/", {"fields": {"Hint": "a hint"}})
+    phone.add("four", "")
+    settle(web, phone.force_upload())
+    assert [phone.note(text)["Hint"] for text in ("one", "four")] == ["a hint", ""]
+    assert phone.note("four").note_type()["name"] == "Basic"
+    assert_agreement(web, phone)
