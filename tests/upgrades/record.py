@@ -6,6 +6,7 @@ from importlib.metadata import version
 from uuid import uuid4
 
 from django.apps import apps
+from django.utils import timezone
 
 from classes.people.accounts import add_pupils
 from classes.people.classes import create_class
@@ -15,11 +16,14 @@ from core.accounts import joining, links
 from core.backups.writing import write_backup
 from core.jobs.heartbeats import record_heartbeat
 from core.models import Group, MediaFile
+from core.models.submissions import Submission
+from core.models.users import SignUp
 from tests.faults.fatal import few_models
 from tests.security.belongings import hand_out_deck
 from tests.support.files import ANKI
 from tests.support.learner import AGAIN, Learner
 from tests.support.school import finish_all_jobs
+from tests.support.sync_calls import RawDevice
 from tests.upgrades import unfinished
 from tests.upgrades.stored import RELEASES, ROUTES, reply, schema
 
@@ -59,7 +63,13 @@ def live(ada, admin, scratch):
         for kind in ("downscale", "forecast", "compare"):
             ada.run(kind)
     record_heartbeat("beat")
+    SignUp.objects.create(address="192.0.2.1")
+    Submission.objects.create(owner=ada.user, digest="0" * 64, sent_at=timezone.now(), location="/")
     teach(ada)
+    RawDevice(ada.user).upload_own_download()  # This leaves steps for the bridge.
+    pupils_device = RawDevice(Learner("ben").user)
+    pupils_device.call("sync/meta", {"v": 11})
+    pupils_device.call("sync/start", {"minUsn": 0})
 
 
 def teach(ada):
@@ -76,7 +86,7 @@ def teach(ada):
 def test_record(transactional_db, clock, tmp_path):
     ada = Learner("ada", zone="Europe/Berlin")
     live(ada, Learner("admin", is_admin=True), tmp_path)
-    labels = ("core", "scheduling", "analytics", "classes")
+    labels = ("core", "scheduling", "analytics", "classes", "sync")
     ours = [model for model in apps.get_models(True) if model._meta.app_label in labels]
     assert not [model for model in ours if not model._base_manager.exists()]
 

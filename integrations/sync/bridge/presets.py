@@ -39,11 +39,9 @@ def preset_for(bridge: Bridge, anki_id: int, arrival: Arrival) -> Preset:
     link = bridge.links(Kind.PRESET).of_anki_id(anki_id)
     if link and (preset := _own_presets(bridge).filter(pk=link.row_id).first()):
         return preset
-    return (
-        _read(bridge, anki_id, arrival)
-        if bridge.store.get(Kind.PRESET, anki_id)
-        else default_preset(bridge.writer)
-    )
+    if bridge.store.get(Kind.PRESET, anki_id):
+        return _read(bridge, anki_id, arrival)
+    return default_preset(bridge.writer)
 
 
 def remove_presets(bridge: Bridge, ids: list[int], arrival: Arrival) -> None:
@@ -55,12 +53,12 @@ def remove_presets(bridge: Bridge, ids: list[int], arrival: Arrival) -> None:
 def send_presets(bridge: Bridge) -> None:
     """A preset that was deleted here stays on the devices, because the protocol cannot delete one."""
     links, store = bridge.links(Kind.PRESET), bridge.store
-    store.all(Kind.PRESET)
+    values = store.all(Kind.PRESET)
     for preset in _own_presets(bridge):
         if preset.name == DEFAULT and not (links.of_row(preset.pk) or links.of_anki_id(DEFAULT_ID)):
             links.add(DEFAULT_ID, preset.pk)
         link = bridge.link_for_sending(Kind.PRESET, preset.pk, preset.source_id)
-        ours, value = _ours(bridge, preset), store.get(Kind.PRESET, link.anki_id)
+        ours, value = _ours(bridge, preset), values.get(link.anki_id)
         if value is None:
             merging.forget_base(link)
             value = ours | {"id": link.anki_id}
@@ -92,11 +90,12 @@ def _read(bridge: Bridge, anki_id: int, arrival: Arrival) -> Preset:
         columns["desired_retention"] = theirs[_RETENTION]
     if _WEIGHTS in taken and (found[_WEIGHTS].base is not None or theirs[_WEIGHTS]):
         columns["imported_parameters"] = _stored_weights(bridge, theirs[_WEIGHTS])
+    parameters_before = parameters_in_force(bridge.user, preset)
     bridge.writer.assign(preset, **columns, imported_by=None)
     if preset.decks.exists():
         if "ignore_reviews_before" in columns:
             queue_model_update(bridge.user)
-        elif parameters_in_force(bridge.user, preset) == columns.get("imported_parameters", False):
+        elif parameters_in_force(bridge.user, preset) != parameters_before:
             start_job(bridge.user, "replay")
     values = _values(_ours(bridge, preset)), _values(theirs)
     merging.record_reading(link, *values, value["mod"], taken, arrival.sync_number)

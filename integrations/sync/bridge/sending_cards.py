@@ -71,8 +71,7 @@ class _CardSender:
                 row = row._replace(data=earlier[-1])
         if "schedule" in keys:
             row = row._replace(mod=max(row.mod, min(self._answered_s.get(card.pk, 0), bridge.now_ms // 1000)))
-        # An old collection lacks the time on all its cards. It is added only to those that have changed
-        # since.
+        # An old collection has no `lrt` at all. Adding it to every card would send them all again.
         data = self._data(card, row.data, has_new_schedule="schedule" in keys, adds_time=bool(link.earlier))
         row = valid_card(row._replace(data=data))
         if row != before:
@@ -83,11 +82,8 @@ class _CardSender:
     def _first_mod(self, card: Card) -> int:
         """If a device later uploads its own version of this card, the one with the higher `mod` wins."""
         was_changed_here = card.version or card.flag != (card.last_imported or {}).get("flag", 0)
-        return (
-            self._bridge.now_ms // 1000
-            if was_changed_here
-            else min(card.created_ms, self._bridge.now_ms) // 1000 - 1
-        )
+        now_s = self._bridge.now_ms // 1000
+        return now_s if was_changed_here else min(card.created_ms // 1000, now_s) - 1
 
     def _patched(self, row: CardRow, written: CardRow, keys: set[str]) -> CardRow:
         deck = self._bridge.store.get(Kind.DECK, row.did) if row.odid else None
