@@ -15,13 +15,13 @@ from core.models import *
 from django.db import connection, transaction
 first, then = Card.objects.get(), now_ms() - 19 * DAY_MS // 2
 names = [f.column for f in Card._meta.concrete_fields if f.name not in ("id", "source_id", "ord", "note")]
-notes = [f.column for f in Note._meta.concrete_fields if f.name not in ("id", "guid")]
+notes = [f.column for f in Note._meta.concrete_fields if f.name not in ("id", "guid", "source_id")]
 numbers = "with recursive n(i) as (select 1 union all select i + 1 from n where i < %d)"
 with transaction.atomic(), connection.cursor() as db:
     Review.objects.update(at_ms=then)
     Card.objects.update(last_answer_ms=then)
-    db.execute(f"{{numbers % 100}} insert into core_note (guid, {{','.join(notes)}}) "
-               f"select 'g' || i, {{','.join(notes)}} from core_note, n")
+    db.execute(f"{{numbers % 100}} insert into core_note (guid, source_id, {{','.join(notes)}}) "
+               f"select 'g' || i, i, {{','.join(notes)}} from core_note, n")
     db.execute(f"{{numbers % ({CARDS} // 100)}} "
                f"insert into core_card (source_id, ord, note_id, {{','.join(names)}}) "
                f"select 10000 * note.id + i, i, note.id, {{','.join('c.' + name for name in names)}} "

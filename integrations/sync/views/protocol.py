@@ -32,6 +32,7 @@ from integrations.sync.wire.rows import I32, integer
 
 logger = logging.getLogger(__name__)
 
+_LOGIN_CALL = "sync/hostKey"
 _STILL_WORKING = "srsweb is still working through your changes ({:.0%} done). Please sync again in a minute."
 _FIRST_SYNC = (
     "If this device has cards of its own, choose Upload when Anki asks. Your cards on the device and in "
@@ -44,8 +45,10 @@ _FIRST_SYNC = (
 @require_POST
 def answer_call(request: HttpRequest, service: str, call: str) -> HttpResponseBase:
     try:
-        header, call = transport.read_header(request), f"{service}/{call}"
-        if call == "sync/hostKey":
+        if (call := f"{service}/{call}") not in (_LOGIN_CALL, *_JSON_CALLS, *_FILE_CALLS):
+            raise BadRequest("There is no such call.")
+        header = transport.read_header(request)
+        if call == _LOGIN_CALL:
             login = transport.read_json(request, limits.LOGIN_BYTES)
             username, secret = (transport.text_in(login, key) for key in "up")
             return transport.json_reply(
@@ -55,8 +58,6 @@ def answer_call(request: HttpRequest, service: str, call: str) -> HttpResponseBa
         mirror_of(caller.device.owner)
         if call in _FILE_CALLS:
             return _FILE_CALLS[call](caller, request)
-        if call not in _JSON_CALLS:
-            raise BadRequest("There is no such call.")
         reply = _JSON_CALLS[call](caller, transport.read_json(request, limits.CALL_BYTES))
         return transport.json_reply(reply if service == "sync" else _media_reply(reply))
     except (Refusal, BadFile) as refusal:
