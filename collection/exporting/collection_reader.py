@@ -60,10 +60,9 @@ class CollectionReader:
         presets = Preset.objects.owned_by(self._user).order_by("pk")
         presets = presets.filter(pk__in={deck.preset_id for deck in decks}) if self._deck else presets
         preset_ids = {preset.pk: preset.source_id for preset in presets}
-        type_columns = tuple(field.name for field in fields(NoteTypeRecord))
         deck_columns = tuple(field.name for field in fields(DeckRecord))
         source = Source(
-            note_types=[NoteTypeRecord(**columns_of(each, type_columns)) for each in self._note_types],
+            note_types=list(map(note_type_record, self._note_types)),
             presets=[self._preset(preset) for preset in presets],
             decks=[
                 replace(DeckRecord(**columns_of(d, deck_columns)), preset_id=preset_ids[d.preset_id])
@@ -159,6 +158,10 @@ class CollectionReader:
         for batch in batches(list(history_only.values_list("pk", "source_id")), _BATCH):
             reviews = _reviews_by_card([pk for pk, _ in batch])
             yield from (CardRecord(source_id, reviews[pk]) for pk, source_id in batch)
+
+
+def note_type_record(note_type: NoteType) -> NoteTypeRecord:
+    return NoteTypeRecord(**columns_of(note_type, tuple(field.name for field in fields(NoteTypeRecord))))
 
 
 def _unstudied(note: NoteRecord, position: int) -> NoteRecord:

@@ -119,13 +119,9 @@ def _record_of(value: dict[str, object]) -> DeckRecord:
         name = clean_deck_name(record.name[: MAX_NAME_LENGTH - 10])
     except InvalidInput:
         name = "Unnamed"
-    # On devices, the limits of a reading deck are 0 only because they cannot show it.
-    is_reading = record.mode == Deck.Mode.READING
-    return (
-        replace(record, name=name, new_per_day=None, reviews_per_day=None)
-        if is_reading
-        else replace(record, name=name)
-    )
+    if record.mode == Deck.Mode.READING:  # Its limits are 0 on devices only because they cannot show it.
+        record = replace(record, new_per_day=None, reviews_per_day=None)
+    return replace(record, name=name)
 
 
 def _new_deck(bridge: Bridge, record: DeckRecord, anki_id: int, arrival: Arrival) -> Deck:

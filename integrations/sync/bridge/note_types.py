@@ -5,13 +5,13 @@ bridge sends a new note type and moves the notes to it, so no device needs a ful
 stays on the devices, where notes that have not been synced yet may still use it.
 """
 
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from typing import Any
 
+from collection.exporting.collection_reader import note_type_record
 from collection.formats.anki.metadata import Json
 from collection.formats.anki.note_types import read_note_type, write_note_type
 from collection.formats.records import NoteTypeRecord
-from collection.importing.context import columns_of
 from core.collection_rules.merging_types import ORIGINAL_NAME, Entry, original_names
 from core.models import NoteType
 from core.text.plain import fold
@@ -26,7 +26,6 @@ from integrations.sync.models import Link
 from integrations.sync.wire.kinds import Kind
 from integrations.sync.wire.metadata import unique_name
 
-_RECORD_COLUMNS = tuple(each.name for each in fields(NoteTypeRecord))
 _COLUMN_OF_KEY = {"flds": "fields", "tmpls": "templates", "sortf": "sort_field", "name": "name", "css": "css"}
 _UNUSED_SUFFIX = " (old)"
 SUCCESSOR_KEY = "srswebReplacedBy"
@@ -252,7 +251,7 @@ def _record_of(value: Json, deck_ids: dict[str, int]) -> NoteTypeRecord:
 
 
 def _ours(own: NoteType, deck_ids: dict[str, int]) -> Json:
-    return write_note_type(NoteTypeRecord(**columns_of(own, _RECORD_COLUMNS)), 0, deck_ids)
+    return write_note_type(note_type_record(own), 0, deck_ids)
 
 
 def _theirs(value: Json, deck_ids: dict[str, int]) -> Json:

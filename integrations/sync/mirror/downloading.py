@@ -1,18 +1,15 @@
 """Writes the whole mirror to a file for a full download."""
 
 from collections.abc import Iterator
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from collection.editing.stock import find_note_type
+from collection.exporting.collection_reader import note_type_record
 from collection.formats.anki.calendar import day_zero
 from collection.formats.anki.note_types import write_note_type
-from collection.formats.records import NoteTypeRecord
-from collection.importing.context import columns_of
 from core.basics.days import now_ms
 from core.collection_rules.notes import next_new_position
-from core.models import User
 from core.writes.writer import writing
 from integrations.sync.mirror.log import blocks_of, unpack
 from integrations.sync.mirror.rounds import Caller, begin_round, count_as_synced, in_round
@@ -32,7 +29,8 @@ def download(caller: Caller, path: Path) -> None:
         mirror = begin_round(caller, 0).mirror
         store = Store(mirror)
         if not store.all(Kind.NOTE_TYPE):  # Anki cannot add a note without one.
-            store.put(Kind.NOTE_TYPE, (basic := _basic_note_type(user))["id"], basic)
+            basic = write_note_type(note_type_record(find_note_type(user, "Basic")), now_ms(), {})
+            store.put(Kind.NOTE_TYPE, basic["id"], basic)
         if store.save(writer) or not mirror.modified_ms:
             mirror.mark_modified(now_ms())
             mirror.save()
@@ -58,8 +56,3 @@ def _values(mirror: Mirror, kind: Kind) -> Iterator[Any]:
     while batch := list(entries.filter(anki_id__gte=next_id)[:_ENTRIES_PER_QUERY]):
         yield from (entry.value for entry in batch if not entry.is_grave)
         next_id = batch[-1].anki_id + 1
-
-
-def _basic_note_type(user: User) -> dict[str, Any]:
-    columns = columns_of(find_note_type(user, "Basic"), tuple(each.name for each in fields(NoteTypeRecord)))
-    return write_note_type(NoteTypeRecord(**columns), now_ms(), {})
