@@ -62,10 +62,11 @@ def test_an_anonymous_visitor_reaches_only_the_open_routes(ids):
     assert unexpected_outcomes(None, ids, expected) == {}
 
 
-def test_a_cookie_opens_no_route_of_ankis_apps(ids, alice):
+def test_a_cookie_opens_no_route_of_ankis_apps(alice):
     header = {"anki-sync": json.dumps({"v": 11})}
     for route in routes_for(Access.DEVICES):
-        assert browser_of(alice).post(url_of(route, ids), headers=header).status_code == 403
+        url = url_of(route, {"call": "begin" if "msync/" in route else "meta"})
+        assert browser_of(alice).post(url, headers=header).status_code == 403
 
 
 IN_A_CLASS = (Access.TEACHERS, Access.ADMITTING, Access.SHARER, Access.PUPILS)
