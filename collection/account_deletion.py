@@ -18,10 +18,12 @@ from core.media.store import delete_unused_blobs
 from core.models import (
     Card,
     Change,
+    DeletedHighlight,
     Import,
     Job,
     MediaFile,
     Note,
+    RemovedMedia,
     Review,
     SiblingBurial,
     Tombstone,
@@ -39,6 +41,8 @@ _LARGE_TABLES: tuple[Any, ...] = (
     Review,
     ContextRecord,
     Tombstone,
+    DeletedHighlight,
+    RemovedMedia,
     Change,
     Card,
     Note,
@@ -60,8 +64,10 @@ def erase_account(run: JobRun) -> dict[str, Any]:
     """Erase all of the user's data and then the user, which also deletes this job's row."""
     user, chunks = run.user, Chunks(run.user)
     if "digests" not in run.job.checkpoint:
-        digests = MediaFile.objects.owned_by(user).values_list("digest", flat=True)
-        run.save_checkpoint({"digests": list(digests)})
+        files = MediaFile.objects.owned_by(user), RemovedMedia.objects.owned_by(user)
+        run.save_checkpoint(
+            {"digests": [each for rows in files for each in rows.values_list("digest", flat=True)]}
+        )
     tables = [*map(apps.get_model, settings.OTHER_LARGE_TABLES), *_LARGE_TABLES]
     for number, model in enumerate(tables):
         rows = model.objects.owned_by(user)

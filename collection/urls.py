@@ -1,11 +1,13 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
+from collection.api.bulk_previews import preview_action
 from collection.api.card_counts import count_cards
 from collection.api.cards import CardViewSet
 from collection.api.changes import ChangeViewSet, act_on_cards
 from collection.api.decks import DeckViewSet
 from collection.api.files import ImportViewSet, exported_file, new_export
+from collection.api.gaps import make_gap
 from collection.api.media import upload_media
 from collection.api.note_types import NoteTypeViewSet
 from collection.api.notes import NoteViewSet
@@ -23,6 +25,7 @@ from collection.views import (
     options,
     presets,
     retention,
+    tidying,
 )
 
 urlpatterns = [
@@ -37,6 +40,9 @@ urlpatterns = [
     path("add/", editing.add_page, name="add"),
     path("browse/", editing.browse_page, name="browse"),
     path("note-types/", editing.note_types_page, name="note-types"),
+    path("tidy/", tidying.tags_page, name="tidy"),
+    path("tidy/duplicates/", tidying.duplicates_page, name="duplicates"),
+    path("tidy/media/", tidying.media_page, name="check-media"),
     path("import/", importing.import_page, name="import"),
     path("import/<int:pk>/", importing.import_report_page, name="import-report"),
     path("import/<int:pk>/undo/", importing.undo_import, name="undo-import"),
@@ -58,6 +64,8 @@ _router.register("imports", ImportViewSet)
 
 api_urlpatterns = [
     path("cards/bulk/", act_on_cards, name="bulk"),
+    path("cards/bulk/preview/", preview_action, name="bulk-preview"),
+    path("cards/<int:pk>/gap/", make_gap, name="gap"),
     path("cards/counts/", count_cards, name="card-counts"),
     path("notes/preview/", preview_note, name="preview"),
     path("media/", upload_media, name="media"),

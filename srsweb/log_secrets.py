@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 _SECRET = re.compile(
-    r"((?:login|setup|join|reset)(?:/|%2F)+)[\w-]{24,}"  # A login, setup, invitation or password link
+    r"((?:login|setup|join|reset|ankiconnect)(?:/|%2F)+)[\w-]{24,}"  # A link, or an address with a token
     r"|(media(?:/|%2F)+)\d+-[\d-]+\.[\w-]+"  # A media URL
     r"|((?:/|%2F)class(?:/|%2F)+(?:\?code=)?)[\w%+-]{8,}",  # The code with which pupils join a class
     re.IGNORECASE,

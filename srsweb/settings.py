@@ -68,6 +68,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "srsweb.request_log.log_requests",
+    "integrations.ankiconnect.middleware.serve_at_root",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -266,6 +267,8 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
     },
     "act_on_cards": {"run": "collection.editing.actions.act_on_cards_job", "lane": "collection"},
     "undo_change": {"run": "collection.editing.actions.undo_change_job", "lane": "collection"},
+    "check_media": {"run": "collection.editing.media_check.check_media_job", "lane": "collection"},
+    "remove_media": {"run": "collection.editing.media_check.remove_media_job", "lane": "collection"},
     "export": {"run": "collection.exporting.exports.export_job", "lane": "collection"},
     "optimize": {"run": "scheduling.fitting.job.optimize", **_REWRITES_HISTORY_OR_WEIGHTS, "queue": "heavy"},
     "replay": {"run": "scheduling.fitting.job.replay", **_REWRITES_HISTORY_OR_WEIGHTS},
@@ -318,6 +321,8 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
 AFTER_JOINING_GROUP = "classes.delivery.jobs.queue_update"
 # This function is called with the writer and each review that is about to be undone. It may refuse that.
 BEFORE_UNDOING_REVIEW = "integrations.sync.bridge.sending_reviews.withdraw_review"
+# This function returns the names of a learner's media files that their classes still need.
+MEDIA_OF_CLASSES = "classes.delivery.media.names_of_shared_files"
 # Erasing an account deletes its rows in these tables of higher layers a few at a time.
 OTHER_LARGE_TABLES = ["sync.Step", "sync.Entry", "sync.LogBlock", "sync.Link", "sync.MediaEntry"]
 

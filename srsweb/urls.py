@@ -8,6 +8,7 @@ import classes.urls
 import collection.urls
 import core.admin
 import core.urls
+import integrations.ankiconnect.urls
 import integrations.sync.urls
 import scheduling.urls
 from core.api.errors import unknown_route
@@ -35,6 +36,7 @@ urlpatterns = [
     *analytics.urls.urlpatterns,
     *classes.urls.urlpatterns,
     *integrations.sync.urls.urlpatterns,
+    *integrations.ankiconnect.urls.urlpatterns,
     *core.urls.urlpatterns,
     path("favicon.ico", login_not_required(RedirectView.as_view(url="/static/icon.svg"))),
     path("healthz", healthz, name="healthz"),

@@ -13,6 +13,7 @@ SLOW_FILES = [
     "browser",
     "engines",
     "faults",
+    "integrations/ankiconnect/test_real_clients.py",
     "integrations/sync/test_real_servers.py",
     "security/test_fuzz_files.py",
     "security/test_fuzz_rendering.py",

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from django.db.models import Q
+
 from classes.models import Copy, SharedFile
 from core.media.store import name_with_digest
-from core.models import MediaFile
+from core.models import MediaFile, User
 from core.writes.writer import Writer
 
 
@@ -25,3 +27,11 @@ def add_files(writer: Writer, copy: Copy, files: Sequence[SharedFile]) -> None:
             digests[name] = file.digest
             rows.append(MediaFile(owner=writer.user, name=name, digest=file.digest, size=file.size))
     writer.create_many(rows, unique="name")
+
+
+def names_of_shared_files(user: User) -> set[str]:
+    """Return the files of the decks that the user hands out or gets. Some are for notes yet to come."""
+    copies = Copy.objects.filter(pupil=user)
+    files = SharedFile.objects.filter(Q(share__teacher=user) | Q(share__in=copies.values("share")))
+    renamed = (name for names in copies.values_list("renamed_files", flat=True) for name in names.values())
+    return {*files.values_list("name", flat=True), *renamed}

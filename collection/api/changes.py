@@ -9,9 +9,9 @@ from rest_framework.decorators import action, api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from collection.editing import bulk
+from collection.editing import bulk, replacing
 from collection.editing.actions import CARD_ACTIONS, Action, earlier_outcome, start_action, start_undoing
-from core.api.fields import InstantField, SearchField
+from core.api.fields import InstantField, NameOrIdField, SearchField
 from core.api.jobs import JobSerializer
 from core.api.parsing import validated
 from core.basics.days import now_ms
@@ -22,9 +22,42 @@ from core.web.requests import user_of
 from scheduling.card_state.searching import find_cards
 
 
+class ReplacementSerializer(serializers.Serializer[Any]):
+    find = serializers.CharField(trim_whitespace=False, max_length=replacing.MAX_LENGTH)
+    replace = serializers.CharField(trim_whitespace=False, max_length=replacing.MAX_LENGTH, allow_blank=True)
+    field = serializers.CharField(required=False, allow_blank=True, help_text="By default, all fields.")
+    mode = serializers.ChoiceField(
+        [each.value for each in replacing.Mode],
+        required=False,
+        help_text="By default `text`, which leaves HTML alone. With `regex`, `$1` is the first group.",
+    )
+    match_case = serializers.BooleanField(required=False)
+
+
+class TypeMappingSerializer(serializers.Serializer[Any]):
+    def get_fields(self) -> dict[str, Any]:
+        def positions(**options: Any) -> serializers.ListField:
+            position = serializers.IntegerField(min_value=0, max_value=32_767, allow_null=True)
+            return serializers.ListField(child=position, **options)
+
+        return {
+            "source": serializers.IntegerField(help_text="Only the notes of this note type are changed."),
+            "target": NameOrIdField(),
+            "fields": positions(
+                help_text="For each field of `target`, the position of the one that fills it."
+            ),
+            "templates": positions(
+                default=list,
+                help_text="For each template of `target`, the `ord` of the card that it keeps. "
+                "With a cloze type as `target`, cards keep their `ord`.",
+            ),
+        }
+
+
 class BulkSerializer(serializers.Serializer[Any]):
     action = serializers.ChoiceField(
-        list(CARD_ACTIONS), help_text="`delete` and the tag actions apply to whole notes."
+        list(CARD_ACTIONS),
+        help_text="`delete`, `replace`, `change_type` and the tag actions apply to whole notes.",
     )
     q = SearchField(required=False, help_text="All cards that match. Give this or `cards`.")
     cards = serializers.ListField(
@@ -48,6 +81,8 @@ class BulkSerializer(serializers.Serializer[Any]):
     )
     deck = serializers.IntegerField(required=False, help_text="For `move`.")
     tags = serializers.ListField(child=serializers.CharField(), required=False, allow_empty=False)
+    replacement = ReplacementSerializer(required=False, help_text="For `replace`.")
+    mapping = TypeMappingSerializer(required=False, help_text="For `change_type`.")
 
 
 class ChangeSerializer(serializers.ModelSerializer[Change]):
@@ -79,15 +114,18 @@ def act_on_cards(request: Request) -> Response:
         return change_or_job(outcome)
     if (needed := CARD_ACTIONS[data["action"]][1]) and needed not in data:
         raise InvalidInput(needed, f"`{data['action']}` needs this.")
-    card_ids = sorted(set(_chosen_cards(user, data, now)) - set(data["except_cards"]))
-    card_ids = bulk.with_siblings(card_ids) if data["siblings"] else card_ids
-    action = Action(data["action"], card_ids, data[needed] if needed else None)
+    action = Action(data["action"], chosen_cards(user, data, now), data[needed] if needed else None)
     if data["action"] == "bury" and data["at"] is not None:
         now = min(now, data["at"])
     return change_or_job(start_action(user, action, key=data["key"], now_ms=now))
 
 
-def _chosen_cards(user: User, data: dict[str, Any], now: int) -> list[int]:
+def chosen_cards(user: User, data: dict[str, Any], now: int) -> list[int]:
+    card_ids = sorted(set(_listed_or_found(user, data, now)) - set(data["except_cards"]))
+    return bulk.with_siblings(card_ids) if data["siblings"] else card_ids
+
+
+def _listed_or_found(user: User, data: dict[str, Any], now: int) -> list[int]:
     if ("q" in data) == ("cards" in data):
         raise InvalidInput("cards", "Give either `cards` or `q`.")
     if "q" in data:

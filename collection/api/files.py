@@ -42,6 +42,9 @@ class NewImportSerializer(serializers.Serializer[Any]):
     header = serializers.BooleanField(required=False, allow_null=True)
     html = serializers.BooleanField(required=False, allow_null=True)
     three_button = serializers.BooleanField(required=False, allow_null=True)
+    with_deleted = serializers.BooleanField(
+        required=False, help_text="Also highlights that you have deleted."
+    )
 
 
 class NewExportSerializer(serializers.Serializer[Any]):

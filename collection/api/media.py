@@ -9,6 +9,7 @@ from rest_framework.response import Response
 
 from collection.editing.media import add_media
 from core.api.parsing import validated
+from core.basics.days import now_ms
 from core.web.requests import user_of
 
 
@@ -24,5 +25,5 @@ class MediaSerializer(serializers.Serializer[Any]):
 def upload_media(request: Request) -> Response:
     """Store a picture, sound or video for use in notes."""
     file = validated(MediaSerializer, request.data)["file"]
-    stored = add_media(user_of(request), file.name, file.size, file)
+    stored = add_media(user_of(request), file.name, file.size, file, now_ms=now_ms())
     return Response(MediaSerializer(stored).data, status.HTTP_201_CREATED)

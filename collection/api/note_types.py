@@ -6,7 +6,7 @@ from rest_framework import serializers, status, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from collection.editing.designs import NoteTypeChanges
+from collection.editing.designs import MAX_CODE_LENGTH, MAX_NAME_LENGTH, NoteTypeChanges
 from collection.editing.note_types import change_note_type, create_note_type, delete_note_type
 from collection.editing.stock import available_note_types, find_note_type, labels_of
 from core.api.fields import NameField, NameOrIdField
@@ -14,13 +14,14 @@ from core.api.jobs import JobSerializer
 from core.api.parsing import validated
 from core.basics.days import now_ms
 from core.models import Job, NoteType
+from core.rendering.occlusion_fields import occlusion_fields
 from core.vocabulary import NoteKind
 from core.web.requests import user_of
 
 
 def _source_code_field() -> serializers.CharField:
     return serializers.CharField(
-        required=False, allow_blank=True, trim_whitespace=False, max_length=2_000_000
+        required=False, allow_blank=True, trim_whitespace=False, max_length=MAX_CODE_LENGTH
     )
 
 
@@ -31,7 +32,7 @@ class PartSerializer(serializers.Serializer[Any]):
         min_value=0,
         help_text="Its position before this change. Leave it out for a new one.",
     )
-    name = serializers.CharField(max_length=200)
+    name = serializers.CharField(max_length=MAX_NAME_LENGTH)
 
 
 class NoteFieldSerializer(PartSerializer):
@@ -47,7 +48,7 @@ class CardTemplateSerializer(PartSerializer):
 class DesignSerializer(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         return {
-            "name": serializers.CharField(required=False, max_length=200),
+            "name": serializers.CharField(required=False, max_length=MAX_NAME_LENGTH),
             "fields": NoteFieldSerializer(
                 many=True, required=False, help_text="A field that you leave out is deleted."
             ),
@@ -89,7 +90,15 @@ class NoteTypeSerializer(DesignSerializer):
             ),
             "kind": NameField(NoteKind),
             "version": serializers.IntegerField(source="modified_ms"),
+            "occlusion_fields": serializers.SerializerMethodField(
+                help_text="For image occlusion, the positions of the masks’ field and the picture’s field."
+            ),
         } | super().get_fields()
+
+    def get_occlusion_fields(self, note_type: NoteType) -> list[int]:
+        if note_type.kind != NoteKind.OCCLUSION:
+            return []
+        return list(occlusion_fields(note_type.field_names, note_type.templates[0]["question"]) or ())
 
     def get_label(self, note_type: NoteType) -> str:
         return str(self.context.get("labels", {}).get(id(note_type), note_type.name))

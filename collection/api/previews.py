@@ -50,6 +50,9 @@ class PreviewSerializer(serializers.Serializer[Any]):
         child=serializers.CharField(allow_null=True),
         help_text="Each field as safe HTML, or null if making it safe would lose something.",
     )
+    highest_number = serializers.IntegerField(
+        help_text="The highest cloze number that the stored note has ever had a card for, or 0."
+    )
 
 
 @extend_schema(request=DraftSerializer, responses=PreviewSerializer)

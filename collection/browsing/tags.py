@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import NamedTuple
 
-from django.db.models import Count
+from django.db.models import Count, Q
 
-from core.models import Note, User
+from core.models import Card, Note, User
 from core.text.plain import fold
 
 
@@ -49,3 +49,10 @@ def tags_of(user: User, *, containing: str = "", parent: str | None = None) -> l
         if folded and containing in folded and folded.startswith(prefix)
         if parent is None or "::" not in folded.removeprefix(prefix)
     ]
+
+
+def cards_with_tag(user: User, tag: str) -> list[int]:
+    """Return the ids, in order, of the cards whose notes have exactly this tag or one nested below it."""
+    has_tag = Q(folded_tags__contains=f" {fold(tag)} ") | Q(folded_tags__contains=f" {fold(tag)}::")
+    cards = Card.objects.live().filter(note__in=Note.objects.owned_by(user).filter(has_tag))
+    return list(cards.order_by("pk").values_list("pk", flat=True))

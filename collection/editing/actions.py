@@ -7,12 +7,15 @@ from uuid import UUID, uuid4
 
 from django.db.models import Exists, Max, OuterRef, Q
 
+from collection.browsing.tags import cards_with_tag
 from collection.editing import bulk
+from collection.editing.changing_types import TypeMapping, change_type
 from collection.editing.decks import cards_below, delete_deck
-from core.basics.errors import Conflict, UserError
+from collection.editing.replacing import Replacement, replace
+from core.basics.errors import Conflict, InvalidInput, UserError
 from core.jobs.queueing import start_job
 from core.jobs.running import JobRun
-from core.models import Change, ChangePart, Deck, Job, Review, User
+from core.models import Change, ChangePart, Deck, Job, NoteType, Review, User
 from core.undo.recording import Recorder
 from core.undo.resuming import ResumingRecorder
 from core.writes.writer import writing
@@ -21,10 +24,11 @@ from scheduling.undo.changes import undo_change
 
 # A smaller action is done within its request, so that it works while no worker runs, as studying does.
 MAX_AT_ONCE = 10_000
-JOB_KINDS = ("act_on_cards", "undo_change")
+JOB_KINDS = ("act_on_cards", "undo_change", "remove_media")
 
+_Actions = dict[str, tuple[Callable[..., Change], str | None]]
 # This maps each action to its function and to the name of the argument that it requires, if any.
-CARD_ACTIONS: dict[str, tuple[Callable[..., Change], str | None]] = {
+CARD_ACTIONS: _Actions = {
     "suspend": (suspending.suspend, None),
     "unsuspend": (suspending.unsuspend, None),
     "bury": (suspending.bury, None),
@@ -38,8 +42,13 @@ CARD_ACTIONS: dict[str, tuple[Callable[..., Change], str | None]] = {
     "add_tags": (bulk.add_tags, "tags"),
     "remove_tags": (bulk.remove_tags, "tags"),
     "delete": (bulk.delete_notes, None),
+    "replace": (replace, "replacement"),
+    "change_type": (change_type, "mapping"),
 }
-_ACTIONS = CARD_ACTIONS | {"delete_deck": (delete_deck, "deck")}
+_ACTIONS: _Actions = CARD_ACTIONS | {
+    "delete_deck": (delete_deck, "deck"),
+    "rename_tag": (bulk.rename_tag, "names"),
+}
 # These actions leave out a card that is answered while their job waits or runs.
 _REPLACING_SCHEDULES = ("reset", "set_due")
 
@@ -55,12 +64,20 @@ class Action:
     def prepare(self, user: User) -> Callable[[Recorder], Change]:
         """Validate the argument, and return the function that carries out the action."""
         function, needed = _ACTIONS[self.name]
-        argument = self.argument
-        if needed == "deck":
-            argument = Deck.objects.owned_by(user).live().get(pk=argument)
-        elif needed == "days":
-            argument = rescheduling.DueDays.parse(argument)
+        argument = self.parsed_argument(user)
         return lambda recorder: function(recorder, self.card_ids, *([argument] if needed else []))
+
+    def parsed_argument(self, user: User) -> Any:
+        match _ACTIONS[self.name][1]:
+            case "deck":
+                return Deck.objects.owned_by(user).live().get(pk=self.argument)
+            case "days":
+                return rescheduling.DueDays.parse(self.argument)
+            case "replacement":
+                return Replacement(**self.argument)
+            case "mapping":
+                return TypeMapping.parse(user, self.argument)
+        return self.argument
 
 
 def start_action(user: User, action: Action, *, key: UUID | None = None, now_ms: int) -> Change | Job:
@@ -77,6 +94,16 @@ def start_action(user: User, action: Action, *, key: UUID | None = None, now_ms:
             now_ms=now_ms,
             last_review=Review.objects.aggregate(last=Max("pk", default=0))["last"],
         )
+
+
+def start_renaming_tag(user: User, old: str, new: str, *, now_ms: int) -> Change | Job:
+    if len(new.split()) != 1:
+        raise InvalidInput("new", "A tag is one word. Join several words with _ or -.")
+    if not all(new.split("::")):
+        raise InvalidInput("new", "A tag needs a name before and after each ::.")
+    if not (card_ids := cards_with_tag(user, old)):
+        raise InvalidInput("old", f"No note has the tag “{old}”.")
+    return start_action(user, Action("rename_tag", card_ids, [old, new]), now_ms=now_ms)
 
 
 def start_deleting_deck(user: User, deck_id: int, *, now_ms: int) -> Change | Job:
@@ -119,9 +146,16 @@ def act_on_cards_job(run: JobRun) -> dict[str, Any]:
         answers = Review.objects.answers().filter(card=OuterRef("pk"), pk__gt=run.arguments["last_review"])
         answered_since = Q(Exists(answers))
     try:
-        change = action.prepare(run.user)(ResumingRecorder(run, run.arguments["now_ms"], key, answered_since))
+        carry_out = action.prepare(run.user)
+        change = carry_out(
+            ResumingRecorder(
+                run, run.arguments["now_ms"], key, stage="Changing cards", answered_since=answered_since
+            )
+        )
     except Deck.DoesNotExist:
         raise UserError("The deck was deleted before this was finished.") from None
+    except NoteType.DoesNotExist:
+        raise UserError("The note type was deleted before this was finished.") from None
     return {"change": change.pk}
 
 

@@ -40,7 +40,7 @@ def make_graded(recorder: Recorder, card_ids: Sequence[int]) -> Change:
                 recorder,
                 writer,
                 [card for card in cards if card.live_deck == reading_deck],
-                _graded_subdeck(writer, reading_deck),
+                graded_subdeck(writer, reading_deck),
             )
             for reading_deck in {card.live_deck for card in cards}
         )
@@ -49,10 +49,10 @@ def make_graded(recorder: Recorder, card_ids: Sequence[int]) -> Change:
     return recorder.finish("Made %s graded", recorder.in_chunks(cards, card_ids, work))
 
 
-def _graded_subdeck(writer: Writer, reading_deck: Deck) -> Deck:
+def graded_subdeck(writer: Writer, reading_deck: Deck) -> Deck:
     name = f"{reading_deck}::Graded"
     if deck := find_deck(writer.user, name):
-        return _graded_subdeck(writer, deck) if deck.is_reading else deck
+        return graded_subdeck(writer, deck) if deck.is_reading else deck
     writer.assign(deck := ensure_deck(writer, name), mode=Deck.Mode.GRADED)
     return deck
 
@@ -83,6 +83,18 @@ def remove_tags(recorder: Recorder, card_ids: Sequence[int], tags: Sequence[str]
         recorder, card_ids, lambda own: [t for t in own if not f"{fold(t)}::".startswith(unwanted)]
     )
     return recorder.finish("Untagged %s", count, "note")
+
+
+def rename_tag(recorder: Recorder, card_ids: Sequence[int], names: Sequence[str]) -> Change:
+    """Rename a tag, with the tags nested below it. If the new name is in use, the two tags are merged."""
+    old, new = names
+    prefix, depth = f"{fold(old)}::", len(old.split("::"))
+
+    def renamed(tag: str) -> str:
+        return "::".join([new, *tag.split("::")[depth:]]) if f"{fold(tag)}::".startswith(prefix) else tag
+
+    count = _retag(recorder, card_ids, lambda own: list(map(renamed, own)))
+    return recorder.finish(f"Changed %s by renaming the tag “{old}” to “{new}”", count, "note")
 
 
 def _retag(recorder: Recorder, card_ids: Sequence[int], change: Callable[[list[str]], list[str]]) -> int:

@@ -8,6 +8,7 @@ import secrets
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from core.collection_rules.decks import ensure_deck
 from core.collection_rules.notes import next_new_position
@@ -22,6 +23,29 @@ def ordinals_of(note: Note) -> list[int]:
     return card_ordinals(note.note_type.layout, note.fields, note.tags)
 
 
+class CardChanges(NamedTuple):
+    hidden: list[Card]
+    restored: list[Card]
+    new_ords: list[int]
+
+
+def card_changes(cards: Iterable[Card], ordinals_before: Collection[int], wanted: list[int]) -> CardChanges:
+    """Return what happens to all cards of a note, including hidden ones, when it comes to need `wanted`."""
+    by_ord = {card.ord: card for card in cards}
+    shown = [card for card in by_ord.values() if card.deleted_ms is None]
+    obsolete = [card for card in shown if card.ord in ordinals_before and card.ord not in wanted]
+    gains_card = any(ord not in by_ord or ord not in ordinals_before for ord in wanted)
+    if not shown and not gains_card:  # Its cards went with their templates, so it gets another.
+        wanted, ordinals_before = wanted[:1] or [0], ()
+    returning = [by_ord[ord] for ord in wanted if ord in by_ord and ord not in ordinals_before]
+    return CardChanges(
+        # A note's last card is never hidden, because the browser could not find a note without cards.
+        hidden=obsolete if gains_card or len(obsolete) < len(shown) else [],
+        restored=[card for card in returning if card.deleted_ms is not None],
+        new_ords=[ord for ord in wanted if ord not in by_ord],
+    )
+
+
 @dataclass
 class CardPlan:
     """Collects the cards to create, hide and restore after notes were added or changed."""
@@ -32,10 +56,12 @@ class CardPlan:
     hidden: list[Card] = field(default_factory=list)
     restored: list[Card] = field(default_factory=list)
     _new_cards: list[Card] = field(default_factory=list)
+    _added_notes: int = 0
     _template_decks: dict[str, Deck] = field(default_factory=dict)
 
     def add(self, note: Note, deck: Deck) -> None:
-        position = self._next_position
+        position = self._next_position + self._added_notes
+        self._added_notes += 1
         position = 1 + secrets.randbelow(position) if deck.preset.new_in_random_position else position
         self._new_cards += [self._card(note, ord, deck.pk, position) for ord in ordinals_of(note)]
 
@@ -47,21 +73,12 @@ class CardPlan:
         `cards` must be all cards of the note, including hidden ones. New cards take the deck and the new-card
         position of `sibling`.
         """
-        by_ord, wanted = {card.ord: card for card in cards}, ordinals_of(note)
-        shown = [card for card in by_ord.values() if card.deleted_ms is None]
-        obsolete = [card for card in shown if card.ord in ordinals_before and card.ord not in wanted]
-        gains_card = any(ord not in by_ord or ord not in ordinals_before for ord in wanted)
-        # A note's last card is never hidden, because the browser could not find a note without cards.
-        if gains_card or len(obsolete) < len(shown):
-            self.hidden += obsolete
-        if not shown and not gains_card:  # Its cards went with their templates, so it gets another.
-            wanted, ordinals_before = wanted[:1] or [0], ()
-        for ord in wanted:
-            if ord not in by_ord:
-                position = self._next_position if sibling.new_position is None else sibling.new_position
-                self._new_cards.append(self._card(note, ord, sibling.deck_id, position))
-            elif by_ord[ord].deleted_ms is not None and ord not in ordinals_before:
-                self.restored.append(by_ord[ord])
+        changes = card_changes(cards, ordinals_before, ordinals_of(note))
+        self.hidden += changes.hidden
+        self.restored += changes.restored
+        for ord in changes.new_ords:
+            position = self._next_position if sibling.new_position is None else sibling.new_position
+            self._new_cards.append(self._card(note, ord, sibling.deck_id, position))
 
     def create_cards(self) -> list[Card]:
         create_with_source_ids(self.writer, self._new_cards, self.now_ms)

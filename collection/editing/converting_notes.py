@@ -15,16 +15,13 @@ from collection.editing.designs import (
 )
 from collection.editing.note_types import unsaved_copy
 from core.basics.batches import batches
-from core.collection_rules.cards import keep_as_history
+from core.collection_rules.cards import TEMPORARY_ORD_OFFSET, keep_as_history
 from core.collection_rules.notes import CONTENT_FIELDS, set_content
 from core.models import Card, Note, NoteType
 from core.rendering.cards import card_ordinals
 from core.vocabulary import NoteKind
 from core.writes.writer import Writer
 
-# This is added to each card's `ord` while templates are reordered, because two cards of a note must never
-# have the same `ord`.
-_TEMPORARY_ORD_OFFSET = 10_000
 _NOTES_PER_QUERY = 100
 
 
@@ -62,15 +59,18 @@ def convert_notes(plan: CardPlan, notes: list[Note], earlier: NoteType, note_typ
             note.modified_ms = max(note_type.modified_ms, note.modified_ms + 1)
     plan.writer.save_many(notes, columns)
     if changes_cards:
-        _convert_cards(
+        convert_cards(
             plan, notes, ordinals, positions.new_ords if note_type.kind == NoteKind.NORMAL else None
         )
 
 
-def _convert_cards(
+def convert_cards(
     plan: CardPlan, notes: list[Note], ordinals_before: dict[int, list[int]], new_ords: dict[int, int] | None
 ) -> None:
-    """`new_ords` is None for a cloze type, whose cards are numbered by their deletions."""
+    """Fit the cards to their converted notes.
+
+    `new_ords` is None for a cloze type, whose cards are numbered by their deletions.
+    """
     writer, cards = plan.writer, Card.objects.filter(note__in=notes)
     siblings = {
         card.note_id: card for card in cards.live().only("note", "deck", "new_position").order_by("-ord")
@@ -99,6 +99,6 @@ def move_cards_to_templates(writer: Writer, cards: QuerySet[Card], new_ords: dic
     """Give the cards the new positions of their templates. A card whose template is gone becomes history."""
     keep_as_history(writer, cards.exclude(ord__in=new_ords))
     moved = {old: new for old, new in new_ords.items() if old != new}
-    writer.update(cards.filter(ord__in=moved), ord=F("ord") + _TEMPORARY_ORD_OFFSET)
+    writer.update(cards.filter(ord__in=moved), ord=F("ord") + TEMPORARY_ORD_OFFSET)
     for old, new in moved.items():
-        writer.update(cards.filter(ord=old + _TEMPORARY_ORD_OFFSET), ord=new)
+        writer.update(cards.filter(ord=old + TEMPORARY_ORD_OFFSET), ord=new)

@@ -15,6 +15,7 @@ from core.text.plain import fold
 from core.vocabulary import NoteKind
 
 MAX_PARTS = 200
+MAX_NAME_LENGTH, MAX_CODE_LENGTH = 200, 2_000_000
 # The last two are the formats for the card browser that an Anki file may have.
 _TEMPLATE_TEXTS = ("question", "answer", "list_question", "list_answer")
 _FIELD_NAME = re.compile(r'[^:"{}#/^\x00-\x1f][^:"{}\x00-\x1f]*')

@@ -1,7 +1,9 @@
-"""Adds and edits single notes, for the note editor and the API."""
+"""Adds and edits notes."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models import F, Q
@@ -10,13 +12,14 @@ from collection.editing.cards_of_note import CardPlan, ordinals_of
 from collection.editing.stock import save_built_in
 from core.basics.errors import Conflict, InvalidInput
 from core.collection_rules.notes import CONTENT_FIELDS, first_field_hash, new_guid, searchable, set_content
-from core.collection_rules.source_ids import next_source_id
+from core.collection_rules.source_ids import create_with_source_ids
 from core.models import Card, Change, Deck, Note, NoteType, User
+from core.rendering.cards import card_ordinals
 from core.rendering.cloze import number_problem, numbers_in
 from core.text.characters import normalized
 from core.undo.recording import Recorder
 from core.vocabulary import NoteKind
-from core.writes.writer import writing
+from core.writes.writer import Writer, writing
 
 MAX_FIELD_LENGTH = 5_000_000
 
@@ -33,6 +36,11 @@ class Edit:
     tags_were: Sequence[str] | None = None
 
 
+class Content(NamedTuple):
+    fields: Sequence[str]
+    tags: Sequence[str] | None = None  # If this is None, the tags stay as they are.
+
+
 def add_note(
     user: User,
     deck: Deck,
@@ -47,46 +55,84 @@ def add_note(
     with writing(user) as writer:
         if key and (added := Note.objects.owned_by(user).filter(guid=key.hex).first()):
             return added
-        if note_type.pk is None:
-            note_type = save_built_in(writer, note_type)
-        note_type.refresh_from_db()
-        guid = key.hex if key else new_guid()
-        note = Note(owner=user, note_type=note_type, guid=guid, created_ms=now_ms, modified_ms=now_ms)
-        set_content(note, field_values(note_type, fields), tags)
-        _check_cloze_numbers(note_type, note.fields)
-        if not ordinals_of(note):
-            raise InvalidInput("fields", no_card_message(note_type))
-        note.source_id = next_source_id(writer, Note, now_ms)
-        writer.create(note)
-        plan = CardPlan(writer, now_ms)
-        plan.add(note, Deck.objects.live().get(pk=deck.pk))
-        plan.create_cards()
+        note = new_note(saved_note_type(writer, note_type), fields, tags, now_ms)
+        note.guid = key.hex if key else note.guid
+        insert_notes(writer, [(note, Deck.objects.live().get(pk=deck.pk))], now_ms)
     return note
+
+
+def saved_note_type(writer: Writer, note_type: NoteType) -> NoteType:
+    """Return the note type as it is now. A built-in type is saved first."""
+    note_type = note_type if note_type.pk else save_built_in(writer, note_type)
+    note_type.refresh_from_db()
+    return note_type
+
+
+def new_note(note_type: NoteType, fields: Mapping[str, str], tags: Iterable[str], now_ms: int) -> Note:
+    """Return an unsaved note. Raise InvalidInput if it would make no card."""
+    note = Note(
+        owner_id=note_type.owner_id,
+        note_type=note_type,
+        guid=new_guid(),
+        created_ms=now_ms,
+        modified_ms=now_ms,
+    )
+    set_content(note, field_values(note_type, fields), tags)
+    _check_cloze_numbers(note_type, note.fields)
+    if not ordinals_of(note):
+        raise InvalidInput("fields", no_card_message(note_type))
+    return note
+
+
+def insert_notes(writer: Writer, notes: Sequence[tuple[Note, Deck]], now_ms: int) -> None:
+    """Save new notes, and make their cards in the given decks."""
+    create_with_source_ids(writer, [note for note, _ in notes], now_ms)
+    plan = CardPlan(writer, now_ms)
+    for note, deck in notes:
+        plan.add(note, deck)
+    plan.create_cards()
 
 
 def edit_note(user: User, note_id: int, edit: Edit, *, now_ms: int) -> Change:
     with writing(user) as writer:
         note = Note.objects.owned_by(user).live().select_related("note_type").get(pk=note_id)
-        values, ordinals_before = field_values(note.note_type, edit.fields, note.fields), ordinals_of(note)
+        content = Content(field_values(note.note_type, edit.fields, note.fields), edit.tags)
         _check_no_concurrent_edit(note, edit)
-        _check_cloze_numbers(note.note_type, [value for value in values if value not in note.fields])
-
-        def rule(note: Note) -> None:
-            content_before = note.fields, note.tags
-            set_content(note, values, [note.tags] if edit.tags is None else edit.tags)
-            if (note.fields, note.tags) != content_before:
-                note.modified_ms = max(now_ms, note.modified_ms + 1)
-
+        check_content(note, content)
         recorder = Recorder(user, now_ms)
-        count = recorder.rewrite(writer, [note], (*CONTENT_FIELDS, "modified_ms"), rule)
-        if ordinals_before and not ordinals_of(note):
-            raise InvalidInput("fields", no_card_message(note.note_type))
-        plan = CardPlan(writer, now_ms)
-        cards = list(note.cards.order_by(F("deleted_ms").asc(nulls_first=True), "ord"))
-        if cards:
-            plan.update(note, cards, ordinals_before, sibling=cards[0])
-        _apply_card_plan(plan, recorder)
-        return recorder.finish("Edited %s", count, "note")
+        return recorder.finish("Edited %s", rewrite_notes(recorder, writer, {note: content}), "note")
+
+
+def check_content(note: Note, content: Content) -> None:
+    """Raise InvalidInput if the stored note must not get this content."""
+    _check_cloze_numbers(note.note_type, [value for value in content.fields if value not in note.fields])
+    tags = note.tags if content.tags is None else " ".join(content.tags)
+    if not card_ordinals(note.note_type.layout, content.fields, tags) and ordinals_of(note):
+        raise InvalidInput("fields", no_card_message(note.note_type))
+
+
+def rewrite_notes(recorder: Recorder, writer: Writer, contents: Mapping[Note, Content]) -> int:
+    """Give the notes their new content, update their cards, and return how many notes changed."""
+
+    def rule(note: Note) -> None:
+        before, (fields, tags) = (note.fields, note.tags), contents[note]
+        set_content(note, fields, [note.tags] if tags is None else tags)
+        if (note.fields, note.tags) != before:
+            note.modified_ms = max(recorder.now_ms, note.modified_ms + 1)
+
+    ordinals_before = {note: ordinals_of(note) for note in contents}
+    count = recorder.rewrite(writer, contents, (*CONTENT_FIELDS, "modified_ms"), rule)
+    cards_of: dict[int | None, list[Card]] = defaultdict(list)
+    for card in Card.objects.filter(note__in=list(contents)).order_by(
+        F("deleted_ms").asc(nulls_first=True), "ord"
+    ):
+        cards_of[card.note_id].append(card)
+    plan = CardPlan(writer, recorder.now_ms)
+    for note in contents:
+        if cards := cards_of[note.pk]:
+            plan.update(note, cards, ordinals_before[note], sibling=cards[0])
+    _apply_card_plan(plan, recorder)
+    return count
 
 
 def _apply_card_plan(plan: CardPlan, recorder: Recorder) -> None:
@@ -159,4 +205,6 @@ def warning_about(note: Note) -> str | None:
 def no_card_message(note_type: NoteType) -> str:
     if note_type.kind == NoteKind.NORMAL:
         return f"The front of the card would be empty. Fill in {note_type.field_names[0]}."
+    if note_type.kind == NoteKind.OCCLUSION:
+        return "Choose a picture, and draw a mask over each part that you want to hide."
     return "A cloze note needs a gap to fill in. Mark the words to hide like this: {{c1::Paris}}."

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from django.db.models import Max
+
 from collection.editing.cards_of_note import ordinals_of
 from collection.editing.designs import NoteTypeChanges, apply_changes
 from collection.editing.notes import duplicates_of, field_values, warning_about
@@ -31,6 +33,7 @@ class Preview:
     warning: str | None
     duplicates: list[int]
     rich: dict[str, str | None]
+    highest_number: int
 
 
 def preview(
@@ -60,4 +63,7 @@ def preview(
             break
         cards.append(PreviewCard(ord, layout.card_name(ord), sides.question, sides.answer))
     rich = dict(zip(layout.field_names, map(rich_text, values), strict=True))
-    return Preview(cards, note_type.css, warning_about(note), duplicates_of(note), rich)
+    highest_ord = (
+        note.cards.aggregate(highest=Max("ord", default=-1))["highest"] if note.pk and is_cloze else -1
+    )
+    return Preview(cards, note_type.css, warning_about(note), duplicates_of(note), rich, highest_ord + 1)

@@ -25,7 +25,18 @@ _CLOZE = '<div dir="auto">{{cloze:Text}}</div>'
 _TYPED = '<div dir="auto">{{Front}}</div>\n{{type:Back}}'
 _OPTIONAL = _basic_template("Reverse", "Back", "Front")
 _OPTIONAL["question"] = "{{#Add Reverse}}" + _OPTIONAL["question"] + "{{/Add Reverse}}"
-OCCLUSION_SIDE = '<div hidden>{{cloze:%s}}</div>\n<div id="image-occlusion-container">{{%s}}</div>'
+# Anki draws the masks only if the template has this canvas and this script.
+OCCLUSION_SIDE = """\
+<div style="display: none">{{cloze:%s}}</div>
+<div id="image-occlusion-container">{{%s}}<canvas id="image-occlusion-canvas"></canvas></div>
+<script>anki.imageOcclusion.setup();</script>"""
+_OCCLUSION = '{{#Header}}<div dir="auto">{{Header}}</div>{{/Header}}\n' + OCCLUSION_SIDE % (
+    "Occlusion",
+    "Image",
+)
+_OCCLUSION_BACK = """
+<div><button id="toggle">Show or hide the masks</button></div>
+{{#Back Extra}}<div class="extra" dir="auto">{{Back Extra}}</div>{{/Back Extra}}"""
 _EXTRA = '\n{{#Extra}}<div class="extra" dir="auto">{{Extra}}</div>{{/Extra}}'
 _STOCK = (
     ("Basic", NoteKind.NORMAL, ["Front", "Back"], [_basic_template("Forward", "Front", "Back")]),
@@ -52,6 +63,12 @@ _STOCK = (
         NoteKind.CLOZE,
         ["Text", "Extra"],
         [{"name": "Cloze", "question": _CLOZE, "answer": _CLOZE + _EXTRA}],
+    ),
+    (
+        "Image Occlusion",
+        NoteKind.OCCLUSION,
+        ["Occlusion", "Image", "Header", "Back Extra", "Comments"],
+        [{"name": "Image Occlusion", "question": _OCCLUSION, "answer": _OCCLUSION + _OCCLUSION_BACK}],
     ),
 )
 

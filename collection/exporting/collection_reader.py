@@ -22,6 +22,7 @@ from collection.formats.records import (
 )
 from collection.importing.context import columns_of
 from core.basics.batches import batches
+from core.basics.days import Day
 from core.collection_rules.decks import with_subdecks
 from core.media.store import blob_path
 from core.models import Card, Deck, MediaFile, Note, NoteType, Preset, Review, User
@@ -63,7 +64,7 @@ class CollectionReader:
         deck_columns = tuple(field.name for field in fields(DeckRecord))
         source = Source(
             note_types=list(map(note_type_record, self._note_types)),
-            presets=[self._preset(preset) for preset in presets],
+            presets=[preset_record(self._user, preset) for preset in presets],
             decks=[
                 replace(DeckRecord(**columns_of(d, deck_columns)), preset_id=preset_ids[d.preset_id])
                 for d in decks
@@ -101,13 +102,6 @@ class CollectionReader:
         paths = {deck.folded_path[:depth] for deck in self._decks for depth in range(1, len(deck.path) + 1)}
         return [deck for deck in self._all_decks.values() if deck.folded_path in paths]
 
-    def _preset(self, preset: Preset) -> PresetRecord:
-        parameters = parameters_in_force(self._user, preset)
-        settings = columns_of(preset, PRESET_COLUMNS)
-        weights = parameters.weights if parameters else []
-        site_retention = policy_of(preset.owner).in_force(LearnerChoice()).value
-        return PresetRecord(preset.source_id, preset.name, settings, weights, site_retention)
-
     def _add_media(self, source: Source, names: list[str]) -> None:
         for name in names:
             if file := self._files.pop(self._file_names.find(name) or "", None):
@@ -121,7 +115,7 @@ class CollectionReader:
         for number, batch in enumerate(batches(note_ids, _BATCH)):
             self._on_progress(number * _BATCH / len(note_ids))
             cards = list(self._cards.filter(note__in=batch).order_by("ord"))
-            reviews = _reviews_by_card([card.pk for card in cards] if with_history else [])
+            reviews = reviews_by_card([card.pk for card in cards] if with_history else [])
             by_note = defaultdict(list)
             for card in cards:
                 by_note[card.note_id].append(self._card(card, reviews[card.pk]))
@@ -136,14 +130,10 @@ class CollectionReader:
 
     def _card(self, card: Card, reviews: list[ReviewRecord]) -> CardRecord:
         deck = self._all_decks[card.deck_id or 0]
-        is_buried = card.buried_until_day > self._user.calendar.day_of(self._now_ms)
-        return CardRecord(
-            **columns_of(
-                card, ("source_id", "ord", "schedule", "new_position", "suspended", "flag", "source_ease")
-            ),
+        return replace(
+            card_record(card, self._user.calendar.day_of(self._now_ms)),
             reviews=reviews,
             deck=deck.name,
-            burial=Burial(card.burial or Burial.BY_HAND) if is_buried else None,
             modified_ms=self._now_ms,
             memory=_stored_memory(memory_state_of(card)),
             start=_stored_memory(start_of(card)),
@@ -156,12 +146,30 @@ class CollectionReader:
         """
         history_only = Card.objects.owned_by(self._user).exclude(deck__isnull=False, deleted_ms=None)
         for batch in batches(list(history_only.values_list("pk", "source_id")), _BATCH):
-            reviews = _reviews_by_card([pk for pk, _ in batch])
+            reviews = reviews_by_card([pk for pk, _ in batch])
             yield from (CardRecord(source_id, reviews[pk]) for pk, source_id in batch)
 
 
 def note_type_record(note_type: NoteType) -> NoteTypeRecord:
     return NoteTypeRecord(**columns_of(note_type, tuple(field.name for field in fields(NoteTypeRecord))))
+
+
+def preset_record(user: User, preset: Preset) -> PresetRecord:
+    parameters = parameters_in_force(user, preset)
+    settings = columns_of(preset, PRESET_COLUMNS)
+    weights = parameters.weights if parameters else []
+    site_retention = policy_of(preset.owner).in_force(LearnerChoice()).value
+    return PresetRecord(preset.source_id, preset.name, settings, weights, site_retention)
+
+
+def card_record(card: Card, today: Day) -> CardRecord:
+    """Return the card's schedule and marks, without its deck, history and memory state."""
+    return CardRecord(
+        **columns_of(
+            card, ("source_id", "ord", "schedule", "new_position", "suspended", "flag", "source_ease")
+        ),
+        burial=Burial(card.burial or Burial.BY_HAND) if card.buried_until_day > today else None,
+    )
 
 
 def _unstudied(note: NoteRecord, position: int) -> NoteRecord:
@@ -182,7 +190,7 @@ def _stored_memory(state: MemoryState | None) -> StoredMemory | None:
     return StoredMemory(*state.fsrs6, state.at_ms) if state else None
 
 
-def _reviews_by_card(card_ids: list[int]) -> dict[int, list[ReviewRecord]]:
+def reviews_by_card(card_ids: list[int]) -> dict[int, list[ReviewRecord]]:
     rows: Any = Review.objects.not_undone().filter(card__in=card_ids).order_by("card", "at_ms")
     reviews = defaultdict(list)
     for card_id, *columns in rows.values_list("card", *ReviewRecord._fields):

@@ -18,6 +18,13 @@ TEXT_BYTES = 256 * MB
 WORKBOOK_BYTES = 512 * MB
 TABLE_ROWS = 3_000_000
 TABLE_COLUMNS = 200
+HIGHLIGHTS = 100_000
+HIGHLIGHTS_BYTES = 64 * MB
+MARKDOWN_FILES = 50_000
+MARKDOWN_FILE_BYTES = 5 * MB
+MARKDOWN_BYTES = 100 * MB
+MARKDOWN_NOTES = 100_000
+CARD_TEXT_LENGTH = 50_000  # This limits one highlight, or one card in Markdown.
 
 
 def max_media_bytes(package_bytes: int) -> int:

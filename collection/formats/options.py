@@ -40,3 +40,4 @@ class ImportOptions:
     match_scope: str = MatchScope.DECK
     if_conflict: str = IfConflict.KEEP
     three_button: bool | None = None
+    with_deleted: bool = False  # Highlights that the learner has deleted are imported again.

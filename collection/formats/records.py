@@ -12,7 +12,7 @@ from core.vocabulary import Burial, NoteKind, Phase, ReviewKind, Schedule
 
 UNSUPPORTED_MESSAGE = (
     "srsweb cannot read this kind of file. Choose an Anki file (.apkg), "
-    "an Excel file (.xlsx) or a table saved as text (.csv)."
+    "an Excel file (.xlsx), a table saved as text (.csv), Markdown (.md) or your Kindle’s highlights."
 )
 
 
@@ -109,6 +109,8 @@ class NoteRecord:
     modified_ms: int
     deck: str = ""  # If `cards` is empty, the importer creates the note's cards in this deck.
     source_id: int | None = None
+    # This JSON value is stored with the note, so that the next import of such a file can recognise it.
+    origin: Any = None
 
 
 @dataclass(frozen=True)
@@ -139,7 +141,7 @@ class Source:
     media: list[MediaRecord] = field(default_factory=list)
     notes: Iterable[NoteRecord] = ()
     histories: Iterable[CardRecord] = ()  # These cards have a review history but no note.
-    table: TableRules | None = None  # This is set if the notes come from a table.
+    table: TableRules | None = None  # This is set for tables, highlights and Markdown.
     row_count: int = 0  # The progress bar uses this total of notes, cards and reviews.
     warnings: Warnings = field(default_factory=Warnings)
     has_history: bool = False  # This is set only for Anki files.

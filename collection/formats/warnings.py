@@ -2,6 +2,7 @@ from collections import Counter
 
 _EXAMPLES = 5
 _EXAMPLE_LENGTH = 60
+_PLACES, _PATH_LENGTH = 100, 200
 
 
 class Warnings:
@@ -25,6 +26,12 @@ class Warnings:
         examples, text = self._examples.setdefault(cause, []), str(example)
         if text and len(examples) < _EXAMPLES:
             examples.append(text if len(text) <= _EXAMPLE_LENGTH else f"{text[:_EXAMPLE_LENGTH]}…")
+
+    def count_place(self, cause: str, path: str, line: int | None = None) -> None:
+        """Count a case in one of several files. Many places are listed, so that each can be corrected."""
+        self._counts[cause] += 1
+        if len(places := self._examples.setdefault(cause, [])) < _PLACES:
+            places.append(path[-_PATH_LENGTH:] + ("" if line is None else f" line {line}"))
 
     def count_once(self, cause: str, case: str) -> None:
         """Count a case unless it has been counted already, which happens when a file is read twice."""

@@ -95,16 +95,17 @@ def _report(context: ImportContext, notes: Counter[Outcome]) -> dict[str, int]:
     made = {"owner": context.user, "imported_by": context.entry}
     cards_changed = cards_back = 0
     for part in context.change.parts.filter(model=Card._meta.label_lower).iterator():
-        # These cards were deleted, or were history without a note.
-        if {"note_id", "deleted_ms"}.intersection(part.columns):
-            cards_back += len(part.rows)
-        else:
-            cards_changed += len(part.rows)
+        for _, _, after in part.rows:
+            values = dict(zip(part.columns, after, strict=True))
+            # Such a card was deleted, or was history without a note.
+            is_back = "note_id" in values or values.get("deleted_ms", 0) is None
+            cards_back, cards_changed = cards_back + is_back, cards_changed + (not is_back)
     return {
         "notes": notes[Outcome.NEW],
         "cards": Card.objects.filter(**made).live().count() + cards_back,
         "reviews": Review.objects.filter(**made).count(),
         "media": MediaFile.objects.filter(**made).count(),
+        "reading_cards": Card.objects.filter(**made, deck__mode=Deck.Mode.READING).live().count(),
         "decks": Deck.objects.filter(**made).count(),
         "updated_notes": notes[Outcome.UPDATED],
         "updated_cards": cards_changed,

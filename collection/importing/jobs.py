@@ -87,5 +87,5 @@ def _read_and_write(run: JobRun, entry: Import) -> dict[str, Any]:
     report(0, "Reading the file")
     check_upload_exists(entry)
     reading = Reading(ImportOptions(**run.arguments["options"]))
-    with open_upload(entry, reading) as source:
+    with open_upload(entry, reading, lambda: run.report(0, "Reading the file")) as source:
         return import_source(entry, source, reading.options, now_ms=now_ms(), report=report)

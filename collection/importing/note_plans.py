@@ -45,6 +45,7 @@ class NotePlan:
     own: Note | None = None  # This is the stored note, if there is one.
     own_deck: str = ""
     cards: list[CardRecord] = field(default_factory=list)
+    emptied_ords: list[int] = field(default_factory=list)  # These cards lose their question, and are hidden.
     # These are the conflicts if there are any, and otherwise what is updated.
     differences: list[Difference] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -139,14 +140,20 @@ class NotePlanner:
                 merged.content != before
                 or conversion.note_type is not own.note_type
                 or self._kind not in bases
+                or record.origin not in (None, bases[self._kind].get("origin"))
             ):
                 first_field = first_field_hash(searchable(incoming.fields.get(keys[0], "")))
-                bases[self._kind] = self._stored_base(merged.base, record, first_field)
+                origin = {key: value for key, value in bases.get(self._kind, {}).items() if key == "origin"}
+                bases[self._kind] = origin | self._stored_base(merged.base, record, first_field)
                 plan.note = self._changed_note(own, record, conversion, merged.content, bases)
             _describe(plan, conversion, before, incoming, merged.content, merged.conflicts)
         if own.deleted_ms is not None:
             plan.outcome = Outcome.NEW
         plan.cards = _cards_for(plan, record, conversion, decks)
+        if self._source.table and plan.differences:
+            before_ords = card_ordinals(own.note_type.layout, own.fields, own.tags)
+            wanted = card_ordinals(conversion.layout, plan.note.fields, plan.note.tags)
+            plan.emptied_ords = [ord for ord in before_ords if ord in decks and ord not in wanted and wanted]
         return plan
 
     def _base(self, bases: dict[str, Any], own: Note, content: NoteContent) -> tuple[NoteBase, int]:
@@ -166,8 +173,8 @@ class NotePlanner:
         extra = (
             {"first_field": str(first_field)} if self._source.table else {"modified_ms": record.modified_ms}
         )
-        tags = {"tags": base.tags, "own_tags": base.own_tags}
-        return {"digests": base.digests} | {key: value for key, value in tags.items() if value} | extra
+        optional = {"tags": base.tags, "own_tags": base.own_tags, "origin": record.origin}
+        return {"digests": base.digests} | {key: value for key, value in optional.items() if value} | extra
 
     def _changed_note(
         self,

@@ -10,7 +10,7 @@ from collection.importing.note_plans import NotePlan, NotePlanner, Outcome
 from collection.importing.note_warnings import NoteWarnings
 from core.collection_rules.notes import CONTENT_FIELDS, next_new_position
 from core.collection_rules.source_ids import create_with_source_ids
-from core.models import ChangeFeed, Deck, Note, NoteType
+from core.models import Card, ChangeFeed, Deck, Note, NoteType
 from core.undo.recording import Overwrites
 from core.writes.writer import Writer
 
@@ -93,6 +93,9 @@ class NoteWriter:
                 # This is not recorded, so that an import which changed nothing is not offered for undoing.
                 own.last_imported = note.last_imported
                 only_base_changed.append(own)
+            if plan.emptied_ords:
+                for card in Card.objects.live().filter(note=own, ord__in=plan.emptied_ords):
+                    overwrites.set(card, {"deleted_ms": self._context.now_ms})
         overwrites.save(writer, self._context.change)
         writer.save_many(only_base_changed, ["last_imported"])
         create_with_source_ids(writer, new_notes, self._context.now_ms)

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from itertools import islice
 from typing import Any
 
+from collection.formats.detection import Format
 from collection.formats.options import ImportOptions
 from collection.formats.records import Source
 from collection.formats.tables import notes
@@ -60,7 +61,7 @@ def preview_import(run: JobRun) -> dict[str, Any]:
     revision = ChangeFeed.objects.filter(learner=run.user).values_list("revision", flat=True).first() or 0
     try:
         check_upload_exists(entry)
-        with open_upload(entry, reading) as source:
+        with open_upload(entry, reading, lambda: run.report(0, "Reading the file")) as source:
             return _outcomes(run, source, reading.options) | {"warnings": source.warnings.lines()}
     finally:
         run.save_checkpoint(_how_it_is_read(reading) | {"revision": revision})
@@ -95,7 +96,12 @@ def _shown(field: str) -> str:
 
 def _how_it_is_read(reading: Reading) -> dict[str, Any]:
     """Return what the preview page needs for its options and its sample of rows."""
-    details: dict[str, Any] = {"options": asdict(reading.options), "is_anki_file": reading.is_anki_file}
+    details: dict[str, Any] = {
+        "options": asdict(reading.options),
+        "is_anki_file": reading.format == Format.ANKI,
+        "is_markdown": reading.format == Format.MARKDOWN,
+        "has_highlights": reading.format == Format.HIGHLIGHTS,
+    }
     if table := reading.table:
         details |= {"separator": table.separator, "sheets": table.sheets}
         if layout := reading.log:

@@ -13,7 +13,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from collection.formats import limits
-from collection.formats.opening import is_small_table
+from collection.formats.opening import is_small_file
 from collection.formats.records import BadFile
 from core.basics.errors import Conflict, UserError
 from core.jobs.queueing import cancel_job, create_job, send, start_job
@@ -72,7 +72,7 @@ def create_preview_job(entry: Import, **options: Any) -> Job:
 
 
 def start_preview(entry: Import, **options: Any) -> Job:
-    """Start a preview. That of a small table is made at once, so that the page need not wait for a worker."""
+    """Start a preview. That of a small file is made at once, so that the page need not wait for a worker."""
     job = create_preview_job(entry, **options)
     if _is_previewed_at_once(entry):
         run_job(job.pk)
@@ -82,8 +82,8 @@ def start_preview(entry: Import, **options: Any) -> Job:
     return job
 
 
-def wait_for_small_table(entry: Import, preview: Job) -> None:
-    """Wait a moment for the preview of a small table.
+def wait_for_small_file(entry: Import, preview: Job) -> None:
+    """Wait a moment for the preview of a small file.
 
     The page asks for a new preview when an option changes, and that request may still be running when the
     user presses Import.
@@ -97,7 +97,7 @@ def wait_for_small_table(entry: Import, preview: Job) -> None:
 
 def _is_previewed_at_once(entry: Import) -> bool:
     with suppress(OSError, BadFile):  # The job reports these errors.
-        return is_small_table(upload_path(entry))
+        return is_small_file(upload_path(entry))
     return False
 
 

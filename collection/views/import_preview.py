@@ -12,8 +12,9 @@ from collection.editing.stock import available_note_types, labels_of
 from collection.formats.options import IfConflict, IfMatch, ImportOptions, MatchScope
 from collection.formats.tables import notes
 from collection.formats.tables.text import SEPARATORS
+from collection.importing.highlights import PARENT_DECK
 from collection.importing.note_plans import Outcome
-from collection.importing.uploads import create_import_job, previews_of, start_preview, wait_for_small_table
+from collection.importing.uploads import create_import_job, previews_of, start_preview, wait_for_small_file
 from core.jobs.queueing import send
 from core.models import Deck, Import, Job, Note
 
@@ -73,6 +74,7 @@ class OptionsForm(forms.Form):
     three_button = _yes_no_auto_field(
         "Buttons that Anki showed for a new card", "Three: Again, Good, Easy", "Four: Again, Hard, Good, Easy"
     )
+    with_deleted = forms.BooleanField(label="Bring back highlights that you have deleted", required=False)
 
 
 def preview(request: HttpRequest, entry: Import) -> HttpResponse:
@@ -83,7 +85,7 @@ def preview(request: HttpRequest, entry: Import) -> HttpResponse:
     latest = shown if shown and _is_current(shown, options) else start_preview(entry, **asdict(options))
     if "start" in request.POST:
         seen = _overwritten(shown)
-        wait_for_small_table(entry, latest)
+        wait_for_small_file(entry, latest)
         if latest.result and _overwritten(latest) in (seen, {}):
             send(create_import_job(entry, then_optimize=True, **asdict(options)))
         elif latest.status != Job.Status.FAILED:
@@ -153,7 +155,8 @@ def _roles(fields: list[str]) -> dict[str, str]:
 
 
 def _form(entry: Import, options: ImportOptions, read: dict[str, Any]) -> OptionsForm:
-    flags = {name: str(value).lower() for name, value in asdict(options).items() if isinstance(value, bool)}
+    choices = {name: getattr(options, name) for name in ("header", "html", "three_button")}
+    flags = {name: str(value).lower() for name, value in choices.items() if value is not None}
     form = OptionsForm(initial=asdict(options) | flags)
     names = sorted(labels_of(available_note_types(entry.owner)))
     form.fields["note_type"].widget.choices = [
@@ -164,7 +167,14 @@ def _form(entry: Import, options: ImportOptions, read: dict[str, Any]) -> Option
     form.fields["sheet"].widget.choices = [("", "All visible sheets"), *sheets]
     found = next((name for name, character in SEPARATORS.items() if character == read.get("separator")), "")
     form.fields["separator"].widget.attrs["placeholder"] = found
-    if read.get("is_anki_file"):
+    if read.get("has_highlights") or read.get("is_markdown"):
+        form.fields[
+            "separator"
+        ].help_text = "If the file is really a table, enter the sign between its columns."
+    if read.get("has_highlights"):
+        form.fields["deck"].label = "Put the books’ decks inside this deck"
+        form.fields["deck"].widget.attrs["placeholder"] = PARENT_DECK
+    elif read.get("is_anki_file") or read.get("is_markdown"):
         form.fields["deck"].label = "Put the file’s decks inside this deck"
         form.fields["deck"].widget.attrs["placeholder"] = "None"
     else:

@@ -23,7 +23,8 @@ class UploadForm(CalendarForm):
         label="File",
         required=False,
         help_text=(
-            "An Anki file (.apkg or .colpkg), an Excel file (.xlsx), or a table saved as text (.csv or .txt)."
+            "An Anki file (.apkg or .colpkg), an Excel file (.xlsx), a table saved as text (.csv or .txt), "
+            "highlights from a Kindle or Readwise, or Markdown (.md, or a .zip of a folder)."
         ),
     )
     text = forms.CharField(

@@ -19,12 +19,13 @@ class JSONParser(parsers.JSONParser):
         except RecursionError:
             raise ParseError(_TOO_DEEP) from None
         for name, value in body.items() if isinstance(body, dict) else [("non_field_errors", body)]:
-            if problem := _problem([name, value], 0):
+            if problem := problem_in([name, value]):
                 raise ValidationError({UNSTORABLE.sub("\ufffd", name): [problem]})
         return body
 
 
-def _problem(value: Any, depth: int) -> str | None:
+def problem_in(value: Any, depth: int = 0) -> str | None:
+    """Return why a JSON value must be refused, or None."""
     if isinstance(value, str):
         return UNSTORABLE_MESSAGE if UNSTORABLE.search(value) else None
     if not isinstance(value, dict | list):
@@ -32,4 +33,4 @@ def _problem(value: Any, depth: int) -> str | None:
     if depth >= _MAX_NESTING:
         return _TOO_DEEP
     members = [*value, *value.values()] if isinstance(value, dict) else value
-    return next(filter(None, (_problem(member, depth + 1) for member in members)), None)
+    return next(filter(None, (problem_in(member, depth + 1) for member in members)), None)

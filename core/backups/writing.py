@@ -51,7 +51,11 @@ def is_backup(path: Path) -> bool:
 
 def needed_files(tables: dict[str, type[Model]]) -> list[str]:
     """Return the media files and pending uploads that rows refer to, as paths within the data folder."""
-    digests = tables["core_mediafile"]._base_manager.values_list("digest", flat=True).distinct()
+    # The backups of earlier releases have no table of removed media.
+    with_media = [tables[name] for name in ("core_mediafile", "core_removedmedia") if name in tables]
+    digests = sorted(
+        {d for table in with_media for d in table._base_manager.values_list("digest", flat=True)}
+    )
     pending_imports = tables["core_import"]._base_manager.filter(job__isnull=False, job__finished_at=None)
     stored = [*map(blob_path, digests), *pending_imports.values_list("upload", flat=True)]
     return [f"files/{name}" for name in stored]

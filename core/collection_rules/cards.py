@@ -3,6 +3,10 @@ from django.db.models import QuerySet
 from core.models import Card
 from core.writes.writer import Writer
 
+# This is added to each card's `ord` while cards are renumbered, because two cards of a note must never have
+# the same `ord`.
+TEMPORARY_ORD_OFFSET = 10_000
+
 
 def remove_cards(writer: Writer, cards: QuerySet[Card]) -> None:
     """Delete these cards, except that cards with reviews are only detached from their note and deck."""

@@ -4,10 +4,12 @@ import hashlib
 import secrets
 import string
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 from django.db.models import Max
 
 from core.models import Card, Note, User
+from core.rendering import occlusion
 from core.rendering.cards import CardDetails, RenderedCard, render_card
 from core.rendering.references import media_names
 from core.text.plain import fold, plain_line
@@ -16,6 +18,7 @@ TAG_FIELDS = ("tags", "folded_tags")
 CONTENT_FIELDS = ("fields", "folded_text", "sort_text", "first_field_hash", *TAG_FIELDS)
 DERIVED_FIELDS = frozenset(CONTENT_FIELDS) - {"fields", "tags"}
 _SORT_TEXT_LENGTH = 200
+_MASK = f"::{occlusion.PREFIX}"
 
 
 def new_guid() -> str:
@@ -51,9 +54,22 @@ def set_content(note: Note, fields: Sequence[str], tags: Iterable[str]) -> None:
     note.fields = list(fields)
     # A separator at each end lets a search match a whole field or a whole tag.
     note.folded_text = fold("\x1f".join(["", *texts, ""]))
-    note.sort_text = texts[min(note.note_type.sort_field, len(texts) - 1)][:_SORT_TEXT_LENGTH]
+    note.sort_text = sort_text(fields, texts, note.note_type.sort_field)
     note.first_field_hash = first_field_hash(texts[0])
     set_tags(note, tags)
+
+
+def sort_text(fields: Sequence[str], texts: Sequence[str], sort_field: int) -> str:
+    """Return the text by which lists show and sort a note. `texts` are its `searchable` fields."""
+    text = texts[min(sort_field, len(texts) - 1)]
+    if _MASK in text:  # Masks are only numbers, so the note's header or else its picture's name is used.
+        others = [
+            (not plain_line(field), each)
+            for field, each in zip(fields, texts, strict=True)
+            if each and _MASK not in each
+        ]
+        text = min(others, key=itemgetter(0), default=(False, "A picture with masks"))[1]
+    return text[:_SORT_TEXT_LENGTH]
 
 
 def set_tags(note: Note, tags: Iterable[str]) -> None:

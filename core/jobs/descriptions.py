@@ -10,6 +10,8 @@ TITLES = {
     "change_note_type": "Changing a note type",
     "act_on_cards": "Changing many cards",
     "undo_change": "Undoing a change of many cards",
+    "check_media": "Checking media",
+    "remove_media": "Removing unused media",
     "replan": "Moving cards for a plan",
     "undo_import": "Undoing an import",
     "export": "Exporting",

@@ -95,9 +95,21 @@ class NeededFiles:
         return FileNames(self._files.values_list("name", flat=True))
 
 
+def guessed_names(text: str) -> frozenset[str]:
+    """Return the quoted texts that look like file names."""
+    return frozenset(map(_file_name, _QUOTED_NAME.findall(text)))
+
+
+def names_in_code_file(file: MediaFile) -> set[str]:
+    """Return the names of the files that a script or style sheet may load."""
+    if file.size > _MAX_SEARCHED_BYTES or not default_storage.exists(blob_path(file.digest)):
+        return set()
+    return {name for names in _mentions_in_blob(file.digest) for name in names}
+
+
 def _mentions(text: str) -> _Mentions:
     references = [*media_names(text), *_PLAYER.findall(text)]
-    return _Mentions(*(frozenset(map(_file_name, urls)) for urls in (references, _QUOTED_NAME.findall(text))))
+    return _Mentions(frozenset(map(_file_name, references)), guessed_names(text))
 
 
 @lru_cache(maxsize=100)

@@ -2,7 +2,7 @@
 
 import hashlib
 import mimetypes
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
@@ -12,7 +12,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from filelock import FileLock
 
-from core.models import Import, Job, MediaFile
+from core.models import Change, Import, Job, MediaFile, RemovedMedia
 
 _BLOCK = 2**20
 
@@ -73,8 +73,10 @@ def blob_deletion_lock() -> FileLock:
     return FileLock(settings.DATA_DIR / "blobs.lock")
 
 
-def delete_unused_blobs(digests: Collection[str], *, except_import: Import | None = None) -> bool:
-    """Delete those of the blobs that no media file refers to, and return True.
+def delete_unused_blobs(
+    digests: Collection[str], *, except_import: Import | None = None, except_removed_by: Iterable[Change] = ()
+) -> bool:
+    """Delete those of the blobs that no media file refers to, present or removed, and return True.
 
     If an import other than `except_import` is running, stop and return False. That import may have
     stored a blob for which it has not yet written a row.
@@ -83,10 +85,11 @@ def delete_unused_blobs(digests: Collection[str], *, except_import: Import | Non
         return True
     with blob_deletion_lock():
         running = Import.objects.filter(job__status=Job.Status.RUNNING)
+        files = (MediaFile.objects.all(), RemovedMedia.objects.exclude(change__in=except_removed_by))
         for digest in digests:
             with _lock_of(digest):
                 if any(entry != except_import for entry in running.all()):
                     return False
-                if not MediaFile.objects.filter(digest=digest).exists():
+                if not any(rows.filter(digest=digest).exists() for rows in files):
                     default_storage.delete(blob_path(digest))
     return True

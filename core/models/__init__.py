@@ -6,9 +6,9 @@ from core.models.credentials import ApiToken, Invitation, LoginLink
 from core.models.decks import Deck
 from core.models.feed import ChangeFeed, Tombstone
 from core.models.heartbeats import Heartbeat
-from core.models.imports import Import
+from core.models.imports import DeletedHighlight, Import
 from core.models.jobs import Job
-from core.models.media import MediaFile
+from core.models.media import MediaFile, RemovedMedia
 from core.models.notes import Note, NoteType
 from core.models.parameters import ParameterSet
 from core.models.presets import Preset
@@ -24,6 +24,7 @@ __all__ = [
     "ChangeFeed",
     "ChangePart",
     "Deck",
+    "DeletedHighlight",
     "Group",
     "Heartbeat",
     "Import",
@@ -36,6 +37,7 @@ __all__ = [
     "NoteType",
     "ParameterSet",
     "Preset",
+    "RemovedMedia",
     "Review",
     "SavedSearch",
     "SiblingBurial",

@@ -20,3 +20,16 @@ class Import(Owned):
 
     class Meta:
         indexes = [models.Index(fields=["owner"], name="import_owner")]
+
+
+class DeletedHighlight(Owned):
+    """A highlight whose note is gone for good. A later import of the same highlight leaves it out."""
+
+    GUID_PREFIX = "highlight:"
+
+    guid = models.TextField()
+
+    objects = OwnedQuerySet["DeletedHighlight"].as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "guid"], name="deleted_highlight_once")]

@@ -3,7 +3,7 @@ from typing import Self
 from django.db import models
 
 from core.models.base import OwnedQuerySet, Tracked, choices, new_source_id
-from core.models.indexes import TextCopyIndex
+from core.models.indexes import FirstField, TextCopyIndex
 from core.rendering.layout import Layout, Template
 from core.vocabulary import NoteKind
 
@@ -95,6 +95,7 @@ class Note(Tracked):
         ]
         indexes = [
             models.Index(fields=["owner", "first_field_hash"], name="note_first_field"),
+            models.Index("owner", FirstField("folded_text"), name="note_first_field_text"),
             models.Index(fields=["owner", "revision"], name="note_revision"),
             TextCopyIndex(fields=["owner", "id", "folded_text"], name="note_text"),
         ]

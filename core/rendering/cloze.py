@@ -4,7 +4,7 @@ Deletions can be nested, and `{{c1,2::text}}` belongs to several cards.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from core.rendering import occlusion
@@ -42,6 +42,38 @@ def numbers_in(text: str) -> set[int]:
     """Return the cloze numbers in the text that generate a card, which are those from 1 to `MAX_NUMBER`."""
     found = {number for deletion in _deletions(_parse(text)) for number in deletion.numbers}
     return {number for number in found if 1 <= number <= MAX_NUMBER}
+
+
+def write_deletion(numbers: str, markup: str, hint: str = "") -> str:
+    """Write a deletion. Colons and braces that would end it too early become character references."""
+
+    def inside(text: str) -> str:
+        text = re.sub(r":(?=:|\Z)", "&#58;", text)
+        return text.replace("{", "&#123;").replace("}", "&#125;") if "}}" in f"{text}}}" else text
+
+    return "{{c" + "::".join([numbers, inside(markup), *([inside(hint)] if hint else [])]) + "}}"
+
+
+def without_marks(markup: str) -> str:
+    """Return HTML that looks the same, and in which nothing begins a deletion."""
+    return markup.replace("{{c", "{&#123;c")
+
+
+def renumbered(text: str, new_numbers: Mapping[int, int]) -> str:
+    def opening(found: re.Match[str]) -> str:
+        numbers = (new_numbers.get(int(each), int(each)) for each in found["numbers"].split(",") if each)
+        return "{{c" + ",".join(map(str, numbers)) + "::"
+
+    return re.sub(_OPEN, opening, text, flags=re.ASCII)
+
+
+def texts_by_number(text: str) -> dict[int, str]:
+    """Return what the card of each number hides, in the order of the text."""
+    texts: dict[int, str] = {}
+    for each in _deletions(_parse(text)):
+        for number in each.numbers:
+            texts[number] = f"{texts.get(number, '')} {each.text}".strip()
+    return texts
 
 
 def number_problem(texts: Iterable[str]) -> str | None:

@@ -3,9 +3,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from django.db.models import Q
+
 from core.basics.days import Day
 from core.models import Deck, NoteType, User
 from core.search.limits import Deadline
+from core.search.syntax import Term
 
 
 @dataclass
@@ -16,6 +19,8 @@ class SearchContext:
     now_ms: int
     # This function returns a database expression for a card's probability of recall.
     recall: Callable[[], Any]
+    # This function may give a term another meaning. It returns None for a term that keeps its usual one.
+    special_terms: "Callable[[Term, SearchContext], Q | None]" = lambda term, scope: None
     deadline: Deadline = field(default_factory=Deadline)
 
     @cached_property

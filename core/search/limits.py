@@ -20,8 +20,9 @@ class TooManySearches(Exception):
 
 
 class Deadline:
-    def __init__(self) -> None:
-        self._end = time.monotonic() + MAX_SECONDS
+    def __init__(self, extra_s: float = 0) -> None:
+        self.seconds = MAX_SECONDS + extra_s
+        self._end = time.monotonic() + self.seconds
 
     @property
     def seconds_left(self) -> float:

@@ -9,9 +9,11 @@ from contextlib import closing
 from typing import Any
 
 from django.db.models import Q
+from django.db.models.lookups import Exact
 
 from core.collection_rules.notes import first_field_hash, searchable
 from core.models import Note, NoteType
+from core.models.indexes import FirstField
 from core.search.card_terms import note_types_with_ids
 from core.search.context import SearchContext
 from core.search.matching import Regex
@@ -83,7 +85,19 @@ def field(term: Term, scope: SearchContext) -> Q:
     if prefix == "nc:":
         return _match_without_accents(term, scope, rest, "^%s$", fields)
     pattern = Wildcards(term)
-    return _match(scope, pattern.matcher(), fields, Q(folded_text__like=f"%\x1f{pattern.like}\x1f%"))
+    matches, found = pattern.matcher(), Q(pk__in=[])
+    if pattern.literal is not None and (first := {pk: [0] for pk in fields if fields[pk] == [0]}):
+        # An index finds these notes. Dictionary add-ons send such a search for each word that is looked up.
+        same_start = Q(Exact(FirstField("folded_text"), pattern.literal[: FirstField.LENGTH]))
+        found, fields = (
+            _match(scope, matches, first, same_start),
+            {pk: fields[pk] for pk in fields.keys() - first.keys()},
+        )
+    return (
+        found | _match(scope, matches, fields, Q(folded_text__like=f"%\x1f{pattern.like}\x1f%"))
+        if fields
+        else found
+    )
 
 
 def duplicates(term: Term, scope: SearchContext) -> Q:

@@ -37,6 +37,11 @@ class Wildcards:
             raise term.error("To find a backslash, write it twice")
 
     @property
+    def literal(self) -> str | None:
+        """The one text that the pattern matches, or None if it has a wildcard."""
+        return _translate(self._pieces, "", "", str) if {"*", "_"}.isdisjoint(self._pieces) else None
+
+    @property
     def like_is_complete(self) -> bool:
         return len(self._pieces) <= _MAX_LIKE_LENGTH
 
@@ -56,8 +61,7 @@ class Wildcards:
         for one character that a wildcard may match.
         """
         pattern = "(?s)" + around % _translate(self._pieces, f"{one}*", one, re2.escape)
-        is_substring = around == "%s" and {"*", "_"}.isdisjoint(self._pieces)
-        return _compile(self._term, pattern, _translate(self._pieces, "", "", str) if is_substring else None)
+        return _compile(self._term, pattern, self.literal if around == "%s" else None)
 
 
 def _translate(pieces: list[str], run: str, one: str, literal: Callable[[str], str]) -> str:
@@ -67,11 +71,15 @@ def _translate(pieces: list[str], run: str, one: str, literal: Callable[[str], s
 def regex_matcher(term: Term, pattern: str) -> Regex:
     if len(pattern) > _MAX_REGEX_LENGTH:
         raise term.error(f"A regular expression can have {_MAX_REGEX_LENGTH:,} characters at most")
-    return _compile(term, "(?i)" + _CLASS_OR_ESCAPE.sub(_with_unicode_words, pattern))
+    return _compile(term, "(?i)" + with_unicode_words(pattern))
 
 
-def _with_unicode_words(found: re.Match[str]) -> str:
+def with_unicode_words(pattern: str) -> str:
     r"""Rewrite `\w` and `\W` to cover all Unicode word characters, since RE2 limits them to ASCII."""
+    return _CLASS_OR_ESCAPE.sub(_unicode_piece, pattern)
+
+
+def _unicode_piece(found: re.Match[str]) -> str:
     if found[0].startswith("["):
         return _PIECE.sub(lambda piece: WORD_CHARACTERS if piece[0] == r"\w" else piece[0], found[0])
     return {r"\w": f"[{WORD_CHARACTERS}]", r"\W": f"[^{WORD_CHARACTERS}]"}.get(found[0], found[0])

@@ -1,11 +1,12 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from django.db.models import Q
 
 from core.basics.batches import batches
 from core.basics.errors import InvalidInput
-from core.models import Card
+from core.models import Card, User
 from core.models.cards import CardQuerySet
 from core.search import card_terms, limits, note_terms, number_terms
 from core.search.context import SearchContext
@@ -43,6 +44,10 @@ _TERMS: dict[str | None, Callable[[Term, SearchContext], Q]] = {
 }
 
 
+def names_a_field(term: Term) -> bool:
+    return term.key is not None and term.key.lower() not in _TERMS
+
+
 def search_cards(search: str, scope: SearchContext) -> CardQuerySet:
     """Run the search, and return a queryset that selects the found cards by their ids."""
     cards = _live_cards(scope)
@@ -52,12 +57,20 @@ def search_cards(search: str, scope: SearchContext) -> CardQuerySet:
 def search_card_ids(search: str, scope: SearchContext, order: Sequence[Any] = ()) -> list[int]:
     """Run the search within the limits, and return the ids of the found cards."""
     node = parse(search)
+    with within_search_limits(scope.user, scope.deadline, search):
+        cards = _live_cards(scope).filter(_condition(node, scope) if node else Q())
+        return list(cards.order_by(*order).values_list("pk", flat=True))
+
+
+@contextmanager
+def within_search_limits(user: User, deadline: limits.Deadline, search: str = "") -> Iterator[None]:
+    """Run the block as one of the learner's searches, and refuse it if that breaks a limit."""
     try:
-        with limits.search_slot(scope.user.pk), scope.deadline.interrupting_queries():
-            cards = _live_cards(scope).filter(_condition(node, scope) if node else Q())
-            return list(cards.order_by(*order).values_list("pk", flat=True))
+        with limits.search_slot(user.pk), deadline.interrupting_queries():
+            yield
+        return
     except TimeoutError:
-        problem = f"The search was stopped after {limits.MAX_SECONDS} seconds. Make it simpler."
+        problem = f"The search was stopped after {deadline.seconds:.0f} seconds. Make it simpler."
     except limits.TooManySearches:
         problem = f"{limits.MAX_AT_ONCE} of your searches are still running. Try again in a moment."
     raise InvalidInput("q", problem, start=0, end=len(search))
@@ -70,6 +83,8 @@ def _live_cards(scope: SearchContext) -> CardQuerySet:
 def _condition(node: Node, scope: SearchContext) -> Q:
     if isinstance(node, Term):
         scope.deadline.check()
+        if (condition := scope.special_terms(node, scope)) is not None:
+            return condition
         return _TERMS.get(node.key and node.key.lower(), note_terms.field)(node, scope)
     if isinstance(node, Not):
         return ~_condition(node.operand, scope)

@@ -26,6 +26,12 @@ def plain_line(markup: str) -> str:
     return " ".join(strip_markup(_LINE_BREAK.sub(" ", markup)).split())
 
 
+def plain_lines(markup: str) -> str:
+    """Convert HTML to plain text that keeps its line breaks, apart from empty lines."""
+    lines = strip_markup(_LINE_BREAK.sub("\n", markup.replace("\n", " "))).split("\n")
+    return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -8,6 +8,7 @@ from uuid import UUID
 from django.db import models
 from django.db.models import QuerySet
 
+from core.basics.batches import batches
 from core.collection_rules.notes import DERIVED_FIELDS
 from core.models import Change, Note, Review, User
 from core.text.plain import counted
@@ -123,6 +124,15 @@ class Recorder:
         """
         if ids := writer.add_reviews(reviews):
             self.change.parts.create(model=Review._meta.label_lower, columns=[], rows=[[pk] for pk in ids])
+
+    def record_added(self, notes: Sequence[Note]) -> None:
+        """Record new notes as if they had been deleted before. An undo deletes those that were not edited."""
+        columns = ["fields", "deleted_ms"]
+        for batch in batches(notes, _ROWS_PER_CHUNK):
+            rows = [
+                _entry(note, {"fields": note.fields, "deleted_ms": self.now_ms}, columns) for note in batch
+            ]
+            self.change.parts.create(model=Note._meta.label_lower, columns=columns, rows=rows)
 
     def finish(self, wording: str, count: int, noun: str = "card", *, is_deletion: bool = False) -> Change:
         """Label the change. In `wording`, `%s` stands for a counted noun such as "3 cards"."""

@@ -1,6 +1,6 @@
 """Restores the values that a change overwrote. Rows that have changed again since are skipped and counted."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -67,7 +67,9 @@ def restore_rows(writer: Writer, part: ChangePart) -> PartResult:
         for deck in rows:
             ensure_deck(writer, deck.name)  # The deck's parents may have been deleted since.
     elif moves_cards(part):
-        _restore_decks_and_notes(writer, restored)
+        restore_decks_and_notes(writer, restored)
+    elif part.model == Note._meta.label_lower and "deleted_ms" in part.columns:
+        _delete_cards_of(writer, [note for note in rows if note.deleted_ms is not None])
     return PartResult(restored, list(reasons), reasons)
 
 
@@ -86,8 +88,9 @@ def _plan(user: User, part: ChangePart) -> tuple[dict[Any, Values], dict[int, Re
         # A deleted deck stays deleted if a new deck has its name. The new deck will get its cards.
         names = set(Deck.objects.owned_by(user).live().values_list("folded_name", flat=True))
         blocked |= {pk: Reason.NAME_TAKEN for pk, deck in found.items() if deck.folded_name in names}
-    elif moves_cards(part) and _follows_an_edit_that_stays(user, part):
-        blocked |= dict.fromkeys(found, Reason.NOTE_EDITED)
+    elif moves_cards(part):
+        edited = _notes_whose_edit_stays(user, part, {card.note_id for card in found.values()})
+        blocked |= {pk: Reason.NOTE_EDITED for pk, card in found.items() if card.note_id in edited}
 
     types = (
         NoteType.objects.owned_by(user).values_list("pk", "fields") if "note_type_id" in part.columns else ()
@@ -108,12 +111,28 @@ def _plan(user: User, part: ChangePart) -> tuple[dict[Any, Values], dict[int, Re
     return restorable, reasons
 
 
-def _follows_an_edit_that_stays(user: User, part: ChangePart) -> bool:
-    """Return whether these cards were shown or hidden by an edit of their note that cannot be undone."""
+def _notes_whose_edit_stays(user: User, part: ChangePart, note_ids: set[int]) -> set[int]:
+    """Return those of the notes whose edit showed or hid the part's cards, and cannot be undone."""
+    stay = set[int]()
     if part.change.made_by_import_id is not None or part.change.is_deletion:
-        return False
-    edit = part.change.parts.filter(model=Note._meta.label_lower, restored=None).first()
-    return edit is not None and _has_content(edit) and not _plan(user, edit)[0]
+        return stay
+    edits = part.change.parts.filter(model=Note._meta.label_lower, restored=None, pk__lt=part.pk)
+    for pk in edits.order_by("-pk").values_list("pk", flat=True):
+        if not note_ids:
+            break
+        edit = edits.get(pk=pk)
+        edit.rows = [row for row in edit.rows if row[0] in note_ids]
+        stay.update(_plan(user, edit)[1] if _has_content(edit) else ())
+        note_ids = note_ids - {row[0] for row in edit.rows}
+    return stay
+
+
+def _delete_cards_of(writer: Writer, deleted_notes: list[Note]) -> None:
+    by_time = defaultdict(list)
+    for note in deleted_notes:
+        by_time[note.deleted_ms].append(note.pk)
+    for deleted_ms, note_ids in by_time.items():
+        writer.update(Card.objects.live().filter(note__in=note_ids), deleted_ms=deleted_ms)
 
 
 def _derive_note_columns(notes: list[Note], part: ChangePart) -> Sequence[str]:
@@ -156,7 +175,7 @@ def _rows_with_missing_references(model: type[models.Model], part: ChangePart) -
     return blocked
 
 
-def _restore_decks_and_notes(writer: Writer, card_ids: Sequence[int]) -> None:
+def restore_decks_and_notes(writer: Writer, card_ids: Sequence[int]) -> None:
     """Make sure that each restored card has a deck and a note that are not deleted."""
     cards = Card.objects.live().filter(pk__in=card_ids)
     for deck in Deck.objects.filter(pk__in=cards.values("deck"), deleted_ms__isnull=False):

@@ -22,12 +22,14 @@ class ResumingRecorder(Recorder):
     The action must call `in_chunks` once, with ascending ids. Cards that match `answered_since` are left.
     """
 
-    def __init__(self, run: JobRun, now_ms: int, key: UUID, answered_since: Q) -> None:
+    def __init__(
+        self, run: JobRun, now_ms: int, key: UUID, *, stage: str, answered_since: Q | None = None
+    ) -> None:
         super().__init__(
             run.user,
             now_ms,
             key=key,
-            on_progress=lambda done: run.report(done, "Changing cards", must_finish=True),
+            on_progress=lambda done: run.report(done, stage, must_finish=True),
         )
         self._run, self._answered_since = run, answered_since
         self._checkpoint: dict[str, int] = {"last_id": 0, "count": 0, "left": 0} | run.job.checkpoint

@@ -10,6 +10,7 @@ from django.core.files.storage import default_storage
 from django.db.models import Count, Max, QuerySet
 
 from collection.formats.limits import MB
+from core.basics.days import now_ms
 from core.media.store import blob_path, delete_unused_blobs, stored_blob
 from core.models import MediaFile, User
 from core.text.characters import UNSTORABLE
@@ -76,7 +77,7 @@ def _add(user: User, name: str, content: bytes) -> list[str]:
         replaced = list(files.exclude(digest=blob.digest).values_list("digest", flat=True))
         # Undoing the import that first brought the file must no longer delete it.
         if not writer.update(files, imported_by=None, **blob._asdict()):
-            writer.create(MediaFile(owner=user, name=name, **blob._asdict()))
+            writer.create(MediaFile(owner=user, name=name, uploaded_ms=now_ms(), **blob._asdict()))
         sha1 = hashlib.sha1(content, usedforsecurity=False).hexdigest()
         _record(writer, name, blob.digest, sha1)
     return replaced

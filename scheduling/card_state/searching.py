@@ -10,12 +10,12 @@ from scheduling.card_state.recall_sql import recall_in_sql
 
 
 def find_cards(user: User, search: str, now_ms: int) -> CardQuerySet:
-    return search_cards(search, _context(user, now_ms))
+    return search_cards(search, search_context(user, now_ms))
 
 
 def find_card_ids(user: User, search: str, now_ms: int, order: Sequence[Any]) -> list[int]:
-    return search_card_ids(search, _context(user, now_ms), order)
+    return search_card_ids(search, search_context(user, now_ms), order)
 
 
-def _context(user: User, now_ms: int) -> SearchContext:
+def search_context(user: User, now_ms: int) -> SearchContext:
     return SearchContext(user, now_ms, recall=cache(lambda: recall_in_sql(user, now_ms)))

@@ -5,6 +5,7 @@ from contextlib import nullcontext
 
 from core.basics.errors import Conflict
 from core.models import Card, Change, ChangePart, Review, User
+from core.undo import note_type_changes, removed_media
 from core.undo.left_rows import describe_left_rows
 from core.undo.restoring import PartResult, finish_undo, moves_cards, restore_rows, undo_parts
 from core.vocabulary import ReviewKind
@@ -39,6 +40,15 @@ def undo_change(user: User, change_id: int, *, on_step: Callable[[], None] = lam
 def _undo_part(writer: Writer, part: ChangePart) -> PartResult:
     if part.model == Review._meta.label_lower:
         return undo_manual_reviews(writer, part)
+    if part.model == removed_media.MODEL:
+        return removed_media.restore_files(writer, part)
+    if part.columns == note_type_changes.COLUMNS:
+        result = note_type_changes.restore_note_types(writer, part)
+        # The weights may have changed while some of these cards were only history.
+        replay_cards(
+            writer, list(Card.objects.live().filter(note__in=result.restored).values_list("pk", flat=True))
+        )
+        return result
     if part.columns == PLACE_COLUMNS:
         return PartResult([], [])  # These are restored below, for the cards that really move back.
     if not moves_cards(part):

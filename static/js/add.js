@@ -49,7 +49,7 @@ const editor = new Editor(async () => {
   kept.discard();
   store(place, { deck: deck.value, type: noteType.label });
   open(noteType.fields.map(({ sticky }, index) => (sticky ? texts()[index] : {})));
-  editor.fields[0].focus();
+  editor.focus();
   toast(note ? `Added ${counted(note.cards.length, "card")}.` : NOTE_WAITS);
 });
 
@@ -68,4 +68,4 @@ if (!deck.value) {
 isResumed ? open(unsaved.texts, unsaved.tags) : open([]);
 if (isResumed) toast("Here is the text that you typed earlier. It is not added yet.");
 $("#note").addEventListener("input", keep);
-if (document.activeElement === document.body) editor.fields[0].focus();
+if (document.activeElement === document.body) editor.focus();

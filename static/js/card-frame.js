@@ -21,7 +21,7 @@ export class CardFrame {
   isOffline = isStoredPage;
 
   /** `loadStored(card)` gives what the device has of a card: its files, and its HTML and CSS if the card lacks them. */
-  constructor(frame, { onReady = () => {}, onReveal = () => {}, onRelease = () => {}, loadStored = () => NOTHING_STORED } = {}) {
+  constructor(frame, { onReady = () => {}, onReveal = () => {}, onRelease = () => {}, onSelect = () => {}, loadStored = () => NOTHING_STORED } = {}) {
     this.#frame = frame;
     this.#loadStored = loadStored;
     const requests = {
@@ -34,6 +34,7 @@ export class CardFrame {
         }),
       reveal: onReveal,
       release: () => document.activeElement === this.#frame && (window.focus(), this.#frame.blur(), onRelease()),
+      selected: ({ text, preceding }) => onSelect(text, preceding),
       link: ({ url }) => offerLink(String(url)),
     };
     addEventListener("message", ({ source, data }) => {

@@ -3,9 +3,11 @@ import { api } from "./api.js";
 import { CardFrame } from "./card-frame.js";
 import { $, $$, element, toast } from "./dom.js";
 import { outbox } from "./outbox/outbox.js";
+import { GapOffer } from "./reading/gaps.js";
 
 const dialog = $("#reader");
-const frame = new CardFrame($("#card"));
+const gapOffer = new GapOffer();
+const frame = new CardFrame($("#card"), { onSelect: (text, preceding) => gapOffer.update(current?.card.id, text, preceding) });
 const buttons = $$("[data-card]");
 outbox.listen({
   changed: () => Object.assign($("#waiting"), { hidden: !outbox.problem, textContent: "No connection. What you read is kept on this device, and sent later." }),
@@ -21,6 +23,7 @@ async function open(button) {
   if (current.following?.closest("table") !== button.closest("table")) current.following = null;
   $("#reader-title").textContent = card.deck_name.replaceAll("::", " › ");
   $("#next").textContent = current.following ? "Next" : "Done";
+  gapOffer.hide();
   frame.show(card, "question", { interactive: false });
   frame.show(card, "answer");
   if (!dialog.open) dialog.showModal();

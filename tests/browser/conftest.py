@@ -15,6 +15,7 @@ _numbers = itertools.count()
 def browser():
     # The host srsweb.test simulates a home network, where plain HTTP is not a secure context.
     flags = ["--disable-quic", "--host-resolver-rules=MAP srsweb.test 127.0.0.1"]
+    flags.append("--use-fake-device-for-media-stream")  # This is a microphone that beeps.
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium_path(), args=flags)
 

@@ -171,6 +171,16 @@ def test_no_bulk_work_loses_or_overwrites_what_the_learner_does_meanwhile(
         {"ord": 0, "name": "Card"},
     ]
     race.run(posting(f"note-types/{basic.pk}/", {"fields": fields, "templates": templates}, "patch"))
+    race.run(acting("replace", replacement={"find": "a", "replace": "aa", "field": "Front"}))
+    race.run(undoing_the_last_change())
+    mapping = {
+        "source": basic.pk,
+        "target": "Basic (and reversed card)",
+        "fields": [0, 1],
+        "templates": [1, 0],
+    }
+    race.run(acting("change_type", mapping=mapping))
+    race.run(undoing_the_last_change())
     race.run(acting("delete", q="deck:General"))
     race.run(undoing_the_last_change())
     race.run(posting(f"decks/{alice.deck('Languages')}/", method="delete"))

@@ -6,6 +6,7 @@ import os
 import shutil
 from collections import Counter
 from datetime import timedelta
+from io import BytesIO
 from unittest import mock
 from uuid import uuid4
 
@@ -21,6 +22,7 @@ from classes.people.accounts import add_pupils
 from classes.people.classes import create_class
 from collection.account_deletion import close_account
 from collection.editing import actions
+from collection.editing.media import store_media
 from collection.importing.uploads import create_import_job, create_preview_job, receive_file, start_undo
 from core.accounts.groups import add_member
 from core.basics.days import now_ms, to_date
@@ -103,6 +105,9 @@ def one_job_of_each_kind(ada, admin):
         yield queued("act_on_cards")
         ada.undo(ada.get("changes/")["results"][0], status=202)
         yield queued("undo_change")
+    unused = store_media(ada.user, "unused.png", BytesIO(b"unused"), now_ms=0)
+    yield create_job(ada.user, "check_media")
+    yield create_job(ada.user, "remove_media", files=[unused.pk])
     yield start_undo(Import.objects.get())
     ada.import_file(ANKI / "current.apkg")
     yield from jobs_of_a_class(ada, queued)

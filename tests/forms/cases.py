@@ -2,18 +2,34 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from io import BytesIO
 
+from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from collection.importing.uploads import start_preview
+from collection.editing.media import store_media
+from collection.editing.media_check import start_media_job
+from collection.importing.uploads import receive_file, start_preview
 from core.accounts import joining, links
 from core.jobs.queueing import create_job
-from core.models import ApiToken, Group, Import, Invitation, Job, LoginLink, Membership, Preset, User
+from core.models import (
+    ApiToken,
+    Group,
+    Import,
+    Invitation,
+    Job,
+    LoginLink,
+    MediaFile,
+    Membership,
+    Preset,
+    User,
+)
 from integrations.sync import status
 from integrations.sync.models import Mirror
 from scheduling.models import Practice, RetentionChange
 from tests.faults.fatal import few_models
 from tests.security.valid_requests import WEIGHTS
+from tests.support.files import SOURCES
 from tests.support.histories import give_history, simulated_history
 from tests.support.learner import Learner
 from tests.support.sync_calls import RawDevice
@@ -123,6 +139,21 @@ def cases(admin, bob, ids):
         before=lambda: admin.act("flag", [ids["cards"]], flag=2),
     )
 
+    # Tidying up
+    def check_media():
+        store_media(admin.user, "unused.png", BytesIO(b"x"), now_ms=0)
+        start_media_job(admin.user, "check_media")
+
+    yield Case("/tidy/?tag=confidential", "Rename", {"new": "renamed"}, lambda: admin.search("tag:renamed"))
+    yield Case("/tidy/duplicates/", "Tag", {}, lambda: admin.search("tag:duplicate"), before=admin.note)
+    yield Case("/tidy/media/", "Check now", is_stored=has_job("check_media", status="done"))
+    yield Case(
+        "/tidy/media/",
+        "Remove",
+        is_stored=lambda: not MediaFile.objects.filter(name="unused.png").exists(),
+        before=check_media,
+    )
+
     # Plans and practice
     def plan_count():
         return admin.get("plans/")["count"]
@@ -181,6 +212,20 @@ def cases(admin, bob, ids):
     columns = ["field:Back", "field:Front"]
     yield Case(
         preview_page, "Import", {"columns": columns}, has_job("import", arguments__options__columns=columns)
+    )
+
+    def highlights_page():
+        entry = receive_file(
+            admin.user, ContentFile((SOURCES / "readwise-new.csv").read_bytes(), "highlights.csv")
+        )
+        start_preview(entry)
+        return f"/import/{entry.pk}/"
+
+    yield Case(
+        highlights_page,
+        "Import",
+        {"with_deleted": "on"},
+        has_job("import", arguments__options__with_deleted=True),
     )
     yield Case(f"/import/{ids['import']}/", "Undo the import", is_stored=has_job("undo_import"))
     yield Case("/export/", "Export", is_stored=has_job("export"))
@@ -285,6 +330,12 @@ def cases(admin, bob, ids):
     yield Case("/settings/", "Save password", passwords("new_password"), has_password("admin"))
     yield Case(
         "/settings/", "Make token", {"name": "phone"}, lambda: ApiToken.objects.filter(name="phone").exists()
+    )
+    yield Case(
+        "/settings/programs/",
+        "Make key",
+        {"name": "Yomitan"},
+        lambda: ApiToken.objects.filter(name="Yomitan").exists(),
     )
     yield Case(
         "/settings/", "Delete token", is_stored=lambda: not ApiToken.objects.owned_by(admin.user).exists()

@@ -30,7 +30,7 @@ class Write(NamedTuple):
 # These fields say how to apply a change, or guard it. They are not values of the object.
 NOT_VALUES = {"reason", "spread_days", "version", "fields_were", "tags_were", "preset_below"}
 # These routes take a body, but store nothing.
-READ_ONLY = {("post", "notes/preview/"), ("post", "plans/preview/")}
+READ_ONLY = {("post", "notes/preview/"), ("post", "plans/preview/"), ("post", "cards/bulk/preview/")}
 
 
 def writes(admin, ids):
@@ -111,6 +111,10 @@ def writes(admin, ids):
     yield Write("post", "media/", file(), lambda: MediaFile.objects.filter(name__startswith="new-").exists())
     flagging = {"action": "flag", "cards": [card], "flag": 2, "key": KEY}
     yield Write("post", "cards/bulk/", flagging, lambda: admin.card(card)["flag"] == 2)
+    reading = lambda: {"cards": ids["reading_card"]}  # noqa: E731
+    yield Write(
+        "post", "cards/{id}/gap/", {"text": "question"}, lambda: admin.search("deck:Reading::Graded"), reading
+    )
     yield Write("post", "changes/{id}/undo/", {}, lambda: admin.card(card)["flag"] == 0)
 
     search = {"name": "Other", "q": "is:new", "order": "-due"}

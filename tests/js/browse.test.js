@@ -3,6 +3,7 @@ import { test } from "node:test";
 
 import { dateWriter } from "../../static/js/browse/dates.js";
 import { combine, filter, nest, rowsOf } from "../../static/js/browse/outline.js";
+import { pairByName } from "../../static/js/browse/pairing.js";
 
 const tags = (names) => nest("tag", names.map((name) => ({ name, search: `tag:${name}`, cards: 1, suspended: 0 })));
 const labels = (rows) => rows.map(({ entry, notShown }) => notShown ?? entry.label);
@@ -32,4 +33,8 @@ test("an instant is written in the learner's zone, and a day in none", () => {
   assert.equal(date("2026-09-01", { withTime: true }), "1 Sep 2026");
   assert.equal(date("2027-01-01T07:05:00Z", { withTime: true }), "31 Dec 2026, 23:05");
   assert.equal(date("2027-01-01T07:05:00Z"), "31 Dec 2026");
+});
+
+test("fields are paired by name first, and the others in order", () => {
+  assert.deepEqual(pairByName(["Word", "Back", "Note"], ["back", "Front", "Hint", "More"]), [1, 0, 2, null]);
 });

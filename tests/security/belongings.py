@@ -64,7 +64,7 @@ def create_owned_objects(learner):
         "chart": "failing",
         "page": "studying",
         "app_label": "core",
-    } | dict.fromkeys(["secret", "token", "name", "url", "unknown"], "wrong")
+    } | dict.fromkeys(["secret", "token", "key", "name", "url", "unknown"], "wrong")
 
 
 def create_group(name, admin, learner, manager):

@@ -32,11 +32,13 @@ class Access(Enum):
     PUPILS = auto()
     # Anki's apps have access with a key in a header. A cookie counts for nothing.
     DEVICES = auto()
+    # Programs have access with a token in the body or the address. Every reply has status 200.
+    PROGRAMS = auto()
     # Admins have access. Django's admin site redirects everyone else to a login page.
     DJANGO_ADMIN = auto()
 
 
-OPEN, SECRET, PERSONAL, OWNER, MANAGERS, ADMINS, *_OF_CLASSES, DEVICES, DJANGO_ADMIN = Access
+OPEN, SECRET, PERSONAL, OWNER, MANAGERS, ADMINS, *_OF_CLASSES, DEVICES, PROGRAMS, DJANGO_ADMIN = Access
 CLASS_MAKERS, TEACHERS, ADMITTING, SHARER, PUPILS = _OF_CLASSES
 
 ROUTES = {
@@ -59,6 +61,9 @@ ROUTES = {
     "add/": PERSONAL,
     "browse/": PERSONAL,
     "note-types/": PERSONAL,
+    "tidy/": PERSONAL,
+    "tidy/duplicates/": PERSONAL,
+    "tidy/media/": PERSONAL,
     "import/": PERSONAL,
     "import/{pk}/": OWNER,
     "import/{pk}/undo/": OWNER,
@@ -82,6 +87,11 @@ ROUTES = {
     "sync/sync/{call}": DEVICES,
     "sync/msync/{call}": DEVICES,
     "api/v1/sync/": PERSONAL,
+    "settings/programs/": PERSONAL,
+    "ankiconnect": PROGRAMS,
+    "ankiconnect/": PROGRAMS,
+    "ankiconnect/{key}": PROGRAMS,
+    "ankiconnect/{key}/": PROGRAMS,
     "settings/delete/": PERSONAL,
     "settings/retention/": PERSONAL,
     "settings/retention/choose/": PERSONAL,
@@ -153,6 +163,8 @@ ROUTES = {
     "api/v1/study/more/": PERSONAL,
     "api/v1/study/practice/": PERSONAL,
     "api/v1/cards/bulk/": PERSONAL,
+    "api/v1/cards/bulk/preview/": PERSONAL,
+    "api/v1/cards/{pk}/gap/": OWNER,
     "api/v1/notes/preview/": PERSONAL,
     "api/v1/media/": PERSONAL,
     "api/v1/settings/": PERSONAL,
@@ -259,6 +271,11 @@ def routes_of_site(patterns=None, prefix=""):
             yield from routes_of_site(each.url_patterns, route)
         else:
             yield route + "{unknown}" * (each.callback is unknown_route)
+
+
+def reaches_ankiconnect(method, route):
+    """AnkiConnect also takes `POST /`."""
+    return ROUTES[route] == PROGRAMS or (method, route) == ("POST", "")
 
 
 def routes_for(*kinds):

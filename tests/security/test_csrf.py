@@ -1,6 +1,6 @@
 import pytest
 
-from tests.security.routes import ROUTES, Access, routes_for, url_of
+from tests.security.routes import ROUTES, Access, reaches_ankiconnect, routes_for, url_of
 from tests.security.visiting import attempt, browser_of
 
 TOKEN = "t" * 32
@@ -23,7 +23,8 @@ def test_every_route_refuses_a_write_without_a_csrf_token(admin_ids, browser):
         (method, route)
         for route in ROUTES.keys() - routes_for(Access.DEVICES)
         for method in ("POST", "PUT", "PATCH", "DELETE")
-        if not is_refused_as_forged(attempt(browser, method, url_of(route, admin_ids)))
+        if not reaches_ankiconnect(method, route)
+        and not is_refused_as_forged(attempt(browser, method, url_of(route, admin_ids)))
     ]
     assert accepted == []
 

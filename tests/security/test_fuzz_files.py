@@ -8,11 +8,14 @@ from contextlib import closing, suppress
 import pytest
 import zstandard
 
+from collection.formats.markdown.reader import read_markdown
+from collection.formats.markdown.vault import Vault
 from collection.formats.opening import is_anki_file, open_anki_file
 from collection.formats.records import BadFile
+from collection.formats.warnings import Warnings
 from tests.security.fuzzing import fuzz, random_text, watchdog
 from tests.security.visiting import rolled_back
-from tests.support.files import ANKI, UTC_CALENDAR
+from tests.support.files import ANKI, SOURCES, UTC_CALENDAR
 from tests.support.packages import edited_package, zip_of
 
 ODD_VALUES = [None, "", "a\0", "::", "x" * 3000, -1, 0, 0.5, 70_000, 2**31, 2**63 - 1, -(2**63), 1e308]
@@ -187,3 +190,113 @@ def test_a_cell_that_once_crashed_or_hung(import_and_read, tmp_path, cell):
     (path := tmp_path / "rows.txt").write_bytes(f"{cell}\ta".encode())
     with watchdog():
         assert import_and_read(path).status == "done"
+
+
+MARKDOWN = [
+    *(
+        "\n",
+        "\n\n",
+        "\n?\n",
+        "\n??\n",
+        "\nQ: ",
+        "\nA: ",
+        "\nC: ",
+        "\n---\n",
+        "::",
+        ":::",
+        "==",
+        ";;",
+        "1",
+        "as",
+        " ",
+    ),
+    *(
+        "a",
+        "é",
+        "$",
+        "$$",
+        "`",
+        "\n```",
+        "~~~",
+        "<!--",
+        "-->",
+        "[",
+        "]",
+        "[[",
+        "]]",
+        "![[",
+        "![](",
+        ")",
+        "|",
+        "\\",
+    ),
+    *(
+        "#flashcards",
+        "/",
+        "#",
+        "- ",
+        "> ",
+        "*",
+        "{{c1::",
+        "}}",
+        "<b>",
+        "<img src=",
+        "x.png",
+        "⸦",
+        "⸬",
+        "\ufdd0",
+        "\1",
+    ),
+    *(
+        "<!--SR:",
+        "!2024-08-16,51,230",
+        "!fsrs,2024-09-06T08:10:00Z,1,2,3,1,3,0,0,-",
+        "!9999-01-01,1e9,0",
+        'name = "',
+    ),
+]
+CLIPPINGS = [
+    *(
+        "\n",
+        "\n==========\n",
+        "Book",
+        " (",
+        ")",
+        "::",
+        "- Your Note ",
+        "\n- Highlight ",
+        "Loc. ",
+        "page ",
+        "ix",
+    ),
+    *("1", "٣", "²", "-", " | ", "\ufeff", "<", ">", "text", "\n\n"),
+]
+
+
+@pytest.mark.parametrize(
+    ("sample", "pieces"),
+    [("obsidian-basic.md", MARKDOWN), ("hashcards-basic.md", MARKDOWN), ("clippings-english.txt", CLIPPINGS)],
+)
+def test_edited_markdown_and_clippings_on_top_of_the_original(
+    import_and_read, alice, tmp_path, sample, pieces
+):
+    alice.import_file(SOURCES / sample)
+    path, statuses = tmp_path / sample, set()
+
+    def check(rng):
+        text = (SOURCES / sample).read_text(encoding="utf-8")
+        for _ in range(rng.choice([1, 5, 15])):
+            place = rng.randrange(len(text))
+            text = text[:place] + random_text(rng, pieces, 5) + text[place + rng.randrange(3) :]
+        path.write_text(text, encoding="utf-8")
+        statuses.add(import_and_read(path).status)
+
+    fuzz(check, 20)
+    assert "done" in statuses
+
+
+def test_no_repeated_piece_of_markdown_hangs_the_reader():
+    for piece in [*MARKDOWN, *(one + other for one in MARKDOWN for other in ("a", "\n", " "))]:
+        for start in ("", "a::b ", "C: [a] "):
+            with watchdog(), suppress(BadFile):
+                read_markdown(Vault.of_text("f.md", start + piece * (4000 // len(piece))), Warnings())

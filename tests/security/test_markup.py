@@ -278,12 +278,27 @@ def open_every_dialog(visitor, ids):
     page.get_by_role("treeitem", name="planted-saved").get_by_role("button").click()
     inspect(page)
 
+    page.goto(f"/browse/?q=cid:{ids['cards']}")
+    visitor.button("Actions").click()
+    visitor.button("Find and replace").click()
+    page.get_by_label("Find", exact=True).fill("text")
+    expect(page.locator("#replace-dialog del")).to_contain_text("<b>planted-text")
+    inspect(page, "field")
+    page.keyboard.press("Escape")
+    visitor.button("Actions").click()
+    visitor.button("Change note type").click()
+    page.get_by_label("To", exact=True).select_option(label="Basic")
+    expect(page.locator("#type-dialog .action-preview")).to_contain_text("<b>planted-text")
+    inspect(page, "template")
+
     page.goto("/fading/")
     page.locator("button[data-card]").click()
     inspect(page, "reading")
     for url, what in {
         f"/study/?deck={ids['decks']}": "deck",
         f"/browse/?q={quote('(<b>planted-mistake')}": "mistake",
+        f"/tidy/?tag={quote(planted('tag'))}": "tag",
+        "/tidy/duplicates/": "text",
         f"/dashboard/cards/?tag={quote(planted('tag'))}": "deck",
         f"/plans/?kind=exam&deck={ids['decks']}&day={in_a_month()}&recall=95": "deck",
         f"/manage/?group={ids['group']}&q={quote(planted('search'))}": "group",

@@ -1,6 +1,7 @@
 """Requests every route with every HTTP method as each kind of visitor, and checks who gets access."""
 
 import json
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 import pytest
@@ -29,7 +30,9 @@ def outcome(response):
 
 
 def outcomes(client, url, *, may_read=False):
-    replies = [attempt(client, method, url, BODY, "application/json") for method in METHODS]
+    # `POST /` belongs to AnkiConnect, which has a test of its own.
+    methods = [method for method in METHODS if (method, urlsplit(url).path) != ("POST", "/")]
+    replies = [attempt(client, method, url, BODY, "application/json") for method in methods]
     assert may_read or not any(PRIVATE.encode() in reply.getvalue() for reply in replies), url
     return {outcome(reply) for reply in replies if reply.status_code != 405}
 
@@ -55,7 +58,7 @@ def test_no_route_with_an_id_is_listed_as_open_or_personal():
 
 
 def test_an_anonymous_visitor_reaches_only_the_open_routes(ids):
-    expected = dict.fromkeys(set(Access) - {Access.DEVICES}, LOG_IN) | {
+    expected = dict.fromkeys(set(Access) - {Access.DEVICES, Access.PROGRAMS}, LOG_IN) | {
         Access.OPEN: REACHED,
         Access.SECRET: NOT_FOUND,
     }
@@ -67,6 +70,18 @@ def test_a_cookie_opens_no_route_of_ankis_apps(alice):
     for route in routes_for(Access.DEVICES):
         url = url_of(route, {"call": "begin" if "msync/" in route else "meta"})
         assert browser_of(alice).post(url, headers=header).status_code == 403
+
+
+def test_a_cookie_opens_no_route_of_ankiconnect(alice):
+    for route in ("", *routes_for(Access.PROGRAMS)):
+        reply = browser_of(alice).post(
+            url_of(route, {"key": "wrong"}), {"action": "deckNames"}, "application/json"
+        )
+        assert (reply.json(), reply.cookies) == (
+            {"result": None, "error": "valid api key must be provided"},
+            {},
+        )
+        assert "Access-Control-Allow-Credentials" not in reply
 
 
 IN_A_CLASS = (Access.TEACHERS, Access.ADMITTING, Access.SHARER, Access.PUPILS)

@@ -39,6 +39,12 @@ def valid_bodies(ids):
         {"action": "move", "cards": [card], "deck": deck},
         {"action": "add_tags", "cards": [card], "tags": ["b"]},
     ]
+    replacement = {"find": "(c)", "replace": "$1", "field": "Front", "mode": "regex", "match_case": True}
+    mapping = {"source": ids["note-types"], "target": "Basic", "fields": [1, 0], "templates": [0]}
+    previewed = [
+        {"action": "replace", "cards": [card], "replacement": replacement},
+        {"action": "change_type", "cards": [card], "mapping": mapping},
+    ]
     return [
         ("POST", "decks/", {"name": "Other", "mode": "graded"}),
         ("PATCH", "decks/{pk}/", limits | {"name": "Other", "description": "", "preset": preset}),
@@ -52,7 +58,9 @@ def valid_bodies(ids):
         ("POST", "notes/preview/", {"note": ids["notes"]}),
         ("POST", "searches/", {"name": "Other", "q": "is:new", "order": "due"}),
         ("PATCH", "searches/{pk}/", {"name": "Other", "q": "is:new", "order": "due"}),
-        *(("POST", "cards/bulk/", action) for action in actions),
+        *(("POST", "cards/bulk/", action) for action in actions + previewed),
+        *(("POST", "cards/bulk/preview/", action) for action in previewed),
+        ("POST", f"cards/{ids['reading_card']}/gap/", {"text": "question", "preceding": "a"}),
         ("POST", "cards/{pk}/answer/", answer | {"deck": deck, "answered_at": EARLIER}),
         ("POST", "cards/{pk}/answer/", answer | {"practice": None}),
         ("POST", "answers/", {"answers": [answer | {"card": ids["cards"], "answered_at": EARLIER}]}),

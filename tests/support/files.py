@@ -1,7 +1,10 @@
 import json
 import os
 import shutil
+import struct
+import zlib
 from pathlib import Path
+from zipfile import ZipFile
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -11,6 +14,7 @@ from core.basics.days import StudyCalendar
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests" / "data"
 ANKI = DATA / "anki"
+SOURCES = DATA / "sources"
 UTC_CALENDAR = StudyCalendar(ZoneInfo("UTC"), 4)
 EXPECTED = json.loads((ANKI / "expected.json").read_text(encoding="utf-8"))
 
@@ -45,3 +49,21 @@ def golden(name):
 def write_table(path, rows):
     path.write_text("".join(f"front {n},back {n}\n" for n in range(rows)))
     return path
+
+
+def write_zip(path, files):
+    with ZipFile(path, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return path
+
+
+def png(width=400, height=300):
+    """Return a picture of grey stripes."""
+
+    def chunk(kind, data):
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    rows = b"".join(b"\0" + bytes([120 + row // 20 % 2 * 60]) * width for row in range(height))
+    header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0))
+    return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")

@@ -12,7 +12,7 @@ from core.basics.days import now_ms, to_ms
 from core.collection_rules.decks import find_deck
 from core.jobs.queueing import create_job
 from core.jobs.running import run_in_this_process
-from core.models import Card, Deck, Job, Review, User
+from core.models import Card, Deck, Job, Note, Review, User
 
 AGAIN, HARD, GOOD, EASY = 1, 2, 3, 4
 
@@ -128,6 +128,10 @@ class Learner:
     @property
     def cards(self):
         return Card.objects.owned_by(self.user).live()
+
+    @property
+    def notes(self):
+        return Note.objects.owned_by(self.user).live().order_by("pk")
 
     @property
     def reviews(self):

@@ -3,6 +3,7 @@
 import gzip
 import json
 from importlib.metadata import version
+from io import BytesIO
 from uuid import uuid4
 
 from django.apps import apps
@@ -12,15 +13,18 @@ from classes.people.accounts import add_pupils
 from classes.people.classes import create_class
 from classes.people.codes import make_code
 from classes.tasks import update_classes
+from collection.editing.media import delete_media, store_media
 from core.accounts import joining, links
 from core.backups.writing import write_backup
+from core.basics.days import now_ms
 from core.jobs.heartbeats import record_heartbeat
-from core.models import Group, MediaFile
+from core.models import DeletedHighlight, Group, MediaFile
 from core.models.submissions import Submission
 from core.models.users import SignUp
+from core.undo.recording import Recorder
 from tests.faults.fatal import few_models
 from tests.security.belongings import hand_out_deck
-from tests.support.files import ANKI
+from tests.support.files import ANKI, SOURCES
 from tests.support.learner import AGAIN, Learner
 from tests.support.school import finish_all_jobs
 from tests.support.sync_calls import RawDevice
@@ -62,6 +66,11 @@ def live(ada, admin, scratch):
     with few_models():
         for kind in ("downscale", "forecast", "compare"):
             ada.run(kind)
+    store_media(ada.user, "removed.png", BytesIO(b"removed"), now_ms=0)
+    delete_media(Recorder(ada.user, now_ms()), ["removed.png"])
+    DeletedHighlight.objects.create(owner=ada.user, guid=f"{DeletedHighlight.GUID_PREFIX}0")
+    for name in ("clippings-english.txt", "obsidian-basic.md"):
+        ada.import_file(SOURCES / name)
     record_heartbeat("beat")
     SignUp.objects.create(address="192.0.2.1")
     Submission.objects.create(owner=ada.user, digest="0" * 64, sent_at=timezone.now(), location="/")

@@ -6,13 +6,14 @@ from typing import Any
 from collection.formats.anki import values
 from collection.formats.anki.protobuf import Message
 from collection.formats.records import NoteTypeRecord
+from core.rendering.occlusion_fields import occlusion_fields
 from core.vocabulary import FIELD_DEFAULTS, LATEX_DEFAULTS, NoteKind
 
 _OCCLUSION_STOCK_KIND = 6
 _REQUIREMENTS = {1: "any", 2: "all"}
 # Anki identifies the first five fields of an image occlusion note type by their `tag`, because the field
 # names are translated.
-_OCCLUSION_FIELDS = 5
+_OCCLUSION_FIELDS, _PROTECTED_FIELDS = 5, 4
 # Each entry holds srsweb's key, the JSON key in schema 11, the protobuf field number and the type. srsweb
 # does not store options whose value is empty.
 _FIELD_OPTIONS = (
@@ -118,11 +119,11 @@ def _read_template(template: dict[str, Any], number: int, deck_names: Mapping[in
 
 def write_note_type(record: NoteTypeRecord, type_id: int, deck_ids: Mapping[str, int]) -> dict[str, Any]:
     defaults = {key: kind() for _, key, _, kind in _FIELD_OPTIONS} | FIELD_DEFAULTS
-    latex = LATEX_DEFAULTS | record.latex
+    latex, tags = LATEX_DEFAULTS | record.latex, _occlusion_tags(record)
     fields = [
         {"name": field["name"], "ord": ord, **defaults}
         | {key: field[our_key] for our_key, key, _, _ in _FIELD_OPTIONS if our_key in field}
-        | ({"tag": ord} if record.kind == NoteKind.OCCLUSION and ord < _OCCLUSION_FIELDS else {})
+        | ({"tag": tags[ord], "preventDeletion": tags[ord] < _PROTECTED_FIELDS} if ord in tags else {})
         for ord, field in enumerate(record.fields)
     ]
     templates = [
@@ -146,3 +147,13 @@ def write_note_type(record: NoteTypeRecord, type_id: int, deck_ids: Mapping[str,
         "latexPre": latex["preamble"],
         "latexPost": latex["postamble"],
     }
+
+
+def _occlusion_tags(record: NoteTypeRecord) -> dict[int, int]:
+    """Return the `tag` for each field's position. The masks have 0, the picture 1, and the others follow."""
+    if record.kind != NoteKind.OCCLUSION:
+        return {}
+    names = [field["name"] for field in record.fields]
+    first = (record.templates and occlusion_fields(names, record.templates[0]["question"])) or ()
+    positions = list(dict.fromkeys([*first, *range(len(names))]))
+    return {position: tag for tag, position in enumerate(positions[:_OCCLUSION_FIELDS])}

@@ -24,13 +24,26 @@ _DIRECTIVE = re.compile(
 )
 _EXCEL_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*', re.I)
 _CODE_FENCE = re.compile(r"```\w*\s*")
-_OTHER_FORMAT = re.compile(r'\s*(?:\{\s*"|\[\s*[{\["]|<\?xml|<!doctype|<html|%PDF|\{\\rtf)', re.I)
+OTHER_FORMAT = re.compile(r'\s*(?:\{\s*"|\[\s*[{\["]|<\?xml|<!doctype|<html|%PDF|\{\\rtf)', re.I)
 
 csv.field_size_limit(limits.NOTE_BYTES)
 
 
-def read_text_table(path: Path, named_separator: str, row_separator: str = "") -> Table:
-    lines, warnings = _read_lines(path), Warnings()
+def has_directives(text: str) -> bool:
+    """Return whether the text begins with lines that only a table has, such as `#separator:tab`."""
+    return bool(_read_directives(io.StringIO(text).readlines(), Warnings())[0])
+
+
+def separator_of(text: str) -> str | None:
+    """Return the separator that would be guessed for a table with this text, or None if none fits."""
+    try:
+        return _guess_separator(io.StringIO(text).readlines(), 0, comments=False)
+    except BadFile:
+        return None
+
+
+def read_text_table(text: str, named_separator: str, row_separator: str = "") -> Table:
+    lines, warnings = _lines_of(text), Warnings()
     if row_separator:
         lines = [
             line.strip("\n")
@@ -65,14 +78,13 @@ def read_text_table(path: Path, named_separator: str, row_separator: str = "") -
     return Table(rows, warnings, separator, directives, lines=lines)
 
 
-def _read_lines(path: Path) -> list[str]:
+def read_text(path: Path) -> str:
     limits.check_size("The text file", path.stat().st_size, limits.TEXT_BYTES)
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
-        raise BadFile(f"{UNSUPPORTED_MESSAGE} If this is a table, save it again as “CSV UTF-8”.") from None
-    if _OTHER_FORMAT.match(text):
-        raise BadFile(UNSUPPORTED_MESSAGE)
+        advice = "If this is text, save it again with the encoding UTF-8, or a table as “CSV UTF-8”."
+        raise BadFile(f"{UNSUPPORTED_MESSAGE} {advice}") from None
     if (position := text.find("\0")) >= 0:
         line = text.count("\n", 0, position) + 1
         raise BadFile(
@@ -81,6 +93,12 @@ def _read_lines(path: Path) -> list[str]:
         )
     if not text.strip():
         raise BadFile("The file is empty.")
+    return text
+
+
+def _lines_of(text: str) -> list[str]:
+    if OTHER_FORMAT.match(text):
+        raise BadFile(UNSUPPORTED_MESSAGE)
     limits.check_count("lines", text.count("\n"), limits.TABLE_ROWS)
     return io.StringIO(text.rstrip("\n")).readlines()
 

@@ -1,14 +1,20 @@
 from argparse import ArgumentParser, BooleanOptionalAction
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 from django.core.files import File
 
-from collection.formats.options import IfConflict, IfMatch, MatchScope
+from collection.formats.detection import Format
+from collection.formats.markdown.packing import pack_folder, pack_with_neighbours
+from collection.formats.markdown.vault import is_markdown_name
+from collection.formats.opening import format_of
+from collection.formats.options import IfConflict, IfMatch, ImportOptions, MatchScope
 from collection.importing.uploads import create_import_job, create_preview_job, discard_upload, receive_file
 from core.basics.errors import UserError
 from core.management.base import CommandResult, SiteCommand
+from core.models import Import, User
 from core.text.plain import counted
 
 _OPTIONS = (
@@ -23,6 +29,7 @@ _OPTIONS = (
     "match_scope",
     "if_conflict",
     "three_button",
+    "with_deleted",
 )
 
 
@@ -31,14 +38,17 @@ class Command(SiteCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("file", type=Path)
-        parser.add_argument("--deck", help="The deck for a table's notes. An Anki file's decks go inside it.")
+        parser.add_argument("file", type=Path, help="A file, or a folder of Markdown files.")
+        parser.add_argument(
+            "--deck", help="The deck for a table's notes. The decks of any other file go inside it."
+        )
         parser.add_argument(
             "--note-type",
             help="The note type for a table's notes. By default one is chosen to match the columns.",
         )
         parser.add_argument(
-            "--separator", help="The sign between columns, such as tab, comma, semicolon or ' - '."
+            "--separator",
+            help="The sign between columns, such as tab, comma or ' - '. The file is then read as a table.",
         )
         parser.add_argument(
             "--row-separator", help="The sign between rows, such as semicolon. By default a new line."
@@ -69,6 +79,9 @@ class Command(SiteCommand):
             help="What to do if you and the file changed the same field. By default your text is kept.",
         )
         parser.add_argument(
+            "--with-deleted", action="store_true", help="Import highlights again that were deleted here."
+        )
+        parser.add_argument(
             "--preview", action="store_true", help="Say what would happen, and import nothing."
         )
         parser.add_argument(
@@ -82,12 +95,11 @@ class Command(SiteCommand):
 
     def run(self, options: dict[str, Any]) -> CommandResult:
         user, path = self.find_user(options["name"]), options["file"]
-        try:
-            with path.open("rb") as file:
-                entry = receive_file(user, File(file))
-        except OSError as error:
-            raise UserError(f"Cannot read {path}: {error.strerror}.") from None
         given = {name: options[name] for name in _OPTIONS if options[name] is not None}
+        try:
+            entry = _receive(user, path, ImportOptions(**given))
+        except OSError as error:
+            raise UserError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
         if options["preview"]:
             try:
                 preview = self.run_job(create_preview_job(entry, **given))
@@ -101,6 +113,22 @@ class Command(SiteCommand):
             result,
             [f"Added {added}; updated {counted(result['updated_notes'], 'note')}.", *result["warnings"]],
         )
+
+
+def _receive(user: User, path: Path, options: ImportOptions) -> Import:
+    """Store the file for importing. A folder, or a Markdown file that uses pictures, is zipped first."""
+    with TemporaryFile() as packed:
+        if path.is_dir():
+            pack_folder(path, packed)
+        elif not (
+            is_markdown_name(path.name)
+            and format_of(path, path.name, options) == Format.MARKDOWN
+            and pack_with_neighbours(path, packed)
+        ):
+            with path.open("rb") as file:
+                return receive_file(user, File(file))
+        packed.flush()
+        return receive_file(user, File(packed, path.resolve().name))
 
 
 def _preview_lines(preview: dict[str, Any]) -> Iterator[str]:

@@ -1,7 +1,6 @@
 """The names that Anki allows for media files, and the ZIP files in which media travel."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import BytesIO
@@ -12,17 +11,16 @@ from collection.formats.anki.package import is_plain_file_name
 from collection.formats.archives import open_zip
 from collection.formats.read_errors import as_bad_file
 from core.text.characters import normalized
+from core.text.media_names import safe_name
 from integrations.sync.wire import limits
 from integrations.sync.wire.errors import BadRequest, TooLarge
 
 _INDEX, _INDEX_BYTES = "_meta", 50 * 1024
-_SAFE_NAME_BYTES = 120
-_UNSAFE = re.compile(r'[][<>:"/?*^\\|\x00-\x1f\x7f\xa0]|[. ]\Z|\A(con|prn|aux|nul|com\d|lpt\d)(\.|\Z)', re.I)
 
 
 def is_safe_name(name: str) -> bool:
     """A device would rename any other file, and delete the original on the server."""
-    return len(name.encode()) <= _SAFE_NAME_BYTES and name == normalized(name) and not _UNSAFE.search(name)
+    return name == safe_name(name)
 
 
 @contextmanager

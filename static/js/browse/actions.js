@@ -3,9 +3,12 @@ import { ask, askDueDays, showMenu } from "../cards/dialogs.js";
 import { FLAGS } from "../cards/marks.js";
 import { $, element, toast } from "../dom.js";
 import { completeTags } from "../editor/tags.js";
+import { changeNoteType } from "./change-type.js";
+import { findAndReplace } from "./replace.js";
 
-/** Returns the items of the menu. `act(body)` sends a bulk action. */
-export function cardActions(decks, act) {
+/** Returns the items of the menu. `act(body)` sends a bulk action for the cards that `chosen` names. */
+export function cardActions(decks, act, chosen) {
+  const inDialog = (open) => () => open({ ...chosen, act }).catch((error) => toast(error.message));
   const now = (body) => () => act(body).catch((error) => toast(error.message));
   const askTags = (title, action) => () => {
     ask({ title, label: "Tags", control: element("input"), help: "Put a space between tags." }, (tags) => act({ action, tags: [tags] }));
@@ -25,6 +28,8 @@ export function cardActions(decks, act) {
     { label: "Remove tags", help: "Take labels off the cards.", keys: ["r"], run: askTags("Remove tags", "remove_tags") },
     { label: "Flag", help: "Put a coloured dot on the cards.", keys: ["f"], run: () => showMenu("Flag", flags) },
     { label: "Move to a deck", help: "The cards keep their progress.", keys: ["d"], run: askDeck },
+    { label: "Find and replace", help: "Correct the same text in many notes.", keys: ["Ctrl+Alt+F"], run: inDialog(findAndReplace) },
+    { label: "Change note type", help: "The cards keep their progress.", keys: ["Ctrl+Shift+M"], run: inDialog(changeNoteType) },
     { label: "Set due date", help: "Choose when you see the cards next.", keys: ["Ctrl+Shift+D"], run: () => askDueDays((days) => act({ action: "set_due", days })) },
     { label: "Put new cards first", help: "Learn these before your other new cards.", run: now({ action: "put_first" }) },
     { label: "Reset to new", help: "Learn the cards again from the start.", run: now({ action: "reset" }) },

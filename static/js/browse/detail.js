@@ -72,7 +72,7 @@ export class Detail {
   }
 
   focus() {
-    this.#notes.editor.fields[0].focus();
+    this.#notes.editor.focus();
   }
 
   #choose(card) {

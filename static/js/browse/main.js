@@ -159,12 +159,12 @@ async function undo() {
 }
 
 /** Returns the menu's items for these cards. Trying an action again after a lost reply applies it once. */
-function actionsOn({ cards }) {
+function actionsOn({ what, cards }) {
   const keys = {};
   return cardActions(decks, async (body) => {
     if (isActing) throw new Error("The last action is still running. Try again when it has finished.");
     const key = (keys[JSON.stringify(body)] ??= uuid());
-    const showProgress = (text) => ($("#ask-dialog").open ? toast(text) : say(text));
+    const showProgress = (text) => ($("dialog[open]:not(#detail)") ? toast(text) : say(text));
     isActing = true;
     try {
       if (!(await detail.save())) throw new Error("Your changes to the open note are not saved yet. Save them or discard them first.");
@@ -177,7 +177,7 @@ function actionsOn({ cards }) {
     } finally {
       isActing = false;
     }
-  });
+  }, { what, cards });
 }
 
 const runAction = (label, chosen) => actionsOn(chosen).find((action) => action.label === label).run();
@@ -269,6 +269,7 @@ const SHORTCUTS = {
     { label: "Save, and edit the next card", keys: ["Alt+ArrowDown"], whileTyping: true, run: () => step(1, { editing: true }) },
     { label: "Save, and edit the one before", keys: ["Alt+ArrowUp"], whileTyping: true, run: () => step(-1, { editing: true }) },
     { label: "Make a gap", keys: ["Ctrl+Shift+C"] },
+    { label: "Record sound", keys: ["Alt+R"] },
     { label: "Show a field as HTML code", keys: ["Ctrl+Shift+X"] },
     { label: "Show these keys", keys: ["?"], run: () => showKeys(SHORTCUTS) },
   ],

@@ -28,7 +28,7 @@ export async function editNote(card, saved) {
     notes ??= new NoteEditor($("form", dialog), close);
     dialog.showModal();
     notes.open(loaded, card.ord);
-    notes.editor.fields[0].focus();
+    notes.editor.focus();
   } catch (error) {
     toast(`The note cannot be edited now. ${error.message}`);
   }

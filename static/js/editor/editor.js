@@ -4,7 +4,9 @@ import { Preview } from "../cards/preview.js";
 import { $, $$, element, latest, toast } from "../dom.js";
 import { showFailure } from "../drafts.js";
 import { keyName } from "../keys.js";
+import { OcclusionPanel } from "../occlusion/panel.js";
 import { Field } from "./field.js";
+import { record } from "./recording.js";
 import { keepCaretVisible } from "./scrolling.js";
 import { completeTags } from "./tags.js";
 
@@ -17,6 +19,7 @@ export class Editor {
   #subject; // Names the note or the note type to the API.
   #originalTags = [];
   #active;
+  #occlusion = null;
   #uploads = Promise.resolve();
   #save;
   #saving = null;
@@ -31,6 +34,7 @@ export class Editor {
     root.addEventListener("input", () => this.#refresh());
     root.addEventListener("focusin", ({ target }) => (this.#active = this.#fieldAt(target) ?? this.#active));
     for (const type of ["paste", "drop"]) $("#fields").addEventListener(type, (event) => this.#receive(event));
+    addEventListener("paste", (event) => this.#takePicture(event, event.clipboardData));
     $("#fields").addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
     $(".editor-buttons", root).addEventListener("mousedown", (event) => event.preventDefault()); // Keeps the selection, and a phone's keyboard.
     $("#more-formats").onclick = ({ currentTarget: button }) => (button.ariaExpanded = button.ariaExpanded !== "true");
@@ -44,6 +48,7 @@ export class Editor {
       "Ctrl+Enter": () => form.requestSubmit(),
       "Ctrl+Shift+C": () => this.#cloze({ sameCard: false }),
       "Ctrl+Alt+Shift+C": () => this.#cloze({ sameCard: true }),
+      "Alt+R": () => this.#record(this.#active),
       "Ctrl+Shift+X": () => this.#toggleSource(this.#active),
     };
     form.addEventListener("keydown", (event) => keys[keyName(event)] && (event.preventDefault(), keys[keyName(event)]()));
@@ -85,17 +90,28 @@ export class Editor {
       const html = values[options.name] ?? "";
       const field = new Field(options, { html, original: originals[options.name] ?? "", rich: html ? (rich[options.name] ?? null) : "", mediaBase });
       field.toggle.onclick = () => this.#toggleSource(field);
+      field.recordButton.onclick = () => this.#record(field);
       return field;
     });
-    [this.#active] = this.fields;
-    $("#fields").replaceChildren(...this.fields.map((field) => field.element));
+    const [masks, image] = noteType.occlusion_fields.map((index) => this.fields[index]);
+    this.#occlusion = masks ? new OcclusionPanel(masks, image, mediaBase, async () => (await this.draft()).highest_number) : null;
+    this.#active = this.#firstField;
+    $("#fields").replaceChildren(this.#occlusion?.element ?? "", ...this.fields.map((field) => field.element));
     this.#originalTags = originalTags;
     $("#tags").value = tags.join(" ");
     $("#advice").replaceChildren();
     showFailure($("#problem"), null);
-    $("#cloze").hidden = noteType.kind === "normal";
+    $("#cloze").hidden = noteType.kind === "normal" || Boolean(masks);
     this.#preview.show(preview?.cards ?? [], preview?.css ?? "", ord);
     this.#refresh(ord, preview);
+  }
+
+  focus() {
+    this.#occlusion ? $("button:not([hidden])", this.#occlusion.element).focus() : this.#firstField.focus();
+  }
+
+  get #firstField() {
+    return this.fields.find((field) => !field.element.hidden) ?? this.fields[0];
   }
 
   get values() {
@@ -159,8 +175,23 @@ export class Editor {
     }
   }
 
+  #record(field) {
+    record().then((file) => file && this.#upload([file], field), (error) => showFailure($("#problem"), error));
+  }
+
+  /** A picture that is pasted anywhere, or dropped on the panel, becomes that of an image occlusion note. */
+  #takePicture(event, { files: [file] }) {
+    const panel = this.#occlusion;
+    if (event.defaultPrevented || !file || !panel?.element.offsetParent || $(".mask-editor")) return false;
+    if (panel.hasPicture && !panel.element.contains(event.target)) return false;
+    event.preventDefault();
+    panel.choose(file);
+    return true;
+  }
+
   #receive(event) {
     const [field, data] = [this.#fieldAt(event.target), event.clipboardData ?? event.dataTransfer];
+    if ((!field || !data.getData("text/plain").trim()) && this.#takePicture(event, data)) return;
     // Word and Excel put a picture of the text on the clipboard too.
     const files = event.type === "paste" && data.getData("text/plain").trim() && data.getData("text/html") ? [] : [...data.files];
     if (!field || (event.type === "drop" && !files.length)) return;

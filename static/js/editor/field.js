@@ -21,8 +21,9 @@ export class Field {
     this.#box = element("div", { className: "rich", contentEditable: "true", role: "textbox", ariaMultiLine: "true", ariaLabel: name, dir });
     this.#source = element("textarea", { className: "code", rows: 4, spellcheck: false, ariaLabel: `${name} as HTML` });
     this.toggle = element("button", { type: "button", className: "quiet small", tabIndex: -1, ariaLabel: `HTML of ${name}`, title: "Show this field as HTML code (Ctrl+Shift+X)" }, "HTML");
+    this.recordButton = element("button", { type: "button", className: "quiet small", tabIndex: -1, ariaLabel: `Record sound for ${name}`, title: "Record sound from the microphone (Alt+R)" }, "Record");
     const label = element("span", { className: "label", onclick: () => this.focus() }, name);
-    this.element = element("div", { className: "field" }, element("div", { className: "row apart" }, label, this.toggle), this.#box, this.#source);
+    this.element = element("div", { className: "field" }, element("div", { className: "row field-head" }, label, this.recordButton, this.toggle), this.#box, this.#source);
 
     this.#box.addEventListener("input", () => (this.#html = forStoring(this.#box.innerHTML)));
     this.#source.addEventListener("input", () => (this.#html = this.#source.value));
@@ -44,6 +45,13 @@ export class Field {
 
   get isSource() {
     return this.#box.hidden;
+  }
+
+  /** Replaces the whole content, as if it had been typed. */
+  set(html, rich) {
+    this.#html = html;
+    this.showAs(rich);
+    this.element.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
   showAs(rich) {

@@ -4,6 +4,7 @@ import { addPolicy, compileHandlers, isWebKit } from "realms";
 import { policyAgainstScriptUrls, sandboxNestedFrames } from "webkit-realms";
 import { drawMasks } from "occlusion";
 import { control, playSide, playOne } from "players";
+import "selection";
 import { pointAtStoredFiles, redirectScripts, storedUrl, useFiles, withStoredUrls } from "stored-files";
 import { showComparison } from "typed";
 import { runHooks, tell } from "environment";

@@ -20,11 +20,13 @@ function shape(data, width, height) {
     const points = (data.points ?? "").trim().split(/\s+/).map((pair) => pair.split(",").map(Number));
     const [leastX, leastY] = [0, 1].map((axis) => Math.min(...points.map((point) => point[axis])));
     const moved = points.map(([px, py]) => `${x + (px - leastX) * width},${y + (py - leastY) * height}`);
-    return svg("polygon", { points: moved.join(" "), ...turned });
+    return svg("polygon", { points: moved.join(" ") });
   }
   if (data.shape === "text") {
     const size = (data.fontSize ? data.fontSize * height : 40) * (data.scale ?? 1);
-    return Object.assign(svg("text", { x, y, "font-size": size, ...turned }), { textContent: data.text });
+    const label = svg("text", { x, y, "font-size": size, ...turned });
+    label.append(...(data.text ?? "").split("\n").map((textContent, line) => Object.assign(svg("tspan", { x, y: y + 1.2 * size * line }), { textContent })));
+    return label;
   }
   return svg("rect", { x, y, width: data.width * width, height: data.height * height, ...turned });
 }

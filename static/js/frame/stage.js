@@ -102,6 +102,7 @@ addEventListener("message", ({ source, data, ports }) => {
   } else if (source === current?.frame.contentWindow) {
     if (data?.type === "play-sound") sounds.play(files.get(fileName(data.name, mediaBase)) ?? mediaBase + data.name, (status) => ports[0]?.postMessage(status));
     else if (data?.type === "typed") typed = String(data.text);
+    else if (data?.type === "selected") parent.postMessage({ type: data.type, text: String(data.text), preceding: String(data.preceding) }, "*");
     else if (data?.type === "control-sound") sounds.control(data.action);
     else if (["reveal", "release", "link"].includes(data?.type)) parent.postMessage({ type: data.type, url: String(data.url) }, "*");
   }

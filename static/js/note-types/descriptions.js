@@ -10,7 +10,7 @@ const BUILT_IN = new Map([
 /** @param {{id: number | null, name: string, kind: string, templates: object[]}} noteType */
 export function describeNoteType({ name, kind, templates }) {
   if (kind === "cloze") return "A cloze is a text with gaps. Select the words to hide and press “Gap”. Each gap becomes a card.";
-  if (kind !== "normal") return "A picture with hidden parts. Each hidden part becomes a card.";
+  if (kind !== "normal") return "Choose a picture, and draw masks over the parts to learn. Each mask becomes a card.";
   const usualCount = name.includes("reversed") ? 2 : 1;
   const builtIn = templates.length === usualCount && BUILT_IN.get(name);
   return builtIn || (templates.length === 1 ? "Makes one card from what you type." : `Makes up to ${templates.length} cards from what you type.`);

@@ -23,7 +23,7 @@ def test_content_that_an_upload_reuses_is_not_deleted_as_unused(transactional_db
 
     deletion = threading.Thread(target=delete)
     monkeypatch.setattr(media, "writing", writing_after_a_deletion_began)
-    file = media.add_media(user, "a.png", 7, BytesIO(b"picture"))
+    file = media.add_media(user, "a.png", 7, BytesIO(b"picture"), now_ms=0)
     deletion.join()
 
     assert default_storage.exists(blob_path(file.digest))

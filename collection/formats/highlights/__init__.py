@@ -1,0 +1,1 @@
+"""Reads the highlights that people have made in books and articles."""

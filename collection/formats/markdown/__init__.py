@@ -1,0 +1,1 @@
+"""Reads cards in the syntax of hashcards, or of the Spaced Repetition plugin for Obsidian."""

@@ -1,0 +1,1 @@
+"""Speaks the protocol of the AnkiConnect add-on, with which other programs add and change cards."""

@@ -1,0 +1,1 @@
+"""The actions. Each module has a table `ACTIONS`, and its functions only call the services."""
