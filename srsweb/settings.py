@@ -199,6 +199,8 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
+        "ModeEnum": "core.models.Deck.Mode",
+        "ReplacementModeEnum": ["text", "html", "regex"],
         "MixEnum": "core.models.Preset.Mix",
         "PlanKindEnum": "scheduling.models.StudyPlan.Kind",
         "ModelEnum": "core.models.users.MODEL_CHOICES",

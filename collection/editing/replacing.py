@@ -14,6 +14,7 @@ from collection.editing.notes import MAX_FIELD_LENGTH, Content, check_content, r
 from core.basics.batches import batches
 from core.basics.errors import InvalidInput
 from core.models import Change, Note, NoteType, User
+from core.rendering.cloze import ESCAPED_MARK
 from core.search.limits import Deadline
 from core.search.patterns import with_unicode_words
 from core.search.query import within_search_limits
@@ -32,8 +33,14 @@ _EXAMPLES, _CONTEXT_LENGTH, _EXAMPLE_LENGTH = 5, 30, 160
 # These parts of a field are not text that the learner sees: HTML, sounds, masks and the marks of a gap.
 _CODE = re.compile(
     r"(<!--.*?(?:-->|\Z)|<(?:style|script)\b.*?(?:</(?:style|script)>|\Z)|<[^<>]*>|\[sound:[^\[\]]*\]"
-    r"|\{\{c[\d,]+::(?:image-occlusion:[^{}]*)?|\}\})",
+    r"|\{\{c[\d,]+::(?:image-occlusion:(?:(?!\}\}|\{\{c).)*+)?|\}\})",
     re.S | re.I,
+)
+# While text is replaced, these non-characters take the place of the references to a colon or a brace.
+_MARKS, _PLACEHOLDERS = ":{}", "\ufdd0\ufdd1\ufdd2"
+_TO_PLACEHOLDERS = str.maketrans(_MARKS, _PLACEHOLDERS)
+_TO_REFERENCES = str.maketrans(
+    {each: f"&#{ord(mark)};" for each, mark in zip(_PLACEHOLDERS, _MARKS, strict=True)}
 )
 _GROUP = re.compile(r"\$(?:(\d)|\{(\d{1,2})\}|\$)")
 
@@ -55,12 +62,8 @@ class Replacement:
     def _compiled(self, match_case: bool) -> Any:
         options = re2.Options()
         options.log_errors, options.case_sensitive = False, match_case
-        pattern = with_unicode_words(self.find) if self.mode == Mode.REGEX else re2.escape(self.find)
         try:
-            # Editors store some typed spaces as no-break spaces, which look the same.
-            regex = re2.compile(
-                pattern.replace(r"\ ", "[ \xa0]") if self.mode == Mode.TEXT else pattern, options
-            )
+            regex = re2.compile(self._pattern(), options)
         except re2.error as error:
             cause = error.args[0].decode(errors="replace").partition(":")[0]
             raise InvalidInput("replacement", f"This regular expression cannot be used: {cause}.") from None
@@ -69,6 +72,17 @@ class Replacement:
             raise InvalidInput("replacement", f"The regular expression has no group for ${highest}.")
         return regex
 
+    def _pattern(self) -> str:
+        if self.mode == Mode.REGEX:
+            return with_unicode_words(self.find)
+        if self.mode == Mode.HTML:
+            return str(re2.escape(self.find))
+        # Editors store some typed spaces as no-break spaces, which look the same.
+        other_forms = dict(zip(f" {_MARKS}", f"\xa0{_PLACEHOLDERS}", strict=True))
+        return "".join(
+            f"[{other_forms[each]}{each}]" if each in other_forms else re2.escape(each) for each in self.find
+        )
+
     def applied_to(self, value: str, deadline: Deadline) -> str:
         if len(value) * self._regex.programsize > _MAX_STEPS:
             raise InvalidInput("replacement", "A field is too long for this search. Make the search simpler.")
@@ -76,8 +90,11 @@ class Replacement:
             return self._replaced(value, deadline)
         pieces = _CODE.split(value)
         for index in range(0, len(pieces), 2):
-            if (text := unescaped(pieces[index])) and (new := self._replaced(text, deadline)) != text:
-                pieces[index] = html.escape(new, quote=False).replace("\xa0", "&nbsp;")
+            text = unescaped(ESCAPED_MARK.sub(_placeholder, pieces[index]))
+            if text and (new := self._replaced(text, deadline)) != text:
+                pieces[index] = (
+                    html.escape(new, quote=False).replace("\xa0", "&nbsp;").translate(_TO_REFERENCES)
+                )
         return "".join(pieces)
 
     def _replaced(self, text: str, deadline: Deadline) -> str:
@@ -96,11 +113,17 @@ class Replacement:
         return normalized("".join([*pieces, text[end:]])).replace("\x1f", "") if pieces else text
 
     def _new_text(self, found: Any) -> str:
+        if self.mode == Mode.TEXT and not set(_PLACEHOLDERS).isdisjoint(found[0]):
+            return self.replace.translate(_TO_PLACEHOLDERS)
         if self.mode != Mode.REGEX:
             return self.replace
         return _GROUP.sub(
             lambda each: found[int(each[1] or each[2])] or "" if each.lastindex else "$", self.replace
         )
+
+
+def _placeholder(reference: re.Match[str]) -> str:
+    return unescaped(reference[0]).translate(_TO_PLACEHOLDERS)
 
 
 class Example(NamedTuple):

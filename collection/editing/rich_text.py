@@ -7,8 +7,9 @@ from html.parser import HTMLParser
 
 import nh3
 
+from core.rendering.cloze import ESCAPED_MARK
 from core.rendering.references import loads_from_the_web
-from core.text.characters import with_short_references
+from core.text.characters import unescaped, with_short_references
 
 _TAGS = {
     *("a", "b", "big", "blockquote", "br", "center", "code", "del", "div", "em", "font", "hr", "i", "img"),
@@ -36,8 +37,10 @@ def rich_text(field: str) -> str | None:
     """Return the sanitised HTML of a field, or None if the field must be edited as HTML source.
 
     That is the case if sanitising would remove a tag, attribute or comment, or if the field loads a file from
-    the web.
+    the web. It is also the case if a browser would turn character references into the marks of a deletion.
     """
+    if ESCAPED_MARK.search(field) and "{{c" in unescaped(field):
+        return None
     cleaned = _cleaner.clean(field)
     return (
         cleaned if _markup_parts(field) <= _markup_parts(cleaned) and not loads_from_the_web(field) else None

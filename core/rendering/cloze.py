@@ -16,6 +16,8 @@ MAX_NUMBER = 500
 _OPEN = r"\{\{c(?P<numbers>\d{1,5}(?:,\d{0,5})*)::"
 # Image occlusion gives the number 0 to labels that appear on every card.
 _ANY_NUMBERS = re.compile(r"\{\{c(?!0::image-occlusion:)(\d[\d,]*+)::", re.ASCII)
+# A colon or brace that is written as a character reference is text, and does not start or end anything.
+ESCAPED_MARK = re.compile(r"&(?:#0*(?:58|123|125)|#[xX]0*(?:3[aA]|7[bBdD])|colon|[lr](?:brace|cub));")
 _PLAIN_TOKEN = re.compile(_OPEN + r"|\}\}", re.ASCII)
 _MATHS_TOKEN = re.compile(
     _OPEN + r"|(?P<begin>\\[(\[]|\[(?:\$\$?|latex)\])|(?P<end>\\[)\]]|\[/(?:\$\$?|latex)\])|\\[\\{]|[{}]",

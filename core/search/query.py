@@ -11,7 +11,7 @@ from core.models.cards import CardQuerySet
 from core.search import card_terms, limits, note_terms, number_terms
 from core.search.context import SearchContext
 from core.search.sql import id_in
-from core.search.syntax import AllOf, Node, Not, Term, parse
+from core.search.syntax import AllOf, AnyOf, Node, Not, Term, parse
 
 _MAX_CHAIN_LENGTH = 20
 
@@ -90,11 +90,24 @@ def _condition(node: Node, scope: SearchContext) -> Q:
         return ~_condition(node.operand, scope)
     connector = Q.AND if isinstance(node, AllOf) else Q.OR
     parts = [_condition(each, scope) for each in node.operands]
+    if connector == Q.AND and any(map(_only_names_fields, node.operands)):
+        # A field term gives a list of notes, which is usually far shorter than a deck. SQLite would still
+        # start from the deck's index, but it uses no index for a condition that is negated twice.
+        parts = [
+            ~Q(~part) if isinstance(each, Term) and (each.key or "").lower() == "deck" else part
+            for each, part in zip(node.operands, parts, strict=True)
+        ]
     if len(parts) > _MAX_CHAIN_LENGTH:
         # SQLite rejects a chain of 1,000 conditions, so long chains are split into parenthesised groups. Each
         # group is negated twice, because Django would otherwise flatten the groups again.
         parts = [~Q(~Q(*batch, _connector=connector)) for batch in batches(parts, _MAX_CHAIN_LENGTH)]
     return Q(*parts, _connector=connector)
+
+
+def _only_names_fields(node: Node) -> bool:
+    if isinstance(node, AnyOf):
+        return all(map(_only_names_fields, node.operands))
+    return isinstance(node, Term) and names_a_field(node)
 
 
 def literal_term(key: str, value: str) -> str:

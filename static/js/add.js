@@ -66,6 +66,6 @@ if (!deck.value) {
   if (document.activeElement === deck) deck.select(); // Someone is about to type another name.
 }
 isResumed ? open(unsaved.texts, unsaved.tags) : open([]);
-if (isResumed) toast("Here is the text that you typed earlier. It is not added yet.");
+if (isResumed) toast("Here is the note that you began earlier. It is not added yet.");
 $("#note").addEventListener("input", keep);
 if (document.activeElement === document.body) editor.focus();

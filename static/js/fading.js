@@ -40,7 +40,7 @@ $("#graded").onclick = async () => {
   const undo = element("button", { className: "link", onclick: () => (outbox.add({ type: "undo", card: entry.card, body: {}, target: entry }), toast("Undone.")) }, "Undo");
   $("#next").focus();
   if (current.following) await moveOn();
-  toast("It is now a new card to study, in a deck called “Graded” inside this one.", undo);
+  toast("You will be tested on this card. It has moved to the subdeck “Graded”.", undo);
 };
 dialog.addEventListener("close", () => {
   wasClosed = true;

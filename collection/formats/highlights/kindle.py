@@ -124,9 +124,7 @@ def _add(entries: list[_Entry], entry: _Entry, warnings: Warnings) -> None:
     for earlier in filter(entry.replaces, _near(entries, entry)):
         del entries[bisect(entries, earlier.order, key=_order) - 1]
         entry.earlier_texts = [*entry.earlier_texts, *earlier.earlier_texts, earlier.text][-_NEIGHBOURS:]
-        warnings.count(
-            "Highlights and notes that you changed on the Kindle, of which only the last version is kept"
-        )
+        warnings.count("Earlier versions of highlights and Kindle notes, left out")
     insort(entries, entry, key=_order)
 
 
@@ -148,7 +146,7 @@ def _joined(highlights: list[_Entry], notes: list[_Entry], warnings: Warnings) -
             notes_of[min(fitting)[-1]].append(note.text)
         else:
             notes_of[note] = []
-            warnings.count("Notes without a highlight, which get a card of their own", f"line {note.line}")
+            warnings.count("Kindle notes without a highlight, which each get a card", f"line {note.line}")
     return [
         Highlight(each.book, each.text, each.metadata.place, notes_of[each], earlier_texts=each.earlier_texts)
         for each in sorted(notes_of, key=_order)

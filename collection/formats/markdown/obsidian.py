@@ -52,6 +52,14 @@ def _front_matter_deck(document: Document) -> str:
     return found[1] if found else ""
 
 
+def _without_deletions(line: str) -> str:
+    """Hide the deletions that follow a space or start the line, so that their colons do not divide a card."""
+    return _DELETION.sub(
+        lambda found: found[0] if line[found.start() - 1 : found.start()].strip() else HIDDEN * len(found[0]),
+        line,
+    )
+
+
 class _Reader:
     def __init__(self, document: Document) -> None:
         self._document, self._text = document, document.text
@@ -89,7 +97,7 @@ class _Reader:
         run: list[_Span] = []
         for index, line in enumerate(block[:mark]):
             # The line above a question mark is that card's front, even if it has two colons.
-            if "::" in texts[index] and index + 1 != mark:
+            if "::" in _without_deletions(texts[index]) and index + 1 != mark:
                 yield from self._cloze_card(run)
                 yield from self._inline_card(line)
                 run = []
@@ -104,7 +112,7 @@ class _Reader:
             self._report(block[mark].start, _LACKS_SIDE)
 
     def _inline_card(self, line: _Span) -> Iterator[_Found]:
-        masked = self._masked[slice(*line)]
+        masked = _without_deletions(self._masked[slice(*line)])
         separator, shape = (":::", Shape.BOTH_WAYS) if ":::" in masked else ("::", Shape.ONE_WAY)
         middle = line.start + masked.index(separator)
         bullet = re.match(r"[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?", masked)

@@ -83,7 +83,7 @@ def read_text(path: Path) -> str:
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
-        advice = "If this is text, save it again with the encoding UTF-8, or a table as “CSV UTF-8”."
+        advice = "If this is a table, save it again as “CSV UTF-8”. Save other text with the encoding UTF-8."
         raise BadFile(f"{UNSUPPORTED_MESSAGE} {advice}") from None
     if (position := text.find("\0")) >= 0:
         line = text.count("\n", 0, position) + 1

@@ -66,14 +66,14 @@ function describe({ mapping }) {
     removed ? `${counted(removed, "card")} will be removed.` : "",
     studied ? `You will lose your progress on ${counted(studied, "card")}.` : "",
     ...Object.entries(mapping.lost_text).map(([name, count]) => `The text in “${name}” will be removed from ${counted(count, "note")}.`),
-    empty ? `${counted(empty, "note")} will have no question until you edit ${empty === 1 ? "it" : "them"}, for example to make a gap.` : "",
+    empty ? `${counted(empty, "note")} will have an empty question. Edit ${empty === 1 ? "it" : "them"} before you study, for example to make a gap.` : "",
   ].filter(Boolean);
   const example = Object.entries(mapping.example).map(([name, text]) => element("li", {}, element("span", { className: "help" }, name), element("bdi", {}, text || "(empty)")));
   const content = [
     element("h3", {}, `${counted(notes, "note")} will change`),
     element("p", {}, facts.filter(Boolean).join(" ")),
     ...(warnings.length ? [element("p", { className: "notice" }, `${warnings.join(" ")} You can undo this.`)] : []),
-    element("details", {}, element("summary", {}, "The first note afterwards"), element("ul", { className: "entries" }, ...example)),
+    element("details", {}, element("summary", {}, "See how the first note will look"), element("ul", { className: "entries" }, ...example)),
   ];
   return { content, canApply: notes > 0 };
 }

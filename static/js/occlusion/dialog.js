@@ -221,6 +221,10 @@ export class MaskDialog {
   /** @param {KeyboardEvent} event */
   #keyDown(event) {
     event.stopPropagation(); // The page behind the dialog has keys of its own.
+    if (event.target === this.#labelBox && event.key === "Enter" && !event.shiftKey && !event.isComposing) {
+      event.preventDefault();
+      return find(this.#dialog, ".mask-stage").focus();
+    }
     if (/** @type {Element} */ (event.target).matches("textarea, select")) return;
     const [name, sketch, commands] = [keyName(event), this.#sketch, this.#commands];
     const nudge = () => {
@@ -258,7 +262,7 @@ export class MaskDialog {
     this.#canvas.lastElementChild?.replaceChildren(
       ...drawn,
       ...(ghost ? [svg("g", { class: "ghost" }, drawShape(ghost, 0))] : []),
-      ...(selected.length === 1 ? drawCorners(selected[0], pixel) : []),
+      ...(selected.length === 1 ? drawCorners(selected[0], pixel, this.#tool !== "select") : []),
       svg("polyline", { points: this.#corners.join(" ") }),
       ...this.#corners.map((corner, index) => drawHandle(corner, pixel, isEnd(index) ? { "data-end": "true" } : {})),
     );

@@ -8,7 +8,8 @@ import { isMask, pointOf } from "./editing.js";
 
 const LINE_HEIGHT = 1.2;
 const NUMBER_PX = 13;
-const [HANDLE_PX, HANDLE_TARGET_PX] = [5, matchMedia("(pointer: coarse)").matches ? 20 : 9];
+const [HANDLE_PX, SMALL_TARGET_PX] = [5, 9];
+const HANDLE_TARGET_PX = matchMedia("(pointer: coarse)").matches ? 20 : SMALL_TARGET_PX;
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 
 /**
@@ -58,18 +59,20 @@ export function drawShape(shape, pixel) {
  * @param {number} pixel
  * @param {Record<string, string>} attributes
  */
-export function drawHandle([cx, cy], pixel, attributes) {
-  return svg("g", { class: "handle", ...attributes }, svg("circle", { cx, cy, r: HANDLE_TARGET_PX * pixel }), svg("circle", { cx, cy, r: HANDLE_PX * pixel }));
+export function drawHandle([cx, cy], pixel, attributes, targetPx = HANDLE_TARGET_PX) {
+  return svg("g", { class: "handle", ...attributes }, svg("circle", { cx, cy, r: targetPx * pixel }), svg("circle", { cx, cy, r: HANDLE_PX * pixel }));
 }
 
 /**
  * The handles lie a little outside the corners, so that a small shape can still be dragged by its middle.
  * @param {Shape} shape
  * @param {number} pixel
+ * @param {boolean} isDrawing With a drawing tool the handles are small, so that a new shape can begin close by.
  */
-export function drawCorners(shape, pixel) {
-  const outside = (/** @type {number} */ share, /** @type {number} */ length) => share + ((2 * share - 1) * pixel * HANDLE_TARGET_PX) / 2 / length;
+export function drawCorners(shape, pixel, isDrawing) {
+  const targetPx = isDrawing ? SMALL_TARGET_PX : HANDLE_TARGET_PX;
+  const outside = (/** @type {number} */ share, /** @type {number} */ length) => share + ((2 * share - 1) * pixel * targetPx) / 2 / length;
   return [[0, 0], [1, 0], [0, 1], [1, 1]].map(([across, down]) =>
-    drawHandle(pointOf(shape, [outside(across, shape.width || 1), outside(down, shape.height || 1)]), pixel, { "data-corner": `${across},${down}` }),
+    drawHandle(pointOf(shape, [outside(across, shape.width || 1), outside(down, shape.height || 1)]), pixel, { "data-corner": `${across},${down}` }, targetPx),
   );
 }

@@ -52,6 +52,6 @@ export class GapOffer {
     const change = await api("POST", `cards/${cardId}/gap/`, body).catch(report);
     if (!change) return;
     const onclick = () => api("POST", `changes/${change.id}/undo/`).then(() => toast("Undone."), report);
-    toast("There is now a new card to study, in a deck called “Graded” inside this one.", element("button", { className: "link", onclick }, "Undo"));
+    toast("Added a card to study. It is in the subdeck “Graded”.", element("button", { className: "link", onclick }, "Undo"));
   }
 }

@@ -87,6 +87,9 @@ def test_a_preview_renders_warns_and_saves_nothing(alice):
         "<img src='https://example.org/a.png'>",
         "<!-- c -->",
         "<![x",
+        "{{c1::std&#58;:vector}}",
+        "{{c1::x^&#123;2&#x7D;}}",
+        "{&#123;c1::not a gap}}",
     ],
 )
 def test_html_that_cleaning_would_change_is_never_given_as_rich_text(field):

@@ -3,10 +3,12 @@
 from io import BytesIO
 
 from anki.collection import ExportAnkiPackageOptions
+from django.apps import apps
 
 from collection.editing.media import store_media
 from tests.support.anki_oracle import anki_collection
 from tests.support.files import png
+from tests.support.migrations import migration_named
 
 MASKS = (
     "{{c1::image-occlusion:rect:left=.1:top=.2:width=.25:height=.1:oi=1}}<br>"
@@ -61,3 +63,10 @@ def test_the_number_of_a_deleted_mask_is_remembered_and_lists_show_the_header(al
 
     assert [card["text"] for card in alice.get("cards/")["results"]] == ["Map"]
     assert alice.post("notes/preview/", {"note": note["id"]})["highest_number"] == 2
+
+
+def test_the_upgrade_lists_an_occlusion_note_by_its_header(alice):
+    occlusion_note(alice, Header="Map")
+    alice.notes.update(sort_text=MASKS[:200])
+    migration_named("core", "name_occlusion_notes_in_lists").replace_masks(apps, None)
+    assert alice.notes.get().sort_text == "Map"

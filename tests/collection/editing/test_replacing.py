@@ -30,6 +30,13 @@ def fields(learner):
             {"find": "b", "replace": "c"},
             '<b>c</b> <img src="b.png">[sound:b.mp3]',
         ),
+        ("{{c1::a&#58;:b::hint}} x", {"find": "b", "replace": "c"}, "{{c1::a&#58;:c::hint}} x"),
+        ("{{c1::a&#58;:b}} a::b", {"find": "a::b", "replace": "a::c"}, "{{c1::a&#58;&#58;c}} a::c"),
+        (
+            "e {{c0::image-occlusion:text:text=set {a} b:scale=1.}} e",
+            {"find": "e", "replace": "x"},
+            "x {{c0::image-occlusion:text:text=set {a} b:scale=1.}} x",
+        ),
         ("<b>x</b>", {"find": "b>", "replace": "i>", "mode": "html"}, "<i>x</i>"),
         (
             "Müller, Jo",

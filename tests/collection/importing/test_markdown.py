@@ -89,6 +89,7 @@ def test_hashcards_deletions_count_in_maths_and_a_stray_line_is_named():
         ("Q\n?\nline\nkey::value", [("Q", "line<br>key::value")]),
         ("What is std::vector\n?\nA ==list==", [("What is std::vector", "A <mark>list</mark>")]),
         ("a::b\nnext ==gap==\nc::d", [("a", "b"), "next {{c1::gap}}", ("c", "d")]),
+        ("Use ==std::vector== here\n\na==b::c==d", ["Use {{c1::std&#58;:vector}} here", ("a==b", "c==d")]),
         ("one\n?\n1\n<!--SR:!2024-08-16,51,230-->\ntwo\n?\n2", [("one", "1"), ("two", "2")]),
         ("==2;;b== and ==a== and ==7;;c==", ["{{c1::b}} and <mark>a</mark> and {{c2::c}}"]),
         ("==as;;one== ==aa;;two==", ["{{c1::one}} {{c1,2::two}}"]),

@@ -106,6 +106,19 @@ def test_look_ups_reach_notes_only_through_an_index_on_the_first_field(anki):
     assert [("note_first_field" in plan) for plan in plans] == [True, True], plans
 
 
+def test_a_look_up_within_a_deck_does_not_read_the_decks_cards(anki):
+    anki.addNotes(notes=[vocab(f"word {number}") for number in range(20)])
+    deck = vocab("")["deckName"]
+    with connection.cursor() as cursor, CaptureQueriesContext(connection) as captured:
+        assert len(anki.findNotes(query=f'"deck:{deck}" "word:word 7"')) == 1
+        assert anki.findNotes(query='"deck:Other" "word:word 7"') == []
+        sql = next(each["sql"] for each in captured if '"core_card"."deck_id" IN' in each["sql"])
+        cursor.execute(f"{connection.ops.explain_query_prefix()} {sql}")
+        assert "(deck_id=?" not in str(
+            cursor.fetchall()
+        )  # This is how SQLite says that it starts from the deck.
+
+
 def test_many_notes_are_added_all_or_not_at_all(anki, alice):
     assert anki.error("addNotes", notes=[vocab("a"), vocab("a"), vocab("b", "No")]) == str(
         [DUPLICATE, "deck was not found: No"]
