@@ -26,5 +26,5 @@ class Layout:
 
     def card_name(self, ord: int) -> str:
         if self.kind != NoteKind.NORMAL:
-            return f"{'Cloze' if self.kind == NoteKind.CLOZE else 'Mask'} {ord + 1}"
+            return f"Cloze {ord + 1}"
         return self.templates[ord].name if ord < len(self.templates) else f"Card {ord + 1}"
