@@ -98,7 +98,8 @@ class Replacement:
         return "".join(pieces)
 
     def _replaced(self, text: str, deadline: Deadline) -> str:
-        pieces, end, length = [], 0, len(text)
+        pieces: list[str] = []
+        end, length = 0, len(text)
         deadline.check()
         for found in self._regex.finditer(text):
             deadline.check()

@@ -35,6 +35,9 @@ def check_holds(new, old, where, dropped):
     elif isinstance(old, list):
         for place, (new_item, old_item) in enumerate(zip(new, old, strict=True)):
             check_holds(new_item, old_item, f"{where}[{place}]", dropped)
+    elif where.endswith(".text") and "::image-occlusion:" in old:
+        # Release 0.1.0 listed its two occlusion notes by their masks. A migration gives them their headers.
+        assert new == ("Glimmerfish organs" if "oi=1" in old else "Upper pair, lower one"), where
     else:
         assert new == (approx(old) if isinstance(old, float) else old), where
 
