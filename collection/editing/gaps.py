@@ -49,7 +49,13 @@ def add_gap(user: User, card_id: int, selected: str, preceding: str, *, now_ms: 
 def _with_gap(note: Note, selected: str, preceding: str) -> str:
     # A browser's selection has other white space than the field.
     words = re.compile(r"\s+".join(map(re.escape, normalized(selected).split())))
-    passages = (plain_lines(field[:_MAX_PASSAGE]) for field in note.fields)
+    source = _source_fields(note)
+    names = original_names(note.note_type.fields)
+    passages = (
+        plain_lines(field[:_MAX_PASSAGE])
+        for name, field in zip(names, note.fields, strict=False)
+        if name not in source
+    )
     before = "".join(normalized(preceding).split())
 
     def agreement(place: re.Match[str]) -> int:
@@ -59,7 +65,7 @@ def _with_gap(note: Note, selected: str, preceding: str) -> str:
 
     places = [place for passage in passages for place in words.finditer(passage)]
     if not (found := max(places, key=agreement, default=None)):
-        raise InvalidInput("text", "Select some words from one passage of this card.")
+        raise InvalidInput("text", "Select some words from the card’s main text.")
     start, hidden, end = (
         without_marks(html.escape(part, quote=False)).replace("\n", "<br>")
         for part in (found.string[: found.start()], found[0], found.string[found.end() :])
@@ -67,11 +73,15 @@ def _with_gap(note: Note, selected: str, preceding: str) -> str:
     return start + write_deletion("1", hidden) + end
 
 
+def _source_fields(note: Note) -> tuple[str, ...]:
+    """Return the names of the fields that say where a highlight is from. Other notes have none."""
+    return HIGHLIGHT_FIELDS[2:] if note.guid.startswith(DeletedHighlight.GUID_PREFIX) else ()
+
+
 def _source_of(card: Card) -> str:
     note = card.live_note
     fields = dict(zip(original_names(note.note_type.fields), note.fields, strict=False))
-    is_highlight = note.guid.startswith(DeletedHighlight.GUID_PREFIX)
-    parts = [plain_line(fields.get(name, "")) for name in HIGHLIGHT_FIELDS[2:]] if is_highlight else []
+    parts = [plain_line(fields.get(name, "")) for name in _source_fields(note)]
     return html.escape(
         f"From {' · '.join(filter(None, parts)) or ' › '.join(card.live_deck.path)}", quote=False
     )

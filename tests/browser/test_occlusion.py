@@ -97,7 +97,8 @@ def test_masks_are_drawn_studied_and_edited_and_keep_their_histories(visit, by_t
         pointer.tap(*corner)
     press("Label")
     pointer.tap(60, 70)
-    page.keyboard.type("Scale 1:50 <b>")
+    page.keyboard.type("Scale 1:50 <b>\n")
+    expect(page.get_by_label("Text of the label")).to_have_value("Scale 1:50 <b>")
     visitor.look(f"mask-editor-{by_touch}")
     press("Done")
     page.get_by_role("textbox", name="Header", exact=True).fill("Map")
@@ -188,3 +189,17 @@ def test_two_fingers_zoom_and_draw_nothing_and_a_draft_survives_a_reload(visit):
     visitor.button("Add note").click()
     expect(page.get_by_text("Added 1 card.")).to_be_visible()
     assert stored_masks(visitor) == [(1, "rect", 45, 45, 10, 10)]
+
+
+def test_a_finger_can_start_a_mask_just_below_the_last_one(visit):
+    visitor = visit(**PHONE)
+    pointer = Pointer(visitor.page, by_touch=True)
+    choose_picture(visitor)
+    pointer.drag((10, 10), (40, 20))
+    below = 20 + 22 / (pointer.at(0, 1)[1] - pointer.at(0, 0)[1])  # This is 22 pixels below the mask.
+    pointer.drag((10, below), (40, below + 10))
+    visitor.look("masks-close-together")
+    visitor.page.get_by_role("button", name="Done").click()
+    visitor.button("Add note").click()
+    expect(visitor.page.get_by_text("Added 2 cards.")).to_be_visible()
+    assert stored_masks(visitor)[0] == (1, "rect", 10, 10, 30, 10)

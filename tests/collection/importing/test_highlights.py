@@ -241,6 +241,7 @@ def test_selected_words_become_a_cloze_card_that_names_its_source(alice, bob, lo
     assert [each["id"] for each in alice.queue()] == [card.pk]
     assert "already" in alice.post(path, body, status=409)["detail"]
     assert "text" in alice.post(path, {"text": "elsewhere"}, status=400)
+    assert "text" in alice.post(path, {"text": "Voss"}, status=400)  # This is the author.
     bob.post(path, body, status=404)
     alice.undo(change)
     assert (alice.queue(), alice.notes.count()) == ([], 1)
