@@ -191,7 +191,7 @@ def test_moving_deleting_and_restoring_a_deck(visit):
     expect(page.get_by_text("Undone: Deleted")).to_be_visible()
     assert visitor.api("cards/")["count"] == 82
     page.goto("/api/v1/")
-    page.get_by_text("/api/v1/cards/bulk/").click()
+    page.get_by_text("POST /api/v1/cards/bulk/", exact=True).click()
     visitor.look("api")
 
 

@@ -530,6 +530,13 @@ def test_logging_out_offline_ends_the_login_once_the_server_is_back(visitor, rel
     page.goto("/")
 
     page.wait_for_url("/login/?next=/")
+    # The basic service worker now replaces the learner's, and a navigation that begins meanwhile can hang.
+    controller = "navigator.serviceWorker.controller"
+    wait_for(
+        lambda: page.evaluate(
+            f"{controller}?.state === 'activated' && {controller}.scriptURL.endsWith('/sw.js')"
+        )
+    )
     page.context.add_cookies([old_login])
     page.goto("/settings/")
     page.wait_for_url("/login/?next=/settings/")

@@ -39,7 +39,7 @@ def test_highlights_are_imported_and_read_and_selected_words_become_a_card(visit
     expect(visitor.button("Make a card for “Tides”")).to_be_visible()
     visitor.look("reader-selection")
     visitor.button("Make a card for “Tides”").click()
-    expect(page.get_by_text("There is now a new card")).to_be_visible()
+    expect(page.get_by_text("Added a card to study")).to_be_visible()
 
     page.goto("/study/")
     expect(visitor.card).to_contain_text("[...] keep their own ledger")

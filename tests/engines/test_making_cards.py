@@ -39,5 +39,5 @@ def test_the_selected_one_of_two_equal_words_becomes_a_gap(browser, deck):
     browser.card_script("getSelection().selectAllChildren(document.querySelector('b'))")
     browser.click("Make a card for")
 
-    browser.find("#toast", "new card")
+    browser.find("#toast", "Added a card to study")
     assert deck.api("notes/")["results"][1]["fields"]["Text"] == "The sea is the {{c1::sea}}."

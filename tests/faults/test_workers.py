@@ -176,9 +176,9 @@ def test_each_kind_of_job_survives_its_worker(worker, tmp_path):
     seen = set()
     for job in one_job_of_each_kind(Learner("ada"), Learner("admin", is_admin=True)):
         before, expected = state(), state_after_an_undisturbed_run(job, tmp_path / job.kind)
-        assert (expected == before) == (job.kind in ("preview_import", "export", "forecast", "compare")), (
-            job.kind
-        )
+        assert (expected == before) == (
+            job.kind in ("preview_import", "export", "forecast", "compare", "check_media")
+        ), job.kind
 
         run_through_two_deaths(job, worker)
 

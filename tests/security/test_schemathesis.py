@@ -53,7 +53,11 @@ def route_of(operation):
 
 def accepted_bodies(operation, ids):
     name = (operation.method.upper(), route_of(operation).removeprefix("api/v1/"))
-    return [body for method, route, body in valid_bodies(ids) if (method, route) == name]
+    return [
+        body
+        for method, route, body in valid_bodies(ids)
+        if (method, route.replace("{reading_card}", "{pk}")) == name
+    ]
 
 
 def use_valid_values(case, ids, rng):

@@ -60,7 +60,7 @@ def valid_bodies(ids):
         ("PATCH", "searches/{pk}/", {"name": "Other", "q": "is:new", "order": "due"}),
         *(("POST", "cards/bulk/", action) for action in actions + previewed),
         *(("POST", "cards/bulk/preview/", action) for action in previewed),
-        ("POST", f"cards/{ids['reading_card']}/gap/", {"text": "question", "preceding": "a"}),
+        ("POST", "cards/{reading_card}/gap/", {"text": "question", "preceding": "a"}),
         ("POST", "cards/{pk}/answer/", answer | {"deck": deck, "answered_at": EARLIER}),
         ("POST", "cards/{pk}/answer/", answer | {"practice": None}),
         ("POST", "answers/", {"answers": [answer | {"card": ids["cards"], "answered_at": EARLIER}]}),

@@ -1,10 +1,13 @@
 // Tells the page which words of the card are selected, so that it can offer to make a card of them.
 
 const PRECEDING_LENGTH = 80;
+let hadSelection = false;
 
 document.addEventListener("selectionchange", () => {
   const selection = getSelection();
   const text = selection?.toString() ?? "";
+  if (!text && !hadSelection) return; // Only the caret has moved.
+  hadSelection = Boolean(text);
   const before = new Range();
   if (selection && text) {
     const { startContainer, startOffset } = selection.getRangeAt(0);
