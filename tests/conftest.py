@@ -20,8 +20,10 @@ def pytest_collection_finish():
     """Exclude the objects created so far from garbage collection.
 
     They belong to imported modules and live until the end, so scanning them would only waste time.
+    Django makes very many short-lived objects, so the others are collected less often too.
     """
     gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

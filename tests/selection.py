@@ -30,6 +30,24 @@ SLOW_FILES = [
 # These tests mostly wait for timeouts. They run one after another in one process, in parallel with the other
 # tests.
 _WAITING_FILES = ["faults", "srsweb/test_deployment.py"]
+# These long tests check arithmetic, pages or files, and shorter tests check their queries. They are marked
+# `one_database`, so CI does not repeat them on PostgreSQL. Each entry is the start of a test's id.
+_ONE_DATABASE = (
+    "analytics/test_benchmark_command.py",
+    "analytics/test_pretrain_command.py",
+    "browser/test_classes.py",
+    "scheduling/forecasts/test_forecasts.py::test_the_forecast_follows_the_context_model",
+    "scheduling/forecasts/test_forecasts.py::test_totals_are_those_of_a_learner",
+    "scheduling/offline/test_same_queue.py",
+    "scheduling/plans/test_exams.py::test_the_preview_says_what_studying_then_gives",
+    "scheduling/plans/test_plans.py::test_a_backlog_is_cleared",
+    "scheduling/plans/test_plans.py::test_an_exams_preview_says_when_time_is_too_short",
+    "scheduling/plans/test_plans.py::test_the_exam_target_is_reached",
+    "srsweb/test_commands.py::test_adduser_takes_the_machines_zone",
+    "srsweb/test_commands.py::test_without_the_neural_extra",
+    "srsweb/test_file_modes.py",
+    "srsweb/test_machines.py",
+)
 _DATABASE_FIXTURES = {"db", "transactional_db", "site", "empty_site"}
 
 
@@ -47,6 +65,8 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if _DATABASE_FIXTURES & set(item.fixturenames) or item.get_closest_marker("django_db"):
             item.add_marker("database")
+        if item.nodeid.removeprefix("tests/").startswith(_ONE_DATABASE):
+            item.add_marker("one_database")
         if _is_in(item.path, SLOW_FILES):
             item.add_marker("slow")
         item.add_marker(pytest.mark.xdist_group(_group_of(item)))
