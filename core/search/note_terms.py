@@ -89,15 +89,11 @@ def field(term: Term, scope: SearchContext) -> Q:
     if pattern.literal is not None and (first := {pk: [0] for pk in fields if fields[pk] == [0]}):
         # An index finds these notes. Dictionary add-ons send such a search for each word that is looked up.
         same_start = Q(Exact(FirstField("folded_text"), pattern.literal[: FirstField.LENGTH]))
-        found, fields = (
-            _match(scope, matches, first, same_start),
-            {pk: fields[pk] for pk in fields.keys() - first.keys()},
-        )
-    return (
-        found | _match(scope, matches, fields, Q(folded_text__like=f"%\x1f{pattern.like}\x1f%"))
-        if fields
-        else found
-    )
+        found = _match(scope, matches, first, same_start)
+        fields = {pk: fields[pk] for pk in fields.keys() - first.keys()}
+    if fields:
+        found |= _match(scope, matches, fields, Q(folded_text__like=f"%\x1f{pattern.like}\x1f%"))
+    return found
 
 
 def duplicates(term: Term, scope: SearchContext) -> Q:
