@@ -1,7 +1,7 @@
 """The mathematical functions that the models' formulas use.
 
-Each function accepts floats or arrays, so that the same formula can schedule one card and score a whole
-history.
+Each function accepts floats, arrays or symbols, so that the same formula can schedule one card, score a whole
+history and be compiled.
 """
 
 import math
@@ -10,38 +10,41 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from scheduling.memory.compiling.expressions import Expression
+
 Number = Any  # A Number is a float or an array of floats.
 _Record = TypeVar("_Record")
+_FOR_NUMPY = {np.ndarray, Expression}  # Plain floats are faster without NumPy.
 
 
 def exp(x: Number) -> Number:
-    return np.exp(x) if type(x) is np.ndarray else math.exp(x)
+    return np.exp(x) if type(x) in _FOR_NUMPY else math.exp(x)
 
 
 def log(x: Number) -> Number:
-    return np.log(x) if type(x) is np.ndarray else math.log(x)
+    return np.log(x) if type(x) in _FOR_NUMPY else math.log(x)
 
 
 def minimum(a: Number, b: Number) -> Number:
-    if type(a) is np.ndarray or type(b) is np.ndarray:
+    if type(a) in _FOR_NUMPY or type(b) in _FOR_NUMPY:
         return np.minimum(a, b)
     return b if b < a else a  # This module avoids the built-in `min` and `max`, which take twice as long.
 
 
 def maximum(a: Number, b: Number) -> Number:
-    if type(a) is np.ndarray or type(b) is np.ndarray:
+    if type(a) in _FOR_NUMPY or type(b) in _FOR_NUMPY:
         return np.maximum(a, b)
     return b if b > a else a
 
 
 def clip(x: Number, lowest: float, highest: float) -> Number:
-    if type(x) is np.ndarray:
+    if type(x) in _FOR_NUMPY:
         return x.clip(lowest, highest)
     return lowest if x < lowest else highest if x > highest else x
 
 
 def where(condition: Number, then: Number, otherwise: Number) -> Number:
-    if type(condition) is np.ndarray:
+    if type(condition) in _FOR_NUMPY:
         return np.where(condition, then, otherwise)
     return then if condition else otherwise
 
@@ -64,19 +67,19 @@ def put_rows(record: _Record, rows: Number, values: _Record) -> None:
 
 def choose(condition: Number, then: _Record, otherwise: _Record) -> _Record:
     """Do for named tuples what `where` does for numbers."""
-    if type(condition) is np.ndarray and condition.any():
+    if type(condition) in _FOR_NUMPY and condition.any():
         return map_numbers(lambda a, b: np.where(condition, a, b), then, otherwise)
-    return then if type(condition) is not np.ndarray and condition else otherwise
+    return then if type(condition) not in _FOR_NUMPY and condition else otherwise
 
 
 def by_rating(rating: Number, again: Number, hard: Number, good: Number, easy: Number) -> Number:
-    if type(rating) is np.ndarray:
+    if type(rating) in _FOR_NUMPY:
         return np.where(rating < 3, np.where(rating == 1, again, hard), np.where(rating == 3, good, easy))
     return (again, hard, good, easy)[rating - 1]
 
 
 def pick(values: Sequence[float], index: Number) -> Number:
-    return np.asarray(values)[index.astype(int)] if type(index) is np.ndarray else values[int(index)]
+    return np.asarray(values)[index.astype(int)] if type(index) in _FOR_NUMPY else values[int(index)]
 
 
 def sigmoid(x: Number) -> Number:

@@ -140,6 +140,10 @@ class Step(NamedTuple):
 class CardModel(Model, Generic[_Memory]):
     """A model that keeps a memory state for each card, as a named tuple, and updates it at each answer."""
 
+    # A compiled model is fitted many times faster. Its formulas may use only arithmetic, the comparisons
+    # <, > and ==, and the functions of `maths`.
+    compiled: ClassVar[bool] = False
+
     def first_memory(self, rating: Number) -> _Memory:
         raise NotImplementedError
 
@@ -151,6 +155,14 @@ class CardModel(Model, Generic[_Memory]):
 
     def next_memory(self, memory: _Memory, rating: int, days: float) -> _Memory:
         return self.updated(memory, rating, days, self.recall(memory, days))
+
+    @classmethod
+    def objective(cls, history: History, sample_weights: Floats) -> fitting.Objective:
+        if not cls.compiled:
+            return super().objective(history, sample_weights)
+        from scheduling.memory.compiling.objective import objective  # Only fits need the compiler.
+
+        return objective(cls, history, sample_weights)
 
     @classmethod
     def features(cls, history: History) -> list[Step]:

@@ -1,11 +1,10 @@
-"""FSRS-6, the model with which every learner starts. Fitting uses the compiled loss in `fsrs6_kernel`."""
+"""FSRS-6, the model with which every learner starts."""
 
 from collections.abc import Sequence
 from math import exp, isfinite, log
 from typing import Self
 
-from scheduling.memory.fitting import Objective, Recency, Weight, first_stabilities
-from scheduling.memory.history import Floats, History
+from scheduling.memory.fitting import Recency, Weight, first_stabilities
 from scheduling.memory.maths import Number, clip, maximum, where
 from scheduling.memory.model import Training
 from scheduling.memory.models.fsrs import Memory, bounded
@@ -19,6 +18,7 @@ class Fsrs6(Fsrs5):
     idea = "FSRS-6, tuned so that recent reviews count more, as in Anki."
     min_stability = MIN_STABILITY
     recency = Recency(1.0, 4.0, 3)
+    compiled = True
     weights = (
         *first_stabilities(0.212, 1.2931, 2.3065, 8.2956, lowest=MIN_STABILITY),
         # w4 to w7 control difficulty.
@@ -53,12 +53,6 @@ class Fsrs6(Fsrs5):
     def same_day_change(self, memory: Memory, rating: Number) -> Number:
         change = super().same_day_change(memory, rating) * memory.stability ** -self.w[19]
         return where(rating > 1, maximum(change, 1), change)
-
-    @classmethod
-    def objective(cls, history: History, sample_weights: Floats) -> Objective:
-        from scheduling.memory.fsrs6_kernel import objective  # Importing numba takes over a second.
-
-        return objective(history, sample_weights)
 
     @classmethod
     def from_any_version(cls, weights: Sequence[float]) -> Self:

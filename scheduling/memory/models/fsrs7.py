@@ -41,6 +41,7 @@ class Fsrs7(CardModel[Fsrs7Memory]):
     idea = "Follows a short-term and a long-term memory of each card. Recent reviews count more."
     clock = Clock.EXACT
     recency = Recency(0.5, 2.0, 3)
+    compiled = True
     weights = (
         *first_stabilities(0.1104, 2.2395, 3.9221, 11.7841, lowest=MIN_STABILITY),
         # w4 to w6 control difficulty.

@@ -29,6 +29,7 @@ class Sbd(CardModel[Memory]):
     )
     clock = Clock.EXACT
     recency = Recency(0.2333, 3.5, 11.25)
+    compiled = True
 
     def first_memory(self, rating: Number) -> Memory:
         return Memory(exp(self.w[0]) * self._rating_step ** (rating - 1), rating, _failure(rating))
