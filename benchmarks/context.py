@@ -69,7 +69,7 @@ def fit_prior(learners: list[Learner], without: Collection[str] = ()) -> priors.
     )
     base, used = (
         features[:, 1] + USUAL_LOG_ODDS,
-        features * [each.group not in without for each in priors.LIVE],
+        features * [each.group not in (*without, priors.MIX) for each in priors.LIVE],
     )
 
     def coefficients(x: Floats) -> list[float]:

@@ -157,7 +157,7 @@ def note_type_record(note_type: NoteType) -> NoteTypeRecord:
 def preset_record(user: User, preset: Preset) -> PresetRecord:
     parameters = parameters_in_force(user, preset)
     settings = columns_of(preset, PRESET_COLUMNS)
-    weights = parameters.weights if parameters else []
+    weights = parameters.fsrs6_weights if parameters else []
     site_retention = policy_of(preset.owner).in_force(LearnerChoice()).value
     return PresetRecord(preset.source_id, preset.name, settings, weights, site_retention)
 

@@ -13,6 +13,7 @@ from core.collection_rules.merging import merge_value
 from core.models import Deck, ParameterSet, Preset
 from core.text.plain import percent
 from core.undo.recording import Overwrites
+from core.vocabulary import SchedulerName
 from core.writes.writer import Writer
 from scheduling.memory.models.fsrs6 import Fsrs6
 
@@ -104,7 +105,7 @@ def _import_preset(writer: Writer, context: ImportContext, record: PresetRecord)
         )
     existing = Preset.objects.owned_by(context.user).select_related("imported_parameters").order_by("pk")
     for preset in existing:
-        own_weights = preset.imported_parameters.weights if preset.imported_parameters else None
+        own_weights = preset.imported_parameters.fsrs6_weights if preset.imported_parameters else None
         same = (columns_of(preset, PRESET_COLUMNS), own_weights) == (
             columns_of(incoming, PRESET_COLUMNS),
             weights,
@@ -118,7 +119,7 @@ def _import_preset(writer: Writer, context: ImportContext, record: PresetRecord)
         incoming.imported_parameters = writer.create(
             ParameterSet(
                 **context.common_columns,
-                weights=weights,
+                weights={SchedulerName.FSRS_6: weights},
                 origin=ParameterSet.Origin.IMPORTED,
                 trained_through_ms=context.now_ms,
             )

@@ -4,6 +4,7 @@ from django.db import models
 
 from core.models.base import Importable, OwnedQuerySet
 from core.models.users import MODEL_CHOICES
+from core.vocabulary import SchedulerName
 
 
 class ParameterSetQuerySet(OwnedQuerySet["ParameterSet"]):
@@ -30,9 +31,8 @@ class ParameterSet(Importable):
         default="fsrs-6",
         help_text="The model that schedules with these weights.",
     )
-    weights = models.JSONField(help_text="The FSRS-6 weights. Every set has them.")
-    fsrs7_weights = models.JSONField(
-        null=True, help_text="If these are set, cards keep a state for all three models."
+    weights = models.JSONField(
+        help_text="Each model’s weights, under its name. A set has those of FSRS-6 alone, or of all bases."
     )
     evidence = models.JSONField(
         null=True, help_text="What limits the intervals of a fitted set: usual weights and tested gaps."
@@ -55,3 +55,12 @@ class ParameterSet(Importable):
 
     class Meta:
         indexes = [models.Index(fields=["owner"], name="parameters_owner")]
+
+    @property
+    def fsrs6_weights(self) -> list[float]:
+        return list(self.weights[SchedulerName.FSRS_6])
+
+    @property
+    def has_all_bases(self) -> bool:
+        """Return whether the context models can run. Cards then keep a memory state for each base."""
+        return len(self.weights) > 1

@@ -24,6 +24,11 @@ from scheduling.plans.planning import Rescheduling, preview_rescheduling
 
 class ParameterSetSerializer(serializers.ModelSerializer[ParameterSet]):
     trained_through = InstantField(source="trained_through_ms")
+    weights = serializers.JSONField(
+        source="fsrs6_weights", help_text="The FSRS-6 weights. Every set has them."
+    )
+    fsrs7_weights = serializers.JSONField(source="weights.fsrs-7", allow_null=True)
+    sbd_weights = serializers.JSONField(source="weights.sbd", allow_null=True)
 
     class Meta:
         model = ParameterSet
@@ -33,6 +38,7 @@ class ParameterSetSerializer(serializers.ModelSerializer[ParameterSet]):
             "origin",
             "weights",
             "fsrs7_weights",
+            "sbd_weights",
             "scores",
             "trained_through",
             "created_at",

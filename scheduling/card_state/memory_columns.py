@@ -1,5 +1,6 @@
 """Converts between a card's database columns and its memory state, and finds the weights for a card."""
 
+from itertools import chain
 from typing import Any
 
 from django.db.models import Count
@@ -7,16 +8,16 @@ from django.db.models import Count
 from core.models import Card, ParameterSet, Preset, User
 from core.vocabulary import SchedulerName
 from scheduling.card_state.reading_state import reading_state_of
+from scheduling.memory.bases import BASES
 from scheduling.memory.curves import Correction
 from scheduling.memory.evidence import CardEvidence, Evidence
 from scheduling.memory.models.fsrs import Memory
 from scheduling.memory.models.fsrs6 import Fsrs6
-from scheduling.memory.models.fsrs7 import Fsrs7, Fsrs7Memory
 from scheduling.memory.scheduler import MemoryState, Scheduler
 
 MemoryColumns = tuple[float | None, float | None, int | None, int | None, dict[str, Any] | None]
 
-_STATE_VERSION = 2
+_STATE_VERSION = 3
 
 
 def parameters_in_force(user: User, preset: Preset) -> ParameterSet | None:
@@ -35,13 +36,12 @@ def parameters_by_preset(user: User) -> dict[int, ParameterSet | None]:
 def scheduler_of(parameters: ParameterSet | None) -> Scheduler:
     if parameters is None:
         return Scheduler()
-    fsrs7 = Fsrs7(tuple(parameters.fsrs7_weights)) if parameters.fsrs7_weights else None
-    fsrs6, evidence = Fsrs6(tuple(parameters.weights)), None
+    evidence = None
     if parameters.evidence:
         evidence = Evidence.from_json(parameters.evidence)
     elif parameters.model != SchedulerName.FSRS_6:  # The model was pinned, and has not been fitted.
-        evidence = Evidence(fsrs6)
-    return Scheduler(fsrs6, fsrs7, parameters.model, evidence)
+        evidence = Evidence(Fsrs6(tuple(parameters.fsrs6_weights)))
+    return Scheduler.of(parameters.weights, parameters.model, evidence)
 
 
 def scheduler_for(user: User, preset: Preset) -> Scheduler:
@@ -53,9 +53,8 @@ def initial_weights(user: User) -> list[float]:
     presets = (
         Preset.objects.owned_by(user).exclude(imported_parameters=None).annotate(cards=Count("decks__cards"))
     )
-    return list(
-        presets.order_by("-cards").values_list("imported_parameters__weights", flat=True).first() or Fsrs6().w
-    )
+    weights = presets.order_by("-cards").values_list("imported_parameters__weights", flat=True).first()
+    return list(weights[SchedulerName.FSRS_6] if weights else Fsrs6().w)
 
 
 def model_in_use(user: User) -> str:
@@ -68,14 +67,10 @@ def from_columns(columns: MemoryColumns) -> MemoryState | None:
         return None
     if stored is None:
         return MemoryState(Memory(stability, difficulty), at_ms, day)
-    return MemoryState(
-        Memory(*stored["fsrs6"]),
-        at_ms,
-        day,
-        Fsrs7Memory(*stored["fsrs7"]),
-        Correction(*stored["correction"]),
-        CardEvidence(*evidence) if (evidence := stored.get("evidence")) else None,
-    )
+    fsrs6, *others = (base.memory(*stored[base.name]) if base.name in stored else None for base in BASES)
+    evidence = CardEvidence(*stored["evidence"]) if "evidence" in stored else None
+    assert fsrs6
+    return MemoryState(fsrs6, at_ms, day, tuple(others), Correction.of(stored["correction"]), evidence)
 
 
 def to_columns(scheduler: Scheduler, state: MemoryState | None) -> MemoryColumns:
@@ -85,21 +80,18 @@ def to_columns(scheduler: Scheduler, state: MemoryState | None) -> MemoryColumns
     """
     if state is None:
         return None, None, None, None, None
-    memory, at_ms, day, fsrs7, correction, evidence = state = scheduler.completed(state)
-    if fsrs7 is None:
-        return *memory, at_ms, day, None
-    stored: dict[str, Any] = {
-        "version": _STATE_VERSION,
-        "fsrs6": list(memory),
-        "fsrs7": list(fsrs7),
-        "correction": list(correction),
-    }
+    fsrs6, at_ms, day, others, correction, evidence = state = scheduler.completed(state)
+    if not others:
+        return *fsrs6, at_ms, day, None
+    memories = {base.name: memory for base, memory in zip(BASES, (fsrs6, *others), strict=True)}
+    stored: dict[str, Any] = {name: list(memory) for name, memory in memories.items()}
+    stored |= {"version": _STATE_VERSION, "correction": correction.numbers}
     if evidence and (limit := scheduler.limit(state)):
         blend = scheduler.blend(state)
         # `scheduling.card_state.recall_sql` reads the numbers of "recall" by position.
-        stored["recall"] = [blend.rate, blend.decay, *blend.fsrs7, *blend.correction, *limit]
+        stored["recall"] = [*limit, *blend.correction.numbers, *chain(*blend.curves)]
         stored["evidence"] = list(evidence)
-    difficulty = fsrs7.difficulty if scheduler.name == SchedulerName.FSRS_7 else memory.difficulty
+    difficulty = memories.get(scheduler.name, fsrs6).difficulty
     return scheduler.days_until(state, 0.9), difficulty, at_ms, day, stored
 
 

@@ -5,6 +5,7 @@ They give the same values as `memory_columns.retrievability`.
 
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import count, islice
 from typing import Any
 
 from django.db.models import Case, ExpressionWrapper, F, FloatField, Func, Value, When
@@ -13,7 +14,9 @@ from django.db.models.functions import Exp, Greatest, Least, Ln, Power
 from core.basics.days import DAY_MS
 from core.models import User
 from scheduling.card_state.replaying import schedulers_by_preset
-from scheduling.memory.curves import P_LIMIT
+from scheduling.memory.bases import BASES
+from scheduling.memory.curves import CORRECTION_SIZE, P_LIMIT, Correction, Limit
+from scheduling.memory.maths import weighted_sum
 from scheduling.memory.models import implicit
 from scheduling.memory.scheduler import Scheduler
 
@@ -75,28 +78,25 @@ class _CurveParameter(Func):
 
 
 def _when_fitted(preset_ids: list[int], days: Any) -> When:
+    numbers = map(_CurveParameter, count())
+    limit, correction = (
+        Limit(*islice(numbers, len(Limit._fields))),
+        Correction.of([*islice(numbers, CORRECTION_SIZE)]),
+    )
+    curves = [base.curve(*islice(numbers, len(base.curve._fields))) for base in BASES]
+    curve = Least(_blend(curves, correction, days), _limit(limit, days))
     # A card has no stored curve until it has been replayed under the fitted model.
-    curve = Least(_blend(days), _limit(days))
     return When(deck__preset__in=preset_ids, model_state__has_key="recall", then=curve)
 
 
-def _blend(days: Any) -> Any:
-    rate, decay, share, fast_rate, fast_decay, slow_rate, slow_decay = map(_CurveParameter, range(7))
-    offset, fsrs6_weight, fsrs7_weight, speed = map(_CurveParameter, range(7, 11))
-    days = days * speed
-    mixed = share * _power_law(fast_rate, fast_decay, days) + (1.0 - share) * _power_law(
-        slow_rate, slow_decay, days
-    )
-    fsrs6, fsrs7 = _power_law(rate, decay, days), 1e-5 + (1 - 2e-5) * mixed
-    return 1.0 / (
-        1.0 + Exp(fsrs6_weight * _log_odds_against(fsrs6) + fsrs7_weight * _log_odds_against(fsrs7) - offset)
-    )
+def _blend(curves: list[Any], correction: Correction, days: Any) -> Any:
+    against = (_log_odds_against(curve.recall(days * correction.speed)) for curve in curves)
+    return 1.0 / (1.0 + Exp(weighted_sum(correction.mix, against) - correction.offset))
 
 
-def _limit(days: Any) -> Any:
-    start_days, limit_days, rate, decay = map(_CurveParameter, range(11, 15))
-    share = Least(Greatest((days - start_days) / (limit_days - start_days), 0.0), 1.0)
-    return (1.0 - 0.1 * share) * _power_law(rate, decay, Greatest(days - limit_days, 0.0))
+def _limit(limit: Limit, days: Any) -> Any:
+    share = Least(Greatest((days - limit.start_days) / (limit.days - limit.start_days), 0.0), 1.0)
+    return (1.0 - 0.1 * share) * _power_law(limit.rate, limit.decay, Greatest(days - limit.days, 0.0))
 
 
 def _power_law(rate: Any, decay: Any, days: Any) -> Any:

@@ -41,7 +41,7 @@ _LAYOUTS: dict[int, np.dtype[Any]] = {
 
 
 def has_context(user: User) -> bool:
-    return bool(user.active_parameters and user.active_parameters.fsrs7_weights)
+    return bool(user.active_parameters and user.active_parameters.has_all_bases)
 
 
 def queue_rebuild(user: User) -> None:
@@ -186,7 +186,7 @@ def with_stored_corrections(
     if is_used and (store := RecordStore.of(user)):
         for (key, state), record in zip(states.items(), store.card_records(list(states)), strict=True):
             if state and record["answered"] == state.at_ms / DAY_MS:
-                states[key] = state._replace(correction=Correction(*record["correction"].tolist()))
+                states[key] = state._replace(correction=Correction.of(record["correction"].tolist()))
     return states
 
 

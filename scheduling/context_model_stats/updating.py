@@ -22,10 +22,10 @@ def is_covered_by_records(
 ) -> bool:
     """Return whether the context records cover this card.
 
-    They cover a card only if its history starts as a new card and its scheduler has FSRS-7 weights, which
-    only the learner's own parameter sets have.
+    They cover a card only if its history starts as a new card and its scheduler has the weights of all
+    bases, which only the learner's own parameter sets have.
     """
-    return scheduler.fsrs7 is not None and (store.has_record(card) if state else phase == Phase.NEW)
+    return bool(scheduler.others) and (store.has_record(card) if state else phase == Phase.NEW)
 
 
 def predicted_correction(
@@ -37,7 +37,7 @@ def predicted_correction(
     """
     trial = CardContext(*(record.copy() for record in store.context(card)))
     formulas.record_answer(trial, moment, rating, duration_ms)
-    return Correction(*trial.card["correction"].tolist())
+    return Correction.of(trial.card["correction"].tolist())
 
 
 def update_records(
@@ -77,7 +77,7 @@ def update_records(
     state.answers, state.last_ms = state.answers + 1, review.at_ms
     store.change(dict(zip(record_ids, context[1:], strict=True)))
     store.add_snapshot(state.answers % UNDO_DEPTH, snapshot, review)
-    return Correction(*context.card["correction"].tolist())
+    return Correction.of(context.card["correction"].tolist())
 
 
 def undo_record_update(writer: Writer, card: Card, review: Review) -> None:

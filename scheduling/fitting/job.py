@@ -31,12 +31,12 @@ from scheduling.fitting.parameter_sets import (
 from scheduling.fitting.reports import latest_import_id, save_report, waiting_fit
 from scheduling.fitting.usual_intervals import describe_change, intervals_of, remember_intervals
 from scheduling.fitting.warnings import warnings_about
+from scheduling.memory.bases import default_other_bases
 from scheduling.memory.checks import first_fault
 from scheduling.memory.history import Floats, History, Ints
 from scheduling.memory.metrics import log_loss, rmse_bins_of
 from scheduling.memory.model import Training
 from scheduling.memory.models.fsrs6 import Fsrs6
-from scheduling.memory.models.fsrs7 import Fsrs7
 from scheduling.memory.models.scheduling import SCHEDULING_MODELS
 from scheduling.memory.scheduler import Scheduler
 from scheduling.models import Backtest, Fit
@@ -187,12 +187,10 @@ def _compute(run: JobRun, history: History, pin: Pin) -> _Outcome:
 
 
 def _parameter_set(scheduler: Scheduler, scores: Any, history: History) -> ParameterSet:
-    assert scheduler.fsrs7
     assert scheduler.evidence
     return ParameterSet(
         model=scheduler.name,
-        weights=list(scheduler.fsrs6.w),
-        fsrs7_weights=list(scheduler.fsrs7.w),
+        weights=scheduler.weights,
         evidence=scheduler.evidence.as_json(),
         origin=ParameterSet.Origin.FITTED,
         scores=scores,
@@ -215,10 +213,10 @@ def _without_a_fit(user: User, pin: str, last_import_id: int | None) -> Paramete
     model = pin or (model_in_use(user) if was_fitted else SchedulerName.FSRS_6)
     if model == scheduler_of(current).name:
         return current
+    defaults = Scheduler(others=default_other_bases()).weights
     return ParameterSet(
         model=model,
-        weights=current.weights if current else initial_weights(user),
-        fsrs7_weights=(current and current.fsrs7_weights) or list(Fsrs7().w),
+        weights=defaults | (current.weights if current else {SchedulerName.FSRS_6: initial_weights(user)}),
         evidence=current.evidence if current else None,
         origin=current.origin if current else ParameterSet.Origin.DEFAULT,
         trained_through_ms=current.trained_through_ms if current else 0,

@@ -13,7 +13,7 @@ from core.jobs.queueing import start_job
 from core.models import ParameterSet, Preset, User
 from core.vocabulary import SchedulerName
 from core.writes.writer import Writer, record_admin_change, writing
-from scheduling.card_state.memory_columns import initial_weights, scheduler_of
+from scheduling.card_state.memory_columns import initial_weights, model_in_use
 from scheduling.context_model_stats.store import RecordStore, has_context
 from scheduling.fitting.reports import last_fit
 from scheduling.fitting.usual_intervals import remember_intervals
@@ -70,18 +70,14 @@ def available_sets(user: User) -> QuerySet[ParameterSet]:
 
 def own_weights(user: User) -> dict[str, Any]:
     """Return the name and weights of the learner's active model, and FSRS-6 weights for use in Anki."""
-    scheduler = scheduler_of(user.active_parameters)
-    fsrs6, fsrs7 = list(scheduler.fsrs6.w), list(scheduler.fsrs7.w if scheduler.fsrs7 else ())
-    fsrs6 = fsrs6 if user.active_parameters else initial_weights(user)
-    of_model = {
-        SchedulerName.FSRS_6: fsrs6,
-        SchedulerName.FSRS_7: fsrs7,
-        SchedulerName.CONTEXT: fsrs6 + fsrs7,
-    }
+    model, parameters = model_in_use(user), user.active_parameters
+    weights = parameters.weights if parameters else {SchedulerName.FSRS_6: initial_weights(user)}
+    # The API defines the `parameters` of `context` as those of FSRS-6, followed by those of FSRS-7.
+    listed = (SchedulerName.FSRS_6, SchedulerName.FSRS_7) if model == SchedulerName.CONTEXT else (model,)
     return {
-        "model": str(scheduler.name),
-        "parameters": of_model[SchedulerName(scheduler.name)],
-        "fsrs6_parameters": fsrs6,
+        "model": str(model),
+        "parameters": [weight for name in listed for weight in weights[name]],
+        "fsrs6_parameters": weights[SchedulerName.FSRS_6],
     }
 
 
@@ -92,7 +88,7 @@ def needs_rebuild(user: User) -> bool:
 
 def store(writer: Writer, parameters: ParameterSet) -> ParameterSet:
     """Save a new set. If the active set or the last fit has the same weights, return that set instead."""
-    fit, names = last_fit(writer.user), ("model", "weights", "fsrs7_weights", "evidence")
+    fit, names = last_fit(writer.user), ("model", "weights", "evidence")
     for known in (writer.user.active_parameters, fit and fit.parameters):
         if known and all(getattr(known, name) == getattr(parameters, name) for name in names):
             return known
@@ -152,7 +148,10 @@ def paste_weights(user: User, text: str, preset: Preset | None, now_ms: int) -> 
     The weights are marked as trained up to now, because they may have been fitted on every review so far.
     """
     pasted = ParameterSet(
-        owner=user, weights=parse_weights(text), origin=ParameterSet.Origin.PASTED, trained_through_ms=now_ms
+        owner=user,
+        weights={SchedulerName.FSRS_6: parse_weights(text)},
+        origin=ParameterSet.Origin.PASTED,
+        trained_through_ms=now_ms,
     )
     with writing(user) as writer:
         _check_pin(writer.user, SchedulerName.FSRS_6)

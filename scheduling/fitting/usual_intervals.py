@@ -25,7 +25,7 @@ class Comparison(NamedTuple):
 def present_intervals(user: User) -> Intervals:
     parameters = user.active_parameters
     scheduler = scheduler_of(parameters) if parameters else Scheduler(Fsrs6(tuple(initial_weights(user))))
-    store = RecordStore.of(user) if scheduler.fsrs7 else None
+    store = RecordStore.of(user) if scheduler.others else None
     return intervals_of(Walker(scheduler, store.learner["smoothed"] if store else None))
 
 

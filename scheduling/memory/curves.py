@@ -1,10 +1,11 @@
-"""A general forgetting curve that can represent FSRS-6, FSRS-7 and the context model."""
+"""A general forgetting curve that can represent each base model and the context model."""
 
+from collections.abc import Sequence
 from math import log
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
+from scheduling.memory.bases import EQUAL_MIX
 from scheduling.memory.maths import Number, clip, exp, logit, maximum, minimum, sigmoid, where
-from scheduling.memory.models.fsrs7 import Fsrs7Curve
 
 P_LIMIT = 1e-4
 SHORTEST_DAYS, LONGEST_DAYS = 1e-5, 36_500.0
@@ -18,15 +19,25 @@ def longer_gap(days: Number) -> Number:
 
 
 class Correction(NamedTuple):
-    """Defines the log odds of recall as `offset` plus a weighted sum of FSRS-6's and FSRS-7's log odds.
+    """Defines the log odds of recall as `offset` plus the log odds of the bases, weighted by `mix`.
 
-    Both are taken at `speed` times the elapsed time. Other cards act on a card only through its speed.
+    They are taken at `speed` times the elapsed time. Other cards act on a card only through its speed.
     """
 
     offset: Number = 0.0
-    fsrs6_weight: Number = 0.5
-    fsrs7_weight: Number = 0.5
     speed: Number = 1.0
+    mix: tuple[Number, ...] = EQUAL_MIX
+
+    @classmethod
+    def of(cls, numbers: Sequence[Number]) -> Self:
+        return cls(numbers[0], numbers[1], tuple(numbers[2:]))
+
+    @property
+    def numbers(self) -> list[Number]:
+        return [self.offset, self.speed, *self.mix]
+
+
+CORRECTION_SIZE = len(Correction().numbers)
 
 
 class Limit(NamedTuple):
@@ -54,24 +65,20 @@ def log_odds(recall: Number) -> Number:
 
 
 class BlendedCurve(NamedTuple):
-    """The forgetting curve of one card, which combines its FSRS-6 and FSRS-7 curves by a `Correction`."""
+    """The forgetting curve of one card, which combines the curves of the bases by a `Correction`."""
 
-    rate: Number  # `rate` and `decay` define FSRS-6's curve, (1 + rate · days) ** -decay.
-    decay: Number
-    fsrs7: Fsrs7Curve
+    curves: tuple[Any, ...]
     correction: Correction
 
-    def parts(self, days: Number) -> tuple[Number, Number]:
-        """Return FSRS-6's and FSRS-7's log odds of recall after `days`."""
-        return log_odds((1 + self.rate * days) ** -self.decay), log_odds(self.fsrs7.recall(days))
+    def parts(self, days: Number) -> tuple[Number, ...]:
+        """Return each base's log odds of recall after `days`."""
+        return tuple(log_odds(curve.recall(days)) for curve in self.curves)
 
     def log_odds(self, days: Number) -> Number:
-        fsrs6, fsrs7 = self.parts(days * self.correction.speed)
-        return (
-            self.correction.offset
-            + self.correction.fsrs6_weight * fsrs6
-            + self.correction.fsrs7_weight * fsrs7
-        )
+        total, speed, mix = self.correction
+        for weight, curve in zip(mix, self.curves, strict=True):
+            total = total + weight * log_odds(curve.recall(days * speed))
+        return total
 
     def recall(self, days: Number) -> Number:
         return sigmoid(self.log_odds(days))

@@ -50,10 +50,10 @@ def where(condition: Number, then: Number, otherwise: Number) -> Number:
 
 
 def map_numbers(function: Callable[..., Number], first: _Record, *others: _Record) -> _Record:
-    """Apply `function` to the corresponding numbers of named tuples, which may be nested or hold None."""
+    """Apply `function` to the corresponding numbers of tuples, which may be nested or hold None."""
     if isinstance(first, tuple):
-        parts = zip(first, *others, strict=True)
-        return cast(_Record, type(first)(*(map_numbers(function, *each) for each in parts)))
+        parts = [map_numbers(function, *each) for each in zip(first, *others, strict=True)]
+        return cast(_Record, tuple(parts) if type(first) is tuple else type(first)(*parts))
     return cast(_Record, None if first is None else function(first, *others))
 
 

@@ -103,12 +103,16 @@ class Model:
             return cls()
         history = training.history
         history = history.select(cls.clock.seen(history)) if cls.clock == Clock.LONG else history
-        targets = cls.clock.training_targets(history)
+        targets = cls.training_targets(history)
         sample_weights = np.zeros(len(history))
         sample_weights[targets] = cls.recency.sample_weights(len(targets))
         start = training.earlier_fits.get(cls, cls())
         w = fitting.minimise(cls.objective(history, sample_weights), cls.weights, start.w)
         return cls(tuple(round(float(each), 4) for each in cls.constrained(w, history)))
+
+    @classmethod
+    def training_targets(cls, history: History) -> Ints:
+        return cls.clock.training_targets(history)
 
     @classmethod
     def objective(cls, history: History, sample_weights: Floats) -> fitting.Objective:
@@ -177,6 +181,29 @@ class CardModel(Model, Generic[_Memory]):
             recall[..., rows] = now = self.recall(memory, days)
             memory = self.updated(memory, rating, days, now)
         return recall
+
+
+class CurveModel(CardModel[_Memory]):
+    """A card model that can be a base of the context models."""
+
+    def curve(self, memory: _Memory) -> Any:
+        """Return the card's forgetting curve, as a named tuple with the method `recall(days)`.
+
+        That method may use only arithmetic operators, because it also builds the SQL for recall.
+        """
+        raise NotImplementedError
+
+    def assumed_memory(self, stability: float, difficulty: float) -> _Memory:
+        """Return a state for a card without a history. `difficulty` is that of FSRS-6."""
+        raise NotImplementedError
+
+    def memory_like(self, days: float, difficulty: float) -> _Memory:
+        """Return the `assumed_memory` whose recall falls to 90% after `days`."""
+        low, high = 1e-4, 36_500.0
+        for _ in range(24):
+            memory = self.assumed_memory(middle := (low * high) ** 0.5, difficulty)
+            low, high = (middle, high) if self.recall(memory, days) < 0.9 else (low, middle)
+        return memory
 
 
 class Lookback(NamedTuple):

@@ -78,7 +78,7 @@ class Walker(NamedTuple):
             return after
         formulas.record_own_answer(record, moment, rating, 0.0)
         formulas.set_correction(record, self.coefficients, moment, rating)
-        return self.scheduler.corrected(after, Correction(*record["correction"].tolist()))
+        return self.scheduler.corrected(after, Correction.of(record["correction"].tolist()))
 
 
 def _next_phase(phase: Phase, steps_left: int, rating: int) -> tuple[Phase, int]:

@@ -44,7 +44,7 @@ class Replay:
         )
 
     def context(self, prior: priors.Prior = priors.SHIPPED, *, keep_features: bool = False) -> "RunResult":
-        """Run the context models. The scheduler must have FSRS-7 weights."""
+        """Run the context models. The scheduler must have the weights of all bases."""
         from scheduling.memory.context import kernel  # Importing numba takes over a second.
 
         scheduler, history = self.scheduler, self.history
@@ -54,8 +54,8 @@ class Replay:
         columns = (
             is_repeat,
             history.elapsed_days,
-            *scheduler.blend(self.before).parts(history.exact_days),
-            *scheduler.blend(self.after).parts(longer_gap(history.exact_days)),
+            np.column_stack(scheduler.blend(self.before).parts(history.exact_days)),
+            np.column_stack(scheduler.blend(self.after).parts(longer_gap(history.exact_days))),
             self.after.fsrs6.difficulty,
         )
         return kernel.run(history, columns, prior, keep_features=keep_features)

@@ -3,21 +3,20 @@
 Answering a card and replaying its history both call `Scheduler.after`, so they give the same result.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from core.basics.days import DAY_MS, Day
 from core.vocabulary import Phase, ReviewKind, SchedulerName
+from scheduling.memory.bases import BASES, MIX_OF_ONE, OTHER_BASES, SAME_DAY_MIX
 from scheduling.memory.context.formulas import ReviewMoment
 from scheduling.memory.curves import KEPT_RECALL, BlendedCurve, Correction, Limit, longer_gap
 from scheduling.memory.evidence import CardEvidence, Evidence, without_history
 from scheduling.memory.maths import Number, choose, logit, maximum, minimum
+from scheduling.memory.model import CurveModel
 from scheduling.memory.models.fsrs import MAX_STABILITY, Memory
 from scheduling.memory.models.fsrs6 import Fsrs6
-from scheduling.memory.models.fsrs7 import Fsrs7, Fsrs7Memory
-
-_FSRS6_ONLY, _FSRS7_ONLY = Correction(0.0, 1.0, 0.0), Correction(0.0, 0.0, 1.0)
 
 
 class MemoryState(NamedTuple):
@@ -26,7 +25,7 @@ class MemoryState(NamedTuple):
     fsrs6: Memory
     at_ms: Number
     day: Number
-    fsrs7: Fsrs7Memory | None = None
+    others: tuple[Any, ...] = ()  # These are the states in the `OTHER_BASES`. See `Scheduler.completed`.
     correction: Correction = Correction()
     evidence: CardEvidence | None = None
 
@@ -61,9 +60,21 @@ class Scheduler:
     """
 
     fsrs6: Fsrs6 = field(default_factory=Fsrs6)
-    fsrs7: Fsrs7 | None = None
+    others: tuple[CurveModel[Any], ...] = ()  # These are all the `OTHER_BASES`, or none.
     name: str = SchedulerName.FSRS_6
     evidence: Evidence | None = None
+
+    @classmethod
+    def of(cls, weights: Mapping[str, Sequence[float]], name: str, evidence: Evidence | None) -> Self:
+        """Build a scheduler from weights that are stored under the names of the bases."""
+        others = tuple(base.model(tuple(weights[base.name])) for base in OTHER_BASES if len(weights) > 1)
+        return cls(Fsrs6(tuple(weights[BASES[0].name])), others, name, evidence)
+
+    @property
+    def weights(self) -> dict[str, list[float]]:
+        return {
+            base.name: list(model.w) for base, model in zip(BASES, (self.fsrs6, *self.others), strict=False)
+        }
 
     @property
     def counts_whole_days(self) -> bool:
@@ -76,13 +87,13 @@ class Scheduler:
 
         `state` is None for a card's first answer, and `phase` is the card's phase before the answer.
         """
-        fsrs6, fsrs7, evidence = self.fsrs6, self.fsrs7, self.evidence
+        fsrs6, evidence = self.fsrs6, self.evidence
         if state is None:
             return MemoryState(
                 fsrs6.first_memory(rating),
                 at_ms,
                 day,
-                fsrs7.first_memory(rating) if fsrs7 else None,
+                tuple(model.first_memory(rating) for model in self.others),
                 evidence=evidence.first(rating) if evidence else None,
             )
         state, days = self.completed(state), state.elapsed_days(day)
@@ -90,9 +101,10 @@ class Scheduler:
             fsrs6.next_memory(state.fsrs6, rating, days),
             at_ms,
             day,
-            fsrs7.next_memory(state.fsrs7, rating, state.exact_elapsed_days(at_ms))
-            if fsrs7 and state.fsrs7
-            else None,
+            tuple(
+                model.next_memory(memory, rating, state.exact_elapsed_days(at_ms))
+                for model, memory in zip(self.others, state.others, strict=True)
+            ),
             evidence=evidence.after(state.evidence, rating, days, _had_interval(state, day, phase))
             if evidence and state.evidence
             else None,
@@ -114,7 +126,7 @@ class Scheduler:
             )
             stability = maximum(after.fsrs6.stability, minimum(longer_gap(days) / kept_share, MAX_STABILITY))
             return after._replace(fsrs6=after.fsrs6._replace(stability=stability))
-        if self.name == SchedulerName.FSRS_7:
+        if self.name != SchedulerName.CONTEXT:
             days = before.exact_elapsed_days(after.at_ms)
             kept = minimum(self.blend(before).log_odds(days), logit(KEPT_RECALL))
             shortfall = kept - self.blend(after).log_odds(longer_gap(days))
@@ -159,14 +171,14 @@ class Scheduler:
     def predicted(self, state: MemoryState, at_ms: Number, day: Number) -> Number:
         """Return the predicted recall for an answer at the given time.
 
-        On the day of the previous answer, the `context` model uses FSRS-7 alone, because FSRS-6 counts only
-        whole days.
+        On the day of the previous answer, the `context` model uses `SAME_DAY_MIX` without a correction.
         """
         days, exact_days = state.elapsed_days(day), state.exact_elapsed_days(at_ms)
         if self.counts_whole_days:
             return self.recall(state, days)
         return self.recall(
-            state._replace(correction=choose(days > 0, state.correction, _FSRS7_ONLY)), exact_days
+            state._replace(correction=choose(days > 0, state.correction, Correction(mix=SAME_DAY_MIX))),
+            exact_days,
         )
 
     def recall(self, state: MemoryState, days: Number) -> Number:
@@ -187,37 +199,31 @@ class Scheduler:
         return self.blend(state).days_until(recall)
 
     def blend(self, state: MemoryState) -> BlendedCurve:
-        """Return the card's fitted curve. The scheduler must have FSRS-7 weights."""
-        memory = self.completed(state).fsrs7
-        assert self.fsrs7
-        assert memory
+        """Return the card's fitted curve. The scheduler must have the weights of all bases."""
         correction = state.correction
-        if self.name == SchedulerName.FSRS_7:
-            correction = _FSRS7_ONLY._replace(offset=correction.offset)
-        return BlendedCurve(
-            self.fsrs6.factor / state.fsrs6.stability,
-            self.fsrs6.decay,
-            self.fsrs7.curve(memory),
-            _FSRS6_ONLY if self.counts_whole_days else correction,
-        )
+        if self.name != SchedulerName.CONTEXT:
+            correction = Correction(
+                0.0 if self.counts_whole_days else correction.offset, mix=MIX_OF_ONE[self.name]
+            )
+        models, memories = (self.fsrs6, *self.others), (state.fsrs6, *self.completed(state).others)
+        curves = tuple(model.curve(memory) for model, memory in zip(models, memories, strict=True))
+        return BlendedCurve(curves, correction)
 
     def moment_shown(self, state: MemoryState | None, at_ms: int, day: Day) -> ReviewMoment:
         """Return what the context models need to know of a card that is shown."""
         if state is None:
-            return ReviewMoment(at_ms / DAY_MS, True, False, 0, 0.0, 0.0)
+            return ReviewMoment(at_ms / DAY_MS, True, False, 0, (0.0,) * len(BASES))
         odds = self.blend(state).parts(state.exact_elapsed_days(at_ms))
-        return ReviewMoment(at_ms / DAY_MS, False, False, state.elapsed_days(day), *odds)
+        return ReviewMoment(at_ms / DAY_MS, False, False, state.elapsed_days(day), odds)
 
     def moment_answered(
         self, before: MemoryState | None, after: MemoryState, rating: int, phase: int | None = None
     ) -> ReviewMoment:
         """Return what the context models need to know of the answer that led from `before` to `after`."""
         gap = before.exact_elapsed_days(after.at_ms) if before else 0
-        fsrs6, fsrs7 = self.blend(after).parts(longer_gap(gap))
         return self.moment_shown(before, after.at_ms, after.day)._replace(
             is_repeat=before is not None and self.is_repeat(before, rating, after.day, phase),
-            fsrs6_after=fsrs6,
-            fsrs7_after=fsrs7,
+            odds_after=self.blend(after).parts(longer_gap(gap)),
             difficulty=after.fsrs6.difficulty,
         )
 
@@ -234,9 +240,13 @@ class Scheduler:
         A part is missing if the card was imported without a history, or has not yet been replayed with these
         weights. It is then estimated from the FSRS-6 state.
         """
-        if (not state.fsrs7, not state.evidence) == (not self.fsrs7, not self.evidence):
+        if sum(map(bool, state.others)) == len(self.others) and bool(state.evidence) == bool(self.evidence):
             return state
+        known = state.others or (None,) * len(self.others)
         return state._replace(
-            fsrs7=(state.fsrs7 or self.fsrs7.memory_like(*state.fsrs6)) if self.fsrs7 else None,
+            others=tuple(
+                memory or model.memory_like(*state.fsrs6)
+                for model, memory in zip(self.others, known, strict=False)
+            ),
             evidence=(state.evidence or without_history(state.fsrs6)) if self.evidence else None,
         )

@@ -7,17 +7,17 @@ from uuid import uuid4
 from core.basics.days import now_ms
 from core.models import Card, ParameterSet
 from core.vocabulary import Rating
-from scheduling.memory.models.fsrs6 import Fsrs6
-from scheduling.memory.models.fsrs7 import Fsrs7
+from scheduling.memory.bases import default_other_bases
+from scheduling.memory.scheduler import Scheduler
 from scheduling.study.answering import answer_card
 from scheduling.study.recording import Answer
 
 
 def use_model(learner, model):
     """Activate `model` for the learner with default weights, as if a fit had chosen it."""
-    weights = {"weights": Fsrs6().w, "fsrs7_weights": Fsrs7().w}
+    weights = Scheduler(others=default_other_bases()).weights
     made = ParameterSet.objects.create(
-        owner=learner.user, model=model, trained_through_ms=0, origin="default", **weights
+        owner=learner.user, model=model, trained_through_ms=0, origin="default", weights=weights
     )
     learner.post(f"parameter-sets/{made.pk}/activate/")
     learner.finish_jobs()

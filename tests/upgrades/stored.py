@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from zipfile import ZipFile
 
 from drf_spectacular.generators import SchemaGenerator
 from packaging.version import Version
@@ -20,6 +21,11 @@ def releases():
 
 def recorded(release, name):
     return json.loads(gzip.decompress((release / f"{name}.json.gz").read_bytes()))
+
+
+def stored_rows(backup, table):
+    columns, *values = map(json.loads, ZipFile(backup).read(f"tables/{table}.jsonl").splitlines())
+    return [dict(zip(columns, row, strict=True)) for row in values]
 
 
 def schema():

@@ -8,10 +8,13 @@ from django.core.management import call_command
 
 from core.models import Card
 from core.vocabulary import Phase
+from scheduling.card_state.memory_columns import memory_state_of
+from scheduling.fitting.parameter_sets import needs_rebuild
+from scheduling.memory.models.sbd import Sbd
 from tests.security.visiting import browser_of
 from tests.support.learner import Learner
 from tests.support.packages import zip_of
-from tests.upgrades.stored import RELEASES
+from tests.upgrades.stored import RELEASES, stored_rows
 
 LATER = "2026-04-15T09:00:00+00:00"
 
@@ -72,3 +75,23 @@ def test_what_rested_on_an_undone_import_is_not_shown(restore_with):
     assert not ada.get("model/")["chosen_by_hand"]
     assert ada.get("stats/models/")["models"] == {}
     assert [each["origin"] for each in ada.get("parameter-sets/")["results"]] == ["imported"]
+
+
+def test_the_upgrade_adds_a_third_base_and_moves_no_due_date(restore_with):
+    site = RELEASES / "0.1.0" / "site.zip"
+    [old] = (row for row in stored_rows(site, "core_parameterset") if row["fsrs7_weights"])
+    due = {row["id"]: (row["due_day"], row["due_ms"]) for row in stored_rows(site, "core_card")}
+    ada = restore_with({})
+    weights = {"fsrs-6": old["weights"], "fsrs-7": old["fsrs7_weights"], "sbd": list(Sbd().w)}
+    assert ada.user.active_parameters.weights == weights
+    assert ada.get("model/")["parameters"] == old["weights"] + old["fsrs7_weights"]
+    states = [memory_state_of(card) for card in ada.cards.exclude(model_state=None)]
+    assert {(state.others[1], state.correction.mix[2]) for state in states} == {(None, 0)}
+    assert needs_rebuild(ada.user)
+
+    ada.finish_jobs()
+
+    ada.user.refresh_from_db()
+    assert not needs_rebuild(ada.user)
+    assert all("sbd" in card.model_state for card in ada.cards.exclude(model_state=None))
+    assert {card.pk: (card.due_day, card.due_ms) for card in Card.objects.all()} == due

@@ -19,7 +19,7 @@ from tests.security.visiting import browser_of
 from tests.support.learner import Learner
 from tests.support.packages import card_of, edited_package, zip_of
 from tests.upgrades.changelog import breaks_since
-from tests.upgrades.stored import RELEASES, recorded, releases, reply
+from tests.upgrades.stored import RELEASES, recorded, releases, reply, stored_rows
 from tests.upgrades.unfinished import QUEUED_KINDS, undo_everything
 
 PAGES = (
@@ -59,11 +59,6 @@ def check_reads_as_it_did(release, client):
 def by_the_model(release):
     """Return the keys whose values a fitted model computes differently since the release."""
     return {"stability", "retrievability", "intervals", "offer"} if release.name == "0.1.0" else set()
-
-
-def stored_rows(backup, table):
-    columns, *values = map(json.loads, ZipFile(backup).read(f"tables/{table}.jsonl").splitlines())
-    return [dict(zip(columns, row, strict=True)) for row in values]
 
 
 def rows_after_migrating(backup):

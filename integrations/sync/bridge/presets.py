@@ -14,6 +14,7 @@ from collection.importing.context import columns_of
 from core.collection_rules.decks import DEFAULT, default_preset
 from core.jobs.queueing import start_job
 from core.models import ParameterSet, Preset
+from core.vocabulary import SchedulerName
 from integrations.sync.bridge import merging
 from integrations.sync.bridge.context import Bridge
 from integrations.sync.bridge.merging import Values
@@ -124,7 +125,11 @@ def _new_preset(bridge: Bridge, record: PresetRecord) -> Preset:
 def _stored_weights(bridge: Bridge, weights: list[float]) -> ParameterSet | None:
     columns = {"origin": ParameterSet.Origin.IMPORTED, "trained_through_ms": bridge.now_ms}
     return (
-        bridge.writer.create(ParameterSet(owner=bridge.user, weights=weights, **columns)) if weights else None
+        bridge.writer.create(
+            ParameterSet(owner=bridge.user, weights={SchedulerName.FSRS_6: weights}, **columns)
+        )
+        if weights
+        else None
     )
 
 
@@ -133,7 +138,7 @@ def _ours(bridge: Bridge, preset: Preset) -> Json:
     in_force = bridge.learner.policy.in_force(LearnerChoice(of_preset=preset.desired_retention)).value
     options = columns_of(preset, PRESET_COLUMNS) | {"desired_retention": round(in_force, 4)}
     return write_preset(
-        PresetRecord(0, preset.name, options, _rounded(parameters.weights if parameters else []))
+        PresetRecord(0, preset.name, options, _rounded(parameters.fsrs6_weights if parameters else []))
     )
 
 

@@ -1,4 +1,4 @@
-"""The context models, which correct FSRS-6 and FSRS-7 with data that Anki's scheduler does not use.
+"""The context models, which mix the `bases` and correct them with data that Anki's scheduler does not use.
 
 docs/models.md explains the models.
 

@@ -1,7 +1,7 @@
 """Computes the features of the context models, and updates the stored records after an answer.
 
-A residual is the outcome of a review (1 or 0) minus the recall probability p that FSRS predicted. The sum of
-some residuals, divided by the sum of their p · (1 − p), estimates by how much FSRS's log odds were too low.
+A residual is the outcome of a review (1 or 0) minus the recall probability p that the bases predicted. The
+sum of some residuals, divided by the sum of their p · (1 − p), estimates how much too low the log odds were.
 """
 
 from math import exp, log, log1p
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from scheduling.memory.bases import EQUAL_MIX, SAME_DAY_MIX
 from scheduling.memory.context import regression
 from scheduling.memory.context.priors import CURVE_FEATURE_COUNT, RELATED_FEATURE_COUNT
 from scheduling.memory.context.records import CardContext
@@ -17,7 +18,7 @@ from scheduling.memory.curves import KEPT_RECALL
 from scheduling.memory.history import Floats
 
 USUAL_LOG_ODDS = 2.3  # These log odds correspond to about 90% recall.
-# The `context` model may shift FSRS's log odds by at most MAX_SHIFT, and may scale them by a factor that
+# The `context` model may shift the bases' log odds by at most MAX_SHIFT, and may scale them by a factor that
 # differs from 1 by at most MAX_STRETCH.
 MAX_SHIFT, MAX_STRETCH = 1.0, 0.5
 # Siblings and neighbours may change the speed of a card's forgetting by at most this factor, in either
@@ -42,17 +43,15 @@ _SHORTEST_GAP_DAYS = 1 / 144
 
 
 class ReviewMoment(NamedTuple):
-    """The time at which a card is shown, and the log odds of recall that FSRS-6 and FSRS-7 give it then."""
+    """The time at which a card is shown, and the log odds of recall that each base gives it then."""
 
     now: float  # The time is in fractional days since the Unix epoch.
     is_first: bool
     is_repeat: bool  # See `Scheduler.is_repeat`.
     waited_days: int
-    fsrs6: float
-    fsrs7: float
-    # The rest describe the answered card: the two log odds after a `longer_gap`, and its difficulty.
-    fsrs6_after: float = 0.0
-    fsrs7_after: float = 0.0
+    odds: Any
+    # The rest describe the answered card: the log odds after a `longer_gap`, and its difficulty.
+    odds_after: Any = ()
     difficulty: float = 0.0
 
 
@@ -64,7 +63,8 @@ def live_features(context: CardContext, moment: ReviewMoment) -> Floats:
         max(now - context.note["answered"], _SHORTEST_GAP_DAYS),
     )
     sibling_seen = 1.0 * (context.note["answered"] > context.card["answered"])
-    curve_features = [1.0, _base_log_odds(moment) - USUAL_LOG_ODDS, (moment.fsrs7 - moment.fsrs6) / 2]
+    base = _base_log_odds(moment)
+    curve_features = [1.0, base - USUAL_LOG_ODDS] + [each - base for each in moment.odds]
     review_time_features = [
         mean(learner["recent_answers"][0], _RECENT_ANSWERS[0], now),
         mean(learner["recent_answers"][1], _RECENT_ANSWERS[1], now),
@@ -163,23 +163,31 @@ def excess_lapses(learner: Any, now: float) -> tuple[float, float]:
 def set_correction(card: Any, coefficients: Floats, moment: ReviewMoment, rating: int) -> None:
     """Compute the card's `curves.Correction` from its features.
 
-    Neither FSRS weight can be negative, so the corrected forgetting curve never rises.
+    No base's weight can be negative, so the corrected forgetting curve never rises.
     """
     effects, correction = coefficients[CURVE_FEATURE_COUNT:] * card["features"], card["correction"]
-    kept = min(_corrected(correction, moment.fsrs6, moment.fsrs7), _KEPT_LOG_ODDS)
+    kept = min(_corrected(correction, moment.odds), _KEPT_LOG_ODDS)
     own, related = effects[:-RELATED_FEATURE_COUNT].sum(), effects[-RELATED_FEATURE_COUNT:].sum()
     shift = min(max(coefficients[0] + own, -MAX_SHIFT), MAX_SHIFT)
     slope = 1 + min(max(coefficients[1], -MAX_STRETCH), MAX_STRETCH)
-    fsrs7_preference = min(max(coefficients[2], -slope), slope)
+    preferences = coefficients[2:CURVE_FEATURE_COUNT]
+    mix = np.maximum(slope / len(preferences) + preferences - preferences.mean(), 0.0)
     correction[0] = shift + (1 - slope) * USUAL_LOG_ODDS
-    correction[1], correction[2] = (slope - fsrs7_preference) / 2, (slope + fsrs7_preference) / 2
-    correction[3] = min(max(exp(-related / _LOG_ODDS_PER_LOG_TIME), 1 / MAX_SPEED_RATIO), MAX_SPEED_RATIO)
+    correction[2:] = mix * slope / mix.sum()
+    correction[1] = min(max(exp(-related / _LOG_ODDS_PER_LOG_TIME), 1 / MAX_SPEED_RATIO), MAX_SPEED_RATIO)
     if rating > 1 and moment.waited_days:
-        correction[0] += max(kept - _corrected(correction, moment.fsrs6_after, moment.fsrs7_after), 0.0)
+        correction[0] += max(kept - _corrected(correction, moment.odds_after), 0.0)
 
 
-def _corrected(correction: Floats, fsrs6: float, fsrs7: float) -> float:
-    return float(correction[0] + correction[1] * fsrs6 + correction[2] * fsrs7)
+def _corrected(correction: Floats, odds: Any) -> float:
+    return float(correction[0] + mixed(correction[2:], odds))
+
+
+def mixed(mix: Any, odds: Any) -> float:
+    total = 0.0
+    for index in range(len(mix)):
+        total += mix[index] * odds[index]
+    return total
 
 
 def _record_residual(context: CardContext, moment: ReviewMoment, recalled: bool) -> None:
@@ -218,11 +226,7 @@ def _slowness(context: CardContext, moment: ReviewMoment, recalled: bool, durati
 
 
 def _base_log_odds(moment: ReviewMoment) -> float:
-    """Return the mean of FSRS-6's and FSRS-7's log odds.
-
-    On the day of the previous answer only FSRS-7 is used, because FSRS-6 counts whole days.
-    """
-    return (moment.fsrs6 + moment.fsrs7) / 2 if moment.waited_days else moment.fsrs7
+    return mixed(EQUAL_MIX if moment.waited_days else SAME_DAY_MIX, moment.odds)
 
 
 def _part_of_day(now: float) -> int:

@@ -15,7 +15,7 @@ from core.basics.days import DAY_MS
 from scheduling.memory.context import formulas, priors, records, regression, running_average
 from scheduling.memory.context.formulas import ReviewMoment
 from scheduling.memory.context.records import CLUSTER_SIZES, CardContext
-from scheduling.memory.curves import Correction
+from scheduling.memory.curves import CORRECTION_SIZE, Correction
 from scheduling.memory.history import UNKNOWN, Floats, History, Ints
 from scheduling.memory.maths import sigmoid
 
@@ -72,7 +72,7 @@ def run(
         tuple(table.index_by_row for table in tables),
         features,
     )
-    return RunResult(Correction(*corrections.T), sigmoid(live), features, learner, cards, notes, clusters)
+    return RunResult(Correction.of(corrections.T), sigmoid(live), features, learner, cards, notes, clusters)
 
 
 def _table(ids: Ints, record: np.dtype[Any]) -> RecordTable:
@@ -121,10 +121,9 @@ def _cluster_ids(history: History, cards: RecordTable) -> Ints:
 def _run(
     order: Ints, columns: Any, learner: Any, tables: Any, indices: Any, kept_features: Floats
 ) -> tuple[Floats, Floats]:
-    now, is_first, is_repeat, waited_days, fsrs6, fsrs7 = columns[:6]
-    fsrs6_after, fsrs7_after, difficulty, rating, duration_ms = columns[6:]
+    now, is_first, is_repeat, waited_days, odds, odds_after, difficulty, rating, duration_ms = columns
     (cards, notes, near, wide), (card_of, note_of, near_of, wide_of) = tables, indices
-    corrections, live = np.zeros((len(now), 4)), np.full(len(now), np.nan)
+    corrections, live = np.zeros((len(now), CORRECTION_SIZE)), np.full(len(now), np.nan)
     for row in order:
         card_context = CardContext(
             learner, cards[card_of[row]], notes[note_of[row]], near[near_of[row]], wide[wide_of[row]]
@@ -134,10 +133,8 @@ def _run(
             is_first[row],
             is_repeat[row],
             waited_days[row],
-            fsrs6[row],
-            fsrs7[row],
-            fsrs6_after[row],
-            fsrs7_after[row],
+            odds[row],
+            odds_after[row],
             difficulty[row],
         )
         if waited_days[row]:

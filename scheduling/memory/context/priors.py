@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from scheduling.memory.bases import BASES
 from scheduling.memory.history import Floats
 
 
@@ -22,32 +23,33 @@ class Feature(NamedTuple):
     context_mean: float = 0.0
 
 
-# The first three features are those of the forgetting curve itself. They are computed at review time, because
-# FSRS's log odds change with the time since the last answer.
-CURVE_FEATURE_COUNT = 3
+# The first features are those of the forgetting curve itself. They are computed at review time, because the
+# log odds of the bases change with the time since the last answer.
+CURVE_FEATURE_COUNT = 2 + len(BASES)
+MIX = "the learned mix"  # The means of this group are 0, so every learner starts with an equal mix.
 RELATED_FEATURE_COUNT = 4  # The last four describe other cards.
 CONTEXT = (
-    Feature("calibration", "constant", 0.03, 0.01),
-    Feature("calibration", "FSRS's log odds", -0.13, -0.1),
-    Feature("calibration", "FSRS-7 minus FSRS-6", 0.43, 0.52),
+    Feature("calibration", "constant", 0.08, 0.07),
+    Feature("calibration", "the mean log odds of the bases", -0.1, -0.08),
+    *(Feature(MIX, f"{base.name} minus that mean", 0) for base in BASES),
     Feature("answer times", "slowness of the last pass", -0.13, -0.12),
-    Feature("answer times", "the card's slowness", -0.07, -0.07),
-    Feature("the card's past", "share of Hard", 0.06, 0.1),
-    Feature("the card's past", "share of Easy", 0.08, 0.13),
-    Feature("the card's past", "the last answer was Again", -0.26, -0.3),
-    Feature("the card's past", "began that day with Again", 0.16, 0.11),
-    Feature("the card's past", "log of the last delay", -0.14, -0.11),
-    Feature("the card's past", "answered only on its first day", -0.19, -0.19),
-    Feature("the card's past", "share of Again", -0.18, 0.01),
-    Feature("the card's past", "the last answer was Hard", -0.16, -0.15),
+    Feature("answer times", "the card's slowness", -0.08, -0.08),
+    Feature("the card's past", "share of Hard", -0.01, 0.01),
+    Feature("the card's past", "share of Easy", 0.12, 0.16),
+    Feature("the card's past", "the last answer was Again", -0.15, -0.19),
+    Feature("the card's past", "began that day with Again", 0.11, 0.04),
+    Feature("the card's past", "log of the last delay", -0.18, -0.18),
+    Feature("the card's past", "answered only on its first day", -0.22, -0.22),
+    Feature("the card's past", "share of Again", -0.21, -0.01),
+    Feature("the card's past", "the last answer was Hard", -0.15, -0.14),
     Feature("the card's past", "log of the answers on that day", -0.13, -0.11),
-    Feature("the card's past", "log of the reviews so far", 0.23, 0.19),
-    Feature("the card's past", "log odds at the last review", -0.01, 0.01),
-    Feature("the card's past", "difficulty", -0.17, -0.27),
-    Feature("siblings", "the note's residuals", -0.09, -0.09),
-    Feature("siblings", "the note's share of Again, less the card's", -0.26, -0.25),
-    Feature("neighbours", "the near cluster's residuals", -0.1, 0.09),
-    Feature("neighbours", "the wide cluster's residuals", -0.1, 0.11),
+    Feature("the card's past", "log of the reviews so far", 0.25, 0.22),
+    Feature("the card's past", "log odds at the last review", 0, 0.02),
+    Feature("the card's past", "difficulty", -0.17, -0.28),
+    Feature("siblings", "the note's residuals", -0.12, -0.11),
+    Feature("siblings", "the note's share of Again, less the card's", -0.25, -0.25),
+    Feature("neighbours", "the near cluster's residuals", -0.12, 0.08),
+    Feature("neighbours", "the wide cluster's residuals", -0.09, 0.11),
 )
 LIVE = (
     *CONTEXT,
@@ -55,14 +57,14 @@ LIVE = (
     Feature("the last outcomes", "of about 5 answers", 0),
     Feature("the last outcomes", "of about 20 answers", -0.02),
     Feature("the last outcomes", "of the last hour", 0.18),
-    Feature("the last outcomes", "of the last week", 0.19),
-    Feature("time of day", "residuals at this time of day", 0.31),
-    Feature("a sibling just seen", "since the card's last answer", 0.21),
+    Feature("the last outcomes", "of the last week", 0.21),
+    Feature("time of day", "residuals at this time of day", 0.32),
+    Feature("a sibling just seen", "since the card's last answer", 0.19),
     Feature("a sibling just seen", "how much more recently", 0.63),
-    Feature("neighbours since", "the near cluster's residuals", 0.17),
-    Feature("neighbours since", "the wide cluster's residuals", 0.25),
-    Feature("neighbours since", "the near cluster's last week", 0.16),
-    Feature("neighbours since", "the wide cluster's last week", 0.08),
+    Feature("neighbours since", "the near cluster's residuals", 0.18),
+    Feature("neighbours since", "the wide cluster's residuals", 0.24),
+    Feature("neighbours since", "the near cluster's last week", 0.18),
+    Feature("neighbours since", "the wide cluster's last week", 0.07),
 )
 
 
@@ -81,7 +83,10 @@ class Prior(NamedTuple):
         used = np.array([feature.group not in without for feature in LIVE])
         count = len(CONTEXT)
         variance = used * np.array(
-            [0.1, 0.03, 0.1] + [0.03] * (count - CURVE_FEATURE_COUNT) + [0.06] * (len(LIVE) - count)
+            [0.1, 0.03]
+            + [0.1] * len(BASES)
+            + [0.03] * (count - CURVE_FEATURE_COUNT)
+            + [0.06] * (len(LIVE) - count)
         )
         return cls((used[:count] * np.array(context), variance[:count]), (used * np.array(live), variance))
 

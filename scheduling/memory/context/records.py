@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scheduling.memory.context import priors, regression, running_average
+from scheduling.memory.curves import CORRECTION_SIZE
 
-VERSION = 2
+VERSION = 3
 CLUSTER_SIZES = (16, 64)
 
 _CONTEXT, _LIVE = len(priors.CONTEXT), len(priors.LIVE)
@@ -32,7 +33,7 @@ CARD = np.dtype(
     [
         # The features keep the values that they had at the card's last answer.
         ("features", "<f8", _CONTEXT - priors.CURVE_FEATURE_COUNT),
-        ("correction", "<f8", 4),
+        ("correction", "<f8", CORRECTION_SIZE),
         *((name, *_AVERAGE) for name in ("slowness", "hard", "easy", "failures")),
         *((name, "<f8") for name in ("answered", "lapsed", "waited_days", "review_log_odds")),
         *((name, "<f8") for name in ("reviews", "answers_that_day")),

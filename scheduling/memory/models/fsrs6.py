@@ -2,18 +2,26 @@
 
 from collections.abc import Sequence
 from math import exp, isfinite, log
-from typing import Self
+from typing import NamedTuple, Self
 
 from scheduling.memory.fitting import Recency, Weight, first_stabilities
 from scheduling.memory.maths import Number, clip, maximum, where
-from scheduling.memory.model import Training
+from scheduling.memory.model import CurveModel, Training
 from scheduling.memory.models.fsrs import Memory, bounded
 from scheduling.memory.models.fsrs5 import Fsrs5
 
 MIN_STABILITY = 0.001
 
 
-class Fsrs6(Fsrs5):
+class PowerLaw(NamedTuple):
+    rate: Number
+    decay: Number
+
+    def recall(self, days: Number) -> Number:
+        return (1 + self.rate * days) ** -self.decay
+
+
+class Fsrs6(Fsrs5, CurveModel[Memory]):
     name, title = "fsrs-6-recency", "FSRS-6 recency"
     idea = "FSRS-6, tuned so that recent reviews count more, as in Anki."
     min_stability = MIN_STABILITY
@@ -49,6 +57,12 @@ class Fsrs6(Fsrs5):
     @property
     def decay(self) -> Number:
         return self.w[20]
+
+    def curve(self, memory: Memory) -> PowerLaw:
+        return PowerLaw(self.factor / memory.stability, self.decay)
+
+    def assumed_memory(self, stability: float, difficulty: float) -> Memory:
+        return Memory(stability, difficulty)
 
     def same_day_change(self, memory: Memory, rating: Number) -> Number:
         change = super().same_day_change(memory, rating) * memory.stability ** -self.w[19]

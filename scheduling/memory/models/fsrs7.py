@@ -5,7 +5,7 @@ from typing import NamedTuple
 from scheduling.memory.fitting import Recency, Weight, first_stabilities, with_rising_first_stabilities
 from scheduling.memory.history import Floats, History
 from scheduling.memory.maths import Number, by_rating, clip, exp, log, minimum, where
-from scheduling.memory.model import CardModel, Clock
+from scheduling.memory.model import Clock, CurveModel
 
 MIN_STABILITY, MAX_STABILITY = 0.0001, 36_500.0
 # Each component has eight weights for its stability update, which start at these indices.
@@ -36,7 +36,7 @@ class Fsrs7Curve(NamedTuple):
         return 1e-5 + (1 - 2e-5) * (self.fast_share * fast + (1 - self.fast_share) * slow)
 
 
-class Fsrs7(CardModel[Fsrs7Memory]):
+class Fsrs7(CurveModel[Fsrs7Memory]):
     name, title = "fsrs-7", "FSRS-7"
     idea = "Follows a short-term and a long-term memory of each card. Recent reviews count more."
     clock = Clock.EXACT
@@ -103,13 +103,8 @@ class Fsrs7(CardModel[Fsrs7Memory]):
         d = 0.01 * self._first_difficulty(4) + 0.99 * (d + step * (10 - d) / 9)
         return _bounded(slow, where(rating == 1, minimum(fast, 0.8 * slow), fast), d)
 
-    def memory_like(self, stability: float, difficulty: float) -> Fsrs7Memory:
-        """Return a state whose recall falls to 90% after `stability` days, for a card without a history."""
-        low, high = log(MIN_STABILITY), log(MAX_STABILITY)
-        for _ in range(24):
-            memory = _bounded(slow := exp((low + high) / 2), 0.8 * slow, difficulty)
-            low, high = (log(slow), high) if self.recall(memory, stability) < 0.9 else (low, log(slow))
-        return memory
+    def assumed_memory(self, stability: float, difficulty: float) -> Fsrs7Memory:
+        return _bounded(stability, 0.8 * stability, difficulty)
 
     @classmethod
     def constrained(cls, w: Floats, history: History) -> Floats:

@@ -2,19 +2,30 @@ from math import log
 from typing import NamedTuple
 
 from scheduling.memory.fitting import Recency, Weight
+from scheduling.memory.history import History, Ints
 from scheduling.memory.maths import Number, by_rating, clip, exp, maximum, minimum, where
-from scheduling.memory.model import CardModel, Clock
+from scheduling.memory.model import Clock, CurveModel
 
 _LOWEST, _HIGHEST = 0.001, 36_500.0
 
 
-class Memory(NamedTuple):
+class SbdMemory(NamedTuple):
     stability: Number
     last_rating: Number
     failures: Number
 
 
-class Sbd(CardModel[Memory]):
+class SbdCurve(NamedTuple):
+    start: Number  # This is above 1, so recall is below 100% even right after an answer.
+    rate: Number
+    power: Number
+    decay: Number
+
+    def recall(self, days: Number) -> Number:
+        return (self.start + self.rate * days**self.power) ** -self.decay
+
+
+class Sbd(CurveModel[SbdMemory]):
     name, title = "sbd", "SBD"
     idea = "A small model of how long a memory lasts, how fragile it is and how hard the card is."
     weights = (
@@ -31,26 +42,43 @@ class Sbd(CardModel[Memory]):
     recency = Recency(0.2333, 3.5, 11.25)
     compiled = True
 
-    def first_memory(self, rating: Number) -> Memory:
-        return Memory(exp(self.w[0]) * self._rating_step ** (rating - 1), rating, _failure(rating))
+    def first_memory(self, rating: Number) -> SbdMemory:
+        return SbdMemory(exp(self.w[0]) * self._rating_step ** (rating - 1), rating, _failure(rating))
 
-    def recall(self, memory: Memory, days: Number) -> Number:
+    def assumed_memory(self, stability: float, difficulty: float) -> SbdMemory:
+        # A card without failures would grow tenfold at each pass, so a harder card is given more of them.
+        return SbdMemory(max(stability, _LOWEST), 3, difficulty / 3)
+
+    def recall(self, memory: SbdMemory, days: Number) -> Number:
+        return clip(self.curve(memory).recall(maximum(days, 1e-9)), 1e-6, 1 - 1e-6)
+
+    def curve(self, memory: SbdMemory) -> SbdCurve:
         root, brittleness = self.w[2], self.w[5]
         head_start = exp(brittleness / root) * self._rating_step ** ((1 - memory.last_rating) / 2)
-        age = maximum(days, 1e-9) ** (1 / root) + head_start * memory.stability**0.5
-        return clip((1 + age / memory.stability) ** -self._decay(memory), 1e-6, 1 - 1e-6)
+        start = 1 + head_start * memory.stability**-0.5
+        return SbdCurve(start, 1 / memory.stability, 1 / root, self._decay(memory))
 
-    def updated(self, memory: Memory, rating: Number, days: Number, recall: Number) -> Memory:
+    def updated(self, memory: SbdMemory, rating: Number, days: Number, recall: Number) -> SbdMemory:
         change = where(rating > 1, recall ** (-1 / self._decay(memory)), (1 - recall) ** self.w[4])
         stability = clip(memory.stability * change, _LOWEST, _HIGHEST)
-        return Memory(stability, rating, minimum(memory.failures + _failure(rating), 50))
+        return SbdMemory(stability, rating, minimum(memory.failures + _failure(rating), 50))
 
     @property
     def _rating_step(self) -> Number:
         return exp(maximum(self.w[1] - self.w[0], 0) / 3)
 
-    def _decay(self, memory: Memory) -> Number:
+    def _decay(self, memory: SbdMemory) -> Number:
         return exp(self.w[3]) * (exp(self.w[6]) + memory.failures) ** self.w[4]
+
+
+class LongTermSbd(Sbd):
+    """SBD as a base of the context models, which use it only for reviews on a later day."""
+
+    recency = Recency(0.5, 2.0, 3)  # This is FSRS-7's weighting.
+
+    @classmethod
+    def training_targets(cls, history: History) -> Ints:
+        return history.targets
 
 
 def _failure(rating: Number) -> Number:

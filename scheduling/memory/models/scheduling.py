@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import ClassVar, Self
 
 from core.vocabulary import Rating, SchedulerName
+from scheduling.memory.bases import OTHER_BASES
 from scheduling.memory.evidence import Evidence
 from scheduling.memory.history import Floats, History
 from scheduling.memory.model import Model, Training
 from scheduling.memory.models.fsrs6 import Fsrs6
-from scheduling.memory.models.fsrs7 import Fsrs7
 from scheduling.memory.paths import Walker
 from scheduling.memory.replay import Replay
 from scheduling.memory.scheduler import Scheduler
@@ -39,9 +39,8 @@ class Scheduling(Model):
         if cls is not Scheduling:
             return cls((replace(training.fit(Scheduling).scheduler, name=cls.scheduler_name),))
         fsrs6 = Fsrs6(training.fit(_OrderlyFsrs6).w)
-        return cls(
-            (Scheduler(fsrs6, training.fit(Fsrs7), cls.scheduler_name, Evidence.of(training.history)),)
-        )
+        others = tuple(training.fit(base.model) for base in OTHER_BASES)
+        return cls((Scheduler(fsrs6, others, cls.scheduler_name, Evidence.of(training.history)),))
 
     @property
     def scheduler(self) -> Scheduler:
@@ -65,7 +64,7 @@ class SchedulingFsrs7(Scheduling):
 
 class Context(Scheduling):
     name, title = "context", "Context"
-    idea = "FSRS-6 and FSRS-7 together, corrected by answer times and by how related cards went."
+    idea = "FSRS-6, FSRS-7 and SBD together, corrected by answer times and by how related cards went."
     scheduler_name = SchedulerName.CONTEXT
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from scheduling.memory.history import Floats, Ints
-from scheduling.memory.simulation.fsrs import compiled
+from scheduling.memory.simulation.bases import compiled
 from scheduling.memory.simulation.habits import LEARNING, RELEARNING, REVIEW, Habits
 from scheduling.memory.simulation.scheduling import answer, days_until, recall, start
 

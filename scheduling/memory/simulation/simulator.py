@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from core.vocabulary import SchedulerName
+from scheduling.memory.bases import BASES, MIX_OF_ONE, OTHER_BASES
 from scheduling.memory.context import priors, records
 from scheduling.memory.evidence import STAGES
 from scheduling.memory.history import Floats
@@ -18,7 +19,8 @@ DECK = np.dtype(
         *((name, np.int64) for name in ("learn_steps", "relearn_steps", "max_interval_days", "model")),
         ("factor", float),
         ("fsrs6", float, 21),
-        ("fsrs7", float, 34),
+        ("others", float, (len(OTHER_BASES), max(len(base.model.weights) for base in OTHER_BASES))),
+        ("mix", float, len(BASES)),  # This selects the base that schedules, unless the model is `context`.
         # These are the fields of `Evidence`. `usual` is all 0 if the weights have none.
         ("usual", float, 21),
         ("passed_gaps", float, STAGES),
@@ -32,7 +34,8 @@ _EVIDENCE_FIELDS = ("usual_stability", "usual_difficulty", "stage", "supported_d
 CARD = np.dtype(
     [
         *((name, np.int64) for name in ("deck", "last_day", "due_day")),
-        *((name, float) for name in ("stability", "difficulty", "slow", "fast", "difficulty7")),
+        *((name, float) for name in ("stability", "difficulty")),
+        ("others", float, (len(OTHER_BASES), max(len(base.memory._fields) for base in OTHER_BASES))),
         *((name, float) for name in _EVIDENCE_FIELDS),
         ("context", records.CARD),  # Its correction applies under FSRS-7 too.
         ("random_state", np.uint64),
@@ -96,8 +99,9 @@ def deck_table(decks: list[DeckRules]) -> Any:
         row["fsrs6"], row["factor"] = scheduler.fsrs6.w, scheduler.fsrs6.factor
         row["model"] = MODELS.index(SchedulerName(scheduler.name))
         row["coefficients"] = priors.SHIPPED.context[0] if coefficients is None else coefficients
-        if scheduler.fsrs7:
-            row["fsrs7"] = scheduler.fsrs7.w
+        row["mix"] = MIX_OF_ONE.get(scheduler.name, 0)
+        for weights, model in zip(row["others"], scheduler.others, strict=False):
+            weights[: len(model.w)] = model.w
         if scheduler.evidence:
             for name, values in scheduler.evidence.as_json().items():
                 row[name] = values
@@ -109,9 +113,10 @@ def studied_cards(scheduler: Scheduler, state: MemoryState, context_records: Any
     cards = np.zeros(len(context_records), CARD)
     cards["stability"], cards["difficulty"] = state.fsrs6
     cards["context"] = context_records
-    if state.fsrs7:
-        cards["slow"], cards["fast"], cards["difficulty7"] = state.fsrs7
-        for index, part in enumerate(scheduler.blend(state).correction):
+    for index, memory in enumerate(state.others):
+        cards["others"][:, index, : len(memory)] = np.column_stack(memory)
+    if state.others:
+        for index, part in enumerate(scheduler.blend(state).correction.numbers):
             cards["context"]["correction"][:, index] = part
     if state.evidence:
         for name, values in zip(_EVIDENCE_FIELDS, state.evidence, strict=False):

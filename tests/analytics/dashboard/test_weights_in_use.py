@@ -11,9 +11,9 @@ from core.basics.days import now_ms
 from core.jobs.queueing import create_job
 from core.models import ParameterSet, User
 from scheduling.card_state.history_arrays import load_history
+from scheduling.memory.bases import default_other_bases
 from scheduling.memory.evidence import Evidence
 from scheduling.memory.models.fsrs6 import Fsrs6
-from scheduling.memory.models.fsrs7 import Fsrs7
 from scheduling.memory.models.scheduling import Scheduling
 from scheduling.memory.scheduler import Scheduler
 from tests.support.files import ANKI
@@ -54,8 +54,7 @@ def test_reviews_that_the_weights_may_have_been_fitted_on_are_counted_and_named(
     earlier = ParameterSet.objects.create(
         owner=alice.user,
         model=model,
-        weights=FORGETFUL.w,
-        fsrs7_weights=Fsrs7().w,
+        weights=Scheduler(FORGETFUL, default_other_bases()).weights,
         origin="fitted",
         trained_through_ms=through_ms,
     )
@@ -66,7 +65,7 @@ def test_reviews_that_the_weights_may_have_been_fitted_on_are_counted_and_named(
     expected = (
         FORGETFUL
         if model == "fsrs-6"
-        else Scheduling((Scheduler(FORGETFUL, Fsrs7(), model, Evidence(FORGETFUL)),))
+        else Scheduling((Scheduler(FORGETFUL, default_other_bases(), model, Evidence(FORGETFUL)),))
     )
     assert (found["predicted"], found["seen"]) == (approx(mean_prediction(alice, expected)), 100)
     client.post(links.login_url(alice.user))
@@ -95,6 +94,7 @@ def test_predictions_that_other_weights_logged_do_not_count(alice, clock):
 
 def test_imported_weights_are_judged_while_no_fit_replaces_them(alice):
     alice.import_file(ANKI / "current.apkg")
+    alice.patch("model/", {"pinned": "fsrs-6"})  # On this file, its fit does worse than the defaults.
     assert not alice.run("optimize")["adopted"]
     found = alice.get("stats/calibration/")
     assert found["seen"] > 0

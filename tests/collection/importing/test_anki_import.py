@@ -75,7 +75,7 @@ def test_decks_and_presets_keep_their_options_but_ankis_default_retention_is_uns
             "relearn_steps_min": [step / 60 for step in preset.relearn_steps_s],
             "max_interval": preset.max_interval_days,
             "desired_retention": preset.desired_retention or 0.9,
-            "fsrs_params": preset.imported_parameters.weights if preset.imported_parameters else [],
+            "fsrs_params": preset.imported_parameters.fsrs6_weights if preset.imported_parameters else [],
             "leech_action": "suspend" if preset.leech_suspends else "tag",
         } | {
             key: getattr(preset, key)
@@ -145,7 +145,7 @@ def test_older_weights_are_converted(alice, tmp_path, weights):
             tmp_path, f"update col set dconf = json_set(dconf, '$.1.{weights}', json('{numbers}'))"
         )
     )
-    assert Preset.objects.get(name="Default").imported_parameters.weights[19:] == [0, 0.5]
+    assert Preset.objects.get(name="Default").imported_parameters.fsrs6_weights[19:] == [0, 0.5]
 
 
 def test_damaged_rows_are_reported_and_no_history_is_lost(alice, tmp_path):

@@ -19,8 +19,8 @@ from scheduling.card_state import context_rebuilding
 from scheduling.card_state.history_arrays import load_history
 from scheduling.card_state.live_recall import live_recalls
 from scheduling.context_model_stats.store import Kind, RecordStore
+from scheduling.memory.bases import default_other_bases
 from scheduling.memory.evidence import Evidence
-from scheduling.memory.models.fsrs7 import Fsrs7
 from scheduling.memory.models.scheduling import SCHEDULING_MODELS
 from scheduling.memory.scheduler import Scheduler
 from scheduling.models import ContextRecord, LearnerContext
@@ -28,7 +28,7 @@ from tests.support.files import ANKI
 from tests.support.learner import AGAIN, EASY, GOOD
 from tests.support.studying import study_for_days, use_model
 
-UNFITTED = Scheduler(fsrs7=Fsrs7(), name="context", evidence=Evidence())
+UNFITTED = Scheduler(others=default_other_bases(), name="context", evidence=Evidence())
 
 
 @pytest.fixture

@@ -75,7 +75,7 @@ def test_going_back_to_the_first_weights_outlasts_a_fit_and_the_page_agrees_with
 def test_a_fit_that_is_no_better_than_the_chosen_weights_does_not_wait(alice, monkeypatch):
     def half_fitted(*arguments):
         parameters = fit(*arguments)
-        parameters.weights = list(Fsrs6().w)
+        parameters.weights["fsrs-6"] = list(Fsrs6().w)
         return parameters
 
     give_history(alice, simulated_history())

@@ -9,15 +9,15 @@ from core.basics.days import StudyCalendar
 from core.vocabulary import Phase, Rating, Schedule
 from scheduling.intervals.fuzz import fuzz_range, shortest_after
 from scheduling.intervals.transitions import Rules, outcomes, schedule_after
+from scheduling.memory.bases import default_other_bases
 from scheduling.memory.models.fsrs import Memory
-from scheduling.memory.models.fsrs7 import Fsrs7
 from scheduling.memory.scheduler import MemoryState, Scheduler
 from tests.support.learner import ms
 
 RULES = Rules([60, 600], [600], 36_500)
 UTC = StudyCalendar(ZoneInfo("UTC"), 4)
 DAY = 86_400
-FSRS_6, FSRS_7 = Scheduler(), Scheduler(fsrs7=Fsrs7(), name="fsrs-7")
+FSRS_6, FSRS_7 = Scheduler(), Scheduler(others=default_other_bases(), name="fsrs-7")
 
 
 def by_model(state, retention=0.9, scheduler=FSRS_6):

@@ -3,18 +3,18 @@ from dataclasses import replace
 import numpy as np
 from pytest import approx
 
+from scheduling.memory.bases import default_other_bases
 from scheduling.memory.context import priors
 from scheduling.memory.context.formulas import MAX_SHIFT, MAX_SPEED_RATIO
 from scheduling.memory.curves import Correction
 from scheduling.memory.evidence import Evidence
 from scheduling.memory.metrics import log_loss
-from scheduling.memory.models.fsrs7 import Fsrs7
 from scheduling.memory.models.scheduling import Context, ContextLive
 from scheduling.memory.replay import Replay
 from scheduling.memory.scheduler import Scheduler
 from tests.support.histories import simulated_history
 
-SCHEDULER = Scheduler(fsrs7=Fsrs7(), name="context", evidence=Evidence())
+SCHEDULER = Scheduler(others=default_other_bases(), name="context", evidence=Evidence())
 WEIGHTS = (SCHEDULER,)
 
 
@@ -77,12 +77,13 @@ def test_with_extreme_coefficients_the_curve_still_falls_and_intervals_stay_with
             *(random.normal(0, 5, len(each)) for each in (priors.CONTEXT, priors.LIVE))
         )
         run = Replay(SCHEDULER, history).context(extreme_prior)
-        offset, fsrs6_weight, fsrs7_weight, _ = np.array(run.correction)[:, history.targets]
-        shift = offset + 2.3 * (fsrs6_weight + fsrs7_weight - 1)
+        offset, _, *mix = np.array(run.correction.numbers)[:, history.targets]
+        shift = offset + 2.3 * (sum(mix) - 1)
+        assert (np.array(mix) >= 0).all()
         assert (shift >= -MAX_SHIFT - 1e-9).all()
         assert (shift[~follows_a_pass] <= MAX_SHIFT + 1e-9).all()
         for correction in run.cards.records["correction"][:5].tolist():
-            corrected = state._replace(correction=Correction(*correction))
+            corrected = state._replace(correction=Correction.of(correction))
             assert (np.diff(SCHEDULER.recall(corrected, days)) <= 0).all()
             assert 1 / MAX_SPEED_RATIO <= corrected.correction.speed <= MAX_SPEED_RATIO
             assert SCHEDULER.days_until(corrected, 0.9) <= state.evidence.limit_days + 1e-9
@@ -97,4 +98,4 @@ def test_intervals_invert_the_curve():
         )
         days = scheduler.blend(state).days_until(retention := random.uniform(0.7, 0.99))
         if 2e-5 < days < 36_000:
-            assert scheduler.fsrs7.recall(state.fsrs7, days) == approx(retention, abs=1e-5)
+            assert scheduler.others[0].recall(state.others[0], days) == approx(retention, abs=1e-5)

@@ -8,13 +8,16 @@ from sklearn.model_selection import TimeSeriesSplit
 
 from scheduling.memory import metrics
 from scheduling.memory.backtest import Backtester
+from scheduling.memory.bases import default_other_bases
 from scheduling.memory.model import Model
 from scheduling.memory.models.fsrs6 import Fsrs6, Fsrs6Default
+from scheduling.memory.models.fsrs7 import Fsrs7
 from scheduling.memory.split import time_split
 from tests.support.files import golden
 from tests.support.histories import FORGETFUL, history_of, simulated_rows
 
 OTHER = Fsrs6(tuple(golden("fsrs6.json")["parameter_sets"]["custom_a"]))
+OTHER_FSRS7 = [Fsrs7(tuple(each)) for each in golden("fsrs7.json")["parameter_sets"].values()]
 
 
 @pytest.fixture
@@ -24,16 +27,16 @@ def random_history():
     return history_of([(card, day, random.integers(1, 5)) for card in range(60) for day in days[card]])
 
 
-@pytest.mark.parametrize("model", [Fsrs6(), OTHER, FORGETFUL])
-def test_the_kernel_gives_the_same_loss_and_derivatives_as_the_python_formulas(random_history, model):
+@pytest.mark.parametrize("model", [Fsrs6(), OTHER, FORGETFUL, *default_other_bases(), *OTHER_FSRS7])
+def test_the_compiled_loss_gives_the_same_loss_and_derivatives_as_the_python_formulas(random_history, model):
     w, sample_weights = (
         np.array(model.w),
         (random_history.elapsed_days > 0) * np.linspace(0.5, 2, len(random_history)),
     )
-    loss, gradient, information = Fsrs6.objective(random_history, sample_weights)(w)
-    plain = Model.objective.__func__(Fsrs6, random_history, sample_weights)(w)
+    loss, gradient, information = model.objective(random_history, sample_weights)(w)
+    plain = Model.objective.__func__(type(model), random_history, sample_weights)(w)
 
-    assert loss == approx(plain[0], rel=2e-6)  # The kernel computes in single precision.
+    assert loss == approx(plain[0], rel=2e-6)  # The compiled code computes in single precision.
     assert gradient == approx(plain[1], rel=1e-3, abs=1e-3)
     assert information == approx(plain[2], rel=1e-3, abs=1e-2)
 

@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 
 from scheduling.memory.anki_recipe import fit_like_anki
+from scheduling.memory.bases import default_other_bases
 from scheduling.memory.checks import first_fault
 from scheduling.memory.evidence import Evidence, stages_before
 from scheduling.memory.model import Training
@@ -58,7 +59,7 @@ def test_the_usual_weights_give_about_the_intervals_of_fsrs_rs():
 
 
 def test_a_curve_that_never_falls_is_limited_and_still_follows_the_retention():
-    scheduler = Scheduler(fsrs7=FLAT, name="fsrs-7", evidence=Evidence())
+    scheduler = Scheduler(others=(FLAT, *default_other_bases()[1:]), name="fsrs-7", evidence=Evidence())
     state = scheduler.after(None, 4, 0, 0)
     assert scheduler.blend(state).recall(1000) > 0.9
     assert scheduler.days_until(state, 0.9) == approx(1.2 * 8.2956 + 5)

@@ -3,18 +3,20 @@ import pytest
 from pytest import approx
 
 from core.basics.days import DAY_MS
+from scheduling.memory.bases import default_other_bases
 from scheduling.memory.context import formulas, priors, records
 from scheduling.memory.curves import Correction
 from scheduling.memory.evidence import STAGES, Evidence
 from scheduling.memory.models.fsrs6 import Fsrs6
-from scheduling.memory.models.fsrs7 import Fsrs7
 from scheduling.memory.scheduler import Scheduler
 from scheduling.memory.simulation import scheduling
 from scheduling.memory.simulation.simulator import CARD, DeckRules, deck_table
 from tests.support.histories import FORGETFUL
 
 EVIDENCE = Evidence(FORGETFUL, tuple(range(STAGES)), tuple(range(0, 3 * STAGES, 3)))
-FITTED = [Scheduler(Fsrs6(), Fsrs7(), name, EVIDENCE) for name in ("fsrs-6", "fsrs-7", "context")]
+FITTED = [
+    Scheduler(Fsrs6(), default_other_bases(), name, EVIDENCE) for name in ("fsrs-6", "fsrs-7", "context")
+]
 
 
 @pytest.mark.parametrize("scheduler", [Scheduler(), *FITTED], ids=["defaults", "6", "7", "context"])
@@ -27,7 +29,7 @@ def test_the_compiled_formulas_match_the_scheduler(scheduler):
             moment = scheduler.moment_answered(state, found, rating)
             formulas.record_own_answer(record, moment, rating, 0.0)
             formulas.set_correction(record, priors.SHIPPED.context[0], moment, rating)
-        return scheduler.corrected(found, Correction(*record["correction"].tolist()))
+        return scheduler.corrected(found, Correction.of(record["correction"].tolist()))
 
     for first in [1, 2, 3, 4] * 10:
         (card,), (record,) = np.zeros(1, CARD), np.zeros(1, records.CARD)

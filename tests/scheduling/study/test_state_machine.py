@@ -54,7 +54,9 @@ class Machine:
             "A", bury_new=True, bury_reviews=True, leech_threshold=2, leech_suspends=seed % 2 == 0
         )
         weights = ParameterSet.objects.create(
-            trained_through_ms=0, owner=learner.user, weights=[1.1 * w for w in Fsrs6().w[:20]] + [0.3]
+            trained_through_ms=0,
+            owner=learner.user,
+            weights={"fsrs-6": [1.1 * w for w in Fsrs6().w[:20]] + [0.3]},
         )
         other = Preset.objects.create(
             owner=learner.user, learn_steps_s=[600, 86_400], imported_parameters=weights
