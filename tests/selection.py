@@ -9,6 +9,7 @@ _TESTS = Path(__file__).parent
 # libraries.
 SLOW_FILES = [
     "analytics/evaluation/neural",
+    "analytics/evaluation/test_content.py",
     "analytics/test_pretrain_command.py",
     "browser",
     "engines",

@@ -39,7 +39,7 @@ def _compare(run: JobRun) -> dict[str, Any]:
     backtester = BenchmarkBacktester(
         filtered if use_filter else history, {"site": settings.DATA_DIR / "weights"}
     )
-    models = installed_models()
+    models = {name: kind for name, kind in installed_models().items() if not kind.needs_text}
     scores: dict[str, Score] = {}
     for name, kind in models.items():
 

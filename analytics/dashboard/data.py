@@ -21,7 +21,7 @@ from core.vocabulary import Phase, Rating
 from scheduling.card_state.history_arrays import integer_columns
 from scheduling.card_state.memory_columns import scheduler_of
 from scheduling.card_state.searching import find_cards
-from scheduling.memory.history import UNKNOWN, Floats, History, Ints, Mask
+from scheduling.memory.history import UNKNOWN, Floats, History, Ints, Mask, no_text
 from scheduling.memory.model import Step
 from scheduling.memory.models.fsrs import Memory
 from scheduling.memory.models.fsrs6 import Fsrs6
@@ -115,6 +115,7 @@ class DashboardData:
             **dict.fromkeys(("note", "deck", "preset"), unknown),
             clock_ms=rows.at_ms,
             is_outlier=np.zeros(len(rows.card), bool),
+            text=no_text(len(rows.card)),
         )
 
     @cached_property

@@ -1,8 +1,9 @@
 """The catalogue of all models that the benchmark can score, by name."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib.util import find_spec
 
+from analytics.evaluation.content.models import Content, ShuffledContent
 from analytics.evaluation.neural.models import Gru, Gru503, GruP, GruPShort, Lstm, Rwkv, RwkvP
 from core.basics.errors import UserError
 from scheduling.memory.model import Model
@@ -31,36 +32,43 @@ _KINDS: tuple[type[Model], ...] = (
     *(Avg, MovingAvg, Sm2, AnkiSm2, Hlr, Ebisu, Dash, DashMcm, DashActR, ActR, Logistic, Sbd, Implicit),
     *(FsrsV3, FsrsV4, Fsrs45, Fsrs5, Fsrs6Default, Fsrs6Even, Fsrs6, Fsrs7),
     *(Gru, GruP, GruPShort, Gru503, Lstm, Rwkv, RwkvP),
-    *(Context, ContextLive),
+    *(Context, ContextLive, Content, ShuffledContent),
 )
 MODELS = {kind.name: kind for kind in _KINDS}
+_MODULES_OF_EXTRAS = {"neural": ("jax", "optax"), "content": ("sentence_transformers",)}
 
 
 def installed_models() -> dict[str, type[Model]]:
-    has_neural_extra = find_spec("jax") and find_spec("optax")
-    return {name: kind for name, kind in MODELS.items() if has_neural_extra or not kind.network}
+    return {name: kind for name, kind in MODELS.items() if not _missing_extra(kind)}
 
 
 def require_installed(name: str) -> None:
-    if name not in installed_models():
-        raise UserError(f"{name} needs the `neural` extra: pip install '.[neural]' in a checkout.")
+    if extra := _missing_extra(MODELS[name]):
+        raise UserError(f"{name} needs the `{extra}` extra: pip install '.[{extra}]' in a checkout.")
 
 
-def chosen_models(names: Iterable[str]) -> list[str]:
-    """Return the model names that a user typed, normalised and without duplicates.
+def _missing_extra(kind: type[Model]) -> str | None:
+    extra = "neural" if kind.network else "content" if issubclass(kind, Content) else None
+    return extra if extra and not all(map(find_spec, _MODULES_OF_EXTRAS[extra])) else None
 
-    The name `all` stands for every installed model. Raise `UserError` for an unknown or uninstalled model, or
-    if no model is named.
+
+def chosen_models(names: Iterable[str], own: Mapping[str, type[Model]] = {}) -> dict[str, type[Model]]:
+    """Return the models whose names a user typed, followed by the user's `own`.
+
+    The name `all` stands for every installed model, and `content` brings its control. Raise `UserError` for
+    an unknown or uninstalled model, or if there is no model.
     """
-    chosen: list[str] = []
+    chosen: dict[str, type[Model]] = {}
     for name in filter(None, (name.strip().lower() for name in names)):
         if name == "all":
-            chosen += installed_models()
+            chosen |= installed_models()
         elif name in MODELS:
             require_installed(name)
-            chosen.append(name)
-        else:
-            raise UserError(f"There is no model “{name}”. Choose from: {', '.join(MODELS)}.")
-    if not chosen:
+            chosen[name] = MODELS[name]
+        elif name not in own:
+            raise UserError(f"There is no model “{name}”. Choose from: {', '.join([*MODELS, *own])}.")
+    if Content.name in chosen:
+        chosen[ShuffledContent.name] = ShuffledContent
+    if not chosen and not own:
         raise UserError("Name at least one model, or `all`.")
-    return list(dict.fromkeys(chosen))
+    return chosen | dict(own)

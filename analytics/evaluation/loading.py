@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from analytics.evaluation.content.embeddings import DEFAULT_EMBEDDING_MODEL
 from analytics.evaluation.neural.weight_selection import folder_of_weights
 from analytics.evaluation.protocol import TooLittleHistory, prepare_history
 from analytics.evaluation.sources import LearnerFiles, read_history
@@ -21,10 +22,14 @@ class Options:
     three_button: bool | None = None
     weights: tuple[str, ...] = ()  # These folders are tried before the built-in weights.
     from_file: tuple[str, ...] = ()  # An Anki file's own values replace these fields of `calendar`.
+    embedding_model: str = DEFAULT_EMBEDDING_MODEL
 
     @property
     def weight_folders(self) -> dict[str, Path]:
         return {name: folder_of_weights(name) for name in self.weights}
+
+
+NO_TEXT = "It has no text of notes, which only Anki files hold."
 
 
 def load_learner(learner: LearnerFiles, options: Options) -> tuple[History, list[str]] | str:

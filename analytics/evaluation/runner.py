@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -15,13 +16,16 @@ import collection.formats
 import scheduling.memory
 from analytics.evaluation.backtest import BenchmarkBacktester
 from analytics.evaluation.catalogue import MODELS
-from analytics.evaluation.loading import Options, digest, load_learner
+from analytics.evaluation.loading import NO_TEXT, Options, digest, load_learner
+from analytics.evaluation.model_files import mistakes_explained, models_in
+from analytics.evaluation.own_models import checked_predictions
 from analytics.evaluation.scoring import Score, score
 from analytics.evaluation.sources import LearnerFiles
 from core.basics.output_files import check_replaceable, private_file, starts_with
 from scheduling.memory.history import Floats
 
 _PREDICTIONS_HEADER = "card_id,review_time,y,p\n"
+_LEFT_OUT = f"{NO_TEXT} The models that read notes are left out."
 
 
 @dataclass
@@ -41,6 +45,8 @@ class _Task:
     options: Options
     cache_folder: Path
     predictions: Path | None
+    model_file: Path | None  # The scores of a model from a file are not cached, since it may import anything.
+    is_required: bool
 
     @property
     def record_path(self) -> Path:
@@ -59,16 +65,33 @@ def run_benchmark(
     *,
     cache: Path,
     predictions: Path | None = None,
+    model_files: Mapping[str, Path] = {},
+    required: Collection[str] = (),
     processes: int = -1,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Results:
+    """`model_files` gives the file of each model that is not built in.
+
+    `required` has the models that the user asked for by name. A learner whom one of them cannot score is
+    skipped, so that all models are compared on the same learners.
+    """
     cache_folder, results = cache / _code_digest(), Results()
     weights = digest(
         path for folder in options.weight_folders.values() for path in sorted(folder.glob("*.npz"))
     )
+    weights += digest(sorted(path for path in Path(options.embedding_model).rglob("*") if path.is_file()))
     contents = {learner: digest(learner.files) + weights for learner in learners}
     tasks = [
-        _Task(each, contents[each], model, options, cache_folder, predictions)
+        _Task(
+            each,
+            contents[each],
+            model,
+            options,
+            cache_folder,
+            predictions,
+            model_files.get(model),
+            model in required,
+        )
         for each in learners
         for model in models
     ]
@@ -83,14 +106,19 @@ def run_benchmark(
         if "skipped" in record:
             results.skipped[name] = record["skipped"]
             continue
-        results.scores.setdefault(name, {})[task.model] = record["score"]
+        if "score" in record:
+            results.scores.setdefault(name, {})[task.model] = record["score"]
         if record["warnings"]:
             results.warnings[name] = list(dict.fromkeys(results.warnings.get(name, []) + record["warnings"]))
+    results.warnings = {
+        name: lines for name, lines in results.warnings.items() if name not in results.skipped
+    }
+    results.scores = {name: scores for name, scores in results.scores.items() if name not in results.skipped}
     return results
 
 
 def _cached_record(task: _Task) -> dict[str, Any] | None:
-    if not task.record_path.exists():
+    if task.model_file or not task.record_path.exists():
         return None
     record: dict[str, Any] = json.loads(task.record_path.read_bytes())
     if (path := task.predictions_path) and not (path.exists() and digest([path]) == record["predictions"]):
@@ -102,20 +130,26 @@ def _run(task: _Task) -> tuple[_Task, dict[str, Any]]:
     loaded = _load(task.learner, task.content, task.options)
     if isinstance(loaded, str):
         return task, {"skipped": loaded}
-    (backtester, warnings), kind = loaded, MODELS[task.model]
-    predicted = backtester.predict(kind)
+    backtester, warnings = loaded
+    kind = (models_in(task.model_file) if task.model_file else MODELS)[task.model]
+    if kind.needs_text and not any(backtester.history.text):
+        return task, {"skipped": NO_TEXT} if task.is_required else {"warnings": [_LEFT_OUT]}
+    with mistakes_explained(task.model_file, kind) if task.model_file else nullcontext():
+        predicted = checked_predictions(backtester, kind) if task.model_file else backtester.predict(kind)
+        result = score(backtester, kind, predicted)
     if path := task.predictions_path:
         _write_predictions(path, backtester, predicted)
     unused = backtester.weight_selection.skipped_folders(kind.network) if kind.network else []
     record = {
-        "score": score(backtester, kind, predicted),
+        "score": result,
         "warnings": warnings
         + [f"The weights in {name} were trained on this learner, so others were used." for name in unused],
         "predictions": path and digest([path]),
     }
-    task.record_path.parent.mkdir(parents=True, exist_ok=True)
-    (unfinished := task.record_path.with_suffix(".part")).write_text(json.dumps(record))
-    unfinished.replace(task.record_path)
+    if not task.model_file:
+        task.record_path.parent.mkdir(parents=True, exist_ok=True)
+        (unfinished := task.record_path.with_suffix(".part")).write_text(json.dumps(record))
+        unfinished.replace(task.record_path)
     return task, record
 
 
@@ -126,7 +160,7 @@ def _load(
     """Return a backtester and the file reader's warnings, or the reason for skipping the learner."""
     if isinstance(loaded := load_learner(learner, options), str):
         return loaded
-    return BenchmarkBacktester(loaded[0], options.weight_folders), loaded[1]
+    return BenchmarkBacktester(loaded[0], options.weight_folders, options.embedding_model), loaded[1]
 
 
 def _write_predictions(path: Path, backtester: BenchmarkBacktester, predicted: Floats) -> None:

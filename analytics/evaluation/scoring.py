@@ -49,7 +49,9 @@ def score(backtester: BenchmarkBacktester, kind: type[Model], predicted: Floats)
         "stretches": [
             np.bincount(periods, each).tolist() for each in (ones, metrics.losses(recalled, predicted))
         ],
-        "curve": None if kind.at_review_time else _curve(backtester.trainings[-1].fit(kind)),
+        "curve": None
+        if kind.at_review_time or kind.needs_text
+        else _curve(backtester.trainings[-1].fit(kind)),
     }
     if kind.network:
         found["weights"] = backtester.weight_selection.source(kind.network)

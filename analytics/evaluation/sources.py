@@ -14,6 +14,9 @@ from collection.formats.records import BadFile, CardRecord, Source
 from collection.formats.tables.review_log import find_log_layout, read_log
 from core.basics.days import StudyCalendar
 from core.basics.errors import UserError
+from core.rendering import cloze
+from core.rendering.players import SOUND
+from core.text.plain import plain_line
 from core.vocabulary import Phase, ReviewKind
 from scheduling.memory.history import UNKNOWN, History
 
@@ -86,7 +89,10 @@ def read_history(
             calendar = replace(calendar, **{name: getattr(source.calendar, name) for name in from_file})
             presets = {deck.name: deck.preset_id for deck in source.decks}
             # The warnings for an Anki file concern options and media, which the benchmark does not use.
-            return _history_of(_cards_of(source), calendar, presets), []
+            texts: dict[int, str] = {}
+            history = _history_of(_cards_of(source, texts), calendar, presets)
+            text = np.array([texts.get(card, "") for card in history.card.tolist()], object)
+            return replace(history, text=text), []
     if not (layout := find_log_layout(table := read_tables(path, ImportOptions())[0])):
         raise BadFile(
             "This is not a review log, which has the columns card_id, review_time and review_rating."
@@ -95,13 +101,22 @@ def read_history(
     return _history_of(source.histories, calendar, {}), source.warnings.lines()
 
 
-def _cards_of(source: Source) -> Iterator[CardRecord]:
+def _cards_of(source: Source, texts: dict[int, str]) -> Iterator[CardRecord]:
+    """Yield every card, and add the text of the studied ones to `texts`, under the card's id."""
     deck_ids: dict[str, int] = {}
     for note_id, note in enumerate(source.notes):
+        if studied := [card.source_id for card in note.cards if card.reviews and card.source_id is not None]:
+            texts.update(dict.fromkeys(studied, _text_of(note.fields)))
         for card in note.cards:
             card.source_note_id, card.source_deck_id = note_id, deck_ids.setdefault(card.deck, len(deck_ids))
             yield card
     yield from source.histories
+
+
+def _text_of(fields: list[str]) -> str:
+    """Return the fields as one line each, without HTML, sounds and the marks of cloze deletions."""
+    lines = (plain_line(cloze.revealed(SOUND.sub(" ", field))) for field in fields)
+    return "\n".join(filter(None, lines))
 
 
 def _history_of(

@@ -81,12 +81,12 @@ class Summary:
         }
 
 
-def summarise(learners: Sequence[Mapping[str, Score]]) -> Summary:
+def summarise(learners: Sequence[Mapping[str, Score]], models: Mapping[str, type[Model]] = MODELS) -> Summary:
     """Return the comparison of the models that have a score for every learner.
 
     Other models are left out, so that all models are compared on the same reviews.
     """
-    names = [name for name in MODELS if all(name in scores for scores in learners)]
+    names = [name for name in models if all(name in scores for scores in learners)]
     tables = {
         metric: np.array([[dict(scores[name])[metric] for name in names] for scores in learners], float)
         for metric in METRICS
@@ -100,7 +100,7 @@ def summarise(learners: Sequence[Mapping[str, Score]]) -> Summary:
         losses, unit_weights = sums / counts, counts[:, 0]
         unweighted["log_loss"] = weighted["log_loss"] = _means(losses, unit_weights)
 
-    is_review_time = [MODELS[name].at_review_time for name in names]
+    is_review_time = [models[name].at_review_time for name in names]
     order = sorted(
         range(len(names)), key=lambda index: (is_review_time[index], tables["log_loss"][:, index].mean())
     )
@@ -108,7 +108,7 @@ def summarise(learners: Sequence[Mapping[str, Score]]) -> Summary:
     behind, pairwise = _means(losses - losses[:, leaders], unit_weights), _pairwise_results(names, losses)
     standings = [
         ModelResult(
-            MODELS[names[index]],
+            models[names[index]],
             {metric: means[index] for metric, means in unweighted.items()},
             {metric: means[index] for metric, means in weighted.items()},
             behind[index],

@@ -44,6 +44,7 @@ class CommandResult(NamedTuple):
 
 class SiteCommand(BaseCommand):
     requires_system_checks = []
+    needs_database = True
     # This holds the last progress line. The initial value suppresses an import's first line, so that a
     # rejected file prints only its error.
     _progress_line = "  0% Reading the file"
@@ -60,7 +61,8 @@ class SiteCommand(BaseCommand):
         raise NotImplementedError
 
     def handle(self, **options: Any) -> None:
-        prepare_database()
+        if self.needs_database:
+            prepare_database()
         try:
             outcome = self.run(options)
         except UserError as error:

@@ -87,6 +87,12 @@ def number_problem(texts: Iterable[str]) -> str | None:
     return None
 
 
+def revealed(text: str) -> str:
+    """Return the text with each deletion replaced by its content. Masks of pictures are left out."""
+    parts = (node if isinstance(node, str) else node.text for node in _parse(text))
+    return "".join(part for part in parts if not part.startswith(occlusion.PREFIX))
+
+
 def render(text: str, number: int, *, question: bool) -> str:
     nodes = _parse(text)
     if not any(number in deletion.numbers for deletion in _deletions(nodes)):

@@ -41,6 +41,7 @@ CONTENTS = {
     "How the predictions work": [
         Entry("models", "Memory models", "How your schedule is tuned, and how accurate it is"),
         Entry("benchmark", "The benchmark", "Comparing the published models"),
+        Entry("research", "Trying your own model", "Scoring a model that you wrote in a Python file"),
         Entry("neural", "Neural models", "The neural networks in the benchmark"),
     ],
     "For whoever runs the site": [

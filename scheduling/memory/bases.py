@@ -6,7 +6,7 @@ write a migration that adds its weights to the parameter sets and its curve to t
 
 from typing import Any, NamedTuple
 
-from scheduling.memory.model import CurveModel
+from scheduling.memory.models.curve_model import CurveModel
 from scheduling.memory.models.fsrs import Memory
 from scheduling.memory.models.fsrs6 import Fsrs6, PowerLaw
 from scheduling.memory.models.fsrs7 import Fsrs7, Fsrs7Curve, Fsrs7Memory

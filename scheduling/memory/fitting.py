@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scheduling.memory.history import Floats, History, Mask
+from scheduling.memory.history import Floats, Mask
 
 # An objective maps weights to the loss, its gradient and the Fisher information.
 Objective = Callable[[Floats], tuple[float, Floats, Floats]]
@@ -28,26 +28,6 @@ class Weight(NamedTuple):
     spread: float = 1.0  # Moving this far from the default costs as much as one unit of log loss.
     # If this is set, the weight's logarithm is fitted, and `spread` applies to the logarithm.
     log_scale: bool = False
-
-
-def first_stabilities(*defaults: float, lowest: float) -> list[Weight]:
-    """Return the weights for the stability after each first rating.
-
-    They are fitted as logarithms, because they differ by five orders of magnitude between learners.
-    """
-    return [Weight(default, lowest, 100.0, 1.5, log_scale=True) for default in defaults]
-
-
-def with_rising_first_stabilities(w: Floats, history: History) -> Floats:
-    """Return a copy of `w` in which a better first rating never gives a lower stability.
-
-    If two stabilities conflict, the one whose first rating is more frequent in the history is kept.
-    """
-    w, counts = w.copy(), np.bincount(history.rating[history.is_first], minlength=5)[1:]
-    for index in np.argsort(-counts, kind="stable"):
-        w[:index] = np.minimum(w[:index], w[index])
-        w[index:4] = np.maximum(w[index:4], w[index])
-    return w
 
 
 class Recency(NamedTuple):

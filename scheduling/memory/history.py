@@ -14,8 +14,13 @@ from core.vocabulary import Phase
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+Texts = NDArray[np.object_]
 
 UNKNOWN = -1
+
+
+def no_text(rows: int) -> Texts:
+    return np.broadcast_to(np.array("", object), rows)
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,9 @@ class History:
     # source has no clock times and gives only the order of the answers and the time between them.
     clock_ms: Ints
     is_outlier: Mask  # An outlier row stays in the history, but is never a target.
+    text: (
+        Texts  # This is the plain text of the card's note, or empty. Only the benchmark reads it from files.
+    )
 
     @classmethod
     def of(cls, **given: ArrayLike) -> Self:
@@ -49,7 +57,8 @@ class History:
             name: np.broadcast_to(np.asarray(values, np.int64), len(order))[order]
             for name, values in (defaults | given).items()
         }
-        return cls(**{"clock_ms": columns["at_ms"], "is_outlier": np.zeros(len(order), bool)} | columns)
+        columns.setdefault("clock_ms", columns["at_ms"])
+        return cls(**columns, is_outlier=np.zeros(len(order), bool), text=no_text(len(order)))
 
     def __len__(self) -> int:
         return len(self.card)

@@ -1,4 +1,4 @@
-"""The interface of a memory model. docs/benchmark.md shows how to add one."""
+"""The interface of a memory model. `srsweb.research` makes it public, and docs/research.md explains it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -66,15 +66,21 @@ class Model:
 
     name: ClassVar[str]
     title: ClassVar[str]
-    idea: ClassVar[str]
+    idea: ClassVar[str] = ""
     weights: ClassVar[Sequence[Weight]] = ()
     clock: ClassVar[Clock] = Clock.LONG
     recency: ClassVar[Recency] = Recency()
     # This is true if the model uses events after the card's last answer, so that it cannot set a due date.
     at_review_time: ClassVar[bool] = False
+    needs_text: ClassVar[bool] = False  # If this is true, a history without notes is not scored.
     network: ClassVar[str] = ""  # A neural model sets this to the name of its pretrained weights.
 
     w: Any = ()
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "name" in vars(cls) and "title" not in vars(cls):
+            cls.title = cls.name
 
     def __post_init__(self) -> None:
         if not len(self.w):
@@ -181,29 +187,6 @@ class CardModel(Model, Generic[_Memory]):
             recall[..., rows] = now = self.recall(memory, days)
             memory = self.updated(memory, rating, days, now)
         return recall
-
-
-class CurveModel(CardModel[_Memory]):
-    """A card model that can be a base of the context models."""
-
-    def curve(self, memory: _Memory) -> Any:
-        """Return the card's forgetting curve, as a named tuple with the method `recall(days)`.
-
-        That method may use only arithmetic operators, because it also builds the SQL for recall.
-        """
-        raise NotImplementedError
-
-    def assumed_memory(self, stability: float, difficulty: float) -> _Memory:
-        """Return a state for a card without a history. `difficulty` is that of FSRS-6."""
-        raise NotImplementedError
-
-    def memory_like(self, days: float, difficulty: float) -> _Memory:
-        """Return the `assumed_memory` whose recall falls to 90% after `days`."""
-        low, high = 1e-4, 36_500.0
-        for _ in range(24):
-            memory = self.assumed_memory(middle := (low * high) ** 0.5, difficulty)
-            low, high = (middle, high) if self.recall(memory, days) < 0.9 else (low, middle)
-        return memory
 
 
 class Lookback(NamedTuple):

@@ -14,7 +14,7 @@ from scheduling.memory.context.formulas import ReviewMoment
 from scheduling.memory.curves import KEPT_RECALL, BlendedCurve, Correction, Limit, longer_gap
 from scheduling.memory.evidence import CardEvidence, Evidence, without_history
 from scheduling.memory.maths import Number, choose, logit, maximum, minimum
-from scheduling.memory.model import CurveModel
+from scheduling.memory.models.curve_model import CurveModel
 from scheduling.memory.models.fsrs import MAX_STABILITY, Memory
 from scheduling.memory.models.fsrs6 import Fsrs6
 

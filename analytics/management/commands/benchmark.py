@@ -7,6 +7,8 @@ from django.conf import settings
 
 from analytics.comparison.report import is_report, report_html
 from analytics.evaluation.catalogue import chosen_models
+from analytics.evaluation.content.embeddings import DEFAULT_EMBEDDING_MODEL
+from analytics.evaluation.model_files import files_by_model
 from analytics.evaluation.runner import Results, run_benchmark
 from analytics.evaluation.sources import find_learners
 from analytics.evaluation.summary import METRICS, summarise
@@ -24,6 +26,7 @@ from core.management.base import CommandResult, SiteCommand
 
 class Command(SiteCommand):
     help = "Measure how well memory models predict the answers in review logs or Anki files."
+    needs_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -35,6 +38,20 @@ class Command(SiteCommand):
         )
         parser.add_argument(
             "--models", default="all", help="The models to score, with commas between them, or `all`."
+        )
+        parser.add_argument(
+            "--model-file",
+            action="append",
+            default=[],
+            type=Path,
+            metavar="F.py",
+            help="Run this Python file, and also score the models that it defines. You can give several.",
+        )
+        parser.add_argument(
+            "--embedding-model",
+            default=DEFAULT_EMBEDDING_MODEL,
+            metavar="NAME",
+            help="The sentence-transformers model for `content`: a folder, or a name on Hugging Face.",
         )
         parser.add_argument(
             "--predictions", type=Path, metavar="DIR", help="Save every prediction to this path."
@@ -69,11 +86,18 @@ class Command(SiteCommand):
         report, predictions = options["report"], options["predictions"]
         weights = tuple(options["weights"])
         protocol = replace(
-            reading_options(options), outlier_filter=not options["no_outlier_filter"], weights=weights
+            reading_options(options),
+            outlier_filter=not options["no_outlier_filter"],
+            weights=weights,
+            embedding_model=options["embedding_model"],
         )
         if options["processes"] is not None and options["processes"] < 1:
             raise UserError("Give at least 1 process.")
-        models = chosen_models(options["models"].split(","))
+        if not protocol.embedding_model.strip():
+            raise UserError("--embedding-model needs a folder or a name.")
+        files, named = files_by_model(options["model_file"]), options["models"].split(",")
+        own = {kind.name: kind for kind in files}
+        models = chosen_models(named, own)
         with file_errors_explained():
             learners = find_learners(options["paths"])
             if report and (report.is_dir() or not report.parent.is_dir()):
@@ -84,17 +108,19 @@ class Command(SiteCommand):
                 predictions.mkdir(parents=True, exist_ok=True)
             results = run_benchmark(
                 learners,
-                models,
+                list(models),
                 protocol,
                 cache=settings.DATA_DIR / "benchmark",
                 predictions=predictions,
+                model_files={kind.name: path for kind, path in files.items()},
+                required={*own, *(name.strip().lower() for name in named)},
                 processes=options["processes"] or -1,
                 on_progress=self._progress,
             )
             if not results.scores:
                 name, reason = next(iter(results.skipped.items()))
                 raise UserError(f"No learner can be scored. {name}: {reason}")
-            summary = summarise(list(results.scores.values()))
+            summary = summarise(list(results.scores.values()), models)
             if report:
                 with private_file(report) as file:
                     file.write(report_html(summary, results, protocol).encode())

@@ -2,7 +2,9 @@
 
 from typing import ClassVar, NamedTuple
 
-from scheduling.memory.fitting import with_rising_first_stabilities
+import numpy as np
+
+from scheduling.memory.fitting import Weight
 from scheduling.memory.history import Floats, History
 from scheduling.memory.maths import Number, by_rating, clip, exp, where
 from scheduling.memory.model import CardModel
@@ -17,6 +19,26 @@ class Memory(NamedTuple):
 
 def bounded(stability: Number, difficulty: Number, min_stability: float = 0.01) -> Memory:
     return Memory(clip(stability, min_stability, MAX_STABILITY), clip(difficulty, 1.0, 10.0))
+
+
+def first_stabilities(*defaults: float, lowest: float) -> list[Weight]:
+    """Return the weights for the stability after each first rating.
+
+    They are fitted as logarithms, because they differ by five orders of magnitude between learners.
+    """
+    return [Weight(default, lowest, 100.0, 1.5, log_scale=True) for default in defaults]
+
+
+def with_rising_first_stabilities(w: Floats, history: History) -> Floats:
+    """Return a copy of `w` in which a better first rating never gives a lower stability.
+
+    If two stabilities conflict, the one whose first rating is more frequent in the history is kept.
+    """
+    w, counts = w.copy(), np.bincount(history.rating[history.is_first], minlength=5)[1:]
+    for index in np.argsort(-counts, kind="stable"):
+        w[:index] = np.minimum(w[:index], w[index])
+        w[index:4] = np.maximum(w[index:4], w[index])
+    return w
 
 
 class Fsrs(CardModel[Memory]):

@@ -1,6 +1,6 @@
-from scheduling.memory.fitting import Weight, first_stabilities
+from scheduling.memory.fitting import Weight
 from scheduling.memory.maths import Number, minimum
-from scheduling.memory.models.fsrs import Fsrs, Memory
+from scheduling.memory.models.fsrs import Fsrs, Memory, first_stabilities
 
 
 class Fsrs45(Fsrs):

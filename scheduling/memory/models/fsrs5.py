@@ -1,10 +1,10 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from scheduling.memory.fitting import Weight, first_stabilities
+from scheduling.memory.fitting import Weight
 from scheduling.memory.maths import Number, exp, minimum, where
 from scheduling.memory.model import Clock
-from scheduling.memory.models.fsrs import Fsrs, Memory
+from scheduling.memory.models.fsrs import Fsrs, Memory, first_stabilities
 
 
 class Fsrs5(Fsrs):

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from math import exp, isfinite, log
 from typing import NamedTuple, Self
 
-from scheduling.memory.fitting import Recency, Weight, first_stabilities
+from scheduling.memory.fitting import Recency, Weight
 from scheduling.memory.maths import Number, clip, maximum, where
-from scheduling.memory.model import CurveModel, Training
-from scheduling.memory.models.fsrs import Memory, bounded
+from scheduling.memory.model import Training
+from scheduling.memory.models.curve_model import CurveModel
+from scheduling.memory.models.fsrs import Memory, bounded, first_stabilities
 from scheduling.memory.models.fsrs5 import Fsrs5
 
 MIN_STABILITY = 0.001

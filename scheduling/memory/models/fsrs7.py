@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
-from scheduling.memory.fitting import Recency, Weight, first_stabilities, with_rising_first_stabilities
+from scheduling.memory.fitting import Recency, Weight
 from scheduling.memory.history import Floats, History
 from scheduling.memory.maths import Number, by_rating, clip, exp, log, minimum, where
-from scheduling.memory.model import Clock, CurveModel
+from scheduling.memory.model import Clock
+from scheduling.memory.models.curve_model import CurveModel
+from scheduling.memory.models.fsrs import first_stabilities, with_rising_first_stabilities
 
 MIN_STABILITY, MAX_STABILITY = 0.0001, 36_500.0
 # Each component has eight weights for its stability update, which start at these indices.

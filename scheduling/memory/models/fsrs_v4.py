@@ -1,5 +1,5 @@
-from scheduling.memory.fitting import Weight, first_stabilities
-from scheduling.memory.models.fsrs import Fsrs
+from scheduling.memory.fitting import Weight
+from scheduling.memory.models.fsrs import Fsrs, first_stabilities
 
 
 class FsrsV4(Fsrs):

@@ -4,7 +4,8 @@ from typing import NamedTuple
 from scheduling.memory.fitting import Recency, Weight
 from scheduling.memory.history import History, Ints
 from scheduling.memory.maths import Number, by_rating, clip, exp, maximum, minimum, where
-from scheduling.memory.model import Clock, CurveModel
+from scheduling.memory.model import Clock
+from scheduling.memory.models.curve_model import CurveModel
 
 _LOWEST, _HIGHEST = 0.001, 36_500.0
 

@@ -97,7 +97,7 @@ def _use_daily_limit(decks: Any, remaining: Ints, card_deck: int, is_new: bool) 
 
 @compiled
 def _learn(deck: Any, card: Any, habits: Habits, retention: float, day: int) -> float:
-    rating = _draw_rating(card, habits.first)
+    rating = draw_rating(card, habits.first)
     start(deck, card, rating)
     seconds: float = habits.seconds[LEARNING, rating - 1] + _steps(deck, card, habits, rating, LEARNING)
     _schedule(deck, card, day, _whole_days(days_until(deck, card, retention)))
@@ -110,7 +110,7 @@ def _review(
 ) -> float:
     """Answer the card, and return the seconds that took. `spare` is an array with room for one card."""
     waited, shortest = float(max(0, day - card.last_day)), 1
-    rating = _draw_rating(card, habits.passing) if _random(card) < recall(deck, card, waited) else 1
+    rating = draw_rating(card, habits.passing) if random_number(card) < recall(deck, card, waited) else 1
     # As in the app, each passing button gives a longer interval than the button before it.
     for worse in range(2, rating if increasing_intervals else 0):
         spare[0] = card
@@ -135,7 +135,7 @@ def _steps(deck: Any, card: Any, habits: Habits, rating: int, phase: int) -> flo
         goods = 0 if rating == 1 else goods + (rating == 3)
         if rating == 4 or goods >= needed:
             break
-        rating = _draw_rating(card, habits.steps[phase // 2, rating - 1])
+        rating = draw_rating(card, habits.steps[phase // 2, rating - 1])
         answer(deck, card, rating, _STEP_DAYS)
         seconds += habits.seconds[phase, rating - 1]
     return seconds
@@ -152,8 +152,8 @@ def _whole_days(days: float) -> int:
 
 
 @compiled
-def _draw_rating(card: Any, shares: Floats) -> int:
-    left = _random(card)
+def draw_rating(card: Any, shares: Floats) -> int:
+    left = random_number(card)
     for rating in range(1, 4):
         left -= shares[rating - 1]
         if left < 0:
@@ -162,7 +162,7 @@ def _draw_rating(card: Any, shares: Floats) -> int:
 
 
 @compiled
-def _random(card: Any) -> float:
+def random_number(card: Any) -> float:
     """Return a random number from 0 to 1 from the card's own generator.
 
     A card thus draws the same numbers at every desired retention, which makes the results vary smoothly with

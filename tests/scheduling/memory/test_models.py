@@ -21,7 +21,9 @@ GOLDEN, GOLDEN_7 = golden("models.json"), golden("fsrs7.json")
 MODELS_BY_TITLE = {kind.title: kind for kind in MODELS.values()}
 NOT_IMPLEMENTED = {"DASH-short"}
 EVERY_MODEL = [
-    pytest.param(name, marks=[pytest.mark.slow] if kind.network else []) for name, kind in MODELS.items()
+    pytest.param(name, marks=[pytest.mark.slow] if kind.network else [])
+    for name, kind in MODELS.items()
+    if not kind.needs_text
 ]
 
 

@@ -1,0 +1,1 @@
+"""The `content` model, which reads the notes. It is only scored, and never schedules."""
