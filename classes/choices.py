@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 
-from classes.delivery.jobs import send_again
+from classes.delivery.waiting import send_again
 from classes.models import CardLink, Copy, FieldConflict, Share
 from classes.publishing.differences import Difference, field_difference
 from collection.editing.notes import Edit, edit_note

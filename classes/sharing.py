@@ -3,12 +3,11 @@
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import F, Q
+from django.db.models import F
 
-from classes.models import CardLink, Copy, Share, SharedNote
+from classes.models import Share
 from classes.publishing.changes import Changes, deck_tree, unpublished_changes
 from classes.publishing.saving import save_changes
-from core.basics.batches import batches
 from core.basics.days import Day
 from core.basics.errors import InvalidInput
 from core.jobs.queueing import start_job
@@ -18,7 +17,6 @@ from scheduling.plans.proposals import check_day
 from scheduling.retention.policy import check_retention
 
 MAX_NEW_PER_DAY = 9999
-_ROWS_PER_CHUNK = 900
 
 
 def hand_out(teacher: User, group: Group, deck: Deck, *, now_ms: int, **settings: Any) -> tuple[Share, Job]:
@@ -74,19 +72,6 @@ def stop_sharing(share: Share) -> None:
     """End the share. The pupils keep their cards, and the teacher no longer sees their progress."""
     with writing(share.live_teacher):
         Share.objects.filter(pk=share.pk).update(group=None, version=F("version") + 1)
-
-
-def delete_ended_shares() -> None:
-    for share in Share.objects.filter(Q(teacher=None) | Q(group=None)):
-        for copy in Copy.objects.filter(share=share):
-            _delete_in_chunks(CardLink.objects.filter(copy=copy))
-        _delete_in_chunks(SharedNote.objects.filter(share=share))
-        share.delete()
-
-
-def _delete_in_chunks(rows: Any) -> None:
-    for ids in batches(list(rows.values_list("pk", flat=True)), _ROWS_PER_CHUNK):
-        rows.model.objects.filter(pk__in=ids).only("pk").delete()
 
 
 def _start_delivery(share: Share) -> Job:

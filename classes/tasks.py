@@ -1,10 +1,10 @@
 from celery import shared_task
 from django.utils import timezone
 
-from classes.delivery.jobs import queue_missed_updates
+from classes.delivery.ended_shares import delete_ended_shares
+from classes.delivery.waiting import queue_missed_updates
 from classes.people.accounts import forget_old_seeds
 from classes.progress.stored import store_outdated_progress
-from classes.sharing import delete_ended_shares
 from core.basics.days import now_ms
 
 

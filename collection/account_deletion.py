@@ -9,8 +9,8 @@ from django.conf import settings
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.hashers import make_password
 
-from collection.exporting.exports import discard_exports
-from collection.importing.uploads import discard_upload
+from collection.exporting.stored_exports import discard_exports
+from collection.importing.discarding import discard_upload
 from core.accounts.access import change_status
 from core.jobs.queueing import cancel_job, start_job
 from core.jobs.running import JobRun

@@ -2,8 +2,8 @@ from celery import shared_task
 from django.utils import timezone
 
 from core.basics.days import now_ms
+from core.models import Deck
 from scheduling.fitting import nightly
-from scheduling.reading_decks import cycles
 
 
 @shared_task
@@ -13,4 +13,7 @@ def queue_fits() -> None:
 
 @shared_task
 def queue_cycles() -> None:
-    cycles.queue_cycles(now_ms())
+    if Deck.objects.filter(mode=Deck.Mode.READING).exists():
+        from scheduling.reading_decks import cycles  # An idle worker does without NumPy.
+
+        cycles.queue_cycles(now_ms())

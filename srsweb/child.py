@@ -1,6 +1,7 @@
 """The entry point of the worker and beat processes that `serve` starts.
 
-Each process stops when the parent closes its standard input pipe or dies.
+Each process stops when the parent closes its standard input pipe or dies. A worker also ends soon after
+its last job, so that the job's memory is freed, and the parent starts a new one.
 """
 
 import os
@@ -9,18 +10,45 @@ import sys
 import threading
 import time
 import warnings
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import django
+from celery import signals
 from celery.exceptions import SecurityWarning
 
 GRACE_S = 4
+IDLE_S = 10
 _WORKER = ["worker", "--pool=threads", "--without-gossip", "--without-mingle"]
 ROLES = {
     "default worker": [*_WORKER, "--queues=default", "--concurrency=4", "--hostname=default@%h"],
     "heavy worker": [*_WORKER, "--queues=heavy", "--concurrency=2", "--hostname=heavy@%h"],
     "beat": ["beat"],
 }
+
+
+class _Activity:
+    """Follows the tasks of this worker."""
+
+    def __init__(self) -> None:
+        self._running: set[str] = set()
+        self._last_job_ended = time.monotonic()
+        signals.task_prerun.connect(self._began, weak=False)
+        signals.task_postrun.connect(self._ended, weak=False)
+
+    def wait_until_idle_after_work(self) -> None:
+        """Return once the worker is idle and has imported NumPy, as all work that takes much memory does."""
+        while "numpy" not in sys.modules or self._running or time.monotonic() < self._last_job_ended + IDLE_S:
+            time.sleep(1)
+
+    def _began(self, task_id: str, **arguments: Any) -> None:
+        self._running.add(task_id)
+
+    def _ended(self, task_id: str, task: Any, **arguments: Any) -> None:
+        if task.name == "core.tasks.run_job":
+            self._last_job_ended = time.monotonic()
+        self._running.discard(task_id)
 
 
 def main(role: str) -> None:
@@ -31,8 +59,8 @@ def main(role: str) -> None:
     from srsweb import broker
     from srsweb.celery import app
 
-    def stop_with_parent() -> None:
-        os.read(pipe, 1)
+    def stop_after(wait: Callable[[], object]) -> None:
+        wait()
         if role != "beat":  # Beat runs no jobs, so it can exit at once.
             shutting_down.set()
             signal.raise_signal(signal.SIGTERM)
@@ -40,7 +68,8 @@ def main(role: str) -> None:
         # If a job has not paused by now, the periodic sweep for interrupted jobs resumes it later.
         os._exit(0)
 
-    threading.Thread(target=stop_with_parent, daemon=True).start()
+    for wait in (lambda: os.read(pipe, 1), _Activity().wait_until_idle_after_work):
+        threading.Thread(target=stop_after, args=[wait], daemon=True).start()
     # Celery warns any user in the sudo group to use --uid, an option that `serve` does not have.
     warnings.simplefilter("ignore", SecurityWarning)
     broker.shorten_polling_interval()

@@ -320,7 +320,7 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
     },
 }
 # This function is called with each user who was added to a group.
-AFTER_JOINING_GROUP = "classes.delivery.jobs.queue_update"
+AFTER_JOINING_GROUP = "classes.delivery.waiting.queue_update"
 # This function is called with the writer and each review that is about to be undone. It may refuse that.
 BEFORE_UNDOING_REVIEW = "integrations.sync.bridge.sending_reviews.withdraw_review"
 # This function returns the names of a learner's media files that their classes still need.

@@ -8,7 +8,7 @@ from typing import Self
 
 logger = logging.getLogger(__name__)
 
-_CHECK_EVERY_S = 2
+_CHECK_EVERY_S = 0.5
 
 
 class Supervisor:
@@ -34,7 +34,10 @@ class Supervisor:
         while not self._stopping.wait(_CHECK_EVERY_S):
             for role, child in self._children.items():
                 if child.poll() is not None:
-                    logger.warning("The %s ended with code %s; starting it again.", role, child.returncode)
+                    level = logging.WARNING if child.returncode else logging.INFO
+                    logger.log(level, "The %s ended with code %s; starting it again.", role, child.returncode)
+                    assert child.stdin is not None
+                    child.stdin.close()
                     self._children[role] = _start(role)
 
 

@@ -6,8 +6,8 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from collection.editing.purging import purge
-from collection.exporting.exports import discard_exports
-from collection.importing.uploads import discard_abandoned_uploads
+from collection.exporting.stored_exports import discard_exports
+from collection.importing.discarding import discard_abandoned_uploads
 from core.accounts import joining, links
 from core.basics.days import now_ms
 from core.change_feed.expiry import expire_tombstones

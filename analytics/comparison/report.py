@@ -8,9 +8,7 @@ from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 
 from analytics.comparison import figures
-from analytics.evaluation.loading import Options
 from analytics.evaluation.provenance import provenance_lines
-from analytics.evaluation.runner import Results
 from analytics.evaluation.summary import Summary
 
 _INLINED = {
@@ -47,9 +45,9 @@ def report_context(summary: Summary, marks: Mapping[str, str]) -> dict[str, Any]
     }
 
 
-def report_html(summary: Summary, results: Results, options: Options) -> str:
+def report_html(summary: Summary, skipped: Mapping[str, str], *, outlier_filter: bool) -> str:
     files = {key: Path(str(finders.find(name))).read_text(encoding="utf-8") for key, name in _INLINED.items()}
-    context = {"skipped": list(results.skipped.items()), "outlier_filter": options.outlier_filter}
+    context = {"skipped": list(skipped.items()), "outlier_filter": outlier_filter}
     return render_to_string("comparison/file.html", report_context(summary, {}) | files | context)
 
 

@@ -7,8 +7,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
+from analytics.evaluation.distributions import t_limit
 from scheduling.memory.history import Floats, Ints, Mask
 
 TOLERANCE = 0.03
@@ -60,5 +60,5 @@ def gap_of_days(reviews: Ints, errors: Floats, chance_variance: float, confidenc
     # A few days can have similar errors by chance, for example if none has a lapse. The variance is therefore
     # raised to at least that of independent reviews.
     variance = max((by_day**2).sum() * count / (count - 1), chance_variance)
-    half_width = float(stdtrit(count - 1, (1 + confidence) / 2) * np.sqrt(variance) / reviews.sum())
+    half_width = float(t_limit(count - 1, confidence) * np.sqrt(variance) / reviews.sum())
     return Gap(value, value - half_width, value + half_width)

@@ -1,12 +1,14 @@
 """Bias-corrected and accelerated (BCa) bootstrap confidence intervals for weighted means."""
 
+from statistics import NormalDist
+
 import numpy as np
-from scipy.special import ndtr, ndtri
 
 from scheduling.memory.history import Floats
 
 CONFIDENCE = 0.99
 _RESAMPLES, _AT_A_TIME, _SEED = 9999, 1111, 42
+_normal_share, _normal_quantile = np.vectorize(NormalDist().cdf), np.vectorize(NormalDist().inv_cdf)
 
 
 def mean_intervals(values: Floats, weights: Floats) -> Floats:
@@ -23,12 +25,12 @@ def mean_intervals(values: Floats, weights: Floats) -> Floats:
         times = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape).astype(float)
         part[:] = times @ weighted / (times @ weights)[:, None]
     below = ((resampled < mean - 1e-12).mean(axis=0) + (resampled <= mean + 1e-12).mean(axis=0)) / 2
-    bias = ndtri(below.clip(1e-4, 1 - 1e-4))
+    bias = _normal_quantile(below.clip(1e-4, 1 - 1e-4))
 
     left_out = (weighted.sum(axis=0) - weighted) / (weights.sum() - weights)[:, None]
     influence = left_out.mean(axis=0) - left_out
     acceleration = (influence**3).sum(axis=0) / (6 * (influence**2).sum(axis=0) ** 1.5 + 1e-300)
 
-    z = bias + ndtri(np.array([[1 - CONFIDENCE], [1 + CONFIDENCE]]) / 2)
-    shares = ndtr(bias + z / (1 - acceleration * z))
+    z = bias + _normal_quantile(np.array([[1 - CONFIDENCE], [1 + CONFIDENCE]]) / 2)
+    shares = _normal_share(bias + z / (1 - acceleration * z))
     return np.array([np.quantile(*pair) for pair in zip(resampled.T, shares.T, strict=True)])

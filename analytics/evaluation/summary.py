@@ -7,10 +7,10 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy  # SciPy loads `scipy.stats` only on first use. Importing it here would take most of a second.
 
 from analytics.evaluation.catalogue import MODELS
 from analytics.evaluation.confidence_intervals import mean_intervals
+from analytics.evaluation.distributions import signed_rank_p_value
 from analytics.evaluation.scoring import CURVE_DAYS, Score
 from scheduling.memory.history import Floats
 from scheduling.memory.model import Model
@@ -135,7 +135,7 @@ def _pairwise_results(names: list[str], losses: Floats) -> dict[str, dict[str, P
     for (one, own), (other, theirs) in combinations(zip(names, losses.T, strict=True), 2):
         leads = (theirs - own)[theirs != own]
         wins = 0.5 + float(np.sign(leads).sum()) / len(own) / 2
-        p_value = float(scipy.stats.wilcoxon(leads).pvalue) if len(leads) > 1 else 1.0
+        p_value = signed_rank_p_value(leads) if len(leads) > 1 else 1.0
         pairwise[one][other], pairwise[other][one] = (
             PairwiseResult(wins, p_value),
             PairwiseResult(1 - wins, p_value),

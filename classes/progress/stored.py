@@ -10,7 +10,6 @@ from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from classes.models import Copy, Share, StoredProgress
-from classes.progress.counting import count_progress
 from core.accounts.groups import learner_memberships
 from core.basics.batches import batches
 from core.models import ChangeFeed
@@ -39,7 +38,7 @@ def current_progress(
         if chosen and rows > most_rows:
             break
         chosen.append(copy)
-    found |= {each.pk: each for each in count_progress(chosen, now_ms)}
+    found |= {each.pk: each for each in _count(chosen, now_ms)}
     return found, len(outdated) - len(chosen)
 
 
@@ -61,7 +60,7 @@ def store_outdated_progress(now_ms: int) -> None:
         copy for copy in copies_in(Share.objects.active()) if stored.get(copy.pk) != _basis(copy, now_ms)
     ]
     for copies in batches(outdated, _COPIES_PER_QUERY):
-        rows = count_progress(copies, now_ms)
+        rows = _count(copies, now_ms)
         for copy, row in zip(copies, rows, strict=True):
             row.basis = _basis(copy, now_ms)
         # A pupil's account may have been erased meanwhile.
@@ -69,6 +68,12 @@ def store_outdated_progress(now_ms: int) -> None:
             StoredProgress.objects.bulk_create(
                 rows, update_conflicts=True, unique_fields=["copy"], update_fields=_STORED_COLUMNS
             )
+
+
+def _count(copies: Sequence[Copy], now_ms: int) -> list[StoredProgress]:
+    from classes.progress.counting import count_progress  # An idle worker does without NumPy.
+
+    return count_progress(copies, now_ms)
 
 
 def _basis(copy: Copy, now_ms: int) -> str:

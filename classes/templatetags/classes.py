@@ -10,7 +10,7 @@ from django.utils.safestring import mark_safe
 
 from classes.choices import open_conflicts
 from classes.delivery.card_writes import LABEL_PREFIX
-from classes.delivery.jobs import is_waiting_for_first_cards
+from classes.delivery.waiting import is_waiting_for_first_cards
 from classes.models import TEACHING_ROLES, Mistake, Share
 from classes.people.accounts import has_printed_password
 from classes.people.rights import may_make_classes

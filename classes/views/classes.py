@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from classes.choices import deleted_cards, open_conflicts, restore_deleted_cards
-from classes.delivery.jobs import is_waiting_for_first_cards
+from classes.delivery.waiting import is_waiting_for_first_cards
 from classes.models import TEACHING_ROLES, ClassAccount, Share
 from classes.people.accounts import has_printed_password
 from classes.people.classes import create_class

@@ -12,7 +12,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from classes import sharing
-from classes.delivery.jobs import waiting_pupils
+from classes.delivery.waiting import waiting_pupils
 from classes.models import Share, SharedCard
 from classes.people.rights import own_classes, pupils_of
 from classes.progress.cost import cost_of

@@ -11,7 +11,8 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from collection.exporting.exports import FORMATS, download, start_export
+from collection.exporting.exports import FORMATS, start_export
+from collection.exporting.stored_exports import download
 from collection.formats.options import IfConflict, IfMatch, MatchScope
 from collection.importing.uploads import create_import_job, receive_file, start_preview, start_undo
 from core.api.jobs import JobSerializer

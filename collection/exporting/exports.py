@@ -7,12 +7,11 @@ from typing import IO, Any, NamedTuple
 
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db.models import QuerySet
-from django.http import FileResponse, Http404
 from django.utils.text import slugify
 
 from collection.exporting.account import write_account
 from collection.exporting.collection_reader import CollectionReader
+from collection.exporting.stored_exports import storage_path
 from collection.formats.anki.writer import write_package
 from collection.formats.tables.writing import write_anki_text, write_notes_csv, write_review_log
 from core.basics.days import now_ms
@@ -103,28 +102,9 @@ def export_job(run: JobRun) -> dict[str, Any]:
         raise UserError("The deck was deleted before it could be exported.")
     with TemporaryFile() as file:
         write_export(run.user, deck, format, file, run.report, progress=progress)
-        default_storage.delete(_storage_path(run.job))
-        default_storage.save(_storage_path(run.job), File(file))
+        default_storage.delete(storage_path(run.job))
+        default_storage.save(storage_path(run.job), File(file))
     whole = "account" if format == "account" else "collection"
     stem = slugify(deck.path[-1] if deck else whole, allow_unicode=True) or "deck"
     name = stem + ("-reviews" if format == "log" else "") + FORMATS[format].ending
-    return {"file_name": name, "size": default_storage.size(_storage_path(run.job))}
-
-
-def download(user: User, job_id: int) -> FileResponse:
-    job = Job.objects.owned_by(user).filter(pk=job_id, kind="export", status=Job.Status.DONE).first()
-    if job is None or not default_storage.exists(_storage_path(job)):
-        raise Http404
-    return FileResponse(
-        default_storage.open(_storage_path(job)), as_attachment=True, filename=(job.result or {})["file_name"]
-    )
-
-
-def discard_exports(jobs: QuerySet[Job]) -> None:
-    for job in jobs.filter(kind="export"):
-        default_storage.delete(_storage_path(job))
-        job.delete()
-
-
-def _storage_path(job: Job) -> str:
-    return f"exports/{job.pk}"
+    return {"file_name": name, "size": default_storage.size(storage_path(run.job))}

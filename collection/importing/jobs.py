@@ -5,17 +5,18 @@ from typing import Any
 from django.db import DatabaseError
 
 from collection.formats.options import ImportOptions
+from collection.importing.discarding import discard_upload
 from collection.importing.importer import import_source
 from collection.importing.reading import Reading, open_upload
 from collection.importing.undoing import undo_import_rows
-from collection.importing.uploads import check_upload_exists, discard_upload
+from collection.importing.uploads import check_upload_exists
 from core.basics.days import now_ms
 from core.jobs.queueing import start_job
 from core.jobs.running import JobRun, Paused
 from core.models import Import, Review
 from core.writes.failures import check_disk_space, is_database_unavailable, is_disk_full
 from scheduling.card_state.context_rebuilding import rebuild_everything
-from scheduling.context_model_stats.store import has_context
+from scheduling.context_model_stats.rebuilds import has_context
 from scheduling.fitting.history_changes import forget_history_of
 
 

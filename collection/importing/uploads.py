@@ -2,7 +2,6 @@
 
 import time
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -41,26 +40,6 @@ def upload_path(entry: Import) -> Path:
 def check_upload_exists(entry: Import) -> None:
     if not upload_path(entry).is_file():
         raise UserError("The uploaded file is gone, perhaps because the disk was full. Upload it again.")
-
-
-def discard_upload(entry: Import) -> None:
-    default_storage.delete(entry.upload)
-
-
-def discard_abandoned_uploads(before: datetime) -> None:
-    """Delete the uploads made before this time that no unfinished job needs.
-
-    They remain when a user abandons the preview, or cancels the job before it starts.
-    """
-    old = (
-        Import.objects.filter(created_at__lt=before)
-        .exclude(job__in=Job.objects.unfinished())
-        .exclude(upload="")
-    )
-    for entry in old:
-        discard_upload(entry)
-    old.filter(job=None).delete()
-    old.update(upload="")
 
 
 def create_preview_job(entry: Import, **options: Any) -> Job:

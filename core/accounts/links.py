@@ -17,14 +17,15 @@ from core.models import Invitation, LoginLink, User
 LIFETIME = timedelta(days=7)
 
 
+# These two write their paths out. `reverse` would import every view, and make `adduser` three times as slow.
 def setup_url() -> str:
-    return url_for_commands() + reverse("setup", args=[_new_link(None)])
+    return f"{url_for_commands()}/setup/{_new_link(None)}/"
 
 
 def login_url(user: User) -> str:
     if not user.is_active:
         raise UserError(f"{user} is deactivated. An admin can activate the account under Manage → People.")
-    return url_for_commands() + reverse("login-link", args=[_new_link(user)])
+    return f"{url_for_commands()}/login/{_new_link(user)}/"
 
 
 @transaction.atomic

@@ -23,7 +23,9 @@ def with_text(
     for batch in batches(cards, _CARDS_PER_QUERY):
         to_render = {card.pk: card.live_note.pk for card in batch if needs_text(card)}
         notes = Note.objects.filter(pk__in=set(to_render.values()))
-        lengths = dict(notes.values_list("pk", Length(Cast("fields", TextField())))) if to_render else {}
+        # The lengths do not matter if these are the only cards, and all of them are needed.
+        is_limited = len(cards) > len(batch) or any(pk not in needed for pk in to_render)
+        lengths = dict(notes.values_list("pk", Length(Cast("fields", TextField())))) if is_limited else {}
         fitting = []
         for card in batch:
             length += lengths.get(to_render.get(card.pk, 0), 0)

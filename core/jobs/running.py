@@ -15,6 +15,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from core.basics.errors import UserError
+from core.basics.waiting import explain_wait
 from core.jobs.queueing import requeue_dead, send
 from core.models import Job
 from core.writes.failures import DISK_FULL, is_database_unavailable, is_disk_full
@@ -80,6 +81,12 @@ class JobRun:
             raise UserError(CRASHED)
         if not must_finish and self._row.filter(cancel_requested=True).exists():
             raise Cancelled
+
+    def explain_wait(self, reason: str | None) -> None:
+        if self._listener:
+            self._listener(self._progress, reason or self._stage)
+        with suppress(Error, Paused):  # The job notices either at its next report.
+            self.write(stage=reason or self._stage)
 
     def save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         """Store the data that a later attempt will find in `job.checkpoint`."""
@@ -182,6 +189,7 @@ def _claim(job_id: int) -> Job | None:
 def _attempt(run: JobRun) -> dict[str, Any]:
     """Call the job's function, and return the values of the job columns that record the outcome."""
     outcome: dict[str, Any]
+    token = explain_wait.set(run.explain_wait)
     try:
         # Each transaction also updates the job's row, so only the latest attempt can commit one.
         with checking_before_writes(run.write):
@@ -202,4 +210,6 @@ def _attempt(run: JobRun) -> dict[str, Any]:
             return {"status": Job.Status.QUEUED, "heartbeat_at": None, "crashes": F("crashes") + 1}
         logger.exception("Job %s (%s) failed.", run.job.pk, run.job.kind)
         outcome = {"status": Job.Status.FAILED, "error": DISK_FULL if is_disk_full(error) else UNEXPECTED}
+    finally:
+        explain_wait.reset(token)
     return outcome | {"stage": "", "finished_at": timezone.now()}

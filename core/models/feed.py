@@ -1,5 +1,5 @@
 from typing import ClassVar, Self
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from django.db import models
 
@@ -33,6 +33,11 @@ class ChangeFeed(models.Model):
 
     def __str__(self) -> str:
         return f"Revision {self.revision} of {self.learner}"
+
+    @property
+    def position(self) -> tuple[UUID, int]:
+        """The learner's data has not changed while this is the same."""
+        return self.uuid, self.revision
 
 
 class Derived(models.Model):

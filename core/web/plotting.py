@@ -8,8 +8,6 @@ from functools import cache
 from math import floor
 from typing import Any, Protocol
 
-import plotly.graph_objects as go
-
 Figure = dict[str, Any]
 
 ACCENT, FAINT, MUTED, LINE = "var(--accent)", "var(--accent-faint)", "var(--muted)", "var(--line)"
@@ -43,6 +41,8 @@ def figure(traces: Sequence[dict[str, Any]], **layout: Any) -> Figure:
 
 @cache
 def _template() -> dict[str, Any]:
+    import plotly.graph_objects as go  # A server whose charts nobody opens does without Plotly.
+
     axis = {
         "gridcolor": LINE,
         "linecolor": LINE,

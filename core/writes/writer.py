@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from django.db import models, transaction
 from django.db.models import F, Max, QuerySet
@@ -27,10 +27,13 @@ _check_before_writing: ContextVar[Callable[[], None] | None] = ContextVar("check
 
 
 @contextmanager
-def writing(user: User, *, is_bulk_work: bool = False) -> Iterator["Writer"]:
+def writing(
+    user: User, *, is_bulk_work: bool = False, read_at: tuple[UUID, int] | None = None
+) -> Iterator["Writer"]:
     """Open a transaction in which nobody else writes to this learner's data.
 
-    There is one lock for each learner. On SQLite the transaction itself is the lock.
+    There is one lock for each learner. On SQLite the transaction itself is the lock. `read_at` is the
+    feed's position at which `user` was read, if the caller knows it.
     """
     if not is_bulk_work:
         pacing.announce_writer()
@@ -38,8 +41,9 @@ def writing(user: User, *, is_bulk_work: bool = False) -> Iterator["Writer"]:
         feed, _ = ChangeFeed.objects.select_for_update().get_or_create(learner_id=user.pk)
         if check := _check_before_writing.get():
             check()
-        # The user is read after the lock is taken, because the previous writer may have changed them.
-        writer = Writer(User.objects.select_related("active_parameters").get(pk=user.pk), feed)
+        if read_at != feed.position:  # The previous writer may have changed the user.
+            user = User.objects.select_related("active_parameters").get(pk=user.pk)
+        writer = Writer(user, feed)
         yield writer
         writer._save_feed()
 

@@ -15,6 +15,7 @@ from core.collection_rules.notes import render
 from core.models import Card, Deck, Review
 from core.vocabulary import Phase, ReviewKind
 from scheduling.card_state.memory_columns import retrievability
+from scheduling.intervals.due_days import DueDays
 from scheduling.intervals.next_states import NextStatesCalculator, sign_next_states
 from scheduling.learner_settings import LearnerSettings
 
@@ -28,6 +29,7 @@ class DisplayContext:
     shown: Sequence[Card] = ()  # Next states are computed for these cards.
     # The client already has the HTML and CSS with these content stamps, so replies omit them.
     has_content: Container[str] = ()
+    due_days: DueDays | None = None
 
     @cached_property
     def today(self) -> Day:
@@ -35,7 +37,7 @@ class DisplayContext:
 
     @cached_property
     def calculator(self) -> NextStatesCalculator:
-        return NextStatesCalculator(self.settings, self.shown)
+        return NextStatesCalculator(self.settings, self.shown, self.due_days)
 
     @property
     def context(self) -> dict[str, Any]:

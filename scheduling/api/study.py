@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from core.api.fields import DayField, InstantField
 from core.api.parsing import validated
 from core.basics.days import now_ms
-from core.models import Card, Deck, Review, User
+from core.models import Card, Review, User
 from core.vocabulary import Rating
 from core.web.requests import user_of
 from scheduling.api.serializers import CountsSerializer, DisplayContext, ReviewSerializer, ShownCardSerializer
@@ -25,8 +25,11 @@ from scheduling.queue.empty_summary import empty_queue_summary
 from scheduling.queue.gathering import Queue, todays_queue
 from scheduling.queue.practice import practice_queue
 from scheduling.study.answering import answer_card
+from scheduling.study.cache import StudyCache
 from scheduling.study.recording import Answer
 from scheduling.undo.reviews import undo_review
+
+_CARDS_READ_TOGETHER = 30
 
 
 class QueueLengthSerializer(serializers.Serializer[Any]):
@@ -110,10 +113,19 @@ class ReviewQuerySerializer(serializers.Serializer[Any]):
 def next_cards(request: Request) -> Response:
     """The cards to study next, in order."""
     user, query, now = user_of(request), validated(NextQuerySerializer, request.query_params), now_ms()
-    settings = LearnerSettings(user)
-    queue = _queue(settings, query["deck"], _practice(user, query["practice"]), now, query["limit"])
-    shown = shown_cards(settings, queue.card_ids, query["have"].split(","), now, at_least=1)
-    return Response(_queue_reply(user, queue, shown, now, first="card"))
+    cache, limit = StudyCache.read(user), query["limit"]
+    queue = _queue(cache, query["deck"], _practice(user, query["practice"]), now, limit)
+    shown = shown_cards(
+        cache,
+        queue.card_ids[:limit],
+        query["have"].split(","),
+        now,
+        at_least=1,
+        coming=queue.card_ids[limit:],
+    )
+    reply = _queue_reply(user, queue, limit, shown, now, first="card")
+    cache.keep()
+    return Response(reply)
 
 
 @gzip_page
@@ -123,41 +135,46 @@ def answer(request: Request, pk: int) -> Response:
     """Grade a card. The reply also holds the queue after the answer, as `study/next/` would send it."""
     user, data, now = user_of(request), validated(AnswerSerializer, request.data), now_ms()
     deck_id, limit, have, with_card = map(data.pop, ("deck", "limit", "have", "with_card"))
-    # An unknown deck must be refused before the answer is saved.
-    if deck_id is not None and not Deck.objects.owned_by(user).live().filter(pk=deck_id).exists():
-        raise Deck.DoesNotExist
     given = Answer(pk, Rating(data.pop("rating")), practice=_practice(user, data.pop("practice")), **data)
-    review, settings = answer_card(user, given, now_ms=now)
+    review, cache = answer_card(user, given, now_ms=now, deck_id=deck_id)
 
-    queue = _queue(settings, deck_id, given.practice, now, limit)
+    queue = _queue(cache, deck_id, given.practice, now, limit)
     answered = [review.card_id] if with_card or review.marked_leech else []
     shown = shown_cards(
-        settings, [*answered, *queue.card_ids], have.split(","), now, at_least=len(answered) + 1
+        cache,
+        [*answered, *queue.card_ids[:limit]],
+        have.split(","),
+        now,
+        at_least=len(answered) + 1,
+        coming=queue.card_ids[limit:],
     )
     about_answer = {
         "review": ReviewSerializer(review).data,
         "card": shown.get(review.card_id) if answered else None,
         "leech": review.marked_leech,
-        "break_may_help": review.rating == Rating.AGAIN and break_may_help(settings.user, now),
+        "break_may_help": review.rating == Rating.AGAIN
+        and break_may_help(cache.settings.context_records, now),
     }
-    return Response(about_answer | _queue_reply(settings.user, queue, shown, now, first="next"))
+    reply = about_answer | _queue_reply(cache.user, queue, limit, shown, now, first="next")
+    cache.keep()
+    return Response(reply)
 
 
 def _practice(user: User, pk: int | None) -> Practice | None:
     return None if pk is None else Practice.objects.owned_by(user).get(pk=pk)
 
 
-def _queue(
-    settings: LearnerSettings, deck_id: int | None, practice: Practice | None, now: int, limit: int
-) -> Queue:
+def _queue(cache: StudyCache, deck_id: int | None, practice: Practice | None, now: int, limit: int) -> Queue:
     if practice:
-        return practice_queue(settings.user, practice, now, limit)
-    return todays_queue(settings, deck_id, now, limit)
+        return practice_queue(cache.user, practice, now, limit)
+    return todays_queue(cache.settings, deck_id, now, max(limit, _CARDS_READ_TOGETHER), cache.queue_rows(now))
 
 
-def _queue_reply(user: User, queue: Queue, shown: dict[int, Any], now: int, *, first: str) -> dict[str, Any]:
+def _queue_reply(
+    user: User, queue: Queue, limit: int, shown: dict[int, Any], now: int, *, first: str
+) -> dict[str, Any]:
     """Return the keys of a reply that describe the queue. `first` is the key for its first card."""
-    queued = [shown[pk] for pk in queue.card_ids if pk in shown]
+    queued = [shown[pk] for pk in queue.card_ids[:limit] if pk in shown]
     return {
         first: queued[0] if queued else None,
         "upcoming": queued[1:],

@@ -17,17 +17,10 @@ from core.writes.writer import Writer, writing
 from scheduling.card_state.history_arrays import load_training_history
 from scheduling.card_state.memory_columns import scheduler_for, scheduler_of, start_of
 from scheduling.card_state.replaying import histories, replay_collection
-from scheduling.context_model_stats.store import (
-    CLUSTERS,
-    Kind,
-    RecordId,
-    RecordStore,
-    has_context,
-    queue_rebuild,
-    write_records,
-)
+from scheduling.context_model_stats.rebuilds import has_context, queue_rebuild
+from scheduling.context_model_stats.store import CLUSTERS, Kind, RecordId, RecordStore, write_records
 from scheduling.context_model_stats.updating import update_records
-from scheduling.memory.context import records
+from scheduling.memory.context import RECORDS_VERSION
 from scheduling.memory.history import History
 from scheduling.memory.replay import Replay
 from scheduling.models import ContextRecord, LearnerContext
@@ -80,11 +73,12 @@ def rebuild_context(user: User, on_progress: Callable[[float], None]) -> list[in
 
     with writing(user) as writer:
         state = LearnerContext.objects.get(learner=user)
-        state.version, state.record, state.built_revision = records.VERSION, run.learner.tobytes(), began
+        state.version, state.record, state.built_revision = RECORDS_VERSION, run.learner.tobytes(), began
         state.last_ms, state.answers = int(history.at_ms.max(initial=0)), 0
         # If history or weights changed during this rebuild, then that change has queued another one.
         if not state.is_stale(writer.feed):
             state.save()
+            writer.raise_revision()  # A web process may have kept the stale records.
             changed += _catch_up(writer, began, last_id)
     return changed
 
@@ -120,8 +114,8 @@ def _write(user: User, values: dict[RecordId, bytes], on_progress: Callable[[flo
             rows.filter(pk__in=ids).delete()
     for done, batch in chunks.batches(list(values.items()), _RECORDS_PER_CHUNK):
         on_progress(done)
-        with chunks.writing():
-            write_records(user, dict(batch))
+        with chunks.writing() as writer:
+            write_records(writer, dict(batch))
     return [key for kind, key in (*outdated.values(), *values) if kind == Kind.CARD]
 
 
@@ -141,7 +135,7 @@ def _catch_up(writer: Writer, began: int, last_id: int) -> list[int]:
         earlier = [event for event in events[card.pk] if event.at_ms < review.at_ms]
         before = None if review.phase_before == Phase.NEW else scheduler.replay(earlier, start_of(card))
         update_records(writer, store, card, review, scheduler, before)
-    store.save()
+    store.save(writer)
     if store.needs_rebuild:
         queue_rebuild(user)
     return [review.card.source_id for review in reviews]

@@ -43,9 +43,9 @@ def live_recalls(user: User, cards: Sequence[Card], now_ms: int) -> list[float |
     return [recall(card) for card in cards]
 
 
-def break_may_help(user: User, now_ms: int) -> bool:
+def break_may_help(store: RecordStore | None, now_ms: int) -> bool:
     """Return whether the learner has recently forgotten many more cards than the model expected."""
-    if (store := RecordStore.of(user)) is None:
+    if store is None:
         return False
     extra_lapses, variance = formulas.excess_lapses(store.learner, now_ms / DAY_MS)
     return bool(extra_lapses >= max(_EXTRA_LAPSES, _DEVIATIONS * variance**0.5))

@@ -4,13 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
+from django.db.models import Subquery
 
 from core.basics.batches import batches
 from core.basics.days import DAY_MS
-from core.jobs.queueing import create_job, start_job
-from core.models import Card, Job, Review, User
+from core.models import Card, Review, User
 from core.vocabulary import SchedulerName
-from scheduling.memory.context import records
+from core.writes.writer import Writer
+from scheduling.context_model_stats.rebuilds import has_context
+from scheduling.memory.context import RECORDS_VERSION, records
 from scheduling.memory.context.records import CardContext
 from scheduling.memory.curves import Correction
 from scheduling.memory.scheduler import MemoryState
@@ -40,23 +42,6 @@ _LAYOUTS: dict[int, np.dtype[Any]] = {
 }
 
 
-def has_context(user: User) -> bool:
-    return bool(user.active_parameters and user.active_parameters.has_all_bases)
-
-
-def queue_rebuild(user: User) -> None:
-    """Start the job that rebuilds stale records, if the learner has any records."""
-    if LearnerContext.objects.filter(learner=user).exists():
-        start_job(user, "rebuild_context")
-
-
-def reserve_rebuild(user: User) -> None:
-    """Store the job of `queue_rebuild` without sending it. If nobody calls that function, beat sends it."""
-    waiting = Job.objects.owned_by(user).filter(kind="rebuild_context", status=Job.Status.QUEUED)
-    if LearnerContext.objects.filter(learner=user).exists() and not waiting.exists():
-        create_job(user, "rebuild_context")
-
-
 class RecordStore:
     """A cache of one learner's context records.
 
@@ -76,7 +61,7 @@ class RecordStore:
         """Return the learner's store, or None if the learner has no built records in the current layout."""
         if not has_context(user):
             return None
-        state = LearnerContext.objects.filter(learner=user, version=records.VERSION).first()
+        state = LearnerContext.objects.filter(learner=user, version=RECORDS_VERSION).first()
         return cls(user, state) if state else None
 
     def read(self, cards: Sequence[Card]) -> None:
@@ -118,11 +103,14 @@ class RecordStore:
 
     def neighbour(self, card: Card) -> Any:
         """Return the card record whose source id is nearest to this card's, or None if there is none."""
-        keys = ContextRecord.objects.owned_by(self._user).filter(kind=Kind.CARD).values_list("key", flat=True)
-        before = keys.filter(key__lt=card.source_id).order_by("-key").first()
-        after = keys.filter(key__gt=card.source_id).order_by("key").first()
+        cards = ContextRecord.objects.owned_by(self._user).filter(kind=Kind.CARD)
+        below = cards.filter(key__lt=card.source_id).order_by("-key").values("pk")[:1]
+        above = cards.filter(key__gt=card.source_id).order_by("key").values("pk")[:1]
         known = [key for kind, key in self._unsaved if kind == Kind.CARD]
-        known += [key for key in (before, after) if key is not None]
+        stored = ContextRecord.objects.filter(pk__in=[Subquery(below), Subquery(above)])
+        for key, value in stored.values_list("key", "value"):
+            self._read.setdefault((Kind.CARD, key), _unpacked(value, records.CARD))
+            known.append(key)
         before = max((key for key in known if key < card.source_id), default=None)
         after = min((key for key in known if key > card.source_id), default=None)
         return (
@@ -142,15 +130,17 @@ class RecordStore:
         self.change({(Kind.UNDO, number): snapshot})
         self._snapshot_answers[Kind.UNDO, number] = answer
 
-    def save(self) -> None:
+    def save(self, writer: Writer) -> None:
         if not self._unsaved:
             return
         for record_id, answer in self._snapshot_answers.items():
             self._read[record_id]["review"] = answer.pk
-        write_records(self._user, {record_id: self._read[record_id].tobytes() for record_id in self._unsaved})
+        write_records(writer, {record_id: self._read[record_id].tobytes() for record_id in self._unsaved})
+        for record_id in self._snapshot_answers:
+            del self._read[record_id]  # A snapshot is large, and only an undo reads it.
         self._unsaved, self._snapshot_answers = set(), {}
         self.state.record = self.learner.tobytes()
-        self.state.save(update_fields=["record", "answers", "last_ms"])
+        writer.save(self.state, ["record", "answers", "last_ms"])
 
     def _fetch(self, record_ids: Iterable[RecordId]) -> None:
         if not (missing := {record_id for record_id in record_ids if record_id not in self._read}):
@@ -166,12 +156,13 @@ class RecordStore:
                     self._read[kind, key] = _unpacked(value, _LAYOUTS[kind])
 
 
-def write_records(user: User, values: Mapping[RecordId, bytes]) -> None:
-    ContextRecord.objects.bulk_create(
-        (ContextRecord(owner=user, kind=kind, key=key, value=value) for (kind, key), value in values.items()),
-        update_conflicts=True,
-        update_fields=["value"],
-        unique_fields=["owner", "kind", "key"],
+def write_records(writer: Writer, values: Mapping[RecordId, bytes]) -> None:
+    writer.insert_or_update(
+        [
+            ContextRecord(owner_id=writer.user.pk, kind=kind, key=key, value=value)
+            for (kind, key), value in values.items()
+        ],
+        unique=["owner_id", "kind", "key"],
     )
 
 

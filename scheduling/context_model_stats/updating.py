@@ -6,7 +6,8 @@ from core.basics.days import DAY_MS
 from core.models import Card, Review
 from core.vocabulary import Phase
 from core.writes.writer import Writer
-from scheduling.context_model_stats.store import CLUSTERS, SNAPSHOT, Kind, RecordStore, queue_rebuild
+from scheduling.context_model_stats.rebuilds import queue_rebuild
+from scheduling.context_model_stats.store import CLUSTERS, SNAPSHOT, Kind, RecordStore
 from scheduling.memory.context import formulas
 from scheduling.memory.context.formulas import ReviewMoment
 from scheduling.memory.context.records import CLUSTER_SIZES, CardContext
@@ -104,7 +105,7 @@ def undo_record_update(writer: Writer, card: Card, review: Review) -> None:
             for record_id, name in zip(store.record_ids(card), CardContext._fields[1:], strict=True)
         }
     )
-    store.save()
+    store.save(writer)
     if not snapshot["card"]["answered"]:
         ContextRecord.objects.owned_by(writer.user).filter(kind=Kind.CARD, key=card.source_id).delete()
     return None

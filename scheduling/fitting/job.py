@@ -16,13 +16,13 @@ from core.writes.writer import Writer, writing
 from scheduling.card_state.context_rebuilding import rebuild_everything
 from scheduling.card_state.history_arrays import load_training_history
 from scheduling.card_state.memory_columns import initial_weights, model_in_use, scheduler_of
+from scheduling.context_model_stats.rebuilds import needs_rebuild
 from scheduling.fitting.backtests import backtest_weights_in_use, save_backtest
 from scheduling.fitting.distant_cards import count_distant_cards
 from scheduling.fitting.model_selection import DEFAULTS, ModelComparison, compare_models, what_is_missing
 from scheduling.fitting.parameter_sets import (
     Pin,
     activate,
-    needs_rebuild,
     own_weights,
     pinned_model,
     store,

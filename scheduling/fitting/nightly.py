@@ -8,8 +8,8 @@ from core.basics.days import to_ms
 from core.change_feed.changes import feed_of
 from core.jobs.queueing import start_job
 from core.models import Import, Job, Review, User
+from scheduling.context_model_stats.rebuilds import needs_rebuild
 from scheduling.fitting import reports
-from scheduling.fitting.parameter_sets import needs_rebuild
 from scheduling.models import Fit
 
 NIGHT_HOURS = range(2, 5)

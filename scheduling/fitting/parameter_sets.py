@@ -8,13 +8,11 @@ from django.db.models import Q, QuerySet
 
 from core.accounts.services import change_settings
 from core.basics.errors import Conflict, InvalidInput
-from core.change_feed.changes import feed_of
 from core.jobs.queueing import start_job
 from core.models import ParameterSet, Preset, User
 from core.vocabulary import SchedulerName
 from core.writes.writer import Writer, record_admin_change, writing
 from scheduling.card_state.memory_columns import initial_weights, model_in_use
-from scheduling.context_model_stats.store import RecordStore, has_context
 from scheduling.fitting.reports import last_fit
 from scheduling.fitting.usual_intervals import remember_intervals
 from scheduling.memory.models.fsrs5 import Fsrs5
@@ -79,11 +77,6 @@ def own_weights(user: User) -> dict[str, Any]:
         "parameters": [weight for name in listed for weight in weights[name]],
         "fsrs6_parameters": weights[SchedulerName.FSRS_6],
     }
-
-
-def needs_rebuild(user: User) -> bool:
-    store = RecordStore.of(user)
-    return has_context(user) and (store is None or store.state.is_stale(feed_of(user)))
 
 
 def store(writer: Writer, parameters: ParameterSet) -> ParameterSet:

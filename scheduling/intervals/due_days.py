@@ -1,30 +1,40 @@
 """Gives load balancing what it needs to know for some cards, with a fixed number of queries."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterable
 
 from core.basics.days import Day
 from core.models import Card
 from core.vocabulary import Phase, Schedule
-from scheduling.intervals.due_counts import DueCards, due_cards_of
+from scheduling.intervals.due_counts import due_cards_of
 from scheduling.intervals.load_balancing import LoadBalancer
 from scheduling.learner_settings import LearnerSettings
 
 
 class DueDays:
-    """The days on which the learner's reviews and the cards' siblings are due. They are read on first use."""
+    """The days on which the learner's reviews and the cards' siblings are due.
 
-    def __init__(self, settings: LearnerSettings, cards: Sequence[Card]) -> None:
-        self._settings, self._cards = settings, cards
+    They are read on first use, and kept. The object stays true if `record_move` and `moves_saved` are told of
+    every write.
+    """
+
+    def __init__(self, settings: LearnerSettings) -> None:
+        self._settings = settings
+        self._unread_notes: set[int | None] = set()
+        # This maps the id of each note to the due days of its cards.
+        self._siblings: dict[int | None, dict[int, Day | None]] = {}
         self._stored_loads: dict[tuple[int, Day], dict[Day, int]] = {}
         # Both of these hold the moves that are not saved yet. The keys are the ids of presets and of cards.
         self._load_changes: dict[int, Counter[Day]] = defaultdict(Counter)
         self._moved_to: dict[int, Day | None] = {}
 
+    def expect(self, cards: Iterable[Card]) -> None:
+        """Read the siblings of these cards together, if one of them is needed."""
+        self._unread_notes = {card.note_id for card in cards} - self._siblings.keys()
+
     def balancer(self, card: Card, today: Day) -> LoadBalancer:
         preset = card.live_deck.preset
-        siblings = self._siblings[card.note_id].items()
+        siblings = self._siblings_of(card).items()
         days = (self._moved_to.get(pk, day) for pk, day in siblings if pk != card.pk)
         return LoadBalancer(
             today,
@@ -42,23 +52,28 @@ class DueDays:
             if schedule.phase == Phase.REVIEW and schedule.due_day is not None:
                 self._load_changes[card.live_deck.preset_id][schedule.due_day] += change
 
+    def moves_saved(self) -> None:
+        for (preset_id, _), load in self._stored_loads.items():
+            for day, change in self._load_changes[preset_id].items():
+                if day in load:
+                    load[day] += change
+        for due_days in self._siblings.values():
+            due_days.update((pk, day) for pk, day in self._moved_to.items() if pk in due_days)
+        self._load_changes.clear()
+        self._moved_to.clear()
+
     def _load(self, preset_id: int, today: Day) -> dict[Day, int]:
         if (preset_id, today) not in self._stored_loads:
             deck_ids = [pk for pk, deck in self._settings.decks.items() if deck.preset_id == preset_id]
-            self._stored_loads[preset_id, today] = self._due_cards.counts(deck_ids, today)
+            self._stored_loads[preset_id, today] = due_cards_of(self._settings.user).counts(deck_ids, today)
         stored, changes = self._stored_loads[preset_id, today], self._load_changes[preset_id]
         return {day: count + changes.get(day, 0) for day, count in stored.items()} if changes else stored
 
-    @cached_property
-    def _due_cards(self) -> DueCards:
-        return due_cards_of(self._settings.user)
-
-    @cached_property
-    def _siblings(self) -> dict[int | None, dict[int, Day | None]]:
-        """This maps the id of each note to the due days of its cards."""
-        notes = {card.note_id for card in self._cards}
-        cards = Card.objects.filter(note__in=notes, suspended=False, deleted_ms=None)
-        by_note: dict[int | None, dict[int, Day | None]] = defaultdict(dict)
-        for note_id, pk, day in cards.values_list("note", "pk", "due_day"):
-            by_note[note_id][pk] = day
-        return by_note
+    def _siblings_of(self, card: Card) -> dict[int, Day | None]:
+        if card.note_id not in self._siblings:
+            notes, self._unread_notes = {card.note_id, *self._unread_notes}, set()
+            self._siblings |= {note_id: {} for note_id in notes}
+            cards = Card.objects.filter(note__in=notes, suspended=False, deleted_ms=None)
+            for note_id, pk, day in cards.values_list("note", "pk", "due_day"):
+                self._siblings[note_id][pk] = day
+        return self._siblings[card.note_id]

@@ -57,11 +57,14 @@ class Projection(NamedTuple):
 class NextStatesCalculator:
     """Computes the next states of the given cards, with a fixed number of queries for any number of cards."""
 
-    def __init__(self, settings: LearnerSettings, cards: Sequence[Card]) -> None:
+    def __init__(
+        self, settings: LearnerSettings, cards: Sequence[Card], due_days: DueDays | None = None
+    ) -> None:
         self._settings, self._cards = settings, cards
         self._schedulers: dict[int, Scheduler] = {}
         self._exams: dict[Day, list[Exam]] = {}
-        self.due_days = DueDays(settings, cards)
+        self.due_days = due_days or DueDays(settings)
+        self.due_days.expect(cards)
 
     def scheduler(self, card: Card) -> Scheduler:
         preset = card.live_deck.preset

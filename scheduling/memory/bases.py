@@ -1,6 +1,6 @@
 """The bases of the context models: the card models whose predictions they mix and correct.
 
-To add a base, list it here, give it compiled formulas in `simulation/bases.py`, raise `records.VERSION`, and
+To add a base, list it here, give it compiled formulas in `simulation/bases.py`, raise `RECORDS_VERSION`, and
 write a migration that adds its weights to the parameter sets and its curve to the cards.
 """
 

@@ -168,7 +168,7 @@ class _Selector:
 
     def _exam_cards(self, due_filter: DueFilter, order: list[Any], earlier: DaySelection | None) -> ExamCards:
         nodes, studied = deck_tree(self._settings, due_filter.today), earlier.new_for_exams if earlier else ()
-        found = reserve_exam_cards(self._settings, nodes, due_filter, order, as_if_studied=studied)
+        found = reserve_exam_cards(self._settings, nodes, due_filter, lambda: order, as_if_studied=studied)
         in_decks = set(self.deck_ids)
         for entry in (entry for entries in found.values() for entry in entries if entry.deck_id in in_decks):
             self._places[entry.pk] = -1

@@ -8,7 +8,7 @@ from core.basics.days import Day
 from core.models import Card, Preset, User
 from core.vocabulary import Phase
 
-_IN_STEPS = (Phase.LEARNING, Phase.RELEARNING)
+IN_STEPS = (Phase.LEARNING, Phase.RELEARNING)
 
 
 class Counts(NamedTuple):
@@ -41,9 +41,12 @@ class DueFilter(NamedTuple):
             suspended=False, deleted_ms=None, buried_until_day__lte=self.today, **filters
         )
 
+    def is_available(self, card: Card) -> bool:
+        return not card.suspended and card.deleted_ms is None and card.buried_until_day <= self.today
+
     def group_of(self, card: Card) -> str | None:
         """Return which of the conditions `new`, `day_learning` and `review` an available card meets."""
-        if card.suspended or card.deleted_ms is not None or card.buried_until_day > self.today:
+        if not self.is_available(card):
             return None
         if card.phase == Phase.NEW:
             return "new"
@@ -57,17 +60,11 @@ class DueFilter(NamedTuple):
 
     @property
     def learning(self) -> Q:
-        return Q(phase__in=_IN_STEPS, due_ms__lte=self.now_ms + self.learn_ahead_ms)
+        return Q(phase__in=IN_STEPS, due_ms__lte=self.now_ms + self.learn_ahead_ms)
 
     @property
     def day_learning(self) -> Q:
-        return Q(phase__in=_IN_STEPS, due_day__lte=self.today)
-
-    @property
-    def any_learning(self) -> Q:
-        """This equals `learning | day_learning`, but SQLite can use the index for it."""
-        is_due = Q(due_ms__lte=self.now_ms + self.learn_ahead_ms) | Q(due_day__lte=self.today)
-        return Q(is_due, phase__in=_IN_STEPS)
+        return Q(phase__in=IN_STEPS, due_day__lte=self.today)
 
     @property
     def review(self) -> Q:

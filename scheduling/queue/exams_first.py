@@ -1,6 +1,6 @@
 """Picks today's cards for exams. They come before other cards, and no daily limit holds them back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.db.models import QuerySet
@@ -25,7 +25,7 @@ def reserve_exam_cards(
     settings: LearnerSettings,
     nodes: dict[int, DeckNode],
     due_filter: DueFilter,
-    review_order: Sequence[Any] = (),
+    review_order: Callable[[], Sequence[Any]] = tuple,
     *,
     as_if_studied: Sequence[int] = (),
 ) -> ExamCards:
@@ -41,7 +41,7 @@ def reserve_exam_cards(
     for group in ("day_learning", "review"):
         for exam in exams:
             due = due_filter.available().filter(exam.condition(), getattr(due_filter, group))
-            picker.pick(group, due.order_by(*review_order, "pk"))
+            picker.pick(group, due.order_by(*review_order(), "pk"))
     for exam in exams:
         new = due_filter.available().filter(exam.condition(), due_filter.new).exclude(pk__in=as_if_studied)
         for_earlier_exams = sum(exam.covers(entry.pk, entry.deck_id) for entry in picker.picked["new"])

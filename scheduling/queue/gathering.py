@@ -1,16 +1,16 @@
-"""Builds today's queue. It is rebuilt for each request, so that all tabs and devices show the same cards."""
+"""Builds today's queue from the learner's stored cards, so that all tabs and devices show the same."""
 
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from operator import attrgetter
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q
 
-from core.models import Card, Deck, Preset
+from core.models import Deck, Preset
 from core.search.sql import id_in
 from scheduling.card_state.recall_sql import recall_in_sql
 from scheduling.learner_settings import LearnerSettings
@@ -18,6 +18,7 @@ from scheduling.queue import orders
 from scheduling.queue.due import Counts, DueFilter, buried_groups
 from scheduling.queue.exams_first import reserve_exam_cards
 from scheduling.queue.orders import Entry
+from scheduling.queue.rows import QueueRows
 from scheduling.queue.tree import DeckNode, chosen_node, deck_tree
 
 _PAGE = 5000
@@ -31,10 +32,13 @@ class Queue:
     deck_ids: list[int]
 
 
-def todays_queue(settings: LearnerSettings, deck_id: int | None, now_ms: int, wanted: int) -> Queue:
+def todays_queue(
+    settings: LearnerSettings, deck_id: int | None, now_ms: int, wanted: int, rows: QueueRows | None = None
+) -> Queue:
     """Return the first `wanted` cards for a deck and its subdecks, or for all decks if `deck_id` is None."""
     due_filter = DueFilter.of(settings.user, now_ms)
-    return queue_within(settings, deck_tree(settings, due_filter.today), due_filter, deck_id, wanted)
+    nodes = deck_tree(settings, due_filter.today, rows.studied() if rows else None)
+    return queue_within(settings, nodes, due_filter, deck_id, wanted, rows)
 
 
 def queue_within(
@@ -43,9 +47,10 @@ def queue_within(
     due_filter: DueFilter,
     deck_id: int | None,
     wanted: int,
+    rows: QueueRows | None = None,
 ) -> Queue:
     """Return the queue that the limits of `nodes` allow. This changes the nodes."""
-    gatherer = _Gatherer(settings, due_filter, nodes, deck_id)
+    gatherer = _Gatherer(settings, due_filter, nodes, deck_id, rows)
     preset, for_exams = gatherer.preset, gatherer.exam_cards
 
     due_now, due_soon, has_day_learning = gatherer.learning()
@@ -99,16 +104,21 @@ class _Gatherer:
     """
 
     def __init__(
-        self, settings: LearnerSettings, due_filter: DueFilter, tree: dict[int, DeckNode], deck_id: int | None
+        self,
+        settings: LearnerSettings,
+        due_filter: DueFilter,
+        tree: dict[int, DeckNode],
+        deck_id: int | None,
+        rows: QueueRows | None = None,
     ) -> None:
         user, top = settings.user, chosen_node(tree, deck_id)
         self.roots = [top] if top else [node for node in tree.values() if not node.parent]
         nodes = [node for root in self.roots for node in root.downwards()]
         self.preset = top.deck.preset if top else commonest_preset(nodes)
         self._due_filter = due_filter
-        self._new_order = orders.new_gathering_order(self.preset, due_filter.today)
-        recall = cache(lambda: recall_in_sql(user, due_filter.now_ms))
-        self._review_order = orders.review_order(self.preset, due_filter.today, recall)
+        self._new_order = partial(orders.new_gathering_order, self.preset, due_filter.today)
+        recall = partial(recall_in_sql, user, due_filter.now_ms)
+        self._review_order = cache(partial(orders.review_order, self.preset, due_filter.today, recall))
         highest = None if user.parent_limits_apply else top
         self.paths = {n.deck.pk: list(n.upwards(highest)) for n in nodes if n.deck.mode == Deck.Mode.GRADED}
         self._buries = {node.deck.pk: buried_groups(node.deck.preset) for node in nodes}
@@ -122,11 +132,12 @@ class _Gatherer:
         reserved = [entry for entries in self.exam_cards.values() for entry in entries]
         for entry in reserved:
             self._bury(entry.note_id, entry.deck_id)
-        self._is_not_reserved = ~id_in("pk", [entry.pk for entry in reserved]) if reserved else Q()
-        self._available = self._available_in(list(self.paths))
-
-    def _available_in(self, deck_ids: list[int]) -> QuerySet[Card]:
-        return self._due_filter.available(deck__in=deck_ids).filter(self._is_not_reserved)
+        if reserved or rows is None:
+            is_not_reserved = ~id_in("pk", [entry.pk for entry in reserved]) if reserved else Q()
+            rows = QueueRows(user.pk, due_filter, is_not_reserved)
+        if self.preset.review_order in orders.BY_RECALL:  # That order changes as time passes.
+            rows.forget_order_of_reviews()
+        self._rows = rows
 
     def learning(self) -> tuple[list[int], list[int], bool]:
         """Return the learning cards that are due now, and those to show early if nothing else is left.
@@ -134,9 +145,9 @@ class _Gatherer:
         The third value says whether any card is due in a step of a day or more. Usually none is, and then
         the caller can skip that query.
         """
-        cards = self._available.filter(self._due_filter.any_learning)
-        in_steps = cards.values_list("pk", "due_ms", "last_answer_ms", "note_id", "deck_id", named=True)
-        rows: list[Any] = [row for row in in_steps if row.due_ms is not None]
+        in_steps = self._rows.in_steps(tuple(self.paths))
+        latest_ms = self._due_filter.now_ms + self._due_filter.learn_ahead_ms
+        rows: list[Any] = [row for row in in_steps if row.due_ms is not None and row.due_ms <= latest_ms]
         rows.sort(key=attrgetter("due_ms", "pk"))
         for row in rows:
             self._bury(row.note_id, row.deck_id)
@@ -144,7 +155,7 @@ class _Gatherer:
         soon = rows[len(due_now) :]
         if len(soon) > 1 and soon[0] == max(soon, key=lambda row: row.last_answer_ms or 0):
             soon[0], soon[1] = soon[1], soon[0]  # The swap avoids showing the same card twice in a row.
-        return due_now, [row.pk for row in soon], len(in_steps) > len(rows)
+        return due_now, [row.pk for row in soon], any(row.due_ms is None for row in in_steps)
 
     def first_reviews(self, wanted: int) -> tuple[list[Entry], int]:
         """Return the first `wanted` reviews or more, and the number of further reviews that the limits allow.
@@ -156,9 +167,7 @@ class _Gatherer:
             return self.take("review"), 0
         first, unfetched = self.take("review", enough=wanted), 0
         taken = Counter(entry.deck_id for entry in first)
-        for deck_id, due in (
-            self._available.filter(self._due_filter.review).values_list("deck").annotate(n=Count("*"))
-        ):
+        for deck_id, due in self._rows.due_reviews(tuple(self.paths)).items():
             path = self.paths[deck_id]
             # Another device may have answered cards between the two queries.
             fitting = min(max(0, due - taken[deck_id]), *(node.reviews_left for node in path))
@@ -184,13 +193,9 @@ class _Gatherer:
         # Each page leaves out the decks that are full, so a huge deck with a small limit is not read whole.
         while open_decks := [pk for pk, path in self.paths.items() if all(map(remaining.get, path))]:
             offset = sum(seen[deck_id] for deck_id in open_decks)
-            cards = self._available if len(open_decks) == len(self.paths) else self._available_in(open_decks)
-            rows = (
-                cards.filter(getattr(self._due_filter, group))
-                .order_by(*order, "pk")
-                .values_list(*Entry._fields)
-            )
-            page = list(map(Entry._make, rows[offset : offset + size]))
+            page = self._rows.first_cards(group, tuple(open_decks), self.preset.pk, order, offset + size)[
+                offset:
+            ]
             seen.update(entry.deck_id for entry in page)
             taken += self._select_within_limits(page, group, remaining)
             if len(page) < size or len(taken) >= enough:

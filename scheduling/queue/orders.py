@@ -13,6 +13,7 @@ from core.basics.days import Day
 from core.models import Preset
 
 _PRIME, _ID_FACTOR, _DAY_FACTOR = 1_000_003, 48_271, 7919
+BY_RECALL = (Preset.ReviewOrder.LOWEST_RECALL, Preset.ReviewOrder.HIGHEST_RECALL)
 
 
 class Entry(NamedTuple):
@@ -37,7 +38,7 @@ def shuffled_in_sql(column: str, day: Day) -> Func:
 
 def review_order(preset: Preset, today: Day, recall: Callable[[], Any]) -> list[Any]:
     order, deck = Preset.ReviewOrder, "deck__folded_name"
-    if preset.review_order in (order.LOWEST_RECALL, order.HIGHEST_RECALL):
+    if preset.review_order in BY_RECALL:
         lowest_first = preset.review_order == order.LOWEST_RECALL
         keys = [recall().asc(nulls_first=True) if lowest_first else recall().desc(nulls_last=True)]
     else:

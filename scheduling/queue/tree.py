@@ -1,6 +1,6 @@
 """Arranges a learner's decks as a tree, and tracks how much of each deck's daily limits is left."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -57,8 +57,13 @@ class DeckNode:
             node = None if node is top else node.parent
 
 
-def deck_tree(settings: LearnerSettings, today: Day) -> dict[int, DeckNode]:
-    """Return a node for every deck, keyed by deck id, in the order of the deck list."""
+def deck_tree(
+    settings: LearnerSettings, today: Day, studied: Iterable[tuple[Any, ...]] | None = None
+) -> dict[int, DeckNode]:
+    """Return a node for every deck, keyed by deck id, in the order of the deck list.
+
+    A caller that has the rows of `studied_by_deck` can pass them.
+    """
     user, plans = settings.user, settings.plans_on(today)
     decks = (deck for deck in settings.decks.values() if deck.deleted_ms is None)
     by_path: dict[tuple[str, ...], DeckNode] = {}
@@ -70,7 +75,7 @@ def deck_tree(settings: LearnerSettings, today: Day) -> dict[int, DeckNode]:
         if node.parent:
             node.parent.children.append(node)
     nodes = {node.deck.pk: node for node in by_path.values()}
-    for deck_id, new, reviews in studied_by_deck(user.pk, today):
+    for deck_id, new, reviews in studied_by_deck(user.pk, today) if studied is None else studied:
         for node in nodes[deck_id].upwards() if deck_id in nodes else ():
             node.new_today += new
             node.reviews_today += reviews

@@ -8,11 +8,11 @@ from uuid import UUID
 from django.db.models import Max
 
 from core.basics.batches import batches
-from core.models import Review, User
+from core.models import Deck, Review, User
 from core.writes.chunks import Chunks
 from core.writes.writer import writing
-from scheduling.context_model_stats.store import queue_rebuild, reserve_rebuild
-from scheduling.learner_settings import LearnerSettings
+from scheduling.context_model_stats.rebuilds import queue_rebuild, reserve_rebuild
+from scheduling.study.cache import StudyCache, take_cache
 from scheduling.study.recording import Answer, Refusal, record_answers
 
 MAX_BATCH = 1000
@@ -21,19 +21,32 @@ _ANSWERS_PER_CHUNK = 200
 
 class Answered(NamedTuple):
     review: Review
-    settings: LearnerSettings  # These were loaded for the answer, and the rest of the request can use them.
+    cache: StudyCache  # The rest of the request can use it, and may then `keep` it.
 
 
-def answer_card(user: User, answer: Answer, *, now_ms: int) -> Answered:
-    """Record one answer. Sending the same key again returns the review already stored."""
-    with writing(user) as writer:
-        settings = LearnerSettings(writer.user)
-        recorded = record_answers(writer, settings, [answer], now_ms)
+def answer_card(user: User, answer: Answer, *, now_ms: int, deck_id: int | None = None) -> Answered:
+    """Record one answer. Sending the same key again returns the review already stored.
+
+    `deck_id` names the deck that is being studied. The answer is refused if that deck does not exist.
+    """
+    cache = take_cache(user)
+    with writing(cache.user if cache else user, read_at=cache.position if cache else None) as writer:
+        if cache is None or cache.position != writer.feed.position:
+            cache = StudyCache(writer.user, writer.feed)
+        if deck_id is not None and (
+            deck_id not in cache.settings.decks or cache.settings.decks[deck_id].deleted_ms
+        ):
+            raise Deck.DoesNotExist
+        recorded = record_answers(writer, cache, [answer], now_ms)
         if isinstance(result := recorded.results[answer.key], Exception):
             raise result
         if recorded.needs_context_rebuild:
             queue_rebuild(writer.user)
-        return Answered(result, settings)
+        if recorded.are_usual:
+            cache.take_in(result, recorded.buried, writer.feed)
+        else:
+            cache = StudyCache(writer.user, writer.feed)
+        return Answered(result, cache)
 
 
 def answer_batch(user: User, answers: Sequence[Answer], *, now_ms: int) -> dict[UUID, Review | Refusal]:
@@ -49,7 +62,7 @@ def answer_batch(user: User, answers: Sequence[Answer], *, now_ms: int) -> dict[
         while groups and len(chunk) < size:
             chunk += groups.popleft()
         with chunks.writing() as writer:
-            recorded = record_answers(writer, LearnerSettings(writer.user), chunk, now_ms)
+            recorded = record_answers(writer, StudyCache(writer.user, writer.feed), chunk, now_ms)
             if recorded.needs_context_rebuild and not needs_rebuild:
                 reserve_rebuild(user)
                 needs_rebuild = True

@@ -16,9 +16,9 @@ from scheduling.card_state.memory_columns import memory_state_of, set_memory_sta
 from scheduling.card_state.replaying import histories, replayed
 from scheduling.context_model_stats.updating import update_records
 from scheduling.intervals.next_states import NextStatesCalculator, read_next_states
-from scheduling.learner_settings import LearnerSettings
 from scheduling.models import Practice
 from scheduling.study.applying import apply_answer, log_prediction
+from scheduling.study.cache import StudyCache
 from scheduling.study.late_answers import insert_late_answers, is_late
 from scheduling.study.leeches import mark_if_leech
 from scheduling.study.sibling_burying import SiblingBurier
@@ -45,12 +45,13 @@ class Answer:
 @dataclass(frozen=True)
 class Recorded:
     results: dict[UUID, Review | Refusal]  # The keys are those of the answers.
-    needs_context_rebuild: bool
+    needs_context_rebuild: bool = False
+    # Answers are usual if each is new and its card's latest, and has changed only its card and the `buried`.
+    are_usual: bool = False
+    buried: Sequence[Card] = ()
 
 
-def record_answers(
-    writer: Writer, settings: LearnerSettings, answers: Sequence[Answer], now_ms: int
-) -> Recorded:
+def record_answers(writer: Writer, cache: StudyCache, answers: Sequence[Answer], now_ms: int) -> Recorded:
     """Record the answers whose keys are not known yet. Each card's answers must be in order of time."""
     sent_before = Review.objects.filter(owner=writer.user, key__in=[answer.key for answer in answers])
     # There are usually no such rows, and asking whether any exist is faster than asking for every column.
@@ -58,8 +59,8 @@ def record_answers(
         {review.key: review for review in sent_before if review.key} if sent_before.exists() else {}
     )
     if not (new := [answer for answer in answers if answer.key not in results]):
-        return Recorded(results, needs_context_rebuild=False)
-    recorder = _Recorder(writer, settings, new, now_ms)
+        return Recorded(results)
+    recorder = _Recorder(writer, cache, new, now_ms)
     for answer in new:
         if answer.key not in results:
             try:
@@ -67,20 +68,22 @@ def record_answers(
             except (UserError, Card.DoesNotExist) as refusal:
                 results[answer.key] = refusal
     recorder.save()
-    return Recorded(results, recorder.needs_context_rebuild)
+    are_usual = recorder.usual_answers == len(answers) and not recorder.needs_context_rebuild
+    return Recorded(results, recorder.needs_context_rebuild, are_usual, recorder.buried)
 
 
 class _Recorder:
-    def __init__(
-        self, writer: Writer, settings: LearnerSettings, answers: Sequence[Answer], now_ms: int
-    ) -> None:
+    def __init__(self, writer: Writer, cache: StudyCache, answers: Sequence[Answer], now_ms: int) -> None:
         self._writer, self._user, self._now_ms = writer, writer.user, now_ms
         card_ids = {answer.card_id for answer in answers if answer.card_id <= BigIntegerField.MAX_BIGINT}
-        self._cards = settings.in_own_decks(Card.objects.filter(pk__in=card_ids))
-        history_cards = Card.objects.owned_by(self._user).filter(pk__in=card_ids - self._cards.keys())
-        self._history_cards = {card.pk: card for card in history_cards}
+        settings, self._cards = cache.settings, {pk: cache.cards[pk] for pk in card_ids & cache.cards.keys()}
+        self._history_cards: dict[int, Card] = {}
+        if unknown := card_ids - self._cards.keys():
+            found = list(Card.objects.owned_by_without_index(self._user.pk).filter(pk__in=unknown))
+            self._cards |= settings.in_own_decks(found)
+            self._history_cards = {card.pk: card for card in found if card.pk not in self._cards}
         self._stored = self._stored_reviews(answers)
-        self._calculator = NextStatesCalculator(settings, list(self._cards.values()))
+        self._calculator = NextStatesCalculator(settings, list(self._cards.values()), cache.due_days)
         self._burier = SiblingBurier(writer, self._cards)
         self._store = settings.context_records
         if self._store:
@@ -90,7 +93,8 @@ class _Recorder:
         self._unsaved: list[Review] = []
         self._late: dict[int, list[Review]] = defaultdict(list)
         self._changed_cards: dict[int, Card] = {}
-        self.needs_context_rebuild = False
+        self.needs_context_rebuild, self.usual_answers = False, 0
+        self.buried = self._burier.buried
 
     def record(self, answer: Answer) -> Review:
         """Take in one answer, or refuse it before anything has changed."""
@@ -105,7 +109,8 @@ class _Recorder:
             return review
 
         self._changed_cards[card.pk] = card
-        if max(card.last_answer_ms or 0, card.start_ms or 0) > self._now_ms + CLOCK_SKEW_MS:
+        is_dated_ahead = max(card.last_answer_ms or 0, card.start_ms or 0) > self._now_ms + CLOCK_SKEW_MS
+        if is_dated_ahead:
             self._leave_out_the_future(card, review)
         if answer.practice:
             review.ahead = card.phase == Phase.REVIEW and (card.due_day or 0) > review.study_day
@@ -114,6 +119,8 @@ class _Recorder:
         else:
             self._insert_late_answers(card)
             self._append(card, review, answer.signed_next_states)
+            is_due_today = card.due_day is not None and card.due_day <= review.study_day
+            self.usual_answers += not (is_dated_ahead or is_due_today or review.marked_leech)
         return review
 
     def save(self) -> None:
@@ -123,8 +130,9 @@ class _Recorder:
         self._burier.save()
         columns = [*Card.SCHEDULE_FIELDS, *Card.MEMORY_FIELDS, "suspended"]
         self._writer.save_many(list(self._changed_cards.values()), columns)
+        self._calculator.due_days.moves_saved()
         if self._store:
-            self._store.save()
+            self._store.save(self._writer)
             self.needs_context_rebuild |= self._store.needs_rebuild
 
     def _stored_reviews(self, answers: Sequence[Answer]) -> dict[int, list[Review]]:

@@ -23,6 +23,7 @@ class SiblingBurier:
     def __init__(self, writer: Writer, cards: Mapping[int, Card]) -> None:
         self._writer = writer
         self._burials: list[SiblingBurial] = []
+        self.buried: list[Card] = []
         self._cards_of_note: dict[int | None, list[Card]] = defaultdict(list)
         if notes := {card.note_id for card in cards.values() if buried_groups(card.live_deck.preset)}:
             for sibling in Card.objects.owned_by(writer.user).filter(note__in=notes):
@@ -40,11 +41,12 @@ class SiblingBurier:
                     SiblingBurial(owner=self._writer.user, answer=answer, card=sibling, **before)
                 )
                 sibling.buried_until_day, sibling.burial = answer.study_day + 1, Burial.AS_SIBLING
+                self.buried.append(sibling)
 
     def save(self) -> None:
         """Call this once the answers are saved."""
         SiblingBurial.objects.bulk_create(self._burials)
-        self._writer.save_many([each.card for each in self._burials], _BURIAL_FIELDS, keep_version=True)
+        self._writer.save_many(self.buried, _BURIAL_FIELDS, keep_version=True)
 
 
 def unbury_siblings(writer: Writer, answer: Review) -> None:

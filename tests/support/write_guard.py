@@ -4,6 +4,8 @@ import re
 import sys
 from pathlib import Path
 
+from scheduling.study.cache import forget_all
+
 ROOT = f"{Path(__file__).parents[2]}/"
 PRODUCT = ("core/", "scheduling/", "collection/", "analytics/", "classes/", "integrations/", "srsweb/")
 ALLOWED = ("core/writes/writer.py", "core/backups/restoring.py", "core/management/commands/migrate.py")
@@ -34,6 +36,8 @@ def guard(execute, sql, params, many, context):
         caller = callers[0] if callers else ""
         if caller.startswith(PRODUCT) and caller not in ALLOWED and "/migrations/" not in caller:
             raise WriteAroundThePath(f"{caller} must use a Writer for: {sql}")
+        if not caller.startswith(PRODUCT):
+            forget_all()  # A test's own write raises no revision, so the study cache would not notice it.
     return execute(sql, params, many, context)
 
 

@@ -9,7 +9,7 @@ from django.core.management import call_command
 from core.models import Card
 from core.vocabulary import Phase
 from scheduling.card_state.memory_columns import memory_state_of
-from scheduling.fitting.parameter_sets import needs_rebuild
+from scheduling.context_model_stats.rebuilds import needs_rebuild
 from scheduling.memory.models.sbd import Sbd
 from tests.security.visiting import browser_of
 from tests.support.learner import Learner

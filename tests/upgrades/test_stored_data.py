@@ -13,7 +13,7 @@ from core.accounts import links
 from core.backups.schema import known_migrations
 from core.jobs.running import run_job
 from core.models import Change, Group, Job, User
-from scheduling.fitting.parameter_sets import needs_rebuild
+from scheduling.context_model_stats.rebuilds import needs_rebuild
 from scheduling.models import Fit
 from tests.security.visiting import browser_of
 from tests.support.learner import Learner

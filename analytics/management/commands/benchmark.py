@@ -123,7 +123,9 @@ class Command(SiteCommand):
             summary = summarise(list(results.scores.values()), models)
             if report:
                 with private_file(report) as file:
-                    file.write(report_html(summary, results, protocol).encode())
+                    file.write(
+                        report_html(summary, results.skipped, outlier_filter=protocol.outlier_filter).encode()
+                    )
         data = {"models": summary.as_json(), "outlier_filter": protocol.outlier_filter} | _by_learner(results)
         return CommandResult(data, table_lines(summary) + _closing_lines(results))
 

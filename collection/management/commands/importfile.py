@@ -11,7 +11,8 @@ from collection.formats.markdown.packing import pack_folder, pack_with_neighbour
 from collection.formats.markdown.vault import is_markdown_name
 from collection.formats.opening import format_of
 from collection.formats.options import IfConflict, IfMatch, ImportOptions, MatchScope
-from collection.importing.uploads import create_import_job, create_preview_job, discard_upload, receive_file
+from collection.importing.discarding import discard_upload
+from collection.importing.uploads import create_import_job, create_preview_job, receive_file
 from core.basics.errors import UserError
 from core.management.base import CommandResult, SiteCommand
 from core.models import Import, User

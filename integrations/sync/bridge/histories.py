@@ -20,7 +20,7 @@ from integrations.sync.mirror.steps import Arrival
 from integrations.sync.wire.collection_file import LogRows
 from integrations.sync.wire.kinds import Kind
 from scheduling.card_state.memory_columns import memory_state_of, set_memory_state
-from scheduling.context_model_stats.store import queue_rebuild
+from scheduling.context_model_stats.rebuilds import queue_rebuild
 from scheduling.context_model_stats.updating import update_records
 from scheduling.intervals.next_states import NextStatesCalculator
 from scheduling.study.applying import apply_answer, log_prediction
@@ -176,5 +176,5 @@ def _append(
     writer.add_answers(reviews)
     writer.save_many(list(rescheduled), Card.SCHEDULE_FIELDS)
     if store:
-        store.save()
+        store.save(bridge.writer)
     return bool(store and store.needs_rebuild)

@@ -8,3 +8,6 @@ that numba supports. Numba's cache notices changes only in `kernel.py`, so touch
 of the three. The simulator compiles some of them too, so touch `simulation/scheduling.py` and
 `simulation/kernel.py` as well.
 """
+
+# Raise this whenever the layout or meaning of the `records` changes, so that stored ones are rebuilt.
+RECORDS_VERSION = 3

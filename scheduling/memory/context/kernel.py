@@ -12,6 +12,7 @@ from numba import njit
 from numba.extending import register_jitable
 
 from core.basics.days import DAY_MS
+from scheduling.memory.compile_notice import announce_compiling
 from scheduling.memory.context import formulas, priors, records, regression, running_average
 from scheduling.memory.context.formulas import ReviewMoment
 from scheduling.memory.context.records import CLUSTER_SIZES, CardContext
@@ -19,6 +20,7 @@ from scheduling.memory.curves import CORRECTION_SIZE, Correction
 from scheduling.memory.history import UNKNOWN, Floats, History, Ints
 from scheduling.memory.maths import sigmoid
 
+announce_compiling()  # The simulator imports this module too.
 for _module in (running_average, regression, formulas):
     for _function in vars(_module).values():
         if getattr(_function, "__module__", None) == _module.__name__ and not isinstance(_function, type):

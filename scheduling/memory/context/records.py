@@ -1,7 +1,6 @@
 """The state of the context models, as NumPy records.
 
-The records are stored as raw bytes. Increase `VERSION` whenever their layout or meaning changes, so that
-records stored under another version are rebuilt.
+The records are stored as raw bytes. See `RECORDS_VERSION`.
 """
 
 from typing import Any, NamedTuple
@@ -11,7 +10,6 @@ import numpy as np
 from scheduling.memory.context import priors, regression, running_average
 from scheduling.memory.curves import CORRECTION_SIZE
 
-VERSION = 3
 CLUSTER_SIZES = (16, 64)
 
 _CONTEXT, _LIVE = len(priors.CONTEXT), len(priors.LIVE)

@@ -1,7 +1,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaln
 
 from scheduling.memory.maths import Number, exp, maximum, where
 from scheduling.memory.model import CardModel
@@ -42,4 +41,6 @@ class Ebisu(CardModel[Memory]):
 
 
 def _moment(memory: Memory, power: Number) -> Number:
+    from scipy.special import betaln  # Web processes list this model, and do without SciPy.
+
     return exp(betaln(memory.shape + power, memory.shape) - betaln(memory.shape, memory.shape))
