@@ -11,10 +11,10 @@ from zoneinfo import ZoneInfo
 
 from analytics.evaluation import scoring
 from analytics.evaluation.backtest import BenchmarkBacktester
-from analytics.evaluation.catalogue import chosen_models
+from analytics.evaluation.catalogue import asks_for_text, chosen_models
 from analytics.evaluation.content.embeddings import DEFAULT_EMBEDDING_MODEL
 from analytics.evaluation.loading import NO_TEXT, Options, load_learner
-from analytics.evaluation.own_models import check_definition, checked_predictions
+from analytics.evaluation.own_models import check_definition, checked_backtest
 from analytics.evaluation.sources import LearnerFiles
 from core.basics.days import DEFAULT_ROLLOVER_HOUR, StudyCalendar
 from core.basics.errors import UserError
@@ -49,6 +49,7 @@ class Row(NamedTuple):
     """One model's scores on the `n` reviews that it predicted without having seen them."""
 
     model: str
+    at_review_time: bool
     n: int
     log_loss: float
     rmse_bins: float
@@ -64,11 +65,18 @@ def score(
     outlier_filter: bool = True,
     embedding_model: str = DEFAULT_EMBEDDING_MODEL,
 ) -> list[Row]:
-    """Score models on one learner's review log or Anki file, as `srsweb benchmark` does. The best is first.
+    """Score models on one learner's review log or Anki file, as `srsweb benchmark` does.
 
-    Each of `models` is a class of your own, or the name of a built-in model.
+    Each of `models` is a class of your own, or the name of a built-in model. The best comes first, except
+    that models that predict at review time come after all others.
     """
     given = [models] if isinstance(models, str | type) else list(models)
+    if not all(isinstance(each, str | type) for each in given):
+        raise UserError("Give each model as a class or a name, such as HalfLife and not HalfLife().")
+    if not Path(path).is_file():
+        raise UserError(f"{path} is not a file. `score` reads one learner’s file.")
+    if rollover is not None and not 0 <= rollover <= 23:
+        raise UserError("The day must start at an hour from 0 to 23.")
     for kind in (classes := [each for each in given if not isinstance(each, str)]):
         check_definition(kind)
     own, names = {kind.name: kind for kind in classes}, [each for each in given if isinstance(each, str)]
@@ -83,13 +91,18 @@ def score(
         loaded := load_learner(learner, Options(calendar, outlier_filter, from_file=from_file)), str
     ):
         raise UserError(f"{path}: {loaded}")
-    backtester, rows = BenchmarkBacktester(loaded[0], embedding_model=embedding_model), []
+    history, rows = loaded[0], []
+    if not (has_text := any(history.text)) and asks_for_text(names, own):
+        raise UserError(f"{path}: {NO_TEXT}")
+    backtester = BenchmarkBacktester(history, embedding_model=embedding_model)
     for name, kind in kinds.items():
-        if kind.needs_text and not any(backtester.history.text):
-            if name in (*names, *own):
-                raise UserError(f"{path}: {NO_TEXT}")
+        if name in own:
+            found = checked_backtest(history, kind)[1]
+        elif has_text or not kind.needs_text:
+            found = scoring.score(backtester, kind, backtester.predict(kind))
+        else:
             continue
-        predicted = checked_predictions(backtester, kind) if name in own else backtester.predict(kind)
-        found = scoring.score(backtester, kind, predicted)
-        rows.append(Row(name, found["n"], found["log_loss"], found["rmse_bins"], found["auc"]))
-    return sorted(rows, key=lambda row: row.log_loss)
+        rows.append(
+            Row(name, kind.at_review_time, found["n"], found["log_loss"], found["rmse_bins"], found["auc"])
+        )
+    return sorted(rows, key=lambda row: (row.at_review_time, row.log_loss))

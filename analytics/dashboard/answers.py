@@ -12,7 +12,7 @@ from core.basics.days import Day
 from core.change_feed.cache import LearnerCache
 from core.change_feed.changes import FeedChanges
 from core.models import Card, Review, User
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from scheduling.card_state.history_arrays import integer_columns
 from scheduling.memory.history import Floats, Ints
 

@@ -16,7 +16,7 @@ from analytics.dashboard.chart import COUNT, DECIMAL, TEXT, Chart
 from analytics.dashboard.data import DashboardData
 from core.basics.days import DAY_S
 from core.models import Card, Deck
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.text.plain import counted, duration, percent
 from scheduling.card_state.recall_sql import recall_in_sql
 

@@ -15,8 +15,8 @@ from analytics.evaluation.calibration_gap import Gap, gap_of
 from core.basics.days import DAY_S, Day
 from core.collection_rules.decks import with_subdecks
 from core.models import Card, Deck, Job, User
+from core.models.lookups import id_in
 from core.search.query import literal_term
-from core.search.sql import id_in
 from core.vocabulary import Phase, Rating
 from scheduling.card_state.history_arrays import integer_columns
 from scheduling.card_state.memory_columns import scheduler_of

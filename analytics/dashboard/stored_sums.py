@@ -15,7 +15,7 @@ from analytics.dashboard.day_sums import DaySums, sum_days
 from analytics.models import StoredSums
 from core.change_feed.changes import feed_of
 from core.models import Card, Deck, Review, User
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.vocabulary import Phase, ReviewKind
 from scheduling.card_state.recall_sql import recall_in_sql
 from scheduling.models import Backtest

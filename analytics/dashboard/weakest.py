@@ -14,9 +14,9 @@ from analytics.dashboard.day_sums import DaySums
 from analytics.evaluation.calibration import wilson_interval
 from core.basics.days import Day, to_date
 from core.models import Card, Deck, Review
+from core.models.lookups import id_in
 from core.models.reviews import COUNTS_FOR_RETENTION
 from core.search.query import literal_term
-from core.search.sql import id_in
 from core.text.plain import counted, fold, percent
 from core.vocabulary import Rating
 

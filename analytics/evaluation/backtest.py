@@ -18,9 +18,10 @@ class BenchmarkTraining(Training):
         history: History,
         weight_selection: WeightSelection,
         earlier: Training | None = None,
+        last_row: int | None = None,
         embedding_model: str = DEFAULT_EMBEDDING_MODEL,
     ) -> None:
-        super().__init__(history, earlier)
+        super().__init__(history, earlier, last_row)
         self.weight_selection, self.embedding_model = weight_selection, embedding_model
 
 
@@ -39,5 +40,7 @@ class BenchmarkBacktester(Backtester):
         self._embedding_model = embedding_model
         super().__init__(history)
 
-    def _new_training(self, history: History, earlier: Training | None) -> Training:
-        return BenchmarkTraining(history, self.weight_selection, earlier, self._embedding_model)
+    def _new_training(self, earlier: Training | None, last_row: int) -> Training:
+        return BenchmarkTraining(
+            self.history, self.weight_selection, earlier, last_row, self._embedding_model
+        )

@@ -72,3 +72,9 @@ def chosen_models(names: Iterable[str], own: Mapping[str, type[Model]] = {}) -> 
     if not chosen and not own:
         raise UserError("Name at least one model, or `all`.")
     return chosen | dict(own)
+
+
+def asks_for_text(names: Iterable[str], own: Mapping[str, type[Model]]) -> bool:
+    """Return whether the user has named a model that reads the notes. `all` names no model."""
+    named = [MODELS.get(name.strip().lower(), Model) for name in names]
+    return any(kind.needs_text for kind in (*named, *own.values()))

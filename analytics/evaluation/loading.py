@@ -29,7 +29,7 @@ class Options:
         return {name: folder_of_weights(name) for name in self.weights}
 
 
-NO_TEXT = "It has no text of notes, which only Anki files hold."
+NO_TEXT = "This file does not have the text of the notes. Only Anki files do."
 
 
 def load_learner(learner: LearnerFiles, options: Options) -> tuple[History, list[str]] | str:

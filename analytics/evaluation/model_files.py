@@ -20,6 +20,8 @@ def models_in(path: Path) -> dict[str, type[Model]]:
     """Return the file's models by name. A class without a name of its own only serves as a base class."""
     if not path.is_file():
         raise UserError(f"There is no file {path}.")
+    if (folder := str(path.resolve().parent)) not in sys.path:
+        sys.path.append(folder)  # The file can import the modules beside it.
     with mistakes_explained(path):
         defined = runpy.run_path(str(path), run_name=_MODULE_NAME).values()
     kinds = [each for each in defined if inspect.isclass(each) and issubclass(each, Model)]
@@ -83,4 +85,6 @@ def _description(error: BaseException) -> str:
             ". A model gets arrays of many cards. Use `where`, `minimum`, `maximum`, `exp` and `log` from "
             "srsweb.research in place of `if`, `min`, `max` and the `math` module."
         )
+    if "read-only" in message:
+        message += ". A model must not change the history. Change a copy instead."
     return message

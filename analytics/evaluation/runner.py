@@ -2,8 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -18,7 +17,7 @@ from analytics.evaluation.backtest import BenchmarkBacktester
 from analytics.evaluation.catalogue import MODELS
 from analytics.evaluation.loading import NO_TEXT, Options, digest, load_learner
 from analytics.evaluation.model_files import mistakes_explained, models_in
-from analytics.evaluation.own_models import checked_predictions
+from analytics.evaluation.own_models import checked_backtest
 from analytics.evaluation.scoring import Score, score
 from analytics.evaluation.sources import LearnerFiles
 from core.basics.output_files import check_replaceable, private_file, starts_with
@@ -46,7 +45,7 @@ class _Task:
     cache_folder: Path
     predictions: Path | None
     model_file: Path | None  # The scores of a model from a file are not cached, since it may import anything.
-    is_required: bool
+    requires_text: bool
 
     @property
     def record_path(self) -> Path:
@@ -66,14 +65,14 @@ def run_benchmark(
     cache: Path,
     predictions: Path | None = None,
     model_files: Mapping[str, Path] = {},
-    required: Collection[str] = (),
+    requires_text: bool = False,
     processes: int = -1,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Results:
     """`model_files` gives the file of each model that is not built in.
 
-    `required` has the models that the user asked for by name. A learner whom one of them cannot score is
-    skipped, so that all models are compared on the same learners.
+    With `requires_text`, a learner without text is skipped, so that all models are compared on the same
+    learners. Otherwise only the models that need text are left out.
     """
     cache_folder, results = cache / _code_digest(), Results()
     weights = digest(
@@ -90,7 +89,7 @@ def run_benchmark(
             cache_folder,
             predictions,
             model_files.get(model),
-            model in required,
+            requires_text,
         )
         for each in learners
         for model in models
@@ -132,11 +131,13 @@ def _run(task: _Task) -> tuple[_Task, dict[str, Any]]:
         return task, {"skipped": loaded}
     backtester, warnings = loaded
     kind = (models_in(task.model_file) if task.model_file else MODELS)[task.model]
-    if kind.needs_text and not any(backtester.history.text):
-        return task, {"skipped": NO_TEXT} if task.is_required else {"warnings": [_LEFT_OUT]}
-    with mistakes_explained(task.model_file, kind) if task.model_file else nullcontext():
-        predicted = checked_predictions(backtester, kind) if task.model_file else backtester.predict(kind)
-        result = score(backtester, kind, predicted)
+    if (task.requires_text or kind.needs_text) and not any(backtester.history.text):
+        return task, {"skipped": NO_TEXT} if task.requires_text else {"warnings": [_LEFT_OUT]}
+    if task.model_file:
+        with mistakes_explained(task.model_file, kind):
+            predicted, result = checked_backtest(backtester.history, kind)
+    else:
+        result = score(backtester, kind, predicted := backtester.predict(kind))
     if path := task.predictions_path:
         _write_predictions(path, backtester, predicted)
     unused = backtester.weight_selection.skipped_folders(kind.network) if kind.network else []

@@ -8,7 +8,7 @@ from django.db.models import Count, Q
 
 from analytics.dashboard.stored_sums import LearnerSums
 from core.models import Card
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.vocabulary import Phase
 from scheduling.queue.deck_counts import DeckSummary
 

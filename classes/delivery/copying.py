@@ -15,7 +15,7 @@ from collection.importing.note_plans import TABLE
 from core.collection_rules.notes import CONTENT_FIELDS
 from core.collection_rules.source_ids import next_source_id
 from core.models import Card, Note
-from core.search.sql import id_in
+from core.models.lookups import id_in
 
 _COPIED_COLUMNS = ("guid", "created_ms", "modified_ms", "last_imported", *CONTENT_FIELDS)
 

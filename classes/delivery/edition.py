@@ -9,7 +9,7 @@ from django.db.models import Q
 from classes.bases import base_key
 from classes.models import Share, SharedCard, SharedFile, SharedNote, SharedNoteType
 from core.basics.batches import batches
-from core.search.sql import id_in
+from core.models.lookups import id_in
 
 _NOTES_PER_QUERY = 500
 

@@ -18,9 +18,9 @@ from core.collection_rules.merging_types import original_names
 from core.collection_rules.notes import CONTENT_FIELDS, set_content
 from core.collection_rules.source_ids import create_with_source_ids
 from core.models import Card, Note
+from core.models.lookups import id_in
 from core.rendering.cards import card_ordinals
 from core.rendering.references import rename_media
-from core.search.sql import id_in
 
 _MERGED_COLUMNS = ("fields", "tags", "note_type_id", "last_imported", "guid", "imported_by_id")
 _SAVED_COLUMNS = tuple({*_MERGED_COLUMNS, *CONTENT_FIELDS, "modified_ms"})

@@ -24,7 +24,7 @@ from core.basics.errors import Conflict
 from core.jobs.queueing import start_job
 from core.jobs.running import JobRun
 from core.models import Card, Group, Membership, Note, User
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.text.plain import fold
 from core.writes.writer import writing
 

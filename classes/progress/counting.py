@@ -12,7 +12,7 @@ from django.db.models.functions import Cast, Coalesce
 from classes.models import Copy, StoredProgress
 from core.basics.days import DAY_MS, Day
 from core.models import Card, Preset, Review
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.vocabulary import Phase, Rating, ReviewKind
 from scheduling.card_state.memory_columns import parameters_in_force, scheduler_of
 from scheduling.card_state.recall_sql import recall_under

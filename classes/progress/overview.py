@@ -12,7 +12,7 @@ from classes.progress.stored import copies_in, current_progress
 from classes.publishing.preview import deck_names
 from core.basics.days import Day
 from core.models import Membership
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.text.plain import fold
 
 WEEK_DAYS = 7

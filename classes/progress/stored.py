@@ -13,7 +13,7 @@ from classes.models import Copy, Share, StoredProgress
 from core.accounts.groups import learner_memberships
 from core.basics.batches import batches
 from core.models import ChangeFeed
-from core.search.sql import id_in
+from core.models.lookups import id_in
 
 _COPIES_PER_QUERY = 10
 _STORED_COLUMNS = ("basis", "counted_ms", "figures", "answers_by_card")

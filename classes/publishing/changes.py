@@ -23,7 +23,7 @@ from core.collection_rules.merging import STUDY_TAGS
 from core.collection_rules.merging_types import design_of, original_names
 from core.collection_rules.notes import CONTENT_FIELDS, folded_tags
 from core.models import Card, Deck, Job, Note, NoteType
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.text.plain import fold
 from core.vocabulary import NoteKind
 

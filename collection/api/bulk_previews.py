@@ -16,7 +16,7 @@ from collection.editing.replacing import Replacement, plan_replacement
 from core.api.parsing import validated
 from core.basics.days import now_ms
 from core.models import Card
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.web.requests import user_of
 
 

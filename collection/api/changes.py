@@ -17,7 +17,7 @@ from core.api.parsing import validated
 from core.basics.days import now_ms
 from core.basics.errors import InvalidInput
 from core.models import Card, Change, Job, User
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.web.requests import user_of
 from scheduling.card_state.searching import find_cards
 

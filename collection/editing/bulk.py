@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef
 from core.collection_rules.decks import ensure_deck, find_deck
 from core.collection_rules.notes import TAG_FIELDS, set_tags
 from core.models import Card, Change, Deck, Note
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.text.plain import fold
 from core.undo.recording import Recorder
 from core.writes.writer import Writer

@@ -17,10 +17,10 @@ from collection.editing.stock import find_note_type
 from core.basics.errors import Conflict, InvalidInput
 from core.collection_rules.notes import CONTENT_FIELDS, searchable, set_content
 from core.models import Card, Change, Note, NoteType, User
+from core.models.lookups import id_in
 from core.rendering.cards import card_ordinals
 from core.search.limits import Deadline
 from core.search.query import within_search_limits
-from core.search.sql import id_in
 from core.undo.note_type_changes import NoteTypeRecording
 from core.undo.recording import Recorder
 from core.vocabulary import NoteKind, Phase

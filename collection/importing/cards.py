@@ -18,11 +18,12 @@ from core.basics.days import StudyCalendar
 from core.collection_rules.merging import merge_value
 from core.collection_rules.source_ids import create_with_source_ids
 from core.models import Card, Note, Review
+from core.models.lookups import id_in
 from core.undo.recording import Overwrites
 from core.vocabulary import Phase
 from core.writes.writer import Writer
 from scheduling.card_state.memory_columns import scheduler_for, set_memory_state, set_start_state
-from scheduling.card_state.replaying import replay_cards, replayed
+from scheduling.card_state.replaying import replay_cards, replayed_together
 from scheduling.memory.scheduler import Scheduler
 
 _PROGRESS_FIELDS = (
@@ -64,7 +65,18 @@ class CardWriter:
         """Look decks up again, because the learner may have deleted some."""
         self._decks.forget()
 
-    def draft(self, record: CardRecord, *, with_note: bool) -> CardDraft:
+    def drafts(self, records: Iterable[CardRecord], *, with_note: bool) -> list[CardDraft]:
+        drafts = [self._draft(record, with_note) for record in records]
+        studied = [
+            (self._models[draft.card.live_deck.preset_id], draft.card, list(map(_event_in, draft.rows)))
+            for draft in drafts
+            if with_note and draft.card.phase != Phase.NEW
+        ]
+        for (model, card, _), state in zip(studied, replayed_together(studied), strict=True):
+            set_memory_state(card, model, state)
+        return drafts
+
+    def _draft(self, record: CardRecord, with_note: bool) -> CardDraft:
         context, day_of = self._context, self._calendar.day_of
         rows = [(day_of(review.at_ms), *review) for review in record.reviews]
         source_id = record.source_id
@@ -81,22 +93,19 @@ class CardWriter:
             if preset.pk not in self._models:
                 self._models[preset.pk] = scheduler_for(context.user, preset)
             model, retention = self._models[preset.pk], preset.historical_retention
-            set_start_state(
-                card,
-                starting_state(
-                    record, model.fsrs6, retention=retention, calendar=self._calendar, now_ms=context.now_ms
-                ),
+            start = starting_state(
+                record, model.fsrs6, retention=retention, calendar=self._calendar, now_ms=context.now_ms
             )
-            set_memory_state(card, model, replayed(model, card, map(_event_in, rows)))
+            if start:
+                set_start_state(card, start)
         return CardDraft(record, card, rows)
 
     def write(self, writer: Writer, drafts: list[tuple[Note | None, CardDraft]]) -> None:
         user = writer.user
         own_cards = Card.objects.owned_by(user)
-        by_source = {
-            c.source_id: c for c in own_cards.filter(source_id__in=[d.record.source_id for _, d in drafts])
-        }
-        siblings = Card.objects.filter(note__in={note.pk for note, _ in drafts if note})
+        source_ids = [draft.record.source_id for _, draft in drafts if draft.record.source_id is not None]
+        by_source = {c.source_id: c for c in own_cards.filter(id_in("source_id", source_ids))}
+        siblings = Card.objects.filter(id_in("note", list({note.pk for note, _ in drafts if note})))
         by_note_and_ord = {(card.note_id, card.ord): card for card in siblings if card.owner_id == user.pk}
         new_drafts, matched = [], []
         for note, draft in drafts:

@@ -60,7 +60,7 @@ def import_source(
         notes.write(note_records)
     for histories, rows in _chunks(source.histories, context.chunks):
         advance(rows, "Adding past answers")
-        drafts = [cards.draft(history, with_note=False) for history in histories]
+        drafts = cards.drafts(histories, with_note=False)
         with context.chunks.writing() as writer:
             cards.write(writer, [(None, draft) for draft in drafts])
     if notes.outcomes[Outcome.NEW] < notes.outcomes.total():

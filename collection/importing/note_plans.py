@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from collection.formats.options import IfConflict, ImportOptions
@@ -210,7 +211,7 @@ class NumberedGuids:
     """
 
     def __init__(self, user: User) -> None:
-        self._notes = Note.objects.owned_by(user).order_by("pk")
+        self._notes = Note.objects.owned_by(user)
         self._original_of = {
             guid: guid.rpartition(" ")[0]
             for guid in self._notes.filter(guid__contains=" ").values_list("guid", flat=True)
@@ -220,7 +221,8 @@ class NumberedGuids:
     def notes_with(self, guids: Sequence[str]) -> dict[str, list[Note]]:
         found: dict[str, list[Note]] = {guid: [] for guid in guids}
         numbered = [guid for guid, original in self._original_of.items() if original in found]
-        for note in self._notes.filter(guid__in=[*guids, *numbered]):
+        # Sorting by id in the query would keep SQLite from using the index of guids.
+        for note in sorted(self._notes.filter(guid__in=[*guids, *numbered]), key=attrgetter("pk")):
             for guid in {note.guid, self._original_of.get(note.guid)}:
                 if guid in found:
                     found[guid].append(note)

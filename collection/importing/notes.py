@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 from collection.formats.records import NoteRecord
 from collection.importing.cards import CardDraft, CardWriter
@@ -66,7 +67,8 @@ class NoteWriter:
                 for card in generated:
                     card.new_position = self._position
                 self._position += 1
-        return [(plan, [self._cards.draft(card, with_note=True) for card in plan.cards]) for plan in plans]
+        drafts = iter(self._cards.drafts((card for plan in plans for card in plan.cards), with_note=True))
+        return [(plan, list(islice(drafts, len(plan.cards)))) for plan in plans]
 
     def _is_outdated(self, feed: ChangeFeed) -> bool:
         if feed.revision == self._planned_at:

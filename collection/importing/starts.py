@@ -26,9 +26,11 @@ def starting_state(
 
     if card.has_explicit_start:
         return state(card.start, card.start.at_ms or 0) if card.start else None
+    if card.schedule.phase == Phase.NEW:
+        return None
     reset_ms, answers = _since_last_reset(card.reviews)
     schedule = card.schedule
-    if schedule.phase == Phase.NEW or any(answer.phase_before == Phase.NEW for answer in answers):
+    if any(answer.phase_before == Phase.NEW for answer in answers):
         return None
     for answer in answers:
         if (interval_s := answer.interval_after_s or 0) >= DAY_S:

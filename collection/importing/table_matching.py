@@ -109,6 +109,8 @@ class RowMatcher:
 
     def _candidates(self, row: TableRow) -> list[_Candidate]:
         """Return the notes with the row's first field and a fitting type, those of the row's type first."""
+        if not self._by_first_field:
+            return []
         wanted = row.target.note_type
         fitting = [
             each

@@ -19,8 +19,8 @@ from core.basics.days import now_ms
 from core.basics.errors import InvalidInput
 from core.models import Card, Change, Job, MediaFile, NoteType, SavedSearch, User
 from core.models.changes import KEPT_DAYS
+from core.models.lookups import id_in
 from core.search.query import literal_term
-from core.search.sql import id_in
 from core.text.plain import fold
 from core.web.requests import row_with_id, user_of
 from scheduling.models import StudyPlan

@@ -2,7 +2,6 @@
 
 import hashlib
 import secrets
-import string
 from collections.abc import Iterable, Sequence
 from operator import itemgetter
 
@@ -22,7 +21,7 @@ _MASK = f"::{occlusion.PREFIX}"
 
 
 def new_guid() -> str:
-    return "".join(secrets.choice(string.ascii_letters + string.digits) for _ in range(12))
+    return secrets.token_hex(8)
 
 
 def clean_tags(tags: Iterable[str]) -> list[str]:

@@ -5,8 +5,8 @@ from itertools import count
 
 from django.db.models import Max
 
-from core.basics.batches import batches
 from core.models import Card, Note
+from core.models.lookups import id_in
 from core.writes.writer import Writer
 
 
@@ -23,10 +23,9 @@ def create_with_source_ids(writer: Writer, rows: Sequence[Card] | Sequence[Note]
     """Insert cards or notes. Each keeps the source id that it has, unless it has none or that id is taken."""
     if not rows:
         return
-    model, taken = type(rows[0]), set[int]()
-    for wanted in batches({row.source_id for row in rows} - {None}, 900):
-        stored = model.objects.owned_by(writer.user).filter(source_id__in=wanted)
-        taken.update(stored.values_list("source_id", flat=True))
+    model, wanted = type(rows[0]), [row.source_id for row in rows if row.source_id is not None]
+    stored = model.objects.owned_by(writer.user).filter(id_in("source_id", wanted))
+    taken = set(stored.values_list("source_id", flat=True))
     without_id = []
     for row in rows:
         if row.source_id is None or row.source_id in taken:

@@ -72,9 +72,10 @@ class JobRun:
             raise Paused
         if self._listener:
             self._listener(progress, stage)
+        self._progress = progress
         if stage == self._stage and time.monotonic() - self._reported_at < _REPORT_EVERY_S:
             return
-        self._reported_at, self._progress, self._stage = time.monotonic(), progress, stage
+        self._reported_at, self._stage = time.monotonic(), stage
         self.write(progress=progress, stage=stage)
         # A stage that must finish, such as cleaning up, is allowed one more crash.
         if self.job.crashes >= MAX_CRASHES + must_finish:

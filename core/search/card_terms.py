@@ -4,9 +4,9 @@ import re
 
 from django.db.models import Q
 
+from core.models.lookups import id_in
 from core.search.context import SearchContext
 from core.search.patterns import Wildcards
-from core.search.sql import id_in
 from core.search.syntax import Term
 from core.text.plain import fold
 from core.vocabulary import Burial, NoteKind, Phase

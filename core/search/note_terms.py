@@ -14,11 +14,11 @@ from django.db.models.lookups import Exact
 from core.collection_rules.notes import first_field_hash, searchable
 from core.models import Note, NoteType
 from core.models.indexes import FirstField
+from core.models.lookups import id_in
 from core.search.card_terms import note_types_with_ids
 from core.search.context import SearchContext
 from core.search.matching import Regex
 from core.search.patterns import WORD_CHARACTERS, Wildcards, regex_matcher
-from core.search.sql import id_in
 from core.search.syntax import Term
 from core.text.accents import without_accents
 from core.text.plain import fold

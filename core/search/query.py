@@ -8,9 +8,9 @@ from core.basics.batches import batches
 from core.basics.errors import InvalidInput
 from core.models import Card, User
 from core.models.cards import CardQuerySet
+from core.models.lookups import id_in
 from core.search import card_terms, limits, note_terms, number_terms
 from core.search.context import SearchContext
-from core.search.sql import id_in
 from core.search.syntax import AllOf, AnyOf, Node, Not, Term, parse
 
 _MAX_CHAIN_LENGTH = 20

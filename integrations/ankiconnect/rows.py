@@ -11,7 +11,7 @@ from core.basics.batches import batches
 from core.basics.errors import InvalidInput
 from core.collection_rules.decks import find_deck
 from core.models import Card, Change, Deck, Job, Note
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from integrations.ankiconnect.calls import Call, Failure
 
 _Row = TypeVar("_Row", Card, Note)

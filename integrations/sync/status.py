@@ -9,10 +9,9 @@ from core.models import Job, User
 from core.writes.writer import writing
 from integrations.sync import media
 from integrations.sync.bridge.context import MAX_LEFT_OUT_IDS, Bridge
-from integrations.sync.bridge.planning import has_large_backlog
 from integrations.sync.bridge.settings import change_device_settings
-from integrations.sync.mirror.rounds import end_round, open_round
-from integrations.sync.mirror.steps import JOB_KIND, waiting_steps
+from integrations.sync.mirror.pending import JOB_KIND, has_work, open_round
+from integrations.sync.mirror.rounds import end_round
 from integrations.sync.mirror.store import Store
 from integrations.sync.models import Mirror
 
@@ -27,13 +26,6 @@ class LeftOut(NamedTuple):
 
 def latest_job(user: User) -> Job | None:
     return Job.objects.owned_by(user).filter(kind=JOB_KIND).order_by("pk").last()
-
-
-def has_work(user: User, mirror: Mirror) -> bool:
-    """Return whether there is work for the job. A few changes are none, because the next sync sends them."""
-    return waiting_steps(mirror).exists() or (
-        has_large_backlog(user, mirror) and not open_round(mirror).exists()
-    )
 
 
 def is_busy(user: User) -> bool:

@@ -5,6 +5,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from core.models import ChangeFeed, Job
+from integrations.sync.mirror.pending import JOB_KIND, has_work, start_bridge
 from integrations.sync.models import Mirror, Step
 
 _WAIT_AFTER_FAILURE = timedelta(minutes=10)
@@ -16,13 +17,9 @@ def queue_bridges() -> None:
     feed = ChangeFeed.objects.filter(pk=OuterRef("pk"))
     is_current = Exists(feed.filter(uuid=OuterRef("feed_uuid"), revision=OuterRef("bridged_revision")))
     has_steps = Exists(Step.objects.filter(owner=OuterRef("pk"), generation=OuterRef("generation")))
-    jobs = Job.objects.filter(kind="sync", owner=OuterRef("pk"))
+    jobs = Job.objects.filter(kind=JOB_KIND, owner=OuterRef("pk"))
     failed = jobs.filter(status=Job.Status.FAILED, finished_at__gt=timezone.now() - _WAIT_AFTER_FAILURE)
     mirrors = Mirror.objects.filter(~is_current | has_steps, learner__is_active=True)
     for mirror in mirrors.filter(~Exists(jobs.unfinished()), ~Exists(failed)).select_related("learner"):
-        # An idle worker does without NumPy, which these modules import.
-        from integrations.sync.mirror.steps import start_bridge
-        from integrations.sync.status import has_work
-
         if has_work(mirror.learner, mirror):
             start_bridge(mirror.learner)

@@ -8,7 +8,7 @@ from django.db.models import Exists, Max, Min, OuterRef, QuerySet, Subquery
 
 from core.basics.days import latest_plausible_ms
 from core.models import Card, Change, ChangePart, Review
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.undo.recording import Recorder
 from core.undo.restoring import PartResult
 from core.vocabulary import Phase, ReviewKind

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from core.basics.errors import InvalidInput
 from core.collection_rules.notes import next_new_position
 from core.models import Card, Change, Deck
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.undo.recording import Recorder
 from core.vocabulary import Phase, ReviewKind, Schedule
 from scheduling.actions.manual_reviews import reschedule_each

@@ -10,7 +10,7 @@ from core.basics.batches import batches
 from core.basics.days import latest_plausible_ms
 from core.jobs.running import JobRun
 from core.models import Card, Review, User
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.vocabulary import Phase
 from core.writes.chunks import Chunks
 from core.writes.writer import Writer, writing
@@ -22,7 +22,7 @@ from scheduling.context_model_stats.store import CLUSTERS, Kind, RecordId, Recor
 from scheduling.context_model_stats.updating import update_records
 from scheduling.memory.context import RECORDS_VERSION
 from scheduling.memory.history import History
-from scheduling.memory.replay import Replay
+from scheduling.memory.replay import run_context
 from scheduling.models import ContextRecord, LearnerContext
 
 _RECORDS_PER_CHUNK = 900
@@ -62,7 +62,7 @@ def rebuild_context(user: User, on_progress: Callable[[float], None]) -> list[in
         writer.raise_revision()
         last_id = Review.objects.aggregate(last=Max("pk", default=0))["last"]
     history = _covered_history(user, last_id)
-    run = Replay(scheduler_of(user.active_parameters), history).context()
+    run = run_context(scheduler_of(user.active_parameters), history)
     tables = zip((Kind.CARD, Kind.NOTE, *CLUSTERS), (run.cards, run.notes, *run.clusters), strict=True)
     values: dict[RecordId, bytes] = {
         (kind, key): record.tobytes()
@@ -92,13 +92,14 @@ def _covered_history(user: User, last_id: int) -> History:
     history = load_training_history(user)
     pinned = Card.objects.owned_by(user).filter(deck__preset__pinned_parameters__isnull=False)
     is_pinned = np.isin(history.card, list(pinned.values_list("source_id", flat=True)))
-    return history.select(
+    is_covered = (
         (history.phase[history.first_row] == Phase.NEW)
         & ~is_pinned
         & (history.review_id <= last_id)
         # After a review that is dated in the future, every new answer would be out of order.
         & (history.at_ms <= latest_plausible_ms())
     )
+    return history if is_covered.all() else history.select(is_covered)
 
 
 def _write(user: User, values: dict[RecordId, bytes], on_progress: Callable[[float], None]) -> list[int]:

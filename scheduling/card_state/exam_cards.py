@@ -11,7 +11,7 @@ from django.db.models import Q
 from core.basics.days import now_ms
 from core.basics.errors import InvalidInput
 from core.change_feed.changes import feed_of
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.search.syntax import Node, Not, Term, parse
 from scheduling.card_state.searching import find_card_ids
 from scheduling.learner_settings import LearnerSettings

@@ -33,7 +33,9 @@ def load_history(user: User) -> History:
         Card.objects.owned_by(user).order_by("pk").values_list("pk", "source_id", note, deck, preset)
     )
     # An undo of an import may have deleted some of the cards, with their reviews, between the two queries.
-    review_id, card, at_ms, day, rating, phase, duration_ms = reviews[:, np.isin(reviews[1], cards)]
+    if not (has_card := np.isin(reviews[1], cards)).all():
+        reviews = reviews[:, has_card]
+    review_id, card, at_ms, day, rating, phase, duration_ms = reviews
     card_index = np.searchsorted(cards, card)
     return History.of(
         review_id=review_id,

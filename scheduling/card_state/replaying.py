@@ -20,6 +20,7 @@ from scheduling.card_state.memory_columns import (
 )
 from scheduling.card_state.reading_state import replay_reading_cards
 from scheduling.context_model_stats.store import with_stored_corrections
+from scheduling.memory.replay import last_states
 from scheduling.memory.scheduler import Event, MemoryState, Scheduler
 
 _CARDS_PER_CHUNK = 200
@@ -48,6 +49,24 @@ def replayed(scheduler: Scheduler, card: Card, events: Iterable[Event]) -> Memor
     return None if card.phase == Phase.NEW else scheduler.replay(events, start_of(card))
 
 
+def replayed_together(
+    cards: Sequence[tuple[Scheduler, Card, Sequence[Event]]],
+) -> list[MemoryState | None]:
+    """Return `replayed` for each of these. That is several times as fast as one call for each."""
+    states: list[MemoryState | None] = [None] * len(cards)
+    places_by_scheduler = defaultdict(list)
+    for place, (scheduler, card, events) in enumerate(cards):
+        if card.phase == Phase.NEW or card.start_ms is not None:
+            states[place] = replayed(scheduler, card, events)
+        else:
+            places_by_scheduler[id(scheduler)].append(place)
+    for places in places_by_scheduler.values():
+        found = last_states(cards[places[0]][0], [cards[place][2] for place in places])
+        for place, state in zip(places, found, strict=True):
+            states[place] = state
+    return states
+
+
 def replayed_now(user: User, card: Card) -> MemoryState | None:
     """Return the card's memory state after all of its stored history, with its context correction."""
     state = replayed(scheduler_for(user, card.live_deck.preset), card, histories([card.pk])[card.pk])
@@ -66,10 +85,10 @@ def replay_cards(writer: Writer, card_ids: Sequence[int]) -> None:
     found = list(cards.only("phase", "source_id", "deck__preset", "deck__mode", *Card.START_FIELDS))
     replay_reading_cards(writer, [card.pk for card in found if card.live_deck.is_reading])
     graded = [card for card in found if not card.live_deck.is_reading]
-    states = {
-        card.source_id: replayed(schedulers[card.live_deck.preset_id], card, events[card.pk])
-        for card in graded
-    }
+    plain = replayed_together(
+        [(schedulers[card.live_deck.preset_id], card, events[card.pk]) for card in graded]
+    )
+    states = {card.source_id: state for card, state in zip(graded, plain, strict=True)}
     states, rows = with_stored_corrections(writer.user, states), []
     for card in graded:
         *numbers, stored = to_columns(schedulers[card.live_deck.preset_id], states[card.source_id])

@@ -81,4 +81,4 @@ def _predictions(parameters: ParameterSet | None, history: History) -> Floats:
     """Return the predicted recall for each of the history's targets."""
     if not len(history.targets):
         return np.empty(0)
-    return Replay(scheduler_of(parameters), history).predicted()[history.targets]
+    return Replay(scheduler_of(parameters), history, history.targets).predicted()

@@ -9,7 +9,7 @@ from core.basics.days import Day, now_ms
 from core.change_feed.changes import feed_of
 from core.jobs.running import JobRun
 from core.models import Card, User
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.vocabulary import Phase, SchedulerName
 from scheduling.actions.due_date_moves import movable_cards
 from scheduling.card_state.card_arrays import CardGroup, concatenated, groups_of

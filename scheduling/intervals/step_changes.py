@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from core.models import Card, Change
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.vocabulary import Phase
 from core.writes.writer import Writer
 from scheduling.intervals.transitions import steps_left_after_change

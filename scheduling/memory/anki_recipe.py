@@ -24,7 +24,7 @@ _USUAL_RELATIONS = np.array([[0.41, -1, 0.59, 0], [0, 0.46, -1, 0.54]])
 
 
 def fit_like_anki(history: History) -> Fsrs6:
-    history = history.select(~outlier_rows(history, drops_longer_first=False))
+    history = history.without_context().select(~outlier_rows(history, drops_longer_first=False))
     targets, w = history.targets, _DEFAULTS.copy()
     if len(targets) < _MIN_TARGETS:
         return Fsrs6()

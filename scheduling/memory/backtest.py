@@ -1,6 +1,8 @@
 """Makes out-of-sample predictions for a recorded review history."""
 
 from collections.abc import Callable
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -21,19 +23,22 @@ class Backtester:
         self.trainings: list[Training] = []
         for fold in self._folds:
             earlier = self.trainings[-1] if self.trainings else None
-            self.trainings.append(self._new_training(history.through(fold.train[-1]), earlier))
+            self.trainings.append(self._new_training(earlier, fold.train[-1]))
 
-    def _new_training(self, history: History, earlier: Training | None) -> Training:
+    def _new_training(self, earlier: Training | None, last_row: int) -> Training:
         """Return the `Training` of one fold. A subclass can override this to give its models more data."""
-        return Training(history, earlier)
+        return Training(self.history, earlier, last_row)
 
     def predict(self, kind: type[Model], on_progress: Callable[[float], None] = lambda done: None) -> Floats:
         """Return the predicted recall for each of `rows`. `on_progress` gets the share of folds done."""
+        models: list[Model] = []
+        for training in self.trainings:
+            on_progress(len(models) / len(self._folds) / 2)
+            models.append(training.fit(kind))
+            training.free_memory()
         parts: list[Floats] = []
-        previous_model = None
-        for fold, training in zip(self._folds, self.trainings, strict=True):
-            on_progress(len(parts) / len(self._folds))
-            if (model := training.fit(kind)) != previous_model:
-                previous_model, predicted = model, model.predict(self.history)
-            parts.append(predicted[fold.test])
+        # A model that is not fitted to the learner is the same in every fold, and predicts only once.
+        for model, pairs in groupby(zip(models, self._folds, strict=True), itemgetter(0)):
+            on_progress((1 + len(parts) / len(self._folds)) / 2)
+            parts.append(model.predict_rows(self.history, np.concatenate([fold.test for _, fold in pairs])))
         return np.concatenate(parts)

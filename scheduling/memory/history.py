@@ -1,7 +1,7 @@
 """A learner's answers as NumPy arrays. Models are fitted and scored on this form."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -64,7 +64,19 @@ class History:
         return len(self.card)
 
     def select(self, rows: Mask | Ints) -> Self:
-        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+        """Return these rows. Columns that share their memory, or repeat one value, go on doing so."""
+        columns = {id(column): column for column in (getattr(self, field.name) for field in fields(self))}
+        count = len(self.card[rows])
+        selected = {
+            key: np.broadcast_to(column[:1], count) if column.strides == (0,) and count else column[rows]
+            for key, column in columns.items()
+        }
+        return type(self)(*(selected[id(getattr(self, field.name))] for field in fields(self)))
+
+    def without_context(self) -> Self:
+        """Return the history without the columns that card models ignore, which makes selections smaller."""
+        unknown, zero = (np.broadcast_to(value, len(self)) for value in (UNKNOWN, 0))
+        return replace(self, note=unknown, deck=unknown, preset=unknown, review_id=zero, duration_ms=zero)
 
     def complete(self) -> Self:
         """Return each card's answers since it was last new. Omit cards that have no answer as a new card."""
@@ -74,7 +86,8 @@ class History:
         starts = rows[self.phase == Phase.NEW]
         last_start[card_number[starts]] = 0
         np.maximum.at(last_start, card_number[starts], starts)
-        return self.select(rows >= last_start[card_number])
+        is_kept = rows >= last_start[card_number]
+        return self if is_kept.all() else self.select(is_kept)
 
     def through(self, row: int) -> Self:
         """Return the history up to and including the answer in `row`, in terms of time."""

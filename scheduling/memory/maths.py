@@ -5,7 +5,9 @@ history and be compiled.
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import repeat
+from operator import setitem
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -61,8 +63,18 @@ def take_rows(record: _Record, rows: Number) -> _Record:
     return map_numbers(lambda column: column[rows], record)
 
 
+def each_row(record: _Record) -> Iterator[_Record]:
+    """Turn a tuple of arrays into one tuple of plain numbers for each row. An empty part repeats for ever."""
+    if isinstance(record, np.ndarray):
+        return iter(record.tolist())
+    if not isinstance(record, tuple) or not record:
+        return repeat(record)
+    make: Any = getattr(record, "_make", tuple)
+    return map(make, zip(*map(each_row, record), strict=False))
+
+
 def put_rows(record: _Record, rows: Number, values: _Record) -> None:
-    map_numbers(lambda column, new: np.put(column, rows, new), record, values)
+    map_numbers(lambda column, new: setitem(column, rows, new), record, values)
 
 
 def choose(condition: Number, then: _Record, otherwise: _Record) -> _Record:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
@@ -45,11 +46,22 @@ class Training:
     Each model is fitted only once, so one model can reuse the fit of another.
     """
 
-    def __init__(self, history: History, earlier: "Training | None" = None) -> None:
-        self.history = history
+    def __init__(
+        self, history: History, earlier: "Training | None" = None, last_row: int | None = None
+    ) -> None:
+        """With `last_row`, only the history up to that answer is used."""
+        self._whole, self._last_row = history, last_row
         self.fitted: dict[type[Model], Model] = {}
         # Models fitted on a shorter part of the history are good starting points.
         self.earlier_fits = earlier.fitted if earlier else {}
+
+    @cached_property
+    def history(self) -> History:
+        return self._whole if self._last_row is None else self._whole.through(self._last_row)
+
+    def free_memory(self) -> None:
+        """Drop the copy of the history until a fit needs it again."""
+        vars(self).pop("history", None)
 
     def fit(self, kind: type[_Model]) -> _Model:
         if kind not in self.fitted:
@@ -102,6 +114,10 @@ class Model:
             recall[seen[block]] = self.formula(self.features(history.select(seen[block])))
         recall[history.is_first] = np.nan
         return recall
+
+    def predict_rows(self, history: History, rows: Ints) -> Floats:
+        """Return the predictions for these rows. A model can override this to save time and memory."""
+        return self.predict(history)[rows]
 
     @classmethod
     def fit(cls, training: Training) -> Self:

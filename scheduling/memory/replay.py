@@ -1,61 +1,136 @@
 """Replays a whole history with one scheduler, as arrays."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.vocabulary import SchedulerName
+from core.vocabulary import Phase, Rating, ReviewKind, SchedulerName
 from scheduling.memory.context import priors
+from scheduling.memory.context.records import ContextInputs
 from scheduling.memory.curves import Correction, longer_gap
-from scheduling.memory.history import Floats, History
-from scheduling.memory.maths import map_numbers, put_rows, take_rows
-from scheduling.memory.scheduler import MemoryState, Scheduler
+from scheduling.memory.history import Floats, History, Ints
+from scheduling.memory.maths import each_row, map_numbers, put_rows, take_rows
+from scheduling.memory.scheduler import Event, MemoryState, Scheduler
 
 if TYPE_CHECKING:
     from scheduling.memory.context.kernel import RunResult
 
+_ROWS_PER_BLOCK = 70_000  # Each row of a block takes about 600 bytes while it is replayed.
+_FEWEST_FOR_ARRAYS = 40  # Fewer cards are faster one by one.
+_ANSWER, _RESET, _NEW = int(ReviewKind.ANSWER), int(ReviewKind.RESET), int(Phase.NEW)
+
 
 class Replay:
-    """Holds the memory state that the card of each row had `before` and `after` that answer.
+    """Holds the memory state that the card of each of `rows` had `before` and `after` that answer.
 
-    A card has no state before its first answer, so there `before` is meaningless.
+    By default those are all rows. With fewer, only the answers that their predictions need are replayed. A
+    card has no state before its first answer, so there `before` is meaningless.
     """
 
-    def __init__(self, scheduler: Scheduler, history: History) -> None:
+    def __init__(
+        self, scheduler: Scheduler, history: History, rows: Ints | None = None, *, for_context: bool = False
+    ) -> None:
         self.scheduler, self.history = scheduler, history
-        columns = (history.rating, history.clock_ms, history.day, history.phase)
-        as_if_first = scheduler.after(None, *columns)
-        self.after: MemoryState = map_numbers(lambda part: np.full(len(history), part, float), as_if_first)
-        for rows in history.steps()[1:]:
-            states = scheduler.after(take_rows(self.after, rows - 1), *(column[rows] for column in columns))
-            put_rows(self.after, rows, states)
-        self.before = take_rows(self.after, np.arange(len(history)) - ~history.is_first)
+        self.rows = np.arange(len(history)) if rows is None else rows
+        self._answer_count = int(history.time_rank[self.rows].max(initial=-1)) + 1
+        has_context = bool(scheduler.others) and (for_context or scheduler.name == SchedulerName.CONTEXT)
+        is_needed = history.time_rank < self._answer_count
+        if not has_context:
+            is_needed &= np.isin(history.first_row, history.first_row[self.rows])
+        self.before, self.after = (_blank(scheduler, len(self.rows)) for _ in range(2))
+        self._context_inputs = ContextInputs.blank(len(history) * has_context)
+        place = np.full(len(history), -1)
+        place[self.rows] = np.arange(len(self.rows))
+        for block in history.blocks(_ROWS_PER_BLOCK):
+            block = block[is_needed[block]]
+            before, after = _states(scheduler, part := history.select(block))
+            kept = np.flatnonzero(place[block] >= 0)
+            put_rows(self.before, place[block[kept]], take_rows(before, kept))
+            put_rows(self.after, place[block[kept]], take_rows(after, kept))
+            if has_context:
+                put_rows(self._context_inputs, block, _context_inputs(scheduler, part, before, after))
 
     def predicted(self, correction: Correction | None = None) -> Floats:
-        """Return the predicted recall of each row, or NaN for first answers.
+        """Return the predicted recall of each of `rows`, or NaN for first answers.
 
         A caller that has run `context` already can pass its correction.
         """
-        history, before = self.history, self.before
+        history, before, rows = self.history, self.before, self.rows
         if self.scheduler.name == SchedulerName.CONTEXT:
-            before = before._replace(correction=correction or self.context().correction)
-        return np.where(
-            history.is_first, np.nan, self.scheduler.predicted(before, history.clock_ms, history.day)
-        )
+            before = before._replace(correction=take_rows(correction or self.context().correction, rows))
+        predicted = self.scheduler.predicted(before, history.clock_ms[rows], history.day[rows])
+        return np.where(history.is_first[rows], np.nan, predicted)
 
     def context(self, prior: priors.Prior = priors.SHIPPED, *, keep_features: bool = False) -> "RunResult":
-        """Run the context models. The scheduler must have the weights of all bases."""
+        """Run the context models up to the last of `rows`. That needs `for_context`, or that model."""
         from scheduling.memory.context import kernel  # Importing numba takes over a second.
 
-        scheduler, history = self.scheduler, self.history
-        is_repeat = (
-            scheduler.is_repeat(self.before, history.rating, history.day, history.phase) & ~history.is_first
-        )
-        columns = (
-            is_repeat,
-            history.elapsed_days,
-            np.column_stack(scheduler.blend(self.before).parts(history.exact_days)),
-            np.column_stack(scheduler.blend(self.after).parts(longer_gap(history.exact_days))),
-            self.after.fsrs6.difficulty,
-        )
-        return kernel.run(history, columns, prior, keep_features=keep_features)
+        assert len(self._context_inputs.is_repeat) == len(self.history)
+        order = self.history.in_time_order[: self._answer_count]
+        return kernel.run(self.history, order, self._context_inputs, prior, keep_features=keep_features)
+
+
+def run_context(scheduler: Scheduler, history: History) -> "RunResult":
+    """Run the context models over the whole history, without keeping its memory states."""
+    return Replay(scheduler, history, history.in_time_order[-1:], for_context=True).context()
+
+
+def _blank(scheduler: Scheduler, rows: int) -> MemoryState:
+    return map_numbers(lambda _: np.zeros(rows), scheduler.after(None, Rating.GOOD, 0, 0))
+
+
+def _states(scheduler: Scheduler, history: History) -> tuple[MemoryState, MemoryState]:
+    """Return the states before and after each row."""
+    columns = (history.rating, history.clock_ms, history.day, history.phase)
+    after, states = _blank(scheduler, len(history)), None
+    for rows in history.steps():
+        states = scheduler.after(states and take_rows(after, rows - 1), *(column[rows] for column in columns))
+        put_rows(after, rows, states)
+    return take_rows(after, np.arange(len(history)) - ~history.is_first), after
+
+
+def _context_inputs(
+    scheduler: Scheduler, history: History, before: MemoryState, after: MemoryState
+) -> ContextInputs:
+    return ContextInputs(
+        scheduler.is_repeat(before, history.rating, history.day, history.phase) & ~history.is_first,
+        np.column_stack(scheduler.blend(before).parts(history.exact_days)),
+        np.column_stack(scheduler.blend(after).parts(longer_gap(history.exact_days))),
+        after.fsrs6.difficulty,
+    )
+
+
+def last_states(scheduler: Scheduler, histories: Sequence[Sequence[Event]]) -> list[MemoryState | None]:
+    """Return what `Scheduler.replay` gives for each card's events, but compute many cards at once."""
+    answers = [_answers_since_new(events) for events in histories]
+    order = sorted(range(len(answers)), key=lambda card: -len(answers[card]))
+    found: list[MemoryState | None] = [None] * len(answers)
+    cards, states, step = [card for card in order if answers[card]], None, 0
+    while len(cards) >= _FEWEST_FOR_ARRAYS:
+        at_ms, day, _, rating, phase = zip(*(answers[card][step] for card in cards), strict=True)
+        columns = (np.array(rating), np.array(at_ms), np.array(day), np.array(phase, float))
+        states, step = scheduler.after(states, *columns), step + 1
+        states = map_numbers(partial(np.broadcast_to, shape=len(cards)), states)
+        going_on = sum(len(answers[card]) > step for card in cards)
+        leaving = slice(going_on if going_on >= _FEWEST_FOR_ARRAYS else 0, None)
+        for card, state in zip(cards[leaving], each_row(take_rows(states, leaving)), strict=False):
+            found[card] = state
+        cards, states = cards[:going_on], take_rows(states, slice(going_on))
+    for card in cards:
+        found[card] = scheduler.replay(answers[card][step:], found[card])
+    return found
+
+
+def _answers_since_new(events: Sequence[Event]) -> list[Event]:
+    answers: list[Event] = []
+    for event in events:
+        _, _, kind, rating, phase = event
+        if kind == _ANSWER and rating:
+            if phase == _NEW:
+                answers = []
+            answers.append(event)
+        elif kind == _RESET:
+            answers = []
+    return answers

@@ -12,8 +12,8 @@ from django.db.models import Count, Q, Sum
 from core.basics.days import Day
 from core.change_feed.changes import feed_of
 from core.models import Card, ChangeFeed, NoteType, Preset, Review, User
+from core.models.lookups import id_in
 from core.search.query import literal_term
-from core.search.sql import id_in
 from core.text.names import distinct_names
 from core.vocabulary import NoteKind, Rating
 from scheduling.learner_settings import LearnerSettings

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import OuterRef, Subquery
 
 from core.models import Review
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from scheduling.actions.due_date_moves import Move
 from scheduling.actions.manual_reviews import logged_review_ids
 from scheduling.models import StudyPlan

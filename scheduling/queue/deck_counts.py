@@ -7,7 +7,7 @@ from itertools import product
 from django.db.models import Count, Q, QuerySet
 
 from core.models import Card, Deck, User
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from scheduling.learner_settings import LearnerSettings
 from scheduling.queue.due import Counts, DueFilter, buried_groups
 from scheduling.queue.exams_first import ExamCards, reserve_exam_cards

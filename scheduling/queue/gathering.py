@@ -11,7 +11,7 @@ from typing import Any
 from django.db.models import Q
 
 from core.models import Deck, Preset
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from scheduling.card_state.recall_sql import recall_in_sql
 from scheduling.learner_settings import LearnerSettings
 from scheduling.queue import orders

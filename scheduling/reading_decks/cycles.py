@@ -11,7 +11,7 @@ from core.basics.days import DAY_MS, now_ms
 from core.jobs.queueing import start_job
 from core.jobs.running import JobRun
 from core.models import Card, Deck, Job, Review, User
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.vocabulary import ReviewKind
 from core.writes.chunks import Chunks
 from core.writes.writer import writing

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from io import StringIO
 
+import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
 from pytest import approx
@@ -125,22 +126,50 @@ def test_a_mistake_in_a_model_names_the_line_of_its_class(log, tmp_path, old, ne
         benchmark(log, "--model-file", path, "--models", "avg")
 
 
-def test_a_model_that_reads_the_outcome_is_refused(log):
-    class Cheat(research.Model):
-        name = "cheat"
+def mean_of_earlier_answers(history):
+    return (np.cumsum(history.recalled[history.in_time_order]) / np.arange(1, len(history) + 1))[
+        history.time_rank - 1
+    ]
 
-        def formula(self, history):
-            return 0.8 + 0.1 * history.recalled
 
-    with pytest.raises(Exception, match="may use only earlier answers"):
-        research.score(log, [Cheat], outlier_filter=False)
+@pytest.mark.parametrize(
+    ("prediction", "message"),
+    [
+        (lambda history: 0.8 + 0.1 * history.recalled, "may use only earlier answers"),
+        (mean_of_earlier_answers, "Set `at_review_time = True`"),
+        (lambda history: np.random.default_rng().uniform(size=len(history)), "Seed its random numbers"),
+        (lambda history: history.rating.fill(3), "read-only"),
+        (lambda history: history.recalled.fill(True), "read-only"),
+        (lambda history: [0.9] * len(history), "must return a NumPy array"),
+    ],
+)
+def test_a_model_whose_score_would_mislead_is_refused(log, prediction, message):
+    class Mine(research.Model):
+        name = "mine"
+
+        def predict(self, history):
+            return prediction(history)
+
+    with pytest.raises(Exception, match=message):
+        research.score(log, [Mine], outlier_filter=False)
+
+
+def test_a_file_imports_the_module_beside_it(log, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "my_constants.py").write_text("BASE = 2")
+    path, _ = edited_example(tmp_path, "return 2 **", "from my_constants import BASE\n        return BASE **")
+    assert "half-life" in benchmark(log, "--model-file", path, "--models", "avg")["models"]
+
+
+def test_the_manual_shows_the_example(tmp_path):
+    assert EXAMPLE.read_text().endswith(example_in_manual(tmp_path, "class HalfLife").read_text())
 
 
 def test_a_model_reads_the_notes_and_a_log_without_text_is_skipped(log, tmp_path):
     path = example_in_manual(tmp_path, "needs_text")
     found = benchmark(log, ANKI / "current.apkg", "--model-file", path, "--models", "avg")
     assert (list(found["learners"]), set(found["models"])) == (["current"], {"avg", "text-length"})
-    assert "no text" in found["skipped"]["ada"]
+    assert "does not have the text" in found["skipped"]["ada"]
 
 
 def test_the_text_of_a_note_is_plain():

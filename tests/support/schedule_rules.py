@@ -34,7 +34,7 @@ def share_of_bound(walker, peer, history, retention=0.9):
 
 def last_states(scheduler, history):
     """Return each card's id and its memory state after the history."""
-    replay, rows = Replay(scheduler, history), np.flatnonzero(np.roll(history.is_first, -1))
+    replay, rows = Replay(scheduler, history, for_context=True), np.flatnonzero(np.roll(history.is_first, -1))
     correction = Correction.of(replay.context().cards.records["correction"].T)
     return history.card[rows], scheduler.corrected(take_rows(replay.after, rows), correction)
 

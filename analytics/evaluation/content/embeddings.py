@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,8 @@ class Embedder:
     """A sentence-transformers model, named by its folder or its name on Hugging Face."""
 
     def __init__(self, name: str) -> None:
+        if (name.startswith((".", "~")) or Path(name).is_absolute()) and not Path(name).is_dir():
+            raise UserError(f"There is no folder {name}.")
         from sentence_transformers import SentenceTransformer  # Importing PyTorch takes several seconds.
 
         try:

@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 
 from analytics.comparison.report import is_report, report_html
-from analytics.evaluation.catalogue import chosen_models
+from analytics.evaluation.catalogue import asks_for_text, chosen_models
 from analytics.evaluation.content.embeddings import DEFAULT_EMBEDDING_MODEL
 from analytics.evaluation.model_files import files_by_model
 from analytics.evaluation.runner import Results, run_benchmark
@@ -113,7 +113,7 @@ class Command(SiteCommand):
                 cache=settings.DATA_DIR / "benchmark",
                 predictions=predictions,
                 model_files={kind.name: path for kind, path in files.items()},
-                required={*own, *(name.strip().lower() for name in named)},
+                requires_text=asks_for_text(named, own),
                 processes=options["processes"] or -1,
                 on_progress=self._progress,
             )
@@ -154,5 +154,5 @@ def _by_learner(results: Results) -> dict[str, Any]:
 def _closing_lines(results: Results) -> list[str]:
     return [
         *skip_and_warning_lines(results.skipped, results.warnings),
-        *[f"{results.resumed:,} of the scores were kept from an earlier run."] * bool(results.resumed),
+        *[f"Scores kept from an earlier run: {results.resumed:,}."] * bool(results.resumed),
     ]

@@ -58,12 +58,13 @@ class _Reader:
 
     def _checked_tables(self) -> set[str]:
         db, tables = self._db, checked_tables(self._db)
-        # The size is in KB. A large cache helps because one card's rows are scattered over the review log.
-        db.execute("pragma cache_size = -100000")
         longest = db.execute("select max(length(cast(flds as blob))) from notes").fetchone()[0]
         limits.check_size("One note", longest or 0, limits.NOTE_BYTES)
         db.execute("create index if not exists ix_cards_nid on cards (nid)")
-        db.execute("create index if not exists ix_revlog_cid on revlog (cid)")
+        # With every column in the index, a card's rows are read together instead of from all over the log.
+        db.execute(
+            "create index if not exists revlog_by_card on revlog (cid, id, ease, ivl, lastIvl, factor, time, type)"
+        )
         return tables
 
     def source(self) -> Source:

@@ -9,7 +9,7 @@ from collection.formats.anki.decks import DEFAULT_ID
 from collection.formats.anki.presets import write_preset
 from core.collection_rules.decks import DEFAULT, ensure_deck
 from core.models import Deck
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.writes.writer import writing
 from integrations.ankiconnect.calls import Actions, Call, Failure, Parameters
 from integrations.ankiconnect.rows import act, card_keys, cards_of, deck_named, values_of

@@ -7,10 +7,10 @@ from django.db.models import Q
 
 from core.collection_rules.notes import searchable
 from core.models import Card, Note
+from core.models.lookups import id_in
 from core.search import note_terms
 from core.search.context import SearchContext
 from core.search.query import names_a_field, search_card_ids
-from core.search.sql import id_in
 from core.search.syntax import Term
 from integrations.ankiconnect.calls import Actions, Call, Parameters
 from scheduling.card_state.searching import search_context

@@ -12,7 +12,7 @@ from collection.importing.log_ids import TIME_BASED_IDS
 from core.collection_rules.cards import keep_as_history
 from core.collection_rules.source_ids import take_source_id
 from core.models import Card, Note
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from integrations.sync.bridge import merging
 from integrations.sync.bridge.card_values import their_record
 from integrations.sync.bridge.context import Bridge

@@ -9,7 +9,7 @@ from uuid import NAMESPACE_OID, uuid5
 from collection.formats.anki.calendar import day_zero
 from core.basics.days import DAY_MS, Day, now_ms
 from core.models import Card, Deck, Note, NoteType
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.undo.recording import Recorder
 from core.writes.writer import Writer
 from integrations.sync.bridge import merging

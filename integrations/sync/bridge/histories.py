@@ -11,7 +11,7 @@ from collection.formats.records import ReviewRecord
 from collection.formats.warnings import Warnings
 from core.basics.days import latest_plausible_ms
 from core.models import Card, Review
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.vocabulary import Phase, ReviewKind
 from integrations.sync.bridge.card_matching import Match
 from integrations.sync.bridge.context import Bridge

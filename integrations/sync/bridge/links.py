@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.writes.writer import Writer
 from integrations.sync.models import Link
 from integrations.sync.wire.kinds import METADATA_KINDS, Kind

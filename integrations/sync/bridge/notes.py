@@ -7,7 +7,7 @@ from collection.formats.anki.values import LAST_MS, clamped_int
 from core.collection_rules.notes import CONTENT_FIELDS, set_content
 from core.collection_rules.source_ids import create_with_source_ids, take_source_id
 from core.models import Card, Note, NoteType
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from integrations.sync.bridge import merging
 from integrations.sync.bridge.context import Bridge
 from integrations.sync.bridge.merging import Difference, Verdict

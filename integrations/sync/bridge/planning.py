@@ -7,30 +7,19 @@ from django.db.models import QuerySet
 
 from core.basics.batches import batches
 from core.basics.days import Day, now_ms
-from core.change_feed.changes import Cursor, FeedChanges, changes_since
-from core.models import Card, MediaFile, Note, Review, User
+from core.change_feed.changes import FeedChanges
+from core.models import Card, Note, Review, User
 from core.writes.writer import writing
 from integrations.sync import media
 from integrations.sync.bridge.sending_reviews import SENT_KINDS
-from integrations.sync.mirror.rounds import end_round, open_round
-from integrations.sync.mirror.steps import OBJECTS_PER_STEP, waiting_steps
+from integrations.sync.mirror.pending import open_round, unsent_changes, waiting_steps
+from integrations.sync.mirror.rounds import end_round
+from integrations.sync.mirror.steps import OBJECTS_PER_STEP
 from integrations.sync.models import Link, MediaEntry, Mirror, Step
 from integrations.sync.wire.kinds import Kind
 
 _REVIEWS_PER_STEP = 2000
-_MANY_ROWS = 500  # With fewer changed rows than this, the next sync sends them without a job.
 _MEDIA_USN_AFTER_RESTORE = 100_000
-
-
-def has_large_backlog(user: User, mirror: Mirror) -> bool:
-    changes = _changes(user, mirror)
-    if changes.is_empty or changes.must_reload:
-        return changes.must_reload
-    files = MediaFile.objects.owned_by(user).filter(pk__gt=next(iter(mirror.last_media_file), None) or 0)
-    tables: list[QuerySet[Any]] = [*map(changes.changed, (Card, Note, Review)), files]
-    return any(rows[_MANY_ROWS : _MANY_ROWS + 1].exists() for rows in tables) or (
-        len(changes.deleted_ids(Card)) > _MANY_ROWS
-    )
 
 
 def plan_sending(user: User, mirror: Mirror, *, may_end_round: bool) -> bool:
@@ -38,7 +27,7 @@ def plan_sending(user: User, mirror: Mirror, *, may_end_round: bool) -> bool:
 
     Return False if another request or job has got there first, perhaps with an earlier list.
     """
-    changes, today = _changes(user, mirror), user.calendar.day_of(now_ms())
+    changes, today = unsent_changes(user, mirror), user.calendar.day_of(now_ms())
     if (changes.is_empty and mirror.bridged_day == today) or (
         not may_end_round and open_round(mirror).exists()
     ):
@@ -64,11 +53,6 @@ def plan_sending(user: User, mirror: Mirror, *, may_end_round: bool) -> bool:
         current.bridged_day, current.last_media_file, current.metadata_revision = today, last_media_file, None
         current.save()
     return True
-
-
-def _changes(user: User, mirror: Mirror) -> FeedChanges:
-    revision = mirror.bridged_revision
-    return changes_since(user, None if revision is None else Cursor(mirror.feed_uuid, revision))
 
 
 def _position(mirror: Mirror) -> tuple[object, ...]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from core.jobs.running import JobRun
 from core.models import User
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.writes.chunks import Chunks
 from integrations.sync import media
 from integrations.sync.bridge.cards import read_cards
@@ -29,7 +29,8 @@ from integrations.sync.bridge.sending_notes import send_notes
 from integrations.sync.bridge.sending_reviews import send_reviews
 from integrations.sync.bridge.settings import read_settings, send_settings
 from integrations.sync.mirror.log import unpack
-from integrations.sync.mirror.steps import Arrival, start_bridge, waiting_steps
+from integrations.sync.mirror.pending import start_bridge, waiting_steps
+from integrations.sync.mirror.steps import Arrival
 from integrations.sync.models import Entry, LogBlock, Mirror, Step
 from integrations.sync.wire.kinds import Kind
 from scheduling.fitting.history_changes import queue_model_update

@@ -12,7 +12,7 @@ from typing import Any
 from collection.formats.anki.cards import CardRow, read_data, write_card
 from collection.formats.anki.decks import DEFAULT_ID
 from core.models import Card
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.vocabulary import Phase
 from integrations.sync.bridge import merging
 from integrations.sync.bridge.card_values import our_record, our_values, their_record, their_values

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from collection.formats.anki.database import tags_column
 from core.models import Card, Note
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from integrations.sync.bridge import merging
 from integrations.sync.bridge.context import Bridge
 from integrations.sync.bridge.note_values import NoteValues

@@ -8,12 +8,13 @@ from collection.formats.anki.revlog import write_review
 from collection.formats.records import ReviewRecord
 from core.basics.errors import Conflict
 from core.models import Review
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.vocabulary import ReviewKind
 from core.writes.writer import Writer
 from integrations.sync.bridge.context import Bridge
 from integrations.sync.mirror.log import CARD, ID, USN
-from integrations.sync.mirror.rounds import end_round, open_round
+from integrations.sync.mirror.pending import open_round
+from integrations.sync.mirror.rounds import end_round
 from integrations.sync.models import Mirror
 from integrations.sync.wire.kinds import Kind
 from integrations.sync.wire.rows import valid_log_row

@@ -3,31 +3,28 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from collection.formats.anki.metadata import Json
 from core.accounts.services import digest
 from core.basics.batches import batches
 from core.basics.days import now_ms
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.writes.writer import Writer, writing
 from integrations.sync.mirror.changes import exchange_changes
 from integrations.sync.mirror.log import ID, USN, blocks_of, unpack
+from integrations.sync.mirror.pending import start_bridge, waiting_steps
 from integrations.sync.mirror.received import Received, keep_graves, keep_objects, received_graves
 from integrations.sync.mirror.sanity import DELETION_UNDONE, may_finish, our_counts
-from integrations.sync.mirror.steps import start_bridge, waiting_steps
 from integrations.sync.mirror.store import graves, live_entries
 from integrations.sync.models import Device, Entry, LogBlock, Mirror, Round, RoundPart
 from integrations.sync.wire import rows
 from integrations.sync.wire.errors import BadRequest, Busy, RoundEnded
 from integrations.sync.wire.kinds import GRAVE_LISTS, Kind
 
-_EXPIRES_AFTER = timedelta(minutes=10)
 _ENTRIES_PER_CHUNK, _BLOCKS_PER_CHUNK = 1000, 5
 
 
@@ -35,11 +32,6 @@ class Caller(NamedTuple):
     device: Device
     key: str
     round_id: str  # The device chooses this, and sends it with every call of one sync.
-
-
-def open_round(mirror: Mirror) -> QuerySet[Round]:
-    """Return the round that is under way, if any. A device that has died sends no `abort`."""
-    return Round.objects.filter(mirror=mirror, active_at__gt=timezone.now() - _EXPIRES_AFTER)
 
 
 def end_round(mirror: Mirror) -> None:

@@ -4,17 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import QuerySet
 
 from core.basics.batches import batches
-from core.jobs.queueing import start_job
-from core.models import User
 from integrations.sync.mirror.log import CARD, ID, pack
 from integrations.sync.models import Mirror, Step
 from integrations.sync.wire.collection_file import LogRows
 from integrations.sync.wire.kinds import METADATA_KINDS, Kind
 
-JOB_KIND = "sync"
 OBJECTS_PER_STEP = 100
 
 
@@ -26,14 +22,6 @@ class Arrival(NamedTuple):
     is_upload: bool
     revision: int  # This was the learner's revision at the time.
     is_undo: bool = False  # The objects are those from before an upload, which count as an upload too.
-
-
-def waiting_steps(mirror: Mirror) -> QuerySet[Step]:
-    return Step.objects.owned_by(mirror.pk).filter(generation=mirror.generation).order_by("stage", "pk")
-
-
-def start_bridge(user: User) -> None:
-    start_job(user, JOB_KIND)
 
 
 def reading_steps(

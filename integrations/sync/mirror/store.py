@@ -16,7 +16,7 @@ from collection.importing.context import columns_of
 from core.basics.days import now_ms
 from core.collection_rules.decks import DEFAULT
 from core.models import Preset, User
-from core.search.sql import id_in
+from core.models.lookups import id_in
 from core.writes.writer import Writer, writing
 from integrations.sync.models import Entry, Mirror
 from integrations.sync.wire.kinds import SETTINGS_ID, Kind

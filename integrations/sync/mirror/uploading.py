@@ -20,8 +20,9 @@ from core.models import User
 from core.writes.chunks import Chunks
 from core.writes.writer import Writer
 from integrations.sync.mirror.log import ID, USN, as_blocks
+from integrations.sync.mirror.pending import start_bridge, waiting_steps
 from integrations.sync.mirror.rounds import count_as_synced, end_round
-from integrations.sync.mirror.steps import Arrival, reading_steps, start_bridge, waiting_steps
+from integrations.sync.mirror.steps import Arrival, reading_steps
 from integrations.sync.mirror.store import encode, live_entries, save_entries
 from integrations.sync.models import Device, Entry, Link, LogBlock, Mirror, Step
 from integrations.sync.wire.collection_file import Header, LogRows, as_log_rows, open_upload

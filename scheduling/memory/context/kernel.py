@@ -4,18 +4,18 @@ Only background jobs import this module, because numba is slow to load.
 """
 
 from bisect import bisect
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numba import njit
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 from core.basics.days import DAY_MS
 from scheduling.memory.compile_notice import announce_compiling
 from scheduling.memory.context import formulas, priors, records, regression, running_average
 from scheduling.memory.context.formulas import ReviewMoment
-from scheduling.memory.context.records import CLUSTER_SIZES, CardContext
+from scheduling.memory.context.records import CLUSTER_SIZES, CardContext, ContextInputs
 from scheduling.memory.curves import CORRECTION_SIZE, Correction
 from scheduling.memory.history import UNKNOWN, Floats, History, Ints
 from scheduling.memory.maths import sigmoid
@@ -23,8 +23,21 @@ from scheduling.memory.maths import sigmoid
 announce_compiling()  # The simulator imports this module too.
 for _module in (running_average, regression, formulas):
     for _function in vars(_module).values():
-        if getattr(_function, "__module__", None) == _module.__name__ and not isinstance(_function, type):
+        is_own = getattr(_function, "__module__", None) == _module.__name__ and not isinstance(
+            _function, type
+        )
+        if is_own and _function is not regression.add_outer_product:
             register_jitable(_function)
+
+
+@overload(regression.add_outer_product)
+def _add_outer_product(matrix, column, row):  # type: ignore[no-untyped-def]
+    def add(matrix, column, row):  # type: ignore[no-untyped-def]
+        for i in range(len(column)):
+            for j in range(len(row)):
+                matrix[i, j] += column[i] * row[j]
+
+    return add
 
 
 @dataclass(frozen=True)
@@ -52,23 +65,28 @@ class RunResult:
 
 
 def run(
-    history: History, by_scheduler: tuple[Any, ...], prior: priors.Prior, *, keep_features: bool
+    history: History, order: Ints, inputs: ContextInputs, prior: priors.Prior, *, keep_features: bool
 ) -> RunResult:
-    """`by_scheduler` holds a column for each field of `ReviewMoment` from `is_repeat` on."""
+    """Take in the rows of `order`, which are the first ones in time."""
     cards = _table(history.card, records.CARD)
     notes = _notes(history, cards)
-    clusters = [
-        _table(cluster_ids[cards.index_by_row], records.CLUSTER)
-        for cluster_ids in _cluster_ids(history, cards).T
-    ]
-    for index, cluster in enumerate(clusters):
-        cards.records["clusters"][cards.index_by_row, index] = cluster.ids[cluster.index_by_row]
-        cluster.records["members"] = np.unique(cards.records["clusters"][:, index], return_counts=True)[1]
+    cards.records["clusters"], clusters = _cluster_ids(history, cards), []
+    for cluster_ids in cards.records["clusters"].T:
+        by_card = _table(cluster_ids, records.CLUSTER)
+        by_card.records["members"] = np.bincount(by_card.index_by_row)
+        clusters.append(replace(by_card, index_by_row=by_card.index_by_row[cards.index_by_row]))
     learner, features = records.new_learner(prior), np.zeros((len(history) * keep_features, len(priors.LIVE)))
     tables = (cards, notes, *clusters)
     corrections, live = _run(
-        history.in_time_order,
-        (history.at_ms / DAY_MS, history.is_first, *by_scheduler, history.rating, history.duration_ms),
+        order,
+        (
+            history.at_ms / DAY_MS,
+            history.is_first,
+            history.elapsed_days,
+            *inputs,
+            history.rating,
+            history.duration_ms,
+        ),
         learner,
         tuple(table.records for table in tables),
         tuple(table.index_by_row for table in tables),
@@ -78,8 +96,10 @@ def run(
 
 
 def _table(ids: Ints, record: np.dtype[Any]) -> RecordTable:
-    distinct, index_by_row = np.unique(ids, return_inverse=True)
-    return RecordTable(distinct, np.zeros(len(distinct), record), index_by_row)
+    distinct = np.unique(ids)
+    return RecordTable(
+        distinct, np.zeros(len(distinct), record), np.searchsorted(distinct, ids).astype(np.int32)
+    )
 
 
 def _notes(history: History, cards: RecordTable) -> RecordTable:
@@ -88,7 +108,9 @@ def _notes(history: History, cards: RecordTable) -> RecordTable:
     A card with an unknown note gets a note record of its own. Those records come last and have no id.
     """
     known = _table(history.note, records.NOTE)
-    index_by_row = np.where(history.note == UNKNOWN, len(known.ids) + cards.index_by_row, known.index_by_row)
+    index_by_row = np.where(
+        history.note == UNKNOWN, len(known.ids) + cards.index_by_row, known.index_by_row
+    ).astype(np.int32)
     return RecordTable(known.ids, np.zeros(index_by_row.max(initial=-1) + 1, records.NOTE), index_by_row)
 
 
@@ -123,7 +145,7 @@ def _cluster_ids(history: History, cards: RecordTable) -> Ints:
 def _run(
     order: Ints, columns: Any, learner: Any, tables: Any, indices: Any, kept_features: Floats
 ) -> tuple[Floats, Floats]:
-    now, is_first, is_repeat, waited_days, odds, odds_after, difficulty, rating, duration_ms = columns
+    now, is_first, waited_days, is_repeat, odds, odds_after, difficulty, rating, duration_ms = columns
     (cards, notes, near, wide), (card_of, note_of, near_of, wide_of) = tables, indices
     corrections, live = np.zeros((len(now), CORRECTION_SIZE)), np.full(len(now), np.nan)
     for row in order:

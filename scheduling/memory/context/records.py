@@ -3,10 +3,11 @@
 The records are stored as raw bytes. See `RECORDS_VERSION`.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from scheduling.memory.bases import BASES
 from scheduling.memory.context import priors, regression, running_average
 from scheduling.memory.curves import CORRECTION_SIZE
 
@@ -52,6 +53,21 @@ class CardContext(NamedTuple):
     note: Any
     near: Any
     wide: Any
+
+
+class ContextInputs(NamedTuple):
+    """The fields of `formulas.ReviewMoment` that a scheduler computes, with a row for each answer."""
+
+    is_repeat: Any
+    odds: Any
+    odds_after: Any
+    difficulty: Any
+
+    @classmethod
+    def blank(cls, rows: int) -> Self:
+        return cls(
+            np.zeros(rows, bool), np.zeros((rows, len(BASES))), np.zeros((rows, len(BASES))), np.zeros(rows)
+        )
 
 
 def new_learner(prior: priors.Prior = priors.SHIPPED) -> Any:

@@ -21,15 +21,22 @@ def new_posterior(mean: Floats, variance: Floats) -> Floats:
 
 def log_odds(posterior: Floats, base: float, features: Floats) -> float:
     """Return the predicted log odds, shrunk towards 0 by the uncertainty of the coefficients."""
-    variance = features @ (posterior[1:] @ features)
-    return float((base + posterior[0] @ features) / sqrt(1 + pi / 8 * variance))
+    products = posterior @ features
+    return float((base + products[0]) / sqrt(1 + pi / 8 * (features @ products[1:])))
 
 
 def learn(posterior: Floats, base: float, features: Floats, recalled: bool) -> None:
-    expected = 1 / (1 + exp(-min(max(base + posterior[0] @ features, -30.0), 30.0)))
-    direction, information = posterior[1:] @ features, expected * (1 - expected)
+    products = posterior @ features
+    expected = 1 / (1 + exp(-min(max(base + products[0], -30.0), 30.0)))
+    direction, information = products[1:].copy(), expected * (1 - expected)
     gain = 1 / (1 + information * (features @ direction))
-    posterior[0] += (recalled - expected) * gain * direction
-    posterior[1:] -= np.outer(information * gain * direction, direction)
-    for index in range(len(features)):
-        posterior[1 + index, index] += _DRIFT * (posterior[1 + index, index] > 0)
+    factors = -information * gain * products
+    factors[0] = (recalled - expected) * gain
+    add_outer_product(posterior, factors, direction)
+    variances = posterior.reshape(-1)[len(features) :: len(features) + 1]
+    variances += _DRIFT * (variances > 0)
+
+
+def add_outer_product(matrix: Floats, column: Floats, row: Floats) -> None:
+    """`kernel` compiles a loop in place of this, which needs no temporary matrix."""
+    matrix += np.outer(column, row)

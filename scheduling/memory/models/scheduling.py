@@ -9,11 +9,11 @@ from typing import ClassVar, Self
 from core.vocabulary import Rating, SchedulerName
 from scheduling.memory.bases import OTHER_BASES
 from scheduling.memory.evidence import Evidence
-from scheduling.memory.history import Floats, History
+from scheduling.memory.history import Floats, History, Ints
 from scheduling.memory.model import Model, Training
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.paths import Walker
-from scheduling.memory.replay import Replay
+from scheduling.memory.replay import Replay, run_context
 from scheduling.memory.scheduler import Scheduler
 
 
@@ -50,11 +50,17 @@ class Scheduling(Model):
     def predict(self, history: History) -> Floats:
         return Replay(self.scheduler, history).predicted()
 
+    def predict_rows(self, history: History, rows: Ints) -> Floats:
+        scheduler = self.scheduler
+        return Replay(
+            replace(scheduler, others=()) if scheduler.counts_whole_days else scheduler, history, rows
+        ).predicted()
+
     def walker(self, history: History) -> Walker:
         """Return the scheduler as it is once it has taken in this history."""
         if self.scheduler.name != SchedulerName.CONTEXT:
             return Walker(self.scheduler)
-        return Walker(self.scheduler, Replay(self.scheduler, history).context().learner["smoothed"])
+        return Walker(self.scheduler, run_context(self.scheduler, history).learner["smoothed"])
 
 
 class SchedulingFsrs7(Scheduling):
@@ -74,7 +80,10 @@ class ContextLive(Context):
     at_review_time = True
 
     def predict(self, history: History) -> Floats:
-        return Replay(self.scheduler, history).context().live
+        return run_context(self.scheduler, history).live
+
+    def predict_rows(self, history: History, rows: Ints) -> Floats:
+        return Replay(self.scheduler, history, rows).context().live[rows]
 
 
 SCHEDULING_MODELS = {each.scheduler_name: each for each in (Scheduling, SchedulingFsrs7, Context)}

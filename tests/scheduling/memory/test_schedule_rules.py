@@ -7,17 +7,20 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from core.basics.days import DAY_MS
+from core.vocabulary import Phase, ReviewKind
 from scheduling.memory.anki_recipe import fit_like_anki
 from scheduling.memory.bases import default_other_bases
 from scheduling.memory.checks import first_fault
 from scheduling.memory.evidence import Evidence, stages_before
+from scheduling.memory.maths import map_numbers
 from scheduling.memory.model import Training
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7
 from scheduling.memory.models.scheduling import SCHEDULING_MODELS
 from scheduling.memory.paths import USUAL_PATHS, Walker
-from scheduling.memory.replay import Replay
-from scheduling.memory.scheduler import Scheduler
+from scheduling.memory.replay import Replay, last_states
+from scheduling.memory.scheduler import Event, Scheduler
 from scheduling.memory.simulation.population import simulated_learner
 from tests.support import schedule_rules
 from tests.support.fsrs_peer import FsrsRs
@@ -99,3 +102,38 @@ def test_the_checks_find_weights_that_break_a_rule(changes, fault):
     weights = [changes.get(index, each) for index, each in enumerate(Fsrs6().w)]
     weights[17] *= 0.4
     assert fault in first_fault(Walker(Scheduler(Fsrs6(tuple(weights)))))
+
+
+@pytest.mark.parametrize("name", SCHEDULING_MODELS)
+def test_replaying_in_blocks_and_only_some_rows_gives_the_same_predictions(name, monkeypatch):
+    history, model = training_of(28).history, training_of(28).fit(SCHEDULING_MODELS[name])
+    expected, rows = model.predict(history), history.targets[200:400]
+    monkeypatch.setattr("scheduling.memory.replay._ROWS_PER_BLOCK", len(history) // 3)
+    assert model.predict_rows(history, rows) == approx(expected[rows], rel=1e-9)
+
+
+@pytest.mark.parametrize("name", SCHEDULING_MODELS)
+def test_many_cards_are_replayed_together_as_each_is_alone(name):
+    random, scheduler = np.random.default_rng(4), training_of(28).fit(SCHEDULING_MODELS[name]).scheduler
+    kinds = [ReviewKind.ANSWER] * 12 + [ReviewKind.RESET, ReviewKind.PRACTICE]
+    phases = [Phase.NEW, None, *[Phase.LEARNING, Phase.REVIEW] * 8]
+    histories = [
+        [
+            Event(
+                day * DAY_MS + 1000 * number,
+                day,
+                random.choice(kinds),
+                int(random.integers(1, 5)),
+                random.choice(phases),
+            )
+            for number, day in enumerate(np.cumsum(random.choice([0, 1, 9], random.integers(15))).tolist())
+        ]
+        for _ in range(150)
+    ]
+    for together, events in zip(last_states(scheduler, histories), histories, strict=True):
+        alone = scheduler.replay(events)
+        assert (together is None) == (alone is None)
+        if alone:
+            numbers = []
+            map_numbers(lambda *pair, numbers=numbers: numbers.append(pair), together, alone)
+            assert [one for one, _ in numbers] == approx([other for _, other in numbers])
