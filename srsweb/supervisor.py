@@ -1,6 +1,7 @@
 """Runs the workers and beat as child processes of the web server, and restarts any that exit."""
 
 import logging
+import os
 import subprocess
 import sys
 import threading
@@ -46,6 +47,8 @@ def _start(role: str) -> subprocess.Popen[bytes]:
         # -P keeps the current directory off `sys.path`, where a folder named "core" would shadow srsweb's
         # package.
         [sys.executable, "-P", "-m", "srsweb.child", role],
+        # With these settings, glibc returns the memory of a job's arrays to the system when they are freed.
+        env={"MALLOC_MMAP_THRESHOLD_": "1048576", "MALLOC_ARENA_MAX": "2"} | dict(os.environ),
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         # In a new session the child does not receive Ctrl-C. The parent receives it and stops the children

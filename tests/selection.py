@@ -24,6 +24,7 @@ SLOW_FILES = [
     "security/test_schemathesis.py",
     "srsweb/test_backups.py",
     "srsweb/test_deployment.py",
+    "srsweb/test_imports.py",
     "srsweb/test_machines.py",
     "srsweb/test_platforms.py",
     "srsweb/test_serving.py",
@@ -47,6 +48,7 @@ _ONE_DATABASE = (
     "srsweb/test_commands.py::test_adduser_takes_the_machines_zone",
     "srsweb/test_commands.py::test_without_the_neural_extra",
     "srsweb/test_file_modes.py",
+    "srsweb/test_imports.py",
     "srsweb/test_machines.py",
 )
 _DATABASE_FIXTURES = {"db", "transactional_db", "site", "empty_site"}

@@ -1,22 +1,28 @@
 """Loads a learner's answers as arrays.
 
-Reading a million rows takes seconds, so each web process caches them.
+Reading a million rows takes seconds, so a long history is also kept in a temporary file, which the change
+feed brings up to date. No process keeps it in memory.
 """
 
+from contextlib import suppress
+from pathlib import Path
+from tempfile import NamedTemporaryFile, gettempdir
 from typing import Any, NamedTuple
+from uuid import UUID
+from zipfile import BadZipFile
 
 import numpy as np
 from django.db.models import QuerySet
 
 from core.basics.days import Day
-from core.change_feed.cache import LearnerCache
-from core.change_feed.changes import FeedChanges
+from core.change_feed.changes import Cursor, FeedChanges, changes_since
 from core.models import Card, Review, User
 from core.models.lookups import id_in
 from scheduling.card_state.history_arrays import integer_columns
 from scheduling.memory.history import Floats, Ints
 
-_MAX_CACHED_ANSWERS = 1_500_000  # Each answer takes 96 bytes.
+MIN_ANSWERS_FOR_FILE = 20_000  # Each answer takes 96 bytes in the file.
+_MAX_CHANGES_SINCE_FILE = 1000
 
 
 class Answers(NamedTuple):
@@ -58,39 +64,49 @@ class Answers(NamedTuple):
         return Answers(*(np.insert(own, low, added) for own, added in pairs))
 
 
-class _AnswerCache(LearnerCache[Answers]):
-    def load(self, user: User) -> Answers:
-        return _read(Review.objects.owned_by(user).answers())
-
-    def catch_up(self, value: Answers, changes: FeedChanges) -> Answers | None:
-        if changes.history_was_rewritten:  # The feed does not list the reviews that were deleted.
-            return None
-        # The ids and the rows are read in two queries, so the second may find reviews that the first did not.
-        changed_ids = list(changes.changed(Review).values_list("pk", flat=True))
-        current = _read(Review.objects.answers() & changes.changed(Review))
-        is_outdated = np.isin(value.review_id, [*changed_ids, *current.review_id])
-        return (value.select(~is_outdated) if is_outdated.any() else value).joined(current)
-
-    def rows_in(self, value: Answers) -> int:
-        return len(value.card)
-
-
-cache = _AnswerCache(_MAX_CACHED_ANSWERS)
-
-
 def answers_of(user: User) -> Answers:
-    """Return the user's answers. The arrays are read-only because requests share them."""
-    answers = cache.get(user)
-    for column in answers:
-        column.flags.writeable = False
+    # The name's prefix has the file deleted a day after it was written, like any temporary file.
+    path = Path(gettempdir(), f"tmp-answers-{user.pk}.npz")
+    cursor, stored = _load(path)
+    changes = changes_since(user, cursor)
+    # The feed does not list the reviews that were deleted.
+    if stored is None or changes.must_reload or changes.history_was_rewritten:
+        answers, is_file_outdated = _read(Review.objects.owned_by(user).answers()), True
+    else:
+        answers, changed = _caught_up(stored, changes)
+        is_file_outdated = changed > _MAX_CHANGES_SINCE_FILE
+    if is_file_outdated and len(answers.card) >= MIN_ANSWERS_FOR_FILE:
+        _save(path, changes.cursor, answers)
     return answers
 
 
+def _caught_up(stored: Answers, changes: FeedChanges) -> tuple[Answers, int]:
+    """Return the answers with the changes applied, and the number of those."""
+    # The ids and the rows are read in two queries, so the second may find reviews that the first did not.
+    changed_ids = list(changes.changed(Review).values_list("pk", flat=True))
+    current = _read(Review.objects.answers() & changes.changed(Review))
+    is_outdated = np.isin(stored.review_id, [*changed_ids, *current.review_id])
+    return (stored.select(~is_outdated) if is_outdated.any() else stored).joined(current), len(changed_ids)
+
+
+def _load(path: Path) -> tuple[Cursor | None, Answers | None]:
+    with suppress(OSError, EOFError, KeyError, ValueError, BadZipFile), np.load(path) as file:
+        cursor = Cursor(UUID(str(file["feed"])), int(file["revision"]))
+        return cursor, Answers(*(file[name] for name in Answers._fields))
+    return None, None
+
+
+def _save(path: Path, cursor: Cursor, answers: Answers) -> None:
+    """The file only saves time, so a failure to write it is no error."""
+    with suppress(OSError):
+        with NamedTemporaryFile(delete=False) as file:
+            np.savez(file, feed=str(cursor.feed), revision=cursor.revision, **answers._asdict())
+        Path(file.name).replace(path)
+
+
 def answers_of_cards_answered_since(user: User, day: Day) -> Answers:
-    """Read all answers of these cards from the database, without keeping them. Day 0 gives every answer."""
-    own = Review.objects.owned_by(user).answers()
-    cards = own.filter(study_day__gte=day).values("card")
-    return _read(Review.objects.answers().filter(card__in=cards) if day else own)
+    cards = Review.objects.owned_by(user).answers().filter(study_day__gte=day).values("card")
+    return _read(Review.objects.answers().filter(card__in=cards))
 
 
 def look_up(wanted: Ints, ascending_ids: Ints, values: Floats) -> Floats:
@@ -108,9 +124,15 @@ def _read(reviews: QuerySet[Review]) -> Answers:
     # separately.
     rows: Any = reviews.values_list(*integer_fields, *float_fields).iterator(chunk_size=20_000)
     table = np.fromiter(rows, np.dtype((float, len(Answers._fields)))).T
-    found = Answers(*table[: len(integer_fields)].astype(np.int64), *table[len(integer_fields) :])
-    cards = Card.objects.filter(id_in("pk", np.unique(found.card).tolist())).order_by("pk")
+    card, at_ms = table[1].astype(np.int64), table[2]
+    cards = Card.objects.filter(id_in("pk", np.unique(card).tolist())).order_by("pk")
     ids, source_ids = integer_columns(cards.values_list("pk", "source_id"))
     # Some cards may have been deleted since the first query, if an import is being undone.
-    found = found.select(np.isin(found.card, ids))
-    return found._replace(card=source_ids[np.searchsorted(ids, found.card)]).sorted()
+    kept = np.flatnonzero(np.isin(card, ids))
+    card = source_ids[np.searchsorted(ids, card[kept])]
+    order = np.lexsort((at_ms[kept], card))
+    kept = kept[order]
+    integers: Any = (column[kept].astype(np.int64) for column in table[: len(integer_fields)])
+    return Answers(*integers, *(column[kept] for column in table[len(integer_fields) :]))._replace(
+        card=card[order]
+    )

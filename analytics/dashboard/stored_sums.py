@@ -30,10 +30,6 @@ class LearnerSums:
     def __init__(self, user: User, now_ms: int) -> None:
         self._user, self._now_ms, self._today = user, now_ms, user.calendar.day_of(now_ms)
 
-    @cached_property
-    def days(self) -> DaySums:
-        return self._days(keeps_answers=True)
-
     def deck_recall(self, studied: dict[int, int]) -> dict[int, float]:
         """Return the mean recall of the studied cards of each deck. `studied` has their numbers by deck."""
         stored = {int(pk): mean for pk, mean in self._stored.deck_recall.items()} if self._stored else {}
@@ -53,7 +49,7 @@ class LearnerSums:
             "built_revision": revision,
             "made_day": self._today,
             "backtests": self._backtests,
-            "days": {name: each.tolist() for name, each in self._days(keeps_answers=False)._asdict().items()},
+            "days": {name: each.tolist() for name, each in self.days._asdict().items()},
             "deck_recall": self._present_recall(set(decks)),
         }
         StoredSums.objects.update_or_create(columns, learner=self._user)
@@ -68,10 +64,10 @@ class LearnerSums:
         has_all_columns = found and found.days.keys() == set(DaySums._fields)
         return found if found and has_all_columns and found.backtests == self._backtests else None
 
-    def _days(self, *, keeps_answers: bool) -> DaySums:
-        """With `keeps_answers`, a whole history that has to be read stays in this process's cache."""
+    @cached_property
+    def days(self) -> DaySums:
         if not self._stored:
-            return sum_days(DashboardData(self._user, self._now_ms, Filters(), None if keeps_answers else 0))
+            return sum_days(DashboardData(self._user, self._now_ms, Filters()))
         columns = {name: np.array(values, float) for name, values in self._stored.days.items()}
         stored = DaySums(**columns)._replace(day=columns["day"].astype(np.int64))
         changed = Review.objects.owned_by(self._user).filter(

@@ -2,15 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Q
+from django.urls import reverse
 
 from analytics.dashboard.stored_sums import LearnerSums
 from core.models import Card
 from core.models.lookups import id_in
 from core.vocabulary import Phase
 from scheduling.queue.deck_counts import DeckSummary
+from scheduling.queue.due import Counts
+
+_DEEPEST_INDENT = 3
 
 
 class DeckRow(NamedTuple):
@@ -20,13 +24,30 @@ class DeckRow(NamedTuple):
     cards: int
     known: float  # This is the sum of the cards' recall. A new card counts as 0.
 
-    @property
-    def waiting(self) -> int:
-        return sum(self.summary.counts)
+    def texts(self) -> dict[str, Any]:
+        """Return what the row shows. Template filters would take four times as long for hundreds of decks."""
+        deck, waiting = self.summary.deck, counts_in_words(self.summary.counts)
+        return {
+            "id": str(deck.pk),
+            "depth": str(self.summary.depth),
+            "indents": range(min(self.summary.depth, _DEEPEST_INDENT)),
+            "name": deck.name,
+            "own_name": deck.path[-1],
+            "is_reading": deck.is_reading,
+            "has_children": self.summary.has_children,
+            "options_url": reverse("deck-options", args=[deck.pk]),
+            "is_due": bool(waiting),
+            "status": "For reading"
+            if deck.is_reading
+            else waiting or ("Nothing due" if self.cards else "No cards to study"),
+            "known": self.cards and f"You know {self.known:,.0f} of {self.cards:,}",
+            "share_known": f"{self.known / (self.cards or 1):.3f}",
+        }
 
-    @property
-    def share_known(self) -> float:
-        return self.known / self.cards if self.cards else 0
+
+def counts_in_words(counts: Counts) -> str:
+    named = {"to review": counts.review, "learning": counts.learning, "new": counts.new}
+    return ", ".join(f"{count:,} {name}" for name, count in named.items() if count)
 
 
 def deck_rows(summaries: Sequence[DeckSummary], sums: LearnerSums) -> list[DeckRow]:

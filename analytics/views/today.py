@@ -9,7 +9,7 @@ from analytics.dashboard.day_sums import DaySums
 from analytics.dashboard.habits import days_away, pace_of, streak_of
 from analytics.dashboard.stored_sums import LearnerSums
 from analytics.today.advice import advice_for
-from analytics.today.decks import deck_rows
+from analytics.today.decks import counts_in_words, deck_rows
 from core.basics.days import Day, now_ms, to_datetime
 from core.jobs.descriptions import title_of
 from core.models import Job, User
@@ -42,9 +42,10 @@ def today_page(request: HttpRequest) -> HttpResponse:
     exams = progress_of_exams(settings, now, at_most=_EXAMS_SHOWN)
     context = _habits(user, today, sums.days) | {
         "today": today,
-        "rows": rows,
+        "rows": [row.texts() for row in rows],
         "has_cards": any(row.cards for row in rows),
         "total": total,
+        "total_in_words": counts_in_words(total),
         "waiting": sum(total),
         "minutes": pace_of(sums.days).minutes(new=total.new, reviews=total.learning + total.review),
         "exams": exams,

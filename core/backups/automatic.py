@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from django.conf import settings
-from django.db.models import Sum
 from filelock import FileLock, Timeout
 
-from core.backups.writing import write_backup
+from core.backups import media_folder
+from core.backups.writing import Media, write_backup
 from core.basics.errors import UserError
 from core.models import MediaFile, User
 from core.writes.failures import RESERVE_BYTES
@@ -37,8 +37,9 @@ def back_up_nightly(now: datetime) -> None:
     try:
         with FileLock(settings.DATA_DIR / "nightly.lock", timeout=0):
             if not path.exists():
-                _write(path, with_files=True, expected_bytes=_expected_size())
+                _write(path, Media.BESIDE, expected_bytes=_expected_size())
                 _keep_last(settings.NIGHTLY_BACKUPS, nightly_backups())
+                media_folder.delete_unlisted(settings.BACKUP_DIR)
     except Timeout:
         pass  # Another worker is already writing the backup.
     except (UserError, OSError) as error:
@@ -48,7 +49,7 @@ def back_up_nightly(now: datetime) -> None:
 def back_up_before_upgrade(now: datetime) -> Path:
     """Write a backup and return its path. Media files are left out because migrations do not change them."""
     path = settings.BACKUP_DIR / f"before-upgrade-{now:%Y-%m-%d-%H%M%S}.zip"
-    _write(path, with_files=False)
+    _write(path, Media.LEFT_OUT)
     return path
 
 
@@ -62,17 +63,21 @@ def drop_old_upgrade_backups() -> None:
 
 
 def _expected_size() -> int:
-    media = MediaFile.objects.values("digest", "size").distinct().aggregate(bytes=Sum("size", default=0))
-    return max([int(media["bytes"]), *(path.stat().st_size for path in nightly_backups()[-1:])])
+    """Return the size of the last backup, plus that of the media files that have not been copied yet."""
+    files = MediaFile.objects.values_list("digest", "size").distinct()
+    new = sum(
+        size for digest, size in files if not media_folder.path_of(settings.BACKUP_DIR, digest).exists()
+    )
+    return new + sum(path.stat().st_size for path in nightly_backups()[-1:])
 
 
-def _write(path: Path, *, with_files: bool, expected_bytes: int = 0) -> None:
+def _write(path: Path, media: Media, *, expected_bytes: int = 0) -> None:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     for partial_file in path.parent.glob(f".{path.name.partition('-')[0]}-*.partial"):
         partial_file.unlink()
     if shutil.disk_usage(path.parent).free < expected_bytes + RESERVE_BYTES:
         raise UserError(f"There is not enough free disk space in {path.parent}.")
-    summary = write_backup(path, with_files=with_files)
+    summary = write_backup(path, media=media)
     logger.info("Wrote %s, of %s bytes.", path, summary["size"])
     for warning in summary["warnings"]:
         logger.warning(warning)

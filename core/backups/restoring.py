@@ -4,6 +4,7 @@ The backup may come from another database engine or an earlier release.
 """
 
 import json
+import re
 import zlib
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from django.conf import settings
 from django.db import DataError, IntegrityError, connection, transaction
 from django.db.models import Model
 
+from core.backups import media_folder
 from core.backups.rows import read_rows
 from core.backups.schema import applied_migrations, known_migrations, models_after, rebuild_empty
 from core.backups.sequences import continue_after
@@ -21,6 +23,8 @@ from core.backups.writing import FORMAT, MANIFEST, Report, needed_files, totals
 from core.basics.errors import UserError
 from core.text.plain import counted
 from core.writes.sql import insert_rows
+
+_MEDIA_NAME = re.compile(r"files(/\w+)+")  # No such path leads out of the data folder.
 
 
 def restore_backup(path: Path, report: Report = lambda *_: None) -> dict[str, Any]:
@@ -31,14 +35,14 @@ def restore_backup(path: Path, report: Report = lambda *_: None) -> dict[str, An
     """
     try:
         with ZipFile(path) as archive:
-            return _restore(archive, report)
+            return _restore(archive, path.parent, report)
     except (BadZipFile, zlib.error, EOFError, KeyError, ValueError):
         raise UserError(f"{path} is not a backup made by srsweb, or is damaged or cut off.") from None
     except (DataError, IntegrityError) as error:
         raise UserError(f"The database cannot store a row of {path}: {str(error).splitlines()[0]}") from None
 
 
-def _restore(archive: ZipFile, report: Report) -> dict[str, Any]:
+def _restore(archive: ZipFile, folder: Path, report: Report) -> dict[str, Any]:
     manifest = json.loads(archive.read(MANIFEST))
     if manifest["format"] != FORMAT or not set(map(tuple, manifest["migrations"])) <= known_migrations():
         raise UserError(
@@ -56,12 +60,18 @@ def _restore(archive: ZipFile, report: Report) -> dict[str, Any]:
             # A new UUID makes those readers reload.
             feeds._base_manager.update(uuid=uuid4())
         connection.check_constraints()
+        if has_media_beside := media_folder.LIST in archive.namelist():
+            report(0, "Copying media")
+            listed = json.loads(archive.read(media_folder.LIST))
+            media_folder.restore(folder, filter(_MEDIA_NAME.fullmatch, listed))
         _unpack_files(archive, report)
     # Without ANALYZE, PostgreSQL would plan queries as if the tables were empty until autovacuum runs.
     if connection.vendor == "postgresql":
         connection.cursor().execute("ANALYZE")
     missing = sum(not (settings.DATA_DIR / name).exists() for name in needed_files(tables))
     warning = f"Missing from both the backup and the data folder: {counted(missing, 'media file')}."
+    if has_media_beside:
+        warning += f" A nightly backup keeps its media in the folder {media_folder.NAME} beside it."
     return totals(manifest["rows"]) | {"warnings": [warning] if missing else []}
 
 

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from enum import Enum, auto
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from django.db import connection, transaction
 from django.db.models import Model
 from django.utils import timezone
 
+from core.backups import media_folder
 from core.backups.rows import write_rows
 from core.backups.schema import applied_migrations, known_migrations, models_after
 from core.backups.sequences import last_ids
@@ -24,7 +26,17 @@ FORMAT, MANIFEST = 1, "backup.json"
 Report = Callable[[float, str], None]
 
 
-def write_backup(path: Path, *, with_files: bool = True, report: Report = lambda *_: None) -> dict[str, Any]:
+class Media(Enum):
+    """Says where a backup puts the media files."""
+
+    INSIDE = auto()
+    BESIDE = auto()  # They go to the `media_folder`, which the backups of one folder share.
+    LEFT_OUT = auto()
+
+
+def write_backup(
+    path: Path, *, media: Media = Media.INSIDE, report: Report = lambda *_: None
+) -> dict[str, Any]:
     """Write a backup and return a summary. An existing file is replaced only when the new one is complete."""
     partial = path.with_name(f".{path.name}.partial")
     try:
@@ -32,7 +44,7 @@ def write_backup(path: Path, *, with_files: bool = True, report: Report = lambda
         partial.touch(mode=0o600)
         with partial.open("wb") as file:
             with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
-                summary = _write_archive(archive, with_files, report)
+                summary = _write_archive(archive, path.parent, media, report)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
@@ -51,17 +63,21 @@ def is_backup(path: Path) -> bool:
 
 def needed_files(tables: dict[str, type[Model]]) -> list[str]:
     """Return the media files and pending uploads that rows refer to, as paths within the data folder."""
+    pending_imports = tables["core_import"]._base_manager.filter(job__isnull=False, job__finished_at=None)
+    return [
+        *media_files(tables),
+        *(f"files/{name}" for name in pending_imports.values_list("upload", flat=True)),
+    ]
+
+
+def media_files(tables: dict[str, type[Model]]) -> list[str]:
     # The backups of earlier releases have no table of removed media.
     with_media = [tables[name] for name in ("core_mediafile", "core_removedmedia") if name in tables]
-    digests = sorted(
-        {d for table in with_media for d in table._base_manager.values_list("digest", flat=True)}
-    )
-    pending_imports = tables["core_import"]._base_manager.filter(job__isnull=False, job__finished_at=None)
-    stored = [*map(blob_path, digests), *pending_imports.values_list("upload", flat=True)]
-    return [f"files/{name}" for name in stored]
+    digests = {d for table in with_media for d in table._base_manager.values_list("digest", flat=True)}
+    return [f"files/{blob_path(digest)}" for digest in sorted(digests)]
 
 
-def _write_archive(archive: ZipFile, with_files: bool, report: Report) -> dict[str, Any]:
+def _write_archive(archive: ZipFile, folder: Path, media: Media, report: Report) -> dict[str, Any]:
     with blob_deletion_lock():
         with _snapshot():
             if not (migrations := applied_migrations()) <= known_migrations():
@@ -74,17 +90,23 @@ def _write_archive(archive: ZipFile, with_files: bool, report: Report) -> dict[s
                 with archive.open(f"tables/{table}.jsonl", "w", force_zip64=True) as target:
                     counts[table] = write_rows(model._base_manager.all(), target)
             ids = last_ids(tables)
-            names = needed_files(tables) if with_files else []
+            names = [] if media == Media.LEFT_OUT else needed_files(tables)
+            beside = set(media_files(tables) if media == Media.BESIDE else ())
         weights = (path.relative_to(settings.DATA_DIR) for path in settings.DATA_DIR.glob("weights/*.npz"))
         names += ["secret-key", *(path.as_posix() for path in weights)]
         warnings = []
         for number, name in enumerate(names):
             report(number / len(names), "Copying files")
             try:
-                # Media formats are already compressed, so the files are stored without further compression.
-                archive.write(settings.DATA_DIR / name, f"data/{name}", ZIP_STORED)
+                if name in beside:
+                    media_folder.add(folder, name)
+                else:
+                    # Media formats are already compressed, so the files are stored as they are.
+                    archive.write(settings.DATA_DIR / name, f"data/{name}", ZIP_STORED)
             except FileNotFoundError:
                 warnings.append(f"{name} is missing from the data folder.")
+    if beside:
+        archive.writestr(media_folder.LIST, json.dumps(sorted(beside)))
     manifest = {
         "format": FORMAT,
         "srsweb": version("srsweb"),

@@ -81,7 +81,8 @@ def folded_tags(tags: str) -> str:
 
 
 def next_new_position(user: User) -> int:
-    return int(Card.objects.owned_by(user).aggregate(last=Max("new_position"))["last"] or 0) + 1
+    placed = Card.objects.owned_by(user).filter(new_position__isnull=False)  # An index holds these.
+    return int(placed.aggregate(last=Max("new_position"))["last"] or 0) + 1
 
 
 def render(card: Card) -> RenderedCard:

@@ -27,7 +27,7 @@ class CardQuerySet(OwnedQuerySet["Card"]):
         """Load what a list shows of each card's note. The note's text is left out, because it can be huge."""
         return (
             self.select_related("note")
-            .defer("note__fields", "note__folded_text")
+            .defer("note__fields", "note__folded_text", "note__last_imported")
             .prefetch_related("note__note_type")
         )
 
@@ -138,6 +138,11 @@ class Card(Tracked):
                 name="card_due",
             ),
             models.Index(fields=["deck", "phase", "new_position"], name="card_position"),
+            models.Index(
+                fields=["owner", "new_position"],
+                condition=models.Q(new_position__isnull=False),
+                name="card_last_position",
+            ),
             models.Index(fields=["owner", "revision"], name="card_revision"),
             models.Index(
                 fields=["owner", "source_id"], condition=models.Q(start_ms__isnull=False), name="card_start"

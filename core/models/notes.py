@@ -98,6 +98,7 @@ class Note(Tracked):
             models.Index("owner", FirstField("folded_text"), name="note_first_field_text"),
             models.Index(fields=["owner", "revision"], name="note_revision"),
             TextCopyIndex(fields=["owner", "id", "folded_text"], name="note_text"),
+            TextCopyIndex(fields=["owner", "id", "folded_tags"], name="note_tags"),
         ]
 
     def __str__(self) -> str:

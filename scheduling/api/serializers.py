@@ -15,8 +15,7 @@ from core.collection_rules.notes import render
 from core.models import Card, Deck, Review
 from core.vocabulary import Phase, ReviewKind
 from scheduling.card_state.memory_columns import retrievability
-from scheduling.intervals.due_days import DueDays
-from scheduling.intervals.next_states import NextStatesCalculator, sign_next_states
+from scheduling.intervals.next_states import NextStates, NextStatesCalculator, sign_next_states
 from scheduling.learner_settings import LearnerSettings
 
 
@@ -29,7 +28,6 @@ class DisplayContext:
     shown: Sequence[Card] = ()  # Next states are computed for these cards.
     # The client already has the HTML and CSS with these content stamps, so replies omit them.
     has_content: Container[str] = ()
-    due_days: DueDays | None = None
 
     @cached_property
     def today(self) -> Day:
@@ -37,7 +35,10 @@ class DisplayContext:
 
     @cached_property
     def calculator(self) -> NextStatesCalculator:
-        return NextStatesCalculator(self.settings, self.shown, self.due_days)
+        return NextStatesCalculator(self.settings, self.shown)
+
+    def next_states(self, card: Card) -> NextStates:
+        return self.calculator.next_states(card, self.now_ms)
 
     @property
     def context(self) -> dict[str, Any]:
@@ -136,7 +137,7 @@ class ShownCardSerializer(CardSerializer):
         ]
 
     def to_representation(self, card: Card) -> dict[str, Any]:
-        note, next_states = card.live_note, self.display.calculator.next_states(card, self.display.now_ms)
+        note, next_states = card.live_note, self.display.next_states(card)
         shown = super().to_representation(card) | {
             "intervals": [outcome.wait_s for outcome in next_states.outcomes.values()],
             "offer": sign_next_states(next_states, card),

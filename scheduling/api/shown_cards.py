@@ -1,12 +1,39 @@
 """Renders the cards of a study reply, within a limit on the reply's size and on the work that it takes."""
 
+import threading
 from collections.abc import Container, Sequence
 from typing import Any
 
 from core.collection_rules.note_texts import with_text
+from core.models import Card
 from core.rendering.length_limit import MAX_CARD_LIST_LENGTH
 from scheduling.api.serializers import DisplayContext, ShownCardSerializer, content_stamp
+from scheduling.intervals.next_states import NextStates, NextStatesCalculator
 from scheduling.study.cache import StudyCache
+
+
+class _StudyDisplay(DisplayContext):
+    """Computes next states with the help of the study cache. Those of the `current` cards are always new."""
+
+    def __init__(self, cache: StudyCache, now_ms: int, have: Container[str], current: Container[int]) -> None:
+        super().__init__(cache.settings, now_ms, has_content=have)
+        self._cache, self._current = cache, current
+        self.calculator = NextStatesCalculator(cache.settings, list(cache.cards.values()), cache.due_days)
+
+    def next_states(self, card: Card) -> NextStates:
+        is_preloaded = card.pk not in self._current and content_stamp(card) in self.has_content
+        return self._cache.next_states(self.calculator, card, self.now_ms, is_preloaded=is_preloaded)
+
+
+class _ThreadSerializer(threading.local):
+    """Setting up a serializer takes longer than using it, so each thread keeps one."""
+
+    def __init__(self) -> None:
+        self.context: dict[str, Any] = {}
+        self.serializer = ShownCardSerializer(context=self.context)
+
+
+_of_thread = _ThreadSerializer()
 
 
 def shown_cards(
@@ -24,13 +51,11 @@ def shown_cards(
     later replies will probably show.
     """
     cards = [card for card in cache.load_cards(card_ids, coming) if card.deleted_ms is None]
-    display = DisplayContext(cache.settings, now_ms, list(cache.cards.values()), have, cache.due_days)
-    # All cards share one serializer, because setting it up is slow.
-    serializer = ShownCardSerializer(context=display.context)
     shown: dict[int, Any] = {}
     length, needed = 0, set(card_ids[:at_least])
+    _of_thread.context.update(_StudyDisplay(cache, now_ms, have, needed).context)
     for card in with_text(cards, needs_text=lambda card: content_stamp(card) not in have, needed=needed):
-        data = serializer.to_representation(card)
+        data = _of_thread.serializer.to_representation(card)
         length += sum(len(data.get(part, "")) for part in ("question", "answer", "css"))
         if length > MAX_CARD_LIST_LENGTH and card.pk not in needed:
             break

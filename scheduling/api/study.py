@@ -30,6 +30,7 @@ from scheduling.study.recording import Answer
 from scheduling.undo.reviews import undo_review
 
 _CARDS_READ_TOGETHER = 30
+_REVIEW_SERIALIZER = ReviewSerializer()  # Setting it up takes longer than using it.
 
 
 class QueueLengthSerializer(serializers.Serializer[Any]):
@@ -149,7 +150,7 @@ def answer(request: Request, pk: int) -> Response:
         coming=queue.card_ids[limit:],
     )
     about_answer = {
-        "review": ReviewSerializer(review).data,
+        "review": _REVIEW_SERIALIZER.to_representation(review),
         "card": shown.get(review.card_id) if answered else None,
         "leech": review.marked_leech,
         "break_may_help": review.rating == Rating.AGAIN

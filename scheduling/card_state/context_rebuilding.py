@@ -69,12 +69,14 @@ def rebuild_context(user: User, on_progress: Callable[[float], None]) -> list[in
         for kind, table in tables
         for key, record in zip(table.ids.tolist(), table.records, strict=False)
     }
+    learner, last_ms = run.learner.tobytes(), int(history.at_ms.max(initial=0))
+    del history, run, tables  # They take hundreds of megabytes for a large collection.
     changed = _write(user, values, on_progress)
 
     with writing(user) as writer:
         state = LearnerContext.objects.get(learner=user)
-        state.version, state.record, state.built_revision = RECORDS_VERSION, run.learner.tobytes(), began
-        state.last_ms, state.answers = int(history.at_ms.max(initial=0)), 0
+        state.version, state.record, state.built_revision = RECORDS_VERSION, learner, began
+        state.last_ms, state.answers = last_ms, 0
         # If history or weights changed during this rebuild, then that change has queued another one.
         if not state.is_stale(writer.feed):
             state.save()

@@ -1,7 +1,7 @@
 """Converts between a card's database columns and its memory state, and finds the weights for a card."""
 
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
 from django.db.models import Count
 
@@ -36,6 +36,12 @@ def parameters_by_preset(user: User) -> dict[int, ParameterSet | None]:
 def scheduler_of(parameters: ParameterSet | None) -> Scheduler:
     if parameters is None:
         return Scheduler()
+    if "scheduler" not in vars(parameters):  # A set never changes, and a list of cards asks for each card.
+        vars(parameters)["scheduler"] = _built_scheduler(parameters)
+    return cast(Scheduler, vars(parameters)["scheduler"])
+
+
+def _built_scheduler(parameters: ParameterSet) -> Scheduler:
     evidence = None
     if parameters.evidence:
         evidence = Evidence.from_json(parameters.evidence)

@@ -118,7 +118,8 @@ class RecordStore:
         )
 
     def __getitem__(self, record_id: RecordId) -> Any:
-        self._fetch([record_id])
+        if record_id not in self._read:
+            self._fetch([record_id])
         return self._read[record_id]
 
     def change(self, changed: Mapping[RecordId, Any]) -> None:

@@ -28,7 +28,11 @@ class LoadBalancer:
         """Pick one of `intervals` at random by weight. `draw` is a uniform random number in [0, 1)."""
         days = [self.today + interval for interval in intervals]
         load = self.load if intervals[-1] <= BALANCED_DAYS else None
-        weights = [self._easy_day_weight(day, days, load) * self._sibling_weight(day) for day in days]
+        weights = [self._sibling_weight(day) for day in days] if self.sibling_days else [1.0] * len(days)
+        if min(self.easy_days) < 1:
+            weights = [
+                self._easy_day_weight(day, days, load) * each for day, each in zip(days, weights, strict=True)
+            ]
         if load is not None:
             weights = [
                 weight * (load.get(day, 0) + 1) ** -2.15 * interval**-3.0
@@ -53,5 +57,5 @@ class LoadBalancer:
         return self.easy_days[to_date(day).weekday()]
 
     def _sibling_weight(self, day: Day) -> float:
-        nearest = min((abs(day - other) for other in self.sibling_days), default=5)
+        nearest = min([abs(day - other) for other in self.sibling_days])
         return max(min(nearest / 5, 1.0), _AVOIDED_WEIGHT**2)

@@ -54,6 +54,13 @@ class Projection(NamedTuple):
     before_rollover: dict[Rating, Outcome]
 
 
+class Memories(NamedTuple):
+    """What the memory model says of each rating. Computing this takes most of the time of the next states."""
+
+    states: dict[Rating, MemoryState]
+    ideal_days: dict[Rating, float]
+
+
 class NextStatesCalculator:
     """Computes the next states of the given cards, with a fixed number of queries for any number of cards."""
 
@@ -81,16 +88,25 @@ class NextStatesCalculator:
             return self.next_states(card, at_ms)
         passes = [Rating.HARD, Rating.GOOD, *([rating] if rating == Rating.EASY else [])]
         ratings = [rating] if rating == Rating.AGAIN else passes
-        return self.project(card, Showing.of(card, at_ms), ratings).next_states
+        showing = Showing.of(card, at_ms)
+        return self.project(card, showing, self.memories(card, showing, ratings)).next_states
 
-    def project(self, card: Card, showing: Showing, ratings: Iterable[Rating] = Rating) -> Projection:
+    def memories(self, card: Card, showing: Showing, ratings: Iterable[Rating] = Rating) -> Memories:
+        today, scheduler = self._settings.user.calendar.day_of(showing.at_ms), self.scheduler(card)
+        retention = self._settings.policy.of_deck(card.live_deck).value
+        states = {rating: self._memory_after(card, showing, today, rating) for rating in ratings}
+        return Memories(
+            states, {rating: scheduler.days_until(each, retention) for rating, each in states.items()}
+        )
+
+    def project(self, card: Card, showing: Showing, known: Memories | None = None) -> Projection:
         calendar = self._settings.user.calendar
         today, retention = calendar.day_of(showing.at_ms), self._settings.policy.of_deck(card.live_deck).value
-        memories = {rating: self._memory_after(card, showing, today, rating) for rating in ratings}
+        memories, ideal_days = known or self.memories(card, showing)
         # This seed gives the same intervals after an undo.
         draw = Random(f"{card.pk}:{showing.schedule.reps}").random()
         choose = partial(self.due_days.balancer(card, today).choose, draw=draw)
-        plain = self._outcomes(card, showing, today, memories, retention, choose)
+        plain = self._outcomes(card, showing, today, ideal_days, choose)
         found = {
             rating: with_real_wait(each, at_ms=showing.at_ms, calendar=calendar)
             for rating, each in plain.items()
@@ -107,12 +123,10 @@ class NextStatesCalculator:
         card: Card,
         showing: Showing,
         today: Day,
-        memories: dict[Rating, MemoryState],
-        retention: float,
+        ideal_days: dict[Rating, float],
         choose: ChooseInterval,
     ) -> dict[Rating, Outcome]:
         preset, scheduler, (schedule, before, _) = card.live_deck.preset, self.scheduler(card), showing
-        ideal_days = {rating: scheduler.days_until(state, retention) for rating, state in memories.items()}
         rules = Rules(
             learn_steps_s=preset.learn_steps_s,
             relearn_steps_s=preset.relearn_steps_s,

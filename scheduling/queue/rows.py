@@ -66,7 +66,7 @@ class QueueRows:
     def due_reviews(self, deck_ids: DeckIds) -> Counter[int]:
         if deck_ids not in self._due_reviews:
             cards = self._available(deck_ids).filter(self._due_filter.review)
-            self._due_reviews[deck_ids] = Counter(dict(cards.values_list("deck").annotate(Count("*"))))
+            self._due_reviews[deck_ids] = Counter(dict(cards.values_list("deck").annotate(n=Count("*"))))
         return self._due_reviews[deck_ids]
 
     def first_cards(

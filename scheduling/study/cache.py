@@ -10,14 +10,17 @@ from collections.abc import Sequence
 from typing import Self
 
 from core.models import Card, ChangeFeed, Review, User
+from core.vocabulary import Rating
 from scheduling.intervals.due_days import DueDays
+from scheduling.intervals.next_states import Memories, NextStates, NextStatesCalculator, Showing
 from scheduling.learner_settings import LearnerSettings
 from scheduling.queue.due import DueFilter
 from scheduling.queue.rows import QueueRows
 
-_MAX_LEARNERS = 300
+_MAX_LEARNERS = 250
 _KEPT_S = 600
-_MAX_CARDS = 100
+_IDEAL_DAYS_KEPT_MS = 300_000
+_MAX_CARDS = 80
 # An entry grows with each card that is shown, so it is dropped after this many requests.
 _MAX_USES = 200
 
@@ -31,6 +34,7 @@ class StudyCache:
         self.settings = LearnerSettings(user)
         self.due_days = DueDays(self.settings)
         self.cards: dict[int, Card] = {}  # Each has its deck, and its note without the text.
+        self._ideal_days: dict[int, tuple[int, dict[Rating, float]]] = {}  # Each has the time of its making.
         self._rows: QueueRows | None = None
         self._uses, self.used_at = 0, 0.0
 
@@ -53,6 +57,26 @@ class StudyCache:
                 store.read(list(self.cards.values()))
         return [self.cards[pk] for pk in dict.fromkeys(card_ids) if pk in self.cards]
 
+    def next_states(
+        self, calculator: NextStatesCalculator, card: Card, now_ms: int, *, is_preloaded: bool
+    ) -> NextStates:
+        """For a card that the page holds for later, the memory model's part may be a few minutes old."""
+        showing, today = Showing.of(card, now_ms), self.user.calendar.day_of(now_ms)
+        since_ms = max(now_ms - _IDEAL_DAYS_KEPT_MS, self.user.calendar.start_ms(today))
+        at_ms, ideal_days = self._ideal_days.get(card.pk, (0, {}))
+        # A plan needs the memory states too, which would take too much room to keep.
+        if (
+            is_preloaded
+            and at_ms >= since_ms
+            and card.last_answer_day != today
+            and not self.settings.plans_on(today)
+        ):
+            memories = Memories({}, ideal_days)
+        else:
+            memories = calculator.memories(card, showing)
+            self._ideal_days[card.pk] = now_ms, memories.ideal_days
+        return calculator.project(card, showing, memories).next_states
+
     def take_in(self, answer: Review, buried: Sequence[Card], feed: ChangeFeed) -> None:
         """Move on to the revision of a usual answer, which has changed only its card and these siblings."""
         self.position = feed.position
@@ -60,6 +84,7 @@ class StudyCache:
             self._rows.take_in(answer, buried)
         else:
             self._rows = None
+        self._ideal_days.pop(answer.card_id, None)
         for sibling in buried:
             self.cards.pop(sibling.pk, None)
 
@@ -69,6 +94,7 @@ class StudyCache:
         if self._uses > _MAX_USES or len(self.cards) > 2 * _MAX_CARDS:
             return
         self.cards = dict(list(self.cards.items())[-_MAX_CARDS:])
+        self._ideal_days = {pk: each for pk, each in self._ideal_days.items() if pk in self.cards}
         for card in self.cards.values():
             vars(card.live_note).pop("fields", None)  # A note's text can have megabytes.
         with _lock:

@@ -1,6 +1,8 @@
 """Tests of the `backup` and `restore` commands, run as subprocesses on real sites."""
 
 import json
+import shutil
+from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
@@ -84,6 +86,26 @@ def test_nightly_backups_are_on_by_default_on_every_database(site):
     site.shell("from core.tasks import back_up; back_up()")
     [backup] = (site.folder / "data" / "backups").iterdir()
     assert [user["username"] for user in table(contents(backup), "core_user")] == ["ada"]
+
+
+def test_a_nightly_backup_restores_from_the_backup_folder_alone(empty_site, other, tmp_path):
+    other.json("adduser", "ada")
+    other.json("importfile", "ada", ANKI / "current.apkg")
+    other.shell("from core.tasks import back_up; back_up()")
+
+    def media_of(site):
+        files = Path(site.environment["SRSWEB_DATA_DIR"]).glob("files/media/*/*")
+        return {path.name: path.read_bytes() for path in files}
+
+    data, expected = Path(other.environment["SRSWEB_DATA_DIR"]), media_of(other)
+    [backup] = (data / "backups").rename(tmp_path / "elsewhere").glob("*.zip")
+    shutil.rmtree(data)
+
+    assert empty_site.json("restore", backup)["warnings"] == []
+    assert media_of(empty_site) == expected != {}
+
+    shutil.rmtree(backup.with_name("nightly-media"))
+    assert "nightly-media" in other.json("restore", backup)["warnings"][0]
 
 
 def test_a_backup_is_a_consistent_snapshot_while_people_study(site, tmp_path):

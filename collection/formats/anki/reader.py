@@ -63,7 +63,8 @@ class _Reader:
         db.execute("create index if not exists ix_cards_nid on cards (nid)")
         # With every column in the index, a card's rows are read together instead of from all over the log.
         db.execute(
-            "create index if not exists revlog_by_card on revlog (cid, id, ease, ivl, lastIvl, factor, time, type)"
+            "create index if not exists revlog_by_card "
+            "on revlog (cid, id, ease, ivl, lastIvl, factor, time, type)"
         )
         return tables
 

@@ -25,6 +25,13 @@ def checked_cache(learner):
     return found.tobytes()
 
 
+@pytest.fixture(autouse=True)
+def a_file_for_any_history(monkeypatch, tmp_path):
+    monkeypatch.setattr(answers, "MIN_ANSWERS_FOR_FILE", 0)
+    monkeypatch.setattr(answers, "_MAX_CHANGES_SINCE_FILE", 0)
+    monkeypatch.setattr(answers, "gettempdir", lambda: tmp_path)
+
+
 @pytest.fixture
 def rows_read(monkeypatch):
     counts, read = [], answers._read
@@ -87,11 +94,15 @@ def test_joining_two_sorted_sets_equals_sorting_their_union():
         np.testing.assert_array_equal(own.joined(other), Answers(*np.hstack([own, other])).sorted())
 
 
-def test_the_least_recently_used_entry_is_evicted(alice, bob, monkeypatch, rows_read):
-    monkeypatch.setattr(answers.cache, "max_rows", 1)
-    for learner in (alice, bob):
-        learner.answer(learner.new_card())
-    for learner in (alice, alice, bob, alice):
-        checked_cache(learner)
-    # There are three reads for four calls, because Alice's second call finds her answers in the cache.
-    assert rows_read == [1, 1, 1]
+def test_an_older_file_is_brought_up_to_date_and_a_damaged_one_is_replaced(
+    alice, monkeypatch, tmp_path, rows_read
+):
+    monkeypatch.setattr(answers, "_MAX_CHANGES_SINCE_FILE", 1000)
+    for _ in range(3):
+        alice.answer(alice.new_card())
+        checked_cache(alice)
+    [file] = tmp_path.glob("tmp-answers-*")
+    file.write_bytes(file.read_bytes()[:500])
+    for _ in range(2):
+        checked_cache(alice)
+    assert rows_read == [1, 1, 2, 3, 0]

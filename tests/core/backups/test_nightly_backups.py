@@ -1,13 +1,16 @@
 import json
 from datetime import UTC, datetime, timedelta
+from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
 from celery import current_app
 
+from collection.editing.media import store_media
 from core.accounts import links
 from core.backups import automatic, rows
 from core.backups.automatic import back_up_nightly, nightly_backups
+from core.models import MediaFile
 from tests.support.learner import Learner
 
 NIGHT = datetime(2026, 4, 15, 1, 55, tzinfo=UTC)  # This is 03:55 in Berlin, five minutes before the rollover.
@@ -63,3 +66,28 @@ def test_a_table_that_takes_several_batches_is_written_whole(owner, monkeypatch)
     back_up_nightly(NIGHT)
     _, *lines = ZipFile(nightly_backups()[-1]).read("tables/core_card.jsonl").splitlines()
     assert [json.loads(line)[0] for line in lines] == cards
+
+
+def test_media_is_copied_once_and_kept_while_any_backup_needs_it(owner, settings):
+    def copies():
+        return {
+            path.read_bytes(): path.stat().st_ino for path in settings.BACKUP_DIR.glob("nightly-media/*/*")
+        }
+
+    for name in ("kept", "removed"):
+        store_media(owner.user, f"{name}.png", BytesIO(name.encode()), now_ms=0)
+    back_up_nightly(NIGHT)
+    first = copies()
+    assert set(first) == {b"kept", b"removed"}
+    assert not [name for name in ZipFile(nightly_backups()[0]).namelist() if name.startswith("data/files")]
+
+    MediaFile.objects.filter(name="removed.png").delete()
+    for day in (1, 2):
+        back_up_nightly(NIGHT + timedelta(days=day))
+    assert copies() == first
+    renamed = nightly_backups()[0].rename(settings.BACKUP_DIR / "keep.zip")
+    back_up_nightly(NIGHT + timedelta(days=3))
+    assert copies() == first
+    renamed.unlink()
+    back_up_nightly(NIGHT + timedelta(days=4))
+    assert copies() == {b"kept": first[b"kept"]}
