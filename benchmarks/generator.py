@@ -9,6 +9,7 @@ from anki.collection import AddNoteRequest, Collection, ExportAnkiPackageOptions
 
 CARDS_PER_NOTE, REVIEWS_PER_CARD, DECKS, LECTURES = 2, 10, 20, 200
 TOP_DECK, WORD = "Medicine", "heart"  # One note in fifty contains WORD.
+RARE_WORD, KANJI = "zygomatic", "心臓"  # One note in 10,000 has the first, and one in 500 the second.
 _DAY_MS = 86_400_000
 
 
@@ -25,6 +26,16 @@ def cached_package(folder: Path, cards: int) -> Path:
     return path
 
 
+def write_word_list(path: Path, rows: int) -> Path:
+    rng = random.Random(1)
+
+    def word() -> str:
+        return "".join(rng.choices("abcdefghilmnoprstu", k=rng.randint(4, 10)))
+
+    path.write_text("".join(f"{word()}{number}\t{word()} {word()}\n" for number in range(rows)))
+    return path
+
+
 def write_package(path: Path, cards: int, seed: int = 1) -> Path:
     rng = random.Random(seed)
     words = ["".join(rng.choices("abcdefghilmnoprstu", k=rng.randint(4, 10))) for _ in range(20_000)]
@@ -38,7 +49,9 @@ def write_package(path: Path, cards: int, seed: int = 1) -> Path:
             text[3 * gap + 2] = f"{{{{c{gap + 1}::{text[3 * gap + 2]}}}}}"
         note.fields = [
             " ".join(text) + f" {WORD}" * (number % 50 == 0),
-            " ".join(rng.choices(words, k=20)),
+            " ".join(rng.choices(words, k=20))
+            + f" {RARE_WORD}" * (number % 10_000 == 0)
+            + f" {KANJI}病" * (number % 500 == 0),
         ]
         note.tags = [f"course::lecture{number % LECTURES}", f"source::book{number % 7}"]
         requests.append(AddNoteRequest(note, decks[number % DECKS]))

@@ -22,7 +22,6 @@ from uuid import uuid4
 import psutil
 
 from benchmarks.generator import write_package
-from benchmarks.study_page import PAGE_LIMITS
 from tests.support.deployment import Deployment
 from tests.support.services import Postgres, Redis
 from tests.support.site import Site, wait_for
@@ -45,8 +44,10 @@ class Load(NamedTuple):
         return f"{self.learners} | {model} | {client}"
 
 
-LOADS = [Load(200, False), Load(60, True, in_browser=True), Load(100, True), Load(200, True)]
-EVERY_S, ROUNDS = 5, 12
+LOADS = [Load(200, False, in_browser=True), Load(200, True, in_browser=True)]
+ARRIVING_S, EVERY_S, ROUNDS = 20, 5, 12
+# The study page loads 60 cards, and then checks only the first 3 after each of the next 20 answers.
+PAGE_LIMITS = [*[3] * 20, 60]
 
 
 class Timing(NamedTuple):
@@ -102,7 +103,8 @@ def study(url: str, token: str, times: list[float], in_browser: bool) -> list[Ti
             connection.close()
 
     time.sleep(max(0.0, times[0] - time.monotonic()))
-    card = request("study/next/")["card"]
+    first = request(f"study/next/?limit={max(PAGE_LIMITS) if in_browser else 1}")
+    card, held = first["card"], {each["id"]: each["content_stamp"] for each in first["upcoming"]}
     limits = islice(cycle(PAGE_LIMITS), chance.randrange(len(PAGE_LIMITS)), None)
     for due in times[1:]:
         time.sleep(max(0.0, due - time.monotonic()))
@@ -112,9 +114,12 @@ def study(url: str, token: str, times: list[float], in_browser: bool) -> list[Ti
             "version": card["version"],
             "limit": next(limits) if in_browser else 1,
             "with_card": not in_browser,
+            "have": ",".join(held.values()),
         }
         reply = request(f"cards/{card['id']}/answer/", answer | {"offer": card["offer"], "duration_ms": 5000})
         timings.append(Timing(time.monotonic() - due, reply is not None))
+        held |= {each["id"]: each["content_stamp"] for each in (reply or {}).get("upcoming", [])}
+        held.pop(card["id"], None)
         card = (reply or {}).get("next") or request("study/next/")["card"]
     return timings
 
@@ -143,9 +148,13 @@ def measure(site: Site, others: list[int], tokens: list[str], load: Load) -> str
 
     with ThreadPoolExecutor(8) as pool:  # Each process imports its code at its first requests.
         list(pool.map(lambda token: site.api(token, "study/next/"), tokens[:40]))
-    stored_before, chance, began = stored(), random.Random(1), time.monotonic() + 1
+    stored_before, chance, began = stored(), random.Random(1), time.monotonic() + 1 + ARRIVING_S
     starts = [began + chance.uniform(0, EVERY_S) for _ in tokens]
-    schedules = [[start + EVERY_S * n for n in range(ROUNDS + 1)] for start in starts]
+    # Opening the study page takes longer than an answer, so the learners arrive over `ARRIVING_S`.
+    schedules = [
+        [began + chance.uniform(-ARRIVING_S, 0), *(start + EVERY_S * n for n in range(1, ROUNDS + 1))]
+        for start in starts
+    ]
     with ThreadPoolExecutor(len(tokens)) as pool:
         studying = pool.map(study, repeat(site.url), tokens, schedules, repeat(load.in_browser))
         time.sleep(began + EVERY_S - time.monotonic())

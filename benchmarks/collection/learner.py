@@ -59,7 +59,8 @@ class Learner:
 
     def log_in(self) -> None:
         self.request("GET", path := self.login_path())
-        self.request("POST", path)
+        if "srsweb_session" not in self._cookies:  # In release 0.1.0, opening the link logs in.
+            self.request("POST", path)
 
     def use_cookies(self) -> None:
         """Log in as a browser does, and stop sending the API token."""
@@ -76,9 +77,10 @@ class Learner:
         self.request("POST", "/api/v1/imports/", body, f"multipart/form-data; boundary={_BOUNDARY}")
 
     def finished_job(self, kind: str) -> Any:
-        jobs = [job for job in self.api("jobs/")["results"] if job["kind"] == kind and job["finished_at"]]
-        assert all(job["status"] == "done" for job in jobs), jobs
-        return jobs[0] if jobs else None
+        """Return the latest job of this kind, if it has finished."""
+        job = next((job for job in self.api("jobs/")["results"] if job["kind"] == kind), None)
+        assert not job or job["status"] in ("queued", "running", "done"), job
+        return job if job and job["finished_at"] else None
 
     def allow_reviews(self, more: int) -> None:
         [deck] = [each for each in self.api("decks/")["results"] if each["name"] == TOP_DECK]

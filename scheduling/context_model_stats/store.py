@@ -66,13 +66,13 @@ class RecordStore:
 
     def read(self, cards: Sequence[Card]) -> None:
         """Load the card, note and cluster records of these cards into the cache."""
-        self._fetch(record_id for card in cards for record_id in self.record_ids(card)[:2])
-        self._fetch(
+        self.fetch(record_id for card in cards for record_id in self.record_ids(card)[:2])
+        self.fetch(
             record_id for card in cards if self.has_record(card) for record_id in self.record_ids(card)[2:]
         )
 
     def card_records(self, source_ids: Sequence[int]) -> list[Any]:
-        self._fetch((Kind.CARD, key) for key in source_ids)
+        self.fetch((Kind.CARD, key) for key in source_ids)
         return [self._read[Kind.CARD, key] for key in source_ids]
 
     def has_record(self, card: Card) -> bool:
@@ -119,7 +119,7 @@ class RecordStore:
 
     def __getitem__(self, record_id: RecordId) -> Any:
         if record_id not in self._read:
-            self._fetch([record_id])
+            self.fetch([record_id])
         return self._read[record_id]
 
     def change(self, changed: Mapping[RecordId, Any]) -> None:
@@ -143,7 +143,8 @@ class RecordStore:
         self.state.record = self.learner.tobytes()
         writer.save(self.state, ["record", "answers", "last_ms"])
 
-    def _fetch(self, record_ids: Iterable[RecordId]) -> None:
+    def fetch(self, record_ids: Iterable[RecordId]) -> None:
+        """Load these records into the cache together."""
         if not (missing := {record_id for record_id in record_ids if record_id not in self._read}):
             return
         self._read |= {record_id: np.zeros(1, _LAYOUTS[record_id[0]])[0] for record_id in missing}

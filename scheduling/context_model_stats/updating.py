@@ -1,5 +1,7 @@
 """Updates the context records after each answer or undo, in a time that is independent of history size."""
 
+from itertools import product
+
 import numpy as np
 
 from core.basics.days import DAY_MS
@@ -121,6 +123,8 @@ def _mark_stale(writer: Writer, store: RecordStore) -> None:
 def _choose_clusters(store: RecordStore, card: Card) -> None:
     """At each level, put the card in its nearest neighbour's cluster, or in a new one if that is full."""
     neighbour, clusters = store.neighbour(card), store[Kind.CARD, card.source_id]["clusters"]
+    keys = [card.source_id] + ([] if neighbour is None else neighbour["clusters"].tolist())
+    store.fetch(product(CLUSTERS, keys))
     for level, (kind, size) in enumerate(zip(CLUSTERS, CLUSTER_SIZES, strict=True)):
         cluster_key = card.source_id if neighbour is None else int(neighbour["clusters"][level])
         clusters[level] = cluster_key if store[kind, cluster_key]["members"] < size else card.source_id

@@ -66,7 +66,7 @@ def test_cached_scores_are_reused_unless_the_files_options_or_predictions_change
     arguments = (logs, "--predictions", tmp_path / "out")
     first, file = result(*arguments, models="avg"), tmp_path / "out" / "ada.avg.csv"
     written = file.read_bytes()
-    assert "2 of the scores were kept" in run(*arguments, "--no-outlier-filter")
+    assert "Scores kept from an earlier run: 2." in run(*arguments, "--no-outlier-filter")
     assert "were kept" not in run(*arguments)
     assert file.read_bytes() != written
     assert (result(*arguments, models="avg"), file.read_bytes()) == (first, written)

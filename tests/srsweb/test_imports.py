@@ -1,4 +1,4 @@
-"""Names the large libraries that each kind of process may import, since they decide its memory and start-up."""
+"""Names the large libraries that each kind of process may import."""
 
 import json
 from pathlib import Path
@@ -54,7 +54,8 @@ def test_the_web_process_imports_only_numpy_and_for_charts_plotly(site):
 def test_beat_and_a_worker_whose_periodic_tasks_find_no_work_import_none(site):
     site.json("adduser", "ada")
     code = (
-        "from django.conf import settings; from srsweb.celery import app; app.loader.import_default_modules(); "
+        "from django.conf import settings; from srsweb.celery import app; "
+        "app.loader.import_default_modules(); "
         "tasks = [app.tasks[each['task']] for each in settings.CELERY_BEAT_SCHEDULE.values()]; "
         "[*map(type(tasks[0]).__call__, tasks)]"
     )
