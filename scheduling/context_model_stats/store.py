@@ -114,7 +114,9 @@ class RecordStore:
         before = max((key for key in known if key < card.source_id), default=None)
         after = min((key for key in known if key > card.source_id), default=None)
         return (
-            None if (key := records.nearest(card.source_id, before, after)) is None else self[Kind.CARD, key]
+            None
+            if (nearest := records.nearest(card.source_id, before, after)) is None
+            else self[Kind.CARD, nearest]
         )
 
     def __getitem__(self, record_id: RecordId) -> Any:

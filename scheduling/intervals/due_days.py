@@ -2,12 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cached_property
 
 from core.basics.days import Day
 from core.models import Card
 from core.vocabulary import Phase, Schedule
-from scheduling.intervals.due_counts import DueCards, due_cards_of
+from scheduling.intervals.due_counts import due_cards_of
 from scheduling.intervals.load_balancing import LoadBalancer
 from scheduling.learner_settings import LearnerSettings
 
@@ -60,20 +59,19 @@ class DueDays:
                     load[day] += change
         for due_days in self._siblings.values():
             due_days.update((pk, day) for pk, day in self._moved_to.items() if pk in due_days)
-        vars(self).pop("_due_cards", None)
         self._load_changes.clear()
         self._moved_to.clear()
 
     def _load(self, preset_id: int, today: Day) -> dict[Day, int]:
         if (preset_id, today) not in self._stored_loads:
-            deck_ids = [pk for pk, deck in self._settings.decks.items() if deck.preset_id == preset_id]
-            self._stored_loads[preset_id, today] = self._due_cards.counts(deck_ids, today)
+            due_cards, decks_by_preset = due_cards_of(self._settings.user), defaultdict(list)
+            for deck in self._settings.decks.values():
+                decks_by_preset[deck.preset_id].append(deck.pk)
+            self._stored_loads |= {
+                (pk, today): due_cards.counts(ids, today) for pk, ids in decks_by_preset.items()
+            }
         stored, changes = self._stored_loads[preset_id, today], self._load_changes[preset_id]
         return {day: count + changes.get(day, 0) for day, count in stored.items()} if changes else stored
-
-    @cached_property
-    def _due_cards(self) -> DueCards:
-        return due_cards_of(self._settings.user)
 
     def _siblings_of(self, card: Card) -> dict[int, Day | None]:
         if card.note_id not in self._siblings:

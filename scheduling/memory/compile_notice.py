@@ -11,7 +11,7 @@ NOTICE = (
 )
 
 
-class CompileNotice(event.Listener):  # type: ignore[misc]
+class CompileNotice(event.Listener):
     def __init__(self) -> None:
         self._depth = 0  # Compiling a function compiles those that it calls. Numba's lock guards this count.
 
@@ -27,4 +27,4 @@ class CompileNotice(event.Listener):  # type: ignore[misc]
 
 
 def announce_compiling() -> None:
-    event.register("numba:compile", CompileNotice())
+    event.register("numba:compile", CompileNotice())  # type: ignore[no-untyped-call]

@@ -66,7 +66,8 @@ def take_rows(record: _Record, rows: Number) -> _Record:
 def each_row(record: _Record) -> Iterator[_Record]:
     """Turn a tuple of arrays into one tuple of plain numbers for each row. An empty part repeats for ever."""
     if isinstance(record, np.ndarray):
-        return iter(record.tolist())
+        numbers: list[_Record] = record.tolist()
+        return iter(numbers)
     if not isinstance(record, tuple) or not record:
         return repeat(record)
     make: Any = getattr(record, "_make", tuple)

@@ -67,7 +67,7 @@ def test_cached_scores_are_reused_unless_the_files_options_or_predictions_change
     first, file = result(*arguments, models="avg"), tmp_path / "out" / "ada.avg.csv"
     written = file.read_bytes()
     assert "Scores kept from an earlier run: 2." in run(*arguments, "--no-outlier-filter")
-    assert "were kept" not in run(*arguments)
+    assert "Scores kept" not in run(*arguments)
     assert file.read_bytes() != written
     assert (result(*arguments, models="avg"), file.read_bytes()) == (first, written)
     write_log(logs / "ada.csv", simulated_history(seed=9))

@@ -28,14 +28,14 @@ class Expression(NDArrayOperatorsMixin):
         self.index = len(graph.expressions)
         graph.expressions.append(self)
 
-    def __array_ufunc__(self, function: Any, method: Any, *arguments: Any, **options: Any) -> Any:
-        return self.graph.apply(function, arguments)
+    def __array_ufunc__(self, ufunc: Any, method: Any, *inputs: Any, **kwargs: Any) -> Any:
+        return self.graph.apply(ufunc, inputs)
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
         return self.graph.apply(function, arguments)
 
     def clip(self, lowest: float, highest: float) -> Any:
-        return np.minimum(np.maximum(self, lowest), highest)
+        return self.graph.apply(np.minimum, [self.graph.apply(np.maximum, [self, lowest]), highest])
 
 
 class Graph:
@@ -45,7 +45,7 @@ class Graph:
         self.expressions: list[Expression] = []
         self._results: dict[tuple[Any, ...], Expression] = {}
 
-    def inputs(self, count: int, *, varies: bool = True) -> list[Expression]:
+    def inputs(self, count: int, *, varies: bool = True) -> list[Any]:
         return [Expression(self, None, (), varies=varies) for _ in range(count)]
 
     def apply(self, operation: Any, given: Iterable[Any]) -> Any:

@@ -4,9 +4,10 @@ Whole cards are divided among the lanes, and each step takes one answer from eve
 card's memory state, together with the derivatives of that state with respect to the weights.
 """
 
+from collections.abc import Hashable
 from functools import cache, reduce
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -25,7 +26,7 @@ _STEPS_PER_RUN = 500  # Sums in single precision would lose accuracy over more s
 
 
 def objective(kind: type["CardModel[Any]"], history: History, sample_weights: Floats) -> Objective:
-    loop, triangle = _loop(kind), np.tril_indices(len(kind.weights))
+    loop, triangle = _loop(cast(Hashable, kind)), np.tril_indices(len(kind.weights))
     days = np.where(history.is_first, _FIRST, kind.clock.delays(history))
     inputs = _in_lanes(history, days, history.rating, sample_weights)
 
@@ -54,7 +55,7 @@ def _in_lanes(history: History, *columns: Any) -> Singles:
 
 
 @cache
-def _loop(kind: type["CardModel[Any]"]) -> Loop:
+def _loop(kind: Any) -> Loop:
     """Compile one answer. Its terms are the loss, the gradient and one triangle of the Fisher information."""
     graph = Graph()
     weights = graph.inputs(len(kind.weights), varies=False)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 from numba.extending import overload, register_jitable
+from numpy.typing import NDArray
 
 from core.basics.days import DAY_MS
 from scheduling.memory.compile_notice import announce_compiling
@@ -46,7 +47,7 @@ class RecordTable:
 
     ids: Ints
     records: Any
-    index_by_row: Ints
+    index_by_row: NDArray[np.int32]
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,9 @@ def run(
         tuple(table.index_by_row for table in tables),
         features,
     )
-    return RunResult(Correction.of(corrections.T), sigmoid(live), features, learner, cards, notes, clusters)
+    return RunResult(
+        Correction.of(list(corrections.T)), sigmoid(live), features, learner, cards, notes, clusters
+    )
 
 
 def _table(ids: Ints, record: np.dtype[Any]) -> RecordTable:
