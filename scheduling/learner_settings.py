@@ -5,6 +5,7 @@ from functools import cached_property
 
 from core.basics.days import Day
 from core.models import Card, Deck, Preset, User
+from core.models.lookups import id_in
 from scheduling.context_model_stats.store import RecordStore
 from scheduling.models import StudyPlan
 from scheduling.retention.policy import Policy, policy_of
@@ -43,7 +44,7 @@ class LearnerSettings:
 
     def cards(self, card_ids: Sequence[int]) -> dict[int, Card]:
         """Return those of the cards that are in one of the learner's decks, by id, without their text."""
-        return self.in_own_decks(Card.objects.filter(pk__in=card_ids).with_note_summary())
+        return self.in_own_decks(Card.objects.filter(id_in("pk", list(card_ids))).with_note_summary())
 
     def in_own_decks(self, cards: Iterable[Card]) -> dict[int, Card]:
         """Return those of the cards that are in one of the learner's decks, by id, each with its deck."""

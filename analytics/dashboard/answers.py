@@ -14,7 +14,6 @@ from zipfile import BadZipFile
 import numpy as np
 from django.db.models import QuerySet
 
-from core.basics.days import Day
 from core.change_feed.changes import Cursor, FeedChanges, changes_since
 from core.models import Card, Review, User
 from core.models.lookups import id_in
@@ -104,9 +103,8 @@ def _save(path: Path, cursor: Cursor, answers: Answers) -> None:
         Path(file.name).replace(path)
 
 
-def answers_of_cards_answered_since(user: User, day: Day) -> Answers:
-    cards = Review.objects.owned_by(user).answers().filter(study_day__gte=day).values("card")
-    return _read(Review.objects.answers().filter(card__in=cards))
+def answers_of_cards(card_ids: list[int]) -> Answers:
+    return _read(Review.objects.answers().filter(id_in("card", card_ids)))
 
 
 def look_up(wanted: Ints, ascending_ids: Ints, values: Floats) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from analytics.dashboard.answers import Answers, answers_of, answers_of_cards_answered_since, look_up
+from analytics.dashboard.answers import Answers, answers_of, answers_of_cards, look_up
 from analytics.dashboard.predictions import Predictions, predictions_for
 from analytics.evaluation.calibration_gap import Gap, gap_of
 from core.basics.days import DAY_S, Day
@@ -58,8 +58,7 @@ class DashboardData:
     user: User
     now_ms: int
     filters: Filters
-    # If this is set, only the cards that were answered since that day are read, and only days from it count.
-    answered_since: Day | None = None
+    only_cards: list[int] | None = None  # If this is set, only the answers to these cards are read.
 
     @cached_property
     def today(self) -> Day:
@@ -67,7 +66,7 @@ class DashboardData:
 
     @cached_property
     def first_day(self) -> Day:
-        return self.today + 1 - self.filters.days if self.filters.days else self.answered_since or 0
+        return self.today + 1 - self.filters.days if self.filters.days else 0
 
     def search(self, term: str) -> str:
         """Return a search for the cards that match both `term` and the deck and tag filters."""
@@ -101,9 +100,7 @@ class DashboardData:
 
     @cached_property
     def _answers(self) -> Answers:
-        if self.answered_since is None:
-            return answers_of(self.user)
-        return answers_of_cards_answered_since(self.user, self.answered_since)
+        return answers_of(self.user) if self.only_cards is None else answers_of_cards(self.only_cards)
 
     @cached_property
     def history(self) -> History:
@@ -257,8 +254,8 @@ class DashboardData:
     def _starts(self) -> tuple[Ints, Ints, Ints, Floats, Floats]:
         """Return the card source id, time, day, stability and difficulty of each starting memory state."""
         cards = Card.objects.owned_by(self.user).filter(start_ms__isnull=False).order_by("source_id")
-        if self.answered_since:
-            cards = cards.filter(id_in("source_id", np.unique(self._answers.card).tolist()))
+        if self.only_cards is not None:
+            cards = cards.filter(id_in("pk", self.only_cards))
         rows = list(
             cards.values_list("source_id", "start_ms", "start_day", "start_stability", "start_difficulty")
         )

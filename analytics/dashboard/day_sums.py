@@ -38,9 +38,11 @@ class DaySums(NamedTuple):
         columns: Any = (column[days] for column in self)
         return DaySums(*columns)
 
-    def followed_by(self, later: "DaySums") -> "DaySums":
-        columns: Any = map(np.concatenate, zip(self, later, strict=True))
-        return DaySums(*columns)
+    def plus(self, other: "DaySums") -> "DaySums":
+        days, index = np.unique(np.append(self.day, other.day), return_inverse=True)
+        pairs = zip(self[1:], other[1:], strict=True)
+        columns: Any = (np.bincount(index, np.append(*pair), len(days)).astype(float) for pair in pairs)
+        return DaySums(days, *columns)
 
 
 def sum_days(data: DashboardData) -> DaySums:

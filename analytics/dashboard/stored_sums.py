@@ -4,7 +4,8 @@ Pages never write the sums. If the stored ones are missing or stale, a page adds
 is slower and gives the same result.
 """
 
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cached_property, reduce
 
 import numpy as np
 from django.db.models import Avg
@@ -13,6 +14,7 @@ from django.db.models.functions import Coalesce
 from analytics.dashboard.data import DashboardData, Filters
 from analytics.dashboard.day_sums import DaySums, sum_days
 from analytics.models import StoredSums
+from core.basics.batches import batches
 from core.change_feed.changes import feed_of
 from core.models import Card, Deck, Review, User
 from core.models.lookups import id_in
@@ -22,6 +24,7 @@ from scheduling.models import Backtest
 
 # A page computes the present recall of at most this many cards. Beyond that it shows the stored means.
 _MAX_CARDS_FOR_A_PAGE = 3000
+_CARDS_AT_A_TIME = 10_000
 
 
 class LearnerSums:
@@ -67,7 +70,7 @@ class LearnerSums:
     @cached_property
     def days(self) -> DaySums:
         if not self._stored:
-            return sum_days(DashboardData(self._user, self._now_ms, Filters()))
+            return self._sums_of(Card.objects.owned_by(self._user).values_list("pk", flat=True))
         columns = {name: np.array(values, float) for name, values in self._stored.days.items()}
         stored = DaySums(**columns)._replace(day=columns["day"].astype(np.int64))
         changed = Review.objects.owned_by(self._user).filter(
@@ -75,8 +78,15 @@ class LearnerSums:
         )
         if (first := min(changed.values_list("study_day", flat=True), default=None)) is None:
             return stored
-        recent = sum_days(DashboardData(self._user, self._now_ms, Filters(), answered_since=first))
-        return stored.select(stored.day < first).followed_by(recent)
+        answers = Review.objects.owned_by(self._user).answers().filter(study_day__gte=first)
+        recent = self._sums_of(set(answers.values_list("card", flat=True)))
+        return stored.select(stored.day < first).plus(recent.select(recent.day >= first))
+
+    def _sums_of(self, card_ids: Iterable[int]) -> DaySums:
+        """Add up a few cards at a time, because a million answers at once would take 400 MB."""
+        groups = list(batches(sorted(card_ids), _CARDS_AT_A_TIME)) or [[]]
+        parts = (sum_days(DashboardData(self._user, self._now_ms, Filters(), cards)) for cards in groups)
+        return reduce(DaySums.plus, parts)
 
     def _changed_decks(self, studied: dict[int, int]) -> set[int]:
         if not self._stored or self._stored.made_day != self._today:

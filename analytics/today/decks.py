@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Q
+from django.db.models import Count
 from django.urls import reverse
 
 from analytics.dashboard.stored_sums import LearnerSums
@@ -53,12 +53,13 @@ def counts_in_words(counts: Counts) -> str:
 def deck_rows(summaries: Sequence[DeckSummary], sums: LearnerSums) -> list[DeckRow]:
     paths = {each.deck.pk: each.deck.folded_path for each in summaries if not each.deck.is_reading}
     in_study = Card.objects.filter(id_in("deck", list(paths)), suspended=False, deleted_ms=None)
-    counts = list(
-        in_study.values_list("deck").annotate(
-            all=Count("*"), studied=Count("pk", filter=Q(phase__gt=Phase.NEW))
-        )
+    # Two plain counts are faster than one with a condition for each row.
+    totals, new = (
+        dict(cards.values_list("deck").annotate(n=Count("*")))
+        for cards in (in_study, in_study.filter(phase=Phase.NEW))
     )
-    recall = sums.deck_recall({pk: studied for pk, _, studied in counts if studied})
+    counts = [(pk, total, total - new.get(pk, 0)) for pk, total in totals.items()]
+    recall = sums.deck_recall({pk: studied for pk, _, studied in counts if studied > 0})
     cards, known = Counter[tuple[str, ...]](), defaultdict[tuple[str, ...], float](float)
     for pk, total, studied in counts:
         for depth in range(1, len(paths[pk]) + 1):

@@ -36,7 +36,7 @@ class RecentDay(NamedTuple):
 def today_page(request: HttpRequest) -> HttpResponse:
     user, now = user_of(request), now_ms()
     settings, today = LearnerSettings(user), user.calendar.day_of(now)
-    summaries, sums, plans = deck_summaries(user, now), LearnerSums(user, now), settings.plans_on(today)
+    summaries, sums, plans = deck_summaries(settings, now), LearnerSums(user, now), settings.plans_on(today)
     top_level = [summary.counts for summary in summaries if summary.depth == 0]
     total, rows = Counts(*map(sum, zip(*top_level, strict=True))), deck_rows(summaries, sums)
     exams = progress_of_exams(settings, now, at_most=_EXAMS_SHOWN)

@@ -37,7 +37,7 @@ def measure(scratch: Path, cache: Path, source: Path) -> Iterator[Row]:
         large, small = on_own_site("large"), on_own_site("small")
         bare = on_own_site("bare", "--settings", "benchmarks.collection.bare_settings")
         anki = stack.enter_context(closing(Collection(str(scratch / "peer.anki2"))))
-        for learner in (large, small):
+        for learner in (large, small):  # A nightly fit would disturb the measurements.
             learner.api("model/", {"fits_nightly": False}, "PATCH")
         small.site.json("importfile", small.name, small_package)
         yield from rows.importing(large, anki, package)

@@ -15,6 +15,7 @@ from core.basics.days import now_ms
 from core.models import Deck, Preset
 from core.web.requests import user_of
 from scheduling.api.serializers import CountsSerializer
+from scheduling.learner_settings import LearnerSettings
 from scheduling.queue.deck_counts import deck_summaries
 
 
@@ -64,7 +65,7 @@ class DeckViewSet(viewsets.GenericViewSet[Any]):
     lookup_value_regex = r"\d+"
 
     def list(self, request: Request) -> Response:
-        page = self.paginate_queryset(deck_summaries(user_of(request), now_ms()))
+        page = self.paginate_queryset(deck_summaries(LearnerSettings(user_of(request)), now_ms()))
         return self.get_paginated_response(DeckSerializer(page, many=True).data)
 
     def retrieve(self, request: Request, pk: str) -> Response:
@@ -98,7 +99,7 @@ class DeckViewSet(viewsets.GenericViewSet[Any]):
         )
 
     def _serialized_deck(self, deck_id: int) -> Any:
-        for summary in deck_summaries(user_of(self.request), now_ms()):
+        for summary in deck_summaries(LearnerSettings(user_of(self.request)), now_ms()):
             if summary.deck.pk == deck_id:
                 return DeckSerializer(summary).data
         raise Deck.DoesNotExist

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db import connection
 
-_ALONE_AFTER_S = 60
+_ALONE_AFTER_S = 10  # Someone who is studying answers about this often.
 
 
 class Pace(NamedTuple):

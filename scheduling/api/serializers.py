@@ -13,6 +13,7 @@ from core.api.fields import DayField, InstantField, NameField, iso_instant
 from core.basics.days import Day, to_date
 from core.collection_rules.notes import render
 from core.models import Card, Deck, Review
+from core.rendering.layout import Layout
 from core.vocabulary import Phase, ReviewKind
 from scheduling.card_state.memory_columns import retrievability
 from scheduling.intervals.next_states import NextStates, NextStatesCalculator, sign_next_states
@@ -32,6 +33,11 @@ class DisplayContext:
     @cached_property
     def today(self) -> Day:
         return self.settings.user.calendar.day_of(self.now_ms)
+
+    @cached_property
+    def layouts(self) -> dict[int, Layout]:
+        """The layouts that have been built so far, by note type."""
+        return {}
 
     @cached_property
     def calculator(self) -> NextStatesCalculator:
@@ -73,7 +79,10 @@ class CardSerializer(serializers.ModelSerializer[Card]):
         return display
 
     def get_template(self, card: Card) -> str:
-        return card.live_note.note_type.layout.card_name(card.ord)
+        note_type, layouts = card.live_note.note_type, self.display.layouts
+        if note_type.pk not in layouts:
+            layouts[note_type.pk] = note_type.layout
+        return layouts[note_type.pk].card_name(card.ord)
 
     def get_tags(self, card: Card) -> list[str]:
         return card.live_note.tags.split()

@@ -30,7 +30,6 @@ from scheduling.study.recording import Answer
 from scheduling.undo.reviews import undo_review
 
 _CARDS_READ_TOGETHER = 30
-_REVIEW_SERIALIZER = ReviewSerializer()  # Setting it up takes longer than using it.
 
 
 class QueueLengthSerializer(serializers.Serializer[Any]):
@@ -89,6 +88,10 @@ class AnswerSerializer(QueueLengthSerializer):
     )
 
 
+# Setting up these serializers takes longer than using them.
+_ANSWER_SERIALIZER, _REVIEW_SERIALIZER = AnswerSerializer(), ReviewSerializer()
+
+
 class AnsweredSerializer(serializers.Serializer[Any]):
     review = ReviewSerializer()
     card = ShownCardSerializer(allow_null=True)
@@ -134,7 +137,7 @@ def next_cards(request: Request) -> Response:
 @api_view(["POST"])
 def answer(request: Request, pk: int) -> Response:
     """Grade a card. The reply also holds the queue after the answer, as `study/next/` would send it."""
-    user, data, now = user_of(request), validated(AnswerSerializer, request.data), now_ms()
+    user, data, now = user_of(request), dict(_ANSWER_SERIALIZER.run_validation(request.data)), now_ms()
     deck_id, limit, have, with_card = map(data.pop, ("deck", "limit", "have", "with_card"))
     given = Answer(pk, Rating(data.pop("rating")), practice=_practice(user, data.pop("practice")), **data)
     review, cache = answer_card(user, given, now_ms=now, deck_id=deck_id)

@@ -6,7 +6,7 @@ from itertools import product
 
 from django.db.models import Count, Q, QuerySet
 
-from core.models import Card, Deck, User
+from core.models import Card, Deck
 from core.models.lookups import id_in
 from scheduling.learner_settings import LearnerSettings
 from scheduling.queue.due import Counts, DueFilter, buried_groups
@@ -28,9 +28,8 @@ class DeckSummary:
     retention: EffectiveRetention
 
 
-def deck_summaries(user: User, now_ms: int) -> list[DeckSummary]:
-    due_filter = DueFilter.of(user, now_ms)
-    settings = LearnerSettings(user)
+def deck_summaries(settings: LearnerSettings, now_ms: int) -> list[DeckSummary]:
+    user, due_filter = settings.user, DueFilter.of(settings.user, now_ms)
     nodes = deck_tree(settings, due_filter.today)
     graded = [node for node in nodes.values() if not node.deck.is_reading]
     has_burying = any(buried_groups(node.deck.preset) for node in graded)

@@ -13,6 +13,7 @@ from core.models.lookups import id_in
 from core.writes.writer import writing
 from integrations.ankiconnect.calls import Actions, Call, Failure, Parameters
 from integrations.ankiconnect.rows import act, card_keys, cards_of, deck_named, values_of
+from scheduling.learner_settings import LearnerSettings
 from scheduling.queue.deck_counts import deck_summaries
 
 
@@ -56,7 +57,9 @@ def _named_decks(call: Call, given: Parameters) -> Iterator[Deck]:
 
 
 def _statistics(call: Call, given: Parameters) -> dict[str, dict[str, Any]]:
-    counts = {summary.deck.pk: summary.counts for summary in deck_summaries(call.user, call.now_ms)}
+    counts = {
+        summary.deck.pk: summary.counts for summary in deck_summaries(LearnerSettings(call.user), call.now_ms)
+    }
     return {
         str(deck.pk): {
             "deck_id": deck.pk,
