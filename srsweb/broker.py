@@ -17,10 +17,10 @@ def declare_queues() -> None:
             queue(connection.default_channel).declare()
 
 
-def shorten_polling_interval() -> None:
+def poll_every(seconds: float) -> None:
     # The interval is set on the class, because kombu passes transport options on to SQLAlchemy's
     # `create_engine`, which rejects this one.
-    sqlalchemy.Transport.polling_interval = 0.2
+    sqlalchemy.Transport.polling_interval = seconds
 
 
 def drop_consumed_messages() -> None:

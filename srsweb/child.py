@@ -1,4 +1,4 @@
-"""The entry point of the worker and beat processes that `serve` starts.
+"""The entry point of the worker processes that `serve` starts.
 
 Each process stops when the parent closes its standard input pipe or dies. A worker also ends soon after
 its last job, so that the job's memory is freed, and the parent starts a new one.
@@ -6,13 +6,14 @@ its last job, so that the job's memory is freed, and the parent starts a new one
 
 import os
 import signal
+import socket
 import sys
 import threading
 import time
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import django
 from celery import signals
@@ -20,12 +21,15 @@ from celery.exceptions import SecurityWarning
 
 GRACE_S = 4
 IDLE_S = 10
-_WORKER = ["worker", "--pool=threads", "--without-gossip", "--without-mingle"]
-ROLES = {
-    "default worker": [*_WORKER, "--queues=default", "--concurrency=4", "--hostname=default@%h"],
-    "heavy worker": [*_WORKER, "--queues=heavy", "--concurrency=2", "--hostname=heavy@%h"],
-    "beat": ["beat"],
-}
+
+
+class Role(NamedTuple):
+    queue: str
+    threads: int
+    polling_s: float  # Asking the embedded broker for work is most of what an idle worker does.
+
+
+ROLES = {"default worker": Role("default", 4, 0.4), "heavy worker": Role("heavy", 2, 1.0)}
 
 
 class _Activity:
@@ -51,7 +55,7 @@ class _Activity:
         self._running.discard(task_id)
 
 
-def main(role: str) -> None:
+def main(role: Role) -> None:
     pipe = _move_pipe_off_stdin()
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's system checks would import every view into each worker.
     django.setup()
@@ -61,10 +65,9 @@ def main(role: str) -> None:
 
     def stop_after(wait: Callable[[], object]) -> None:
         wait()
-        if role != "beat":  # Beat runs no jobs, so it can exit at once.
-            shutting_down.set()
-            signal.raise_signal(signal.SIGTERM)
-            time.sleep(GRACE_S)
+        shutting_down.set()
+        signal.raise_signal(signal.SIGTERM)
+        time.sleep(GRACE_S)
         # If a job has not paused by now, the periodic sweep for interrupted jobs resumes it later.
         os._exit(0)
 
@@ -72,8 +75,19 @@ def main(role: str) -> None:
         threading.Thread(target=stop_after, args=[wait], daemon=True).start()
     # Celery warns any user in the sudo group to use --uid, an option that `serve` does not have.
     warnings.simplefilter("ignore", SecurityWarning)
-    broker.shorten_polling_interval()
-    app.start(["--quiet", *ROLES[role]])
+    broker.poll_every(role.polling_s)
+    # Celery's command line would import 10 MB of libraries for its interactive shell.
+    worker = app.Worker(
+        hostname=f"{role.queue}@{socket.gethostname()}",
+        queues=[role.queue],
+        pool_cls="threads",
+        concurrency=role.threads,
+        without_gossip=True,
+        without_mingle=True,
+        quiet=True,
+    )
+    worker.start()
+    sys.exit(worker.exitcode)
 
 
 def _move_pipe_off_stdin() -> int:
@@ -88,4 +102,4 @@ def _move_pipe_off_stdin() -> int:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(ROLES[sys.argv[1]])

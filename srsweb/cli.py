@@ -1,5 +1,6 @@
 """The entry point of the `srsweb` command and of `manage.py`."""
 
+import gc
 import sys
 from importlib import import_module
 from importlib.metadata import version
@@ -41,6 +42,7 @@ def main() -> None:
         if wants_help:
             return print(_usage())
         execute_from_command_line(["srsweb", *arguments])
+        gc.freeze()  # Python would otherwise search all objects for cycles several times as it exits.
     except ImproperlyConfigured as error:
         sys.exit(str(error))
     except KeyboardInterrupt:

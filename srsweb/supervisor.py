@@ -1,4 +1,4 @@
-"""Runs the workers and beat as child processes of the web server, and restarts any that exit."""
+"""Runs the workers as child processes of the web server, and beat as a thread. It restarts any that end."""
 
 import logging
 import os
@@ -6,6 +6,10 @@ import subprocess
 import sys
 import threading
 from typing import Self
+
+from celery import beat
+
+from srsweb.celery import app
 
 logger = logging.getLogger(__name__)
 
@@ -15,6 +19,7 @@ _CHECK_EVERY_S = 0.5
 class Supervisor:
     def __init__(self, *roles: str) -> None:
         self._children = {role: _start(role) for role in roles}
+        self._beat = _start_beat()
         self._stopping = threading.Event()
         self._watcher = threading.Thread(target=self._restart_exited_children, daemon=True)
 
@@ -33,6 +38,9 @@ class Supervisor:
 
     def _restart_exited_children(self) -> None:
         while not self._stopping.wait(_CHECK_EVERY_S):
+            if not self._beat.is_alive():
+                logger.warning("Beat ended; starting it again.")
+                self._beat = _start_beat()
             for role, child in self._children.items():
                 if child.poll() is not None:
                     level = logging.WARNING if child.returncode else logging.INFO
@@ -40,6 +48,15 @@ class Supervisor:
                     assert child.stdin is not None
                     child.stdin.close()
                     self._children[role] = _start(role)
+
+
+def _start_beat() -> threading.Thread:
+    """Beat only sends messages, and a process of its own would take 80 MB."""
+    thread = threading.Thread(
+        target=beat.Service(app, scheduler_cls=app.conf.beat_scheduler).start, daemon=True
+    )
+    thread.start()
+    return thread
 
 
 def _start(role: str) -> subprocess.Popen[bytes]:

@@ -59,22 +59,30 @@ class Replay:
         """
         history, before, rows = self.history, self.before, self.rows
         if self.scheduler.name == SchedulerName.CONTEXT:
-            before = before._replace(correction=take_rows(correction or self.context().correction, rows))
+            before = before._replace(
+                correction=take_rows(correction or self.context(with_live=False).correction, rows)
+            )
         predicted = self.scheduler.predicted(before, history.clock_ms[rows], history.day[rows])
         return np.where(history.is_first[rows], np.nan, predicted)
 
-    def context(self, prior: priors.Prior = priors.SHIPPED, *, keep_features: bool = False) -> "RunResult":
+    def context(
+        self, prior: priors.Prior = priors.SHIPPED, *, keep_features: bool = False, with_live: bool = True
+    ) -> "RunResult":
         """Run the context models up to the last of `rows`. That needs `for_context`, or that model."""
         from scheduling.memory.context import kernel  # Importing numba takes over a second.
 
         assert len(self._context_inputs.is_repeat) == len(self.history)
         order = self.history.in_time_order[: self._answer_count]
-        return kernel.run(self.history, order, self._context_inputs, prior, keep_features=keep_features)
+        return kernel.run(
+            self.history, order, self._context_inputs, prior, keep_features=keep_features, with_live=with_live
+        )
 
 
-def run_context(scheduler: Scheduler, history: History) -> "RunResult":
+def run_context(scheduler: Scheduler, history: History, *, with_live: bool = True) -> "RunResult":
     """Run the context models over the whole history, without keeping its memory states."""
-    return Replay(scheduler, history, history.in_time_order[-1:], for_context=True).context()
+    return Replay(scheduler, history, history.in_time_order[-1:], for_context=True).context(
+        with_live=with_live
+    )
 
 
 def _blank(scheduler: Scheduler, rows: int) -> MemoryState:

@@ -23,7 +23,7 @@ def test_the_server_runs_jobs_restarts_a_dead_worker_and_stops_cleanly(site):
     wait_for(lambda: site.api(token, f"jobs/{job}/")["status"] == "done")
 
     children = children_of(site.process)
-    assert (len(children), site.stop()) == (3, 0)
+    assert (len(children), site.stop()) == (2, 0)
     assert all(map(has_exited, children))
     assert "Traceback" not in site.output
 
@@ -31,7 +31,7 @@ def test_the_server_runs_jobs_restarts_a_dead_worker_and_stops_cleanly(site):
 def test_killing_the_server_leaves_no_orphans(site):
     children = children_of(site.start().process)
     site.process.kill()
-    assert len(children) == 3
+    assert len(children) == 2
     wait_for(lambda: all(map(has_exited, children)), seconds=30)
 
 
@@ -44,4 +44,4 @@ def test_no_child_waits_on_its_standard_input(site):
     wait_for(lambda: site.health()["status"] == "ok")
     assert [str(Path(f"/proc/{pid}/fd/0").readlink()) for pid in children_of(site.process)] == [
         os.devnull
-    ] * 3
+    ] * 2

@@ -20,6 +20,7 @@ _COUNT = ir.IntType(64)
 _ARRAY = np.ctypeslib.ndpointer(np.float32, flags="C_CONTIGUOUS")
 _MANTISSA_BITS, _BITS_OF_ROOT_HALF = 23, 0x3F3504F3
 _LARGEST_EXPONENT = 87.0
+_MAX_OPTIMISED = 1500
 
 
 class Step(NamedTuple):
@@ -39,8 +40,13 @@ class Loop:
         self.step = step
         binding.initialize_native_target()
         binding.initialize_native_asmprinter()
+        # Optimising a large step takes longer than it saves in a usual fit.
+        is_small = len(step.inputs[0].graph.expressions) < _MAX_OPTIMISED
         machine = binding.Target.from_triple(binding.get_process_triple()).create_target_machine(
-            binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten(), opt=1, jit=True
+            binding.get_host_cpu_name(),
+            binding.get_host_cpu_features().flatten(),
+            opt=int(is_small),
+            jit=True,
         )
         # The engine owns the machine code, so it must be kept.
         self._engine = binding.create_mcjit_compiler(binding.parse_assembly(str(_module(step))), machine)

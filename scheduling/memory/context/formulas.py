@@ -93,11 +93,16 @@ def learn(context: CardContext, moment: ReviewMoment, features: Floats, rating: 
 
     Call this only for an answer given at least one study day after the card's previous answer.
     """
+    learn_for_scheduling(context, moment, features, rating)
+    regression.learn(context.learner["live"], _base_log_odds(moment), features, rating > 1)
+
+
+def learn_for_scheduling(context: CardContext, moment: ReviewMoment, features: Floats, rating: int) -> None:
+    """Do the part of `learn` that the `context` model needs."""
     weights = context.learner["context"]
     regression.learn(weights, _base_log_odds(moment), features[: weights.shape[1]], rating > 1)
     smoothed = context.learner["smoothed"]
     smoothed += (weights[0] - smoothed) / _SMOOTHING_REVIEWS
-    regression.learn(context.learner["live"], _base_log_odds(moment), features, rating > 1)
 
 
 def record_answer(context: CardContext, moment: ReviewMoment, rating: int, duration_ms: int) -> None:

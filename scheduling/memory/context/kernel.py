@@ -66,9 +66,18 @@ class RunResult:
 
 
 def run(
-    history: History, order: Ints, inputs: ContextInputs, prior: priors.Prior, *, keep_features: bool
+    history: History,
+    order: Ints,
+    inputs: ContextInputs,
+    prior: priors.Prior,
+    *,
+    keep_features: bool,
+    with_live: bool,
 ) -> RunResult:
-    """Take in the rows of `order`, which are the first ones in time."""
+    """Take in the rows of `order`, which are the first ones in time.
+
+    Without `with_live`, the `context-live` model neither predicts nor learns, which is faster.
+    """
     cards = _table(history.card, records.CARD)
     notes = _notes(history, cards)
     cards.records["clusters"], clusters = _cluster_ids(history, cards), []
@@ -92,6 +101,7 @@ def run(
         tuple(table.records for table in tables),
         tuple(table.index_by_row for table in tables),
         features,
+        with_live,
     )
     return RunResult(
         Correction.of(list(corrections.T)), sigmoid(live), features, learner, cards, notes, clusters
@@ -146,7 +156,7 @@ def _cluster_ids(history: History, cards: RecordTable) -> Ints:
 
 @njit(cache=True, nogil=True)
 def _run(
-    order: Ints, columns: Any, learner: Any, tables: Any, indices: Any, kept_features: Floats
+    order: Ints, columns: Any, learner: Any, tables: Any, indices: Any, kept_features: Floats, with_live: bool
 ) -> tuple[Floats, Floats]:
     now, is_first, waited_days, is_repeat, odds, odds_after, difficulty, rating, duration_ms = columns
     (cards, notes, near, wide), (card_of, note_of, near_of, wide_of) = tables, indices
@@ -167,8 +177,11 @@ def _run(
         if waited_days[row]:
             features = formulas.live_features(card_context, moment)
             corrections[row] = card_context.card["correction"]
-            live[row] = formulas.live_log_odds(card_context, moment, features)
-            formulas.learn(card_context, moment, features, rating[row])
+            if with_live:
+                live[row] = formulas.live_log_odds(card_context, moment, features)
+                formulas.learn(card_context, moment, features, rating[row])
+            else:
+                formulas.learn_for_scheduling(card_context, moment, features, rating[row])
             if len(kept_features):
                 kept_features[row] = features
         formulas.record_answer(card_context, moment, rating[row], duration_ms[row])

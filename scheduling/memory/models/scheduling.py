@@ -60,7 +60,9 @@ class Scheduling(Model):
         """Return the scheduler as it is once it has taken in this history."""
         if self.scheduler.name != SchedulerName.CONTEXT:
             return Walker(self.scheduler)
-        return Walker(self.scheduler, run_context(self.scheduler, history).learner["smoothed"])
+        return Walker(
+            self.scheduler, run_context(self.scheduler, history, with_live=False).learner["smoothed"]
+        )
 
 
 class SchedulingFsrs7(Scheduling):
