@@ -45,7 +45,7 @@ class Load(NamedTuple):
 
 
 LOADS = [Load(200, False, in_browser=True), Load(200, True, in_browser=True)]
-ARRIVING_S, EVERY_S, ROUNDS = 20, 5, 12
+ARRIVING_S, EVERY_S, ROUNDS = 45, 5, 12
 # The study page loads 60 cards, and then checks only the first 3 after each of the next 20 answers.
 PAGE_LIMITS = [*[3] * 20, 60]
 

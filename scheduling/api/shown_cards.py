@@ -13,15 +13,16 @@ from scheduling.study.cache import StudyCache
 
 
 class _StudyDisplay(DisplayContext):
-    """Computes next states with the help of the study cache. Those of the `current` cards are always new."""
+    """Computes next states with the help of the study cache."""
 
-    def __init__(self, cache: StudyCache, now_ms: int, have: Container[str], current: Container[int]) -> None:
+    def __init__(self, cache: StudyCache, cards: list[Card], now_ms: int, have: Container[str]) -> None:
         super().__init__(cache.settings, now_ms, has_content=have)
-        self._cache, self._current = cache, current
-        self.calculator = NextStatesCalculator(cache.settings, list(cache.cards.values()), cache.due_days)
+        self._cache = cache
+        self.calculator = NextStatesCalculator(cache.settings, cards, cache.due_days)
+        cache.due_days.expect(cache.cards.values())
 
     def next_states(self, card: Card) -> NextStates:
-        is_preloaded = card.pk not in self._current and content_stamp(card) in self.has_content
+        is_preloaded = content_stamp(card) in self.has_content
         return self._cache.next_states(self.calculator, card, self.now_ms, is_preloaded=is_preloaded)
 
 
@@ -53,7 +54,7 @@ def shown_cards(
     cards = [card for card in cache.load_cards(card_ids, coming) if card.deleted_ms is None]
     shown: dict[int, Any] = {}
     length, needed = 0, set(card_ids[:at_least])
-    _of_thread.context.update(_StudyDisplay(cache, now_ms, have, needed).context)
+    _of_thread.context.update(_StudyDisplay(cache, cards, now_ms, have).context)
     for card in with_text(cards, needs_text=lambda card: content_stamp(card) not in have, needed=needed):
         data = _of_thread.serializer.to_representation(card)
         length += sum(len(data.get(part, "")) for part in ("question", "answer", "css"))

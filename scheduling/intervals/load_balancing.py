@@ -12,6 +12,7 @@ from core.basics.days import Day, to_date
 
 # Longer intervals are not balanced, because most reviews of such distant days are not scheduled yet.
 BALANCED_DAYS = 90
+_SIBLING_DAYS = 5  # A day counts less if a sibling is due within this many days.
 _AVOIDED_WEIGHT = 1e-12  # A day to avoid gets this weight, which is lower than that of even the busiest day.
 
 
@@ -28,7 +29,8 @@ class LoadBalancer:
         """Pick one of `intervals` at random by weight. `draw` is a uniform random number in [0, 1)."""
         days = [self.today + interval for interval in intervals]
         load = self.load if intervals[-1] <= BALANCED_DAYS else None
-        weights = [self._sibling_weight(day) for day in days] if self.sibling_days else [1.0] * len(days)
+        near = [day for day in self.sibling_days if days[0] - _SIBLING_DAYS < day < days[-1] + _SIBLING_DAYS]
+        weights = [_sibling_weight(day, near) for day in days] if near else [1.0] * len(days)
         if min(self.easy_days) < 1:
             weights = [
                 self._easy_day_weight(day, days, load) * each for day, each in zip(days, weights, strict=True)
@@ -56,6 +58,7 @@ class LoadBalancer:
     def _weekday_share(self, day: Day) -> float:
         return self.easy_days[to_date(day).weekday()]
 
-    def _sibling_weight(self, day: Day) -> float:
-        nearest = min([abs(day - other) for other in self.sibling_days])
-        return max(min(nearest / 5, 1.0), _AVOIDED_WEIGHT**2)
+
+def _sibling_weight(day: Day, sibling_days: Collection[Day]) -> float:
+    nearest = min([abs(day - other) for other in sibling_days])
+    return max(min(nearest / _SIBLING_DAYS, 1.0), _AVOIDED_WEIGHT**2)

@@ -20,7 +20,7 @@ from scheduling.queue.rows import QueueRows
 _MAX_LEARNERS = 250
 _KEPT_S = 600
 _IDEAL_DAYS_KEPT_MS = 300_000
-_MAX_CARDS = 80
+_MAX_CARDS = 150
 # An entry grows with each card that is shown, so it is dropped after this many requests.
 _MAX_USES = 200
 
@@ -35,6 +35,7 @@ class StudyCache:
         self.due_days = DueDays(self.settings)
         self.cards: dict[int, Card] = {}  # Each has its deck, and its note without the text.
         self._ideal_days: dict[int, tuple[int, dict[Rating, float]]] = {}  # Each has the time of its making.
+        self._answered: set[int] = set()  # These cards will not come again today.
         self._rows: QueueRows | None = None
         self._uses, self.used_at = 0, 0.0
 
@@ -60,7 +61,7 @@ class StudyCache:
     def next_states(
         self, calculator: NextStatesCalculator, card: Card, now_ms: int, *, is_preloaded: bool
     ) -> NextStates:
-        """For a card that the page holds for later, the memory model's part may be a few minutes old."""
+        """For a card that the page already holds, the memory model's part may be a few minutes old."""
         showing, today = Showing.of(card, now_ms), self.user.calendar.day_of(now_ms)
         since_ms = max(now_ms - _IDEAL_DAYS_KEPT_MS, self.user.calendar.start_ms(today))
         at_ms, ideal_days = self._ideal_days.get(card.pk, (0, {}))
@@ -85,15 +86,18 @@ class StudyCache:
         else:
             self._rows = None
         self._ideal_days.pop(answer.card_id, None)
+        if answer.card.due_ms is None:
+            self._answered.add(answer.card_id)
         for sibling in buried:
             self.cards.pop(sibling.pk, None)
 
     def keep(self) -> None:
         """Store the cache for the next answer. Call this once the request has finished with it."""
         self._uses, self.used_at = self._uses + 1, time.monotonic()
-        if self._uses > _MAX_USES or len(self.cards) > 2 * _MAX_CARDS:
+        if self._uses > _MAX_USES or len(self.cards) > _MAX_CARDS:
             return
-        self.cards = dict(list(self.cards.items())[-_MAX_CARDS:])
+        self.cards = {pk: card for pk, card in self.cards.items() if pk not in self._answered}
+        self._answered.clear()
         self._ideal_days = {pk: each for pk, each in self._ideal_days.items() if pk in self.cards}
         for card in self.cards.values():
             vars(card.live_note).pop("fields", None)  # A note's text can have megabytes.

@@ -16,6 +16,7 @@ from core.models import User
 from srsweb import broker
 from srsweb.child import ROLES
 from srsweb.supervisor import Supervisor
+from srsweb.turns import taking_turns
 
 
 class Command(BaseCommand):
@@ -41,7 +42,7 @@ class Command(BaseCommand):
             name = "localhost" if bound_to.is_unspecified else f"[{host}]" if ":" in host else host
             addresses.remember_for_commands(f"http://{name}:{port}")
             server = create_server(
-                get_wsgi_application(),
+                taking_turns(get_wsgi_application()),
                 sockets=[listener],
                 server_name=address,  # Views read this address to tell whether other devices can connect.
                 threads=8,
