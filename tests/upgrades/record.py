@@ -102,8 +102,6 @@ def test_record(transactional_db, clock, tmp_path):
     (folder := RELEASES / version("srsweb")).mkdir(parents=True)
     write_backup(folder / "site.zip")
     replies = {route: reply(ada.client, route) for route in ROUTES}
-    for outdated in RELEASES.glob("*/openapi.json.gz"):  # Only the last release's API is promised.
-        outdated.unlink()
     write_json(folder, "replies", replies)
     write_json(folder, "openapi", schema())
 

@@ -36,9 +36,9 @@ def unlisted(broken, breaks):
     return [statement for statement in broken if not any(each.covers(*statement) for each in breaks)]
 
 
-def test_the_api_breaks_the_last_release_exactly_where_the_changelog_says(db):
-    last = releases()[-1]
-    broken, listed = broken_promises(recorded(last, "openapi"), schema()), breaks_since(last.name)
+@pytest.mark.parametrize("release", releases(), ids=lambda folder: folder.name)
+def test_the_api_breaks_a_release_exactly_where_the_changelog_says(db, release):
+    broken, listed = broken_promises(recorded(release, "openapi"), schema()), breaks_since(release.name)
 
     assert unlisted(broken, listed) == []
     assert [each for each in listed if not any(each.covers(*statement) for statement in broken)] == []
