@@ -61,7 +61,6 @@ def live(ada, admin, scratch):
     ada.finish_jobs()
     ada.post("plans/", {"kind": "holiday", "first_day": "2026-04-20", "last_day": "2026-04-24"}, status=201)
     ada.delete(f"notes/{ada.note()['id']}/")
-    ada.act("flag", "", flag=7)
     ada.post("searches/", {"name": "Flagged", "q": "flag:7"}, status=201)
     with few_models():
         for kind in ("downscale", "forecast", "compare"):
@@ -75,6 +74,7 @@ def live(ada, admin, scratch):
     SignUp.objects.create(address="192.0.2.1")
     Submission.objects.create(owner=ada.user, digest="0" * 64, sent_at=timezone.now(), location="/")
     teach(ada)
+    ada.act("flag", "", flag=7)  # The tests of an upgrade undo the last change, and expect this one.
     RawDevice(ada.user).upload_own_download()  # This leaves steps for the bridge.
     pupils_device = RawDevice(Learner("ben").user)
     pupils_device.call("sync/meta", {"v": 11})
