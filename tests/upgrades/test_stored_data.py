@@ -151,7 +151,8 @@ def test_a_manager_of_the_first_release_keeps_their_rights(transactional_db, clo
 
 @pytest.mark.parametrize("release", releases(), ids=lambda folder: folder.name)
 def test_undo_records_of_a_release_undo_as_they_did_there(release, unfinished_site):
-    Learner("ada").run("replay")  # Otherwise the first step would bring every card to the present model.
+    if by_the_model(release):
+        Learner("ada").run("replay")  # Otherwise the first step would bring every card to the present model.
     old, new = recorded(release, "undone"), undo_everything(Learner("ada"))
     assert [(step, list(rows)) for step, rows in new.items()] == [
         (step, list(rows)) for step, rows in old.items()
