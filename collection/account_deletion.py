@@ -12,6 +12,7 @@ from django.contrib.auth.hashers import make_password
 from collection.exporting.stored_exports import discard_exports
 from collection.importing.discarding import discard_upload
 from core.accounts.access import change_status
+from core.accounts.answers_file import answers_file
 from core.jobs.queueing import cancel_job, start_job
 from core.jobs.running import JobRun
 from core.media.store import delete_unused_blobs
@@ -78,6 +79,7 @@ def erase_account(run: JobRun) -> dict[str, Any]:
     for entry in Import.objects.owned_by(user).exclude(upload=""):
         discard_upload(entry)
     discard_exports(Job.objects.owned_by(user))
+    answers_file(user).unlink(missing_ok=True)
     while not delete_unused_blobs(run.job.checkpoint["digests"]):
         run.report(1, "Waiting for another import to finish", must_finish=True)
         time.sleep(1)

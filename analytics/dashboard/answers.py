@@ -6,7 +6,7 @@ feed brings up to date. No process keeps it in memory.
 
 from contextlib import suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile, gettempdir
+from tempfile import NamedTemporaryFile
 from typing import Any, NamedTuple
 from uuid import UUID
 from zipfile import BadZipFile
@@ -14,6 +14,7 @@ from zipfile import BadZipFile
 import numpy as np
 from django.db.models import QuerySet
 
+from core.accounts.answers_file import answers_file
 from core.change_feed.changes import Cursor, FeedChanges, changes_since
 from core.models import Card, Review, User
 from core.models.lookups import id_in
@@ -64,8 +65,7 @@ class Answers(NamedTuple):
 
 
 def answers_of(user: User) -> Answers:
-    # The name's prefix has the file deleted a day after it was written, like any temporary file.
-    path = Path(gettempdir(), f"tmp-answers-{user.pk}.npz")
+    path = answers_file(user)
     cursor, stored = _load(path)
     changes = changes_since(user, cursor)
     # The feed does not list the reviews that were deleted.

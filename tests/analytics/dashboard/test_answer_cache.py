@@ -7,7 +7,9 @@ import pytest
 
 from analytics.dashboard import answers
 from analytics.dashboard.answers import Answers, answers_of
-from core.models import Import, Review, User
+from collection.account_deletion import close_account
+from core.jobs.running import run_job
+from core.models import Import, Job, Review, User
 from tests.support.files import ANKI
 from tests.support.learner import AGAIN, EASY
 
@@ -29,7 +31,7 @@ def checked_cache(learner):
 def a_file_for_any_history(monkeypatch, tmp_path):
     monkeypatch.setattr(answers, "MIN_ANSWERS_FOR_FILE", 0)
     monkeypatch.setattr(answers, "_MAX_CHANGES_SINCE_FILE", 0)
-    monkeypatch.setattr(answers, "gettempdir", lambda: tmp_path)
+    monkeypatch.setattr("core.accounts.answers_file.gettempdir", lambda: tmp_path)
 
 
 @pytest.fixture
@@ -106,3 +108,15 @@ def test_an_older_file_is_brought_up_to_date_and_a_damaged_one_is_replaced(
     for _ in range(2):
         checked_cache(alice)
     assert rows_read == [1, 1, 2, 3, 0]
+
+
+def test_deleting_an_account_deletes_its_file(alice, bob, tmp_path):
+    for learner in (alice, bob):
+        learner.answer(learner.new_card())
+        checked_cache(learner)
+    assert len(list(tmp_path.glob("*.npz"))) == 2
+
+    close_account(alice.user)
+    run_job(Job.objects.get(kind="delete_account").pk)
+
+    assert [path.name for path in tmp_path.glob("*.npz")] == [f"tmp-answers-{bob.user.pk}.npz"]
