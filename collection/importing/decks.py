@@ -80,7 +80,7 @@ class Decks:
         if record.desired_retention and record.desired_retention == deck.desired_retention:
             context.warnings.count(
                 "Decks that keep their own target (Anki’s “desired retention”)",
-                f"{percent(record.desired_retention)} {name}",
+                f"{name} at {percent(record.desired_retention)}",
             )
 
 
@@ -101,7 +101,8 @@ def _import_preset(writer: Writer, context: ImportContext, record: PresetRecord)
     weights = _weights(context, record)
     if retention := incoming.desired_retention:
         context.warnings.count(
-            "Presets (sets of deck options) that keep their own target", f"{percent(retention)} {record.name}"
+            "Presets (sets of deck options) that keep their own target",
+            f"{record.name} at {percent(retention)}",
         )
     existing = Preset.objects.owned_by(context.user).select_related("imported_parameters").order_by("pk")
     for preset in existing:

@@ -71,7 +71,10 @@ def _restore(archive: ZipFile, folder: Path, report: Report) -> dict[str, Any]:
     missing = sum(not (settings.DATA_DIR / name).exists() for name in needed_files(tables))
     warning = f"Missing from both the backup and the data folder: {counted(missing, 'media file')}."
     if has_media_beside:
-        warning += f" A nightly backup keeps its media in the folder {media_folder.NAME} beside it."
+        warning += (
+            f" A nightly backup keeps its media in the folder {media_folder.NAME}. Put that folder beside "
+            "the backup, and restore it again into a new, empty site."
+        )
     return totals(manifest["rows"]) | {"warnings": [warning] if missing else []}
 
 

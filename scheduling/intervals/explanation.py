@@ -64,8 +64,8 @@ def _why_different(user: User, card: Card, retention: float, ideal: float, given
     if parameters and parameters.created_at > to_datetime(last.at_ms):
         return "your model has changed since that answer"
     return (
-        "its button showed that interval. Buttons are computed before your answer time is known, "
-        "follow your plans, and are each longer than the one before"
+        "its button showed that interval. A button can differ from your target because it cannot know how "
+        "long you will take, because of your plans, or because it must be longer than the button before it"
     )
 
 

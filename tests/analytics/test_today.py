@@ -73,7 +73,7 @@ def test_a_holiday_is_shown_and_keeps_the_streak(alice, learner, today):
     assert "Holiday from 17 Apr to 21 Apr 2026" in text
     assert "2 days in a row" in text
     learner.wait(3)
-    assert "Start a streak today Your best is 2" in today()
+    assert "Start a streak today Your best is 2 days" in today()
 
 
 @pytest.mark.parametrize("cards_for_a_page", [3000, 0])

@@ -89,7 +89,9 @@ def test_decks_and_presets_keep_their_options_but_ankis_default_retention_is_uns
         for name, deck in EXPECTED["decks"].items()
         if name not in ("Default", "Exam cram")
     }
-    assert all(word in warnings for word in ("93% Exam", "95% Medicine::Anatomy", "Exam cram", "absent.png"))
+    assert all(
+        word in warnings for word in ("Exam at 93%", "Medicine::Anatomy at 95%", "Exam cram", "absent.png")
+    )
 
 
 def test_media_is_imported_intact_and_served_with_range_requests(alice, client):

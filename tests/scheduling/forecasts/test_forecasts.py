@@ -8,6 +8,7 @@ from core.models import Deck, Job
 from scheduling.forecasts.costs import RETENTIONS, Cost, CostCurves, optimum_of
 from scheduling.forecasts.job import collection_of
 from scheduling.forecasts.setting_effects import effects_on
+from scheduling.memory.context import kernel
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.simulation.habits import TYPICAL
 from scheduling.memory.simulation.simulator import simulate
@@ -47,8 +48,14 @@ def test_totals_are_those_of_a_learner_who_uses_the_queue(alice, clock):
 
 
 @pytest.mark.slow
-def test_the_forecast_follows_the_context_model_and_its_limit(alice, clock):
+def test_the_forecast_follows_the_context_model_and_its_limit(alice, clock, monkeypatch):
+    """The model learns nothing here, as the forecast assumes.
+
+    This learner has no history, so learning would move the count by up to a quarter, in either direction.
+    """
     use_model(alice, "context")
+    # Importing `kernel` first lets it register the real function with numba, for later tests.
+    monkeypatch.setattr(kernel.regression, "learn", lambda *arguments: None)
     for forecast, actual in forecast_and_actual(alice, clock, 150, 60, (0.8, 0.95)).values():
         assert forecast == approx(actual, rel=0.1)
 
