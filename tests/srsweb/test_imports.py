@@ -51,7 +51,8 @@ def test_the_web_process_imports_only_numpy_and_for_charts_plotly(site):
     assert large_libraries_after(site, code) <= {"numpy", "plotly"}
 
 
-def test_a_worker_whose_periodic_tasks_find_no_work_import_none(site):
+def test_a_worker_whose_periodic_tasks_find_no_work_imports_none(site):
+    site.environment["CELERY_SKIP_CHECKS"] = "1"  # `srsweb.child` sets this for each worker.
     site.json("adduser", "ada")
     code = (
         "from django.conf import settings; from srsweb.celery import app; "
