@@ -41,9 +41,8 @@ class History:
     # source has no clock times and gives only the order of the answers and the time between them.
     clock_ms: Ints
     is_outlier: Mask  # An outlier row stays in the history, but is never a target.
-    text: (
-        Texts  # This is the plain text of the card's note, or empty. Only the benchmark reads it from files.
-    )
+    # This is the plain text of the card's note, or empty. Only the benchmark reads it from files.
+    text: Texts
 
     @classmethod
     def of(cls, **given: ArrayLike) -> Self:

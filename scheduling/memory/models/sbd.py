@@ -6,6 +6,7 @@ from scheduling.memory.history import History, Ints
 from scheduling.memory.maths import Number, by_rating, clip, exp, maximum, minimum, where
 from scheduling.memory.model import Clock
 from scheduling.memory.models.curve_model import CurveModel
+from scheduling.memory.models.fsrs7 import Fsrs7
 
 _LOWEST, _HIGHEST = 0.001, 36_500.0
 
@@ -75,7 +76,7 @@ class Sbd(CurveModel[SbdMemory]):
 class LongTermSbd(Sbd):
     """SBD as a base of the context models, which use it only for reviews on a later day."""
 
-    recency = Recency(0.5, 2.0, 3)  # This is FSRS-7's weighting.
+    recency = Fsrs7.recency
 
     @classmethod
     def training_targets(cls, history: History) -> Ints:
