@@ -114,8 +114,6 @@ DATABASES: dict[str, dict[str, Any]] = {
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "srsweb.sqlite3"}
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
-# A connection pooler such as PgBouncer may send the next statement to a connection without the cursor.
-DATABASES["default"]["DISABLE_SERVER_SIDE_CURSORS"] = True
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         # Transactions take the write lock at the start. One that began by reading would fail immediately,
@@ -129,6 +127,10 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
             "PRAGMA temp_store=MEMORY"
         ),
     }
+else:
+    # A connection pooler such as PgBouncer may send the next statement to a connection without the cursor.
+    # On SQLite, this setting would only make `QuerySet.iterator` hold all rows in memory at once.
+    DATABASES["default"]["DISABLE_SERVER_SIDE_CURSORS"] = True
 
 BACKUP_DIR = Path(env.str("SRSWEB_BACKUP_DIR", "") or DATA_DIR / "backups").expanduser().resolve()
 NIGHTLY_BACKUPS = whole_number("SRSWEB_NIGHTLY_BACKUPS", 7)

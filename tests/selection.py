@@ -38,6 +38,7 @@ _ONE_DATABASE = (
     "analytics/test_benchmark_command.py",
     "analytics/test_pretrain_command.py",
     "browser/test_classes.py",
+    "scheduling/fitting/test_loading_history.py",
     "scheduling/forecasts/test_forecasts.py::test_the_forecast_follows_the_context_model",
     "scheduling/forecasts/test_forecasts.py::test_totals_are_those_of_a_learner",
     "scheduling/offline/test_same_queue.py",

@@ -120,7 +120,7 @@ def _read(reviews: QuerySet[Review]) -> Answers:
     float_fields = ("predicted", "interval_before_s", "ahead", "desired_retention", "parameters")
     # A float represents each of these columns exactly. Source ids may be too large for that, so they are read
     # separately.
-    rows: Any = reviews.values_list(*integer_fields, *float_fields).iterator(chunk_size=20_000)
+    rows: Any = reviews.values_list(*integer_fields, *float_fields).iterator()
     table = np.fromiter(rows, np.dtype((float, len(Answers._fields)))).T
     card, at_ms = table[1].astype(np.int64), table[2]
     cards = Card.objects.filter(id_in("pk", np.unique(card).tolist())).order_by("pk")

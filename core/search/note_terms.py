@@ -123,6 +123,9 @@ def tag(term: Term, scope: SearchContext) -> Q:
     else:
         pattern = Wildcards(term)
         matches, notes = pattern.matcher(_WHOLE_TAG), notes.filter(folded_tags__like=f"% {pattern.like}%")
+        if pattern.like_is_complete and pattern.literal and " " not in pattern.literal:
+            itself, child = (Q(folded_tags__like=f"% {pattern.like}{end}%") for end in (" ", "::"))
+            return Q(note__in=notes.filter(itself | child))
     rows = list(notes.values_list("pk", "folded_tags"))
     names = {name for _, tags in rows for name in tags.split()}
     texts = ((name, without_accents(name) if prefix == "nc:" else name) for name in names)

@@ -88,5 +88,5 @@ def _cards_without_deck(preset: Preset) -> list[int]:
 def integer_columns(rows: QuerySet[Any, Any]) -> Ints:
     """Return the result of a `values_list` query as an integer array with one row for each column."""
     width = len(rows.query.selected or ())
-    table: Any = np.fromiter(rows.iterator(chunk_size=20_000), np.dtype((np.int64, width)))
+    table: Any = np.fromiter(rows.iterator(), np.dtype((np.int64, width)))
     return np.asarray(table.T)

@@ -4,6 +4,7 @@ Counting them in the database for every answer would take longer the larger the 
 process keeps every scheduled card's deck and due day, and follows the change feed.
 """
 
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
@@ -11,8 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from core.basics.days import Day
-from core.change_feed.cache import LearnerCache
-from core.change_feed.changes import FeedChanges
+from core.change_feed.changes import Cursor, FeedChanges, changes_since
 from core.models import Card, Deck, User
 from core.vocabulary import Phase
 from scheduling.card_state.history_arrays import integer_columns
@@ -32,6 +32,10 @@ class DueCards(NamedTuple):
     # once it has left review.
     cards: Ints
     by_deck: dict[int, Counter[Day]]
+
+    @property
+    def size(self) -> int:
+        return len(self.cards[0])
 
     def counts(self, deck_ids: Collection[int], today: Day) -> dict[Day, int]:
         """Return how many cards of these decks are due on each day that load balancing can choose."""
@@ -57,32 +61,60 @@ class DueCards(NamedTuple):
         return DueCards(cards, self.by_deck | changed)
 
 
-class _DueCardCache(LearnerCache[DueCards]):
-    def load(self, user: User) -> DueCards:
-        # Filtering by deck lets the database answer from the index `card_due` alone.
-        rows = Card.objects.filter(deck__in=Deck.objects.owned_by(user), due_day__isnull=False, **_IN_REVIEW)
-        cards = integer_columns(rows.values_list("pk", "deck", "due_day"))
-        by_deck: dict[int, Counter[Day]] = defaultdict(Counter)
-        for deck_id, day in zip(*cards[1:].tolist(), strict=True):
-            by_deck[deck_id][day] += 1
-        return DueCards(np.ascontiguousarray(cards[:, np.argsort(cards[0])]), dict(by_deck))
-
-    def catch_up(self, value: DueCards, changes: FeedChanges) -> DueCards | None:
-        rows: Any = changes.changed(Card).values_list("pk", "deck", "due_day", *_IN_REVIEW)[
-            : _MAX_CHANGES + 1
-        ]
-        found = dict.fromkeys(changes.deleted_ids(Card), (_NOT_DUE, 0))
-        for pk, deck_id, day, *state in rows:
-            is_due = state == list(_IN_REVIEW.values()) and None not in (deck_id, day)
-            found[pk] = (deck_id, day) if is_due else (_NOT_DUE, 0)
-        return value.updated(found) if len(found) <= _MAX_CHANGES else None
-
-    def rows_in(self, value: DueCards) -> int:
-        return len(value.cards[0])
+def _load(user: User) -> DueCards:
+    # Filtering by deck lets the database answer from the index `card_due` alone.
+    rows = Card.objects.filter(deck__in=Deck.objects.owned_by(user), due_day__isnull=False, **_IN_REVIEW)
+    cards = integer_columns(rows.values_list("pk", "deck", "due_day"))
+    by_deck: dict[int, Counter[Day]] = defaultdict(Counter)
+    for deck_id, day in zip(*cards[1:].tolist(), strict=True):
+        by_deck[deck_id][day] += 1
+    return DueCards(np.ascontiguousarray(cards[:, np.argsort(cards[0])]), dict(by_deck))
 
 
-_cache = _DueCardCache(_MAX_CACHED_CARDS)
+def _caught_up(due: DueCards, changes: FeedChanges) -> DueCards | None:
+    """Return the cards with the changes applied, or None if they must be loaded again."""
+    rows: Any = changes.changed(Card).values_list("pk", "deck", "due_day", *_IN_REVIEW)[: _MAX_CHANGES + 1]
+    found = dict.fromkeys(changes.deleted_ids(Card), (_NOT_DUE, 0))
+    for pk, deck_id, day, *state in rows:
+        is_due = state == list(_IN_REVIEW.values()) and None not in (deck_id, day)
+        found[pk] = (deck_id, day) if is_due else (_NOT_DUE, 0)
+    return due.updated(found) if len(found) <= _MAX_CHANGES else None
+
+
+class _RecentLearners:
+    """Holds the `DueCards` of recent learners. Threads share them, so they are replaced, never modified."""
+
+    def __init__(self) -> None:
+        self._entries: dict[int, tuple[Cursor, DueCards]] = {}  # The most recently used entry is the last.
+        self._card_count = 0
+        self._lock = threading.Lock()
+
+    def get(self, user: User) -> DueCards:
+        cursor, due = self._entries.get(user.pk, (None, None))
+        changes = changes_since(user, cursor)
+        if due and not changes.is_empty:
+            due = None if changes.must_reload else _caught_up(due, changes)
+        due = due or _load(user)
+        self._keep(user.pk, changes.cursor, due)
+        return due
+
+    def _keep(self, user_id: int, cursor: Cursor, due: DueCards) -> None:
+        """Drop the least recently used entries to make room. The newest one is kept, however large it is."""
+        with self._lock:
+            if user_id in self._entries:
+                self._drop(user_id)
+            self._card_count += due.size
+            while self._entries and self._card_count > _MAX_CACHED_CARDS:
+                self._drop(next(iter(self._entries)))
+            self._entries[user_id] = cursor, due
+
+    def _drop(self, user_id: int) -> None:
+        _, due = self._entries.pop(user_id)
+        self._card_count -= due.size
+
+
+_recent_learners = _RecentLearners()
 
 
 def due_cards_of(user: User) -> DueCards:
-    return _cache.get(user)
+    return _recent_learners.get(user)

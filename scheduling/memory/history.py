@@ -92,6 +92,16 @@ class History:
         """Return the history up to and including the answer in `row`, in terms of time."""
         return self.select(self.time_rank <= self.time_rank[row])
 
+    def count_through(self, rows: Ints) -> int:
+        """Return the number of answers up to and including the latest of `rows`."""
+        return int(self.time_rank[rows].max(initial=-1)) + 1
+
+    def places_in(self, rows: Ints) -> NDArray[np.int32]:
+        """Return, for each row of the history, its index in `rows`, or -1 if it is not among them."""
+        places = np.full(len(self), -1, np.int32)
+        places[rows] = np.arange(len(rows))
+        return places
+
     def blocks(self, size: int, counted: Mask | None = None) -> Iterator[Ints]:
         """Return the rows in groups of about `size`. A group holds whole cards with similar answer counts.
 

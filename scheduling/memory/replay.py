@@ -23,7 +23,7 @@ _ANSWER, _RESET, _NEW = int(ReviewKind.ANSWER), int(ReviewKind.RESET), int(Phase
 
 
 class Replay:
-    """Holds the memory state that the card of each of `rows` had `before` and `after` that answer.
+    """Holds the memory state that the card of each of `rows` had `before` that answer.
 
     By default those are all rows. With fewer, only the answers that their predictions need are replayed. A
     card has no state before its first answer, so there `before` is meaningless.
@@ -34,21 +34,18 @@ class Replay:
     ) -> None:
         self.scheduler, self.history = scheduler, history
         self.rows = np.arange(len(history)) if rows is None else rows
-        self._answer_count = int(history.time_rank[self.rows].max(initial=-1)) + 1
         has_context = bool(scheduler.others) and (for_context or scheduler.name == SchedulerName.CONTEXT)
-        is_needed = history.time_rank < self._answer_count
+        is_needed = history.time_rank < history.count_through(self.rows)
         if not has_context:
             is_needed &= np.isin(history.first_row, history.first_row[self.rows])
-        self.before, self.after = (_blank(scheduler, len(self.rows)) for _ in range(2))
+        self.before = _blank(scheduler, len(self.rows))
         self._context_inputs = ContextInputs.blank(len(history) * has_context)
-        place = np.full(len(history), -1)
-        place[self.rows] = np.arange(len(self.rows))
+        place = history.places_in(self.rows)
         for block in history.blocks(_ROWS_PER_BLOCK):
             block = block[is_needed[block]]
-            before, after = _states(scheduler, part := history.select(block))
+            before, after = states_around(scheduler, part := history.select(block))
             kept = np.flatnonzero(place[block] >= 0)
             put_rows(self.before, place[block[kept]], take_rows(before, kept))
-            put_rows(self.after, place[block[kept]], take_rows(after, kept))
             if has_context:
                 put_rows(self._context_inputs, block, _context_inputs(scheduler, part, before, after))
 
@@ -59,9 +56,7 @@ class Replay:
         """
         history, before, rows = self.history, self.before, self.rows
         if self.scheduler.name == SchedulerName.CONTEXT:
-            before = before._replace(
-                correction=take_rows(correction or self.context(with_live=False).correction, rows)
-            )
+            before = before._replace(correction=correction or self.context(with_live=False).correction)
         predicted = self.scheduler.predicted(before, history.clock_ms[rows], history.day[rows])
         return np.where(history.is_first[rows], np.nan, predicted)
 
@@ -72,14 +67,18 @@ class Replay:
         from scheduling.memory.context import kernel  # Importing numba takes over a second.
 
         assert len(self._context_inputs.is_repeat) == len(self.history)
-        order = self.history.in_time_order[: self._answer_count]
         return kernel.run(
-            self.history, order, self._context_inputs, prior, keep_features=keep_features, with_live=with_live
+            self.history,
+            self.rows,
+            self._context_inputs,
+            prior,
+            keep_features=keep_features,
+            with_live=with_live,
         )
 
 
 def run_context(scheduler: Scheduler, history: History, *, with_live: bool = True) -> "RunResult":
-    """Run the context models over the whole history, without keeping its memory states."""
+    """Run the context models over the whole history, to get the records after its last answer."""
     return Replay(scheduler, history, history.in_time_order[-1:], for_context=True).context(
         with_live=with_live
     )
@@ -89,7 +88,7 @@ def _blank(scheduler: Scheduler, rows: int) -> MemoryState:
     return map_numbers(lambda _: np.zeros(rows), scheduler.after(None, Rating.GOOD, 0, 0))
 
 
-def _states(scheduler: Scheduler, history: History) -> tuple[MemoryState, MemoryState]:
+def states_around(scheduler: Scheduler, history: History) -> tuple[MemoryState, MemoryState]:
     """Return the states before and after each row."""
     columns = (history.rating, history.clock_ms, history.day, history.phase)
     after, states = _blank(scheduler, len(history)), None

@@ -72,9 +72,9 @@ def _counts_without_burying(
     parent_limits_apply: bool,
 ) -> dict[int, Counter[str]]:
     waiting: dict[int, Counter[str]] = {pk: Counter() for pk in nodes}
-    deck_ids = [node.deck.pk for node in graded]
+    in_graded_decks = available.filter(id_in("deck", [node.deck.pk for node in graded]))
     for kind in _KINDS:
-        cards = available.filter(getattr(due_filter, kind), deck__in=deck_ids)
+        cards = in_graded_decks.filter(getattr(due_filter, kind))
         for deck_id, count in cards.values_list("deck").annotate(Count("pk")):
             waiting[deck_id][kind] = count
     for pk, node in reversed(nodes.items()):  # Children come before their parents.
@@ -108,7 +108,7 @@ def _counts_with_burying(
     notes: _Notes = defaultdict(list)
     for kind in _KINDS:
         deck_ids = [node.deck.pk for node in graded if kind != "new" or node.new_left]
-        cards = available.filter(getattr(due_filter, kind), deck__in=deck_ids)
+        cards = available.filter(getattr(due_filter, kind), id_in("deck", deck_ids))
         for deck_id, note_id in cards.values_list("deck", "note"):
             notes[deck_id, kind].append(note_id)
     return {pk: _count_cards(top, notes, None if parent_limits_apply else top) for pk, top in nodes.items()}

@@ -11,7 +11,7 @@ from scheduling.memory.evidence import stages_before
 from scheduling.memory.history import History
 from scheduling.memory.maths import take_rows
 from scheduling.memory.paths import USUAL_PATHS, Walker
-from scheduling.memory.replay import Replay
+from scheduling.memory.replay import run_context, states_around
 from scheduling.memory.scheduler import Scheduler
 
 
@@ -34,9 +34,9 @@ def share_of_bound(walker, peer, history, retention=0.9):
 
 def last_states(scheduler, history):
     """Return each card's id and its memory state after the history."""
-    replay, rows = Replay(scheduler, history, for_context=True), np.flatnonzero(np.roll(history.is_first, -1))
-    correction = Correction.of(replay.context().cards.records["correction"].T)
-    return history.card[rows], scheduler.corrected(take_rows(replay.after, rows), correction)
+    (_, after), rows = states_around(scheduler, history), np.flatnonzero(np.roll(history.is_first, -1))
+    correction = Correction.of(run_context(scheduler, history).cards.records["correction"].T)
+    return history.card[rows], scheduler.corrected(take_rows(after, rows), correction)
 
 
 def share_due_at(retention, scheduler, states):

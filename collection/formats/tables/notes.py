@@ -40,6 +40,8 @@ class NoteTable:
     html: bool | None  # If this is None, HTML is detected separately for each cell.
 
     def cell(self, row: Row, role: str) -> str:
+        if role not in self.roles:
+            return ""
         return " ".join(
             cell.strip()
             for cell, column_role in zip(row.cells, self.roles, strict=True)

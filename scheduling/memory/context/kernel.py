@@ -52,7 +52,7 @@ class RecordTable:
 
 @dataclass(frozen=True)
 class RunResult:
-    """The predictions of both context models for a history, and the records after its last answer."""
+    """The predictions of both context models for the chosen rows, and the records after the last of them."""
 
     correction: Correction  # For each row, this is the correction that the card had before the answer.
     # This is the prediction of `context-live` for each answer given at least one study day after the card's
@@ -67,14 +67,14 @@ class RunResult:
 
 def run(
     history: History,
-    order: Ints,
+    rows: Ints,
     inputs: ContextInputs,
     prior: priors.Prior,
     *,
     keep_features: bool,
     with_live: bool,
 ) -> RunResult:
-    """Take in the rows of `order`, which are the first ones in time.
+    """Take in the answers in order of time, up to the last of `rows`, and keep the predictions for `rows`.
 
     Without `with_live`, the `context-live` model neither predicts nor learns, which is faster.
     """
@@ -85,18 +85,12 @@ def run(
         by_card = _table(cluster_ids, records.CLUSTER)
         by_card.records["members"] = np.bincount(by_card.index_by_row)
         clusters.append(replace(by_card, index_by_row=by_card.index_by_row[cards.index_by_row]))
-    learner, features = records.new_learner(prior), np.zeros((len(history) * keep_features, len(priors.LIVE)))
+    learner, features = records.new_learner(prior), np.zeros((len(rows) * keep_features, len(priors.LIVE)))
     tables = (cards, notes, *clusters)
     corrections, live = _run(
-        order,
-        (
-            history.at_ms / DAY_MS,
-            history.is_first,
-            history.elapsed_days,
-            *inputs,
-            history.rating,
-            history.duration_ms,
-        ),
+        history.in_time_order[: history.count_through(rows)],
+        history.places_in(rows),
+        (history.at_ms, history.is_first, history.elapsed_days, *inputs, history.rating, history.duration_ms),
         learner,
         tuple(table.records for table in tables),
         tuple(table.index_by_row for table in tables),
@@ -156,17 +150,25 @@ def _cluster_ids(history: History, cards: RecordTable) -> Ints:
 
 @njit(cache=True, nogil=True)
 def _run(
-    order: Ints, columns: Any, learner: Any, tables: Any, indices: Any, kept_features: Floats, with_live: bool
+    order: Ints,
+    places: Any,
+    columns: Any,
+    learner: Any,
+    tables: Any,
+    indices: Any,
+    kept_features: Floats,
+    with_live: bool,
 ) -> tuple[Floats, Floats]:
-    now, is_first, waited_days, is_repeat, odds, odds_after, difficulty, rating, duration_ms = columns
+    at_ms, is_first, waited_days, is_repeat, odds, odds_after, difficulty, rating, duration_ms = columns
     (cards, notes, near, wide), (card_of, note_of, near_of, wide_of) = tables, indices
-    corrections, live = np.zeros((len(now), CORRECTION_SIZE)), np.full(len(now), np.nan)
+    count = np.count_nonzero(places >= 0)
+    corrections, live = np.zeros((count, CORRECTION_SIZE)), np.full(count, np.nan)
     for row in order:
         card_context = CardContext(
             learner, cards[card_of[row]], notes[note_of[row]], near[near_of[row]], wide[wide_of[row]]
         )
         moment = ReviewMoment(
-            now[row],
+            at_ms[row] / DAY_MS,
             is_first[row],
             is_repeat[row],
             waited_days[row],
@@ -176,13 +178,16 @@ def _run(
         )
         if waited_days[row]:
             features = formulas.live_features(card_context, moment)
-            corrections[row] = card_context.card["correction"]
+            place = places[row]
+            if place >= 0:
+                corrections[place] = card_context.card["correction"]
+                if with_live:
+                    live[place] = formulas.live_log_odds(card_context, moment, features)
+                if len(kept_features):
+                    kept_features[place] = features
             if with_live:
-                live[row] = formulas.live_log_odds(card_context, moment, features)
                 formulas.learn(card_context, moment, features, rating[row])
             else:
                 formulas.learn_for_scheduling(card_context, moment, features, rating[row])
-            if len(kept_features):
-                kept_features[row] = features
         formulas.record_answer(card_context, moment, rating[row], duration_ms[row])
     return corrections, live

@@ -6,6 +6,8 @@ All four share one fit. The regressions of the context models learn from each an
 from dataclasses import replace
 from typing import ClassVar, Self
 
+import numpy as np
+
 from core.vocabulary import Rating, SchedulerName
 from scheduling.memory.bases import OTHER_BASES
 from scheduling.memory.evidence import Evidence
@@ -82,10 +84,10 @@ class ContextLive(Context):
     at_review_time = True
 
     def predict(self, history: History) -> Floats:
-        return run_context(self.scheduler, history).live
+        return self.predict_rows(history, np.arange(len(history)))
 
     def predict_rows(self, history: History, rows: Ints) -> Floats:
-        return Replay(self.scheduler, history, rows).context().live[rows]
+        return Replay(self.scheduler, history, rows).context().live
 
 
 SCHEDULING_MODELS = {each.scheduler_name: each for each in (Scheduling, SchedulingFsrs7, Context)}

@@ -126,6 +126,18 @@ def test_searches_without_accents_find_the_same_notes_as_anki(alice, export, tmp
             assert {source_ids[pk] for pk in alice.search(q)} == set(anki.find_cards(q)) != set(), q
 
 
+def test_a_tag_is_found_whole_or_as_a_parent_as_in_anki(alice, export, tmp_path):
+    long = "a_very_long_tag::with_a_long_child"
+    for tags in ("geo", "geo::eu", "geology", "bio::geo", "geo:x", "art geo", "5%", "50", long, f"{long}ren"):
+        alice.new_card(Front=tags, tags=tags.split())
+    source_ids = dict(alice.cards.values_list("pk", "source_id"))
+    names = ["geo", "GEO::eu", "bio", "5%", "5_", "geo*", long.replace("_", r"\_")]
+    with anki_collection(tmp_path, export(alice, "package")) as anki:
+        for q in [f"{sign}tag:{name}" for name in names for sign in ("", "-")]:
+            assert {source_ids[pk] for pk in alice.search(q)} == set(anki.find_cards(q)) != set(), q
+    assert alice.search('"tag:art geo"') == alice.search("tag:ge") == []
+
+
 def test_note_type_ids_and_duplicates_are_found_as_in_anki(alice, export, tmp_path):
     for front in ("dog", "<b>dog</b>", "Dog", "dogs", 'a,b*"c\\'):
         alice.new_card(Front=front)

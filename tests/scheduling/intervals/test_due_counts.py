@@ -15,8 +15,8 @@ from tests.support.learner import AGAIN, EASY
 
 @pytest.fixture
 def full_reads(monkeypatch):
-    reads, load = [], due_counts._cache.load
-    monkeypatch.setattr(due_counts._cache, "load", lambda user: reads.append(user.username) or load(user))
+    reads, load = [], due_counts._load
+    monkeypatch.setattr(due_counts, "_load", lambda user: reads.append(user.username) or load(user))
     return reads
 
 

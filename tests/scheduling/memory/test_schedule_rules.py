@@ -19,7 +19,7 @@ from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7
 from scheduling.memory.models.scheduling import SCHEDULING_MODELS
 from scheduling.memory.paths import USUAL_PATHS, Walker
-from scheduling.memory.replay import Replay, last_states
+from scheduling.memory.replay import last_states, states_around
 from scheduling.memory.scheduler import Event, Scheduler
 from scheduling.memory.simulation.population import simulated_learner
 from tests.support import schedule_rules
@@ -85,9 +85,9 @@ def test_a_whole_history_is_replayed_as_each_card_is():
     history = training_of(28).history
     for name in SCHEDULING_MODELS:
         scheduler = replace(training_of(28).fit(SCHEDULING_MODELS["fsrs-6"]).scheduler, name=name)
-        replay, state = Replay(scheduler, history), None
-        assert (replay.before.evidence.stage == stages_before(history))[history.targets].all()
-        expected = scheduler.days_until(replay.after, 0.9)
+        (before, after), state = states_around(scheduler, history), None
+        assert (before.evidence.stage == stages_before(history))[history.targets].all()
+        expected = scheduler.days_until(after, 0.9)
         columns = np.array([history.rating, history.at_ms, history.day, history.phase]).T[:300].tolist()
         for row, answer in enumerate(columns):
             state = scheduler.after(None if history.is_first[row] else state, *answer)
