@@ -13,10 +13,11 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from scheduling.memory.compiling.expressions import Expression
+from scheduling.memory.exact_array import ExactArray
 
 Number = Any  # A Number is a float or an array of floats.
 _Record = TypeVar("_Record")
-_FOR_NUMPY = {np.ndarray, Expression}  # Plain floats are faster without NumPy.
+_FOR_NUMPY = {np.ndarray, ExactArray, Expression}  # Plain floats are faster without NumPy.
 
 
 def exp(x: Number) -> Number:

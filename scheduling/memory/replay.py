@@ -10,8 +10,9 @@ from core.vocabulary import Phase, Rating, ReviewKind, SchedulerName
 from scheduling.memory.context import priors
 from scheduling.memory.context.records import ContextInputs
 from scheduling.memory.curves import Correction, longer_gap
+from scheduling.memory.exact_array import ExactArray
 from scheduling.memory.history import Floats, History, Ints
-from scheduling.memory.maths import each_row, map_numbers, put_rows, take_rows
+from scheduling.memory.maths import Number, each_row, map_numbers, put_rows, take_rows
 from scheduling.memory.scheduler import Event, MemoryState, Scheduler
 
 if TYPE_CHECKING:
@@ -118,8 +119,8 @@ def last_states(scheduler: Scheduler, histories: Sequence[Sequence[Event]]) -> l
     while len(cards) >= _FEWEST_FOR_ARRAYS:
         at_ms, day, _, rating, phase = zip(*(answers[card][step] for card in cards), strict=True)
         columns = (np.array(rating), np.array(at_ms), np.array(day), np.array(phase, float))
-        states, step = scheduler.after(states, *columns), step + 1
-        states = map_numbers(partial(np.broadcast_to, shape=len(cards)), states)
+        states, step = scheduler.after(states, *(column.view(ExactArray) for column in columns)), step + 1
+        states = map_numbers(partial(_column, len(cards)), states)
         going_on = sum(len(answers[card]) > step for card in cards)
         leaving = slice(going_on if going_on >= _FEWEST_FOR_ARRAYS else 0, None)
         for card, state in zip(cards[leaving], each_row(take_rows(states, leaving)), strict=False):
@@ -128,6 +129,10 @@ def last_states(scheduler: Scheduler, histories: Sequence[Sequence[Event]]) -> l
     for card in cards:
         found[card] = scheduler.replay(answers[card][step:], found[card])
     return found
+
+
+def _column(length: int, numbers: Number) -> ExactArray:
+    return np.broadcast_to(numbers, length).view(ExactArray)
 
 
 def _answers_since_new(events: Sequence[Event]) -> list[Event]:

@@ -13,7 +13,6 @@ from scheduling.memory.anki_recipe import fit_like_anki
 from scheduling.memory.bases import default_other_bases
 from scheduling.memory.checks import first_fault
 from scheduling.memory.evidence import Evidence, stages_before
-from scheduling.memory.maths import map_numbers
 from scheduling.memory.model import Training
 from scheduling.memory.models.fsrs6 import Fsrs6
 from scheduling.memory.models.fsrs7 import Fsrs7
@@ -130,10 +129,4 @@ def test_many_cards_are_replayed_together_as_each_is_alone(name):
         ]
         for _ in range(150)
     ]
-    for together, events in zip(last_states(scheduler, histories), histories, strict=True):
-        alone = scheduler.replay(events)
-        assert (together is None) == (alone is None)
-        if alone:
-            numbers = []
-            map_numbers(lambda *pair, numbers=numbers: numbers.append(pair), together, alone)
-            assert [one for one, _ in numbers] == approx([other for _, other in numbers])
+    assert last_states(scheduler, histories) == [scheduler.replay(events) for events in histories]
