@@ -28,7 +28,9 @@ class Like(Lookup[str]):
 def id_in(column: str, ids: list[int]) -> Q:
     """Return the condition `column IN ids`.
 
-    Unlike `__in`, it uses one SQL parameter for any number of ids.
+    Unlike `__in`, it uses one SQL parameter for any number of ids. It is also safe in a condition that users
+    can repeat: before version 17, PostgreSQL tries every combination of the values of several `__in` lists on
+    one indexed column, and cannot be interrupted meanwhile.
     """
     if connection.vendor == "sqlite":
         return Q(**{f"{column}__in": RawSQL("SELECT value FROM json_each(%s)", [json.dumps(ids)])})

@@ -1,6 +1,7 @@
 """Search terms that match a card's deck, preset, note type, template, flag, id or state."""
 
 import re
+from collections import defaultdict
 
 from django.db.models import Q
 
@@ -36,11 +37,11 @@ def preset(term: Term, scope: SearchContext) -> Q:
 
 def note_type(term: Term, scope: SearchContext) -> Q:
     matches = Wildcards(term).matcher()
-    return Q(note__note_type__in=[each.pk for each in scope.note_types if matches(fold(each.name))])
+    return id_in("note__note_type", [each.pk for each in scope.note_types if matches(fold(each.name))])
 
 
 def note_type_ids(term: Term, scope: SearchContext) -> Q:
-    return Q(note__note_type__in=note_types_with_ids(term, scope, term.value))
+    return id_in("note__note_type", note_types_with_ids(term, scope, term.value))
 
 
 def note_types_with_ids(term: Term, scope: SearchContext, text: str) -> list[int]:
@@ -58,10 +59,15 @@ def custom_data(term: Term, scope: SearchContext) -> Q:
 def template(term: Term, scope: SearchContext) -> Q:
     if re.fullmatch(r"[0-9]{1,4}", term.value):
         return Q(ord=max(0, int(term.value) - 1))
-    matches, found = Wildcards(term).matcher(), Q(pk__in=[])
+    # Note types share a condition where they can, because PostgreSQL is slow to plan many alternatives.
+    matches, types_by_ords = Wildcards(term).matcher(), defaultdict(list)
     for each in scope.note_types:
-        if ords := [ord for ord, entry in enumerate(each.templates) if matches(fold(entry["name"]))]:
-            found |= Q(note__note_type=each.pk) & (Q(ord__in=ords) if each.kind == NoteKind.NORMAL else Q())
+        if ords := tuple(ord for ord, entry in enumerate(each.templates) if matches(fold(entry["name"]))):
+            is_every_card = len(ords) == len(each.templates) or each.kind != NoteKind.NORMAL
+            types_by_ords[None if is_every_card else ords].append(each.pk)
+    found = Q(pk__in=[])
+    for some_ords, type_ids in types_by_ords.items():
+        found |= id_in("note__note_type", type_ids) & (id_in("ord", list(some_ords)) if some_ords else Q())
     return found
 
 
@@ -91,11 +97,11 @@ def _ids(term: Term, text: str) -> list[int]:
 def state(term: Term, scope: SearchContext) -> Q:
     buried = Q(buried_until_day__gt=scope.today, suspended=False)
     soon_ms = scope.now_ms + scope.user.learn_ahead_minutes * 60_000
-    reading = Q(deck__in=[each.pk for each in scope.decks if each.is_reading])
+    reading = id_in("deck", [each.pk for each in scope.decks if each.is_reading])
     states = {
         "new": ~reading & Q(phase=Phase.NEW),
-        "learn": ~reading & Q(phase__in=[Phase.LEARNING, Phase.RELEARNING]),
-        "review": ~reading & Q(phase__in=[Phase.REVIEW, Phase.RELEARNING]),
+        "learn": ~reading & (Q(phase=Phase.LEARNING) | Q(phase=Phase.RELEARNING)),
+        "review": ~reading & (Q(phase=Phase.REVIEW) | Q(phase=Phase.RELEARNING)),
         "reading": reading,
         "due": ~reading
         & not_suspended_or_buried(scope)

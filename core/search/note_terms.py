@@ -104,10 +104,8 @@ def duplicates(term: Term, scope: SearchContext) -> Q:
             "“dupe:” must be followed by a note type’s id, a comma and the text of the first field"
         )
     unescaped = re.sub(r'\\([\\"“”])', r"\1", first_field)
-    return Q(
-        note__note_type__in=note_types_with_ids(term, scope, type_id),
-        note__first_field_hash=first_field_hash(searchable(unescaped)),
-    )
+    of_the_type = id_in("note__note_type", note_types_with_ids(term, scope, type_id))
+    return of_the_type & Q(note__first_field_hash=first_field_hash(searchable(unescaped)))
 
 
 def tag(term: Term, scope: SearchContext) -> Q:

@@ -32,7 +32,7 @@ class ExactArray(np.ndarray[Any, Any]):
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
         return _exact(function(*[_plain(each) for each in arguments], **options))
 
-    def __pow__(self, exponent: Any) -> Any:
+    def __pow__(self, exponent: Any, modulus: None = None) -> Any:
         return np.power(self, exponent)  # The operator would use other functions for some exponents.
 
 
