@@ -101,7 +101,7 @@ def _covered_history(user: User, last_id: int) -> History:
         # After a review that is dated in the future, every new answer would be out of order.
         & (history.at_ms <= latest_plausible_ms())
     )
-    return history if is_covered.all() else history.select(is_covered)
+    return history.select(is_covered)
 
 
 def _write(user: User, values: dict[RecordId, bytes], on_progress: Callable[[float], None]) -> list[int]:

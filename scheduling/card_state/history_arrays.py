@@ -68,7 +68,7 @@ def load_training_history(user: User) -> History:
         assert preset.ignore_reviews_before
         is_covered = (history.preset == preset.pk) | np.isin(history.card, _cards_without_deck(preset))
         is_ignored |= is_covered & (history.day < to_day(preset.ignore_reviews_before))
-    return history.select(~is_ignored) if is_ignored.any() else history
+    return history.select(~is_ignored)
 
 
 def _cards_without_deck(preset: Preset) -> list[int]:

@@ -64,6 +64,8 @@ class History:
 
     def select(self, rows: Mask | Ints) -> Self:
         """Return these rows. Columns that share their memory, or repeat one value, go on doing so."""
+        if rows.dtype == bool and rows.all():
+            return self
         columns = {id(column): column for column in (getattr(self, field.name) for field in fields(self))}
         count = len(self.card[rows])
         selected = {
@@ -85,8 +87,7 @@ class History:
         starts = rows[self.phase == Phase.NEW]
         last_start[card_number[starts]] = 0
         np.maximum.at(last_start, card_number[starts], starts)
-        is_kept = rows >= last_start[card_number]
-        return self if is_kept.all() else self.select(is_kept)
+        return self.select(rows >= last_start[card_number])
 
     def through(self, row: int) -> Self:
         """Return the history up to and including the answer in `row`, in terms of time."""

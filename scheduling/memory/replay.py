@@ -58,7 +58,12 @@ class Replay:
         history, before, rows = self.history, self.before, self.rows
         if self.scheduler.name == SchedulerName.CONTEXT:
             before = before._replace(correction=correction or self.context(with_live=False).correction)
-        predicted = self.scheduler.predicted(before, history.clock_ms[rows], history.day[rows])
+        predicted = np.empty(len(rows))
+        for start in range(0, len(rows), _ROWS_PER_BLOCK):
+            block = slice(start, start + _ROWS_PER_BLOCK)
+            predicted[block] = self.scheduler.predicted(
+                take_rows(before, block), history.clock_ms[rows[block]], history.day[rows[block]]
+            )
         return np.where(history.is_first[rows], np.nan, predicted)
 
     def context(
