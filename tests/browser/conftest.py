@@ -44,6 +44,6 @@ def visit(browser, running_site):
 
     yield make
     for visitor in visitors:
-        visitor.page.context.close()
+        visitor.close()
     errors = [error for visitor in visitors for error in visitor.errors]
     assert not errors, "\n".join(errors)

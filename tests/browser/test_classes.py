@@ -18,7 +18,7 @@ def visit_own_site(browser, site):
     visitors = []
     yield lambda **options: (visitors.append(Visitor(browser, site, **options)), visitors[-1])[1]
     for visitor in visitors:
-        visitor.page.context.close()
+        visitor.close()
     assert [error for visitor in visitors for error in visitor.errors] == []
     assert "Traceback" not in site.output
 

@@ -50,7 +50,7 @@ def visit_by_relay(visit, relay):
 
     yield make
     for visitor in visitors:
-        visitor.page.context.close()
+        visitor.close()
         visitor.expect_errors(*NETWORK_ERRORS)
 
 

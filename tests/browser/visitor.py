@@ -1,8 +1,10 @@
 import os
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import Error
 
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 # Links inside a sentence are left out, and so is Django's admin site, which has no element `.top`.
@@ -20,8 +22,21 @@ class Visitor:
         self.site, self.errors, self.url = site, [], f"http://{host}:{port or urlsplit(site.url).port}"
         options = {"viewport": {"width": 1280, "height": 800}, "timezone_id": "Europe/Berlin"} | options
         self.page = browser.new_context(base_url=self.url, locale="en-GB", **options).new_page()
-        self.page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
-        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("console", lambda message: message.type == "error" and self._record_error(message.text))
+        self.page.on("pageerror", lambda error: self._record_error(str(error)))
+        self._is_closing = False
+
+    def _record_error(self, text):
+        if not self._is_closing:
+            self.errors.append(text)
+
+    def close(self):
+        """Leave the site first, because Chromium can hang if it closes a page that is reloading itself."""
+        self._is_closing = True
+        for page in self.page.context.pages:
+            with suppress(Error):  # The reload may interrupt this, and is then over.
+                page.goto("about:blank", timeout=5000)
+        self.page.context.close()
 
     def log_in_as_new(self, name, *options):
         made = self.site.add_user(name, "--timezone", "Europe/Berlin", *options)
