@@ -63,8 +63,7 @@ def template(term: Term, scope: SearchContext) -> Q:
     matches, types_by_ords = Wildcards(term).matcher(), defaultdict(list)
     for each in scope.note_types:
         if ords := tuple(ord for ord, entry in enumerate(each.templates) if matches(fold(entry["name"]))):
-            is_every_card = len(ords) == len(each.templates) or each.kind != NoteKind.NORMAL
-            types_by_ords[None if is_every_card else ords].append(each.pk)
+            types_by_ords[ords if each.kind == NoteKind.NORMAL else None].append(each.pk)
     found = Q(pk__in=[])
     for some_ords, type_ids in types_by_ords.items():
         found |= id_in("note__note_type", type_ids) & (id_in("ord", list(some_ords)) if some_ords else Q())
