@@ -32,6 +32,9 @@ class Visitor:
 
     def close(self):
         """Leave the site first, because Chromium can hang if it closes a page that is reloading itself."""
+        if self._is_closing:
+            return
+        self.page.context.cookies()  # Playwright delivers the page's pending errors only during a call.
         self._is_closing = True
         for page in self.page.context.pages:
             with suppress(Error):  # The reload may interrupt this, and is then over.
